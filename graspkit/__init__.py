@@ -1,0 +1,1 @@
+"""Embeddable knowledge tracing for tutors."""

@@ -1,0 +1,1 @@
+"""YAML in; a frozen `Course`, or its structural faults, out."""

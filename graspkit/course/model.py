@@ -1,0 +1,157 @@
+"""A loaded course: frozen, with every reference resolved and every default filled in.
+
+In an academy each `id` is `course-id:local-id`; in a single course it is the local id.
+A prerequisite edge points from the prerequisite to its dependent.
+"""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from functools import cached_property
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
+
+import attrs
+
+from graspkit.course.policy import DiagnosticPolicy, Policy
+from graspkit.values import Value
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+_EMPTY: Mapping[str, Any] = MappingProxyType({})
+
+
+class ProblemType(StrEnum):
+    MULTIPLE_CHOICE = "multiple_choice"
+    SCENARIO = "scenario"
+    TRUE_FALSE = "true_false"
+    FILL_BLANK = "fill_blank"
+    ORDERING = "ordering"
+    MATCHING = "matching"
+
+
+@attrs.frozen
+class Step(Value):
+    """One thing to answer. `correct` is the key as the author wrote it."""
+
+    concepts: tuple[str, ...]
+    question: str | None = None
+    type: ProblemType | None = None
+    options: tuple[str, ...] = ()
+    correct: str | None = None
+    explanation: str | None = None
+    hints: tuple[str, ...] = ()
+    extra: Mapping[str, Any] = attrs.field(default=_EMPTY, hash=False)
+
+
+@attrs.frozen
+class Problem(Value):
+    """Steps to take in order. A knowledge point's problem has one, with the same question."""
+
+    id: str
+    course: str
+    local_id: str
+    steps: tuple[Step, ...]
+    concepts: tuple[str, ...]  # of all steps, once each, in order of first use
+    question: str | None = None
+    difficulty: int = 3
+    knowledge_point: str | None = None
+    extra: Mapping[str, Any] = attrs.field(default=_EMPTY, hash=False)
+
+
+@attrs.frozen
+class KnowledgePoint(Value):
+    """A small lesson within a concept, and the problems that practise it."""
+
+    id: str
+    problems: tuple[Problem, ...] = ()
+    instruction: str | None = None
+    worked_example: str | None = None
+    instruction_content: tuple[Mapping[str, Any], ...] = attrs.field(default=(), hash=False)
+    worked_example_content: tuple[Mapping[str, Any], ...] = attrs.field(default=(), hash=False)
+    extra: Mapping[str, Any] = attrs.field(default=_EMPTY, hash=False)
+
+
+@attrs.frozen
+class Concept(Value):
+    """What mastery is tracked for."""
+
+    id: str
+    course: str
+    local_id: str
+    name: str  # the local id, where the file gives no name
+    policy: Policy
+    # The BktParameters fields this concept sets itself: they beat a fitted model.
+    own_bkt: Mapping[str, float] = attrs.field(default=_EMPTY, hash=False)
+    prerequisites: tuple[str, ...] = ()
+    encompassing: Mapping[str, float] = attrs.field(default=_EMPTY, hash=False)
+    knowledge_points: tuple[KnowledgePoint, ...] = ()
+    renamed_from: tuple[str, ...] = ()  # local ids
+    section: str | None = None
+    difficulty: int | None = None
+    estimated_minutes: int | None = None
+    tags: tuple[str, ...] = ()
+    source_ref: str | None = None
+    extra: Mapping[str, Any] = attrs.field(default=_EMPTY, hash=False)
+
+
+@attrs.frozen
+class Exam(Value):
+    """An enabled section exam. `blueprint` maps a concept to its least number of questions."""
+
+    passing_score: float = 0.75
+    question_count: int = 10
+    time_limit_minutes: int | None = None
+    blueprint: Mapping[str, int] = attrs.field(default=_EMPTY, hash=False)
+    instructions: str | None = None
+
+
+@attrs.frozen
+class Section(Value):
+    """A group of concepts. Its exam, if it has one, locks the later sections of its course."""
+
+    id: str
+    course: str
+    local_id: str
+    name: str
+    concepts: tuple[str, ...] = ()
+    exam: Exam | None = None
+    description: str | None = None
+    extra: Mapping[str, Any] = attrs.field(default=_EMPTY, hash=False)
+
+
+@attrs.frozen(slots=False, eq=False, repr=False)
+class Course(Value):
+    """One course, or an academy of several. The mappings are read-only and in file order."""
+
+    id: str
+    name: str
+    courses: tuple[str, ...]  # the ids of the course files it is made of
+    concepts: Mapping[str, Concept]
+    problems: Mapping[str, Problem]
+    order: tuple[str, ...]  # concept ids, prerequisites first and otherwise in file order
+    sections: Mapping[str, Section] = _EMPTY
+    policy: Policy = Policy()
+    diagnostic: DiagnosticPolicy = DiagnosticPolicy()
+    is_academy: bool = False
+    version: str | None = None
+    description: str | None = None
+    extra: Mapping[str, Any] = _EMPTY
+
+    @cached_property
+    def graph(self) -> "nx.DiGraph[str]":
+        """The frozen prerequisite graph. Built on first use, as networkx is slow to import."""
+        import networkx as nx
+
+        graph: nx.DiGraph[str] = nx.DiGraph()
+        graph.add_nodes_from(self.concepts)
+        graph.add_edges_from(
+            (prerequisite, concept.id)
+            for concept in self.concepts.values()
+            for prerequisite in concept.prerequisites
+        )
+        nx.freeze(graph)
+        return graph
+
+    def __repr__(self) -> str:
+        return f"<Course {self.id!r}: {len(self.concepts)} concepts, {len(self.problems)} problems>"

@@ -1,0 +1,86 @@
+"""The settings that steer the engine, with their defaults."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any
+
+import attrs
+
+from graspkit.values import Value
+
+
+@attrs.frozen
+class PluginChoice(Value):
+    """A registered plugin's name, and the options to build it with."""
+
+    name: str
+    options: Mapping[str, Any] = attrs.field(default=MappingProxyType({}), hash=False)
+
+
+@attrs.frozen
+class BktParameters(Value):
+    """Bayesian knowledge tracing: pL0, pT, pS, pG and pF in a course file."""
+
+    prior: float = 0.1
+    learn: float = 0.2
+    slip: float = 0.1
+    guess: float = 0.25
+    forget: float = 0.0
+
+
+@attrs.frozen
+class MasteryPolicy(Value):
+    """When a concept is mastered, and when it lapses."""
+
+    threshold: float = 0.85
+    consecutive_correct: int = 2
+    lapse_after: int = 2
+
+
+@attrs.frozen
+class ReviewPolicy(Value):
+    """The memory model, and the retention that makes a review due (None: the model's own)."""
+
+    model: PluginChoice = PluginChoice("half-life")
+    threshold: float | None = None
+
+
+@attrs.frozen
+class CheckPolicy(Value):
+    """The share of mastered concepts that get a delayed, unaided check, and the delay."""
+
+    share: float = 0.0
+    after_days: float = 14.0
+
+
+@attrs.frozen
+class RemediationPolicy(Value):
+    """Misses in a row that count as stuck, and attempts that count as wheel-spinning. 0 is off."""
+
+    stuck_after: int = 3
+    wheel_spinning_after: int = 10
+
+
+@attrs.frozen
+class DiagnosticPolicy(Value):
+    """When a diagnostic stops."""
+
+    enabled: bool = True
+    min_questions: int = 0
+    max_questions: int = 60
+    convergence_threshold: float | None = None
+    skip_for_beginners: bool = False
+
+
+@attrs.frozen
+class Policy(Value):
+    """A course's settings. A concept holds its course's, with its own overrides applied."""
+
+    bkt: BktParameters = BktParameters()
+    mastery: MasteryPolicy = MasteryPolicy()
+    evidence: PluginChoice = PluginChoice("strict")
+    review: ReviewPolicy = ReviewPolicy()
+    selector: PluginChoice = PluginChoice("guided")
+    fast_forward: PluginChoice = PluginChoice("remaining-mastered")
+    checks: CheckPolicy = CheckPolicy()
+    remediation: RemediationPolicy = RemediationPolicy()

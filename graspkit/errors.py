@@ -1,0 +1,57 @@
+"""The errors graspkit raises. Each message says what is wrong, where, and how to mend it."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+
+class GraspkitError(Exception):
+    """Base of every error graspkit raises."""
+
+
+class InputError(GraspkitError, ValueError):
+    """An argument is missing, of the wrong type or out of range. Nothing was stored."""
+
+
+class NotFoundError(InputError, LookupError):
+    """An id names no concept, problem, section or event."""
+
+
+class ConflictError(GraspkitError):
+    """An event id was sent again with other content."""
+
+
+class DataError(GraspkitError, ValueError):
+    """A log, table, model or export cannot be read, or is ambiguous."""
+
+
+class PluginError(GraspkitError):
+    """A plugin is missing, misconfigured or broke its contract."""
+
+
+class StoreError(GraspkitError):
+    """The store could not do what was asked. Nothing was half-written."""
+
+
+class MissingExtraError(GraspkitError, ImportError):
+    """A feature needs an extra that is not installed."""
+
+
+@contextmanager
+def needs_extra(extra: str, feature: str) -> Iterator[None]:
+    """Wrap the imports of an optional feature, so that a failure names the extra to install."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise MissingExtraError(
+            f"{feature} needs the package {error.name!r}. "
+            f"Install graspkit with its {extra!r} extra: graspkit[{extra}]."
+        ) from error
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """Return " Did you mean 'x'?" for the nearest known name, or nothing if none is near."""
+    from difflib import get_close_matches
+
+    by_folded = {candidate.casefold(): candidate for candidate in known}
+    nearest = get_close_matches(name.casefold(), by_folded, n=1)
+    return f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""

@@ -1,0 +1,1 @@
+"""Pure functions from a state and an event to a state: BKT, evidence, memory, prediction."""

@@ -1,0 +1,109 @@
+"""Events: the log that every state is folded from."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+import attrs
+
+from graspkit.mastery.evidence import Assistance
+from graspkit.values import Value, plain, to_json
+
+EVENT_VERSION = 1
+
+
+class EventType(StrEnum):
+    ANSWER = "answer"
+    SKIP = "skip"
+    VOID = "void"
+    DIAGNOSTIC_START = "diagnostic_start"
+    DIAGNOSTIC_RESULT = "diagnostic_result"
+    EXAM_START = "exam_start"
+    EXAM_RESULT = "exam_result"
+
+
+class TaskKind(StrEnum):
+    """Why a task is served, in the order the engine considers them."""
+
+    DIAGNOSTIC = "diagnostic"
+    CHECK = "check"
+    REVIEW = "review"
+    REMEDIATE = "remediate"
+    EXAM = "exam"
+    LEARN = "learn"
+    DONE = "done"
+
+
+@attrs.frozen
+class Void(Value):
+    """Takes the event with the id `target` out of the learner's state. Both stay in the log."""
+
+    target: str
+    reason: str | None = None
+
+
+@attrs.frozen
+class DiagnosticStart(Value):
+    max_questions: int
+
+
+@attrs.frozen
+class DiagnosticResult(Value):
+    """P(learned) for each of the event's concepts, in their order."""
+
+    p_learned: tuple[float, ...]
+
+
+@attrs.frozen
+class ExamStart(Value):
+    """The paper of one sitting."""
+
+    section: str
+    problems: tuple[str, ...]
+
+
+@attrs.frozen
+class ExamResult(Value):
+    """How a sitting ended. The event's concepts are those to review before a retake."""
+
+    section: str
+    passed: bool
+    score: float | None = None
+
+
+Detail = Void | DiagnosticStart | DiagnosticResult | ExamStart | ExamResult
+
+
+class Event(NamedTuple):
+    """One thing that happened. Times are in UTC.
+
+    Concepts, problems and sections go by their local ids in `course`; one of another course is
+    `course-id:local-id`. A named tuple, as one is built for every answer and no frozen class is
+    as quick to build.
+    """
+
+    type: EventType
+    id: str
+    learner: str
+    course: str
+    at: datetime
+    arrived_at: datetime
+    at_given: bool = False  # False where the clock filled in `at`
+    concepts: tuple[str, ...] = ()
+    problem: str | None = None
+    step: int | None = None
+    task: str | None = None
+    kind: TaskKind | None = None
+    opportunity: str | None = None  # the key that tries share: the task id, or the caller's own
+    correct: bool | None = None
+    assistance: Assistance | None = None
+    detail: Detail | None = None
+    version: int = EVENT_VERSION
+
+    def to_dict(self) -> dict[str, Any]:
+        """The stored form, as in the event schema. Fields that do not apply are left out."""
+        fields = zip(self._fields, self, strict=True)
+        return {name: plain(value) for name, value in fields if value is not None}
+
+    def to_json(self) -> str:
+        return to_json(self)

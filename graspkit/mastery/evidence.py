@@ -1,0 +1,91 @@
+"""Assistance levels, how tries add up to an opportunity, and the rules that weigh one."""
+
+from enum import StrEnum
+from typing import Any, ClassVar, Protocol, runtime_checkable
+
+
+class Assistance(StrEnum):
+    """The help behind an answer, from least to most."""
+
+    NONE = "none"
+    UNKNOWN = "unknown"  # old logs: scored as given, never reported as unaided
+    RETRY = "retry"
+    HINT = "hint"
+    EXAMPLE = "example"  # a scaffold, a worked example, or help from a person or an AI
+    ANSWER = "answer"  # the answer was shown
+    SYSTEM = "system"  # a fast-forwarded step: never evidence
+
+
+ANSWER_LEVELS = tuple(level for level in Assistance if level is not Assistance.SYSTEM)
+ASSISTED = frozenset({Assistance.RETRY, Assistance.HINT, Assistance.EXAMPLE, Assistance.ANSWER})
+
+
+def after_failed_try(so_far: Assistance, this_try: Assistance) -> Assistance:
+    """The level of an opportunity that is tried again: the highest used, and at least `retry`."""
+    return max(so_far, this_try, Assistance.RETRY, key=ANSWER_LEVELS.index)
+
+
+@runtime_checkable
+class EvidenceRule(Protocol):
+    """Reads one opportunity. It must be a pure function: callers tabulate it."""
+
+    def weigh(self, correct: bool, assistance: Assistance) -> float | None:
+        """From 0 (a miss) to 1 (right), or None if the opportunity is no evidence.
+
+        Above 0.5 it counts as right for streaks and reviews.
+        """
+
+
+class Strict:
+    """An assisted opportunity is a failed first attempt."""
+
+    def weigh(self, correct: bool, assistance: Assistance) -> float | None:
+        return float(correct and assistance not in ASSISTED)
+
+
+class FaceValue:
+    """An opportunity counts as it ended, whatever the help."""
+
+    def weigh(self, correct: bool, assistance: Assistance) -> float | None:
+        return float(correct)
+
+
+class Tempered:
+    """An assisted right answer counts in part, by how much help it took."""
+
+    options_schema: ClassVar[dict[str, Any]] = {
+        "type": "object",
+        "properties": {
+            level.value: {"type": "number", "minimum": 0, "maximum": 1}
+            for level in ANSWER_LEVELS
+            if level in ASSISTED
+        },
+        "additionalProperties": False,
+    }
+
+    def __init__(
+        self, retry: float = 0.75, hint: float = 0.5, example: float = 0.25, answer: float = 0.0
+    ) -> None:
+        self._weights = {
+            Assistance.RETRY: retry,
+            Assistance.HINT: hint,
+            Assistance.EXAMPLE: example,
+            Assistance.ANSWER: answer,
+        }
+
+    def weigh(self, correct: bool, assistance: Assistance) -> float | None:
+        return float(self._weights.get(assistance, 1.0)) if correct else 0.0
+
+
+class UnaidedOnly:
+    """An assisted opportunity is no evidence."""
+
+    def weigh(self, correct: bool, assistance: Assistance) -> float | None:
+        return None if assistance in ASSISTED else float(correct)
+
+
+class BaseRate:
+    """Nothing is evidence. A baseline for audits, and an error in a course."""
+
+    def weigh(self, correct: bool, assistance: Assistance) -> float | None:
+        return None

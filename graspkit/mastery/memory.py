@@ -1,0 +1,96 @@
+"""Memory models: how a mastered concept fades, and what a review does to it."""
+
+import math
+from typing import Protocol, runtime_checkable
+
+# Whatever numbers a model needs to keep for one learner and concept.
+Memory = tuple[float, ...]
+
+DEFAULT_THRESHOLD = 0.6
+HALF_LIVES = (1.0, 3.0, 7.0, 14.0, 30.0, 60.0, 120.0, 240.0)
+_TOP_RUNG = len(HALF_LIVES) - 1.0
+_LONGEST_WAIT = 36500.0
+
+
+@runtime_checkable
+class MemoryModel(Protocol):
+    """Two pure functions. `day` is a time, in days since 1970.
+
+    Optional: `default_threshold`, the review threshold that suits the model, and
+    `due_day(memory, threshold)`, which spares the search for when retention falls to it.
+    """
+
+    def update(
+        self, memory: Memory | None, day: float, right: bool, weight: float, threshold: float
+    ) -> Memory:
+        """The memory after an answer. `memory` is None at the moment of mastery or placement.
+
+        `weight` is 1 for an answer on the concept itself, and the encompassing weight for
+        implicit credit. `threshold` is the retention at which a review falls due.
+        """
+
+    def retention(self, memory: Memory, day: float) -> float:
+        """From 1 down to 0, never rising as `day` does. Elapsed time is never negative."""
+
+
+def search_due_day(model: MemoryModel, memory: Memory, day: float, threshold: float) -> float:
+    """When retention falls below the threshold, by bisection, for models that do not say."""
+    early, late = day - _LONGEST_WAIT, day + _LONGEST_WAIT
+    if model.retention(memory, late) >= threshold:
+        return math.inf
+    for _ in range(40):
+        middle = (early + late) / 2
+        if model.retention(memory, middle) >= threshold:
+            early = middle
+        else:
+            late = middle
+    return early
+
+
+class HalfLife:
+    """Retention halves every half-life since the last right answer; half-lives climb a ladder.
+
+    The memory is (rung, day of the last right answer, half-life).
+    """
+
+    def update(
+        self, memory: Memory | None, day: float, right: bool, weight: float, threshold: float
+    ) -> Memory:
+        if memory is None:
+            return (0.0, day, HALF_LIVES[0])
+        rung, refreshed, half_life = memory
+        if right:
+            elapsed = day - refreshed
+            # An early repeat earns the share of the wait that has passed.
+            waited = elapsed / (half_life * -math.log2(threshold))
+            rung += weight if waited >= 1.0 else weight * waited
+            refreshed += weight * elapsed
+        else:
+            rung = rung - 1.0 if rung > 1.0 else 0.0
+        if rung >= _TOP_RUNG:
+            return (_TOP_RUNG, refreshed, HALF_LIVES[-1])
+        below = int(rung)
+        lower = HALF_LIVES[below]
+        return (rung, refreshed, lower + (HALF_LIVES[below + 1] - lower) * (rung - below))
+
+    def retention(self, memory: Memory, day: float) -> float:
+        _, refreshed, half_life = memory
+        return math.pow(0.5, max(0.0, day - refreshed) / half_life)
+
+    def due_day(self, memory: Memory, threshold: float) -> float:
+        return memory[1] - memory[2] * math.log2(threshold)
+
+
+class NoDecay:
+    """Nothing fades, so no review falls due with time."""
+
+    def update(
+        self, memory: Memory | None, day: float, right: bool, weight: float, threshold: float
+    ) -> Memory:
+        return ()
+
+    def retention(self, memory: Memory, day: float) -> float:
+        return 1.0
+
+    def due_day(self, memory: Memory, threshold: float) -> float:
+        return math.inf

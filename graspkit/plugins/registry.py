@@ -1,0 +1,165 @@
+"""Entry points in, plugin objects out.
+
+An entry point names a class or factory, which is called with the options as keyword arguments.
+Its `options_schema` attribute, if it has one, is the JSON Schema that the options must fit.
+"""
+
+import os
+import sys
+from collections.abc import Mapping
+from enum import StrEnum
+from functools import lru_cache
+from importlib.metadata import EntryPoint, entry_points
+from typing import Any
+
+import attrs
+
+from graspkit.errors import MissingExtraError, PluginError, suggestion
+from graspkit.values import Value, plain
+
+
+class Group(StrEnum):
+    """The entry-point groups."""
+
+    SELECTORS = "graspkit.selectors"
+    FAST_FORWARD = "graspkit.fast_forward"
+    EVIDENCE_RULES = "graspkit.evidence_rules"
+    MEMORY_MODELS = "graspkit.memory_models"
+
+
+_NOUNS = {
+    Group.SELECTORS: "selector",
+    Group.FAST_FORWARD: "Fast-Forward strategy",
+    Group.EVIDENCE_RULES: "evidence rule",
+    Group.MEMORY_MODELS: "memory model",
+}
+_METHODS = {
+    Group.SELECTORS: ("select",),
+    Group.FAST_FORWARD: ("skip",),
+    Group.EVIDENCE_RULES: ("weigh",),
+    Group.MEMORY_MODELS: ("update", "retention"),
+}
+
+
+@attrs.frozen
+class PluginInfo(Value):
+    """An installed plugin. `error` says why it cannot be used, if it cannot."""
+
+    group: Group
+    name: str
+    package: str
+    summary: str = ""
+    options: Mapping[str, Any] | None = None
+    error: str | None = None
+
+
+def installed() -> tuple[PluginInfo, ...]:
+    """Every registered plugin, broken ones included."""
+    return tuple(
+        _describe(group, point)
+        for group, named in _registered().items()
+        for name in sorted(named)
+        for point in named[name]
+    )
+
+
+def build(group: Group, plugin: object, options: Mapping[str, Any] | None = None) -> Any:
+    """The plugin registered under a name, built with its options; or a given object, checked."""
+    if isinstance(plugin, str):
+        label = f"The {_NOUNS[group]} {plugin!r}"
+        factory = _load(group, plugin)
+        given = plain(options or {})
+        _check_options(label, getattr(factory, "options_schema", None), given)
+        try:
+            plugin = factory(**given)
+        except MissingExtraError:
+            raise
+        except Exception as error:
+            raise PluginError(f"{label} could not be built: {error!r}.") from error
+    elif isinstance(plugin, type):
+        raise PluginError(f"The {_NOUNS[group]} {plugin.__name__} is a class. Pass an instance.")
+    else:
+        label = f"The {_NOUNS[group]} {type(plugin).__name__}"
+    for method in _METHODS[group]:
+        if not callable(getattr(plugin, method, None)):
+            raise PluginError(f"{label} has no {method}() method. Add one.")
+    return plugin
+
+
+def _load(group: Group, name: str) -> Any:
+    named, noun = _registered()[group], _NOUNS[group]
+    if name not in named:
+        raise PluginError(
+            f"No {noun} is named {name!r}.{suggestion(name, named)} "
+            f"Installed: {', '.join(sorted(named))}."
+        )
+    point, *rivals = named[name]
+    if rivals:
+        packages = " and ".join(sorted(map(_package, named[name])))
+        raise PluginError(
+            f"The {noun} {name!r} is registered by {packages}. Uninstall or rename one."
+        )
+    try:
+        return point.load()
+    except MissingExtraError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise PluginError(
+            f"The {noun} {name!r} of {_package(point)} failed to import: {error!r}."
+        ) from error
+
+
+def _check_options(label: str, schema: Mapping[str, Any] | None, options: dict[str, Any]) -> None:
+    if schema is None:
+        if options:
+            raise PluginError(f"{label} takes no options, but was given {sorted(options)}.")
+        return
+    if not options and "required" not in schema:
+        return  # jsonschema is slow to import, and most courses give no options
+    from jsonschema import Draft202012Validator, SchemaError
+    from referencing import Registry
+    from referencing.exceptions import Unresolvable
+
+    try:
+        Draft202012Validator.check_schema(schema)
+        # An empty registry keeps a remote $ref from being fetched.
+        errors = list(Draft202012Validator(schema, registry=Registry()).iter_errors(options))
+    except (SchemaError, Unresolvable) as error:
+        reason = str(error).partition("\n")[0]
+        raise PluginError(f"{label} declares a bad options_schema: {reason}.") from error
+    if errors:
+        faults = "; ".join(
+            f"{'.'.join(map(str, error.path)) or 'options'}: {error.message}" for error in errors
+        )
+        known = ", ".join(schema.get("properties", ()))
+        raise PluginError(f"{label} has bad options. {faults}. It takes: {known}.")
+
+
+def _describe(group: Group, point: EntryPoint) -> PluginInfo:
+    try:
+        factory = _load(group, point.name)
+    except (PluginError, MissingExtraError) as error:
+        return PluginInfo(group, point.name, _package(point), error=str(error))
+    summary = (factory.__doc__ or "").strip().partition("\n")[0]
+    schema = getattr(factory, "options_schema", None)
+    return PluginInfo(group, point.name, _package(point), summary, schema)
+
+
+def _package(point: EntryPoint) -> str:
+    return point.dist.name if point.dist else point.module
+
+
+def _registered() -> dict[Group, dict[str, list[EntryPoint]]]:
+    # A scan reads every installed package, so repeat it only when one may have come or gone.
+    folders = [folder for folder in sys.path if os.path.exists(folder)]
+    return _scan(tuple((folder, os.stat(folder).st_mtime_ns) for folder in folders))
+
+
+@lru_cache(maxsize=1)
+def _scan(_search_path: object) -> dict[Group, dict[str, list[EntryPoint]]]:
+    points = entry_points()
+    found: dict[Group, dict[str, list[EntryPoint]]] = {group: {} for group in Group}
+    for group, named in found.items():
+        for point in points.select(group=group):
+            named.setdefault(point.name, []).append(point)
+    return found

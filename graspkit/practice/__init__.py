@@ -1,0 +1,1 @@
+"""What to practise next: the frontier, selectors, Fast-Forward, diagnostics, exams, grading."""

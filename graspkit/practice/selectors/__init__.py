@@ -1,0 +1,1 @@
+"""The built-in selectors. They register through entry points, like any other."""
