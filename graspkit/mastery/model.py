@@ -1,0 +1,91 @@
+"""A fitted model, as `graspkit.analysis.fit` makes it and a tutor serves it."""
+
+import os
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any
+
+import attrs
+
+from graspkit.course.policy import BktParameters, PluginChoice
+from graspkit.files import replacing
+from graspkit.mastery.extended import Extended, Weights
+from graspkit.values import Value, to_json
+
+MODEL_FORMAT = "graspkit-model"
+MODEL_VERSION = 1
+
+
+def _read_only(mapping: Mapping[str, Any]) -> Mapping[str, Any]:
+    return MappingProxyType(dict(sorted(mapping.items())))
+
+
+@attrs.frozen
+class ConceptFit(Value):
+    """One concept's parameters, and how far they can be trusted."""
+
+    parameters: BktParameters
+    standard_errors: BktParameters  # 0 for a parameter that was held fixed
+    learners: int
+    opportunities: int  # those that the evidence rule counts
+    log_likelihood: float
+    iterations: int
+    converged: bool
+    thin: bool  # too little data: the parameters lean on those of the other concepts
+
+
+@attrs.frozen
+class Validity(Value):
+    """How well mastery estimates foretold a later test. `concepts` holds the same by concept."""
+
+    test: str
+    delay_days: float | None
+    learners: int
+    correlation: float
+    interval: tuple[float, float]  # 95%
+    internal: bool  # the test was the tutor's own checks, not one from outside
+    concepts: Mapping[str, "Validity"] = attrs.field(factory=dict, converter=_read_only, hash=False)
+
+
+@attrs.frozen
+class Model(Value):
+    """BKT parameters by concept and, if it was fitted, the extended model on top of them."""
+
+    concepts: Mapping[str, ConceptFit] = attrs.field(converter=_read_only, hash=False)
+    evidence: PluginChoice  # the rule it was fitted under
+    weights: Weights = attrs.field(hash=False)  # that rule as a table
+    extended: Extended | None = None
+    validity: Validity | None = None
+
+    @property
+    def kind(self) -> str:
+        """`bkt` or `extended`."""
+        return "bkt" if self.extended is None else "extended"
+
+    def parameters(self, concept_id: str) -> BktParameters | None:
+        """A concept's fitted parameters, or None if the model has not seen it."""
+        fitted = self.concepts.get(concept_id)
+        return None if fitted is None else fitted.parameters
+
+    def with_validity(self, validity: Validity | None) -> "Model":
+        """This model, with the result of a validity study attached."""
+        return attrs.evolve(self, validity=validity)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The stored form. Equal models give equal JSON, so it also serves as a fingerprint."""
+        return {"format": MODEL_FORMAT, "version": MODEL_VERSION, **Value.to_dict(self)}
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write this model as JSON, whole or not at all."""
+        with replacing(path) as draft:
+            draft.write_bytes(f"{to_json(self, indent=1)}\n".encode())
+
+    def __repr__(self) -> str:
+        return f"<Model {self.kind}: {len(self.concepts)} concepts, {self.evidence.name} evidence>"
+
+
+def load_model(path: str | os.PathLike[str]) -> Model:
+    """Read and check a file that `Model.save` wrote."""
+    from graspkit.mastery.model_file import read_model  # only loading pays for pydantic
+
+    return read_model(path)

@@ -1,0 +1,194 @@
+"""Checks a model file, and builds the `Model` it holds."""
+
+import json
+import os
+from types import MappingProxyType
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from graspkit.course.policy import BktParameters, PluginChoice
+from graspkit.errors import DataError
+from graspkit.mastery.evidence import ANSWER_LEVELS, Assistance
+from graspkit.mastery.extended import Extended, Trend, Weights
+from graspkit.mastery.model import MODEL_FORMAT, MODEL_VERSION, ConceptFit, Model, Validity
+
+MAX_BYTES = 512 * 2**20
+
+_Chance = Annotated[float, Field(ge=0, le=1, strict=True)]
+_Count = Annotated[int, Field(ge=0, strict=True)]
+_Correlation = Annotated[float, Field(ge=-1, le=1, strict=True)]
+_Logits = Annotated[float, Field(ge=-1000, le=1000, strict=True)]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class _Errors(_Part):
+    prior: Annotated[float, Field(ge=0)]
+    learn: Annotated[float, Field(ge=0)]
+    slip: Annotated[float, Field(ge=0)]
+    guess: Annotated[float, Field(ge=0)]
+    forget: Annotated[float, Field(ge=0)]
+
+
+class _Parameters(_Part):
+    prior: _Chance
+    learn: _Chance
+    slip: _Chance
+    guess: _Chance
+    forget: _Chance
+
+    @model_validator(mode="after")
+    def _is_sane(self) -> Self:
+        for first, second in ("slip", "guess"), ("learn", "forget"):
+            if getattr(self, first) + getattr(self, second) >= 1:
+                raise ValueError(
+                    f"{first} + {second} must be below 1, "
+                    "or a wrong answer would show as much knowledge as a right one"
+                )
+        return self
+
+    def built(self) -> BktParameters:
+        return BktParameters(**vars(self))
+
+
+class _Concept(_Part):
+    parameters: _Parameters
+    standard_errors: _Errors
+    learners: _Count
+    opportunities: _Count
+    log_likelihood: float
+    iterations: _Count
+    converged: bool
+    thin: bool
+
+    def built(self) -> ConceptFit:
+        errors = BktParameters(**vars(self.standard_errors))
+        return ConceptFit(
+            **vars(self) | {"parameters": self.parameters.built(), "standard_errors": errors}
+        )
+
+
+class _Trend(_Part):
+    decay: _Chance
+    damping: Annotated[float, Field(ge=1e-6)]
+    weight: _Logits
+
+
+class _Extended(_Part):
+    intercept: _Logits
+    bkt_weight: _Logits
+    learner_trends: Annotated[list[_Trend], Field(max_length=16)]
+    concept_trends: Annotated[list[_Trend], Field(max_length=16)]
+    typical: _Parameters
+    concept_difficulty: dict[str, _Logits]
+    problem_difficulty: dict[str, _Logits]
+    step_difficulty: dict[str, dict[str, _Logits]]
+
+    def built(self, concepts: dict[str, ConceptFit], weights: Weights) -> Extended:
+        return Extended(
+            intercept=self.intercept,
+            bkt_weight=self.bkt_weight,
+            learner_trends=tuple(Trend(**vars(trend)) for trend in self.learner_trends),
+            concept_trends=tuple(Trend(**vars(trend)) for trend in self.concept_trends),
+            typical=self.typical.built(),
+            concept_difficulty=MappingProxyType(self.concept_difficulty),
+            problem_difficulty=MappingProxyType(self.problem_difficulty),
+            step_difficulty=MappingProxyType(
+                {name: MappingProxyType(steps) for name, steps in self.step_difficulty.items()}
+            ),
+            parameters=MappingProxyType({name: fit.parameters for name, fit in concepts.items()}),
+            weights=weights,
+        )
+
+
+class _Validity(_Part):
+    test: str
+    delay_days: float | None
+    learners: _Count
+    correlation: _Correlation
+    interval: tuple[_Correlation, _Correlation]
+    internal: bool
+    concepts: dict[str, "_Validity"]
+
+    def built(self) -> Validity:
+        concepts = {name: found.built() for name, found in self.concepts.items()}
+        return Validity(**vars(self) | {"concepts": concepts})
+
+
+class _Evidence(_Part):
+    name: str
+    options: dict[str, Any]
+
+
+class _File(_Part):
+    format: str
+    version: Annotated[int, Field(ge=1, strict=True)]
+    concepts: dict[str, _Concept]
+    evidence: _Evidence
+    weights: dict[Assistance, tuple[_Chance | None, _Chance | None]]
+    extended: _Extended | None = None
+    validity: _Validity | None = None
+
+    @model_validator(mode="after")
+    def _weighs_every_level(self) -> Self:
+        if set(self.weights) != set(ANSWER_LEVELS):
+            raise ValueError(f"weights must list exactly {', '.join(ANSWER_LEVELS)}")
+        return self
+
+    def built(self) -> Model:
+        concepts = {name: concept.built() for name, concept in self.concepts.items()}
+        weights = MappingProxyType({level: self.weights[level] for level in ANSWER_LEVELS})
+        return Model(
+            concepts=concepts,
+            evidence=PluginChoice(self.evidence.name, MappingProxyType(self.evidence.options)),
+            weights=weights,
+            extended=self.extended.built(concepts, weights) if self.extended else None,
+            validity=self.validity.built() if self.validity else None,
+        )
+
+
+def read_model(path: str | os.PathLike[str]) -> Model:
+    """The model in a file, or a DataError that names the place of its first fault."""
+    name = os.fspath(path)
+    document = _parse(name)
+    if not isinstance(document, dict) or document.get("format") != MODEL_FORMAT:
+        raise DataError(f"{name} is not a graspkit model. Make one with `graspkit fit`.")
+    version = document.get("version")
+    if isinstance(version, int) and version > MODEL_VERSION:
+        raise DataError(
+            f"{name} is a model of version {version}, and this graspkit reads up to version "
+            f"{MODEL_VERSION}. Upgrade graspkit, or fit the model again."
+        )
+    try:
+        return _File.model_validate(document).built()
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = " > ".join(map(str, fault["loc"])) or "the top level"
+        reason = fault["msg"].removeprefix("Value error, ")
+        raise DataError(f"{name}, at {place}: {reason}. Mend it, or fit the model again.") from None
+
+
+def _parse(name: str) -> Any:
+    try:
+        if os.path.getsize(name) > MAX_BYTES:
+            raise ValueError(f"it is larger than {MAX_BYTES >> 20} MiB")
+        with open(name, "rb") as file:
+            return json.loads(file.read(MAX_BYTES), object_pairs_hook=_without_repeats)
+    except OSError as error:
+        raise DataError(f"Cannot read the model {name}: {error.strerror}.") from None
+    except (ValueError, RecursionError) as error:
+        raise DataError(
+            f"{name} is not a model's JSON: {error}. Give a file that `graspkit fit` wrote."
+        ) from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise ValueError(f"the key {key!r} is repeated")
+        found[key] = value
+    return found
