@@ -66,9 +66,8 @@ class _Concept(_Part):
 
     def built(self) -> ConceptFit:
         errors = BktParameters(**vars(self.standard_errors))
-        return ConceptFit(
-            **vars(self) | {"parameters": self.parameters.built(), "standard_errors": errors}
-        )
+        parts: dict[str, Any] = {"parameters": self.parameters.built(), "standard_errors": errors}
+        return ConceptFit(**vars(self) | parts)
 
 
 class _Trend(_Part):
@@ -114,8 +113,8 @@ class _Validity(_Part):
     concepts: dict[str, "_Validity"]
 
     def built(self) -> Validity:
-        concepts = {name: found.built() for name, found in self.concepts.items()}
-        return Validity(**vars(self) | {"concepts": concepts})
+        parts: dict[str, Any] = {"concepts": {k: v.built() for k, v in self.concepts.items()}}
+        return Validity(**vars(self) | parts)
 
 
 class _Evidence(_Part):
@@ -140,7 +139,7 @@ class _File(_Part):
 
     def built(self) -> Model:
         concepts = {name: concept.built() for name, concept in self.concepts.items()}
-        weights = MappingProxyType({level: self.weights[level] for level in ANSWER_LEVELS})
+        weights: Weights = MappingProxyType({level: self.weights[level] for level in ANSWER_LEVELS})
         return Model(
             concepts=concepts,
             evidence=PluginChoice(self.evidence.name, MappingProxyType(self.evidence.options)),
