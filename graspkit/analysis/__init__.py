@@ -1,0 +1,34 @@
+"""Logs in; fits, audits and reports out. Needs the `analysis` extra.
+
+Each name is imported on first use, so that reading a log does not load a compiler or a plotter.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from graspkit.errors import needs_extra
+
+if TYPE_CHECKING:
+    from graspkit.analysis.logs.log import Log as Log
+    from graspkit.analysis.logs.reading import read_log as read_log
+
+# Each public name, and the module under this package that defines it.
+_HOMES = {
+    "Log": "logs.log",
+    "read_log": "logs.reading",
+}
+
+__all__ = list(_HOMES)
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)
+
+
+if not TYPE_CHECKING:  # or a type checker would accept every misspelt name
+
+    def __getattr__(name):
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        with needs_extra("analysis", f"{__name__}.{name}"):
+            return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,0 +1,1 @@
+"""Turns files, frames, stores and xAPI statements into a `Log` of opportunities."""
