@@ -13,10 +13,12 @@ from typing import TYPE_CHECKING, Any
 import attrs
 
 from graspkit.course.policy import DiagnosticPolicy, Policy
-from graspkit.values import Value
+from graspkit.values import NOT_IN_JSON, Value
 
 if TYPE_CHECKING:
     import networkx as nx
+
+    from graspkit.course.specs import AcademyFile, CourseFile
 
 _EMPTY: Mapping[str, Any] = MappingProxyType({})
 
@@ -131,12 +133,15 @@ class Course(Value):
     problems: Mapping[str, Problem]
     order: tuple[str, ...]  # concept ids, prerequisites first and otherwise in file order
     sections: Mapping[str, Section] = _EMPTY
-    policy: Policy = Policy()
-    diagnostic: DiagnosticPolicy = DiagnosticPolicy()
+    policy: Policy = attrs.Factory(Policy)
+    diagnostic: DiagnosticPolicy = attrs.Factory(DiagnosticPolicy)
     is_academy: bool = False
     version: str | None = None
     description: str | None = None
     extra: Mapping[str, Any] = _EMPTY
+    # What the author wrote, from which the course is written back.
+    manifest: "AcademyFile | None" = attrs.field(default=None, metadata=NOT_IN_JSON)
+    files: "tuple[CourseFile, ...]" = attrs.field(default=(), metadata=NOT_IN_JSON)
 
     @cached_property
     def graph(self) -> "nx.DiGraph[str]":

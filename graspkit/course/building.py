@@ -1,0 +1,298 @@
+"""Turns checked files into a frozen `Course`, reporting the faults between their parts.
+
+A faulty part is left out, so a course always results and validation can look at the rest.
+"""
+
+from types import MappingProxyType
+from typing import Any
+
+import attrs
+
+from graspkit.course.document import Place
+from graspkit.course.findings import quoted
+from graspkit.course.inheritance import diagnostic_from, policy_from
+from graspkit.course.model import Concept, Course, KnowledgePoint, Problem, Section, Step
+from graspkit.course.ordering import cycles, prerequisites_first, spell_cycle
+from graspkit.course.policy import DiagnosticPolicy, Policy
+from graspkit.course.references import Names
+from graspkit.course.scalars import frozen
+from graspkit.course.sections import build_section, exam_pools
+from graspkit.course.sources import CourseSource, Sources, claim, first_uses
+from graspkit.course.specs import ConceptSpec, KnowledgePointSpec, MultiStepProblemSpec, ProblemSpec
+from graspkit.course.specs.base import NOTHING, Spec
+from graspkit.course.specs.content import QuestionSpec
+
+_DEFAULT_DIFFICULTY = 3
+_FEED_EXAMS = {"concepts", "id", "knowledgePoints", "problems", "section", "sections", "steps"}
+
+
+@attrs.frozen
+class Layout:
+    """A course, and where in its files each part was written."""
+
+    course: Course
+    concepts: dict[str, Place]
+    problems: dict[str, Place]
+    sections: dict[str, Place]
+    # By concept: the index in its `prerequisites` at which each is first named.
+    needs: dict[str, dict[str, int]]
+    policies: dict[str, Policy]  # by course
+
+
+def build(sources: Sources) -> Layout:
+    """Build from at least one course file."""
+    return _Builder(sources).run()
+
+
+class _Builder:
+    def __init__(self, sources: Sources) -> None:
+        self.sources = sources
+        self.top = Place(sources.documents[0])
+        self.names = Names(sources)
+        self.concepts: dict[str, Concept] = {}
+        self.problems: dict[str, Problem] = {}
+        self.problem_places: dict[str, Place] = {}
+        self.needs: dict[str, dict[str, int]] = {}
+        self.pools_are_whole = not any(_FEED_EXAMS & file.lost for file in sources.documents)
+        self.section_places = first_uses(
+            "section",
+            (
+                (self.names.full(source, spec.id), source.place.at("sections", index))
+                for source in sources.courses
+                for index, spec in enumerate(source.spec.sections)
+            ),
+        )
+        shared = sources.manifest.policy if sources.manifest else None
+        base = policy_from(Policy(), shared, self.top.at("policy"))
+        self.policies = {
+            source.id: policy_from(base, source.spec.policy, source.place.at("policy"))
+            for source in sources.courses
+        }
+        self.policy = base if shared else self.policies[sources.courses[0].id]
+
+    def run(self) -> Layout:
+        for name, spec, source, place in self.names.declared:
+            self._add_concept(name, spec, source, place)
+        for source in self.sources.courses:
+            for index, problem in enumerate(source.spec.problems):
+                self._add_multi_step(problem, source, source.place.at("problems", index))
+        order = self._order()
+        manifest, first = self.sources.manifest, self.sources.courses[0].spec
+        header = manifest.academy if manifest else first.course
+        course = Course(
+            id=header.id,
+            name=header.name or header.id,
+            courses=tuple(self.policies),
+            concepts=MappingProxyType(self.concepts),
+            problems=MappingProxyType(self.problems),
+            order=tuple(order),
+            sections=MappingProxyType(self._sections()),
+            policy=self.policy,
+            diagnostic=self._diagnostic(),
+            is_academy=manifest is not None,
+            version=header.version,
+            description=header.description,
+            extra=MappingProxyType({**(manifest or first).vendor_keys(), **header.vendor_keys()}),
+            manifest=manifest,
+            files=tuple(source.spec for source in self.sources.courses),
+        )
+        return Layout(
+            course,
+            self.names.places,
+            self.problem_places,
+            self.section_places,
+            self.needs,
+            self.policies,
+        )
+
+    def _add_concept(
+        self, name: str | None, spec: ConceptSpec, source: CourseSource, place: Place
+    ) -> None:
+        names = self.names
+        needs = names.resolve_all(source, spec.prerequisites, place.at("prerequisites"))
+        encompassing: dict[str, float] = {}
+        for index, edge in enumerate(spec.encompassing):
+            here = place.at("encompassing", index, "concept")
+            if (target := names.resolve(source, edge.concept, here)) in encompassing:
+                here.report(
+                    "duplicate-id", f"{quoted(target)} is listed twice.", "Keep one weight."
+                )
+            elif target:
+                encompassing[target] = edge.weight
+        policy = self.policies[source.id]
+        if spec.bkt or spec.mastery or spec.review:
+            policy = policy_from(policy, spec, place)
+        section = self._section_of(spec, source, place)
+        if name is None:
+            self.pools_are_whole = False
+            return
+        point_ids: dict[str, Place] = {}
+        points = []
+        for index, point in enumerate(spec.knowledge_points):
+            here, point_id = place.at("knowledgePoints", index), point.id or str(index + 1)
+            claim(point_ids, "knowledge point", point_id, here)
+            points.append(self._knowledge_point(point, point_id, name, source, here))
+        self.needs[name] = needs
+        self.concepts[name] = Concept(
+            id=name,
+            course=source.id,
+            local_id=spec.id,
+            name=spec.name or spec.id,
+            policy=policy,
+            own_bkt=frozen(_given(spec.bkt)) if spec.bkt else NOTHING,
+            prerequisites=tuple(needs),
+            encompassing=MappingProxyType(encompassing) if encompassing else NOTHING,
+            knowledge_points=tuple(points),
+            renamed_from=tuple(dict.fromkeys(spec.renamed_from)),
+            section=section,
+            difficulty=spec.difficulty,
+            estimated_minutes=spec.estimated_minutes,
+            tags=spec.tags,
+            source_ref=spec.source_ref,
+            extra=spec.vendor_keys(),
+        )
+
+    def _section_of(self, spec: ConceptSpec, source: CourseSource, place: Place) -> str | None:
+        if not spec.section:
+            return None
+        if (section := self.names.full(source, spec.section)) in self.section_places:
+            return section
+        self.pools_are_whole = False
+        if not {"sections", "id"} & place.document.lost:
+            known = [section.id for section in source.spec.sections]
+            mend = place.document.suggestion(spec.section, known) or "Declare it under 'sections'."
+            message = f"No section is named {quoted(spec.section)}."
+            place.at("section").report("dangling-reference", message, mend)
+        return None
+
+    def _knowledge_point(
+        self, spec: KnowledgePointSpec, point: str, concept: str, source: CourseSource, place: Place
+    ) -> KnowledgePoint:
+        problems = [
+            self._add_problem(
+                problem, (_step(problem, (concept,)),), point, source, place.at("problems", index)
+            )
+            for index, problem in enumerate(spec.problems)
+        ]
+        return KnowledgePoint(
+            id=point,
+            problems=tuple(filter(None, problems)),
+            instruction=spec.instruction,
+            worked_example=spec.worked_example,
+            instruction_content=frozen(
+                [_given(block) | block.__pydantic_extra__ for block in spec.instruction_content]
+            ),
+            worked_example_content=frozen(
+                [_given(block) | block.__pydantic_extra__ for block in spec.worked_example_content]
+            ),
+            extra=spec.vendor_keys(),
+        )
+
+    def _add_multi_step(
+        self, spec: MultiStepProblemSpec, source: CourseSource, place: Place
+    ) -> None:
+        steps = []
+        for index, step in enumerate(spec.steps):
+            concepts = self.names.resolve_all(
+                source, step.concepts, place.at("steps", index, "concepts")
+            )
+            self.pools_are_whole &= len(concepts) > 0
+            built = _step(step, tuple(concepts))
+            steps.append(
+                attrs.evolve(built, hints=spec.hints) if spec.hints and not step.hints else built
+            )
+        inherited: dict[str, Any] = {
+            key: getattr(spec, key)
+            for key in ("type", "options", "correct", "explanation")
+            if getattr(steps[-1], key) in (None, ())
+        }
+        steps[-1] = attrs.evolve(steps[-1], **inherited)
+        self._add_problem(spec, tuple(steps), None, source, place)
+
+    def _add_problem(
+        self,
+        spec: ProblemSpec,
+        steps: tuple[Step, ...],
+        point: str | None,
+        source: CourseSource,
+        place: Place,
+    ) -> Problem | None:
+        name = self.names.full(source, spec.id)
+        if not claim(self.problem_places, "problem", name, place):
+            self.pools_are_whole = False
+            place.document.mark_damaged(*(holder for holder, _ in place.document.walk(place.path)))
+            return None
+        self.problems[name] = problem = Problem(
+            id=name,
+            course=source.id,
+            local_id=spec.id,
+            steps=steps,
+            concepts=tuple(dict.fromkeys([concept for step in steps for concept in step.concepts])),
+            question=spec.question,
+            difficulty=spec.difficulty or _DEFAULT_DIFFICULTY,
+            knowledge_point=point,
+            extra=spec.vendor_keys(),
+        )
+        return problem
+
+    def _order(self) -> list[str]:
+        order = prerequisites_first(self.needs)
+        if len(order) == len(self.needs):
+            return order
+        for cycle, knot in list(cycles(self.needs)):
+            index = self.needs[cycle[0]][cycle[1 % len(cycle)]]
+            self.names.places[cycle[0]].at("prerequisites", index).report(
+                "cycle",
+                f"Prerequisites form a cycle, each needing the next: {spell_cycle(cycle)}.",
+                "Remove one of them.",
+            )
+            for name in knot:
+                kept = {need: at for need, at in self.needs[name].items() if need not in knot}
+                self.needs[name] = kept
+                self.concepts[name] = attrs.evolve(self.concepts[name], prerequisites=tuple(kept))
+        return prerequisites_first(self.needs)
+
+    def _sections(self) -> dict[str, Section]:
+        members: dict[str | None, list[str]] = {}
+        for concept in self.concepts.values():
+            members.setdefault(concept.section, []).append(concept.id)
+        pools = exam_pools(self.concepts, self.problems.values()) if self.section_places else {}
+        sections: dict[str, Section] = {}
+        for source in self.sources.courses:
+            for spec in source.spec.sections:
+                if (name := self.names.full(source, spec.id)) not in sections:
+                    pool = pools.get(name, []) if self.pools_are_whole else None
+                    place = self.section_places[name]
+                    sections[name] = build_section(
+                        spec, source, place, self.names, members.get(name, ()), pool
+                    )
+        return sections
+
+    def _diagnostic(self) -> DiagnosticPolicy:
+        first, *_ = [
+            diagnostic_from(source.spec.course.diagnostic, source.place.at("course", "diagnostic"))
+            for source in self.sources.courses
+        ]
+        manifest = self.sources.manifest
+        if manifest and manifest.academy.diagnostic:
+            return diagnostic_from(
+                manifest.academy.diagnostic, self.top.at("academy", "diagnostic")
+            )
+        return first
+
+
+def _step(spec: QuestionSpec, concepts: tuple[str, ...]) -> Step:
+    return Step(
+        concepts,
+        spec.question,
+        spec.type,
+        spec.options,
+        spec.correct,
+        spec.explanation,
+        spec.hints,
+        spec.vendor_keys(),
+    )
+
+
+def _given(spec: Spec) -> dict[str, Any]:
+    return {name: value for name, value in spec.__dict__.items() if value is not None}

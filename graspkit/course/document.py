@@ -1,0 +1,135 @@
+"""One file's data, the position of every value in it, and the faults found so far."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Collection, Iterator
+from difflib import get_close_matches
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from graspkit.course.findings import Finding, KeyPath, Severity, quoted
+
+_EXCERPT_REACH = 60
+# Each suggestion compares a name with every known one, so a flood of faults gets no more.
+_COMPARISONS = 50_000
+
+
+class Document:
+    """Data as dicts, lists and strings. Faulty values are cut out so that checking can go on."""
+
+    def __init__(self, file: str, text: str = "") -> None:
+        self.file = file
+        self.text = text
+        self.data: Any = None
+        self.start = 0
+        # By id() of a container: each item's offset in the text, or each key's and its value's.
+        self.offsets: dict[int, Any] = {}
+        self.containers: list[Any] = []  # kept alive, so that no id() is used twice
+        self.findings: list[Finding] = []
+        # The keys under which something was cut out.
+        self.lost: set[str] = set()
+        self._damaged: set[int] = set()
+        self._comparisons = 0
+
+    def walk(self, path: KeyPath) -> Iterator[tuple[Any, Any]]:
+        """Each (container, key) along a path, as far as the data goes."""
+        value = self.data
+        for key in path:
+            if isinstance(value, dict):
+                if key not in value:
+                    return
+            elif not (isinstance(value, list) and isinstance(key, int) and key < len(value)):
+                return
+            yield value, key
+            value = value[key]  # type: ignore[index]
+
+    def mark_damaged(self, *containers: object) -> None:
+        self._damaged.update(map(id, containers))
+
+    def is_intact(self, path: KeyPath) -> bool:
+        """Whether the value at a path is all that the author wrote there."""
+        if not self._damaged:
+            return True
+        values = [self.data, *(container[key] for container, key in self.walk(path))]
+        return id(values[-1]) not in self._damaged
+
+    def offset(self, path: KeyPath, *, at_key: bool = False) -> int:
+        found = self.start
+        for container, key in self.walk(path) if self.text else ():
+            found = self.offsets[id(container)][key]
+            if isinstance(container, dict):
+                at_scalar = isinstance(container[key], str) and container[key] and not at_key
+                found = found[1] if at_scalar else found[0]  # type: ignore[index]
+        return found
+
+    def finding(
+        self, rule: str, offset: int, message: str, mend: str, path: KeyPath = ()
+    ) -> Finding:
+        whole = f"{message} {mend.strip()}".rstrip()
+        if not self.text and path:
+            return Finding(rule, Severity.ERROR, self.file, 0, 0, whole, mend.strip(), path)
+        line = self.line_at(offset)
+        start = self._line_starts[line - 1]
+        left = max(start, offset - _EXCERPT_REACH)
+        excerpt = re.split("[\r\n]", self.text[left : offset + _EXCERPT_REACH], maxsplit=1)[0]
+        column = offset - start + 1
+        return Finding(
+            rule,
+            Severity.ERROR,
+            self.file,
+            line,
+            column,
+            whole,
+            mend.strip(),
+            path,
+            excerpt,
+            offset - left,
+        )
+
+    def line_at(self, offset: int) -> int:
+        return bisect_right(self._line_starts, offset)
+
+    def nearest(self, name: str, known: Collection[str]) -> str | None:
+        if self._comparisons > _COMPARISONS or len(name) > 200:
+            return None
+        self._comparisons += len(known)
+        by_folded = {candidate.casefold(): candidate for candidate in known}
+        close = get_close_matches(name.casefold(), by_folded, n=1)
+        return by_folded[close[0]] if close else None
+
+    def suggestion(self, name: str, known: Collection[str]) -> str:
+        nearest = self.nearest(name, known)
+        return f"Did you mean {quoted(nearest)}?" if nearest else ""
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        # As editors count them: YAML 1.1 would also break lines at U+0085 and U+2028.
+        return [0, *(found.end() for found in re.finditer("\r\n?|\n", self.text))]
+
+
+class Place(NamedTuple):
+    """A value in a document."""
+
+    document: Document
+    path: KeyPath = ()
+
+    def at(self, *keys: str | int) -> "Place":
+        return Place(self.document, self.path + keys)
+
+    @property
+    def is_intact(self) -> bool:
+        return self.document.is_intact(self.path)
+
+    def finding(self, rule: str, message: str, mend: str, *, at_key: bool = False) -> Finding:
+        offset = self.document.offset(self.path, at_key=at_key)
+        return self.document.finding(rule, offset, message, mend, self.path)
+
+    def report(self, rule: str, message: str, mend: str, *, at_key: bool = False) -> None:
+        """Record a structural fault here."""
+        self.document.findings.append(self.finding(rule, message, mend, at_key=at_key))
+
+    def __str__(self) -> str:
+        document = self.document
+        if document.text:
+            return f"line {document.line_at(document.offset(self.path))}"
+        return ".".join(map(str, self.path))

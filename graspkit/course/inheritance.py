@@ -1,0 +1,72 @@
+"""Lays a file's settings over those it inherits: defaults, academy, course, then concept."""
+
+from typing import Any, TypeVar
+
+import attrs
+
+from graspkit.course.document import Place
+from graspkit.course.policy import BktParameters, DiagnosticPolicy, PluginChoice, Policy
+from graspkit.course.scalars import frozen
+from graspkit.course.specs import ConceptSpec, DiagnosticSpec, PluginSpec, PolicySpec
+from graspkit.course.specs.base import Spec
+
+T = TypeVar("T")
+
+
+def policy_from(base: Policy, spec: PolicySpec | ConceptSpec | None, place: Place) -> Policy:
+    """The policy at a place. A faulty setting is reported, and the inherited one kept."""
+    policy = _overlay(base, spec)
+    if policy.bkt is not base.bkt and (fault := degeneracy(policy.bkt)):
+        place.at("bkt").report("degenerate-bkt", *fault)
+        policy = attrs.evolve(policy, bkt=base.bkt)
+    if policy.evidence.name == "base_rate":
+        place.at("evidence").report(
+            "invalid-value",
+            "Under 'base_rate' no answer counts, so nothing could be mastered.",
+            "It is for audits; use 'strict' in a course.",
+        )
+        policy = attrs.evolve(policy, evidence=base.evidence)
+    return policy
+
+
+def diagnostic_from(spec: DiagnosticSpec | None, place: Place) -> DiagnosticPolicy:
+    diagnostic = _overlay(DiagnosticPolicy(), spec)
+    if diagnostic.min_questions > diagnostic.max_questions and place.is_intact:
+        place.at("minQuestions").report(
+            "invalid-value",
+            f"'minQuestions' is above 'maxQuestions', which is {diagnostic.max_questions}.",
+            "Lower the one or raise the other.",
+        )
+    return diagnostic
+
+
+def degeneracy(bkt: BktParameters) -> tuple[str, str] | None:
+    """Why answers would say nothing, or the opposite of what they should; and the mend."""
+    if bkt.guess + bkt.slip >= 1:
+        return (
+            f"With pG {bkt.guess:g} and pS {bkt.slip:g}, a right answer is no sign of knowing.",
+            "Keep pG + pS below 1.",
+        )
+    if bkt.learn + bkt.forget >= 1:
+        return (
+            f"With pT {bkt.learn:g} and pF {bkt.forget:g}, being right is no better than a miss.",
+            "Keep pT + pF below 1.",
+        )
+    if bkt.prior == 1:
+        return "With pL0 1, no miss can lower the estimate.", "Keep pL0 below 1."
+    return None
+
+
+def _overlay(base: T, spec: Spec | None) -> T:
+    if spec is None:
+        return base
+    changes: dict[str, Any] = {}
+    for field in attrs.fields(type(base)):  # type: ignore[arg-type]
+        value = spec.__dict__.get(field.name)
+        if isinstance(value, PluginSpec):
+            changes[field.name] = PluginChoice(value.name, frozen(value.options or {}))
+        elif isinstance(value, Spec):
+            changes[field.name] = _overlay(getattr(base, field.name), value)
+        elif value is not None:
+            changes[field.name] = value
+    return attrs.evolve(base, **changes) if changes else base  # type: ignore[misc]

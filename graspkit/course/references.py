@@ -1,0 +1,84 @@
+"""Gives every concept its full id, and resolves references to them."""
+
+from collections.abc import Iterable
+
+from graspkit.course.document import Place
+from graspkit.course.findings import quoted
+from graspkit.course.sources import CourseSource, Sources, claim
+from graspkit.course.specs import ConceptSpec
+
+
+class Names:
+    """The concepts of a course or academy. Of two with one id, the first is kept."""
+
+    def __init__(self, sources: Sources) -> None:
+        self._is_academy = sources.manifest is not None
+        self._is_whole = sources.is_whole
+        self._lost = any(
+            {"concepts", "id"} & source.place.document.lost for source in sources.courses
+        )
+        self.places: dict[str, Place] = {}
+        # Every concept as written, with its full id; None if that id was taken.
+        self.declared: list[tuple[str | None, ConceptSpec, CourseSource, Place]] = []
+        self._local: dict[str, dict[str, str]] = {}
+        for source in sources.courses:
+            local = self._local[source.id] = {}
+            for index, spec in enumerate(source.spec.concepts):
+                name, place = self.full(source, spec.id), source.place.at("concepts", index)
+                is_first = claim(self.places, "concept", name, place)
+                self.declared.append((name if is_first else None, spec, source, place))
+                local[spec.id] = name
+        self._renamed: dict[str, str] = {}
+        for _, spec, source, place in self.declared:
+            for index, old in enumerate(spec.renamed_from):
+                self._rename(source, old, spec.id, place.at("renamedFrom", index))
+
+    def full(self, source: CourseSource, local_id: str) -> str:
+        return f"{source.id}:{local_id}" if self._is_academy else local_id
+
+    def resolve(self, source: CourseSource, reference: str, place: Place) -> str | None:
+        """The full id that a reference means. One that means nothing is reported."""
+        local, trimmed = self._local[source.id], reference.strip()
+        if found := local.get(reference) or local.get(trimmed):
+            return found
+        if trimmed in self.places and self._is_academy:
+            return trimmed
+        course, _, name = (half.strip() for half in trimmed.partition(":"))
+        if found := self._local.get(course, {}).get(name):
+            return found
+        is_foreign = bool(name) and course not in self._local
+        if not self._lost and (self._is_whole or not is_foreign):
+            mend = self._mend(source, trimmed, is_foreign, place)
+            place.report("dangling-reference", f"No concept is named {quoted(trimmed)}.", mend)
+        return None
+
+    def resolve_all(
+        self, source: CourseSource, references: Iterable[str], place: Place
+    ) -> dict[str, int]:
+        """The concepts that a list names, once each, with the index of their first mention."""
+        found: dict[str, int] = {}
+        local = self._local[source.id]
+        for index, reference in enumerate(references):
+            if name := local.get(reference) or self.resolve(source, reference, place.at(index)):
+                found.setdefault(name, index)
+        return found
+
+    def _mend(self, source: CourseSource, reference: str, is_foreign: bool, place: Place) -> str:
+        if new := self._renamed.get(self.full(source, reference)) or self._renamed.get(reference):
+            return f"It was renamed: use {quoted(new)}."
+        if is_foreign and not self._is_academy:
+            return "If it is in another course, load both through their academy manifest."
+        if "," in reference:
+            return "List each id as an item of its own."
+        document = place.document
+        nearby = "" if ":" in reference else document.suggestion(reference, self._local[source.id])
+        return nearby or document.suggestion(reference, self.places) or "Add it, or remove this."
+
+    def _rename(self, source: CourseSource, old: str, new: str, place: Place) -> None:
+        if old in self._local[source.id]:
+            message = f"{quoted(old)} is still the id of a concept."
+        elif (heir := self._renamed.setdefault(self.full(source, old), new)) != new:
+            message = f"{quoted(heir)} is already renamed from {quoted(old)}."
+        else:
+            return
+        place.report("duplicate-id", message, "Progress can follow only one concept: remove this.")

@@ -1,0 +1,113 @@
+"""How scalars are read: the field decides, so `no`, `010` and `2026.10` stay text in an id."""
+
+import math
+import re
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, Strict, WithJsonSchema
+
+_WORDS: dict[str, bool | None] = {
+    **dict.fromkeys(("", "~", "null", "Null", "NULL")),
+    **dict.fromkeys(("true", "True", "TRUE"), True),
+    **dict.fromkeys(("false", "False", "FALSE"), False),
+}
+_WHOLE = re.compile(r"[-+]?[0-9][0-9_]{0,99}")
+_BASED = re.compile(r"0x[0-9a-fA-F]{1,99}|0o[0-7]{1,99}|0b[01]{1,99}")
+_DECIMAL = re.compile(r"[-+]?(?:[0-9]{1,99}(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+
+# Matches the unquoted scalars that are something other than text.
+is_literal = re.compile(
+    "|".join([_WHOLE.pattern, _BASED.pattern, _DECIMAL.pattern, *_WORDS])
+).fullmatch
+
+
+class Unquoted(str):
+    """An unquoted number, truth value or null, as it was written."""
+
+    __slots__ = ()
+
+    @property
+    def value(self) -> bool | int | float | None:
+        if self in _WORDS:
+            return _WORDS[self]
+        if _WHOLE.fullmatch(self):
+            return int(self.replace("_", ""))
+        return int(self, 0) if _BASED.fullmatch(self) else float(self)
+
+
+def typed(value: Any) -> Any:
+    """Free-form data with its literals read as numbers, truth values and nulls."""
+    if isinstance(value, Unquoted):
+        read = value.value
+        # A commit hash such as 12e4567 is no number that JSON can hold.
+        return str(value) if isinstance(read, float) and math.isinf(read) else read
+    if isinstance(value, Mapping):
+        return {key: typed(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [typed(item) for item in value]
+    return value
+
+
+def frozen(value: Any) -> Any:
+    """Free-form data, read-only."""
+    if isinstance(value, dict):
+        return MappingProxyType({key: frozen(item) for key, item in value.items()})
+    return tuple(map(frozen, value)) if isinstance(value, list) else value
+
+
+def _whole(value: object) -> object:
+    number = typed(value)
+    return int(number) if isinstance(number, float) and number.is_integer() else number
+
+
+def _truth(value: object) -> object:
+    words = {"yes": True, "on": True, "no": False, "off": False}
+    return words.get(value.lower(), typed(value)) if isinstance(value, str) else value
+
+
+def _text(value: object) -> object:
+    """A Python number or truth value as a course file would spell it."""
+    return str(value).lower() if isinstance(value, int | float) else value
+
+
+def _not_null(value: object) -> object:
+    if isinstance(value, Unquoted) and (not value or value in ("~", "null")):
+        return None
+    return _text(value)
+
+
+def _not_empty(value: object) -> object:
+    return None if isinstance(value, Unquoted) and not value else _text(value)
+
+
+def _not_blank(value: str) -> str:
+    if not value.strip():
+        raise ValueError("is blank")
+    return value
+
+
+# An editor reads `id: 7` as a number and `- null` as a null, where the loader keeps the text.
+_ANY_SCALAR = ["string", "number", "boolean", "null"]
+
+Text = Annotated[str, BeforeValidator(_not_empty), WithJsonSchema({"type": _ANY_SCALAR})]
+Prose = Annotated[str, BeforeValidator(_not_null), WithJsonSchema({"type": _ANY_SCALAR[:3]})]
+Id = Annotated[
+    str,
+    AfterValidator(_not_blank),
+    BeforeValidator(_text),
+    WithJsonSchema({"type": _ANY_SCALAR, "pattern": r"\S"}),
+]
+Truth = Annotated[bool, Strict(), BeforeValidator(_truth)]
+Data = Annotated[JsonValue, BeforeValidator(typed), WithJsonSchema({})]
+
+_WHOLE_NUMBER, _NUMBER = BeforeValidator(_whole), BeforeValidator(typed)
+Count = Annotated[int, Field(strict=True, ge=0, le=10**9), _WHOLE_NUMBER]
+PositiveCount = Annotated[int, Field(strict=True, ge=1, le=10**9), _WHOLE_NUMBER]
+OneToFive = Annotated[int, Field(strict=True, ge=1, le=5), _WHOLE_NUMBER]
+OneToTen = Annotated[int, Field(strict=True, ge=1, le=10), _WHOLE_NUMBER]
+Fraction = Annotated[float, Field(strict=True, ge=0, le=1), _NUMBER]
+Threshold = Annotated[float, Field(strict=True, gt=0, lt=1), _NUMBER]
+Hours = Annotated[float, Field(strict=True, gt=0, le=10**9), _NUMBER]
+Days = Annotated[float, Field(strict=True, ge=0, le=36500), _NUMBER]

@@ -1,0 +1,144 @@
+"""Checks a document's keys, types and ranges, and cuts out what is wrong so checking can go on."""
+
+from collections.abc import Iterator
+from typing import Any, TypeVar, get_args
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from graspkit.course.document import Document, Place
+from graspkit.course.findings import KeyPath, quoted
+from graspkit.course.scalars import Unquoted, typed
+from graspkit.course.specs.base import FORMAT_VERSION, Spec
+from graspkit.course.wording import describe
+
+S = TypeVar("S", bound=Spec)
+
+_BLOCK_LISTS = ("instructionContent", "workedExampleContent")
+_UNKNOWN_KEY = ("string_pattern_mismatch", "invalid_key")
+# Words that authors reach for, which spelling alone would not lead to the right key.
+_SYNONYMS = {
+    "answer": "correct", "choices": "options", "title": "name", "prereqs": "prerequisites",
+    "requires": "prerequisites", "dependson": "prerequisites", "exam": "sectionExam",
+    "prior": "pL0", "learn": "pT", "slip": "pS", "guess": "pG", "forget": "pF",
+}  # fmt: skip
+
+
+def read_spec(document: Document, model: type[S]) -> S | None:
+    """The document as a model, less its faulty values; None if too little is left."""
+    if not _is_known_version(document):
+        return None
+    reporting = True
+    while True:
+        try:
+            return model.model_validate(document.data, by_name=False)
+        except ValidationError as failure:
+            errors = failure.errors(include_url=False)
+        # Keys come first: a misspelt one is read as meant, and is then not missing too.
+        if unknown := [error for error in errors if error["type"] in _UNKNOWN_KEY]:
+            _mend_keys(document, model, [_path(error) for error in unknown])
+            continue
+        if reporting:
+            for error in _causes(errors):
+                describe(Place(document, _path(error)), error)
+        reporting = False
+        if not _cut(document, [_path(error) for error in errors]):
+            return None
+
+
+def _is_known_version(document: Document) -> bool:
+    version = typed(document.data.get("formatVersion", FORMAT_VERSION))
+    if version == FORMAT_VERSION and version is not True:
+        return True
+    Place(document, ("formatVersion",)).report(
+        "format-version",
+        f"The format version is {quoted(version)}, but this graspkit reads {FORMAT_VERSION}.",
+        "Upgrade graspkit if the file comes from a newer one.",
+    )
+    return False
+
+
+def _path(error: ErrorDetails) -> KeyPath:
+    path = error["loc"]
+    for index, key in enumerate(path):
+        if key in _BLOCK_LISTS:  # pydantic puts the block's type after its index
+            return path[: index + 2] + path[index + 3 :]
+    return path
+
+
+def _causes(errors: list[ErrorDetails]) -> Iterator[ErrorDetails]:
+    """All but the complaints that a list is empty once its bad items are left out."""
+    return (error for error in errors if error["type"] != "too_short" or not error["input"])
+
+
+def _mend_keys(document: Document, model: type[Spec], paths: list[KeyPath]) -> None:
+    # Look all up before any change: through an alias, two paths may lead to one key.
+    found = [(path, list(document.walk(path))) for path in paths]
+    for path, trail in found:
+        mapping, key = trail[-1]
+        if key not in mapping:
+            continue
+        known = _known_keys(model, path[:-1], mapping)
+        meant = _meant(document, str(key), known)
+        mend = f"Did you mean {meant!r}?" if meant else ""
+        if isinstance(mapping[key], Unquoted) and not mapping[key] and not meant:
+            mend = "If it is part of the text before it, put quotes around that text."
+        mend = mend or f"Use one of {', '.join(known)}; or start a key of your own with 'x-'."
+        Place(document, path).report(
+            "unknown-key", f"Unknown key {quoted(key)}.", mend, at_key=True
+        )
+        value = mapping.pop(key)
+        if meant and meant not in mapping:
+            mapping[meant] = value
+            if offsets := document.offsets.get(id(mapping)):
+                offsets[meant] = offsets[key]
+        else:
+            document.lost.add(meant or key)
+            document.mark_damaged(*(container for container, _ in trail))
+
+
+def _meant(document: Document, key: str, known: list[str]) -> str | None:
+    synonym = _SYNONYMS.get(key.lower().replace("_", ""))
+    return synonym if synonym in known else document.nearest(key, known)
+
+
+def _known_keys(model: type[Spec], path: KeyPath, mapping: dict[str, Any]) -> list[str]:
+    for key in path:
+        if isinstance(key, str):
+            field = next(field for field in model.model_fields.values() if field.alias == key)
+            model, *others = choices = list(_specs_in(field.annotation))
+            if others:
+                model = next(
+                    block
+                    for block in choices
+                    if mapping["type"] in get_args(block.model_fields["type"].annotation)
+                )
+    return [field.alias or name for name, field in model.model_fields.items()]
+
+
+def _specs_in(annotation: Any) -> Iterator[type[Spec]]:
+    if isinstance(annotation, type) and issubclass(annotation, Spec):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from _specs_in(argument)
+
+
+def _cut(document: Document, paths: list[KeyPath]) -> bool:
+    """Remove each faulty value, or the object that lacks a value. False if that is the file."""
+    cuts: dict[int, tuple[Any, set[Any]]] = {}
+    for path in paths:
+        trail = list(document.walk(path))
+        if not trail:
+            return False
+        container, key = trail[-1]
+        cuts.setdefault(id(container), (container, set()))[1].add(key)
+        document.mark_damaged(*(container for container, _ in trail))
+        document.lost.add(next(key for _, key in reversed(trail) if isinstance(key, str)))
+    for container, keys in cuts.values():
+        if isinstance(container, dict):
+            for key in keys:
+                del container[key]
+            continue
+        for items in (container, document.offsets.get(id(container), [])):
+            items[:] = [item for index, item in enumerate(items) if index not in keys]
+    return True

@@ -1,0 +1,127 @@
+"""Gathers the files that a course is made of: itself, or a manifest and its courses."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import attrs
+
+from graspkit.course.document import Document, Place
+from graspkit.course.findings import quoted
+from graspkit.course.shapes import read_spec
+from graspkit.course.specs import AcademyFile, CourseEntry, CourseFile
+from graspkit.course.yaml_reader import read_file
+
+
+@attrs.frozen
+class CourseSource:
+    """One course file. `entry` is where the manifest lists it."""
+
+    id: str
+    spec: CourseFile
+    place: Place
+    entry: Place | None = None
+
+
+@attrs.define
+class Sources:
+    """Every document read, the first being the one asked for, and what could be made of them."""
+
+    documents: list[Document]
+    courses: list[CourseSource] = attrs.Factory(list)
+    manifest: AcademyFile | None = None
+    # False if a course of the academy could not be read, so references to it cannot be judged.
+    is_whole: bool = True
+
+
+def gather(document: Document, folder: Path | None) -> Sources:
+    """Read a course, or a manifest whose files are in `folder`."""
+    sources = Sources([document])
+    if not (isinstance(document.data, dict) and "academy" in document.data):
+        if spec := _course_spec(document):
+            sources.courses.append(CourseSource(spec.course.id, spec, Place(document)))
+    elif folder is None:
+        Place(document, ("academy",)).report(
+            "academy-file", "A manifest needs its folder.", "Load it with load_course(path)."
+        )
+    elif manifest := read_spec(document, AcademyFile):
+        sources.manifest = manifest
+        _gather_courses(sources, manifest, folder)
+    return sources
+
+
+def first_uses(noun: str, named: Iterable[tuple[str, Place]]) -> dict[str, Place]:
+    """Where each id is first given. Later uses are reported."""
+    first: dict[str, Place] = {}
+    for name, place in named:
+        claim(first, noun, name, place)
+    return first
+
+
+def claim(taken: dict[str, Place], noun: str, name: str, place: Place) -> bool:
+    """Give an id to the object at a place, unless another has it."""
+    first = taken.setdefault(name, place)
+    if first is not place:
+        where = first if first.document is place.document else first.document.file
+        message = f"The {noun} id {quoted(name)} is already used ({where})."
+        place.at("id").report("duplicate-id", message, "Give each its own id.")
+    return first is place
+
+
+def _course_spec(document: Document) -> CourseFile | None:
+    if isinstance(document.data, dict):
+        return read_spec(document, CourseFile)
+    if document.data is not None:
+        what = "is empty" if document.data == "" else "is not a mapping of keys to values"
+        Place(document).report(
+            "missing-key", f"The file {what}.", "Start it with 'course: {id: ...}'."
+        )
+    return None
+
+
+def _gather_courses(sources: Sources, manifest: AcademyFile, folder: Path) -> None:
+    top = Place(sources.documents[0])
+    parts = first_uses(
+        "part", ((part.id, top.at("parts", n)) for n, part in enumerate(manifest.parts))
+    )
+    ids: dict[str, Place] = {}
+    paths = {Path(top.document.file).resolve()}
+    for index, entry in enumerate(manifest.courses):
+        place = top.at("courses", index)
+        if entry.part is not None and entry.part not in parts and "parts" not in top.document.lost:
+            mend = top.document.suggestion(entry.part, parts) or "Declare it under 'parts'."
+            place.at("part").report(
+                "dangling-reference", f"No part is named {quoted(entry.part)}.", mend
+            )
+        if not claim(ids, "course", entry.id, place):
+            continue
+        document = _open(entry, place.at("file"), folder, paths)
+        if document is None:
+            continue
+        sources.documents.append(document)
+        if spec := _course_spec(document):
+            if spec.course.id != entry.id:
+                message = f"{quoted(entry.file)} calls its course {quoted(spec.course.id)}."
+                place.at("id").report("academy-file", message, "Use the same id in both files.")
+                sources.is_whole = False
+            sources.courses.append(CourseSource(entry.id, spec, Place(document), place))
+    if len(sources.courses) < len(manifest.courses) or "courses" in top.document.lost:
+        sources.is_whole = False
+
+
+def _open(entry: CourseEntry, place: Place, folder: Path, seen: set[Path]) -> Document | None:
+    path = folder / entry.file.replace("\\", "/")
+    try:
+        real = path.resolve()
+        if not real.is_relative_to(folder.resolve()):
+            fault, mend = "is outside the manifest's folder", "Move it into that folder."
+        elif real in seen:
+            fault, mend = "is already part of the academy", "List each course file once."
+        elif not real.is_file():
+            fault, mend = "is not a file", "Give its path from the manifest's folder."
+        else:
+            seen.add(real)
+            return read_file(path)
+    except (OSError, ValueError, RuntimeError) as error:  # the last two: a NUL, a link loop
+        fault, mend = f"cannot be read ({getattr(error, 'strerror', error)})", "Check the path."
+    place.report("academy-file", f"{quoted(entry.file)} {fault}.", mend)
+    return None

@@ -1,0 +1,278 @@
+"""YAML text into a `Document`, within limits on size, nesting and aliases.
+
+It reads the parser's events, as PyYAML's own loaders recurse, keep the last of two equal keys,
+and turn `no` into False.
+"""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import yaml
+from yaml.events import (
+    AliasEvent,
+    DocumentStartEvent,
+    MappingEndEvent,
+    MappingStartEvent,
+    ScalarEvent,
+    SequenceEndEvent,
+    SequenceStartEvent,
+)
+
+from graspkit.course.document import Document
+from graspkit.course.findings import quoted
+from graspkit.course.scalars import Unquoted, is_literal
+
+MAX_BYTES = 32 * 2**20
+MAX_DEPTH = 50
+MAX_VALUES = 3_000_000
+MAX_ALIASED_VALUES = 500_000
+
+_Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_CORE = "tag:yaml.org,2002:"
+_LITERAL_TAGS = {_CORE + name for name in ("int", "float", "bool", "null")}
+_TAGS = {"!", *_LITERAL_TAGS, *(_CORE + name for name in ("str", "map", "seq"))}
+_MERGE = Unquoted("<<")
+_SPLIT = "Split the course into an academy of smaller files."
+
+
+class _Refused(Exception):
+    """Reading cannot go on. The arguments are those of `Document.finding`."""
+
+
+def read_file(path: Path) -> Document:
+    """Read a file. If it is not YAML, the document has a finding and no data."""
+    with path.open("rb") as file:
+        content = file.read(MAX_BYTES + 1)
+    if len(content) > MAX_BYTES:
+        return _too_large(str(path))
+    # JSON and YAML define the same encodings, told apart in the same way.
+    encoding = json.detect_encoding(content)
+    try:
+        return read_text(content.decode(encoding), str(path))
+    except UnicodeDecodeError as error:
+        before = error.object[: error.start].decode(encoding, "replace")
+        document = Document(str(path), content.decode(encoding, "replace"))
+        message = f"The file is not valid {encoding.removesuffix('-sig').upper()} text."
+        return _refuse(document, "syntax", len(before), message, "Save it as UTF-8.")
+
+
+def read_text(text: str, file: str) -> Document:
+    """Read text. If it is not YAML, the document has a finding and no data."""
+    if len(text) > MAX_BYTES:
+        return _too_large(file)
+    document = Document(file, text.lstrip("\ufeff"))
+    if odd := yaml.reader.Reader.NON_PRINTABLE.search(document.text):
+        message = f"YAML does not allow the character U+{ord(odd[0]):04X}."
+        return _refuse(document, "syntax", odd.start(), message, "Remove it.")
+    try:
+        _Builder(document).run()
+    except _Refused as refusal:
+        _refuse(document, *refusal.args)
+    except yaml.MarkedYAMLError as error:
+        _refuse(document, "syntax", *_explain(error, document))
+    except UnicodeDecodeError:  # libyaml passes on any bytes that a tag spells with %
+        _refuse(document, "syntax", 0, "A tag (!...) is not valid text.", "Remove it.")
+    return document
+
+
+def _too_large(file: str) -> Document:
+    message = f"The file is larger than {MAX_BYTES // 2**20} MiB."
+    return _refuse(Document(file), "limit", 0, message, _SPLIT)
+
+
+def _refuse(document: Document, rule: str, offset: int, message: str, mend: str) -> Document:
+    document.findings.append(document.finding(rule, offset, message, mend))
+    return document
+
+
+def _explain(error: yaml.MarkedYAMLError, document: Document) -> tuple[int, str, str]:
+    problem, context = error.problem or "", error.context or ""
+    offset = error.problem_mark.index if error.problem_mark else 0
+    began = error.context_mark.index if error.context_mark else offset
+    mend = "Check the indentation, and put quotes around text that holds punctuation."
+    if "\t" in document.text[max(0, offset - 1) : offset + 1]:
+        mend = "Indent with spaces, not tabs."
+    elif "mapping values" in problem:
+        mend = "Put quotes around text that holds ': ', or mend the indentation."
+    elif "escape" in problem or "hexdecimal" in problem:
+        mend = "Use single quotes around text that holds a backslash."
+    elif "quoted scalar" in context:
+        offset, mend = began, "Close the quote that opens here."
+    elif "simple key" in context:
+        offset, mend = began, "Follow the key with ': ', or indent the line."
+    elif "flow" in context:
+        mend = f"Check the brackets and commas from line {document.line_at(began)} on."
+    return offset, f"This is not valid YAML: {f'{problem} {context}'.strip()}.", mend
+
+
+class _Open:
+    """A list or mapping whose end has not been read yet."""
+
+    __slots__ = (
+        "anchor",
+        "height",
+        "key",
+        "key_offset",
+        "merged",
+        "offset",
+        "offsets",
+        "value",
+        "values_before",
+    )
+
+    def __init__(self, value: Any, offset: int, anchor: str | None, values_before: int) -> None:
+        self.value = value
+        self.offsets: Any = type(value)()
+        self.offset = offset
+        self.anchor = anchor
+        self.values_before = values_before
+        self.height = 1
+        self.key: str | None = None
+        self.key_offset = 0
+        self.merged: list[Any] = []
+
+
+class _Builder:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        # By name: the value, how many values it holds, and how deep it is.
+        self.anchors: dict[str, tuple[Any, int, int]] = {}
+        self.values = 0
+        self.aliased_values = 0
+        self.aliased_characters = 0
+
+    def run(self) -> None:
+        parser = _Parser(self.document.text)
+        root = top = _Open([], 0, None, 0)
+        stack: list[_Open] = []
+        event: Any
+        for event in iter(parser.get_event, None):
+            kind = type(event)
+            offset = event.start_mark.index
+            if kind is ScalarEvent:
+                value = event.value
+                if event.tag or event.anchor:
+                    value = self._decorated_scalar(event)
+                elif not event.style and is_literal(value):
+                    value = Unquoted(value)
+                elif value == "<<" and not event.style:
+                    value = _MERGE if top.key is None and type(top.value) is dict else value
+            elif kind is MappingStartEvent or kind is SequenceStartEvent:
+                self._check_tag(event)
+                stack.append(top)
+                self._check_depth(len(stack), offset)
+                empty: Any = {} if kind is MappingStartEvent else []
+                top = _Open(empty, offset, event.anchor, self.values)
+                continue
+            elif kind is MappingEndEvent or kind is SequenceEndEvent:
+                closed, top = top, stack.pop()
+                self._close(closed)
+                top.height = max(top.height, closed.height + 1)
+                value, offset = closed.value, closed.offset
+            elif kind is AliasEvent:
+                value, height = self._alias(event)
+                self._check_depth(len(stack) + height, offset)
+                top.height = max(top.height, height + 1)
+            else:
+                if kind is DocumentStartEvent and root.value:
+                    message = "The file holds a second YAML document."
+                    raise _Refused("syntax", offset, message, "Keep one course in each file.")
+                continue
+            self._add(top, value, offset)
+        if root.value:
+            self.document.data, self.document.start = root.value[0], root.offsets[0]
+        else:
+            self.document.data = Unquoted()
+
+    def _add(self, top: _Open, value: Any, offset: int) -> None:
+        self.values += 1
+        if self.values > MAX_VALUES:
+            raise _Refused("limit", offset, f"The file holds over {MAX_VALUES:,} values.", _SPLIT)
+        if type(top.value) is list:
+            top.value.append(value)
+            top.offsets.append(offset)
+            return
+        key, top.key = top.key, None
+        if key is None:
+            if not isinstance(value, str):
+                message = "A key is a list or a mapping."
+                raise _Refused("syntax", offset, message, "Put quotes around text with brackets.")
+            top.key, top.key_offset = value if value is _MERGE else str(value), offset
+        elif key is _MERGE:
+            merged = value if isinstance(value, list) else [value]
+            if not all(isinstance(item, dict) for item in merged):
+                message = "'<<' merges only mappings."
+                raise _Refused(
+                    "syntax", offset, message, "Give it an alias of one, or a list of them."
+                )
+            top.merged += merged
+        elif key in top.value:
+            document = self.document
+            first = document.line_at(top.offsets[key][0])
+            message = f"The key {quoted(key)} is repeated; it is first given on line {first}."
+            mend = "Keep one, or start a new item with '- '."
+            _refuse(document, "repeated-key", top.key_offset, message, mend)
+            document.lost.add(key)
+            document.mark_damaged(top.value)
+        else:
+            top.value[key] = value
+            top.offsets[key] = (top.key_offset, offset)
+
+    def _close(self, closed: _Open) -> None:
+        offsets = self.document.offsets
+        for other in closed.merged:
+            for key, value in other.items():
+                if key not in closed.value:
+                    closed.value[key] = value
+                    closed.offsets[key] = offsets[id(other)][key]
+        offsets[id(closed.value)] = closed.offsets
+        self.document.containers.append(closed.value)
+        if closed.anchor:
+            size = self.values - closed.values_before + 1
+            self.anchors[closed.anchor] = (closed.value, size, closed.height)
+
+    def _decorated_scalar(self, event: Any) -> str:
+        self._check_tag(event)
+        value: str = event.value
+        if (event.tag in _LITERAL_TAGS or not (event.tag or event.style)) and is_literal(value):
+            value = Unquoted(value)
+        if event.anchor:
+            self.anchors[event.anchor] = (value, 1, 0)
+        return value
+
+    def _alias(self, event: Any) -> tuple[Any, int]:
+        offset = event.start_mark.index
+        if event.anchor not in self.anchors:
+            message = f"The alias {quoted('*' + event.anchor)} names no finished anchor above it."
+            raise _Refused("syntax", offset, message, "Define it first, or put the text in quotes.")
+        value, size, height = self.anchors[event.anchor]
+        self.values += size - 1
+        self.aliased_values += size
+        self.aliased_characters += _characters(value)
+        if self.aliased_values > MAX_ALIASED_VALUES or self.aliased_characters > MAX_BYTES:
+            message = (
+                f"Aliases expand to over {MAX_ALIASED_VALUES:,} values "
+                f"or {MAX_BYTES // 2**20} MiB of text."
+            )
+            raise _Refused("limit", offset, message, "Use fewer aliases.")
+        return value, height
+
+    @staticmethod
+    def _check_tag(event: Any) -> None:
+        if event.tag and event.tag not in _TAGS:
+            message = f"The tag {quoted(event.tag)} is not supported."
+            mend = "Remove it, or put quotes around text that starts with '!'."
+            raise _Refused("syntax", event.start_mark.index, message, mend)
+
+    @staticmethod
+    def _check_depth(depth: int, offset: int) -> None:
+        if depth > MAX_DEPTH:
+            message = f"Values are nested more than {MAX_DEPTH} deep."
+            raise _Refused("limit", offset, message, "Flatten them.")
+
+
+def _characters(value: Any) -> int:
+    if isinstance(value, str):
+        return len(value)
+    return sum(map(_characters, [*value, *value.values()] if isinstance(value, dict) else value))
