@@ -1,0 +1,152 @@
+"""One turn of a diagnostic: the answers so far in; the estimates and the next question out."""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from types import MappingProxyType
+
+import attrs
+
+from graspkit.course.model import Course
+from graspkit.practice.diagnostic.lanes import CERTAIN
+from graspkit.practice.diagnostic.posterior import SAMPLES, Network, sample
+from graspkit.practice.diagnostic.prior import PROFILES, chances_by_profile
+from graspkit.practice.diagnostic.questions import (
+    Question,
+    most_informative,
+    question,
+    questions_by_concept,
+)
+from graspkit.values import Value
+
+Answer = tuple[str, str | None, bool]  # concept, problem, right
+Practised = tuple[str, float, bool]  # concept, P(learned), whether mastery is claimed
+
+DEFAULT_CONVERGENCE = 0.35
+BEGINNER_MISSES = 3
+# An estimate stays this far from 0 and 1, so that practice can still move it.
+_MARGIN = 0.01
+
+
+@attrs.frozen
+class Assessment(Value):
+    """P(learned) for every concept, and the concept and problem to ask, or None to stop."""
+
+    p_learned: Mapping[str, float] = attrs.field(hash=False)
+    question: tuple[str, str | None] | None
+
+
+class Diagnostic:
+    """A course's diagnostic. It keeps nothing about learners, so threads may share one."""
+
+    def __init__(self, course: Course) -> None:
+        self._course = course
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {name: number for number, name in enumerate(self._course.order)}
+
+    @cached_property
+    def _network(self) -> Network:
+        concepts, number = self._course.concepts, self._numbers.__getitem__
+        return Network(
+            [tuple(map(number, concepts[name].prerequisites)) for name in self._course.order],
+            chances_by_profile(self._course),
+        )
+
+    @cached_property
+    def _questions(self) -> dict[str, dict[str, Question]]:
+        return questions_by_concept(self._course)
+
+    def assess(
+        self, answers: Sequence[Answer], known: Sequence[Practised], max_questions: int
+    ) -> Assessment:
+        """Where the diagnostic stands. The same arguments give the same result in any process.
+
+        `known` holds the concepts the learner had practised before it began. Concepts that have
+        since left the course are passed over.
+        """
+        known = [practised for practised in known if practised[0] in self._numbers]
+        claimed = {name for name, _, is_claimed in known if is_claimed}
+        samples = sample(self._given(known), self._evidence(answers, claimed))
+        shares = {
+            name: flags.bit_count() / SAMPLES
+            for name, flags in zip(self._course.order, samples, strict=True)
+            if name not in claimed
+        }
+        estimates = self._estimates(shares, known, any(right for _, _, right in answers))
+        if len(answers) >= max_questions or self._has_settled(answers, shares):
+            return Assessment(estimates, None)
+        askable = self._askable(answers, claimed)
+        if not askable:
+            return Assessment(estimates, None)
+        best = most_informative(samples, askable)
+        return Assessment(estimates, (self._course.order[best], askable[best].problem))
+
+    def _given(self, known: Sequence[Practised]) -> Network:
+        """The network with practice taken as read. It says nothing of what was known beforehand."""
+        prerequisites, chances = list(self._network.prerequisites), list(self._network.chances)
+        for name, p_learned, claimed in known:
+            number = self._numbers[name]
+            chances[number] = bytes([CERTAIN if claimed else round(CERTAIN * p_learned)]) * PROFILES
+            if claimed:
+                prerequisites[number] = ()
+        return Network(prerequisites, chances)
+
+    def _evidence(self, answers: Sequence[Answer], claimed: set[str]) -> dict[int, float]:
+        evidence: dict[int, float] = {}
+        for name, problem, right in answers:
+            if name in self._numbers and name not in claimed:
+                asked = self._questions.get(name, {}).get(problem or "")
+                log_ratio = (asked or question(self._course.concepts[name])).log_ratio(right)
+                number = self._numbers[name]
+                evidence[number] = evidence.get(number, 0.0) + log_ratio
+        return evidence
+
+    def _estimates(
+        self, shares: Mapping[str, float], known: Sequence[Practised], any_right: bool
+    ) -> Mapping[str, float]:
+        before = {name: p_learned for name, p_learned, _ in known}
+        estimates = {}
+        for name, concept in self._course.concepts.items():
+            if name not in shares:
+                estimates[name] = before[name]
+                continue
+            estimate = min(max(shares[name], _MARGIN), 1.0 - _MARGIN)
+            if not any_right:  # the prior alone must neither raise an estimate nor place anyone
+                policy = concept.policy
+                unplaced = policy.mastery.threshold * (1.0 - _MARGIN)
+                estimate = min(estimate, before.get(name, policy.bkt.prior), unplaced)
+            estimates[name] = estimate
+        return MappingProxyType(estimates)
+
+    def _has_settled(self, answers: Sequence[Answer], shares: Mapping[str, float]) -> bool:
+        policy = self._course.diagnostic
+        if len(answers) < max(policy.min_questions, 1):
+            return False
+        all_missed = not any(right for _, _, right in answers)
+        if policy.skip_for_beginners and all_missed and len(answers) >= BEGINNER_MISSES:
+            return True
+        limit = policy.convergence_threshold
+        limit = DEFAULT_CONVERGENCE if limit is None else limit
+        return sum(map(_entropy, shares.values())) <= limit * len(shares)
+
+    def _askable(self, answers: Sequence[Answer], claimed: set[str]) -> dict[int, Question]:
+        """Each concept's best unused question."""
+        used = {problem for _, problem, _ in answers}
+        askable = {}
+        for name, number in self._numbers.items():
+            if name in claimed:
+                continue
+            if name not in self._questions:
+                askable[number] = question(self._course.concepts[name])
+                continue
+            for problem, unused in self._questions[name].items():
+                if problem not in used:
+                    askable[number] = unused
+                    break
+        return askable
+
+
+def _entropy(p: float) -> float:
+    return -p * math.log2(p) - (1.0 - p) * math.log2(1.0 - p) if 0.0 < p < 1.0 else 0.0
