@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from enum import StrEnum
+from os import urandom
 from typing import Any, NamedTuple
 
 import attrs
@@ -10,6 +11,8 @@ from graspkit.mastery.evidence import Assistance
 from graspkit.values import Value, plain, to_json
 
 EVENT_VERSION = 1
+# Of a learner id, an event id or an opportunity key, so that any database can index them.
+MAX_ID_LENGTH = 255
 
 
 class EventType(StrEnum):
@@ -107,3 +110,15 @@ class Event(NamedTuple):
 
     def to_json(self) -> str:
         return to_json(self)
+
+
+def new_event_id() -> str:
+    """Random, and not from the seed: workers with the same seed must never make the same id."""
+    return urandom(12).hex()
+
+
+def new_event(
+    type: EventType, learner: str, course: str, at: datetime, arrived_at: datetime
+) -> Event:
+    """The common part of an event that the tutor makes itself."""
+    return Event(type, new_event_id(), learner, course, at, arrived_at)

@@ -1,0 +1,132 @@
+"""A course, numbered: the engine works on positions, while callers and events use ids."""
+
+import heapq
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from graspkit.course.model import Concept, Course, Problem, Section
+from graspkit.errors import InputError, NotFoundError, suggestion
+
+# Implicit credit reaches this many concepts at most: those with the strongest paths.
+MAX_CREDITED = 32
+
+Credits = tuple[tuple[int, float], ...]
+
+
+class Catalog:
+    """Concepts are numbered prerequisites first; problems and sections in file order."""
+
+    def __init__(self, course: Course) -> None:
+        self.course = course
+        self.courses = frozenset(course.courses)
+        self.concepts = tuple(course.concepts[name] for name in course.order)
+        self.problems = tuple(course.problems.values())
+        self.sections = tuple(course.sections.values())
+        self.concept_at = {name: number for number, name in enumerate(course.order)}
+        self.problem_at = {name: number for number, name in enumerate(course.problems)}
+        self.section_at = {name: number for number, name in enumerate(course.sections)}
+        for number, concept in enumerate(self.concepts):
+            for old in concept.renamed_from:
+                self.concept_at[self.public_id(concept.course, old)] = number
+
+        self.prerequisites = tuple(self.numbers(c.prerequisites) for c in self.concepts)
+        self.dependents = self._by_concept(self.prerequisites)
+        self.concepts_of = tuple(self.numbers(problem.concepts) for problem in self.problems)
+        self.problems_of = self._by_concept(self.concepts_of)
+        self.encompasses = tuple(
+            tuple(zip(self.numbers(c.encompassing), c.encompassing.values(), strict=True))
+            for c in self.concepts
+        )
+        self._credits: dict[int, Credits] = {}
+        self._creditors: dict[int, Credits] = {}
+
+    def numbers(self, concept_ids: Iterable[str]) -> tuple[int, ...]:
+        return tuple([self.concept_at[name] for name in concept_ids])
+
+    def concept_number(self, name: object) -> int:
+        """The position of a concept that a caller names, by its id or a former one."""
+        return self._number("concept", name, self.concept_at)
+
+    def problem_number(self, name: object) -> int:
+        return self._number("problem", name, self.problem_at)
+
+    def section_number(self, name: object) -> int:
+        return self._number("section", name, self.section_at)
+
+    def public_id(self, course: str, local_id: str) -> str:
+        return f"{course}:{local_id}" if self.course.is_academy else local_id
+
+    def stored_id(self, course: str, item: Concept | Problem | Section) -> str:
+        """How an event of `course` names a concept, problem or section."""
+        return item.local_id if item.course == course else f"{item.course}:{item.local_id}"
+
+    def find(self, positions: dict[str, int], course: str, stored_id: str) -> int | None:
+        """The position of what an event of `course` names, if it is (still) in this course."""
+        if course in self.courses and (name := self.public_id(course, stored_id)) in positions:
+            return positions[name]
+        owner, _, local_id = stored_id.partition(":")
+        if owner != course and owner in self.courses:
+            return positions.get(self.public_id(owner, local_id))
+        return None
+
+    def credits(self, concept: int) -> Credits:
+        """The concepts that this one encompasses, each with its strongest path's weight."""
+        if concept not in self._credits:
+            self._credits[concept] = _strongest_paths(concept, self.encompasses)
+        return self._credits[concept]
+
+    def creditors(self, concept: int) -> Credits:
+        """The concepts that encompass this one."""
+        if concept not in self._creditors:
+            self._creditors[concept] = _strongest_paths(concept, self._encompassed_by)
+        return self._creditors[concept]
+
+    @cached_property
+    def unlocks(self) -> tuple[int, ...]:
+        """For each concept, how many others have it among their prerequisites, at any depth."""
+        counts = [0] * len(self.concepts)
+        below: dict[int, int] = {}  # each set is dropped once used, so a chain takes little memory
+        for concept in reversed(range(len(self.concepts))):
+            reached = below.pop(concept, 0)
+            counts[concept] = reached.bit_count()
+            for prerequisite in self.prerequisites[concept]:
+                bit = 1 << (len(counts) - concept)
+                below[prerequisite] = below.get(prerequisite, 0) | reached | bit
+        return tuple(counts)
+
+    @cached_property
+    def _encompassed_by(self) -> list[list[tuple[int, float]]]:
+        edges: list[list[tuple[int, float]]] = [[] for _ in self.concepts]
+        for concept, targets in enumerate(self.encompasses):
+            for target, weight in targets:
+                edges[target].append((concept, weight))
+        return edges
+
+    def _by_concept(self, groups: Sequence[tuple[int, ...]]) -> tuple[tuple[int, ...], ...]:
+        inverse: list[list[int]] = [[] for _ in self.concepts]
+        for number, concepts in enumerate(groups):
+            for concept in concepts:
+                inverse[concept].append(number)
+        return tuple(map(tuple, inverse))
+
+    def _number(self, noun: str, name: object, positions: dict[str, int]) -> int:
+        if not isinstance(name, str):
+            raise InputError(f"A {noun} id is text, not {type(name).__name__}: got {name!r}.")
+        if name in positions:
+            return positions[name]
+        qualified = [full for full in positions if full.partition(":")[2] == name]
+        hint = f" Did you mean {qualified[0]!r}?" if qualified else suggestion(name, positions)
+        raise NotFoundError(f"The course {self.course.id!r} has no {noun} {name!r}.{hint}")
+
+
+def _strongest_paths(start: int, edges: Sequence[Sequence[tuple[int, float]]]) -> Credits:
+    """Dijkstra's search on products of weights, which stops after the strongest few."""
+    found: dict[int, float] = {}
+    queue = [(-1.0, start)]
+    while queue and len(found) <= MAX_CREDITED:
+        negated, concept = heapq.heappop(queue)
+        if concept not in found and negated < 0:
+            found[concept] = -negated
+            for target, weight in edges[concept]:
+                heapq.heappush(queue, (negated * weight, target))
+    return tuple(found.items())[1:]

@@ -1,0 +1,135 @@
+"""All that is known of one learner: the result of folding their events."""
+
+from bisect import bisect_left
+from math import inf
+from typing import Any, NamedTuple
+
+from graspkit.mastery.events import TaskKind
+from graspkit.mastery.machine import MASTERED, SHAKY, Record
+
+
+class Begun(NamedTuple):
+    """A multi-step problem under way."""
+
+    problem: int
+    step: int  # the next one
+    kind: TaskKind
+
+
+class DiagnosticRun(NamedTuple):
+    max_questions: int
+    known: tuple[tuple[str, float, bool], ...]  # concept, P and claim, as they were at the start
+    last_at: float
+    answers: tuple[tuple[str, str | None, bool], ...] = ()  # concept, problem, unaided and right
+
+
+class ExamRun(NamedTuple):
+    section: int
+    paper: tuple[int, ...]
+    deadline: float
+    last_at: float
+    answers: tuple[tuple[int, bool], ...] = ()  # problem, unaided and right
+
+
+class Programme(NamedTuple):
+    """What changes seldom: tests under way, passed or owed."""
+
+    diagnostic: DiagnosticRun | None = None
+    exam: ExamRun | None = None
+    passed: frozenset[int] = frozenset()  # sections
+    sittings: int = 0
+    last_paper: tuple[int, ...] = ()
+    owed: tuple[int, ...] = ()  # concepts failed in an exam, to review before the retake
+    checks: tuple[tuple[float, int], ...] = ()  # due time and concept, soonest first
+
+
+# Everything but the records: seen, served, last_problem, begun, focus, stuck, programme, ability.
+Position = tuple[
+    int, int, int | None, Begun | None, tuple[int, ...], int | None, Programme, tuple[float, ...]
+]
+START: Position = (0, 0, None, None, (), None, Programme(), ())
+
+# Concepts, each with the record it had before a change.
+Overwritten = list[tuple[int, Record]]
+
+
+class LearnerState:
+    """Mutable, for speed; only the fold changes it, and all it holds is immutable.
+
+    Concepts and problems are `Catalog` positions, and sets of them are `bits` masks.
+    """
+
+    __slots__ = (
+        "_fresh", "ability", "begun", "claimed", "count", "due_concepts", "due_times", "focus",
+        "gates", "last_problem", "learner", "mastered", "overwritten", "programme", "records",
+        "seen", "served", "stuck",
+    )  # fmt: skip
+
+    seen: int  # problems ever answered
+    served: int  # problems answered since the pool last refilled
+    last_problem: int | None
+    begun: Begun | None
+    focus: tuple[int, ...]  # the concepts being learned
+    stuck: int | None  # a concept whose prerequisites call for remediation
+    programme: Programme
+    ability: tuple[float, ...]  # the extended model's
+
+    def __init__(self, learner: str, fresh: tuple[Record, ...]) -> None:
+        self.learner = learner
+        self.count = 0  # events in this course, void or not
+        self._fresh = fresh
+        self.records: dict[int, Record] = {}
+        self.overwritten: Overwritten = []
+        self.move_to(START)
+        # Indexes of the records, so that no question about the whole course scans them.
+        self.mastered = 0  # whatever time has done since
+        self.claimed = 0
+        self.due_times: list[float] = []  # rising
+        self.due_concepts: list[int] = []
+        self.gates: Any = None  # the planner's memo
+
+    def record(self, concept: int) -> Record:
+        return self.records.get(concept) or self._fresh[concept]
+
+    def put(self, concept: int, old: Record, new: Record) -> None:
+        """Replace a record, keeping the indexes true and the old record at hand."""
+        self.overwritten.append((concept, old))
+        self.records[concept] = new
+        if old.stage != new.stage:
+            if (old.stage >= MASTERED) != (new.stage >= MASTERED):
+                self.mastered ^= 1 << concept
+            if (old.stage >= SHAKY) != (new.stage >= SHAKY):
+                self.claimed ^= 1 << concept
+        if old.due != new.due:
+            times, concepts = self.due_times, self.due_concepts
+            if old.due < inf:
+                slot = concepts.index(concept, bisect_left(times, old.due))
+                del times[slot], concepts[slot]
+            if new.due < inf:
+                slot = bisect_left(times, new.due)
+                times.insert(slot, new.due)
+                concepts.insert(slot, concept)
+
+    def due(self, now: float) -> list[int]:
+        """The concepts that need review, in no order."""
+        return self.due_concepts[: bisect_left(self.due_times, now)]
+
+    def position(self) -> Position:
+        return (
+            self.seen, self.served, self.last_problem, self.begun,
+            self.focus, self.stuck, self.programme, self.ability,
+        )  # fmt: skip
+
+    def move_to(self, position: Position) -> None:
+        (
+            self.seen, self.served, self.last_problem, self.begun,
+            self.focus, self.stuck, self.programme, self.ability,
+        ) = position  # fmt: skip
+
+    def copy(self) -> "LearnerState":
+        twin = LearnerState(self.learner, self._fresh)
+        twin.move_to(self.position())
+        twin.count, twin.records, twin.gates = self.count, self.records.copy(), self.gates
+        twin.mastered, twin.claimed = self.mastered, self.claimed
+        twin.due_times, twin.due_concepts = self.due_times.copy(), self.due_concepts.copy()
+        return twin

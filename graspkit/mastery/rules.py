@@ -1,0 +1,79 @@
+"""A concept's policy with its plugins built and tabulated: all the state machine needs."""
+
+from collections.abc import Callable, Mapping
+
+import attrs
+
+from graspkit.course.policy import BktParameters, Policy
+from graspkit.errors import PluginError
+from graspkit.mastery.evidence import ANSWER_LEVELS, Assistance, EvidenceRule, Strict
+from graspkit.mastery.memory import DEFAULT_THRESHOLD, Memory, MemoryModel, search_due_day
+from graspkit.values import to_json
+
+# An opportunity's weight under the course's rule, under `strict`, and under `strict` without
+# right answers of unknown assistance. The last two tell what a claim rests on.
+Weights = tuple[float | None, float | None, float | None]
+
+
+@attrs.frozen(eq=False)
+class Rules:
+    """Concepts with equal settings share one of these."""
+
+    policy: Policy
+    bkt: BktParameters
+    weights: Mapping[Assistance, tuple[Weights, Weights]]  # by level, then by `correct`
+    memory: MemoryModel
+    review_threshold: float
+    due_day: Callable[[Memory, float], float] | None
+
+    @classmethod
+    def build(
+        cls, policy: Policy, bkt: BktParameters, evidence: EvidenceRule, memory: MemoryModel
+    ) -> "Rules":
+        threshold = policy.review.threshold or getattr(
+            memory, "default_threshold", DEFAULT_THRESHOLD
+        )
+        weights = {
+            level: (_weights(evidence, False, level), _weights(evidence, True, level))
+            for level in ANSWER_LEVELS
+        }
+        return cls(policy, bkt, weights, memory, threshold, getattr(memory, "due_day", None))
+
+    def remember(
+        self, memory: Memory | None, at: float, right: bool, weight: float
+    ) -> tuple[Memory, float]:
+        """The memory after an answer, and the time its review falls due, in seconds."""
+        day, threshold = at / 86400.0, self.review_threshold
+        try:
+            memory = self.memory.update(memory, day, right, weight, threshold)
+            if self.due_day is None:
+                return memory, search_due_day(self.memory, memory, day, threshold) * 86400.0
+            return memory, self.due_day(memory, threshold) * 86400.0
+        except Exception as error:
+            name = self.policy.review.model.name
+            raise PluginError(f"The memory model {name!r} failed: {error!r}.") from error
+
+    def description(self) -> str:
+        """Text that changes when these rules would treat some answers differently."""
+        # A plugin can be upgraded under the same name, so it is known by what it does too.
+        probes: list[tuple[Memory, float]] = [self.remember(None, 0.0, True, 1.0)]
+        for day, right, weight in ((2, True, 1.0), (9, False, 1.0), (10, True, 0.5)):
+            probes.append(self.remember(probes[-1][0], day * 86400.0, right, weight))
+        policy = self.policy
+        settings = (self.bkt, policy.mastery, policy.review, policy.checks, policy.remediation)
+        return to_json(settings) + repr((list(self.weights.values()), probes))
+
+
+def _weights(rule: EvidenceRule, correct: bool, level: Assistance) -> Weights:
+    label = f"The evidence rule {type(rule).__name__}"
+    try:
+        weight = rule.weigh(correct, level)
+    except Exception as error:
+        raise PluginError(f"{label} failed on ({correct}, {level}): {error!r}.") from error
+    if weight is not None and not (isinstance(weight, int | float) and 0 <= weight <= 1):
+        raise PluginError(
+            f"{label} gave {weight!r} for ({correct}, {level}). Return None or from 0 to 1."
+        )
+    strict = Strict().weigh(correct, level)
+    unaided = None if correct and level is Assistance.UNKNOWN else strict
+    return None if weight is None else float(weight), strict, unaided

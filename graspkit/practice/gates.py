@@ -1,0 +1,133 @@
+"""Gating: which concepts are on the frontier, and which problems a learner may be served."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from graspkit.mastery.bits import flags, mask_of, mask_where, members
+from graspkit.mastery.catalog import Catalog
+from graspkit.mastery.learner import LearnerState
+
+# A concept is CLOSED, OPEN (mastered or awaiting review) or on the FRONTIER. A problem is CLOSED
+# if any of its concepts is, and otherwise takes its highest concept's level.
+CLOSED, OPEN, FRONTIER = range(3)
+_SHARED_GATES = 1024
+
+
+class Gates(NamedTuple):
+    """What is open to a learner who has these concepts mastered, claimed and locked."""
+
+    keeper: "Gatekeeper"
+    mastered: int
+    claimed: int
+    locked: int
+    concepts: bytes
+    # Problems, followed by one place for each concept: practising it with no problem.
+    offers: bytes
+    frontier: bytes = b""  # 1 for each concept on it
+    eligible: int = 0  # offers
+    helpful: int = 0  # offers with a concept on the frontier
+
+
+class Gatekeeper:
+    """Works out gates from those a learner had before, so that the cost follows what changed."""
+
+    def __init__(self, catalog: Catalog, pool: Collection[int] | None = None) -> None:
+        self._catalog = catalog
+        self._pool = None if pool is None else frozenset(pool)
+        size = len(catalog.concepts)
+        # Each section that has an exam, with its concepts.
+        self.exams = [
+            (number, mask_of(catalog.numbers(section.concepts), size))
+            for number, section in enumerate(catalog.sections)
+            if section.exam
+        ]
+        self._locks: dict[frozenset[int], int] = {}
+        self._shared: dict[tuple[int, int, int], Gates] = {}
+        # Nothing is open when all is locked, which gives the first real gates a starting point.
+        offers = bytes(len(catalog.problems) + size)
+        shut = Gates(self, 0, 0, (1 << size) - 1, bytes(size), offers)
+        self._first = self._moved(shut, 0, 0, self.locked(frozenset()))
+
+    def gates(self, state: LearnerState, due: Collection[int] = ()) -> Gates:
+        """The learner's gates, when the concepts in `due` need review."""
+        mastered = state.mastered
+        if due:
+            mastered &= ~mask_of(due, len(self._catalog.concepts))
+        key = (mastered, state.claimed, self.locked(state.programme.passed))
+        last: Gates = state.gates if state.gates and state.gates.keeper is self else self._first
+        if last[1:4] == key:
+            return last
+        gates = self._shared.get(key)
+        if gates is None:
+            if len(self._shared) >= _SHARED_GATES:
+                self._shared.clear()
+            gates = self._shared[key] = self._moved(last, *key)
+        state.gates = gates
+        return gates
+
+    def in_pool(self, problem: int) -> bool:
+        return self._pool is None or problem in self._pool
+
+    def locked(self, passed: frozenset[int]) -> int:
+        """The concepts in sections that an exam not yet passed keeps shut."""
+        if passed not in self._locks:
+            catalog = self._catalog
+            shut = [
+                concept
+                for number, section in enumerate(catalog.sections)
+                if self.locking_exam(number, passed) is not None
+                for concept in catalog.numbers(section.concepts)
+            ]
+            self._locks[passed] = mask_of(shut, len(catalog.concepts))
+        return self._locks[passed]
+
+    def locking_exam(self, section: int, passed: frozenset[int]) -> int | None:
+        """The first earlier section of the same course whose exam is still to be passed."""
+        sections = self._catalog.sections
+        for earlier, _ in self.exams:
+            if earlier >= section:
+                break
+            if earlier not in passed and sections[earlier].course == sections[section].course:
+                return earlier
+        return None
+
+    def _moved(self, old: Gates, mastered: int, claimed: int, locked: int) -> Gates:
+        catalog = self._catalog
+        size, bare = len(catalog.concepts), len(catalog.problems)
+        is_mastered, is_claimed, is_locked = (flags(m, size) for m in (mastered, claimed, locked))
+        affected = set(members((old.claimed ^ claimed) | (old.locked ^ locked)))
+        for concept in members(old.mastered ^ mastered):
+            affected.update((concept, *catalog.dependents[concept]))
+
+        levels, offers = bytearray(old.concepts), bytearray(old.offers)
+        moved = set()
+        for concept in affected:
+            ready = not (is_mastered[concept] or is_locked[concept]) and all(
+                map(is_mastered.__getitem__, catalog.prerequisites[concept])
+            )
+            level = FRONTIER if ready else OPEN if is_claimed[concept] else CLOSED
+            if level != levels[concept]:
+                levels[concept] = level
+                moved.add(concept)
+        for problem in {problem for concept in moved for problem in catalog.problems_of[concept]}:
+            own = [levels[concept] for concept in catalog.concepts_of[problem]]
+            allowed = min(own) and self.in_pool(problem)
+            if bool(allowed) != bool(offers[problem]):
+                moved.update(catalog.concepts_of[problem])
+            offers[problem] = max(own) if allowed else CLOSED
+        for concept in moved:
+            has_problem = any(map(offers.__getitem__, catalog.problems_of[concept]))
+            wanted = levels[concept] == FRONTIER and not has_problem
+            offers[bare + concept] = FRONTIER if wanted else CLOSED
+
+        return Gates(
+            self,
+            mastered,
+            claimed,
+            locked,
+            bytes(levels),
+            bytes(offers),
+            frontier=bytes(levels.translate(b"\x00\x00\x01".ljust(256))),
+            eligible=mask_where(offers, OPEN),
+            helpful=mask_where(offers, FRONTIER),
+        )

@@ -1,0 +1,92 @@
+"""The default selector: what a good teacher would do."""
+
+from random import Random
+
+from graspkit.course.model import Concept, Course
+from graspkit.practice.candidates import Candidate, Candidates
+from graspkit.practice.view import LearnerView
+
+
+class Guided:
+    """Stays with one concept, visits its knowledge points in turn, and goes from easy to hard."""
+
+    finishes_lessons = True
+
+    def __init__(self) -> None:
+        self._ranked: tuple[Course, dict[str, int]] | None = None
+
+    def select(self, learner: LearnerView, candidates: Candidates, rng: Random) -> Candidate:
+        concepts, rank = learner.course.concepts, self._ranks(learner).__getitem__
+        for concept in sorted(learner.current, key=rank):
+            offered = candidates.for_concept(concept)
+            if learner.is_mastered(concept):
+                offered = unseen_lessons(learner, concepts[concept], offered)
+            elif _turns_used(learner, concept):
+                continue
+            if offered:
+                return _next_in_turn(concepts[concept], offered)
+
+        frontier = learner.frontier
+        best = min(frontier, key=rank)
+        if _turns_used(learner, best) or not candidates.for_concept(best):
+            servable = {name for offer in candidates.helpful() for name in offer.concepts}
+            best = min(
+                servable.intersection(frontier),
+                key=lambda concept: (_turns_used(learner, concept), rank(concept)),
+            )
+        return _next_in_turn(concepts[best], candidates.for_concept(best))
+
+    def _ranks(self, learner: LearnerView) -> dict[str, int]:
+        """Concepts that unlock most come first, then those earlier in the file."""
+        course, ranked = learner.course, self._ranked
+        if ranked is None or ranked[0] is not course:
+            order = sorted(course.concepts, key=learner.unlocks, reverse=True)
+            ranked = self._ranked = (course, {name: rank for rank, name in enumerate(order)})
+        return ranked[1]
+
+
+def unseen_lessons(
+    learner: LearnerView, concept: Concept, offered: list[Candidate]
+) -> list[Candidate]:
+    """Those of `offered` from knowledge points of which the learner has seen no problem."""
+    unseen = {
+        problem.id
+        for point in concept.knowledge_points
+        if not any(map(learner.has_seen, point.problems))
+        for problem in point.problems
+    }
+    return [offer for offer in offered if offer.problem and offer.problem.id in unseen]
+
+
+def _turns_used(learner: LearnerView, concept: str) -> int:
+    """Above 0 once the learner is wheel-spinning. Such concepts take turns, after all others."""
+    turn = learner.course.concepts[concept].policy.remediation.wheel_spinning_after
+    return learner.effort(concept) // turn if turn else 0
+
+
+def _next_in_turn(concept: Concept, offered: list[Candidate]) -> Candidate:
+    """The easiest problem of the first knowledge point that has been served least.
+
+    Once every knowledge point has had a turn, a multi-step problem that is no harder goes first.
+    """
+    easiest: dict[str | None, tuple[int, int, int]] = {}
+    left: dict[str | None, int] = {}
+    for place, offer in enumerate(offered):
+        if (problem := offer.problem) is None:
+            return offer
+        point, ease = problem.knowledge_point, (problem.difficulty, len(problem.steps), place)
+        left[point] = left.get(point, 0) + 1
+        if point not in easiest or ease < easiest[point]:
+            easiest[point] = ease
+    multi_step = easiest.get(None)
+    turns = [
+        (len(point.problems) - left[point.id], number, easiest[point.id])
+        for number, point in enumerate(concept.knowledge_points)
+        if point.id in left
+    ]
+    if not turns:
+        return offered[easiest[None][-1]]
+    served, _, best = min(turns)
+    if served and multi_step and multi_step[0] <= best[0]:
+        best = multi_step
+    return offered[best[-1]]

@@ -1,0 +1,84 @@
+"""The read-only view of a learner that selectors and Fast-Forward strategies get."""
+
+from collections.abc import Sequence
+from itertools import compress
+
+from graspkit.course.model import Course, Problem
+from graspkit.course.policy import BktParameters
+from graspkit.mastery import machine
+from graspkit.mastery.concept_state import ConceptState, concept_state
+from graspkit.mastery.fold import Fold
+from graspkit.mastery.learner import LearnerState
+from graspkit.practice.gates import Gatekeeper
+
+
+class LearnerView:
+    """One learner at one moment. It is good only during the call it is passed to."""
+
+    __slots__ = ("_at", "_fold", "_keeper", "_now", "_state")
+
+    def __init__(self, fold: Fold, keeper: Gatekeeper, state: LearnerState, now: float) -> None:
+        self._fold = fold
+        self._keeper = keeper
+        self._state = state
+        self._now = now
+        self._at = fold.catalog.concept_at
+
+    @property
+    def id(self) -> str:
+        return self._state.learner
+
+    @property
+    def course(self) -> Course:
+        return self._fold.catalog.course
+
+    @property
+    def frontier(self) -> tuple[str, ...]:
+        """The concepts not mastered whose prerequisites are, prerequisites first."""
+        gates = self._keeper.gates(self._state, self._state.due(self._now))
+        return tuple(compress(self.course.order, gates.frontier))
+
+    @property
+    def current(self) -> tuple[str, ...]:
+        """The concepts that the last `learn` task was for. They may be mastered by now."""
+        return tuple([self.course.order[concept] for concept in self._state.focus])
+
+    def p_learned(self, concept: str) -> float:
+        return machine.p_learned(self._state.record(self._at[concept]))
+
+    def is_mastered(self, concept: str) -> bool:
+        """False for a concept that is due for review."""
+        record = self._state.record(self._at[concept])
+        return record.stage >= machine.MASTERED and self._now <= record.due
+
+    def state(self, concept: str) -> ConceptState:
+        return concept_state(self._fold, self._state, self._at[concept], self._now)
+
+    def effort(self, concept: str) -> int:
+        """Opportunities spent on a concept in progress, since its start or last lapse."""
+        return self._state.record(self._at[concept]).effort
+
+    def right_answers_needed(self, concept: str) -> int | None:
+        """Unaided right answers in a row that would master it; None if no number would."""
+        number = self._at[concept]
+        record, rules = self._state.record(number), self._fold.rules[number]
+        return machine.right_answers_needed(record, rules, self._now)
+
+    def parameters(self, concept: str) -> BktParameters:
+        """Those in force, with the model and the concept's overrides applied."""
+        return self._fold.rules[self._at[concept]].bkt
+
+    def unlocks(self, concept: str) -> int:
+        """How many concepts have this one among their prerequisites, at any depth."""
+        return self._fold.catalog.unlocks[self._at[concept]]
+
+    def has_seen(self, problem: Problem) -> bool:
+        return bool(self._state.seen >> self._fold.catalog.problem_at[problem.id] & 1)
+
+    def predict(
+        self, concepts: Sequence[str], problem: Problem | None = None, step: int = 0
+    ) -> float:
+        """The chance of an unaided right answer to a step with these concepts."""
+        item = problem and (problem.course, problem.local_id)
+        numbers = self._fold.catalog.numbers(concepts)
+        return self._fold.fitted.predict(self._state, numbers, item, step)

@@ -1,0 +1,31 @@
+"""Keeps events and states: in memory, or in SQLite or PostgreSQL."""
+
+from typing import TYPE_CHECKING, Any
+
+from graspkit.errors import needs_extra
+from graspkit.stores.base import Journal, Store
+from graspkit.stores.memory import MemoryStore
+
+if TYPE_CHECKING:
+    from graspkit.stores.sql import SqlStore
+
+__all__ = ["Journal", "MemoryStore", "SqlStore", "Store", "open_store"]
+
+
+def open_store(store: Any = None) -> Store:
+    """A store from a database URL or a SQLAlchemy engine; a new `MemoryStore` from None."""
+    if store is None:
+        return MemoryStore()
+    return store if isinstance(store, Store) else _sql_store()(store)
+
+
+def _sql_store() -> "type[SqlStore]":
+    with needs_extra("sql", "The SQL store"):
+        from graspkit.stores.sql import SqlStore
+    return SqlStore
+
+
+def __getattr__(name: str) -> Any:
+    if name == "SqlStore":
+        return _sql_store()
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
