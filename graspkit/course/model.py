@@ -106,6 +106,7 @@ class Exam(Value):
     time_limit_minutes: int | None = None
     blueprint: Mapping[str, int] = attrs.field(default=_EMPTY, hash=False)
     instructions: str | None = None
+    problems: tuple[str, ...] = ()  # the ids of those it may ask
 
 
 @attrs.frozen

@@ -96,4 +96,5 @@ def _exam(
         spec.time_limit_minutes,
         MappingProxyType(blueprint),
         spec.instructions,
+        tuple(problem.id for problem in pool or ()),
     )
