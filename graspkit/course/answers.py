@@ -7,7 +7,7 @@ import attrs
 from graspkit.course.model import ProblemType, Step
 
 _INDEX = re.compile(r"0*([0-9]{1,9})(\.0+)?")
-_TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
+TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 
 
 @attrs.frozen
@@ -84,20 +84,20 @@ def _choice(written: str, options: tuple[str, ...]) -> int:
 
 
 def _truth(written: str, options: tuple[str, ...]) -> bool:
-    if written.casefold() in _TRUTHS:
-        return _TRUTHS[written.casefold()]
+    if written.casefold() in TRUTHS:
+        return TRUTHS[written.casefold()]
     # A number is an index where there are options; otherwise 0 is false and 1 is true.
     choices = options or ("false", "true")
     index = _index(written, len(choices))
     if index is None:
         raise ValueError(f"`correct` is {written!r}, but must be true or false.")
     chosen = choices[index].strip()
-    if chosen.casefold() not in _TRUTHS:
+    if chosen.casefold() not in TRUTHS:
         raise ValueError(
             f"`correct` picks the option {chosen!r}, which is neither true nor false. "
             "Write true or false, or use the type multiple_choice."
         )
-    return _TRUTHS[chosen.casefold()]
+    return TRUTHS[chosen.casefold()]
 
 
 def _permutation(written: str, options: tuple[str, ...]) -> tuple[int, ...]:

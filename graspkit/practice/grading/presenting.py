@@ -1,0 +1,108 @@
+"""The view of a step that may be sent to a learner."""
+
+import re
+from hashlib import blake2b
+from itertools import count
+
+import attrs
+
+from graspkit.course.answers import AnswerKey, ChoiceKey, OrderKey, PairsKey, answer_key
+from graspkit.course.model import Problem, ProblemType, Step
+from graspkit.errors import DataError, InputError
+from graspkit.values import Value
+
+Seed = int | str
+
+_SUMS_UP = re.compile(r"\W*(all|none|both|neither|any) of (the above|these|the others)\b", re.I)
+_NAMES_A_LETTER = re.compile(r"\b(?i:option|choice|answer)s? \(?[A-F]\b")
+_LISTS_LETTERS = re.compile(r"(?i:both |either |neither )?[A-F](,? (and |or |nor )?[A-F])+( only)?")
+
+
+@attrs.frozen
+class ProblemView(Value):
+    """One step, with no key, explanation or hint in it."""
+
+    problem: str
+    step: int
+    step_count: int
+    type: ProblemType | None
+    stem: str | None  # what a problem of several steps asks as a whole
+    question: str | None
+    options: tuple[str, ...]  # for matching, each right side once
+    left: tuple[str, ...]  # for matching, what the options are matched to
+    hint_count: int
+
+
+def present(problem: Problem, *, step: int = 0, seed: Seed) -> ProblemView:
+    """A step as a learner may see it. One seed, such as the task's id, always gives one order."""
+    asked, key = step_and_key(problem, step)
+    left = tuple(left for left, _ in key.pairs) if isinstance(key, PairsKey) else ()
+    return ProblemView(
+        problem.id,
+        step,
+        len(problem.steps),
+        asked.type,
+        None if problem.question == asked.question else problem.question,
+        asked.question,
+        shown_options(asked, key, seed),
+        left,
+        len(asked.hints),
+    )
+
+
+def step_and_key(problem: Problem, step: int) -> tuple[Step, AnswerKey | None]:
+    if not isinstance(problem, Problem):
+        raise InputError(
+            f"problem must be a Problem, not {type(problem).__name__}. Pass task.problem or "
+            "course.problems[id]. A task without a problem is yours to ask and grade."
+        )
+    if type(step) is not int or not 0 <= step < len(problem.steps):
+        raise InputError(
+            f"The problem {problem.id!r} has no step {step!r}. "
+            f"Give an index from 0 to {len(problem.steps) - 1}."
+        )
+    asked = problem.steps[step]
+    if asked.type is ProblemType.MATCHING and asked.correct is None:
+        # Its options are the true pairs, so they must not be shown as they stand.
+        asked = attrs.evolve(asked, correct=",".join(map(str, range(len(asked.options)))))
+    try:
+        return asked, answer_key(asked)
+    except ValueError as error:
+        raise DataError(f"The problem {problem.id!r}, step {step}: {error}") from None
+
+
+def shown_options(step: Step, key: AnswerKey | None, seed: Seed) -> tuple[str, ...]:
+    if type(seed) not in (int, str):
+        raise InputError(f"seed must be a whole number or text, such as task.id, not {seed!r}.")
+    seed = ascii((seed, step.question))
+    if isinstance(key, PairsKey):
+        solved = tuple(dict.fromkeys(right for _, right in key.pairs))
+        return _unsolved(solved, seed)
+    if isinstance(key, OrderKey):
+        return _unsolved(tuple(step.options[index] for index in key.indices), seed)
+    if step.type is ProblemType.TRUE_FALSE:
+        return ("True", "False")
+    if step.type is ProblemType.FILL_BLANK:
+        return ()
+    if isinstance(key, ChoiceKey) and _refers_to_letters(step):
+        return step.options
+    return tuple(sorted(_shuffled(step.options, seed), key=lambda text: bool(_SUMS_UP.match(text))))
+
+
+def _shuffled(texts: tuple[str, ...], seed: str) -> tuple[str, ...]:
+    """In an order that owes nothing to the written one, so that knowing the seed tells nothing."""
+    return tuple(sorted(texts, key=lambda text: blake2b(ascii((seed, text)).encode()).digest()))
+
+
+def _unsolved(solved: tuple[str, ...], seed: str) -> tuple[str, ...]:
+    """Never already solved, except with two texts, where that rule would give the answer away."""
+    orders = (_shuffled(solved, f"{seed}{attempt}") for attempt in count())
+    return next(order for order in orders if order != solved or len(set(solved)) < 3)
+
+
+def _refers_to_letters(step: Step) -> bool:
+    """Whether shuffling would break an "Option B is…" or a "Both A and C"."""
+    texts = (step.question or "", step.explanation or "", *step.hints, *step.options)
+    return any(map(_NAMES_A_LETTER.search, texts)) or any(
+        map(_LISTS_LETTERS.fullmatch, step.options)
+    )

@@ -1,0 +1,222 @@
+"""Work ahead, with its estimated time: a plan for a budget of minutes, and the path to a goal.
+
+Both take every answer to be right, and change no state.
+"""
+
+import math
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+
+import attrs
+
+from graspkit.course.ordering import prerequisites_first
+from graspkit.errors import InputError
+from graspkit.mastery import machine
+from graspkit.mastery.events import EventType, ExamResult, TaskKind, new_event
+from graspkit.mastery.evidence import Assistance
+from graspkit.mastery.learner import LearnerState
+from graspkit.practice.engine import Choice, Engine
+from graspkit.values import Value
+
+QUESTION_MINUTES = 1.5
+CONCEPT_MINUTES = 10.0  # where the course gives no estimatedMinutes
+DIAGNOSTIC_QUESTIONS = 20  # it is usually sure by then
+# A rehearsal that serves this many tasks with nothing new in them will never get further.
+_MOST_REPEATS = 2000
+
+
+@attrs.frozen
+class Activity(Value):
+    """One piece of work. An exam has a section, a diagnostic nothing, and the rest a concept."""
+
+    kind: TaskKind
+    name: str
+    minutes: float
+    concept: str | None = None
+    section: str | None = None
+
+
+@attrs.frozen
+class StudyPlan(Value):
+    """What fits in the budget, in order. `then` comes first afterwards; None if nothing does."""
+
+    activities: tuple[Activity, ...]
+    minutes: float
+    then: Activity | None
+
+
+@attrs.frozen
+class GoalPath(Value):
+    """All that stands between a learner and mastery of a goal, in an order that gating allows."""
+
+    goal: str
+    activities: tuple[Activity, ...]
+    concepts: tuple[str, ...]  # those to learn or review
+    minutes: float
+
+
+def study_plan(engine: Engine, state: LearnerState, now: float, minutes: float) -> StudyPlan:
+    """What `next` would serve in this many minutes. The last lesson may be only begun."""
+    if isinstance(minutes, bool) or not isinstance(minutes, int | float) or not minutes > 0:
+        raise InputError(f"minutes must be a number above 0, not {minutes!r}.")
+    planned: list[Activity] = []
+    spent = 0.0
+    for activity in _rehearse(engine, engine.assessments.settled(state, now).copy(), now):
+        if round(spent + activity.minutes, 6) > minutes:
+            left = round(minutes - spent, 6)
+            if left > 0 and activity.kind in (TaskKind.LEARN, TaskKind.DIAGNOSTIC):
+                planned.append(attrs.evolve(activity, minutes=left))
+                activity = attrs.evolve(activity, minutes=round(activity.minutes - left, 6))
+            return StudyPlan(tuple(planned), _total(planned), activity)
+        planned.append(activity)
+        spent += activity.minutes
+    return StudyPlan(tuple(planned), _total(planned), None)
+
+
+def path_to(engine: Engine, state: LearnerState, now: float, goal: str) -> GoalPath:
+    """The goal, the prerequisites it waits for at any depth, and the exams that lock them."""
+    catalog, state = engine.catalog, engine.assessments.settled(state, now)
+    target, first_exam = catalog.concept_number(goal), len(catalog.concepts)
+    needs: dict[int, list[int]] = {}
+    pending = [] if _is_mastered(state, target, now) else [target]
+    while pending:
+        if (node := pending.pop()) not in needs:
+            needs[node] = _waits_for(engine, state, now, node)
+            pending += needs[node]
+    order = prerequisites_first({str(node): [*map(str, needs[node])] for node in sorted(needs)})
+    if len(order) < len(needs):
+        raise InputError(
+            f"No learner can reach {goal!r}: an exam needs a concept that it locks. "
+            "Validate the course."
+        )
+    activities = tuple(
+        _exam(engine, state, node - first_exam, now)
+        if node >= first_exam
+        else _study(engine, state, node, now)
+        for node in map(int, order)
+    )
+    concepts = tuple(activity.concept for activity in activities if activity.concept)
+    return GoalPath(catalog.concepts[target].id, activities, concepts, _total(activities))
+
+
+def _waits_for(engine: Engine, state: LearnerState, now: float, node: int) -> list[int]:
+    """What must come just before a concept or, numbered on from the concepts, a section's exam."""
+    catalog, first_exam = engine.catalog, len(engine.catalog.concepts)
+    if node >= first_exam:
+        section: int | None = node - first_exam
+        before = catalog.numbers(catalog.sections[node - first_exam].concepts)
+    else:
+        name = catalog.concepts[node].section
+        is_claimed = state.record(node).stage >= machine.SHAKY  # no exam locks a review
+        section = None if name is None or is_claimed else catalog.section_at[name]
+        before = catalog.prerequisites[node]
+    owed = state.programme.owed
+    waits = [each for each in before if each in owed or not _is_mastered(state, each, now)]
+    passed = state.programme.passed
+    while section is not None and (exam := engine.keeper.locking_exam(section, passed)) is not None:
+        waits.append(first_exam + exam)
+        passed |= {exam}
+    return waits
+
+
+def _rehearse(engine: Engine, state: LearnerState, now: float) -> Iterator[Activity]:
+    """Run the engine on a learner who is always right, so that a plan agrees with `next`."""
+    catalog, listed, repeats = engine.catalog, set(), 0
+    while (choice := engine.choose(state, now)).kind is not TaskKind.DONE:
+        programme = state.programme
+        if choice.kind is TaskKind.DIAGNOSTIC and (run := programme.diagnostic):
+            left = max(min(run.max_questions, DIAGNOSTIC_QUESTIONS) - len(run.answers), 1)
+            yield Activity(choice.kind, "Diagnostic", left * QUESTION_MINUTES)
+            state.programme = programme._replace(diagnostic=None)  # as if it placed nothing
+            continue
+        section = programme.exam.section if programme.exam else choice.opens_exam
+        if choice.kind is TaskKind.EXAM and section is not None:
+            yield _exam(engine, state, section, now)
+            _pass_exam(engine, state, section, now)
+            continue
+        concepts = _concepts_of(engine, choice)
+        for concept in concepts if choice.concept is None else (choice.concept,):
+            is_new = concept not in listed
+            if choice.kind is TaskKind.LEARN and is_new and not _is_mastered(state, concept, now):
+                yield _study(engine, state, concept, now)
+            elif choice.kind is not TaskKind.LEARN and is_new and choice.concept is not None:
+                named = catalog.concepts[concept]
+                minutes = QUESTION_MINUTES * _questions(engine, state, concept, now)
+                yield Activity(choice.kind, named.name, minutes, named.id)
+            else:
+                continue
+            listed.add(concept)
+            repeats = 0
+        if (repeats := repeats + 1) > _MOST_REPEATS:
+            return
+        _answer_rightly(engine, state, choice, concepts, now)
+
+
+def _concepts_of(engine: Engine, choice: Choice) -> tuple[int, ...]:
+    if choice.problem is None:
+        assert choice.concept is not None
+        return (choice.concept,)
+    catalog = engine.catalog
+    return catalog.numbers(catalog.problems[choice.problem].steps[choice.step].concepts)
+
+
+def _answer_rightly(
+    engine: Engine, state: LearnerState, choice: Choice, concepts: tuple[int, ...], now: float
+) -> None:
+    catalog, moment = engine.catalog, datetime.fromtimestamp(now, UTC)
+    problem = None if choice.problem is None else catalog.problems[choice.problem]
+    course = (problem or catalog.concepts[concepts[0]]).course
+    answer = new_event(EventType.ANSWER, state.learner, course, moment, moment)._replace(
+        concepts=tuple(catalog.stored_id(course, catalog.concepts[each]) for each in concepts),
+        problem=problem.local_id if problem else None,
+        step=choice.step,
+        kind=choice.kind,
+        correct=True,
+        assistance=Assistance.NONE,
+    )
+    engine.fold.apply(state, answer, now)
+    state.count += 1
+    for step in engine.steps_to_skip(state, now):
+        engine.fold.apply(state, answer._replace(type=EventType.SKIP, step=step), now)
+        state.count += 1
+
+
+def _pass_exam(engine: Engine, state: LearnerState, section: int, now: float) -> None:
+    named, moment = engine.catalog.sections[section], datetime.fromtimestamp(now, UTC)
+    result = new_event(EventType.EXAM_RESULT, state.learner, named.course, moment, moment)
+    engine.fold.apply(state, result._replace(detail=ExamResult(named.local_id, True)), now)
+
+
+def _study(engine: Engine, state: LearnerState, concept: int, now: float) -> Activity:
+    """A review, or the share of a concept's time that the right answers still needed stand for."""
+    named, rules = engine.catalog.concepts[concept], engine.fold.rules[concept]
+    questions = _questions(engine, state, concept, now)
+    if state.record(concept).stage >= machine.SHAKY:
+        return Activity(TaskKind.REVIEW, named.name, QUESTION_MINUTES * questions, named.id)
+    from_scratch = machine.right_answers_needed(machine.fresh(rules), rules, now) or 1
+    minutes = (named.estimated_minutes or CONCEPT_MINUTES) * min(questions / from_scratch, 1.0)
+    return Activity(TaskKind.LEARN, named.name, max(round(minutes, 1), 0.1), named.id)
+
+
+def _exam(engine: Engine, state: LearnerState, section: int, now: float) -> Activity:
+    named, run = engine.catalog.sections[section], state.programme.exam
+    assert named.exam is not None
+    minutes = named.exam.time_limit_minutes or named.exam.question_count * QUESTION_MINUTES
+    if run and run.section == section:
+        minutes = min(
+            minutes * (1.0 - len(run.answers) / len(run.paper)), (run.deadline - now) / 60
+        )
+    return Activity(TaskKind.EXAM, named.name, round(float(minutes), 1), section=named.id)
+
+
+def _questions(engine: Engine, state: LearnerState, concept: int, now: float) -> int:
+    record, rules = state.record(concept), engine.fold.rules[concept]
+    return machine.right_answers_needed(record, rules, now) or 1
+
+
+def _is_mastered(state: LearnerState, concept: int, now: float) -> bool:
+    return machine.state_at(state.record(concept), now) is machine.MasteryState.MASTERED
+
+
+def _total(activities: Iterable[Activity]) -> float:
+    return round(math.fsum(activity.minutes for activity in activities), 6)
