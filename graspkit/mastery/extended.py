@@ -1,15 +1,18 @@
 """The extended model: BKT plus problem difficulty, learner ability and recency.
 
-    expected = intercept + bkt_weight · mean logit(BKT's chance) − difficulty
+    expected = intercept − the problem's and step's difficulty + the mean over concepts of
+        bkt_weight · logit(BKT's chance) − the concept's difficulty
+        + first_weight if the concept is new to the learner, else gap_weight · log(1 + gap)
     logit P(unaided right) = expected + the learner's trends + the mean of the concepts' trends
 
-A trend is a fading sum of surprises: outcomes less what was expected of anyone at that point.
+The gap is how many opportunities the learner has had since the concept's last. A trend is a
+fading sum of surprises: outcomes less what was expected of anyone at that point.
 The model predicts; it never declares mastery. The functions on plain floats are the ones that
 the batch kernels compile.
 """
 
 from collections.abc import Mapping, Sequence
-from math import exp, fsum, log
+from math import exp, fsum, log, log1p
 from types import MappingProxyType
 
 import attrs
@@ -19,8 +22,9 @@ from graspkit.mastery import bkt
 from graspkit.mastery.evidence import Assistance, Strict
 from graspkit.values import NOT_IN_JSON, Value
 
-# What is kept of a history; empty until something is seen. A learner's is (surprise, information)
-# for each trend, and a concept's is the same with its BKT odds last.
+# What is kept of a history; empty until something is seen. Both kinds begin with (surprise,
+# information) for each trend. A learner's ends with their count of opportunities, and a concept's
+# with that count as it stood after its own last one, then its BKT odds.
 Running = tuple[float, ...]
 # An evidence rule as a table: for each assistance level, the weights of a miss and a right answer.
 Weights = Mapping[Assistance, tuple[float | None, float | None]]
@@ -45,6 +49,11 @@ def logit(chance: float) -> float:
 def logistic(score: float) -> float:
     """1 / (1 + e^−score)."""
     return 1.0 / (1.0 + exp(min(-score, 700.0)))
+
+
+def absence(count: float, count_then: float) -> float:
+    """log(1 + gap), from the learner's count of opportunities now and at a concept's last."""
+    return log1p(max(count - count_then, 0.0))
 
 
 def fade(
@@ -74,6 +83,8 @@ class Extended(Value):
 
     intercept: float
     bkt_weight: float
+    first_weight: float
+    gap_weight: float
     learner_trends: tuple[Trend, ...]
     concept_trends: tuple[Trend, ...]
     typical: BktParameters  # for a concept the model has not seen
@@ -95,7 +106,7 @@ class Extended(Value):
     ) -> float:
         """The chance of an unaided right answer."""
         return logistic(
-            self._expected(concepts, problem, step)
+            self._expected(learner, concepts, problem, step)
             + _ahead(self.learner_trends, learner)
             + combine([_ahead(self.concept_trends, running) for _, running in concepts])
         )
@@ -112,16 +123,17 @@ class Extended(Value):
         """What is kept of the learner, and of each concept in order, after one opportunity."""
         if assistance is Assistance.SYSTEM:
             return learner, tuple(running for _, running in concepts)
-        expected = logistic(self._expected(concepts, problem, step))
+        expected = logistic(self._expected(learner, concepts, problem, step))
         outcome = Strict().weigh(correct, assistance) or 0.0
         weight = self.weights[assistance][correct]
+        count = learner[-1] + 1.0 if learner else 1.0
         after = []
         for concept, running in concepts:
             given, odds = self._knowledge(concept, running)
             if weight is not None:
                 odds = bkt.update(odds, weight, given.learn, given.slip, given.guess, given.forget)
-            after.append((*_faded(self.concept_trends, running, outcome, expected), odds))
-        return _faded(self.learner_trends, learner, outcome, expected), tuple(after)
+            after.append((*_faded(self.concept_trends, running, outcome, expected), count, odds))
+        return (*_faded(self.learner_trends, learner, outcome, expected), count), tuple(after)
 
     def difficulty(self, problem: str | None, step: int | str | None = None) -> float:
         """How much harder a problem, or one step of it, is than its concepts suggest."""
@@ -136,12 +148,18 @@ class Extended(Value):
         return given, running[-1] if running else bkt.to_odds(given.prior)
 
     def _expected(
-        self, concepts: Sequence[tuple[str, Running]], problem: str | None, step: int | None
+        self,
+        learner: Running,
+        concepts: Sequence[tuple[str, Running]],
+        problem: str | None,
+        step: int | None,
     ) -> float:
+        count = learner[-1] if learner else 0.0
         scores = []
         for concept, running in concepts:
             given, odds = self._knowledge(concept, running)
             score = self.bkt_weight * logit(bkt.p_correct(odds, given.slip, given.guess))
+            score += self.gap_weight * absence(count, running[-2]) if running else self.first_weight
             scores.append(score - self.concept_difficulty.get(concept, 0.0))
         return self.intercept + combine(scores) - self.difficulty(problem, step)
 

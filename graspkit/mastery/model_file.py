@@ -79,6 +79,8 @@ class _Trend(_Part):
 class _Extended(_Part):
     intercept: _Logits
     bkt_weight: _Logits
+    first_weight: _Logits
+    gap_weight: _Logits
     learner_trends: Annotated[list[_Trend], Field(max_length=16)]
     concept_trends: Annotated[list[_Trend], Field(max_length=16)]
     typical: _Parameters
@@ -90,6 +92,8 @@ class _Extended(_Part):
         return Extended(
             intercept=self.intercept,
             bkt_weight=self.bkt_weight,
+            first_weight=self.first_weight,
+            gap_weight=self.gap_weight,
             learner_trends=tuple(Trend(**vars(trend)) for trend in self.learner_trends),
             concept_trends=tuple(Trend(**vars(trend)) for trend in self.concept_trends),
             typical=self.typical.built(),

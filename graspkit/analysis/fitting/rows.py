@@ -1,0 +1,103 @@
+"""A log, an evidence rule and BKT parameters, as the flat arrays that kernels read."""
+
+from collections.abc import Iterable
+from functools import partial
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from graspkit.analysis.logs.log import Log
+from graspkit.analysis.logs.reading import LogSource, read_log
+from graspkit.course.policy import BktParameters, PluginChoice
+from graspkit.mastery.evidence import ANSWER_LEVELS, EvidenceRule, Strict
+from graspkit.mastery.extended import Weights
+from graspkit.mastery.rules import _weights
+from graspkit.plugins import Group, build
+
+Floats = NDArray[np.floating[Any]]
+Integers = NDArray[np.integer[Any]]
+# A rule's registered name, that name with options (as in a course's policy), or a rule itself.
+Evidence = str | PluginChoice | EvidenceRule
+
+# The columns of a table of parameters, in the order of BktParameters' fields.
+PRIOR, LEARN, SLIP, GUESS, FORGET = range(5)
+
+
+class Rows(NamedTuple):
+    """A log's opportunities, by learner and then as they happened. Ids are the log's codes."""
+
+    learner: Integers
+    answer: Integers  # 2 · assistance level + correct: an index into `by_answer`
+    starts: Integers  # the concepts of opportunity i are concept[starts[i] : starts[i + 1]]
+    concept: Integers
+
+
+def as_log(source: Log | LogSource) -> Log:
+    return source if isinstance(source, Log) else read_log(source)
+
+
+def rows_of(log: Log) -> Rows:
+    frame = log.frame
+    starts = np.zeros(len(frame) + 1, np.uint32)
+    np.cumsum(frame["concepts"].list.len().to_numpy(), out=starts[1:])
+    answer = frame["assistance"].to_physical().cast(pl.UInt8) * 2 + frame["correct"].cast(pl.UInt8)
+    return Rows(
+        learner=codes(frame["learner"]),
+        answer=answer.to_numpy(writable=True),
+        starts=starts,
+        concept=codes(frame["concepts"].explode()),
+    )
+
+
+def codes(ids: pl.Series) -> Integers:
+    """An id column's codes, with -1 for none."""
+    # numba would compile a kernel again for a read-only array.
+    return ids.to_physical().cast(pl.Int32).fill_null(-1).to_numpy(writable=True)
+
+
+def names(log: Log, column: str) -> list[str]:
+    """The ids that a column's codes stand for."""
+    dtype = log.frame.schema[column]
+    ids = dtype.inner if isinstance(dtype, pl.List) else dtype
+    assert isinstance(ids, pl.Enum)
+    return ids.categories.to_list()
+
+
+def tabulate(evidence: Evidence) -> tuple[PluginChoice, Weights]:
+    """What an evidence rule is called, and the weight it gives to each kind of answer."""
+    if isinstance(evidence, str):
+        evidence = PluginChoice(evidence)
+    if isinstance(evidence, PluginChoice):
+        choice, rule = evidence, build(Group.EVIDENCE_RULES, evidence.name, evidence.options)
+    else:
+        choice, rule = PluginChoice(type(evidence).__name__), build(Group.EVIDENCE_RULES, evidence)
+    weigh = partial(_weights, rule)
+    table: Weights = {
+        level: (weigh(False, level)[0], weigh(True, level)[0]) for level in ANSWER_LEVELS
+    }
+    return choice, MappingProxyType(table)
+
+
+def by_answer(weights: Weights) -> Floats:
+    """The weight of each value of `Rows.answer`: NaN where it is no evidence."""
+    return np.array([weights[level] for level in ANSWER_LEVELS], dtype=float).ravel()
+
+
+def unaided_right(rows: Rows) -> Floats:
+    """1 for each opportunity that was right without help, else 0: what predictions are of."""
+    return by_answer(tabulate(Strict())[1]).astype(np.float32)[rows.answer]
+
+
+def parameter_table(parameters: Iterable[BktParameters]) -> Floats:
+    table = [
+        (given.prior, given.learn, given.slip, given.guess, given.forget) for given in parameters
+    ]
+    return np.array(table, dtype=float).reshape(-1, 5)
+
+
+def rounded(values: Floats) -> list[float]:
+    """Six significant digits: more than data can tell, and fewer than processors disagree on."""
+    return [float(f"{value:.6g}") + 0.0 for value in values.tolist()]  # + 0.0 drops the sign of -0

@@ -1,0 +1,88 @@
+"""Finds each concept's most probable BKT parameters, by Fisher scoring.
+
+This is the work that an executor is handed. A concept's result does not depend on which others
+share its batch.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from graspkit.analysis.fitting.histories import Histories
+from graspkit.analysis.fitting.likelihood import likelihood
+from graspkit.analysis.fitting.prefix_tree import Forest, forest_of
+from graspkit.analysis.fitting.rows import Floats, Integers
+from graspkit.analysis.fitting.space import Space
+
+# The prior: positions are normal around a centre, with this standard deviation. Cross-validation
+# on six public logs was level from 1.25 to 2.
+SPREAD = 1.5
+# A search ends when a further step promises less log likelihood than this, which is about a
+# seventh of a standard error from the top.
+TOLERANCE = 0.01
+MAX_ITERATIONS = 200
+_LONGEST_STEP = 1.5
+
+
+class Estimates(NamedTuple):
+    """A row for each concept."""
+
+    positions: Floats
+    standard_errors: Floats  # of the parameters
+    log_likelihood: Floats
+    iterations: Integers
+    converged: Integers
+
+
+class _Posterior(NamedTuple):
+    """The log posterior at some positions, a row for each concept."""
+
+    positions: Floats
+    log_likelihood: Floats
+    value: Floats
+    gradient: Floats
+    information: Floats
+
+
+def estimate(histories: Histories, space: Space, centre: Floats) -> Estimates:
+    """Fit each concept, from `centre` and shrunk toward it."""
+    forest = forest_of(histories)
+    count = len(forest.roots) - 1
+    open_trees = np.arange(count)
+    best = _posterior(forest, open_trees, np.tile(centre, (count, 1)), space, centre)
+    reach, iterations = np.ones(count), np.zeros(count, np.int64)
+    for _ in range(MAX_ITERATIONS):
+        gradient = best.gradient[open_trees]
+        step = np.linalg.solve(best.information[open_trees], gradient[..., None])[..., 0]
+        promising = (step * gradient).sum(axis=1) / 2 > TOLERANCE
+        open_trees, step = open_trees[promising], step[promising]
+        if not len(open_trees):
+            break
+        step *= (reach[open_trees] / np.maximum(1, abs(step).max(axis=1) / _LONGEST_STEP))[:, None]
+        tried = _posterior(forest, open_trees, best.positions[open_trees] + step, space, centre)
+        better = tried.value > best.value[open_trees]
+        for kept, new in zip(best, tried, strict=True):
+            kept[open_trees[better]] = new[better]
+        reach[open_trees] = np.minimum(1, reach[open_trees] * np.where(better, 2, 0.5))
+        iterations[open_trees] += 1
+
+    converged = np.ones(count, np.int8)
+    converged[open_trees] = 0
+    variances = np.linalg.inv(best.information).diagonal(axis1=1, axis2=2)
+    errors = np.sqrt(variances) * space.at(best.positions)[1]
+    return Estimates(best.positions, errors, best.log_likelihood, iterations, converged)
+
+
+def _posterior(
+    forest: Forest, trees: Integers, positions: Floats, space: Space, centre: Floats
+) -> _Posterior:
+    table, stretch = space.at(positions)
+    value, gradient, information = likelihood(forest, trees, table)
+    away = (positions - centre) / SPREAD
+    return _Posterior(
+        positions,
+        value,
+        value - (away**2).sum(axis=1) / 2,
+        gradient * stretch - away / SPREAD,
+        information * stretch[:, :, None] * stretch[:, None, :] + np.eye(5) / SPREAD**2,
+    )
