@@ -1,11 +1,11 @@
 """YAML in; a frozen `Course`, or its structural faults, out.
 
 On the way: `yaml_reader` (text to a `Document`), `shapes` (to the models in `specs`), `sources`
-(a manifest's files), and `building` (to the values in `model`).
+(a manifest's files), and `building` (to the values in `model`). `writing` leads back.
 """
 
 from graspkit.course.findings import CourseError, Finding, Severity
-from graspkit.course.loading import load_course, parse_course
+from graspkit.course.loading import build_course, load_course, parse_course
 from graspkit.course.model import (
     Concept,
     Course,
@@ -26,6 +26,7 @@ from graspkit.course.policy import (
     RemediationPolicy,
     ReviewPolicy,
 )
+from graspkit.course.writing import dump_course, save_course
 
 __all__ = [
     "BktParameters",
@@ -47,6 +48,9 @@ __all__ = [
     "Section",
     "Severity",
     "Step",
+    "build_course",
+    "dump_course",
     "load_course",
     "parse_course",
+    "save_course",
 ]

@@ -10,7 +10,7 @@ import attrs
 
 from graspkit.course.document import Place
 from graspkit.course.findings import quoted
-from graspkit.course.inheritance import diagnostic_from, policy_from
+from graspkit.course.inheritance import check_diagnostic, diagnostic_from, policy_from
 from graspkit.course.model import Concept, Course, KnowledgePoint, Problem, Section, Step
 from graspkit.course.ordering import cycles, prerequisites_first, spell_cycle
 from graspkit.course.policy import DiagnosticPolicy, Policy
@@ -37,6 +37,7 @@ class Layout:
     # By concept: the index in its `prerequisites` at which each is first named.
     needs: dict[str, dict[str, int]]
     policies: dict[str, Policy]  # by course
+    shared_policy: Policy  # what each course's policy starts from
 
 
 def build(sources: Sources) -> Layout:
@@ -63,7 +64,7 @@ class _Builder:
             ),
         )
         shared = sources.manifest.policy if sources.manifest else None
-        base = policy_from(Policy(), shared, self.top.at("policy"))
+        self.shared_policy = base = policy_from(Policy(), shared, self.top.at("policy"))
         self.policies = {
             source.id: policy_from(base, source.spec.policy, source.place.at("policy"))
             for source in sources.courses
@@ -103,6 +104,7 @@ class _Builder:
             self.section_places,
             self.needs,
             self.policies,
+            self.shared_policy,
         )
 
     def _add_concept(
@@ -269,16 +271,17 @@ class _Builder:
         return sections
 
     def _diagnostic(self) -> DiagnosticPolicy:
-        first, *_ = [
-            diagnostic_from(source.spec.course.diagnostic, source.place.at("course", "diagnostic"))
+        """The manifest's, or else the first course's."""
+        given = [
+            (source.spec.course.diagnostic, source.place.at("course", "diagnostic"))
             for source in self.sources.courses
         ]
         manifest = self.sources.manifest
         if manifest and manifest.academy.diagnostic:
-            return diagnostic_from(
-                manifest.academy.diagnostic, self.top.at("academy", "diagnostic")
-            )
-        return first
+            given.insert(0, (manifest.academy.diagnostic, self.top.at("academy", "diagnostic")))
+        for spec, place in given:
+            check_diagnostic(diagnostic_from(spec), place)
+        return diagnostic_from(given[0][0])
 
 
 def _step(spec: QuestionSpec, concepts: tuple[str, ...]) -> Step:

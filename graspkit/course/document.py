@@ -28,6 +28,7 @@ class Document:
         self.findings: list[Finding] = []
         # The keys under which something was cut out.
         self.lost: set[str] = set()
+        self.has_stray_keys = False  # unknown keys like no known one: they could mean anything
         self._damaged: set[int] = set()
         self._comparisons = 0
 
@@ -41,7 +42,7 @@ class Document:
             elif not (isinstance(value, list) and isinstance(key, int) and key < len(value)):
                 return
             yield value, key
-            value = value[key]  # type: ignore[index]
+            value = value[key]
 
     def mark_damaged(self, *containers: object) -> None:
         self._damaged.update(map(id, containers))
@@ -59,7 +60,7 @@ class Document:
             found = self.offsets[id(container)][key]
             if isinstance(container, dict):
                 at_scalar = isinstance(container[key], str) and container[key] and not at_key
-                found = found[1] if at_scalar else found[0]  # type: ignore[index]
+                found = found[1] if at_scalar else found[0]
         return found
 
     def finding(
@@ -115,6 +116,14 @@ class Place(NamedTuple):
 
     def at(self, *keys: str | int) -> "Place":
         return Place(self.document, self.path + keys)
+
+    @property
+    def value(self) -> Any:
+        """What is written here, or None."""
+        trail = list(self.document.walk(self.path))
+        if len(trail) < len(self.path):
+            return None
+        return trail[-1][0][trail[-1][1]] if trail else self.document.data
 
     @property
     def is_intact(self) -> bool:

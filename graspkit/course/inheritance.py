@@ -17,7 +17,8 @@ def policy_from(base: Policy, spec: PolicySpec | ConceptSpec | None, place: Plac
     """The policy at a place. A faulty setting is reported, and the inherited one kept."""
     policy = _overlay(base, spec)
     if policy.bkt is not base.bkt and (fault := degeneracy(policy.bkt)):
-        place.at("bkt").report("degenerate-bkt", *fault)
+        if place.at("bkt").is_intact:  # otherwise a default stands in for a faulty value
+            place.at("bkt").report("degenerate-bkt", *fault)
         policy = attrs.evolve(policy, bkt=base.bkt)
     if policy.evidence.name == "base_rate":
         place.at("evidence").report(
@@ -29,15 +30,17 @@ def policy_from(base: Policy, spec: PolicySpec | ConceptSpec | None, place: Plac
     return policy
 
 
-def diagnostic_from(spec: DiagnosticSpec | None, place: Place) -> DiagnosticPolicy:
-    diagnostic = _overlay(DiagnosticPolicy(), spec)
+def diagnostic_from(spec: DiagnosticSpec | None) -> DiagnosticPolicy:
+    return _overlay(DiagnosticPolicy(), spec)
+
+
+def check_diagnostic(diagnostic: DiagnosticPolicy, place: Place) -> None:
     if diagnostic.min_questions > diagnostic.max_questions and place.is_intact:
         place.at("minQuestions").report(
             "invalid-value",
             f"'minQuestions' is above 'maxQuestions', which is {diagnostic.max_questions}.",
             "Lower the one or raise the other.",
         )
-    return diagnostic
 
 
 def degeneracy(bkt: BktParameters) -> tuple[str, str] | None:

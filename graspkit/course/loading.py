@@ -1,15 +1,19 @@
 """The ways into a `Course`: a path, text, or Python objects."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import attrs
 
 from graspkit.course.building import Layout, build
-from graspkit.course.document import Document
+from graspkit.course.document import Document, Place
 from graspkit.course.findings import CourseError, Finding
 from graspkit.course.model import Course
-from graspkit.course.sources import Sources, gather
+from graspkit.course.objects import document_from
+from graspkit.course.sources import Shelf, Sources, gather
+from graspkit.course.specs import AcademyFile, CourseFile
 from graspkit.course.yaml_reader import read_file, read_text
 from graspkit.errors import InputError
 
@@ -43,6 +47,30 @@ def parse_course(text: str, *, name: str = "<text>") -> Course:
     return read(read_text(text, name), None).course()
 
 
+def build_course(
+    top: CourseFile | AcademyFile | Mapping[str, Any], *courses: CourseFile | Mapping[str, Any]
+) -> Course:
+    """Build a course from `specs` objects, or from dicts with a file's keys.
+
+    For an academy, give the manifest and then each of its courses.
+    """
+    return read_objects(top, *courses).course()
+
+
+def read_objects(top: object, *courses: object) -> Reading:
+    document, shelf = document_from(top), {}
+    for member in map(document_from, courses):
+        name = Place(member, ("course", "id")).value
+        if name is None or str(name) in shelf:
+            raise InputError("Give each course of an academy once, with its course.id.")
+        shelf[str(name)] = member
+    reading = read(document, shelf)
+    unused = [name for name, member in shelf.items() if member not in reading.sources.documents]
+    if unused and not reading.findings:
+        raise InputError(f"No manifest lists the course {unused[0]!r}. List it, or leave it out.")
+    return reading
+
+
 def open_document(path: str | os.PathLike[str]) -> Document:
     if not isinstance(path, str | os.PathLike) or "\n" in str(path):
         raise InputError("Give the path of a course file. For YAML text, use parse_course.")
@@ -55,6 +83,6 @@ def open_document(path: str | os.PathLike[str]) -> Document:
         ) from error
 
 
-def read(document: Document, folder: Path | None) -> Reading:
-    sources = gather(document, folder)
+def read(document: Document, shelf: Shelf | None) -> Reading:
+    sources = gather(document, shelf)
     return Reading(sources, build(sources) if sources.courses else None)

@@ -99,7 +99,12 @@ Id = Annotated[
     BeforeValidator(_text),
     WithJsonSchema({"type": _ANY_SCALAR, "pattern": r"\S"}),
 ]
-Truth = Annotated[bool, Strict(), BeforeValidator(_truth)]
+Truth = Annotated[
+    bool,
+    Strict(),
+    BeforeValidator(_truth),
+    WithJsonSchema({"enum": [True, False, "yes", "no", "on", "off"]}),
+]
 Data = Annotated[JsonValue, BeforeValidator(typed), WithJsonSchema({})]
 
 _WHOLE_NUMBER, _NUMBER = BeforeValidator(_whole), BeforeValidator(typed)

@@ -9,13 +9,12 @@ from pydantic_core import ErrorDetails
 from graspkit.course.document import Document, Place
 from graspkit.course.findings import KeyPath, quoted
 from graspkit.course.scalars import Unquoted, typed
-from graspkit.course.specs.base import FORMAT_VERSION, Spec
+from graspkit.course.specs.base import FORMAT_VERSION, UNKNOWN_KEY, Spec
 from graspkit.course.wording import describe
 
 S = TypeVar("S", bound=Spec)
 
 _BLOCK_LISTS = ("instructionContent", "workedExampleContent")
-_UNKNOWN_KEY = ("string_pattern_mismatch", "invalid_key")
 # Words that authors reach for, which spelling alone would not lead to the right key.
 _SYNONYMS = {
     "answer": "correct", "choices": "options", "title": "name", "prereqs": "prerequisites",
@@ -35,7 +34,7 @@ def read_spec(document: Document, model: type[S]) -> S | None:
         except ValidationError as failure:
             errors = failure.errors(include_url=False)
         # Keys come first: a misspelt one is read as meant, and is then not missing too.
-        if unknown := [error for error in errors if error["type"] in _UNKNOWN_KEY]:
+        if unknown := [error for error in errors if error["type"] in UNKNOWN_KEY]:
             _mend_keys(document, model, [_path(error) for error in unknown])
             continue
         if reporting:
@@ -94,6 +93,7 @@ def _mend_keys(document: Document, model: type[Spec], paths: list[KeyPath]) -> N
                 offsets[meant] = offsets[key]
         else:
             document.lost.add(meant or key)
+            document.has_stray_keys |= meant is None
             document.mark_damaged(*(container for container, _ in trail))
 
 

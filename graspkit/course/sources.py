@@ -1,6 +1,6 @@
 """Gathers the files that a course is made of: itself, or a manifest and its courses."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import attrs
@@ -33,19 +33,23 @@ class Sources:
     is_whole: bool = True
 
 
-def gather(document: Document, folder: Path | None) -> Sources:
-    """Read a course, or a manifest whose files are in `folder`."""
+# Where a manifest's courses are: in a folder, or at hand by their ids.
+Shelf = Path | Mapping[str, Document]
+
+
+def gather(document: Document, shelf: Shelf | None) -> Sources:
+    """Read a course, or a manifest and its courses."""
     sources = Sources([document])
     if not (isinstance(document.data, dict) and "academy" in document.data):
         if spec := _course_spec(document):
             sources.courses.append(CourseSource(spec.course.id, spec, Place(document)))
-    elif folder is None:
+    elif shelf is None:
         Place(document, ("academy",)).report(
             "academy-file", "A manifest needs its folder.", "Load it with load_course(path)."
         )
     elif manifest := read_spec(document, AcademyFile):
         sources.manifest = manifest
-        _gather_courses(sources, manifest, folder)
+        _gather_courses(sources, manifest, shelf)
     return sources
 
 
@@ -78,7 +82,7 @@ def _course_spec(document: Document) -> CourseFile | None:
     return None
 
 
-def _gather_courses(sources: Sources, manifest: AcademyFile, folder: Path) -> None:
+def _gather_courses(sources: Sources, manifest: AcademyFile, shelf: Shelf) -> None:
     top = Place(sources.documents[0])
     parts = first_uses(
         "part", ((part.id, top.at("parts", n)) for n, part in enumerate(manifest.parts))
@@ -94,7 +98,11 @@ def _gather_courses(sources: Sources, manifest: AcademyFile, folder: Path) -> No
             )
         if not claim(ids, "course", entry.id, place):
             continue
-        document = _open(entry, place.at("file"), folder, paths)
+        if isinstance(shelf, Path):
+            document = _open(entry, place.at("file"), shelf, paths)
+        elif (document := shelf.get(entry.id)) is None:
+            message = f"No course {quoted(entry.id)} was given."
+            place.at("id").report("academy-file", message, "Pass it after the manifest.")
         if document is None:
             continue
         sources.documents.append(document)
@@ -108,8 +116,13 @@ def _gather_courses(sources: Sources, manifest: AcademyFile, folder: Path) -> No
         sources.is_whole = False
 
 
+def entry_path(folder: Path, file: str) -> Path:
+    """Where a manifest's `file` leads, whichever slash it is written with."""
+    return folder / file.replace("\\", "/")
+
+
 def _open(entry: CourseEntry, place: Place, folder: Path, seen: set[Path]) -> Document | None:
-    path = folder / entry.file.replace("\\", "/")
+    path = entry_path(folder, entry.file)
     try:
         real = path.resolve()
         if not real.is_relative_to(folder.resolve()):

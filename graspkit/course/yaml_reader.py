@@ -40,14 +40,19 @@ class _Refused(Exception):
     """Reading cannot go on. The arguments are those of `Document.finding`."""
 
 
-def read_file(path: Path) -> Document:
-    """Read a file. If it is not YAML, the document has a finding and no data."""
+def read_bytes(path: Path) -> tuple[bytes, str]:
+    """A file's content, up to just past the limit, and its encoding."""
     with path.open("rb") as file:
         content = file.read(MAX_BYTES + 1)
+    # JSON and YAML define the same encodings, told apart in the same way.
+    return content, json.detect_encoding(content)
+
+
+def read_file(path: Path) -> Document:
+    """Read a file. If it is not YAML, the document has a finding and no data."""
+    content, encoding = read_bytes(path)
     if len(content) > MAX_BYTES:
         return _too_large(str(path))
-    # JSON and YAML define the same encodings, told apart in the same way.
-    encoding = json.detect_encoding(content)
     try:
         return read_text(content.decode(encoding), str(path))
     except UnicodeDecodeError as error:
@@ -112,6 +117,7 @@ class _Open:
     __slots__ = (
         "anchor",
         "height",
+        "is_two_items",
         "key",
         "key_offset",
         "merged",
@@ -128,6 +134,7 @@ class _Open:
         self.anchor = anchor
         self.values_before = values_before
         self.height = 1
+        self.is_two_items = False
         self.key: str | None = None
         self.key_offset = 0
         self.merged: list[Any] = []
@@ -138,6 +145,7 @@ class _Builder:
         self.document = document
         # By name: the value, how many values it holds, and how deep it is.
         self.anchors: dict[str, tuple[Any, int, int]] = {}
+        self.stack: list[_Open] = []
         self.values = 0
         self.aliased_values = 0
         self.aliased_characters = 0
@@ -145,7 +153,7 @@ class _Builder:
     def run(self) -> None:
         parser = _Parser(self.document.text)
         root = top = _Open([], 0, None, 0)
-        stack: list[_Open] = []
+        stack = self.stack
         event: Any
         for event in iter(parser.get_event, None):
             kind = type(event)
@@ -208,16 +216,22 @@ class _Builder:
                 )
             top.merged += merged
         elif key in top.value:
-            document = self.document
+            self._repeat(top, key)
+        else:
+            top.value[key] = value
+            top.offsets[key] = (top.key_offset, offset)
+
+    def _repeat(self, top: _Open, key: str) -> None:
+        document = self.document
+        if not top.is_two_items:
             first = document.line_at(top.offsets[key][0])
             message = f"The key {quoted(key)} is repeated; it is first given on line {first}."
             mend = "Keep one, or start a new item with '- '."
             _refuse(document, "repeated-key", top.key_offset, message, mend)
-            document.lost.add(key)
-            document.mark_damaged(top.value)
-        else:
-            top.value[key] = value
-            top.offsets[key] = (top.key_offset, offset)
+        # After a second id, a dash is missing: the keys that follow are the same fault.
+        top.is_two_items |= key == "id"
+        document.lost.add(key)
+        document.mark_damaged(top.value, *(holder.value for holder in self.stack))
 
     def _close(self, closed: _Open) -> None:
         offsets = self.document.offsets

@@ -2,15 +2,23 @@
 
 from collections.abc import Mapping
 from types import MappingProxyType
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 from pydantic.alias_generators import to_camel
 
 from graspkit.course.scalars import Data, frozen
+from graspkit.errors import InputError
+
+if TYPE_CHECKING:
+    from pydantic._internal._model_construction import ModelMetaclass
+else:
+    ModelMetaclass = type(BaseModel)  # pydantic gives it no public name
 
 FORMAT_VERSION = 1
 NOTHING: Mapping[str, Any] = MappingProxyType({})
+
+UNKNOWN_KEY = ("string_pattern_mismatch", "invalid_key")  # as pydantic calls it
 
 Level = Literal["off", "warning", "error"]
 
@@ -22,7 +30,22 @@ def doc(description: str, default: Any = None, *, alias: str | None = None) -> A
     return Field(default, description=description)
 
 
-class Spec(BaseModel):
+class _NamesFaults(ModelMetaclass):
+    """Turns pydantic's error into ours. An `__init__` would also run for each object in a file."""
+
+    def __call__(cls, /, **fields: Any) -> Any:
+        try:
+            return super().__call__(**fields)
+        except ValidationError as error:
+            faults = "; ".join(
+                f"{'.'.join(map(str, fault['loc']))}: "
+                + ("no such field" if fault["type"] in UNKNOWN_KEY else fault["msg"])
+                for fault in error.errors()
+            )
+            raise InputError(f"Cannot build {error.title}. {faults}.") from None
+
+
+class Spec(BaseModel, metaclass=_NamesFaults):
     """Keys are camelCase in a file and snake_case in Python. `x-` keys are the vendor's."""
 
     # Deferred, so that only the model at the top of a file is ever compiled.
@@ -32,6 +55,7 @@ class Spec(BaseModel):
         extra="allow",
         frozen=True,
         defer_build=True,
+        allow_inf_nan=False,
     )
     __pydantic_extra__: dict[Annotated[str, StringConstraints(pattern="^x-")], Data]
 

@@ -1,0 +1,143 @@
+"""Concepts that no one can master, or that anyone can. Both run the engine's own state machine."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from math import exp, lgamma
+
+from graspkit.course.answers import PairsKey
+from graspkit.course.document import Place
+from graspkit.course.findings import quoted
+from graspkit.course.model import Concept, ProblemType
+from graspkit.course.policy import PluginChoice, Policy
+from graspkit.errors import GraspkitError
+from graspkit.mastery import machine
+from graspkit.mastery.evidence import Assistance, EvidenceRule, Strict
+from graspkit.mastery.memory import NoDecay
+from graspkit.mastery.rules import Rules
+from graspkit.plugins import Group, build
+from graspkit.validation.checks.subject import Fault, Question, Subject
+
+_GUESSES = 5
+
+
+def unmasterable(subject: Subject) -> Iterator[Fault]:
+    """One finding for each setting at fault, however many concepts inherit it."""
+    rules = _Rulebook()
+    is_masterable = cache(
+        lambda policy: machine.right_answers_needed(machine.fresh(rules[policy]), rules[policy], 0)
+    )
+    blamed: dict[Place, list[Concept]] = {}
+    for concept in subject.course.concepts.values():
+        if not is_masterable(concept.policy) and _settings_are_whole(subject, concept):
+            layers = _layers(subject, concept)
+            place = next(place for policy, place in layers if not is_masterable(policy))
+            blamed.setdefault(place, []).append(concept)
+    for place, (first, *others) in blamed.items():
+        bkt, mastery = first.policy.bkt, first.policy.mastery
+        key = next((k for k in ("bkt", "mastery") if place.at(k).value is not None), "evidence")
+        yield Fault(
+            "unmasterable",
+            place.at(key),
+            f"No run of right answers masters {quoted(first.id)}"
+            + (f" or {len(others):,} more" if others else "")
+            + f", with pL0 {bkt.prior:g}, pT {bkt.learn:g}, pF {bkt.forget:g}, a threshold of "
+            f"{mastery.threshold:g} and a streak of {mastery.consecutive_correct}.",
+            "Raise pT, or lower pF, 'threshold' or 'consecutiveCorrect'.",
+        )
+
+
+def guessable(subject: Subject) -> Iterator[Fault]:
+    """Each answer is taken to be on one of the concept's steps, drawn at random."""
+    chances: dict[str, list[float]] = {}
+    for question in subject.questions:
+        chance = _lucky_chance(question)
+        for name in question.step.concepts:
+            chances.setdefault(name, []).append(chance)
+    rules = _Rulebook()
+    mastery_chance = cache(lambda policy, chance: _mastery_chance(rules[policy], chance))
+    for name, own in chances.items():
+        concept, place = subject.course.concepts[name], subject.layout.concepts[name]
+        chance = sum(own) / len(own)
+        # The margin keeps rounding from deciding an exact tie.
+        if not chance or (risk := mastery_chance(concept.policy, chance)) <= 0.5 + 1e-9:
+            continue
+        if place.is_intact and _settings_are_whole(subject, concept):
+            yield Fault(
+                "guessable",
+                place,
+                f"Guessing masters {quoted(name)} within {_GUESSES} answers {risk:.0%} of the "
+                f"time, as a guess is right {chance:.0%} of the time.",
+                "Add problems with more options or none, or raise pG or 'consecutiveCorrect'.",
+            )
+
+
+class _Rulebook:
+    """A policy's rules within one sitting. A faulty evidence rule has a finding of its own."""
+
+    def __init__(self) -> None:
+        self._evidence: dict[PluginChoice, EvidenceRule] = {Policy().evidence: Strict()}
+        self._rules: dict[Policy, Rules] = {}
+
+    def __getitem__(self, policy: Policy) -> Rules:
+        if (rules := self._rules.get(policy)) is None:
+            if (choice := policy.evidence) not in self._evidence:
+                self._evidence[choice] = Strict()
+                with suppress(GraspkitError):
+                    evidence = build(Group.EVIDENCE_RULES, choice.name, choice.options)
+                    Rules.build(policy, policy.bkt, evidence, NoDecay())
+                    self._evidence[choice] = evidence
+            rules = Rules.build(policy, policy.bkt, self._evidence[choice], NoDecay())
+            self._rules[policy] = rules
+        return rules
+
+
+def _layers(subject: Subject, concept: Concept) -> list[tuple[Policy, Place]]:
+    """The policies that a concept inherits and then its own, each with where it is written."""
+    layers = [
+        (subject.layout.policies[concept.course], subject.files[concept.course].at("policy")),
+        (concept.policy, subject.layout.concepts[concept.id]),
+    ]
+    if subject.sources.manifest:
+        layers.insert(0, (subject.layout.shared_policy, subject.top.at("policy")))
+    return layers
+
+
+def _settings_are_whole(subject: Subject, concept: Concept) -> bool:
+    return not subject.lost("policy", "bkt", "mastery") and all(
+        place.at(key).value is None or place.at(key).is_intact
+        for _, place in _layers(subject, concept)
+        for key in ("bkt", "mastery")
+    )
+
+
+def _lucky_chance(question: Question) -> float:
+    """The chance that a blind guess is right. 0 where the answer is typed, or is not known."""
+    step, key = question.step, question.key
+    if question.misfit or step.type is ProblemType.FILL_BLANK:
+        return 0.0
+    if step.type is ProblemType.TRUE_FALSE:
+        return 0.5
+    if step.type in (ProblemType.ORDERING, ProblemType.MATCHING) and step.options:
+        items = [right for _, right in key.pairs] if isinstance(key, PairsKey) else step.options
+        # One arrangement among n! / (k1! k2! ...), as equal items can swap places.
+        return exp(sum(lgamma(k + 1) for k in Counter(items).values()) - lgamma(len(items) + 1))
+    return 1 / len(step.options) if step.options else 0.0
+
+
+def _mastery_chance(rules: Rules, lucky: float) -> float:
+    """Sums over every sequence of right and wrong guesses that ends in mastery."""
+    start = machine.fresh(rules)
+    paths: list[tuple[machine.Trace, float]] = [((start.stage, start.odds, 0, 0), 1.0)]
+    wrong, right = (weights[0] for weights in rules.weights[Assistance.NONE])
+    total = 0.0
+    for _ in range(_GUESSES):
+        paths = [
+            (machine.judge(trace, weight, False, rules), reach * chance)
+            for trace, reach in paths
+            for weight, chance in ((right, lucky), (wrong, 1 - lucky))
+        ]
+        total += sum(reach for trace, reach in paths if trace[0] == machine.MASTERED)
+        paths = [path for path in paths if path[0][0] != machine.MASTERED]
+    return total

@@ -1,0 +1,93 @@
+"""The plugins that a course names are built, as a tutor would build them."""
+
+from collections.abc import Iterator
+
+from graspkit.course.document import Place
+from graspkit.course.findings import quoted
+from graspkit.course.inheritance import diagnostic_from
+from graspkit.course.policy import Policy
+from graspkit.course.specs import PluginSpec
+from graspkit.errors import MissingExtraError, PluginError
+from graspkit.mastery.evidence import Strict
+from graspkit.mastery.memory import NoDecay
+from graspkit.mastery.rules import Rules
+from graspkit.plugins import Group, build, installed
+from graspkit.validation.checks.subject import Fault, Subject
+
+
+def unusable_plugins(subject: Subject) -> Iterator[Fault]:
+    verdicts: dict[tuple[Group, str], tuple[str, str] | None] = {}
+    for group, spec, place in _named(subject):
+        if not place.is_intact:
+            continue
+        if (key := (group, repr(spec))) not in verdicts:
+            verdicts[key] = _verdict(subject, group, spec)
+        if verdict := verdicts[key]:
+            rule, message = verdict
+            yield Fault(
+                rule, place.at("name" if rule == "unknown-plugin" else "options"), message, ""
+            )
+
+
+def ignored_settings(subject: Subject) -> Iterator[Fault]:
+    """One tutor serves a whole academy, with one selector, Fast-Forward and diagnostic."""
+    used = subject.course.policy
+    for source in subject.sources.courses:
+        own, diagnostic = subject.layout.policies[source.id], source.spec.course.diagnostic
+        differences = {
+            ("policy", "selector"): own.selector != used.selector,
+            ("policy", "fastForward"): own.fast_forward != used.fast_forward,
+            ("course", "diagnostic"): diagnostic_from(diagnostic) != subject.course.diagnostic,
+        }
+        for path, differs in differences.items():
+            if differs and (place := source.place.at(*path)).value is not None:
+                message = f"An academy has one {path[1]!r} for all its courses, and it is not this."
+                yield Fault("ignored-setting", place, message, "Move it to the manifest.")
+
+
+def _named(subject: Subject) -> Iterator[tuple[Group, PluginSpec, Place]]:
+    manifest = subject.sources.manifest
+    policies = [(manifest.policy, subject.top)] if manifest else []
+    for source in subject.sources.courses:
+        policies.append((source.spec.policy, source.place))
+        for index, concept in enumerate(source.spec.concepts):
+            if concept.review and concept.review.model:
+                place = source.place.at("concepts", index, "review", "model")
+                yield Group.MEMORY_MODELS, concept.review.model, place
+    for policy, top in policies:
+        if policy is None:
+            continue
+        for group, spec, path in (
+            (Group.SELECTORS, policy.selector, ["selector"]),
+            (Group.FAST_FORWARD, policy.fast_forward, ["fastForward"]),
+            (Group.EVIDENCE_RULES, policy.evidence, ["evidence"]),
+            (
+                Group.MEMORY_MODELS,
+                policy.review.model if policy.review else None,
+                ["review", "model"],
+            ),
+        ):
+            if spec:
+                yield group, spec, top.at("policy", *path)
+
+
+def _verdict(subject: Subject, group: Group, spec: PluginSpec) -> tuple[str, str] | None:
+    """The rule that a plugin breaks, and how."""
+    try:
+        plugin = build(group, spec.name, spec.options)
+        if group is Group.EVIDENCE_RULES:
+            Rules.build(Policy(), Policy().bkt, plugin, NoDecay())
+        elif group is Group.MEMORY_MODELS:
+            Rules.build(Policy(), Policy().bkt, Strict(), plugin).remember(None, 0.0, True, 1.0)
+    except MissingExtraError as error:
+        return "unknown-plugin", str(error)
+    except PluginError as error:
+        loads = any((p.group, p.name, p.error) == (group, spec.name, None) for p in installed())
+        return "plugin-options" if loads else "unknown-plugin", str(error)
+    if group is Group.SELECTORS and not subject.lost("concepts", "knowledgePoints", "problems"):
+        for name in getattr(plugin, "pool", None) or ():
+            if name not in subject.course.problems:
+                mend = subject.top.document.suggestion(name, subject.course.problems)
+                message = f"The selector lists {quoted(name)}, but no problem has that id."
+                return "plugin-options", f"{message} {mend or 'Remove it.'}"
+    return None

@@ -1,0 +1,84 @@
+"""What a check is given, and what it gives back."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from graspkit.course.answers import AnswerKey, answer_key
+from graspkit.course.building import Layout
+from graspkit.course.document import Place
+from graspkit.course.model import Concept, KnowledgePoint, Problem, Step
+from graspkit.course.sources import Sources
+
+
+class Fault(NamedTuple):
+    """A finding that has no level yet."""
+
+    rule: str
+    place: Place
+    message: str
+    mend: str
+
+
+class Question(NamedTuple):
+    """A step with its key, or with the reason why the key does not fit."""
+
+    problem: Problem
+    step: Step
+    place: Place
+    key: AnswerKey | None
+    misfit: str | None
+
+
+class Subject:
+    """A course with the places of its parts, and the views of it that checks share."""
+
+    def __init__(self, sources: Sources, layout: Layout) -> None:
+        self.sources = sources
+        self.layout = layout
+        self.course = layout.course
+        self.top = Place(sources.documents[0])
+        self.files = {source.id: source.place for source in sources.courses}
+
+    def lost(self, *keys: str) -> bool:
+        """Whether something faulty was left out under any of these keys."""
+        return any(document.lost.intersection(keys) for document in self.sources.documents)
+
+    def has_fault(self, *rules: str) -> bool:
+        """Whether loading found a fault under any of these rules."""
+        documents = self.sources.documents
+        return any(found.rule in rules for document in documents for found in document.findings)
+
+    def points(self) -> Iterator[tuple[Concept, KnowledgePoint, Place]]:
+        for name, concept in self.course.concepts.items():
+            for index, point in enumerate(concept.knowledge_points):
+                yield concept, point, self.layout.concepts[name].at("knowledgePoints", index)
+
+    @cached_property
+    def questions(self) -> list[Question]:
+        """Every step of every problem, in file order."""
+        questions = []
+        for name, problem in self.course.problems.items():
+            whole = self.layout.problems[name]
+            for index, step in enumerate(problem.steps):
+                place = whole.at("steps", index) if problem.knowledge_point is None else whole
+                try:
+                    questions.append(Question(problem, step, place, answer_key(step), None))
+                except ValueError as misfit:
+                    questions.append(Question(problem, step, place, None, str(misfit)))
+        return questions
+
+    @cached_property
+    def problems_of(self) -> dict[str, list[Problem]]:
+        """By concept, for those that have any."""
+        problems: dict[str, list[Problem]] = {}
+        for problem in self.course.problems.values():
+            for name in problem.concepts:
+                problems.setdefault(name, []).append(problem)
+        return problems
+
+    def field(self, question: Question, key: str) -> Place:
+        """Where a step's field is written: a last step may take it from its problem."""
+        own = question.place.at(key)
+        inherited = self.layout.problems[question.problem.id].at(key)
+        return inherited if own.value is None and inherited.value is not None else own

@@ -1,0 +1,50 @@
+"""JSON Schema 2020-12 for courses, academies and events, generated from the models."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from graspkit.course.specs import AcademyFile, CourseFile
+from graspkit.course.specs.base import FORMAT_VERSION
+from graspkit.errors import InputError
+from graspkit.files import replacing
+
+_DIALECT = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+_FILES: dict[str, type[CourseFile | AcademyFile]] = {"course": CourseFile, "academy": AcademyFile}
+
+
+def json_schema(kind: str) -> dict[str, Any]:
+    """The schema of a `course`, an `academy` or an `event`."""
+    if kind == "event":
+        from graspkit.mastery.event_json import event_schema
+
+        return _DIALECT | event_schema()
+    if kind not in _FILES:
+        raise InputError(f"There is no schema for {kind!r}. Use 'course', 'academy' or 'event'.")
+    schema = _FILES[kind].model_json_schema()
+    for model in (schema, *schema["$defs"].values()):
+        if "properties" in model:
+            _as_the_loader_reads(model)
+    schema["properties"]["formatVersion"]["const"] = FORMAT_VERSION
+    return _DIALECT | schema | {"title": f"graspkit {kind}"}
+
+
+def write_schemas(folder: str | os.PathLike[str]) -> None:
+    """Write `course.schema.json`, `academy.schema.json` and `event.schema.json`."""
+    for kind in (*_FILES, "event"):
+        with replacing(Path(folder, f"{kind}.schema.json")) as draft:
+            text = json.dumps(json_schema(kind), indent=2, sort_keys=True)
+            draft.write_text(text + "\n", "utf-8", newline="\n")
+
+
+def _as_the_loader_reads(model: dict[str, Any]) -> None:
+    """Only `x-` keys are free, and an optional key is left out, not null."""
+    model.pop("propertyNames", None)
+    model.update(patternProperties={"^x-": {}}, additionalProperties=False)
+    for field in model["properties"].values():
+        field.pop("title", None)
+        if field.get("default", ...) is None:
+            del field["default"]
+            choices = [choice for choice in field.pop("anyOf") if choice != {"type": "null"}]
+            field.update(choices[0] if len(choices) == 1 else {"anyOf": choices})
