@@ -1,0 +1,187 @@
+"""`graspkit simulate`: compare selectors and Fast-Forward strategies on simulated learners."""
+
+import argparse
+import json
+import re
+import sys
+import time
+from contextlib import redirect_stdout
+from pathlib import Path
+
+from graspkit.cli.output import add_format, note, show, show_json, table
+from graspkit.course import PluginChoice, load_course
+from graspkit.errors import InputError
+from graspkit.simulation import (
+    AfmLearners,
+    BktLearners,
+    Comparison,
+    ConceptResult,
+    Run,
+    read_afm,
+    simulate,
+)
+
+_PLUGIN = "NAME[:KEY=VALUE,...]"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("course", help="a course file or an academy manifest")
+    parser.epilog = (
+        "An option's VALUE is JSON, plain text, or @FILE for a list with an item a line."
+    )
+    add = parser.add_argument_group("what to compare (default: the course's policy)").add_argument
+    add("--selector", action="append", metavar=_PLUGIN, help="repeat to compare")
+    add("--fast-forward", action="append", metavar=_PLUGIN, help="repeat to compare; 'off' is none")
+    add("--model", metavar="JSON", help="a fitted model for the tutor to use")
+
+    add = parser.add_argument_group("learners").add_argument
+    add("--learners", type=int, default=1000, metavar="N", help="for each run (default: 1000)")
+    add("--afm", metavar="CSV", help="concept, intercept, slope (default: BKT learners)")
+    add("--ability-sd", type=float, default=0.0, metavar="X", help="in log-odds (default: 0)")
+    add("--hint-rate", type=float, default=0.0, metavar="P", help="share of misses a hint saves")
+    add("--half-life-days", type=float, metavar="X", help="how fast learners forget overnight")
+    add("--knows-at", type=float, metavar="P", help="AFM success that is knowing (default: 0.8)")
+    add("--seed", type=int, default=0, metavar="S", help="(default: 0)")
+
+    add = parser.add_argument_group("limits (default: one sitting, until done)").add_argument
+    add("--max-problems", type=int, metavar="N", help="for each learner")
+    add("--max-steps", type=int, metavar="N", help="for each learner")
+    add("--days", type=int, metavar="N", help="come back daily, also for reviews")
+    add("--steps-per-day", type=int, metavar="N", help="stop for the day after this many")
+    add("--workers", type=int, metavar="N", help="processes (default: one for each core)")
+
+    add = parser.add_argument_group("output").add_argument
+    add("--by-concept", action="store_true", help="also print a row for each concept")
+    add("--figures", type=Path, metavar="FOLDER", help="draw by-concept.png and by-selector.png")
+    add("--log", metavar="JSONL", help="write every event")
+    add_format(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    course = load_course(arguments.course)
+    if folder := arguments.figures:
+        from graspkit.simulation import figures  # a missing extra stops the run before it starts
+
+        folder.mkdir(parents=True, exist_ok=True)
+    with redirect_stdout(sys.stderr):  # what a plugin prints is no part of the result
+        comparison = simulate(
+            course,
+            selectors=arguments.selector and [*map(_plugin, arguments.selector)],
+            fast_forwards=arguments.fast_forward and [*map(_plugin, arguments.fast_forward)],
+            learners=arguments.learners,
+            population=_population(arguments),
+            model=arguments.model,
+            seed=arguments.seed,
+            max_problems=arguments.max_problems,
+            max_steps=arguments.max_steps,
+            days=arguments.days,
+            steps_per_day=arguments.steps_per_day,
+            workers=arguments.workers,
+            log=arguments.log,
+            progress=_Progress(),
+        )
+    if arguments.format == "json":
+        show_json(comparison)
+    else:
+        show(_summary(comparison))
+        if arguments.by_concept:
+            show(f"\n{_by_concept(comparison)}")
+    for each in comparison.runs:
+        if each.finished_share < 1:
+            note(
+                f"{each.selector}, {each.fast_forward}: {1 - each.finished_share:.1%} of learners "
+                f"met a limit before they were done."
+            )
+    if folder:
+        figures.draw_by_concept(comparison, folder / "by-concept.png")
+        figures.draw_by_selector(comparison, folder / "by-selector.png")
+    return 0
+
+
+def _population(arguments: argparse.Namespace) -> AfmLearners | BktLearners:
+    traits = {
+        name: getattr(arguments, name) for name in ("ability_sd", "hint_rate", "half_life_days")
+    }
+    if arguments.knows_at is not None:
+        if arguments.afm is None:
+            raise InputError("--knows-at is for AFM learners. Give --afm too, or leave it out.")
+        traits["knows_at"] = arguments.knows_at
+    if arguments.afm is None:
+        return BktLearners(**traits)
+    return AfmLearners(read_afm(arguments.afm), **traits)
+
+
+def _plugin(text: str) -> str | PluginChoice:
+    if "=" not in text:  # which no entry point's name has
+        return text
+    name, _, settings = text.partition(":")
+    pairs = [pair.partition("=") for pair in re.split(r",\s*(?=[\w-]+=)", settings)]
+    if not all(key and equals for key, equals, _ in pairs):
+        raise InputError(f"Write a plugin with options as NAME:KEY=VALUE,KEY=VALUE, not {text!r}.")
+    return PluginChoice(name, {key.strip(): _value(value) for key, _, value in pairs})
+
+
+def _value(text: str) -> object:
+    if text.startswith("@"):
+        try:
+            lines = Path(text[1:]).read_text(encoding="utf-8-sig").splitlines()
+        except (OSError, ValueError) as error:
+            raise InputError(f"Cannot read {text[1:]} as UTF-8 text: {error}.") from error
+        return [line.strip() for line in lines if line.strip()]
+    try:
+        return json.loads(text, parse_constant=str)
+    except (ValueError, RecursionError):
+        return text
+
+
+class _Progress:
+    """Rewrites one line on a terminal. Elsewhere it writes a line every few seconds."""
+
+    def __init__(self) -> None:
+        self._live = sys.stderr.isatty()
+        self._shown = time.monotonic()
+
+    def __call__(self, done: int, total: int) -> None:
+        if done == total or time.monotonic() - self._shown > (0.1 if self._live else 5.0):
+            self._shown = time.monotonic()
+            end = "\r" if self._live and done < total else "\n"
+            print(f"Simulated {done:,} of {total:,} learners", end=end, file=sys.stderr, flush=True)
+
+
+def _summary(comparison: Comparison) -> str:
+    header = ("selector", "fast-forward", "overpractice", "change", "false mastery")
+    header += ("underpractice", "steps", "mastered", "success")
+    rows = [
+        (
+            each.selector,
+            each.fast_forward,
+            _figure(each, "overpractice", ".2f"),
+            "" if (change := comparison.change(each)) is None else f"{change:+.1%}",
+            _figure(each, "false_mastery", ".1%"),
+            _figure(each, "underpractice", ".2f"),
+            _figure(each, "steps", ".1f"),
+            _figure(each, "mastered_share", ".1%"),
+            _figure(each, "expected_success", ".1%"),
+        )
+        for each in comparison.runs
+    ]
+    footer = f"Means of {comparison.learners:,} simulated learners, ± the 95% interval."
+    return f"{table(header, rows, left=2)}\n\n{footer}"
+
+
+def _by_concept(comparison: Comparison) -> str:
+    measures = ("overpractice", "underpractice")
+    rows = [
+        (each.selector, each.fast_forward, name, *(_figure(own, m, ".2f") for m in measures))
+        for each in comparison.runs
+        for name, own in each.concepts.items()
+    ]
+    return table(("selector", "fast-forward", "concept", *measures), rows, left=3)
+
+
+def _figure(result: Run | ConceptResult, name: str, style: str) -> str:
+    mean, interval = getattr(result, name), result.intervals[name]
+    if mean is None:
+        return "-"
+    margin = interval and max(mean - interval[0], interval[1] - mean)
+    return f"{mean:{style}}" + (f" ±{margin:{style}}".rstrip("%") if margin else "")

@@ -1,0 +1,179 @@
+"""Sets up the runs of a simulation, and gathers their results."""
+
+import json
+import os
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack, closing
+from itertools import product
+from typing import NamedTuple
+
+from graspkit.course.model import Course
+from graspkit.course.policy import PluginChoice
+from graspkit.errors import InputError
+from graspkit.files import replacing
+from graspkit.mastery.events import Event
+from graspkit.mastery.model import Model, load_model
+from graspkit.practice.assembly import build_fold
+from graspkit.practice.engine import Engine
+from graspkit.simulation import tallies
+from graspkit.simulation.learners import BktLearners, Population
+from graspkit.simulation.results import Comparison
+from graspkit.simulation.session import Classroom, Limits, Session
+from graspkit.simulation.settings import check_number
+from graspkit.simulation.workers import cores, in_order
+
+MAX_LEARNERS = 10_000_000
+MAX_WORKERS = 1024
+# Without max_steps, a learner who masters nothing stops after this many steps for each concept.
+STEPS_PER_CONCEPT = 100
+
+
+class _Batch(NamedTuple):
+    run: int
+    learners: range
+
+
+def simulate(
+    course: Course,
+    *,
+    selectors: object = None,
+    fast_forwards: object = None,
+    learners: int = 1000,
+    population: Population | None = None,
+    model: Model | str | os.PathLike[str] | None = None,
+    seed: int = 0,
+    max_problems: int | None = None,
+    max_steps: int | None = None,
+    days: int | None = None,
+    steps_per_day: int | None = None,
+    workers: int | None = None,
+    log: str | os.PathLike[str] | None = None,
+    progress: Callable[[int, int], object] | None = None,
+) -> Comparison:
+    """Run every selector with every Fast-Forward strategy, on the same simulated learners.
+
+    `selectors` and `fast_forwards` are lists of what a `Tutor` takes, and default to the course's
+    policy. `population` defaults to `BktLearners()`. A learner stops at `done` or at a limit;
+    with `days`, they come back daily for what is due. `workers` defaults to every core, and does
+    not change the result. `log` names a JSON Lines file for the events. `progress` is called with
+    the learners done and the total, over all runs.
+    """
+    if not isinstance(course, Course):
+        raise InputError(f"simulate takes a Course, not {type(course).__name__}. See load_course.")
+    population = BktLearners() if population is None else population
+    if not isinstance(population, Population):
+        raise InputError("population must be an AfmLearners or a BktLearners object.")
+    if population.half_life_days and not (days or steps_per_day):
+        raise InputError("Learners forget only overnight. Give days or steps_per_day too.")
+    workers = cores() if workers is None else workers
+    check_number("learners", learners, 1, MAX_LEARNERS, whole=True)
+    check_number("workers", workers, 1, MAX_WORKERS, whole=True)
+    check_number("seed", seed, -(2**64), 2**64, whole=True)
+    limits = Limits(
+        max_steps=_step_limit(course, days) if max_steps is None else max_steps,
+        max_problems=max_problems,
+        days=days,
+        steps_per_day=steps_per_day,
+    )
+
+    fold = build_fold(
+        course, model if model is None or isinstance(model, Model) else load_model(model)
+    )
+    minds = population.minds(fold)
+    pairs = list(
+        product(
+            _labelled(selectors, course.policy.selector),
+            _labelled(fast_forwards, course.policy.fast_forward),
+        )
+    )
+    rooms = [
+        Classroom(Engine(fold, selector, strategy, seed), population, minds, limits)
+        for (_, selector), (_, strategy) in pairs
+    ]
+    sums = _teach(rooms, learners, workers, log, progress)
+    runs = (
+        tallies.summarise(selector, strategy, course.order, tallied)
+        for ((selector, _), (strategy, _)), tallied in zip(pairs, sums, strict=True)
+    )
+    return Comparison(course.id, learners, seed, tuple(runs))
+
+
+def _step_limit(course: Course, days: int | None) -> int:
+    """Room to go through the whole pool twice, to struggle with every concept, and to review it."""
+    pool = sum(len(problem.steps) for problem in course.problems.values())
+    reviews = days if isinstance(days, int) and days > 0 else 0
+    return max(1000, 2 * pool + (STEPS_PER_CONCEPT + reviews) * len(course.concepts))
+
+
+def _labelled(given: object, default: PluginChoice) -> list[tuple[str, object]]:
+    """Each plugin with a label of its own. The course's own keeps its options when named."""
+    if given is None:
+        return [(default.name, default)]
+    is_list = isinstance(given, Iterable) and not isinstance(given, str | Mapping)
+    plugins = list(given) if is_list else [given]  # type: ignore[call-overload]
+    if not plugins:
+        raise InputError("A list of selectors or strategies is empty. Name one, or pass None.")
+    labelled: dict[str, object] = {}
+    for plugin in plugins:
+        plugin = default if plugin in (None, default.name) else plugin
+        label = name = _name(plugin)
+        count = 1
+        while label in labelled:
+            count += 1
+            label = f"{name} #{count}"
+        labelled[label] = plugin
+    return list(labelled.items())
+
+
+def _name(plugin: object) -> str:
+    if isinstance(plugin, Mapping):
+        return str(plugin.get("name"))
+    if isinstance(plugin, PluginChoice):
+        return plugin.name
+    return plugin if isinstance(plugin, str) else type(plugin).__name__
+
+
+def _teach(
+    rooms: list[Classroom],
+    learners: int,
+    workers: int,
+    log: str | os.PathLike[str] | None,
+    progress: Callable[[int, int], object] | None,
+) -> list[tallies.Sums]:
+    """The sums of each run. Batches never depend on `workers`, so neither does any rounding."""
+    size = max(1, 500 // (len(rooms[0].engine.catalog.concepts) + 1))
+    batches = [
+        _Batch(run, range(first, min(first + size, learners + 1)))
+        for run in range(len(rooms))
+        for first in range(1, learners + 1, size)
+    ]
+
+    def work(batch: _Batch) -> tuple[tallies.Sums, str]:
+        prefix = f"run-{batch.run + 1}-" if len(rooms) > 1 else ""
+        outcomes, lines = [], []
+        for number in batch.learners:
+            events: list[Event] | None = None if log is None else []
+            outcomes.append(Session(rooms[batch.run], number, events).run())
+            if events is not None:
+                lines += _log_lines(f"{prefix}learner-{number}", events)
+        return tallies.sums(outcomes), "".join(lines)
+
+    sums: dict[int, tallies.Sums] = {}
+    with ExitStack() as stack:
+        file = None
+        if log is not None:
+            file = stack.enter_context(stack.enter_context(replacing(log)).open("wb"))
+        results = stack.enter_context(closing(in_order(work, batches, workers)))
+        for (run, numbers), (more, text) in zip(batches, results, strict=True):
+            sums[run] = tallies.added(sums[run], more) if run in sums else more
+            if file:
+                file.write(text.encode())
+            if progress:
+                progress(run * learners + numbers[-1], len(rooms) * learners)
+    return list(sums.values())
+
+
+def _log_lines(learner: str, events: list[Event]) -> list[str]:
+    header = {"format": "graspkit-learner", "version": 1, "learner": learner}
+    rows = (event._replace(learner=learner).to_dict() for event in events)
+    return [json.dumps(row) + "\n" for row in (header, *rows)]
