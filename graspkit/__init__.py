@@ -1,1 +1,84 @@
-"""Embeddable knowledge tracing for tutors."""
+"""Embeddable knowledge tracing: load a course, hold a `Tutor`, ask what is next, record answers.
+
+Names are imported on first use, so a command pays only for what it needs. The optional parts are
+the packages `graspkit.analysis`, `graspkit.simulation` and `graspkit.testing`.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from graspkit.course import Course, CourseError, load_course, parse_course
+    from graspkit.errors import (
+        ConflictError,
+        DataError,
+        GraspkitError,
+        InputError,
+        MissingExtraError,
+        NotFoundError,
+        PluginError,
+        StoreError,
+    )
+    from graspkit.mastery.events import TaskKind
+    from graspkit.mastery.evidence import Assistance
+    from graspkit.mastery.machine import Basis, MasteryState
+    from graspkit.mastery.model import load_model
+    from graspkit.practice.grading import grade, present
+    from graspkit.tutor import Tutor
+    from graspkit.tutor.asynchronous import AsyncTutor
+    from graspkit.validation import validate
+    from graspkit.values import to_json
+
+__all__ = [
+    "Assistance",
+    "AsyncTutor",
+    "Basis",
+    "ConflictError",
+    "Course",
+    "CourseError",
+    "DataError",
+    "GraspkitError",
+    "InputError",
+    "MasteryState",
+    "MissingExtraError",
+    "NotFoundError",
+    "PluginError",
+    "StoreError",
+    "TaskKind",
+    "Tutor",
+    "grade",
+    "load_course",
+    "load_model",
+    "parse_course",
+    "present",
+    "to_json",
+    "validate",
+]
+
+_HOMES = {
+    "course": ("Course", "CourseError", "load_course", "parse_course"),
+    "mastery.events": ("TaskKind",),
+    "mastery.evidence": ("Assistance",),
+    "mastery.machine": ("Basis", "MasteryState"),
+    "mastery.model": ("load_model",),
+    "practice.grading": ("grade", "present"),
+    "tutor": ("Tutor",),
+    "tutor.asynchronous": ("AsyncTutor",),
+    "validation": ("validate",),
+    "values": ("to_json",),
+}
+_PACKAGES = ("analysis", "simulation", "stores", "testing", "validation")
+
+if not TYPE_CHECKING:  # or a type checker would accept any misspelt name
+
+    def __getattr__(name):
+        if name in _PACKAGES:
+            return import_module(f"graspkit.{name}")
+        if name not in __all__:
+            raise AttributeError(f"module 'graspkit' has no attribute {name!r}")
+        home = next((module for module, names in _HOMES.items() if name in names), "errors")
+        value = globals()[name] = getattr(import_module(f"graspkit.{home}"), name)
+        return value
+
+    def __dir__():
+        return [*__all__, *_PACKAGES]

@@ -60,6 +60,12 @@ class Catalog:
         """How an event of `course` names a concept, problem or section."""
         return item.local_id if item.course == course else f"{item.course}:{item.local_id}"
 
+    def stored_concepts(self, problem: int, step: int) -> tuple[str, ...]:
+        """How an event of a problem's course names the concepts of one of its steps."""
+        asked, concepts = self.problems[problem], self.course.concepts
+        names = asked.steps[step].concepts
+        return tuple([self.stored_id(asked.course, concepts[name]) for name in names])
+
     def find(self, positions: dict[str, int], course: str, stored_id: str) -> int | None:
         """The position of what an event of `course` names, if it is (still) in this course."""
         if course in self.courses and (name := self.public_id(course, stored_id)) in positions:

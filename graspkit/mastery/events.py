@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from enum import StrEnum
+from hashlib import blake2b
 from os import urandom
 from typing import Any, NamedTuple
 
@@ -115,6 +116,11 @@ class Event(NamedTuple):
 def new_event_id() -> str:
     """Random, and not from the seed: workers with the same seed must never make the same id."""
     return urandom(12).hex()
+
+
+def derived_event_id(type: EventType, cause: str) -> str:
+    """The id of the one event of a type that a cause may lead to, so that a repeat is found."""
+    return f"{type}-{blake2b(cause.encode(), digest_size=12).hexdigest()}"
 
 
 def new_event(

@@ -40,6 +40,8 @@ _ANSWER, _LEARN, _UNAIDED = EventType.ANSWER, TaskKind.LEARN, Assistance.NONE
 _DIAGNOSTIC, _REMEDIATE = TaskKind.DIAGNOSTIC, TaskKind.REMEDIATE
 _MAX_REMEMBERED_NAMES = 100_000
 
+Subject = tuple[tuple[int, ...], int | None]
+
 
 class Fold:
     """A course with its rules and model: all that decides what state some events lead to."""
@@ -50,7 +52,7 @@ class Fold:
         self.fitted = fitted
         untouched = {shared: fresh(shared) for shared in set(rules)}
         self._fresh = tuple(untouched[shared] for shared in rules)
-        self._found: dict[object, tuple[tuple[int, ...], int | None]] = {}
+        self._found: dict[object, Subject] = {}
 
     def start(self, learner: str) -> LearnerState:
         return LearnerState(learner, self._fresh)
@@ -74,20 +76,26 @@ class Fold:
         )
         return hashlib.blake2b(ascii(facts).encode(), digest_size=16).hexdigest()
 
-    def subject(self, event: Event) -> tuple[tuple[int, ...], int | None]:
+    def concerns(self, event: Event) -> bool:
+        """Whether an event is of this course, or names one of its concepts."""
+        return event.course in self.catalog.courses or bool(self.subject(event)[0])
+
+    def subject(self, event: Event) -> Subject:
         """The positions of an event's concepts and problem, as far as this course has them."""
-        names = (event.course, event.concepts, event.problem)
-        found = self._found.get(names)
+        return self.resolve(event.course, event.concepts, event.problem)
+
+    def resolve(self, course: str, concepts: tuple[str, ...], problem: str | None) -> Subject:
+        found = self._found.get((course, concepts, problem))
         if found is None:
-            catalog, course = self.catalog, event.course
-            numbers = (catalog.find(catalog.concept_at, course, name) for name in event.concepts)
+            catalog = self.catalog
+            numbers = (catalog.find(catalog.concept_at, course, name) for name in concepts)
             found = (
                 tuple(dict.fromkeys(number for number in numbers if number is not None)),
-                catalog.find(catalog.problem_at, course, event.problem) if event.problem else None,
+                catalog.find(catalog.problem_at, course, problem) if problem else None,
             )
             if len(self._found) >= _MAX_REMEMBERED_NAMES:
                 self._found.clear()
-            self._found[names] = found
+            self._found[course, concepts, problem] = found
         return found
 
     def apply(self, state: LearnerState, event: Event, at: float) -> None:
@@ -113,7 +121,7 @@ class Fold:
                     state.begun = self._after_step(*begun)
 
     def _answer(self, state: LearnerState, event: Event, at: float) -> None:
-        concepts, problem = self.subject(event)
+        concepts, problem = self.resolve(event.course, event.concepts, event.problem)
         kind, correct, level = event.kind, event.correct, event.assistance
         assert correct is not None and level is not None
         programme = state.programme
@@ -221,7 +229,9 @@ class Fold:
             if problem in exam.paper and problem not in dict(exam.answers):
                 exam = exam._replace(answers=(*exam.answers, (problem, passed)), last_at=at)
         elif kind is TaskKind.CHECK:
-            checks = tuple(check for check in checks if check[1] not in concepts)
+            # A step may also touch concepts whose checks are not due yet.
+            due = max(at, checks[0][0]) if checks else at
+            checks = tuple(c for c in checks if c[1] not in concepts or c[0] > due)
         owed = tuple(
             concept
             for concept in owed

@@ -110,6 +110,10 @@ class LearnerState:
                 times.insert(slot, new.due)
                 concepts.insert(slot, concept)
 
+    def replaced_by(self, later: "LearnerState") -> Overwritten:
+        """The records of this state that may differ in a later one."""
+        return [(c, self.record(c)) for c in self.records.keys() | later.records.keys()]
+
     def due(self, now: float) -> list[int]:
         """The concepts that need review, in no order."""
         return self.due_concepts[: bisect_left(self.due_times, now)]

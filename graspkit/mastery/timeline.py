@@ -37,7 +37,7 @@ class Timeline:
         timeline = cls(fold, fold.start(learner))
         courses = fold.catalog.courses
         timeline.state.count = sum(event.course in courses for event in events)
-        for tries in grouped([e for e in events if e.course in courses or fold.subject(e)[0]]):
+        for tries in grouped(list(filter(fold.concerns, events))):
             timeline._push(tries[0].at.timestamp(), tuple(tries))
         return timeline
 
@@ -49,7 +49,7 @@ class Timeline:
         """
         if event.course in self.fold.catalog.courses:
             self.state.count += 1
-        elif not self.fold.subject(event)[0]:
+        elif not self.fold.concerns(event):
             return []
         at = event.at.timestamp()
         if event.type is _VOID:

@@ -21,7 +21,8 @@ from graspkit.practice.selectors.guided import unseen_lessons
 from graspkit.practice.view import LearnerView
 
 _LEARN = TaskKind.LEARN
-_NEVER_SKIPPED = frozenset({TaskKind.DIAGNOSTIC, TaskKind.EXAM, TaskKind.CHECK})
+# These put mastered concepts to the learner on purpose.
+_NEVER_SKIPPED = frozenset({TaskKind.DIAGNOSTIC, TaskKind.EXAM, TaskKind.CHECK, TaskKind.REMEDIATE})
 
 
 class Choice(NamedTuple):
@@ -55,10 +56,15 @@ class Engine:
         self.keeper = Gatekeeper(self.catalog, self._pool(getattr(self._selector, "pool", None)))
         self.assessments = Assessments(fold, seed)
         self._offers = Offers(self.catalog)
+        if prepare := getattr(self._selector, "prepare", None):
+            try:
+                prepare(self.catalog.course)
+            except Exception as error:
+                raise self._selector_failure(error) from error
         self._problems = (1 << len(self.catalog.problems)) - 1
 
     def view(self, state: LearnerState, now: float) -> LearnerView:
-        return LearnerView(self.fold, self.keeper, state, now)
+        return LearnerView(self.fold, self.keeper, state, now, self._fast_forward)
 
     def choose(self, state: LearnerState, now: float) -> Choice:
         """The next task. `state` must have no test left unmarked: see `Assessments.settled`."""
@@ -98,7 +104,7 @@ class Engine:
     def steps_to_skip(self, state: LearnerState, now: float) -> range:
         """The steps of the begun problem to fast-forward, after an answer to the one before."""
         begun = state.begun
-        if begun is None or begun.kind in _NEVER_SKIPPED:
+        if begun is None or begun.kind in _NEVER_SKIPPED or state.programme.owed:
             return range(0)
         remaining = self.catalog.problems[begun.problem].steps[begun.step :]
         rng = LazyRandom((self.seed, state.learner, state.count, "skip"))
@@ -131,7 +137,7 @@ class Engine:
         try:
             picked = self._selector.select(view, candidates, rng)
         except Exception as error:
-            raise PluginError(f"The selector {self.selector_name!r} failed: {error!r}.") from error
+            raise self._selector_failure(error) from error
         if picked not in candidates:
             raise PluginError(
                 f"The selector {self.selector_name!r} returned something that is not eligible: "
@@ -177,6 +183,9 @@ class Engine:
         )
         reason = f"Nothing is open, though {waiting!r} is not mastered. Validate the course."
         return Choice(TaskKind.DONE, reason, until=until)
+
+    def _selector_failure(self, error: Exception) -> PluginError:
+        return PluginError(f"The selector {self.selector_name!r} failed: {error!r}.")
 
     def _pool(self, problem_ids: Iterable[str] | None) -> list[int] | None:
         if problem_ids is None:

@@ -13,8 +13,9 @@ from graspkit.practice.view import LearnerView
 class Selector(Protocol):
     """Picks what to learn from next. The same arguments must give the same pick.
 
-    Optional attributes: `pool`, the only problem ids to serve, and `finishes_lessons`, true to
-    be offered the current concepts' unseen knowledge points even when all is mastered.
+    Optional: `prepare(course)`, called when a tutor is built; `pool`, the only problem ids to
+    serve; and `finishes_lessons`, true to be offered the current concepts' unseen knowledge
+    points even when all is mastered.
     """
 
     def select(self, learner: LearnerView, candidates: Candidates, rng: Random) -> Candidate:

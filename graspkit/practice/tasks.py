@@ -11,7 +11,10 @@ import attrs
 
 from graspkit.course.model import Problem
 from graspkit.errors import InputError
+from graspkit.mastery.concept_state import to_datetime
 from graspkit.mastery.events import TaskKind
+from graspkit.mastery.learner import LearnerState
+from graspkit.practice.engine import Engine
 from graspkit.values import NOT_IN_JSON, Value
 
 DONE_ID = "done"
@@ -46,6 +49,28 @@ class Ticket(NamedTuple):
     problem: str | None
     step: int | None
     opens_exam: str | None = None  # the section whose exam starts with this answer
+
+
+def task_for(engine: Engine, state: LearnerState, now: float) -> Task:
+    """The engine's choice, with the ids that callers use."""
+    kind, reason, concept, problem, step, section, until = engine.choose(state, now)
+    catalog, ends = engine.catalog, to_datetime(until)
+    asked: Problem | None
+    if problem is not None:
+        asked = catalog.problems[problem]
+        concepts, stored = asked.steps[step].concepts, catalog.stored_concepts(problem, step)
+        exam = (
+            None if section is None else catalog.stored_id(asked.course, catalog.sections[section])
+        )
+        ticket = Ticket(kind, asked.course, stored, asked.local_id, step, exam)
+    elif concept is not None:
+        named = catalog.concepts[concept]
+        asked, concepts = None, (named.id,)
+        ticket = Ticket(kind, named.course, (named.local_id,), None, None)
+    else:
+        return Task(DONE_ID, kind, (), None, 0, reason, next_review_at=ends)
+    name = task_id(state.learner, state.count, ticket)
+    return Task(name, kind, concepts, asked, step, reason, expires_at=ends)
 
 
 def task_id(learner: str, count: int, ticket: Ticket) -> str:

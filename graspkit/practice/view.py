@@ -15,9 +15,12 @@ from graspkit.practice.gates import Gatekeeper
 class LearnerView:
     """One learner at one moment. It is good only during the call it is passed to."""
 
-    __slots__ = ("_at", "_fold", "_keeper", "_now", "_state")
+    __slots__ = ("_at", "_fast_forward", "_fold", "_keeper", "_now", "_state")
 
-    def __init__(self, fold: Fold, keeper: Gatekeeper, state: LearnerState, now: float) -> None:
+    def __init__(
+        self, fold: Fold, keeper: Gatekeeper, state: LearnerState, now: float, fast_forward: object
+    ) -> None:
+        self._fast_forward = fast_forward
         self._fold = fold
         self._keeper = keeper
         self._state = state

@@ -7,6 +7,7 @@ store may keep a `Timeline` for a fold's fingerprint, and must bring it up to da
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
+from datetime import datetime
 
 from graspkit.errors import InputError
 from graspkit.mastery.events import Event
@@ -38,23 +39,36 @@ class Journal(ABC):
         """Add an event to the log. True if an earlier one has the same `opportunity_key`."""
 
     def state(self) -> LearnerState:
-        if self.timeline is None:
-            self.timeline = Timeline.replay(self.fold, self.learner, self.events())
-        return self.timeline.state
+        return (self.timeline or self._replay()).state
 
-    def append(self, event: Event) -> Overwritten | None:
-        """Log an event and fold it in. Returns the records it replaced.
+    def latest(self) -> datetime | None:
+        """The time of the last event that counts."""
+        recent = (self.timeline or self._replay()).recent
+        return recent[-1][1][0].at if recent else None
 
-        None means that the state must be replayed. That waits for the next call of `state`, so a
-        batch of late events costs one replay; the state from before keeps its records.
+    def fold_in(self, event: Event) -> tuple[Timeline, Overwritten]:
+        """As `append`, with any replay done at once. Also returns the records it replaced."""
+        timeline = self.timeline or self._replay()
+        replaced = timeline.add(event, self.keep(event))
+        if replaced is None:
+            before, timeline = timeline.state, self._replay()
+            replaced = before.replaced_by(timeline.state)
+        return timeline, replaced
+
+    def append(self, event: Event) -> None:
+        """Log an event and fold it in.
+
+        If that takes a replay, it waits until the state is next asked for, so a batch of late
+        events costs only one.
         """
         repeat = self.keep(event)
-        if self.timeline is None:
-            return None
-        overwritten = self.timeline.add(event, repeat)
-        if overwritten is None:
+        if self.timeline and self.timeline.add(event, repeat) is None:
             self.timeline = None
-        return overwritten
+
+    def _replay(self) -> Timeline:
+        self.timeline = None  # if the replay fails, a stale one must not be left
+        self.timeline = Timeline.replay(self.fold, self.learner, self.events())
+        return self.timeline
 
 
 class Store(ABC):
@@ -101,7 +115,7 @@ class Store(ABC):
         """This store, working inside the caller's open transaction."""
         raise InputError(f"{type(self).__name__} has no transactions to join. Use a SQL store.")
 
-    def after_commit(self, callback: Callable[[], None]) -> None:
+    def after_commit(self, callback: Callable[[], object]) -> None:
         """Call back once what was just written is durable."""
         callback()
 

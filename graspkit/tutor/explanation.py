@@ -1,0 +1,164 @@
+"""Why a concept is mastered or not, for a teacher."""
+
+from datetime import datetime
+
+import attrs
+
+from graspkit.course.policy import BktParameters, MasteryPolicy
+from graspkit.mastery import machine
+from graspkit.mastery.concept_state import concept_state
+from graspkit.mastery.learner import LearnerState
+from graspkit.mastery.machine import Basis, MasteryState
+from graspkit.mastery.model import Validity
+from graspkit.practice.engine import Engine
+from graspkit.values import Value
+
+UNVALIDATED = "checked against next answers only"
+
+_RESTS_ON = {
+    Basis.UNAIDED: "It rests on unaided answers.",
+    Basis.ASSISTED: "It rests on assisted answers: the strict rule would not have granted it.",
+    Basis.UNKNOWN: "It rests on answers for which it is unknown what help was used.",
+    Basis.PLACEMENT: "It rests on placement by a diagnostic, and no review has confirmed it yet.",
+}
+_STATE_WORDS = {
+    MasteryState.UNSTARTED: "is not started",
+    MasteryState.IN_PROGRESS: "is in progress",
+    MasteryState.MASTERED: "is mastered",
+    MasteryState.NEEDS_REVIEW: "was mastered and needs review",
+}
+
+
+@attrs.frozen
+class Evidence(Value):
+    """Opportunities by the help behind them. Tries at one step count once."""
+
+    unaided_right: int
+    unaided_wrong: int
+    assisted: int
+    unknown: int
+
+
+@attrs.frozen
+class Explanation(Value):
+    """One learner's standing on one concept, with its grounds. `str()` gives it as prose."""
+
+    concept: str
+    name: str
+    mastery_state: MasteryState
+    basis: Basis | None  # None where there is no claim of mastery
+    rule: str  # the evidence rule
+    parameters: BktParameters
+    criteria: MasteryPolicy
+    p_learned: float
+    consecutive_correct: int
+    evidence: Evidence
+    retention: float | None
+    review_due_at: datetime | None
+    missing: tuple[str, ...]  # in words; empty when it is mastered
+    right_answers_needed: int | None  # unaided and in a row; None if no number would do
+    blocked_by: tuple[str, ...]  # prerequisites that are not mastered
+    locked_by: str | None  # the section whose exam comes first
+    wheel_spinning: bool
+    standing: str  # what the estimate has been tested against
+    validity: Validity | None
+
+    def __str__(self) -> str:
+        seen, bkt, criteria = self.evidence, self.parameters, self.criteria
+        counts = [
+            f"{seen.unaided_right} right and {seen.unaided_wrong} wrong without help",
+            f"{seen.assisted} with help",
+            *([f"{seen.unknown} with help unknown"] if seen.unknown else []),
+        ]
+        sentences = [
+            f"{self.name} {_STATE_WORDS[self.mastery_state]}.",
+            _RESTS_ON[self.basis] if self.basis else "",
+            f"Answers so far: {', '.join(counts)}.",
+            f"Under the {self.rule} evidence rule (pL0 {bkt.prior:.3g}, pT {bkt.learn:.3g}, "
+            f"pS {bkt.slip:.3g}, pG {bkt.guess:.3g}, pF {bkt.forget:.3g}), P(learned) is "
+            f"{_share(self.p_learned)} with {self.consecutive_correct} right in a row; mastery "
+            f"takes {criteria.threshold:g} and {criteria.consecutive_correct} in a row.",
+            f"Still missing: {'; '.join(self.missing)}." if self.missing else "",
+            f"Its review is due on {self.review_due_at:%Y-%m-%d at %H:%M} UTC."
+            if self.review_due_at and self.mastery_state is MasteryState.MASTERED
+            else "",
+            "Much practice has brought no mastery: a teacher should look."
+            if self.wheel_spinning
+            else "",
+            f"The estimate is {self.standing}.",
+        ]
+        return " ".join(filter(None, sentences))
+
+
+def explain(engine: Engine, state: LearnerState, number: int, now: float) -> Explanation:
+    fold, catalog = engine.fold, engine.catalog
+    concept, rules, record = catalog.concepts[number], fold.rules[number], state.record(number)
+    current = concept_state(fold, state, number, now)
+    needed = machine.right_answers_needed(record, rules, now)
+    blocked_by: tuple[str, ...] = ()
+    exam = None
+    if current.basis is None:
+        blocked_by = tuple(
+            catalog.concepts[prerequisite].id
+            for prerequisite in catalog.prerequisites[number]
+            if machine.state_at(state.record(prerequisite), now) is not MasteryState.MASTERED
+        )
+        if concept.section is not None:
+            section = catalog.section_at[concept.section]
+            exam = engine.keeper.locking_exam(section, state.programme.passed)
+    locked_by = None if exam is None else catalog.sections[exam].id
+    missing = (
+        *(f"mastery of its prerequisite {name}" for name in blocked_by),
+        *([f"a pass in the exam of {locked_by}"] if locked_by else []),
+        *([_answers_in_words(needed)] if needed != 0 else []),
+    )
+    validity = fold.fitted.model and fold.fitted.model.validity
+    own = validity and validity.concepts.get(fold.fitted.names[number])
+    return Explanation(
+        concept.id,
+        concept.name,
+        current.mastery_state,
+        current.basis,
+        rules.policy.evidence.name,
+        rules.bkt,
+        rules.policy.mastery,
+        current.p_learned,
+        current.consecutive_correct,
+        Evidence(record.unaided_right, record.unaided_wrong, record.assisted, record.unknown),
+        current.retention,
+        current.review_due_at,
+        missing,
+        needed,
+        blocked_by,
+        locked_by,
+        current.wheel_spinning,
+        _standing(own or validity, of_concept=bool(own)),
+        own or validity,
+    )
+
+
+def _answers_in_words(needed: int | None) -> str:
+    if needed is None:
+        return "parameters under which right answers can reach the threshold"
+    if needed == 1:
+        return "1 right answer without help"
+    return f"{needed} right answers in a row without help"
+
+
+def _standing(validity: Validity | None, *, of_concept: bool) -> str:
+    if validity is None:
+        return UNVALIDATED
+    test = f"the tutor's own checks ({validity.test})" if validity.internal else validity.test
+    days = validity.delay_days
+    delay = "after an unknown delay" if days is None else f"{days:.3g} days later"
+    low, high = validity.interval
+    return (
+        f"checked against {test}, taken {delay} by {validity.learners} learners: correlation "
+        f"{validity.correlation:.2f} (95% interval {low:.2f} to {high:.2f}) "
+        f"{'for this concept' if of_concept else 'over all concepts tested'}"
+    )
+
+
+def _share(probability: float) -> str:
+    """Rounding must not suggest certainty."""
+    return "over 0.999" if probability > 0.999 else f"{probability:.3f}"
