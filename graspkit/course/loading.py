@@ -72,7 +72,7 @@ def read_objects(top: object, *courses: object) -> Reading:
 
 
 def open_document(path: str | os.PathLike[str]) -> Document:
-    if not isinstance(path, str | os.PathLike) or "\n" in str(path):
+    if not isinstance(path, str | os.PathLike) or ("\n" in str(path) and not os.path.exists(path)):
         raise InputError("Give the path of a course file. For YAML text, use parse_course.")
     try:
         return read_file(Path(path))

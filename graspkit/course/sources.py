@@ -40,7 +40,7 @@ Shelf = Path | Mapping[str, Document]
 def gather(document: Document, shelf: Shelf | None) -> Sources:
     """Read a course, or a manifest and its courses."""
     sources = Sources([document])
-    if not (isinstance(document.data, dict) and "academy" in document.data):
+    if not is_manifest(document):
         if spec := _course_spec(document):
             sources.courses.append(CourseSource(spec.course.id, spec, Place(document)))
     elif shelf is None:
@@ -51,6 +51,14 @@ def gather(document: Document, shelf: Shelf | None) -> Sources:
         sources.manifest = manifest
         _gather_courses(sources, manifest, shelf)
     return sources
+
+
+def is_manifest(document: Document) -> bool:
+    """Whether a document is meant as a manifest, even with `academy` misspelt."""
+    data = document.data
+    return isinstance(data, dict) and (
+        "academy" in data or ("courses" in data and document.nearest("academy", data) is not None)
+    )
 
 
 def first_uses(noun: str, named: Iterable[tuple[str, Place]]) -> dict[str, Place]:

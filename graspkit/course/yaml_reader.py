@@ -75,7 +75,9 @@ def read_text(text: str, file: str) -> Document:
     except _Refused as refusal:
         _refuse(document, *refusal.args)
     except yaml.MarkedYAMLError as error:
-        _refuse(document, "syntax", *_explain(error, document))
+        # libyaml looks ahead, and may meet its own limit on nesting before the builder meets ours.
+        rule = "limit" if "nesting depth" in (error.problem or "") else "syntax"
+        _refuse(document, rule, *_explain(error, document))
     except UnicodeDecodeError:  # libyaml passes on any bytes that a tag spells with %
         _refuse(document, "syntax", 0, "A tag (!...) is not valid text.", "Remove it.")
     return document

@@ -17,8 +17,13 @@ _FILLS = {
     MasteryState.NEEDS_REVIEW: "#f5d999",
 }
 _LABEL_WIDTH = 28
-# All that Mermaid could read as syntax, Markdown or HTML. A mark inside a word is none of these.
-_MERMAID_SYNTAX = re.compile(r"(?<![^\W_])[-_.]|[-_.](?![^\W_])|[^\w ,?'/.\-\xa0-\U0010ffff]")
+# All that Mermaid could read as syntax, Markdown or HTML.
+_MERMAID_SYNTAX = re.compile(
+    r"[^\w ,?'/.\-\xa0-\U0010ffff]"
+    r"|(?<![^\W_])[-_.]|[-_.](?![^\W_])"  # these are harmless inside a word
+    r"|(?<=direction)\s"  # "direction TB" is a statement even within quotes
+    r"|[\ufb02\xb6]"  # Mermaid's own stand-ins for entities start with these
+)
 _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
 
 States = Mapping[str, MasteryState]

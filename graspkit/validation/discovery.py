@@ -8,17 +8,20 @@ from pathlib import Path
 
 from graspkit.course.document import Document, Place
 from graspkit.course.loading import Reading, open_document, read
-from graspkit.course.sources import entry_path
+from graspkit.course.sources import entry_path, is_manifest
 from graspkit.course.yaml_reader import read_bytes
 from graspkit.errors import InputError
 
 _SUFFIXES = (".yaml", ".yml")
 _NOT_THE_PROJECT = {"node_modules", "site-packages"}
-_MANIFEST_KEY = re.compile(r"""academy["']?[ \t]*:""")
-_ANY_KEY = re.compile(r"""(?:course|academy|concepts)["']?[ \t]*:""")
-_OPENS_A_COURSE = re.compile(
-    r"""^\{?\s{0,9}["']?(?:course|academy)["']?[ \t]*:[ \t]*(?:[{#&\r]|$)""", re.MULTILINE
+# A quick look for these spares parsing most other YAML.
+_MANIFEST_KEY = re.compile(r"""courses["']?[ \t]*:""")
+_ANY_KEY = re.compile(r"""(?:courses?|academy|concepts)["']?[ \t]*:""")
+# What a file that cannot be parsed is known by.
+_HEADER = re.compile(
+    r"""^(?:\{\s*)?["']?(course|academy)["']?[ \t]*:[ \t]*(?:[{#&\r]|$)""", re.MULTILINE
 )
+_FILE_ENTRY = re.compile(r"""\bfile["']?[ \t]*:[ \t]*["']?([^"',}#\r\n]+)""")
 _CONCEPT_KEYS = {"prerequisites", "knowledgePoints"}
 
 
@@ -36,12 +39,12 @@ def find_courses(paths: Iterable[Path]) -> Iterator[Reading]:
     manifests = _Manifests()
     done: set[Path] = set()
     for file, named in is_named.items():
-        if not (named or _mentions(file, _ANY_KEY) or manifests.listing(file)):
-            continue
-        for top in manifests.listing(file) or [file]:
-            if top.resolve() not in done:
+        listing = manifests.listing(file)
+        is_wanted = named or bool(listing)
+        for top in listing or [file]:
+            if top.resolve() not in done and (is_wanted or _ANY_KEY.search(_text(top))):
                 document = open_document(top)
-                if named or top is not file or _is_course(document):
+                if is_wanted or _is_course(document):
                     done.add(top.resolve())
                     yield read(document, top.parent)
 
@@ -80,13 +83,15 @@ def _listed_in(folder: Path) -> dict[Path, list[Path]]:
     return listed
 
 
-def _course_files(manifest: Path) -> Iterator[str]:
-    if _mentions(manifest, _MANIFEST_KEY):
-        top = Place(open_document(manifest))
-        if top.at("academy").value is not None:
-            for entry in _mappings(top.at("courses").value):
-                if isinstance(entry.get("file"), str):
-                    yield entry["file"]
+def _course_files(manifest: Path) -> list[str]:
+    """A broken manifest keeps its courses, which alone would be full of dangling references."""
+    if not _MANIFEST_KEY.search(text := _text(manifest)):
+        return []
+    document = open_document(manifest)
+    if document.data is None and "academy" in _HEADER.findall(text):
+        return [name.strip() for name in _FILE_ENTRY.findall(text)]
+    entries = _mappings(document.data.get("courses")) if is_manifest(document) else []
+    return [entry["file"] for entry in entries if isinstance(entry.get("file"), str)]
 
 
 def _yaml_below(top: Path) -> Iterator[Path]:
@@ -102,20 +107,19 @@ def _yaml_among(folder: Path, names: list[str]) -> list[Path]:
     return [file for file in files if os.path.isfile(file)]
 
 
-def _mentions(file: Path, key: re.Pattern[str]) -> bool:
-    """A quick look, which spares parsing most files. One that cannot be read needs the slow one."""
+def _text(file: Path) -> str:
     try:
         content, encoding = read_bytes(file)
-    except OSError:
-        return True
-    return key.search(content.decode(encoding, "replace")) is not None
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror}. Check its permissions.") from error
+    return content.decode(encoding, "replace")
 
 
 def _is_course(document: Document) -> bool:
     """Whether a file is meant as a course or manifest, however faulty."""
     data = document.data
     if data is None:
-        return not document.text or _OPENS_A_COURSE.search(document.text) is not None
+        return _HEADER.search(_text(Path(document.file))) is not None
     if not isinstance(data, dict):
         return False
     for header, body in (("course", "concepts"), ("academy", "courses")):

@@ -40,7 +40,7 @@ class CourseEntry(LintedSpec):
 class AcademyFile(FileSpec):
     """A graspkit academy: courses whose concepts may require each other."""
 
-    academy: AcademyHeader = Field(description="What the academy is.")
+    academy: AcademyHeader = Field(description="The academy's id, title and version.")
     policy: PolicySpec | None = doc("The base for each course's policy.")
     parts: tuple[PartSpec, ...] = doc("Groups of courses, for display only.", ())
     courses: tuple[CourseEntry, ...] = Field(min_length=1, description="The courses, in order.")

@@ -84,7 +84,7 @@ class ConceptSpec(LintedSpec):
 class CourseFile(FileSpec):
     """A graspkit course."""
 
-    course: CourseHeader = Field(description="What the course is.")
+    course: CourseHeader = Field(description="The course's id, title and version.")
     policy: PolicySpec | None = doc("The settings that steer the engine.")
     sections: tuple[SectionSpec, ...] = doc("Groups of concepts, in order.", ())
     concepts: tuple[ConceptSpec, ...] = doc("What mastery is tracked for.", ())

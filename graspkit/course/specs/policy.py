@@ -19,7 +19,7 @@ def _named(value: object) -> object:
     return {"name": value} if isinstance(value, str) else value
 
 
-Plugin = Annotated[PluginSpec, BeforeValidator(_named, json_schema_input_type=str | PluginSpec)]
+Plugin = Annotated[PluginSpec, BeforeValidator(_named, json_schema_input_type=Id | PluginSpec)]
 
 
 class BktSpec(Spec):

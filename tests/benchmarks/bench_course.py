@@ -1,0 +1,77 @@
+"""Loading, validating, comparing, drawing and writing courses.
+
+The peer of loading is PyYAML's C loader alone, which checks nothing and keeps no positions. Set
+GRASPKIT_GRASPFUL to the command that runs Graspful's CLI to time its validator too.
+"""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import yaml
+
+from graspkit.course import build_course, dump_course, load_course
+from graspkit.validation import diagram, diff, validate
+from tests.benchmarks.harness import Row, seconds, whole_process
+from tests.course.samples import chain
+from tests.support import DATA, EXAMPLES
+
+GRASPKIT = [sys.executable, "-m", "graspkit"]
+GRASPFUL = shlex.split(os.environ.get("GRASPKIT_GRASPFUL", ""))
+
+
+def command(name, *words, target="", repeats=3, status=0, peer=None):
+    taken, peak = whole_process([*GRASPKIT, *map(str, words)], repeats, status)
+    theirs = whole_process([*peer, *map(str, words)], repeats)[0] if peer else None
+    return Row(
+        f"graspkit {words[0]}, {name}", taken, "s", target, "Graspful" * bool(peer), theirs, peak
+    )
+
+
+def calls(name, path, repeats):
+    course, text = load_course(path), path.read_bytes()
+    bare = seconds(lambda: yaml.load(text, yaml.CSafeLoader), repeats) * 1e3
+    loading = seconds(lambda: load_course(path), repeats) * 1e3
+    yield Row(f"load_course, {name}", loading, "ms", "", "yaml.CSafeLoader", bare)
+    other = load_course(path)
+    for call, run in {
+        "validate": lambda: validate(path),
+        "diff": lambda: diff(course, other),
+        "diagram": lambda: diagram(course),
+        "build_course": lambda: build_course(course.files[0]),
+        "dump_course": lambda: dump_course(course),
+    }.items():
+        yield Row(f"{call}, {name}", seconds(run, repeats) * 1e3, "ms")
+
+
+def measure():
+    code = f"import graspkit; graspkit.load_course({str(EXAMPLES / 'courses/circuits.yaml')!r})"
+    taken, peak = whole_process([sys.executable, "-c", code], 7)
+    yield Row("import graspkit and load a small course", taken, "s", "0.35", peak_mb=peak)
+    if (real := DATA / "courses/electrical-nec.yaml").exists():
+        name = "largest real course"
+        yield command(name, "validate", real, target="0.4", repeats=7, peer=GRASPFUL)
+        yield command("all real courses", "validate", real.parent)
+        yield command(name, "diff", real, real)
+        yield command(name, "graph", real)
+        yield from calls(name, real, 7)
+    with TemporaryDirectory() as folder:
+
+        def written(name, text):
+            Path(folder, name).write_text(text)
+            return Path(folder, name)
+
+        for size, target in ((2_000, ""), (20_000, "4"), (200_000, "")):
+            path = written(f"{size}.yaml", chain(size))
+            repeats = 1 if size > 20_000 else 3
+            yield command(f"chain of {size:,}", "validate", path, target=target, repeats=repeats)
+        name, path = "chain of 20,000", Path(folder, "20000.yaml")
+        yield command(name, "diff", path, path, repeats=1)
+        yield command(name, "graph", path, repeats=1)
+        yield from calls(name, path, 1)
+        taught = written("taught.yaml", chain(20_000, problems=3))
+        yield command(f"{name} with 60,000 problems", "validate", taught, repeats=1)
+        faulty = written("faulty.yaml", chain(20_000).replace("difficulty", "dificulty"))
+        yield command(f"{name} with 20,000 faults", "validate", faulty, repeats=1, status=1)

@@ -1,0 +1,49 @@
+import subprocess
+import sys
+
+import pytest
+
+from tests.course.samples import faults
+
+HEAD = "course: {id: c}\n"
+LAUGHS = "x-0: &a0 [x, x]\n" + "".join(f"x-{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(45))
+MERGES = "x-0: &a0 {k: v}\n" + "".join(
+    f"x-{n + 1}: &a{n + 1} {{<<: [*a{n}, *a{n}]}}\n" for n in range(45)
+)
+PAST_A_LIMIT = {
+    "aliases": lambda: LAUGHS,
+    "merges": lambda: MERGES,
+    "aliased text": lambda: f"x-a: &a {'x' * 10**6}\nx-b: [{'*a, ' * 10**4}]",
+    "nested lists": lambda: "x-a: " + "[" * 10**6,
+    "nested blocks": lambda: "x-a:\n" + "- " * 10**5,
+    "nested aliases": lambda: (
+        "x-0: &a0 []\n" + "".join(f"x-{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(99))
+    ),
+    "size": lambda: "#" * (32 * 2**20),
+}
+CAPPED = """
+import resource, sys
+resource.setrlimit(resource.RLIMIT_AS, (400 * 2**20, 400 * 2**20))
+import graspkit
+for path in sys.argv[1:]:
+    print(*[found.rule for found in graspkit.validate(path).findings])
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on address space")
+def test_files_past_a_limit_are_refused_under_a_memory_cap(tmp_path):
+    paths = [tmp_path / name for name in PAST_A_LIMIT]
+    for path, text in zip(paths, PAST_A_LIMIT.values(), strict=True):
+        path.write_text(HEAD + text())
+    printed = subprocess.check_output([sys.executable, "-c", CAPPED, *paths], text=True)
+    assert printed.splitlines() == ["limit"] * len(paths)
+
+
+def test_nesting_is_read_up_to_the_limit():
+    assert not faults(HEAD + "x-a: " + "[" * 49 + "]" * 49)
+    assert [found.rule for found in faults(HEAD + "x-a: " + "[" * 50 + "]" * 50)] == ["limit"]
+
+
+@pytest.mark.parametrize("line", ["x-a: &a [*a]", "x-a: !!python/object/apply:os.getcwd []"])
+def test_recursive_aliases_and_python_tags_are_refused(line):
+    assert [(found.rule, found.line) for found in faults(HEAD + line)] == [("syntax", 2)]
