@@ -9,11 +9,23 @@ from typing import TYPE_CHECKING
 from graspkit.errors import needs_extra
 
 if TYPE_CHECKING:
+    from graspkit.analysis.fitting.afm import AfmFit as AfmFit
+    from graspkit.analysis.fitting.blocks import bkt_blocks as bkt_blocks
+    from graspkit.analysis.fitting.evaluate import Evaluation as Evaluation
+    from graspkit.analysis.fitting.evaluate import evaluate as evaluate
+    from graspkit.analysis.fitting.fit import fit as fit
+    from graspkit.analysis.fitting.predict import predict as predict
     from graspkit.analysis.logs.log import Log as Log
     from graspkit.analysis.logs.reading import read_log as read_log
 
 # Each public name, and the module under this package that defines it.
 _HOMES = {
+    "AfmFit": "fitting.afm",
+    "Evaluation": "fitting.evaluate",
+    "bkt_blocks": "fitting.blocks",
+    "evaluate": "fitting.evaluate",
+    "fit": "fitting.fit",
+    "predict": "fitting.predict",
     "Log": "logs.log",
     "read_log": "logs.reading",
 }

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import attrs
 
+from graspkit.course.inheritance import degeneracy
 from graspkit.course.model import Concept
 from graspkit.course.policy import BktParameters
 from graspkit.errors import InputError
@@ -23,7 +24,6 @@ class Fitted:
         self.model = model
         self.extended = model.extended if model else None
         self._catalog = catalog
-        # A log of one course names concepts by local id, and a log of several with the course.
         sharing = Counter(concept.local_id for concept in catalog.concepts)
         self.names = tuple(
             self._name(concept, sharing[concept.local_id] == 1) for concept in catalog.concepts
@@ -83,11 +83,9 @@ class Fitted:
         return ":".join(problem) if self._qualified else problem[1]
 
     def _name(self, concept: Concept, unambiguous: bool) -> str:
-        for local_id in (concept.local_id, *concept.renamed_from) if self.model else ():
-            for name in (f"{concept.course}:{local_id}", local_id)[: 1 + unambiguous]:
-                if self.model and name in self.model.concepts:
-                    return name
-        return concept.local_id if unambiguous else concept.id
+        ids = (concept.local_id, *concept.renamed_from)
+        name = self.model.name_of(concept.course, ids, bare=unambiguous) if self.model else None
+        return name or (concept.local_id if unambiguous else concept.id)
 
     def _parameters(self, concept: Concept, name: str) -> BktParameters:
         """A concept's own override beats the model, which beats the policy."""
@@ -95,10 +93,9 @@ class Fitted:
         if fitted is None:
             return concept.policy.bkt
         merged = attrs.evolve(fitted, **concept.own_bkt)
-        if merged.slip + merged.guess >= 1:
+        if fault := degeneracy(merged):
             raise InputError(
-                f"With the model's parameters, the overrides of {concept.id!r} give pS + pG = "
-                f"{merged.slip + merged.guess:.2f}, so a wrong answer would count as knowledge. "
-                "Override both pS and pG, or neither."
+                f"The bkt block of {concept.id!r} does not go with the model's parameters. "
+                f"{fault[0]} Override both, or neither."
             )
         return merged

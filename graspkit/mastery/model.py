@@ -1,13 +1,14 @@
 """A fitted model, as `graspkit.analysis.fit` makes it and a tutor serves it."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from types import MappingProxyType
-from typing import Any
+from typing import Any, Protocol
 
 import attrs
 
 from graspkit.course.policy import BktParameters, PluginChoice
+from graspkit.errors import InputError
 from graspkit.files import replacing
 from graspkit.mastery.extended import Extended, Weights
 from graspkit.values import Value, to_json
@@ -47,6 +48,11 @@ class Validity(Value):
     concepts: Mapping[str, "Validity"] = attrs.field(factory=dict, converter=_read_only, hash=False)
 
 
+class _Study(Protocol):
+    @property
+    def validity(self) -> Validity: ...
+
+
 @attrs.frozen
 class Model(Value):
     """BKT parameters by concept and, if it was fitted, the extended model on top of them."""
@@ -67,8 +73,22 @@ class Model(Value):
         fitted = self.concepts.get(concept_id)
         return None if fitted is None else fitted.parameters
 
-    def with_validity(self, validity: Validity | None) -> "Model":
+    def name_of(self, course: str, local_ids: Iterable[str], *, bare: bool = True) -> str | None:
+        """What this model calls a concept, given its id and then its former ones; or None.
+
+        A log of several courses names concepts with their course, and a log of one `bare`.
+        """
+        for local_id in local_ids:
+            for name in (f"{course}:{local_id}", local_id)[: 1 + bare]:
+                if name in self.concepts:
+                    return name
+        return None
+
+    def with_validity(self, study: "Validity | _Study | None") -> "Model":
         """This model, with the result of a validity study attached."""
+        validity = getattr(study, "validity", study)
+        if validity is not None and not isinstance(validity, Validity):
+            raise InputError(f"Give the result of analysis.validity, not {study!r:.60}.")
         return attrs.evolve(self, validity=validity)
 
     def to_dict(self) -> dict[str, Any]:
@@ -88,4 +108,11 @@ def load_model(path: str | os.PathLike[str]) -> Model:
     """Read and check a file that `Model.save` wrote."""
     from graspkit.mastery.model_file import read_model  # only loading pays for pydantic
 
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"Give a fitted bkt or extended model, or its path, not {path!r:.60}.")
     return read_model(path)
+
+
+def as_model(model: Model | str | os.PathLike[str]) -> Model:
+    """A model, or the one at a path."""
+    return model if isinstance(model, Model) else load_model(model)

@@ -7,8 +7,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from graspkit.course.inheritance import degeneracy
 from graspkit.course.policy import BktParameters, PluginChoice
-from graspkit.errors import DataError
+from graspkit.errors import DataError, InputError
 from graspkit.mastery.evidence import ANSWER_LEVELS, Assistance
 from graspkit.mastery.extended import Extended, Trend, Weights
 from graspkit.mastery.model import MODEL_FORMAT, MODEL_VERSION, ConceptFit, Model, Validity
@@ -42,12 +43,8 @@ class _Parameters(_Part):
 
     @model_validator(mode="after")
     def _is_sane(self) -> Self:
-        for first, second in ("slip", "guess"), ("learn", "forget"):
-            if getattr(self, first) + getattr(self, second) >= 1:
-                raise ValueError(
-                    f"{first} + {second} must be below 1, "
-                    "or a wrong answer would show as much knowledge as a right one"
-                )
+        if fault := degeneracy(self.built()):
+            raise ValueError(fault[0].rstrip("."))
         return self
 
     def built(self) -> BktParameters:
@@ -181,7 +178,7 @@ def _parse(name: str) -> Any:
         with open(name, "rb") as file:
             return json.loads(file.read(MAX_BYTES), object_pairs_hook=_without_repeats)
     except OSError as error:
-        raise DataError(f"Cannot read the model {name}: {error.strerror}.") from None
+        raise InputError(f"Cannot read the model {name}: {error.strerror}.") from None
     except (ValueError, RecursionError) as error:
         raise DataError(
             f"{name} is not a model's JSON: {error}. Give a file that `graspkit fit` wrote."

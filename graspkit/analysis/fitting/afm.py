@@ -14,11 +14,12 @@ import polars as pl
 from graspkit.analysis.fitting.regression import (
     FIRST_PRECISION,
     Design,
+    Prior,
     reestimate_precision,
     regress,
 )
 from graspkit.analysis.fitting.rows import Floats, Rows, rounded
-from graspkit.files import replacing
+from graspkit.analysis.logs.writing import write_csv
 from graspkit.values import Value
 
 # Intercepts are shrunk toward their mean, and slopes toward 0.
@@ -47,8 +48,7 @@ class AfmFit(Value):
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the CSV table that the simulator reads: concept, intercept, slope."""
         curves = [(name, fit.intercept, fit.slope) for name, fit in self.concepts.items()]
-        with replacing(path) as draft:
-            pl.DataFrame(curves, ["concept", "intercept", "slope"], orient="row").write_csv(draft)
+        write_csv(pl.DataFrame(curves, ["concept", "intercept", "slope"], orient="row"), path)
 
 
 def fit_afm(rows: Rows, weights: Floats, concepts: list[str]) -> AfmFit:
@@ -71,12 +71,12 @@ def fit_afm(rows: Rows, weights: Floats, concepts: list[str]) -> AfmFit:
     precision[0], precision[intercepts] = _MEAN_PRECISION, _INTERCEPT_PRECISION
     precision[slopes] = _SLOPE_PRECISION
 
-    rounds = 0
+    prior, rounds = Prior(np.zeros(abilities.stop), precision), 0
     # Practice does not lower the chance of success: a slope that would fall is pinned at 0.
     while (falling := coefficients[slopes] < 0).any() or rounds < _LEAST_ROUNDS:
         precision[slopes][falling] = _PINNED
         coefficients[precision == _PINNED] = 0.0
-        solution = regress(design, outcomes, precision, coefficients, _TOLERANCE)
+        solution = regress(design, outcomes, prior, coefficients, _TOLERANCE)
         reestimate_precision(solution, precision, abilities)
         coefficients, rounds = solution.coefficients, rounds + 1
         coefficients[precision == _PINNED] = 0.0

@@ -10,13 +10,13 @@ import attrs
 import numpy as np
 
 from graspkit.analysis.fitting.bkt_fit import Progress
-from graspkit.analysis.fitting.fit import fit
+from graspkit.analysis.fitting.fit import fit, reporter
 from graspkit.analysis.fitting.metrics import Scores, score
 from graspkit.analysis.fitting.predict import chances, check_overlap
-from graspkit.analysis.fitting.rows import Evidence, Floats, as_log, names, rows_of, unaided_right
+from graspkit.analysis.fitting.rows import Evidence, Floats, names, rows_of, unaided_right
 from graspkit.analysis.fitting.trace import per_opportunity
 from graspkit.analysis.logs.log import Log
-from graspkit.analysis.logs.reading import LogSource
+from graspkit.analysis.logs.reading import LogSource, read_log
 from graspkit.errors import DataError, InputError
 from graspkit.values import Value
 
@@ -38,12 +38,12 @@ class Evaluation(Value):
 
 
 def evaluate(
-    log: Log | LogSource,
+    log: "Log | LogSource",
     models: _Served | Sequence[_Served] = _SERVED,
     *,
     folds: int = 5,
     seed: int = 0,
-    test: Log | LogSource | None = None,
+    test: "Log | LogSource | None" = None,
     evidence: Evidence = "strict",
     fixed: Mapping[str, float] | None = None,
     forgetting: bool = False,
@@ -60,10 +60,9 @@ def evaluate(
         raise InputError(f"Cannot evaluate {models!r}. Choose from {', '.join(_SERVED)}.")
     if not isinstance(folds, int) or folds < 2:
         raise InputError(f"folds is {folds!r}. Give a whole number of 2 or more.")
-    log = as_log(log)
-    if test is None:
-        folds = min(folds, len(log.learners))
-    splits = _folds(log, folds, seed) if test is None else [(log, as_log(test))]
+    report, log = reporter(progress), read_log(log)
+    folds = min(folds, len(log.learners)) if test is None else 1
+    splits = _folds(log, folds, seed) if test is None else [(log, read_log(test))]
 
     predicted: dict[str, list[Floats]] = {name: [] for name in (BASELINE, *kinds)}
     outcomes, learners = [], 0
@@ -85,8 +84,7 @@ def evaluate(
         predicted[BASELINE].append(_baseline(training, held_out))
         outcomes.append(unaided_right(rows_of(held_out)))
         learners += len(held_out.learners)
-        if progress:
-            progress(done / folds if test is None else 1.0)
+        report(done / folds)
 
     truth = np.concatenate(outcomes)
     scores = {name: score(np.concatenate(parts), truth) for name, parts in predicted.items()}

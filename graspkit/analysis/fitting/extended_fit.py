@@ -16,6 +16,7 @@ from graspkit.analysis.fitting.bkt_fit import Progress
 from graspkit.analysis.fitting.regression import (
     FIRST_PRECISION,
     Design,
+    Prior,
     reestimate_precision,
     regress,
 )
@@ -24,10 +25,22 @@ from graspkit.analysis.fitting.walk import EXPECTING, Items, coefficients_of, wa
 from graspkit.course.policy import BktParameters
 from graspkit.mastery.extended import Extended, Trend, Weights
 
-# These were chosen by cross-validation on six public logs.
-_LEARNER_TRENDS = ((1.0, 2.0), (0.97, 2.0), (0.8, 1.0), (0.3, 1.0))  # decay, damping
-_CONCEPT_TRENDS = ((1.0, 1.0), (0.8, 1.0), (0.3, 1.0))
-_LOOSE_PRECISION, _FEATURE_PRECISION, _CONCEPT_PRECISION = 1.0, 15.0, 2.0
+# These were chosen by cross-validation on six public logs. A weight is where a fit starts, and
+# what it is shrunk toward: a small log gives about these.
+_LEARNER_TRENDS = (
+    Trend(decay=1.0, damping=2.0, weight=0.4),
+    Trend(decay=0.97, damping=2.0, weight=0.45),
+    Trend(decay=0.8, damping=1.0, weight=0.35),
+    Trend(decay=0.3, damping=1.0, weight=0.25),
+)
+_CONCEPT_TRENDS = (
+    Trend(decay=1.0, damping=1.0, weight=0.0),
+    Trend(decay=0.8, damping=1.0, weight=0.15),
+    Trend(decay=0.3, damping=1.0, weight=0.1),
+)
+_BKT_WEIGHT, _FIRST_WEIGHT, _GAP_WEIGHT = 0.35, -0.4, -0.1
+# BKT was fitted to these very answers and so looks better than it is: its weight is held tightest.
+_INTERCEPT_PRECISION, _BKT_PRECISION, _FEATURE_PRECISION, _CONCEPT_PRECISION = 1, 2000, 100, 2
 _ROUNDS = 3
 _TOLERANCE = 0.5
 
@@ -55,13 +68,13 @@ def fit_extended(
     weights: Weights,
     progress: Progress,
 ) -> Extended:
-    model = Extended(  # so far, plain BKT
+    model = Extended(
         intercept=0.0,
-        bkt_weight=1.0,
-        first_weight=0.0,
-        gap_weight=0.0,
-        learner_trends=tuple(Trend(*trend, weight=0.0) for trend in _LEARNER_TRENDS),
-        concept_trends=tuple(Trend(*trend, weight=0.0) for trend in _CONCEPT_TRENDS),
+        bkt_weight=_BKT_WEIGHT,
+        first_weight=_FIRST_WEIGHT,
+        gap_weight=_GAP_WEIGHT,
+        learner_trends=_LEARNER_TRENDS,
+        concept_trends=_CONCEPT_TRENDS,
         typical=typical,
         concept_difficulty={},
         problem_difficulty={},
@@ -75,11 +88,14 @@ def fit_extended(
     coefficients, precision = np.zeros(step_eases.stop), np.full(step_eases.stop, FIRST_PRECISION)
     coefficients[features] = coefficients_of(model)
     precision[features], precision[concept_eases] = _FEATURE_PRECISION, _CONCEPT_PRECISION
-    precision[:2] = _LOOSE_PRECISION  # the intercept and BKT's weight
+    precision[:2] = _INTERCEPT_PRECISION, _BKT_PRECISION
 
+    prior = Prior(coefficients, precision)
+    # With no difficulties yet, plain BKT is the best guess at what is expected of anyone.
+    model = attrs.evolve(model, bkt_weight=1.0, first_weight=0.0, gap_weight=0.0)
     for done in range(1, _ROUNDS + 1):
         walk(model, rows, outcomes, concepts, items, design.dense)
-        solution = regress(design, outcomes, precision, coefficients, _TOLERANCE)
+        solution = regress(design, outcomes, prior, coefficients, _TOLERANCE)
         reestimate_precision(solution, precision, problem_eases)
         reestimate_precision(solution, precision, step_eases)
         coefficients = solution.coefficients

@@ -11,11 +11,11 @@ from graspkit.analysis.fitting.afm import AfmFit, fit_afm
 from graspkit.analysis.fitting.bkt_fit import Progress, fit_bkt
 from graspkit.analysis.fitting.extended_fit import fit_extended
 from graspkit.analysis.fitting.histories import histories_of
-from graspkit.analysis.fitting.rows import Evidence, as_log, by_answer, names, rows_of, tabulate
+from graspkit.analysis.fitting.rows import Evidence, by_answer, names, rows_of, tabulate
 from graspkit.analysis.fitting.space import space_of
 from graspkit.analysis.fitting.walk import items_of
 from graspkit.analysis.logs.log import Log
-from graspkit.analysis.logs.reading import LogSource
+from graspkit.analysis.logs.reading import LogSource, read_log
 from graspkit.errors import DataError, InputError, suggestion
 from graspkit.mastery.model import Model
 
@@ -25,7 +25,7 @@ _BKT_SHARE = 0.1  # of the time that an extended fit takes
 
 @overload
 def fit(
-    log: Log | LogSource,
+    log: "Log | LogSource",
     model: Literal["bkt", "extended"] = "bkt",
     *,
     evidence: Evidence = "strict",
@@ -38,7 +38,7 @@ def fit(
 
 @overload
 def fit(
-    log: Log | LogSource,
+    log: "Log | LogSource",
     model: Literal["afm"],
     *,
     evidence: Evidence = "strict",
@@ -47,7 +47,7 @@ def fit(
 
 
 def fit(
-    log: Log | LogSource,
+    log: "Log | LogSource",
     model: str = "bkt",
     *,
     evidence: Evidence = "strict",
@@ -72,10 +72,10 @@ def fit(
         raise InputError("Fixed parameters, forgetting and executors are for BKT, not for afm.")
     if executor is not None and not hasattr(executor, "submit"):
         raise InputError(f"executor is {executor!r}. Give a concurrent.futures.Executor.")
-    report = progress or (lambda share: None)
+    report = reporter(progress)
     space = space_of(fixed or {}, forgetting)
     rule, weights = tabulate(evidence)
-    log = as_log(log)
+    log = read_log(log)
     rows, concepts = rows_of(log), names(log, "concepts")
     if np.isnan(by_answer(weights))[rows.answer].all():
         raise DataError(
@@ -104,3 +104,9 @@ def fit(
         lambda share: report(part + share * (1.0 - part)),
     )
     return attrs.evolve(fitted, extended=extended)
+
+
+def reporter(progress: Progress | None) -> Progress:
+    if progress is not None and not callable(progress):
+        raise InputError(f"progress is {progress!r}. Give a function of the share that is done.")
+    return progress or (lambda share: None)

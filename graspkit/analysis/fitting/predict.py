@@ -4,29 +4,22 @@ import os
 
 import polars as pl
 
-from graspkit.analysis.fitting.rows import Floats, as_log, names, rows_of, unaided_right
+from graspkit.analysis.fitting.rows import Floats, names, rows_of, unaided_right
 from graspkit.analysis.fitting.trace import trace
 from graspkit.analysis.fitting.walk import items_of, walk
 from graspkit.analysis.logs.log import Log
-from graspkit.analysis.logs.reading import LogSource
-from graspkit.errors import DataError, InputError
-from graspkit.mastery.model import Model, load_model
+from graspkit.analysis.logs.reading import LogSource, read_log
+from graspkit.errors import DataError
+from graspkit.mastery.model import Model, as_model
 
 
-def predict(model: Model | str | os.PathLike[str], log: Log | LogSource) -> pl.DataFrame:
+def predict(model: Model | str | os.PathLike[str], log: "Log | LogSource") -> pl.DataFrame:
     """The log's own table, with the column `p_correct`: the chance of an unaided right answer.
 
     It rests on the learner's earlier opportunities in this log alone. The tries of one
     opportunity share its prediction, and a row that belongs to none has null.
     """
-    if isinstance(model, str | os.PathLike):
-        model = load_model(model)
-    if not isinstance(model, Model):
-        raise InputError(
-            f"Cannot predict with a {type(model).__name__}. "
-            "Give a bkt or extended model, or its path, and then the log."
-        )
-    log = as_log(log)
+    model, log = as_model(model), read_log(log)
     check_overlap(model, log)
     by_row = pl.Series(chances(model, log)).gather(log.opportunity_of_row())
     return log.table().with_columns(p_correct=by_row)

@@ -14,6 +14,7 @@ from graspkit.analysis.fitting.rows import Floats, Integers
 from graspkit.mastery.extended import logistic
 
 _MAX_STEPS, _MAX_DIRECTIONS = 50, 100
+_EXACTNESS = 0.01  # a step is solved until this share of its squared residual is left
 # The belief that an estimated spread starts from: as if five effects of variance 0.5 were known.
 _KNOWN_EFFECTS, _KNOWN_VARIANCE = 5.0, 0.5
 FIRST_PRECISION = 1 / _KNOWN_VARIANCE
@@ -29,6 +30,13 @@ class Design(NamedTuple):
     groups: Integers  # row i has 1 in each of the columns groups[i], where -1 is none
 
 
+class Prior(NamedTuple):
+    """An independent normal belief on each coefficient."""
+
+    mean: Floats
+    precision: Floats
+
+
 class Solution(NamedTuple):
     coefficients: Floats
     information: Floats  # what the data alone hold on each coefficient, given the others
@@ -42,20 +50,20 @@ class _Point(NamedTuple):
 
 
 def regress(
-    design: Design, outcomes: Floats, precision: Floats, start: Floats, tolerance: float
+    design: Design, outcomes: Floats, prior: Prior, start: Floats, tolerance: float
 ) -> Solution:
     """The most probable coefficients, to within `tolerance` of the highest log posterior."""
     variances = np.empty(len(outcomes), np.float32)
 
     def point_at(coefficients: Floats) -> _Point:
-        width = design.dense.shape[1]
-        sums = -precision * coefficients, np.zeros(len(start)), np.zeros((width, width))
+        width, away = design.dense.shape[1], coefficients - prior.mean
+        sums = -prior.precision * away, np.zeros(len(start)), np.zeros((width, width))
         value = _measure(design, outcomes, coefficients, variances, *sums)
-        return _Point(value - (precision * coefficients**2).sum() / 2, *sums)
+        return _Point(value - (prior.precision * away**2).sum() / 2, *sums)
 
     coefficients, point = start, point_at(start)
     for _ in range(_MAX_STEPS):
-        step = _newton_step(design, variances, precision, point)
+        step = _newton_step(design, variances, prior.precision, point)
         promise = (step * point.gradient).sum() / 2
         while promise > tolerance and (tried := point_at(coefficients + step)).value < point.value:
             step, promise = step / 2, promise / 2
@@ -67,7 +75,7 @@ def regress(
 
 
 def reestimate_precision(solution: Solution, precision: Floats, effects: slice) -> None:
-    """Set the prior of these effects to the spread that the data show (MacKay's update)."""
+    """Give these effects, whose mean is 0, the spread that the data show (MacKay's update)."""
     information, shared = solution.information[effects], precision[effects]
     pull = solution.coefficients[effects] * (information + shared)
     for _ in range(20):
@@ -91,7 +99,7 @@ def _newton_step(design: Design, variances: Floats, precision: Floats, point: _P
     # Products are summed by hand, as a BLAS dot product varies with its number of threads.
     size = first_size = (residual * direction).sum()
     for _ in range(_MAX_DIRECTIONS):
-        if size <= first_size * 1e-3:
+        if size <= first_size * _EXACTNESS:
             break
         bent = precision * direction
         _bend(design, variances, direction, bent)

@@ -35,7 +35,7 @@ class Rows(NamedTuple):
     concept: Integers
 
 
-def as_log(source: Log | LogSource) -> Log:
+def as_log(source: "Log | LogSource") -> Log:
     return source if isinstance(source, Log) else read_log(source)
 
 

@@ -68,8 +68,9 @@ def estimate(histories: Histories, space: Space, centre: Floats) -> Estimates:
 
     converged = np.ones(count, np.int8)
     converged[open_trees] = 0
-    variances = np.linalg.inv(best.information).diagonal(axis1=1, axis2=2)
-    errors = np.sqrt(variances) * space.at(best.positions)[1]
+    stretch = space.at(best.positions)[1]
+    covariance = stretch @ np.linalg.inv(best.information) @ stretch.mT
+    errors = np.sqrt(covariance.diagonal(axis1=1, axis2=2))
     return Estimates(best.positions, errors, best.log_likelihood, iterations, converged)
 
 
@@ -83,6 +84,6 @@ def _posterior(
         positions,
         value,
         value - (away**2).sum(axis=1) / 2,
-        gradient * stretch - away / SPREAD,
-        information * stretch[:, :, None] * stretch[:, None, :] + np.eye(5) / SPREAD**2,
+        (gradient[:, None] @ stretch)[:, 0] - away / SPREAD,
+        stretch.mT @ information @ stretch + np.eye(5) / SPREAD**2,
     )

@@ -15,45 +15,57 @@ FIELDS = tuple(attrs.fields_dict(BktParameters))
 COURSE_KEYS = ("pL0", "pT", "pS", "pG", "pF")
 _COLUMNS = {name: column for names in (FIELDS, COURSE_KEYS) for column, name in enumerate(names)}
 # Were either pair to reach 1, a wrong answer would leave P as high as a right one does.
-_PAIRS = ((SLIP, GUESS), (LEARN, FORGET))
+_PAIRS = ((SLIP, GUESS), (FORGET, LEARN))
 _SHORT_OF = 0.999
+# Slip and forget stay below one half. Guess and learn take a share of what those two leave, so a
+# right answer is at least a third likelier from a learner who knows than from one who does not.
+_LIMITS = (_SHORT_OF, _SHORT_OF, _SHORT_OF / 2, 0.75, _SHORT_OF / 2)
 
 
 class Space(NamedTuple):
-    """Each parameter is held + span · logistic(position), so that any position is allowed."""
+    """A free parameter is logistic(position) of its room, so that any position is allowed."""
 
     held: Floats  # 0 for a free parameter
-    span: Floats  # 0 for a held one
+    limit: Floats  # 0 for a held one
 
     def at(self, positions: Floats) -> tuple[Floats, Floats]:
-        """The parameters at these positions, and their derivatives by the positions."""
+        """The parameters at these positions, and each one's derivative by each position."""
         share = 1.0 / (1.0 + np.exp(-positions))
-        return self.held + self.span * share, self.span * share * (1.0 - share)
+        table = self.held + self.limit * share
+        stretch = (self.limit * share * (1.0 - share))[..., None] * np.eye(5)
+        for first, second in _PAIRS:
+            if self.limit[second]:
+                left = 1.0 - table[..., first]
+                stretch[..., second, first] = -table[..., second] * stretch[..., first, first]
+                stretch[..., second, second] *= left
+                table[..., second] *= left
+        return table, stretch
 
     def near(self, parameters: Floats) -> Floats:
-        """The position of these parameters, drawn in from the edges."""
-        share = np.clip(parameters / np.where(self.span > 0, self.span, 1.0), 0.05, 0.95)
+        """A position near these parameters, away from the edges."""
+        share = np.clip(parameters / np.where(self.limit > 0, self.limit, 1.0), 0.05, 0.95)
         return np.log(share / (1.0 - share))
 
 
 def space_of(fixed: Mapping[str, float], forgetting: bool) -> Space:
-    """Slip and guess stay below 0.5, as do learn and forget when both are fitted."""
     held = _by_column(fixed)
     if forgetting and FORGET in held:
         raise InputError("Forgetting cannot be both fitted and held fixed. Ask for one of them.")
     if not forgetting:
         held.setdefault(FORGET, 0.0)
-    limit = np.array([1.0, 0.5 if forgetting else 1.0, 0.5, 0.5, 0.5])
-    for pair in _PAIRS:
-        room = 1.0 - sum(held.get(column, 0.0) for column in pair)
-        if room < 1.0 - _SHORT_OF:
+    limit = np.array(_LIMITS)
+    for first, second in _PAIRS:
+        pair = [column for column in (first, second) if column in held]
+        room = _SHORT_OF - sum(held[column] for column in pair)
+        if room <= 0:
             raise InputError(
-                f"The fixed {' + '.join(FIELDS[column] for column in pair)} must stay below "
-                f"{_SHORT_OF}, or a wrong answer would show as much knowledge as a right one."
+                f"The fixed {' + '.join(FIELDS[column] for column in pair if held[column])} must "
+                f"stay below {_SHORT_OF}, or a wrong answer would show as much knowledge as a "
+                "right one."
             )
-        limit[list(pair)] = np.minimum(limit[list(pair)], room)
+        limit[first] = min(limit[first], room)
     limit[list(held)] = 0.0
-    return Space(np.array([held.get(column, 0.0) for column in range(5)]), limit * _SHORT_OF)
+    return Space(np.array([held.get(column, 0.0) for column in range(5)]), limit)
 
 
 def _by_column(fixed: Mapping[str, object]) -> dict[int, float]:

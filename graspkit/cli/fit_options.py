@@ -1,0 +1,65 @@
+"""What `fit`, `predict` and `evaluate` share: options, a progress bar and a guard on outputs."""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from graspkit.errors import InputError, needs_extra
+
+
+def add_fit_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("fitting").add_argument
+    add(
+        "--evidence",
+        default="strict",
+        metavar="RULE",
+        help="how assisted answers count; use the course's rule (default: strict)",
+    )
+    add(
+        "--fix",
+        action="append",
+        default=[],
+        type=_name_and_value,
+        metavar="NAME=VALUE",
+        help="hold a BKT parameter (pL0, pT, pS, pG or pF) at a value; may be repeated",
+    )
+    add("--forgetting", action="store_true", help="fit pF too, which is otherwise 0")
+
+
+def fit_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    fixed = dict(arguments.fix)
+    if len(fixed) < len(arguments.fix):
+        raise InputError("A parameter is fixed twice. Give it once.")
+    return {"evidence": arguments.evidence, "fixed": fixed, "forgetting": arguments.forgetting}
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[float], object]]:
+    """Give a function to call with the share that is done. Only a terminal shows the bar."""
+    if not sys.stderr.isatty():
+        yield lambda share: None
+        return
+    with needs_extra("analysis", "A progress bar"):
+        from tqdm import tqdm
+
+    layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+    with tqdm(total=100, desc=label, bar_format=layout, leave=False) as bar:
+        yield lambda share: bar.update(round(100 * share) - bar.n)
+
+
+def refuse_overwriting(output: str, *others: str | None) -> None:
+    """A slip of the hand must not cost a log or a model."""
+    for other in filter(None, others):
+        if os.path.realpath(output) == os.path.realpath(other):
+            raise InputError(f"Writing {output} would overwrite {other}. Name another file.")
+
+
+def _name_and_value(text: str) -> tuple[str, float]:
+    name, _, value = text.partition("=")
+    try:
+        return name.strip(), float(value)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"write {text!r} as NAME=VALUE, such as pS=0.1") from None

@@ -1,0 +1,42 @@
+"""`graspkit predict`: a log's rows again, each with the chance a model gave it beforehand."""
+
+import argparse
+
+from graspkit import analysis
+from graspkit.cli.fit_options import progress_bar, refuse_overwriting
+from graspkit.cli.log_options import add_log_options, read
+from graspkit.cli.output import add_format, show, show_json
+from graspkit.mastery.model import load_model
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("model", metavar="MODEL")
+    add("log", metavar="LOG")
+    add("-o", "--output", required=True, metavar="FILE", help="CSV: the log, with p_correct")
+    add_format(parser)
+    add_log_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    output = arguments.output
+    refuse_overwriting(
+        output, arguments.model, arguments.log, arguments.concept_map, arguments.course
+    )
+    model, log = load_model(arguments.model), read(arguments, arguments.log)
+    from graspkit.analysis.logs.writing import write_csv  # reading has checked for the extra
+
+    with progress_bar("Predicting") as progress:
+        rows = analysis.predict(model, log)
+        progress(0.5)
+        write_csv(rows, output)
+
+    predicted = rows["p_correct"].count()
+    unseen = [concept for concept in log.concepts if concept not in model.concepts]
+    if arguments.format == "json":
+        show_json({"rows": len(rows), "predicted": predicted, "unseen_concepts": unseen})
+        return 0
+    show(f"Wrote {len(rows):,} rows to {output}, {predicted:,} of them with a prediction.")
+    if unseen:
+        show(f"Concepts that the model has not seen: {len(unseen):,}, such as {unseen[0]!r}.")
+    return 0
