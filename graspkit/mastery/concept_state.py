@@ -32,6 +32,7 @@ class ConceptState(Value):
 
 def concept_state(fold: Fold, state: LearnerState, concept: int, now: float) -> ConceptState:
     record, rules = state.record(concept), fold.rules[concept]
+    due = machine.first_second_due(record.due)
     return ConceptState(
         fold.catalog.concepts[concept].id,
         machine.state_at(record, now),
@@ -40,7 +41,7 @@ def concept_state(fold: Fold, state: LearnerState, concept: int, now: float) -> 
         record.attempts,
         to_datetime(record.last_at),
         machine.retention(record, rules, now),
-        to_datetime(record.last_at if record.stage == machine.SHAKY else record.due),
+        to_datetime(record.last_at if record.stage == machine.SHAKY else due),
         machine.basis(record),
         machine.is_wheel_spinning(record, rules),
     )

@@ -5,7 +5,7 @@ due, and `state_at` compares.
 """
 
 from enum import StrEnum
-from math import inf
+from math import floor, inf, isinf
 from typing import NamedTuple
 
 from graspkit.mastery.bkt import to_odds, to_probability, update
@@ -163,6 +163,11 @@ def p_learned(record: Record) -> float:
 
 def state_at(record: Record, now: float) -> MasteryState:
     return _STATES[SHAKY if now > record.due else record.stage]
+
+
+def first_second_due(due: float) -> float:
+    """The time to tell a caller: a review is due only after `due`, and a datetime rounds."""
+    return due if isinf(due) else floor(due) + 1.0
 
 
 def retention(record: Record, rules: Rules, now: float) -> float | None:

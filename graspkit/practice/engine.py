@@ -1,7 +1,7 @@
 """Decides what comes next for a learner. It reads a state and changes none."""
 
 from collections.abc import Iterable
-from math import inf
+from math import ceil, inf
 from typing import NamedTuple
 
 from graspkit.errors import NotFoundError, PluginError
@@ -18,6 +18,7 @@ from graspkit.practice.gates import FRONTIER, Gatekeeper, Gates
 from graspkit.practice.protocols import FastForward, Selector
 from graspkit.practice.seeding import LazyRandom
 from graspkit.practice.selectors.guided import unseen_lessons
+from graspkit.practice.turns import fresher_offers
 from graspkit.practice.view import LearnerView
 
 _LEARN = TaskKind.LEARN
@@ -132,8 +133,19 @@ class Engine:
         offered = self._unserved(state, gates) if gates.helpful else self._last_lessons(view, gates)
         if not offered:
             return None
-        candidates = Candidates(self._offers, offered, gates.helpful)
-        rng = LazyRandom((self.seed, state.learner, state.count))
+        rng, catalog = LazyRandom((self.seed, state.learner, state.count)), self.catalog
+        place = self._select(view, Candidates(self._offers, offered, gates.helpful), rng)
+        if others := fresher_offers(self.fold, state, gates, offered, place):
+            place = self._select(view, Candidates(self._offers, others, gates.helpful), rng)
+        if (concept := place - len(catalog.problems)) >= 0:
+            return Choice(_LEARN, f"Learning {catalog.concepts[concept].name}.", concept)
+        own = catalog.concepts_of[place]
+        names = [catalog.concepts[c].name for c in own if gates.concepts[c] == FRONTIER]
+        reason = f"Learning {', '.join(names)}." if names else "More practice on what is mastered."
+        return Choice(_LEARN, reason, None, place)
+
+    def _select(self, view: LearnerView, candidates: Candidates, rng: LazyRandom) -> int:
+        """The selector's pick, as its place among the offers."""
         try:
             picked = self._selector.select(view, candidates, rng)
         except Exception as error:
@@ -143,14 +155,7 @@ class Engine:
                 f"The selector {self.selector_name!r} returned something that is not eligible: "
                 f"{picked!r:.200}. Return one of the candidates it is given."
             )
-        place, catalog = self._offers.position[picked], self.catalog
-        if picked.problem is None:
-            concept = place - len(catalog.problems)
-            return Choice(_LEARN, f"Learning {catalog.concepts[concept].name}.", concept)
-        own = catalog.concepts_of[place]
-        names = [catalog.concepts[c].name for c in own if gates.concepts[c] == FRONTIER]
-        reason = f"Learning {', '.join(names)}." if names else "More practice on what is mastered."
-        return Choice(_LEARN, reason, None, place)
+        return self._offers.position[picked]
 
     def _unserved(self, state: LearnerState, gates: Gates) -> int:
         """The pool, which refills when no unserved problem would help."""
@@ -172,8 +177,8 @@ class Engine:
         )
 
     def _done(self, state: LearnerState) -> Choice:
-        checks = state.programme.checks
-        until = min([*state.due_times[:1], checks[0][0] if checks else inf])
+        review = map(machine.first_second_due, state.due_times[:1])
+        until = min([inf, *review, *(ceil(due) for due, _ in state.programme.checks[:1])])
         if state.mastered.bit_count() == len(self.catalog.concepts):
             return Choice(TaskKind.DONE, "Everything is mastered.", until=until)
         waiting = next(

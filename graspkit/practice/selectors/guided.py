@@ -21,20 +21,16 @@ class Guided:
             offered = candidates.for_concept(concept)
             if learner.is_mastered(concept):
                 offered = unseen_lessons(learner, concepts[concept], offered)
-            elif _turns_used(learner, concept):
-                continue
             if offered:
                 return _next_in_turn(concepts[concept], offered)
 
         frontier = learner.frontier
         best = min(frontier, key=rank)
-        if _turns_used(learner, best) or not candidates.for_concept(best):
+        if not (offered := candidates.for_concept(best)):
             servable = {name for offer in candidates.helpful() for name in offer.concepts}
-            best = min(
-                servable.intersection(frontier),
-                key=lambda concept: (_turns_used(learner, concept), rank(concept)),
-            )
-        return _next_in_turn(concepts[best], candidates.for_concept(best))
+            best = min(servable.intersection(frontier), key=rank)
+            offered = candidates.for_concept(best)
+        return _next_in_turn(concepts[best], offered)
 
     def _ranks(self, learner: LearnerView) -> dict[str, int]:
         """Concepts that unlock most come first, then those earlier in the file."""
@@ -56,12 +52,6 @@ def unseen_lessons(
         for problem in point.problems
     }
     return [offer for offer in offered if offer.problem and offer.problem.id in unseen]
-
-
-def _turns_used(learner: LearnerView, concept: str) -> int:
-    """Above 0 once the learner is wheel-spinning. Such concepts take turns, after all others."""
-    turn = learner.course.concepts[concept].policy.remediation.wheel_spinning_after
-    return learner.effort(concept) // turn if turn else 0
 
 
 def _next_in_turn(concept: Concept, offered: list[Candidate]) -> Candidate:

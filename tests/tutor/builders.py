@@ -1,0 +1,77 @@
+"""Small courses, a clock and scripted learners for the tutor's tests."""
+
+from datetime import timedelta
+from itertools import islice
+
+import yaml
+
+import graspkit as gk
+from tests.support import START
+
+
+class Clock:
+    def __init__(self):
+        self.now = START
+
+    def __call__(self):
+        return self.now
+
+    def wait(self, **span):
+        self.now += timedelta(**span)
+
+
+def day(number):
+    return START + timedelta(days=number)
+
+
+def course(*concepts, id="c", **rest):
+    """A concept is an id or its mapping."""
+    listed = [{"id": one} if isinstance(one, str) else one for one in concepts]
+    return gk.parse_course(yaml.safe_dump({"course": {"id": id}, "concepts": listed, **rest}))
+
+
+def taught(name, *sizes, **rest):
+    """A concept with a knowledge point of each size. Its problems are named `a-0-1` and so on."""
+    points = [
+        {"id": f"k{k}", "problems": [{"id": f"{name}-{k}-{n}"} for n in range(size)]}
+        for k, size in enumerate(sizes)
+    ]
+    return {"id": name, "knowledgePoints": points, **rest}
+
+
+def steps(name, *concepts):
+    """A multi-step problem. Each step is a string of one-letter concepts."""
+    return {"id": name, "steps": [{"concepts": list(step)} for step in concepts]}
+
+
+def practise(tutor, concept, outcomes, *, learner="ada", assistance="none", **rest):
+    """Own sequencing. `outcomes` is a string of 1 and 0. Returns the last result."""
+    for outcome in outcomes:
+        result = tutor.record(
+            learner, concept=concept, correct=outcome == "1", assistance=assistance, **rest
+        )
+    return result
+
+
+def answer(tutor, task, correct=True, assistance="none", *, learner="ada", **rest):
+    return tutor.record(learner, task=task.id, correct=correct, assistance=assistance, **rest)
+
+
+def tasks(tutor, learner="ada"):
+    """Each next task until `done`. The caller answers it."""
+    while (task := tutor.next(learner)).kind != "done":
+        yield task
+
+
+def finish(tutor, limit=5000):
+    """Answer everything rightly. Returns the tasks served."""
+    served = []
+    for task in islice(tasks(tutor), limit):
+        answer(tutor, task)
+        served.append(task)
+    assert tutor.next("ada").kind == "done"
+    return served
+
+
+def states(tutor, learner="ada", **rest):
+    return dict(tutor.progress(learner, **rest).concepts)
