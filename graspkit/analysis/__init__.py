@@ -9,6 +9,10 @@ from typing import TYPE_CHECKING
 from graspkit.errors import needs_extra
 
 if TYPE_CHECKING:
+    from graspkit.analysis.auditing.outcomes.result import ValidityStudy as ValidityStudy
+    from graspkit.analysis.auditing.outcomes.validity import validity as validity
+    from graspkit.analysis.auditing.rules.audit import audit as audit
+    from graspkit.analysis.auditing.rules.result import Audit as Audit
     from graspkit.analysis.fitting.afm import AfmFit as AfmFit
     from graspkit.analysis.fitting.blocks import bkt_blocks as bkt_blocks
     from graspkit.analysis.fitting.evaluate import Evaluation as Evaluation
@@ -20,6 +24,10 @@ if TYPE_CHECKING:
 
 # Each public name, and the module under this package that defines it.
 _HOMES = {
+    "Audit": "auditing.rules.result",
+    "ValidityStudy": "auditing.outcomes.result",
+    "audit": "auditing.rules.audit",
+    "validity": "auditing.outcomes.validity",
     "AfmFit": "fitting.afm",
     "Evaluation": "fitting.evaluate",
     "bkt_blocks": "fitting.blocks",

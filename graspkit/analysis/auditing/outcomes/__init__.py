@@ -1,0 +1,1 @@
+"""`validity`: mastery estimates, set against a later test."""

@@ -1,0 +1,185 @@
+"""Tells a post-test's columns apart, and reads it, long or wide, as one row for each mark."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+import polars as pl
+
+from graspkit.analysis.auditing.outcomes.naming import NameMap, is_percentage, is_total, match
+from graspkit.analysis.logs.cells import Cells
+from graspkit.analysis.logs.roles import NAMES
+from graspkit.analysis.logs.table import Table, folded, listed
+from graspkit.analysis.logs.times import TIME
+from graspkit.errors import DataError, InputError, suggestion
+
+# For each role, the best name first. Case, spaces and punctuation do not count.
+ROLES: Mapping[str, Sequence[str]] = {
+    "learner": (*NAMES["learner"], "participant_id", "participant", "username", "sid", "id"),
+    "concept": (*NAMES["concept"], "topic", "standard", "objective"),
+    "item": NAMES["problem"],
+    "score": ("score", "post_score", "posttest_score", "n_correct", "num_correct", "is_correct"),
+    "max": ("max_score", "max_points", "max_marks", "out_of", "points_possible", "possible", "max"),
+    "time": (
+        *("test_date", "posttest_date", "exam_date", "assessment_date", "date_taken", "taken_on"),
+        *("taken_at", "tested_at", "tested_on", "test_time", "completed_at", *NAMES["time"]),
+    ),
+}
+_RIGHT_OR_WRONG = {
+    **dict.fromkeys(("true", "yes", "correct", "right", "pass"), 1),
+    **dict.fromkeys(("false", "no", "incorrect", "wrong", "fail"), 0),
+}
+
+
+class Marks(NamedTuple):
+    """`frame` has learner, name (null for a total), item, points, out_of and at."""
+
+    frame: pl.DataFrame
+    concepts: dict[str, tuple[str, ...]]  # by name
+    unmatched: tuple[str, ...]
+    learners: tuple[str, ...]
+
+
+def read_marks(
+    table: Table,
+    concepts: Sequence[str],
+    mapping: NameMap,
+    columns: Mapping[str, str | None],
+    max_score: float | None,
+) -> Marks:
+    roles = _roles(table, columns, concepts)
+    others = [column for column in table.columns if column not in roles.values()]
+    cells = Cells(table, table.columns)
+    if not len(cells):
+        raise DataError(f"{table.name} has a header but no scores.")
+    reader = _Reader(cells, roles, max_score)
+    naming = roles.get("concept") or (roles.get("item") if mapping else None)
+    if naming is None and "item" not in roles:
+        frame, matched, unmatched = _wide(reader, others, concepts, mapping)
+    else:
+        frame = reader.marks(roles.get("score") or _only_total(table, others), own_max=True)
+        matched, unmatched = {}, []
+        if naming:
+            frame, matched, unmatched = _long(reader, frame, naming, concepts, mapping)
+    if frame.is_empty():
+        raise DataError(
+            f"{table.name} has no score that fits the log: it names {listed(unmatched)}, and the "
+            f"log's concepts are {listed(concepts)}. Match them with --map NAME=CONCEPT "
+            f"(mapping= in Python), or name an overall score with {_option('score')}."
+        )
+    learners = tuple(reader.learner.drop_nulls().unique().sort())
+    return Marks(frame, matched, tuple(unmatched), learners)
+
+
+class _Reader:
+    def __init__(self, cells: Cells, roles: Mapping[str, str], max_score: float | None) -> None:
+        self.cells, self.roles, self._max_score = cells, roles, max_score
+        self.learner = self.text(roles["learner"])
+        item = self.text(roles["item"]) if "item" in roles else pl.lit(None, pl.String)
+        at = cells.times(roles["time"]) if "time" in roles else pl.lit(None, TIME)
+        self._rows = self.learner.to_frame("learner").with_columns(item=item, at=at)
+
+    def text(self, column: str) -> pl.Series:
+        return self.cells.ids(column).cast(pl.String)
+
+    def marks(self, column: str, *, own_max: bool, beside_skills: bool = False) -> pl.DataFrame:
+        """One column's marks. `out_of` is null where nothing says what full marks are."""
+        cells = self.cells
+        points = cells.spread(column, cells.distinct_numbers(column, _RIGHT_OR_WRONG))
+        cells.refuse(points.is_not_null() & self.learner.is_null(), column, "has no learner.")
+        cells.refuse(points < 0, column, "is below 0. Leave a missing score blank.")
+        out_of = pl.repeat(None, len(cells), dtype=pl.Float64, eager=True)
+        if own_max and "max" in self.roles:
+            out_of = cells.numbers(self.roles["max"])
+            lacking = points.is_not_null() & ~(out_of > 0).fill_null(False)
+            cells.refuse(lacking, self.roles["max"], "must give the full marks, above 0.")
+        elif not beside_skills and (full_marks := self._full_marks(column, points)):
+            out_of = out_of.fill_null(full_marks)
+        cells.refuse(points > out_of, column, "is above full marks. Mend it, or --max-score.")
+        return self._rows.with_columns(points=points, out_of=out_of, name=pl.lit(None, pl.String))
+
+    def _full_marks(self, column: str, points: pl.Series) -> float | None:
+        if self.cells.coded(column).values.str.contains("%").any():
+            plain = points.is_not_null() & ~self.text(column).str.contains("%") & (points > 1)
+            self.cells.refuse(plain, column, "has no % sign, while other scores there have one.")
+            return 1.0
+        if self._max_score is None and is_percentage(column) and (points > 1).any():
+            return 100.0
+        return self._max_score
+
+
+_Read = tuple[pl.DataFrame, dict[str, tuple[str, ...]], list[str]]
+
+
+def _wide(reader: _Reader, others: list[str], concepts: Sequence[str], mapping: NameMap) -> _Read:
+    table = reader.cells.table
+    matched = match(others, concepts, mapping)
+    rest = [column for column in others if column not in matched]
+    parts = [
+        reader.marks(table.require(column), own_max=False).with_columns(name=pl.lit(column))
+        for column in matched
+    ]
+    totals = list(filter(is_total, rest))
+    total = reader.roles.get("score")
+    if total is None and (len(totals) == 1 or (totals and not matched)):
+        total = _only_total(table, totals)
+    if total:
+        parts.append(reader.marks(total, own_max=True, beside_skills=bool(matched)))
+    # A spreadsheet's empty columns are no loss.
+    filled = [column for column in rest if column != total and reader.text(column).count()]
+    return pl.concat(parts) if parts else pl.DataFrame(), matched, filled
+
+
+def _long(
+    reader: _Reader, marks: pl.DataFrame, column: str, concepts: Sequence[str], mapping: NameMap
+) -> _Read:
+    names = reader.text(column)
+    reader.cells.refuse(
+        names.is_null() & marks["points"].is_not_null(), column, "is blank, but has a score."
+    )
+    distinct = names.drop_nulls().unique().sort().to_list()
+    matched = match(distinct, concepts, mapping)
+    if column == reader.roles.get("item"):  # item 1 is not concept 1
+        matched = {name: found for name, found in matched.items() if name in map(str, mapping)}
+    totals = [name for name in distinct if name not in matched and is_total(name)][:1]
+    kept = marks.with_columns(name=names).filter(pl.col("name").is_in([*matched, *totals]))
+    unmatched = [name for name in distinct if name not in matched and name not in totals]
+    name = pl.col("name")
+    return kept.with_columns(pl.when(name.is_in(list(matched))).then(name)), matched, unmatched
+
+
+def _roles(
+    table: Table, columns: Mapping[str, str | None], concepts: Collection[str]
+) -> dict[str, str]:
+    """The column for each role that has one: the caller's choice, or else a usual name."""
+    for role in columns.keys() - ROLES.keys():
+        raise InputError(
+            f"{role!r} is no role of a post-test's column.{suggestion(str(role), ROLES)} "
+            f"The roles are {', '.join(ROLES)}."
+        )
+    roles = {role: table.require(name) for role, name in columns.items() if name}
+    skills = set(map(folded, concepts))  # a skill may well be called "time"
+    for role, usual in ROLES.items():
+        free = (name for name in usual if role == "learner" or folded(name) not in skills)
+        found = (column for column in map(table.find, free) if column not in roles.values())
+        if role not in columns and (column := next(filter(None, found), None)):
+            roles[role] = column
+    if "learner" not in roles:
+        raise DataError(
+            f"{table.name} has no column for the learner. Its columns are "
+            f"{listed(table.columns)}. Name one with {_option('learner')}."
+        )
+    return roles
+
+
+def _only_total(table: Table, columns: Sequence[str]) -> str:
+    totals = list(filter(is_total, columns))
+    if len(totals) != 1:
+        raise DataError(
+            f"{table.name} has {'several columns' if totals else 'no column'} that could hold the "
+            f"score: it has {listed(totals or table.columns)}. Name one with {_option('score')}."
+        )
+    return table.require(totals[0])
+
+
+def _option(role: str) -> str:
+    return f"--test-column {role}=NAME (columns={{{role!r}: NAME}} in Python)"

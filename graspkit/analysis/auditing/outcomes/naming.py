@@ -1,0 +1,102 @@
+"""Matches the names that a post-test uses to the concepts of a log."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+import polars as pl
+
+from graspkit.analysis.logs.cells import Cells
+from graspkit.analysis.logs.opening import open_table
+from graspkit.analysis.logs.table import Spelling, listed
+from graspkit.errors import DataError, InputError, suggestion
+
+# A test's name for a skill or an item, and the concept or concepts that it tests.
+NameMap = Mapping[str, str | Sequence[str]]
+
+# Words that only say what kind of column this is. "Q1" and "pre_a" are not concepts 1 and a.
+_LABELS = {"kc", "skill", "concept", "post", "posttest", "test", "exam", "score", "pct", "percent"}
+_TOTALS = _LABELS - {"kc", "skill", "concept"} | {
+    *("overall", "total", "final", "delayed", "retention", "raw", "sum", "mean", "average"),
+    *("grade", "mark", "marks", "points", "result", "percentage", "proportion", "correct"),
+}
+_WORD = re.compile(r"\d+(?:\.\d+)*|[^\W\d_]+|[^\w\s()\[\]:%.-]")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+
+
+def words(name: str) -> tuple[str, ...]:
+    """A name without its letter case and separators: "KC_Area 2" is kc, area, 2."""
+    return tuple(_WORD.findall(_CAMEL_HUMP.sub(" ", name).casefold()))
+
+
+def is_total(name: str) -> bool:
+    """Whether a name stands for the whole test, as "score" and "OverallScorePercentage" do."""
+    found = words(name)
+    return _TOTALS.issuperset(found) and (bool(found) or "%" in name)
+
+
+def is_percentage(header: str) -> bool:
+    return "%" in header or not {"pct", "percent", "percentage"}.isdisjoint(words(header))
+
+
+def match(
+    names: Iterable[str], concepts: Sequence[str], mapping: NameMap
+) -> dict[str, tuple[str, ...]]:
+    """The concepts of each name that has any.
+
+    A name takes its `mapping`, or else the concept of that name. Failing both, it takes the one
+    concept that differs from it only in case, separators or a label, unless another name has it.
+    """
+    names, known = list(names), set(concepts)
+    found = {name: (name,) for name in names if name in known} | _checked(mapping, names, concepts)
+    taken = {concept for targets in found.values() for concept in targets}
+    for key in (_spelling, _unlabelled):
+        alike: dict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+        for side, members in enumerate(([n for n in names if n not in found], concepts)):
+            for member in members:
+                alike[key(member)][side].append(member)
+        for shared, (ours, theirs) in alike.items():
+            if shared and len(ours) == len(theirs) == 1 and theirs[0] not in taken:
+                found[ours[0]] = (theirs[0],)
+                taken.add(theirs[0])
+    return {name: found[name] for name in names if name in found}
+
+
+def read_name_map(path: str, spelling: Spelling) -> list[tuple[str, str]]:
+    """The rows of a table with the columns `name` (the test's) and `concept` (the log's)."""
+    table = open_table(path, ("name", "concept"), spelling)
+    columns = table.require("name"), table.require("concept")
+    cells = Cells(table, columns)
+    names, concepts = (cells.ids(column).cast(pl.String) for column in columns)
+    cells.refuse(names.is_null() != concepts.is_null(), columns[0], "needs a name and a concept.")
+    return [pair for pair in zip(names, concepts, strict=True) if all(pair)]
+
+
+def _spelling(name: str) -> str:
+    return " ".join(words(name))
+
+
+def _unlabelled(name: str) -> str:
+    return " ".join(word for word in words(name) if word not in _LABELS)
+
+
+def _checked(
+    mapping: NameMap, names: Sequence[str], concepts: Sequence[str]
+) -> dict[str, tuple[str, ...]]:
+    if not isinstance(mapping, Mapping):
+        raise InputError(f"mapping is {mapping!r}. Give a dict from the test's names to concepts.")
+    checked, in_test, in_log = {}, set(names), set(concepts)
+    for name, target in mapping.items():
+        targets = target if isinstance(target, list | tuple | set) else [target]
+        checked[str(name)] = tuple(sorted(set(map(str, targets))))
+        if str(name) not in in_test:
+            raise DataError(
+                f"The mapping names {name!r}, which the test lacks.{suggestion(str(name), names)} "
+                f"The test has {listed(names)}."
+            )
+        for concept in set(checked[str(name)]) - in_log:
+            raise DataError(
+                f"The mapping leads to {concept!r}, which the log lacks."
+                f"{suggestion(concept, concepts)} The log has {listed(concepts)}."
+            )
+    return checked

@@ -1,0 +1,1 @@
+"""`audit`: the evidence rules, side by side over identical sequences."""

@@ -1,0 +1,139 @@
+"""`graspkit validity`: compare mastery estimates with a later test."""
+
+import argparse
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import attrs
+
+from graspkit import analysis
+from graspkit.cli import log_options
+from graspkit.cli.output import add_format, note, show, show_json, table
+from graspkit.cli.studies import add_study_options, check_outputs, verdict_text
+
+if TYPE_CHECKING:
+    from graspkit.analysis.auditing.outcomes.result import Matching
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("log", help="a log file or a database URL")
+    add("posttest", nargs="?", help="scores, long or wide (default: the log's own check tasks)")
+    add_study_options(parser)
+    add("--model", metavar="JSON", help="the model to study (default: one fitted to the log)")
+    add("--evidence", metavar="RULE", help="the evidence rule to fit under (default: strict)")
+    add("--attach", metavar="JSON", help="write the model, with this result attached")
+    add_format(parser)
+
+    add = parser.add_argument_group("reading the post-test").add_argument
+    add("--name", metavar="TEXT", help="what reports call the test (default: its file's name)")
+    add(
+        "--map",
+        action="append",
+        default=[],
+        metavar="NAME=CONCEPT|FILE",
+        help="the concept that a test's skill or item tests, or a table of both; may be repeated",
+    )
+    add(
+        "--conflicts",
+        choices=("drop", "mean", "first", "last"),
+        help="how to treat a learner with different scores for the same thing",
+    )
+    add("--test-date", metavar="DATE", help="for scores without a date; later work is not used")
+    add("--max-score", type=float, metavar="X", help="full marks, if scores are not from 0 to 1")
+    add(
+        "--test-column",
+        action="append",
+        default=[],
+        type=log_options.role_and_column,
+        metavar="ROLE=NAME",
+        help="as --column, for the roles learner, concept, item, score, max and time",
+    )
+    log_options.add_log_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    # A result may be attached to a model in place, but a report must not replace the model.
+    check_outputs([arguments.html], [arguments.model])
+    check_outputs([arguments.html, arguments.attach], [arguments.log, arguments.posttest])
+    log = log_options.read(arguments, arguments.log)
+    study = analysis.validity(
+        log,
+        arguments.posttest,
+        model=arguments.model,
+        fit=arguments.fit,
+        evidence=arguments.evidence,
+        threshold=arguments.threshold,
+        mapping=_mapping(arguments) or None,
+        conflicts=arguments.conflicts,
+        test_date=arguments.test_date,
+        max_score=arguments.max_score,
+        columns=dict(arguments.test_column) or None,
+        name=arguments.name,
+        **attrs.asdict(log_options.spelling(arguments)),
+    )
+    for line in (*study.notes, *_names(study.matching)):
+        note(line)
+    model = study.validated_model() if arguments.attach else None
+    if arguments.html:
+        study.save_html(arguments.html)
+        note(f"Wrote {arguments.html}.")
+    if model:
+        model.save(arguments.attach)
+        note(f"Wrote {arguments.attach}.")
+    if arguments.format == "json":
+        show_json(study)
+    else:
+        show(f"{verdict_text(study.verdict)}\n\n{_table(study)}")
+    return 0
+
+
+def _mapping(arguments: argparse.Namespace) -> dict[str, list[str]]:
+    from graspkit.analysis.auditing.outcomes.naming import read_name_map
+
+    mapping: dict[str, list[str]] = {}
+    for word in arguments.map:
+        name, equals, concept = word.partition("=")
+        if equals:
+            pairs = [(name.strip(), concept.strip())]
+        else:
+            pairs = read_name_map(word, log_options.spelling(arguments))
+        for name, concept in pairs:
+            mapping.setdefault(name, []).append(concept)
+    return mapping
+
+
+def _names(matching: "Matching") -> Iterator[str]:
+    from graspkit.analysis.logs.table import listed
+
+    for label, names in (
+        ("Conflicting learners", matching.conflicting),
+        ("Learners only in the test", matching.only_in_test),
+        ("Learners only in the log", matching.only_in_log),
+        ("Names only in the test", matching.unmatched_names),
+        ("Skills without a score", matching.untested_concepts),
+    ):
+        if names:
+            yield f"{label}: {listed(names, 20)}."
+
+
+def _table(study: "analysis.ValidityStudy") -> str:
+    from graspkit.analysis.auditing.wording import figure, ranged
+
+    rows = [("overall", study.overall), *study.concepts.items()]
+    text = table(
+        ("skill", "learners", "r: final (95%)", "r: mean", "over (points)", "mastered", "days"),
+        (
+            (
+                name,
+                f"{row.learners:,}{'*' * row.too_little_data}",
+                ranged(row.correlation, "correlation"),
+                figure(row.mean_prediction_correlation, "correlation"),
+                ranged(row.over_prediction, "points"),
+                figure(row.mastered.score, "share" if study.scale_known else "score"),
+                figure(row.delay_days.median if row.delay_days else None, "number"),
+            )
+            for name, row in rows
+        ),
+    )
+    return text + "\n* too little data" * any(row.too_little_data for _, row in rows)
