@@ -1,0 +1,211 @@
+"""Some columns of a table, loaded, to be read as ids, numbers or times.
+
+A column is kept as its distinct values and a code for each row, so each spelling is read once.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from graspkit.analysis.logs.numbers import parse_numbers, tidied
+from graspkit.analysis.logs.table import Table
+from graspkit.analysis.logs.times import LOCAL_TIME, TIME, from_unix, in_utc, packed, parse_times
+from graspkit.errors import DataError
+
+# Joins the items of a list that a frame holds in one cell.
+ITEM_BREAK = "\x1f"
+_NO_TIME = "is not a date. Write it as 2026-03-22 or 2026-03-22T14:05:00Z."
+_NUMERIC = r"^[-+−]?\d*([,. '’]\d{3})*([,.]\d+)?(e[-+]?\d+)?$"
+
+
+class Coded(NamedTuple):
+    values: pl.Series  # text, each once
+    codes: pl.Series  # for each row, an index into `values`, or null
+
+
+class Cells:
+    """Each reader gives one entry per row, null for a blank, and refuses what it cannot read."""
+
+    def __init__(
+        self, table: Table, columns: Iterable[str], *, ordinal: Collection[str] = ()
+    ) -> None:
+        """`ordinal` names the columns of times or serial numbers, whose values seldom repeat."""
+        self.table = table
+        self.in_use: pl.Series | None = None  # if set, faults in other rows pass
+        coded: dict[str, list[Coded]] = {column: [] for column in columns}
+        ordered: dict[str, list[pl.Series]] = {column: [] for column in ordinal}
+        places = []
+        for block in table.blocks(list(coded | ordered)):
+            places.append(block.places)
+            for column, parts in coded.items():
+                parts.append(_coded(block.rows[column]))
+            for column, pieces in ordered.items():
+                pieces.append(_packed(block.rows[column]))
+        self.places = pl.concat(places)
+        self._coded = {column: _joined(parts) for column, parts in coded.items()}
+        self._packed: dict[str, pl.Series] = {}
+        for column, pieces in ordered.items():
+            pieces = [piece for piece in pieces if len(piece)] or pieces
+            if len({piece.dtype for piece in pieces}) == 1 and pieces[0].dtype != pl.String:
+                self._packed[column] = pl.concat(pieces)
+            elif column not in coded:
+                self._coded[column] = _joined([_coded(piece) for piece in pieces])
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    def place(self, row: int) -> str:
+        return self.placer()(row)
+
+    def placer(self) -> Callable[[int], str]:
+        """`place`, as a function that does not keep the cells in memory."""
+        unit, places = self.table.unit, self.places
+        return lambda row: f"{unit} {places[row]}"
+
+    def refuse(self, faulty: pl.Series, column: str, why: str) -> None:
+        """Raise for the first of the faulty rows, if any. `why` follows the cell's value."""
+        rows = (faulty if self.in_use is None else faulty & self.in_use).arg_true()
+        if len(rows):
+            values, codes = self.coded(column)
+            value = "" if codes[rows[0]] is None else values[codes[rows[0]]]
+            others = f" ({len(rows):,} rows are like this.)" if len(rows) > 1 else ""
+            raise DataError(
+                f"{self.table.name}, {self.place(rows[0])}: {value[:80]!r} in the column "
+                f"{column!r} {why}{others}"
+            )
+
+    def refuse_values(self, column: str, faulty: pl.Series, why: str) -> None:
+        """As `refuse`, given which of the column's distinct values are faulty."""
+        if faulty.any():
+            self.refuse(self.spread(column, faulty), column, why)
+
+    def coded(self, column: str) -> Coded:
+        if column not in self._coded:
+            self._coded[column] = _coded(self._packed[column])
+        return self._coded[column]
+
+    def spread(self, column: str, by_value: pl.Series) -> pl.Series:
+        """Something known of each distinct value, for each row."""
+        return by_value.gather(self.coded(column).codes)
+
+    def names(self, column: str) -> pl.Series:
+        """The distinct values as ids: text, whatever it looks like, less the spaces around it."""
+        return self.coded(column).values.str.strip_chars().str.normalize("NFC").replace("", None)
+
+    def ids(self, column: str) -> pl.Series:
+        return self.spread(column, as_enum(self.names(column)))
+
+    def words(self, column: str, meanings: Mapping[str, Any], dtype: Any) -> pl.Series:
+        """The meaning of each cell, which is one of a few words in any case."""
+        text = tidied(self.coded(column).values)
+        why = f"is none of {', '.join(meanings)}."
+        self.refuse_values(column, ~text.is_in(list(meanings)), why)
+        return self.spread(column, pl.Series([meanings.get(word) for word in text], dtype=dtype))
+
+    def numbers(self, column: str) -> pl.Series:
+        return self.spread(column, self.distinct_numbers(column))
+
+    def distinct_numbers(self, column: str, words: Mapping[str, int] | None = None) -> pl.Series:
+        """The distinct values as floats. `words` may stand for some."""
+        text = tidied(self.coded(column).values)
+        if words:
+            text = text.replace({word: str(number) for word, number in words.items()})
+        numbers = parse_numbers(text, self.table, partial(self.refuse_values, column))
+        why = f"is neither a number nor one of {', '.join(words)}." if words else "is not a number."
+        self.refuse_values(column, numbers.is_null() & text.is_not_null(), why)
+        return numbers
+
+    def times(self, column: str) -> pl.Series:
+        """In UTC."""
+        when = self.when(column)
+        if when.dtype.is_numeric():
+            self.refuse(when.is_not_null(), column, _NO_TIME)
+            return when.cast(pl.Int64).cast(TIME)
+        return self.zoned(when)
+
+    def zoned(self, when: pl.Series) -> pl.Series:
+        return in_utc(when, self.table.spelling.time_zone) if when.dtype == LOCAL_TIME else when
+
+    def when(self, column: str, clock: str | None = None) -> pl.Series:
+        """Times in UTC, times without a zone, or numbers that only give an order.
+
+        `clock` names a column with the time of day, if `column` has only the date.
+        """
+        if clock is not None:
+            both = [self.spread(name, self.coded(name).values) for name in (column, clock)]
+            column = f"{column} and {clock}"
+            self._coded[column] = _coded(both[0].str.strip_suffix(" 00:00:00") + " " + both[1])
+        when = self._packed[column] if column in self._packed else self._parsed(column)
+        as_times = from_unix(when) if when.dtype.is_numeric() else None
+        return when if as_times is None else as_times
+
+    def is_numeric(self, column: str) -> bool:
+        """Whether most of a column's values are numbers."""
+        if column in self._packed:
+            return self._packed[column].dtype.is_numeric()
+        numeric = tidied(self.coded(column).values).str.contains(_NUMERIC)
+        return 2 * numeric.sum() >= numeric.count()
+
+    def _parsed(self, column: str) -> pl.Series:
+        text = tidied(self.coded(column).values)
+        refuse = partial(self.refuse_values, column)
+        if self.is_numeric(column):
+            parsed = parse_numbers(text, self.table, refuse)
+        else:
+            parsed = parse_times(text, self.table.spelling, refuse)
+        refuse(parsed.is_null() & text.is_not_null(), _NO_TIME)
+        return self.spread(column, parsed)
+
+
+def as_enum(names: pl.Series) -> pl.Series:
+    """Ids with their categories sorted."""
+    return names.cast(pl.Enum(names.drop_nulls().unique().sort()))
+
+
+def as_text(column: pl.Series) -> pl.Series:
+    dtype = column.dtype
+    if isinstance(dtype, pl.List | pl.Array):
+        inner: Any = dtype.inner
+        if inner.is_nested():
+            return as_text(pl.Series([str(cell) for cell in column.to_list()]))
+        return column.cast(pl.List(pl.String)).list.join(ITEM_BREAK)
+    if isinstance(dtype, pl.Struct):
+        return column.struct.json_encode()
+    if dtype.is_float():  # pandas turns whole numbers into floats once one is missing
+        return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    if dtype in (pl.Object, pl.Duration, pl.Binary):
+        cells = column.to_list()
+        return pl.Series([None if cell is None else str(cell) for cell in cells], dtype=pl.String)
+    return column.cast(pl.String)
+
+
+def _coded(column: pl.Series) -> Coded:
+    text = as_text(column)
+    values = text.drop_nulls().unique()
+    return Coded(values, text.cast(pl.Enum(values)).to_physical())
+
+
+def _joined(parts: Sequence[Coded]) -> Coded:
+    """The blocks of a column as one, with each value once."""
+    filled = [part for part in parts if len(part.codes)] or parts
+    if len(filled) == 1:
+        return filled[0]
+    values = pl.concat(part.values for part in filled).unique()
+    enum = pl.Enum(values)
+    codes = [part.values.cast(enum).to_physical().gather(part.codes) for part in filled]
+    return Coded(values, pl.concat(codes))
+
+
+def _packed(column: pl.Series) -> pl.Series:
+    dtype = column.dtype
+    if isinstance(dtype, pl.Datetime) and dtype.time_zone:
+        return column.dt.convert_time_zone("UTC").cast(TIME)
+    if dtype in (pl.Datetime, pl.Date):
+        return column.cast(LOCAL_TIME)
+    if dtype.is_float():
+        return column.cast(pl.Float64).fill_nan(None)
+    if dtype.is_signed_integer():
+        return column.cast(pl.Int64)
+    return packed(as_text(column))

@@ -1,0 +1,150 @@
+"""CSV and its kin: finds the separator and the header, then has polars parse each block."""
+
+import csv
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+import polars as pl
+
+from graspkit.analysis.logs.table import (
+    HEADER_ROWS,
+    Block,
+    Spelling,
+    Table,
+    header_rank,
+    is_blank,
+    numbered,
+    unique_names,
+    without_empty_rows,
+)
+from graspkit.analysis.logs.text import File
+from graspkit.errors import DataError
+
+SEPARATORS = "\t,;|"
+MAX_COLUMNS = 16_384
+MAX_CELL_LINES = 1000
+
+
+def delimited_table(file: File, expected: Collection[str], spelling: Spelling) -> Table:
+    lines = file.head(HEADER_ROWS).split("\n")[:HEADER_ROWS]
+    header_end, separator, header = _find_header(lines, expected)
+    if not header:
+        raise DataError(f"{file.name} is empty.")
+    if len(header) > MAX_COLUMNS:
+        raise DataError(f"{file.name} has over {MAX_COLUMNS:,} columns.")
+    parser = _Parser(file.name, separator, unique_names(header))
+
+    def blocks(columns: Sequence[str]) -> Iterator[Block]:
+        yield Block(pl.DataFrame(schema=dict.fromkeys(columns, pl.String)), numbered(0, 0))
+        for line, text in _whole_rows(file, header_end):
+            rows, places = parser.parse(line, text)
+            yield Block(rows[list(columns)], places)
+
+    return Table(file.name, header, blocks, "line", spelling, separator)
+
+
+def _find_header(lines: list[str], expected: Collection[str]) -> tuple[int, str, tuple[str, ...]]:
+    """The header's last line, its separator and its names."""
+    best, found = (0, 0), (0, ",", [""])
+    for separator in SEPARATORS:
+        if separator != "," and not any(separator in line for line in lines):
+            continue
+        for start, line in enumerate(lines):
+            if best[0] > 2 and start > found[0]:
+                break  # a sure header is not outdone by the rows below it
+            rest = (f"{text}\n" for text in lines[start:])
+            reader = csv.reader(rest, delimiter=separator, skipinitialspace=True)
+            try:
+                cells = next(reader) if line else []
+            except csv.Error:
+                continue
+            if (rank := header_rank(cells, expected)) > best:
+                best, found = rank, (start + reader.line_num, separator, cells)
+    end, separator, cells = found
+    return end, separator, tuple(cell.strip() for cell in cells) if end else ()
+
+
+def _whole_rows(file: File, header_end: int) -> Iterator[tuple[int, str]]:
+    """The blocks below the header, none of which ends inside a quoted cell."""
+    held, first = "", header_end + 1
+    for line, block in file.blocks():
+        text = held + (block.split("\n", first - line)[-1] if line <= header_end else block)
+        end = _last_end_outside_quotes(text)
+        held = text[end:]
+        if end:
+            yield first, text[:end]
+            first += text.count("\n", 0, end)
+    if held:
+        yield first, held
+
+
+def _last_end_outside_quotes(text: str) -> int:
+    end = len(text)
+    quotes = text.count('"') if '"' in text else 0
+    for _ in range(MAX_CELL_LINES):
+        if quotes % 2 == 0:
+            return end
+        start = text.rfind("\n", 0, end - 1) + 1
+        quotes -= text.count('"', start, end)
+        end = start
+    return len(text)  # the odd quote is a stray one
+
+
+class _Parser:
+    def __init__(self, name: str, separator: str, columns: Sequence[str]) -> None:
+        self._name = name
+        self._separator = separator
+        self._columns = list(columns)
+        gap = rf"\x{ord(separator):02x}"
+        # Tab-separated exports quote nothing, so there a quote may open a cell and never close.
+        quoted = r'"(?:[^"\t]|"")*"|"(?:[^"\n]|"")*"' if separator == "\t" else r'"(?:[^"]|"")*"'
+        self._opens_quote = rf'(?m)(?:^|{gap}) *"'
+        self._well_quoted = rf'\A(?:(?:{quoted}|[^"\n{gap}]*)[\n{gap}])*\z'
+        self._cell_with_quote = re.compile(
+            rf'(?<![^\n{gap}])(?: *({quoted}) *(?=[\n{gap}])|[^"\n{gap}]*+"[^\n{gap}]*)'
+        )
+
+    def parse(self, line: int, text: str) -> Block:
+        quoted = '"' in text and _matches(text, self._opens_quote)
+        if quoted and not _matches(text, self._well_quoted):
+            text = self._cell_with_quote.sub(lambda cell: self._requoted(cell, line), text)
+        # One column more than the header has, since a cell there means that its row has shifted.
+        spare = len(self._columns)
+        header = self._separator.join(map(str, range(spare + 1)))
+        rows = pl.read_csv(
+            f"{header}\n{text}".encode(),
+            separator=self._separator,
+            quote_char='"' if quoted else None,
+            infer_schema=False,
+            truncate_ragged_lines=True,
+        )
+        places = numbered(line, rows.height)
+        if quoted and text.count("\n") != rows.height:
+            breaks = pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True))
+            places += rows.select(breaks.cum_sum() - breaks).to_series()
+        extra = rows.drop_in_place(str(spare))
+        if extra.null_count() < len(extra):
+            shifted = places.filter(~pl.select(is_blank(pl.lit(extra))).to_series())
+            if len(shifted):
+                raise DataError(
+                    f"{self._name}, line {shifted[0]} has more cells than the header's {spare}. "
+                    f"Put quotes around a cell that holds {self._separator!r}."
+                )
+        rows.columns = self._columns
+        return without_empty_rows(rows, places)
+
+    def _requoted(self, cell: re.Match[str], first_line: int) -> str:
+        if cell[1]:
+            return cell[1]
+        if self._separator != "\t" and cell[0].lstrip().startswith('"'):
+            line = first_line + cell.string.count("\n", 0, cell.start())
+            raise DataError(
+                f"{self._name}, line {line}: the quote that opens {cell[0][:40]!r} does not close "
+                'its cell. Close it, and write a quote inside a cell as "".'
+            )
+        return '"' + cell[0].replace('"', '""') + '"'
+
+
+def _matches(text: str, pattern: str) -> bool:
+    """By polars' regular expressions, which take linear time."""
+    return bool(pl.Series([text]).str.contains(pattern)[0])

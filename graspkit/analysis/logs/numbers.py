@@ -1,0 +1,53 @@
+"""Numbers as people write them: with a decimal comma, in groups of three, or as a percentage."""
+
+from typing import Protocol
+
+import polars as pl
+
+from graspkit.analysis.logs.table import Table, option
+
+# How programs write "no value", in lower case. DataShop's is the full stop.
+MISSING = ["", ".", "-", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "nat", "\\n"]
+
+
+class Refuse(Protocol):
+    def __call__(self, faulty: pl.Series, why: str) -> None:
+        """Raise for the first row in use whose value is among the faulty, if there is one."""
+
+
+def tidied(values: pl.Series) -> pl.Series:
+    """Text in lower case and plain characters, and null where it stands for no value."""
+    text = values.str.normalize("NFKC").str.strip_chars().str.to_lowercase()
+    return pl.select(pl.when(~text.is_in(MISSING)).then(text)).to_series()
+
+
+def parse_numbers(text: pl.Series, table: Table, refuse: Refuse) -> pl.Series:
+    """`tidied` text as finite floats, or null where it is no number."""
+    text = text.str.replace("−", "-").str.replace_all(r"(\d)[ '’](\d{3})", "$1$2")
+    percent = text.str.ends_with("%")
+    text = text.str.strip_chars_end("% ")
+    by_point, by_comma = _read(text, ".", ","), _read(text, ",", ".")
+    decimal = table.spelling.decimal
+    if decimal is None:
+        only_point = (by_point.is_not_null() & by_comma.is_null()).any()
+        only_comma = (by_comma.is_not_null() & by_point.is_null()).any()
+        if only_point != only_comma:
+            decimal = "point" if only_point else "comma"
+        else:
+            # 1.234 is doubtful only among semicolons, which go with decimal commas.
+            doubtful = text.str.contains("[.,]" if table.separator == ";" else ",")
+            refuse(
+                doubtful & (by_point != by_comma),
+                "can be read in two ways. Name the decimal mark with "
+                f"{option('decimal', 'comma')}, or point.",
+            )
+    numbers = {"point": by_point, "comma": by_comma, None: by_point.fill_null(by_comma)}[decimal]
+    scaled = pl.when(percent).then(numbers / 100).otherwise(numbers)
+    return pl.select(pl.when(numbers.is_finite()).then(scaled)).to_series()
+
+
+def _read(text: pl.Series, decimal: str, group: str) -> pl.Series:
+    grouped = text.str.contains(rf"^[+-]?[1-9]\d{{0,2}}([{group}]\d{{3}})+([{decimal}]\d*)?$")
+    digits = text.str.replace_all(group, "", literal=True).str.replace(decimal, ".", literal=True)
+    valid = grouped | ~text.str.contains(group, literal=True)
+    return pl.select(pl.when(valid).then(digits.cast(pl.Float64, strict=False))).to_series()

@@ -1,0 +1,151 @@
+"""A table of any origin: its header, and its rows a block at a time."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from typing import Any, Literal, NamedTuple
+from zoneinfo import ZoneInfo
+
+import attrs
+import polars as pl
+
+from graspkit.errors import DataError, InputError, suggestion
+
+# The header is looked for among this many rows.
+HEADER_ROWS = 100
+
+
+def option(name: str, value: object) -> str:
+    """How a message names an option, for the command line and for Python."""
+    return f"--{name.replace('_', '-')} {value} ({name}={value!r} in Python)"
+
+
+def listed(names: Sequence[str], most: int = 12) -> str:
+    shown = ", ".join(repr(name[:60]) for name in names[:most])
+    return shown + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def check_choice(name: str, value: object, choices: Collection[str]) -> None:
+    if value is not None and value not in choices:
+        raise InputError(f"{name} is {value!r}, and must be one of {', '.join(choices)}.")
+
+
+def is_zone(name: str) -> bool:
+    try:
+        ZoneInfo(name)
+    except (LookupError, ValueError, OSError):
+        return False
+    return True
+
+
+@attrs.frozen(kw_only=True)
+class Spelling:
+    """What a file may leave open about how it is written."""
+
+    encoding: str = "utf-8"
+    sheet: str | None = None
+    decimal: Literal["point", "comma"] | None = None
+    date_order: Literal["dmy", "mdy"] | None = None
+    time_zone: str | None = None
+
+    def __attrs_post_init__(self) -> None:
+        check_choice("decimal", self.decimal, ("point", "comma"))
+        check_choice("date_order", self.date_order, ("dmy", "mdy"))
+        try:
+            "a".encode(self.encoding)
+        except (LookupError, TypeError, ValueError):
+            raise InputError(f"{self.encoding!r} is no encoding. Name one like cp1252.") from None
+        if self.time_zone is not None and not is_zone(str(self.time_zone)):
+            raise InputError(f"{self.time_zone!r} is no time zone. Name one like Europe/Paris.")
+
+
+class Block(NamedTuple):
+    rows: pl.DataFrame
+    places: pl.Series  # each row's line or row number
+
+
+@attrs.frozen
+class Table:
+    """`header` is as written. `columns` is the same, with blank and repeated names numbered."""
+
+    name: str
+    header: tuple[str, ...]
+    blocks: Callable[[Sequence[str]], Iterator[Block]]  # at least one, with the columns asked for
+    unit: str  # what a row's number counts
+    spelling: Spelling
+    separator: str | None = None
+    columns: tuple[str, ...] = attrs.field(init=False)
+
+    @columns.default
+    def _columns(self) -> tuple[str, ...]:
+        return unique_names(self.header)
+
+    def find(self, *names: str) -> str | None:
+        """The column with the first of these names, whatever its case, spaces and punctuation."""
+        for name in names:
+            if found := self.all_named(name):
+                if len(found) > 1:
+                    raise DataError(
+                        f"{self.name} has {len(found)} columns named {name!r}. Rename all but one."
+                    )
+                return found[0]
+        return None
+
+    def all_named(self, name: str) -> list[str]:
+        pairs = list(zip(self.columns, self.header, strict=True))
+        exact = [column for column, written in pairs if name in (column, written)]
+        key = folded(name)
+        return exact or [column for column, written in pairs if key and folded(written) == key]
+
+    def require(self, name: str) -> str:
+        if column := self.find(name):
+            return column
+        raise DataError(
+            f"{self.name} has no column {name!r}. It has {listed(self.columns)}."
+            + suggestion(name, self.columns)
+        )
+
+    def frame(self) -> pl.DataFrame:
+        """Every row and column."""
+        return pl.concat(block.rows for block in self.blocks(self.columns))
+
+
+def folded(name: str) -> str:
+    """A name without its case, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def unique_names(header: Iterable[str]) -> tuple[str, ...]:
+    names: dict[str, None] = {}
+    repeats: Counter[str] = Counter()
+    for number, written in enumerate(header, 1):
+        name = base = written or f"column {number}"
+        while name in names:
+            repeats[base] += 1
+            name = f"{base} #{repeats[base] + 1}"
+        names[name] = None
+    return tuple(names)
+
+
+def header_rank(cells: Iterable[Any], expected: Collection[str]) -> tuple[int, int]:
+    """How much a row looks like the header: by its expected (folded) names, then its words."""
+    names = {folded(cell) for cell in cells if cell and len(cell) < 200}
+    return sum(name in expected for name in names), sum(not n.isdigit() for n in names if n)
+
+
+def is_blank(text: pl.Expr) -> pl.Expr:
+    return text.is_null() | (text.str.strip_chars() == "")
+
+
+def without_empty_rows(rows: pl.DataFrame, places: pl.Series) -> Block:
+    """Rows of text, less those that hold nothing but spaces."""
+    for column in rows[:, :3]:  # one comparison usually proves that there are none
+        if not column.has_nulls() and (column >= "!").all():
+            return Block(rows, places)
+    kept = rows.select(~pl.all_horizontal(is_blank(pl.all()))).to_series()
+    return Block(rows.filter(kept), places.filter(kept))
+
+
+def numbered(first: int, count: int) -> pl.Series:
+    return pl.int_range(first, first + count, dtype=pl.UInt32, eager=True)

@@ -1,0 +1,83 @@
+"""The concepts of a row, as one number: its tag. Rows with the same concepts have the same tag."""
+
+import ast
+from collections.abc import Callable, Iterable
+
+import polars as pl
+
+from graspkit.analysis.logs.cells import ITEM_BREAK, Cells
+from graspkit.analysis.logs.numbers import MISSING
+from graspkit.analysis.logs.roles import Meaning
+from graspkit.analysis.logs.table import folded, option
+
+
+class Tags:
+    def __init__(self, meaning: Meaning) -> None:
+        self._meaning = meaning
+        self._tags: dict[tuple[str, ...], int] = {}
+
+    def of(self, concepts: Iterable[str]) -> int | None:
+        key = tuple(sorted(set(concepts)))
+        return self._tags.setdefault(key, len(self._tags)) if key else None
+
+    def read(
+        self, cells: Cells, column: str, rename: Callable[[str], Iterable[str]] | None = None
+    ) -> pl.Series:
+        """The tag of each row."""
+        names = cells.names(column)
+        separator = self._meaning.concept_separator
+        if separator is None and folded(column) in ("concepts", "skills", "conceptids", "skillids"):
+            cells.refuse_values(
+                column,
+                names.str.contains("[;,|]") & ~names.str.contains(r"^\[|~~|\x1f"),
+                "may be one concept or several. Name what joins them, as in "
+                f"{option('concept_separator', ';')}, or give '~~' to keep each whole.",
+            )
+        # Among numbers, NA is no name.
+        numbered = names.str.contains(r"^\d+(\.0)?$")
+        missing = names.str.to_lowercase().is_in(MISSING)
+        if numbered.any() and (numbered | missing).all():
+            names = pl.select(pl.when(numbered).then(names)).to_series()
+        lookup = self._meaning.concept_map
+        tags = []
+        for name in names:
+            concepts = split(name or "", separator or "~~")
+            if lookup is not None:
+                concepts = [new for old in concepts for new in lookup.get(old, ())]
+            elif rename is not None:
+                concepts = [new for old in concepts for new in rename(old)]
+            tags.append(self.of(concepts))
+        return cells.spread(column, pl.Series(tags, dtype=pl.UInt32))
+
+    def united(self, several: pl.Series) -> pl.Series:
+        """For each list of tags, the tag of all their concepts together."""
+        concepts = list(self._tags)
+        keys = several.cast(pl.List(pl.String)).list.join(" ")
+        union = {
+            key: self.of(name for tag in key.split() for name in concepts[int(tag)])
+            for key in keys.unique()
+        }
+        return keys.replace_strict(union, return_dtype=pl.UInt32)
+
+    def concepts(self, tags: pl.Series) -> pl.Series:
+        """The `concepts` column of a log."""
+        enum = pl.Enum(sorted({name for concepts in self._tags for name in concepts}))
+        if all(len(concepts) == 1 for concepts in self._tags):  # much quicker than taking lists
+            only = pl.Series([name for (name,) in self._tags], dtype=enum)
+            return only.gather(tags).reshape((-1, 1)).arr.to_list()
+        lists = pl.Series(list(map(list, self._tags)), dtype=pl.List(pl.String))
+        return lists.cast(pl.List(enum)).gather(tags)
+
+
+def split(cell: str, separator: str) -> list[str]:
+    """The ids in a cell, which may also be a list as JSON or Python writes one."""
+    if cell.startswith("[") and cell.endswith("]"):
+        try:
+            items = ast.literal_eval(cell)
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            pass  # an id in brackets, as Cognitive Tutor's are
+        else:
+            if all(isinstance(item, str | int) for item in items):
+                return [name for item in items if (name := str(item).strip())]
+    parts = cell.split(ITEM_BREAK if ITEM_BREAK in cell else separator)
+    return [name for part in parts if (name := part.strip())]

@@ -1,0 +1,124 @@
+"""Dates and times as people write them. Whatever could mean two moments is refused."""
+
+import polars as pl
+
+from graspkit.analysis.logs.numbers import Refuse
+from graspkit.analysis.logs.table import Spelling, option
+
+TIME = pl.Datetime("us", "UTC")
+LOCAL_TIME = pl.Datetime("us")
+
+_ISO = r"^\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:?\d\d)?$"
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_WRITTEN = r"""(?x) ^ (?: (?:mon|tue|wed|thu|fri|sat|sun) [a-z]* ,? \s* )?
+    (?<first> \d{1,4} | [a-z]{3,9} ) (?:st|nd|rd|th)? (?<mark> [-/.\s年] ) \s*
+    (?<second> \d{1,2} | [a-z]{3,9} ) (?:st|nd|rd|th)? [-/.,\s月]+ (?<third> \d{1,4} ) 日?
+    (?: [t,\s]+ (?<hour> \d{1,2} ) [:.] (?<minute> \d\d )
+        (?: [:.] (?<seconds> \d\d ) (?: [.,] (?<fraction> \d+ ) )? )?
+        \s* (?: (?<half> [ap] ) \.? m \.? )? )?
+    \s* (?<utc> z | utc | gmt )?
+    (?: (?<sign> [+-] ) (?<off_hours> \d\d? ) :? (?<off_minutes> \d\d )? )? $"""
+# A number is a Unix time if, in one of the usual units, it falls from 1990 to 2100.
+_UNIX_SECONDS = (631_152_000, 4_102_444_800)
+
+
+def packed(text: pl.Series) -> pl.Series:
+    """Text as numbers or times, if it is all in one machine spelling. That is quick, and small."""
+    sample = text.drop_nulls().head(1)
+    if sample.str.contains(_ISO).any():
+        gap, offset = sample[0][10], "%#z" if sample.str.contains(r":.*[Z+-]")[0] else ""
+        pattern = f"%Y-%m-%d{gap}%H:%M:%S%.f{offset}"
+        typed = text.str.to_datetime(pattern, time_unit="us", strict=False, cache=False)
+    elif sample.str.contains(r"^\d{4,}\.\d+$").any():
+        typed = text.cast(pl.Float64, strict=False).fill_nan(None)
+    else:
+        typed = text.cast(pl.Int64, strict=False)
+    return typed if typed.null_count() == text.null_count() else text
+
+
+def from_unix(numbers: pl.Series) -> pl.Series | None:
+    """Numbers as times, or None if they only give an order."""
+    low, high = numbers.min(), numbers.max()
+    if isinstance(low, int | float) and isinstance(high, int | float):
+        for per_second in (1, 10**3, 10**6, 10**9):
+            if _UNIX_SECONDS[0] <= low / per_second and high / per_second < _UNIX_SECONDS[1]:
+                micros = numbers // 1000 if per_second > 10**6 else numbers * (10**6 // per_second)
+                return micros.round().cast(pl.Int64).cast(TIME)
+    return None
+
+
+def in_utc(local: pl.Series, zone: str | None) -> pl.Series:
+    """Times without an offset, read in `zone`. In the hour that repeats, it takes the first."""
+    if zone is None:
+        return local.dt.replace_time_zone("UTC")
+
+    def placed(times: pl.Series) -> pl.Series:
+        return times.dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null")
+
+    # A clock that was not yet put forward shows a time that does not exist.
+    return placed(local).fill_null(placed(local.dt.offset_by("1h"))).dt.convert_time_zone("UTC")
+
+
+def parse_times(text: pl.Series, spelling: Spelling, refuse: Refuse) -> pl.Series:
+    """`tidied` text as times, or null where it is none. They have a zone if any has an offset."""
+    parts = text.str.extract_groups(_WRITTEN).struct.unnest()
+    day_first, month_first = (parts.select(_local(order)).to_series() for order in ("dmy", "mdy"))
+    order = spelling.date_order
+    if order is None:
+        only_day = (day_first.is_not_null() & month_first.is_null()).any()
+        only_month = (month_first.is_not_null() & day_first.is_null()).any()
+        order = "mdy" if only_month else "dmy"
+        # No country puts the month first between full stops.
+        if only_day == only_month:
+            refuse(
+                day_first.ne_missing(month_first) & (parts["mark"] != "."),
+                "may have the day or the month first. Say which with "
+                f"{option('date_order', 'dmy')}, or mdy.",
+            )
+    local = day_first if order == "dmy" else month_first
+    has_offset = parts["utc"].is_not_null() | parts["sign"].is_not_null()
+    if not has_offset.any():
+        return local
+    if spelling.time_zone is None:
+        refuse(
+            local.is_not_null() & ~has_offset,
+            "has no offset, while other times there have one. Add it, or name the zone, as in "
+            f"{option('time_zone', 'UTC')}.",
+        )
+    minutes = _number("off_hours").fill_null(0) * 60 + _number("off_minutes").fill_null(0)
+    east = pl.when(pl.col("sign") == "-").then(-minutes).otherwise(minutes)
+    shifted = parts.select(pl.lit(local) - pl.duration(minutes=east)).to_series()
+    return in_utc(shifted, None).zip_with(has_offset, in_utc(local, spelling.time_zone))
+
+
+def _number(part: str) -> pl.Expr:
+    return pl.col(part).cast(pl.Int64, strict=False)
+
+
+def _local(order: str) -> pl.Expr:
+    """The time that the parts spell, where an open day and month are in this order."""
+    first, second, third = pl.col("first"), pl.col("second"), pl.col("third")
+    months = {name: str(number) for number, name in enumerate(_MONTHS, 1)}
+    named = [part.str.head(3).replace_strict(months, default=None) for part in (first, second)]
+    year_first = first.str.contains(r"^\d{4}$")
+    month_first = ~year_first & named[1].is_null() & (named[0].is_not_null() | (order == "mdy"))
+    # 26-03-02 could start with its year, too.
+    short_year = (third.str.len_bytes() == 2) & ((pl.col("mark") != "-") | named[1].is_not_null())
+    century = pl.when(third < "70").then(pl.lit("20")).otherwise(pl.lit("19"))
+    year = (
+        pl.when(year_first)
+        .then(first)
+        .when(short_year)
+        .then(century + third)
+        .when(third.str.len_bytes() == 4)
+        .then(third)
+    )
+    month = pl.coalesce(*named, pl.when(month_first).then(first).otherwise(second))
+    day = pl.when(year_first).then(third).when(month_first).then(second).otherwise(first)
+    hour = _number("hour").fill_null(0)
+    on_half = hour % 12 + 12 * (pl.col("half") == "p").cast(pl.Int64)
+    clock = [on_half.fill_null(hour), *(pl.col(p).fill_null("00") for p in ("minute", "seconds"))]
+    spelt = pl.format(
+        "{}-{}-{} {}:{}:{}.{}", year, month, day, *clock, pl.col("fraction").fill_null("0")
+    )
+    return spelt.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", time_unit="us", strict=False, cache=False)

@@ -1,0 +1,65 @@
+"""The options of every command that reads a log."""
+
+import argparse
+from typing import TYPE_CHECKING, Any
+
+from graspkit import analysis
+from graspkit.cli.output import note
+
+if TYPE_CHECKING:
+    from graspkit.analysis.logs.table import Spelling
+
+_SPELLING = ("encoding", "sheet", "decimal", "date_order", "time_zone")
+_MEANING = ("pass_score", "concept_separator", "concept_map", "course")
+
+
+def add_log_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("reading the log").add_argument
+    add("--log-format", metavar="NAME", help="the kind of log, if its columns mislead")
+    add(
+        "--column",
+        action="append",
+        default=[],
+        type=_role_and_column,
+        metavar="ROLE=NAME",
+        help="read a role (learner, concept, correct, time, ...) from a column, or with no "
+        "NAME from none; may be repeated",
+    )
+    add("--pass-score", type=float, metavar="X", help="the lowest partial score that is right")
+    add("--concept-separator", metavar="TEXT", help="what joins a row's concepts (default: ~~)")
+    add("--concept-map", metavar="FILE", help="a table that gives each problem's concepts")
+    add("--course", metavar="FILE", help="read only this course's events, under its current ids")
+    add("--encoding", metavar="NAME", help="of a text file (default: utf-8)")
+    add("--sheet", metavar="NAME", help="of a workbook")
+    add("--decimal", choices=("point", "comma"), help="the decimal mark, where 1,234 is unclear")
+    add("--date-order", choices=("dmy", "mdy"), help="where 01/02/2026 is unclear")
+    add("--time-zone", metavar="ZONE", help="of times without an offset (default: UTC)")
+
+
+def read(arguments: argparse.Namespace, source: str) -> "analysis.Log":
+    """Read a log as the options say, and tell the user what was left out."""
+    log = analysis.read_log(
+        source, columns=dict(arguments.column), **_given(arguments, *_SPELLING, *_MEANING)
+    )
+    note(f"Read {len(log):,} opportunities from {log.source} ({log.format}).")
+    for dropped in log.dropped:
+        note(f"  Dropped {dropped}")
+    return log
+
+
+def spelling(arguments: argparse.Namespace) -> "Spelling":
+    """The options that also apply to a command's other tables."""
+    from graspkit.analysis.logs.table import Spelling
+
+    return Spelling(**_given(arguments, *_SPELLING))
+
+
+def _given(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
+    return {name: value for name in names if (value := getattr(arguments, name)) is not None}
+
+
+def _role_and_column(text: str) -> tuple[str, str | None]:
+    role, equals, column = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"write {text!r} as ROLE=NAME, such as learner=Pupil")
+    return role.strip(), column.strip() or None
