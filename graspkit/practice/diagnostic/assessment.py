@@ -8,6 +8,7 @@ from types import MappingProxyType
 import attrs
 
 from graspkit.course.model import Course
+from graspkit.mastery.catalog import Catalog
 from graspkit.practice.diagnostic.lanes import CERTAIN
 from graspkit.practice.diagnostic.posterior import SAMPLES, Network, sample
 from graspkit.practice.diagnostic.prior import PROFILES, chances_by_profile
@@ -22,7 +23,11 @@ from graspkit.values import Value
 Answer = tuple[str, str | None, bool]  # concept, problem, right
 Practised = tuple[str, float, bool]  # concept, P(learned), whether mastery is claimed
 
-DEFAULT_CONVERGENCE = 0.35
+# Where the course sets no convergenceThreshold: the mean entropy, in bits, that counts as sure.
+DEFAULT_CONVERGENCE = 0.15
+# Questions beyond this many for each concept settle too little to be worth a learner's time.
+QUESTIONS_PER_CONCEPT = 0.45
+FEW_QUESTIONS = 12  # no course is too small for these
 BEGINNER_MISSES = 3
 # An estimate stays this far from 0 and 1, so that practice can still move it.
 _MARGIN = 0.01
@@ -51,7 +56,7 @@ class Diagnostic:
         concepts, number = self._course.concepts, self._numbers.__getitem__
         return Network(
             [tuple(map(number, concepts[name].prerequisites)) for name in self._course.order],
-            chances_by_profile(self._course),
+            chances_by_profile(self._course, Catalog(self._course).unlocks),
         )
 
     @cached_property
@@ -128,7 +133,10 @@ class Diagnostic:
         if policy.skip_for_beginners and all_missed and len(answers) >= BEGINNER_MISSES:
             return True
         limit = policy.convergence_threshold
-        limit = DEFAULT_CONVERGENCE if limit is None else limit
+        if limit is None:
+            if len(answers) >= max(int(QUESTIONS_PER_CONCEPT * len(shares)), FEW_QUESTIONS):
+                return True
+            limit = DEFAULT_CONVERGENCE
         return sum(map(_entropy, shares.values())) <= limit * len(shares)
 
     def _askable(self, answers: Sequence[Answer], claimed: set[str]) -> dict[int, Question]:
