@@ -14,7 +14,7 @@ from graspkit.course.answers import (
     TextKey,
     TruthKey,
 )
-from graspkit.course.model import Problem, Step
+from graspkit.course.model import Problem, ProblemType, Step
 from graspkit.errors import InputError
 from graspkit.practice.grading.blanks import fills_blank
 from graspkit.practice.grading.presenting import Seed, shown_options, step_and_key
@@ -50,34 +50,40 @@ def grade(problem: Problem, answer: Answer, *, step: int = 0, seed: Seed | None 
     try:
         if key is None:
             raise _Unreadable("it has no `type` or no `correct`. Add them, or grade it yourself.")
-        correct, expected = _compare(asked, key, answer, seed)
+        expected = right_answer(asked, key)
+        shown = None if seed is None else shown_options(asked, key, seed)
+        return Grade(_agrees(answer, expected, asked, shown), expected, asked.explanation)
     except _Unreadable as error:
         raise InputError(f"Cannot grade the problem {problem.id!r}, step {step}: {error}") from None
-    return Grade(correct, expected, asked.explanation)
 
 
-def _compare(
-    step: Step, key: AnswerKey, answer: object, seed: Seed | None
-) -> tuple[bool, Expected]:
-    shown = None if seed is None else shown_options(step, key, seed)
+def right_answer(step: Step, key: AnswerKey) -> Expected:
+    """The key in the form of an answer."""
     match key:
-        case TextKey(text):
-            return fills_blank(_typed(answer), text), text
-        case TruthKey(value):
-            return _truth(answer, shown) == value, value
+        case TextKey(value) | TruthKey(value):
+            return value
         case ChoiceKey(index):
-            (chosen,) = _options([answer], step.options, shown)
-            return chosen == step.options[index], step.options[index]
+            return step.options[index]
         case OrderKey(indices):
-            order = tuple(step.options[index] for index in indices)
-            given = _options(_listed(answer), order, shown)
-            if sorted(given) != sorted(order):
-                raise _Unreadable(f"the answer must list each of the {len(order)} options once.")
-            return given == order, order
+            return tuple(step.options[index] for index in indices)
         case PairsKey(pairs):
-            left, right = zip(*pairs, strict=True)
-            given = _options(_matched(answer, left), right, shown)
-            return given == right, MappingProxyType(dict(pairs))
+            return MappingProxyType(dict(pairs))
+
+
+def _agrees(answer: object, expected: Expected, step: Step, shown: tuple[str, ...] | None) -> bool:
+    if isinstance(expected, bool):
+        return _truth(answer, shown) == expected
+    if isinstance(expected, tuple):
+        given = _options(_listed(answer), expected, shown)
+        if sorted(given) != sorted(expected):
+            raise _Unreadable(f"the answer must list each of the {len(expected)} options once.")
+        return given == expected
+    if isinstance(expected, Mapping):
+        right = tuple(expected.values())
+        return _options(_matched(answer, tuple(expected)), right, shown) == right
+    if step.type is ProblemType.FILL_BLANK:
+        return fills_blank(_typed(answer), expected)
+    return _options([answer], step.options, shown) == (expected,)
 
 
 def _typed(answer: object) -> str:

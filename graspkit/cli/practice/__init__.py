@@ -1,0 +1,50 @@
+"""`graspkit practice`: take a course in the terminal, as a learner would.
+
+`sitting` runs the tutor's loop, `asking` puts one question, `lessons` finds what to teach before
+it, `saving` keeps the learner's events in a file, and `terminal` reads and writes lines.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from graspkit.cli.output import add_format, note, show_json
+from graspkit.cli.practice.lessons import Lessons
+from graspkit.cli.practice.saving import SavedProgress
+from graspkit.cli.practice.sitting import Sitting
+from graspkit.cli.practice.terminal import Terminal
+from graspkit.course import load_course
+from graspkit.tutor import Tutor
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("course", metavar="COURSE", help="a course file or an academy manifest")
+    parser.add_argument("--diagnostic", action="store_true", help="begin with a placement test")
+    parser.add_argument("--learner", default="me", metavar="NAME", help="default: me")
+    parser.add_argument("--seed", type=int, default=0, metavar="S")
+    saving = parser.add_mutually_exclusive_group()
+    saving.add_argument(
+        "--state",
+        type=Path,
+        metavar="FILE",
+        help="where progress is kept (default: the course file's name with .progress.jsonl, here)",
+    )
+    saving.add_argument("--no-save", action="store_true", help="start afresh, and keep nothing")
+    add_format(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    source, learner, as_json = Path(arguments.course), arguments.learner, arguments.format == "json"
+    tutor = Tutor(load_course(source), seed=arguments.seed)
+    path = None if arguments.no_save else arguments.state or Path(f"{source.stem}.progress.jsonl")
+    saved = SavedProgress(tutor, learner, path)
+    if arguments.diagnostic:
+        tutor.start_diagnostic(learner)
+    terminal = Terminal(sys.stderr if as_json else sys.stdout)
+    lessons = Lessons(tutor.course, source.parent, tutor.events(learner))
+    Sitting(tutor, learner, terminal, lessons, saved).run()
+    if path and path.exists():
+        note(f"Progress is saved in {path}.")
+    if as_json:
+        show_json(tutor.progress(learner))
+    return 0

@@ -1,0 +1,129 @@
+"""The tutor's loop, with a learner at the keyboard."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from functools import partial
+
+from graspkit.cli.output import table
+from graspkit.cli.practice.lessons import Lessons
+from graspkit.cli.practice.question import COMMANDS, Question
+from graspkit.cli.practice.saving import SavedProgress
+from graspkit.cli.practice.terminal import Terminal
+from graspkit.mastery.events import DiagnosticResult, Event, ExamResult, TaskKind
+from graspkit.mastery.evidence import Assistance
+from graspkit.mastery.machine import Basis, MasteryState
+from graspkit.practice.tasks import Task
+from graspkit.tutor import RecordResult, Tutor
+
+_PLAN_MINUTES = 30
+_LONGEST_NAME = 50
+
+
+class Sitting:
+    def __init__(
+        self, tutor: Tutor, learner: str, terminal: Terminal, lessons: Lessons, saved: SavedProgress
+    ) -> None:
+        self._tutor, self._learner, self._course = tutor, learner, tutor.course
+        self._terminal, self._say = terminal, terminal.say
+        self._lessons, self._saved = lessons, saved
+        self._briefed_on: str | None = None  # the section whose exam is under way
+
+    def run(self) -> None:
+        self._say(f"{self._course.name}: {self._summary()}")
+        self._say(f"At any question you can type: {', '.join(COMMANDS)}.")
+        self._saved.save()
+        try:
+            while (task := self._tutor.next(self._learner)).kind is not TaskKind.DONE:
+                self._work_on(task)
+        except EOFError:
+            self._say(f"\n{self._summary()}")
+            return
+        self._say(f"\n{task.reason}\n{self._summary()}")
+        if task.next_review_at:
+            self._say(f"The next review is due {task.next_review_at.astimezone():%Y-%m-%d %H:%M}.")
+
+    def _work_on(self, task: Task) -> None:
+        self._introduce(task)
+        reports = {"progress": self._progress, "plan": self._plan, "why": lambda: self._why(task)}
+        question = Question(self._terminal, task, partial(self._lessons.all_for, task), reports)
+        try:
+            correct = question.ask()
+        except (EOFError, KeyboardInterrupt):
+            if question.help is not Assistance.NONE:  # or it would come back as if unaided
+                self._record(task, False, question.help)
+            raise
+        self._record(task, correct, question.assistance)
+
+    def _introduce(self, task: Task) -> None:
+        concept = self._course.concepts[task.concepts[0]]
+        unnamed = task.problem is None and concept.name not in task.reason
+        self._say(f"\n--- {task.reason}" + (f" ({concept.name})" if unnamed else ""))
+        section = self._course.sections.get(concept.section or "")
+        if task.expires_at:
+            left = max(int((task.expires_at - datetime.now(UTC)).total_seconds()), 0)
+            self._say(f"Time left: {left // 60}:{left % 60:02}.")
+        elif task.kind is TaskKind.EXAM and section and section.id != self._briefed_on:
+            self._briefed_on = section.id
+            if exam := section.exam:
+                limit = exam.time_limit_minutes
+                timed = f" You have {limit} minutes from your first answer." if limit else ""
+                self._say(f"Pass mark: {exam.passing_score:.0%}.{timed} {exam.instructions or ''}")
+        elif task.kind is TaskKind.LEARN:
+            for paragraph in self._lessons.new_for(task):
+                self._say(f"\n{paragraph}")
+        self._say()
+
+    def _record(self, task: Task, correct: bool, assistance: Assistance) -> None:
+        result = self._tutor.record(
+            self._learner, task=task.id, correct=correct, assistance=assistance
+        )
+        self._report(result, self._saved.save())
+
+    def _report(self, result: RecordResult, events: Sequence[Event]) -> None:
+        for event in events:
+            if isinstance(event.detail, ExamResult):
+                verdict = "passed" if event.detail.passed else "not passed"
+                self._say(f"The exam is over: {event.detail.score or 0:.0%}, {verdict}.")
+                self._briefed_on = None
+            elif isinstance(event.detail, DiagnosticResult):
+                placed = sum(change.basis is Basis.PLACEMENT for change in result.transitions)
+                self._say(f"The diagnostic is over. Concepts you can skip: {placed}.")
+        for change in result.transitions:
+            name = self._course.concepts[change.concept].name
+            if change.to_state is MasteryState.MASTERED:
+                self._say(f"Mastered: {name}.")
+            elif change.to_state is MasteryState.NEEDS_REVIEW:
+                self._say(f"{name} needs review.")
+            elif change.from_state is not MasteryState.UNSTARTED:
+                self._say(f"{name} is no longer mastered.")
+        if result.skipped:
+            self._say(f"Steps skipped, as you have mastered them: {len(result.skipped)}.")
+
+    def _progress(self) -> str:
+        rows = [
+            (
+                _shortened(self._course.concepts[name].name),
+                "wheel-spinning" if state.wheel_spinning else state.mastery_state.replace("_", " "),
+                f"{state.p_learned:.2f}",
+            )
+            for name, state in self._tutor.progress(self._learner).concepts.items()
+        ]
+        return f"{table(('concept', 'state', 'P'), rows, left=2)}\n{self._summary()}"
+
+    def _plan(self) -> str:
+        planned = self._tutor.plan(self._learner, minutes=_PLAN_MINUTES).activities
+        rows = [(each.kind, _shortened(each.name), f"{each.minutes:g}") for each in planned]
+        return table(("to do", "", "minutes"), rows, left=2) if rows else "Nothing fits in that."
+
+    def _why(self, task: Task) -> str:
+        return "\n".join(str(self._tutor.explain(self._learner, name)) for name in task.concepts)
+
+    def _summary(self) -> str:
+        progress = self._tutor.progress(self._learner)
+        mastered, exams = progress.states[MasteryState.MASTERED], progress.exams
+        passed = f", {sum(exams.values())} of {len(exams)} exams passed" if exams else ""
+        return f"{mastered} of {len(progress.concepts)} concepts mastered{passed}."
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 3]}..."

@@ -1,0 +1,181 @@
+"""`graspkit practice`, with a learner who reads the screen and types."""
+
+import json
+import re
+
+import pytest
+
+import graspkit as gk
+from graspkit.cli import main
+from tests.learning.test_grading import right_and_wrong
+from tests.support import DATA, EXAMPLES, needs_data
+
+CIRCUITS = EXAMPLES / "courses" / "circuits.yaml"
+ONE_QUESTION = """
+course: {{id: tiny}}
+concepts:
+  - id: a
+    knowledgePoints:
+      - id: k
+        instruction: {instruction}
+        problems:
+          - {{id: p, type: fill_blank, question: {question}, correct: {key}, hints: [Think]}}
+"""
+
+
+@pytest.fixture
+def practise(tmp_path, monkeypatch, capsys):
+    """Runs a sitting on some lines, or on a function from the screen to a line."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(course, typist, *options, status=0):
+        screens, lines = [], None if callable(typist) else iter(typist)
+
+        def read(prompt=""):
+            screens.append("".join(capsys.readouterr()))
+            line = typist(screens[-1]) if lines is None else next(lines, None)
+            if line is None or len(screens) > 2000:
+                raise EOFError
+            return line
+
+        monkeypatch.setattr("builtins.input", read)
+        assert main(["practice", str(course), *options]) == status
+        run.last = capsys.readouterr()
+        return "".join([*screens, *run.last])
+
+    return run
+
+
+def tiny(folder, instruction="Read.", question="Say it.", key="it"):
+    path = folder / "tiny.yaml"
+    path.write_text(ONE_QUESTION.format(instruction=instruction, question=question, key=key))
+    return path
+
+
+def saved_answers(path):
+    tutor = gk.Tutor(gk.load_course(path))
+    with open(f"{path.stem}.progress.jsonl", encoding="utf-8") as file:
+        tutor.import_events(file)
+    return [(event.correct, event.assistance) for event in tutor.events("me")]
+
+
+def squeezed(text):
+    return "".join(text.split())
+
+
+def expert(path):
+    """Finds the question on the screen, and types the letters that stand by the right options."""
+    steps = [step for problem in gk.load_course(path).problems.values() for step in problem.steps]
+    by_question = {squeezed(step.question): step for step in steps}
+
+    def answer(screen):
+        if "set yourself one" in screen:
+            return "yes"
+        shown = squeezed(screen.rpartition("\n--- ")[2])
+        question = max(
+            (q for q in by_question if q in shown), key=lambda q: shown.rfind(q) + len(q) * 1.01
+        )
+        step = by_question[question]
+        right, _ = right_and_wrong(step)
+        if step.type in ("true_false", "fill_blank"):
+            return str(right)
+        options = re.findall(r"^  ([a-z])\) (.*(?:\n(?: {5}.*)?(?=\n))*)", screen, re.M)
+        letters = {squeezed(text): letter for letter, text in options}
+        texts = [right] if isinstance(right, str) else right
+        texts = texts.values() if isinstance(texts, dict) else texts
+        return " ".join(letters[squeezed(text)] for text in texts)
+
+    return answer
+
+
+def test_an_expert_finishes_and_the_next_sitting_knows_it(practise):
+    screen = practise(CIRCUITS, expert(CIRCUITS))
+    assert "Not right" not in screen
+    assert screen.count("Lesson: Voltage is the energy") == 1
+    assert "The exam is over: 100%, passed." in screen
+    assert "6 of 6 concepts mastered, 1 of 1 exams passed." in screen
+    assert "The next review is due" in practise(CIRCUITS, [])
+    assert "0 of 6" in practise(CIRCUITS, [], "--learner", "bo")
+    assert "0 of 6" in practise(CIRCUITS, [], "--no-save")
+
+
+@needs_data
+@pytest.mark.parametrize("name", ["academy/academy.yaml", "ab-nfpa-1001-firefighter-i.yaml"])
+def test_an_expert_finishes_real_courses(practise, name):
+    path = DATA / "courses" / name
+    screen = practise(path, expert(path), "--no-save")
+    assert "Not right" not in screen
+    assert "Everything is mastered." in screen
+
+
+def test_a_diagnostic_gives_no_help_and_places_an_expert(practise):
+    assert "There is no help" in practise(CIRCUITS, ["hint"], "--diagnostic")
+    assert "Concepts you can skip: 6." in practise(CIRCUITS, expert(CIRCUITS))
+
+
+@pytest.mark.parametrize(
+    ("lines", "stored"),
+    [
+        (["", "progress", "why", "plan", "help", " IT "], [(True, "none")]),
+        (["no", "it"], [(True, "retry")]),
+        (["no", "no"], [(False, "retry")]),
+        (["?", "hint", "no", "it"], [(True, "hint")]),
+        (["lesson", "hint", "it"], [(True, "example")]),
+        (["skip"], [(False, "answer")]),
+        (["hint", "quit", "it"], [(False, "hint")]),
+    ],
+)
+def test_help_is_stored_with_the_answer(practise, tmp_path, lines, stored):
+    practise(path := tiny(tmp_path), lines)
+    assert saved_answers(path) == stored
+
+
+def test_a_key_may_be_spelt_like_a_command(practise, tmp_path):
+    practise(path := tiny(tmp_path, key="quit"), ["quit"])
+    assert saved_answers(path) == [(True, "none")]
+
+
+def test_learners_grade_themselves_where_there_is_no_problem(practise, tmp_path):
+    (path := tmp_path / "bare.yaml").write_text("course: {id: bare}\nconcepts: [{id: a}]")
+    practise(path, ["perhaps", "y", "no"])
+    assert saved_answers(path) == [(True, "unknown"), (False, "unknown")]
+
+
+def test_json_goes_alone_to_standard_output(practise, tmp_path):
+    practise(tiny(tmp_path), ["it"] * 3, "--format", "json")
+    assert json.loads(practise.last.out)["mastered_share"] == 1
+
+
+def test_a_courses_text_stays_text(practise, tmp_path):
+    screen = practise(tiny(tmp_path, question=r'"\e[2J\e]0;x\a"'), [])
+    assert "\x1b" not in screen and r"\x1b[2J" in screen
+
+
+def test_lesson_files_are_read_only_from_the_courses_folder(practise, tmp_path):
+    (folder := tmp_path / "course").mkdir()
+    (folder / "own.md").write_text("Inside.")
+    (tmp_path / "other.md").write_text("Outside.")
+    assert "Lesson: Inside." in practise(tiny(folder, instruction="own.md"), [])
+    assert "Outside." not in practise(tiny(folder, instruction="../other.md"), [])
+
+
+@pytest.mark.parametrize("content", [b"my notes", b"\xff\xfe\x00"])
+def test_a_file_that_is_not_progress_is_left_alone(practise, tmp_path, content):
+    (notes := tmp_path / "notes.txt").write_bytes(content)
+    assert "notes.txt" in practise(CIRCUITS, ["volt"], "--state", str(notes), status=1)
+    assert notes.read_bytes() == content
+
+
+def test_two_sittings_share_a_file(practise, tmp_path):
+    path, other = tiny(tmp_path), gk.Tutor(gk.load_course(tiny(tmp_path)))
+    other.record("me", concept="a", correct=False, assistance="none")
+    lines = ["it"]
+
+    def typist(screen):
+        if lines:
+            (tmp_path / "tiny.progress.jsonl").write_text(other.export_events("me"))
+            return lines.pop()
+        return None
+
+    practise(path, typist)
+    assert saved_answers(path) == [(False, "none"), (True, "none")]
