@@ -1,6 +1,6 @@
 """Work ahead, with its estimated time: a plan for a budget of minutes, and the path to a goal.
 
-Both take every answer to be right, and change no state.
+Both take every answer to be right, and change no state. Times are in whole tenths of a minute.
 """
 
 import math
@@ -62,11 +62,11 @@ def study_plan(engine: Engine, state: LearnerState, now: float, minutes: float) 
     planned: list[Activity] = []
     spent = 0.0
     for activity in _rehearse(engine, engine.assessments.settled(state, now).copy(), now):
-        if round(spent + activity.minutes, 6) > minutes:
-            left = round(minutes - spent, 6)
+        if round(spent + activity.minutes, 1) > minutes:
+            left = round(math.floor(10 * minutes) / 10 - spent, 1)
             if left > 0 and activity.kind in (TaskKind.LEARN, TaskKind.DIAGNOSTIC):
                 planned.append(attrs.evolve(activity, minutes=left))
-                activity = attrs.evolve(activity, minutes=round(activity.minutes - left, 6))
+                activity = attrs.evolve(activity, minutes=round(activity.minutes - left, 1))
             return StudyPlan(tuple(planned), _total(planned), activity)
         planned.append(activity)
         spent += activity.minutes
@@ -219,4 +219,4 @@ def _is_mastered(state: LearnerState, concept: int, now: float) -> bool:
 
 
 def _total(activities: Iterable[Activity]) -> float:
-    return round(math.fsum(activity.minutes for activity in activities), 6)
+    return round(math.fsum(activity.minutes for activity in activities), 1)

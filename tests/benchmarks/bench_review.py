@@ -1,0 +1,160 @@
+"""Reviews that implicit credit saves over a simulated 180 days; and grading, plans and practice.
+
+The simulated memory is none of the tutor's models. It is the same with and without credit: only
+what the tutor is told differs. Run as a module, this prints the full comparison.
+"""
+
+import sys
+from datetime import timedelta
+from itertools import pairwise
+from random import Random
+from statistics import fmean
+from typing import NamedTuple
+
+import attrs
+
+import graspkit as gk
+from graspkit.cli.output import table
+from graspkit.course import PluginChoice, ReviewPolicy
+from tests.benchmarks.harness import Row, seconds, whole_process
+from tests.benchmarks.placement import generated_course
+from tests.support import DATA, EXAMPLES, START
+
+DAYS = 180
+LESSON_TASKS_A_DAY = 6
+# The review thresholds among which the tutor without credit is matched on retention.
+THRESHOLDS = {"half-life": (0.2, 0.3, 0.4, 0.5, 0.6, 0.7), "fsrs": (0.8, 0.85, 0.88, 0.9, 0.93)}
+CIRCUITS = EXAMPLES / "courses" / "circuits.yaml"
+ACADEMY = DATA / "courses" / "academy" / "academy.yaml"
+
+
+class Learner:
+    """Recall halves every half-life, which grows more the harder a successful recall was.
+
+    A right answer exercises each encompassed concept with chance `transfer` × its weight.
+    """
+
+    def __init__(self, course, transfer, seed):
+        self.course, self.transfer, self.random = course, transfer, Random(seed)
+        self.first_half_life = {name: self.random.lognormvariate(1.4, 0.5) for name in course.order}
+        self.memories = {}  # concept: half-life, day of last use
+
+    def recall(self, concept, day):
+        half_life, used = self.memories[concept]
+        return 0.5 ** ((day - used) / half_life)
+
+    def answer(self, concepts, day):
+        random = self.random.random
+        recalled = [c for c in concepts if c in self.memories and random() < self.recall(c, day)]
+        right = random() < (0.95 if len(recalled) == len(concepts) else 0.2)
+        for concept in concepts:
+            first = self.first_half_life[concept]
+            if concept in recalled:
+                self.exercise(concept, day)
+            elif concept in self.memories:  # the feedback brings it back
+                self.memories[concept] = max(first, 0.7 * self.memories[concept][0]), day
+            elif random() < 0.4:
+                self.memories[concept] = first, day
+        return right
+
+    def exercise(self, concept, day):
+        growth = 1 + 5 * (1 - self.recall(concept, day))
+        self.memories[concept] = self.memories[concept][0] * growth, day
+        for part, weight in self.course.concepts[concept].encompassing.items():
+            if part in self.memories and self.random.random() < self.transfer * weight:
+                self.exercise(part, day)
+
+
+class Outcome(NamedTuple):
+    """Means per learner."""
+
+    retention: float  # true recall of what was learned, just before each day's sitting
+    reviews: float
+    tasks: float  # of every kind, so that relearning after a lapse is counted
+
+
+def half_a_year(tutor, name, learner):
+    kinds, recalls = [], []
+    for day in range(DAYS):
+        recalls += [learner.recall(concept, day) for concept in learner.memories]
+        at, lessons = START + timedelta(days=day), 0
+        while (task := tutor.next(name, at=at)).kind != "done":
+            lessons += task.kind == "learn"
+            if lessons > LESSON_TASKS_A_DAY:
+                break
+            right = learner.answer(task.concepts, day)
+            tutor.record(name, task=task.id, correct=right, assistance="none", at=at)
+            kinds.append(task.kind)
+            at += timedelta(seconds=30)
+    return Outcome(fmean(recalls), kinds.count("review"), len(kinds))
+
+
+def outcome(course, model, threshold, credit, transfer, learners):
+    review = ReviewPolicy(PluginChoice(model), threshold)
+    concepts = {
+        name: attrs.evolve(
+            concept,
+            policy=attrs.evolve(concept.policy, review=review),
+            encompassing=concept.encompassing if credit else {},
+        )
+        for name, concept in course.concepts.items()
+    }
+    end = START + timedelta(days=DAYS)
+    tutor = gk.Tutor(attrs.evolve(course, concepts=concepts), clock=lambda: end)
+    runs = [half_a_year(tutor, str(n), Learner(course, transfer, n)) for n in range(learners)]
+    return Outcome(*map(fmean, zip(*runs, strict=True)))
+
+
+def at_equal_retention(course, model, transfer, learners):
+    """With credit at the default threshold; and without, interpolated to the same retention."""
+    credited = outcome(course, model, None, True, transfer, learners)
+    plain = (outcome(course, model, t, False, transfer, learners) for t in THRESHOLDS[model])
+    for low, high in pairwise(plain):
+        if low.retention <= credited.retention <= high.retention:
+            share = (credited.retention - low.retention) / (high.retention - low.retention)
+            return credited, Outcome(*(a + share * (b - a) for a, b in zip(low, high, strict=True)))
+    raise RuntimeError(f"No two thresholds bracket a retention of {credited.retention:.3f}.")
+
+
+def measure():
+    for path in filter(lambda path: path.exists(), (CIRCUITS, ACADEMY)):
+        course = gk.load_course(path)
+        credited, plain = at_equal_retention(course, "half-life", 1.0, learners=30)
+        name = f"reviews in {DAYS} simulated days, {course.id}, retention {credited.retention:.3f}"
+        yield Row(name, credited.reviews, "count", "", "no implicit credit", plain.reviews)
+
+    problems = list(gk.load_course(CIRCUITS).problems.values())
+    answers = [(p, p.steps[0].correct) for p in problems if p.steps[0].type == "fill_blank"]
+    spent = seconds(lambda: [gk.present(problem, seed=1) for problem in problems])
+    yield Row("present", 1e6 * spent / len(problems), "µs")
+    spent = seconds(lambda: [gk.grade(*answer) for answer in answers])
+    yield Row("grade a blank", 1e6 * spent / len(answers), "µs")
+    for size in (200, 2000):
+        tutor = gk.Tutor(generated_course(size, seed=1))
+        plan = seconds(lambda tutor=tutor: tutor.plan("ada", minutes=60))
+        path = seconds(lambda tutor=tutor: tutor.path("ada", tutor.course.order[-1]))
+        yield Row(f"plan an hour, {size} concepts", 1000 * plan, "ms")
+        yield Row(f"path to the last of {size} concepts", 1000 * path, "ms")
+    script = 'yes skip | head -n "$1" | "$0" -m graspkit practice "$2" --no-save'
+    for answered in (0, 100, 1000):
+        spent, peak = whole_process(["sh", "-c", script, sys.executable, str(answered), CIRCUITS])
+        yield Row(f"graspkit practice, {answered} answers", spent, "s", peak_mb=peak)
+
+
+if __name__ == "__main__":
+    rows = []
+    for path in filter(lambda path: path.exists(), (CIRCUITS, ACADEMY)):
+        course = gk.load_course(path)
+        for model, transfer in (
+            ("half-life", 1),
+            ("half-life", 0.5),
+            ("half-life", 0),
+            ("fsrs", 1),
+        ):
+            ours, plain = at_equal_retention(course, model, transfer, learners=100)
+            saved = (f"{1 - ours[n] / plain[n]:.0%}" for n in (1, 2))
+            counts = (f"{ours.retention:.3f}", f"{plain.reviews:.0f}", f"{ours.reviews:.0f}")
+            rows.append((course.id, model, transfer, *counts, *saved))
+    header = ("course", "model", "transfer", "retention", "reviews without", "with", "saved")
+    print(f"Simulated learners over {DAYS} days.")
+    print(table((*header, "all tasks saved"), rows, left=2))
