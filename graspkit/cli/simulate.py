@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import re
 import sys
 import time
 from contextlib import redirect_stdout
@@ -10,7 +9,9 @@ from pathlib import Path
 
 from graspkit.cli.output import add_format, note, show, show_json, table
 from graspkit.course import PluginChoice, load_course
-from graspkit.errors import InputError
+from graspkit.errors import InputError, PluginError
+from graspkit.plugins import Group
+from graspkit.plugins.registry import require_registered
 from graspkit.simulation import (
     AfmLearners,
     BktLearners,
@@ -59,6 +60,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     course = load_course(arguments.course)
+    _check_log(arguments.log, arguments.course, arguments.afm, arguments.model)
     if folder := arguments.figures:
         from graspkit.simulation import figures  # a missing extra stops the run before it starts
 
@@ -66,8 +68,8 @@ def run(arguments: argparse.Namespace) -> int:
     with redirect_stdout(sys.stderr):  # what a plugin prints is no part of the result
         comparison = simulate(
             course,
-            selectors=arguments.selector and [*map(_plugin, arguments.selector)],
-            fast_forwards=arguments.fast_forward and [*map(_plugin, arguments.fast_forward)],
+            selectors=_plugins(Group.SELECTORS, arguments.selector),
+            fast_forwards=_plugins(Group.FAST_FORWARD, arguments.fast_forward),
             learners=arguments.learners,
             population=_population(arguments),
             model=arguments.model,
@@ -98,6 +100,11 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
+def _check_log(log: str | None, *inputs: str | None) -> None:
+    if log and Path(log).resolve() in {Path(path).resolve() for path in inputs if path}:
+        raise InputError(f"{log} is an input of this command. Give --log another name.")
+
+
 def _population(arguments: argparse.Namespace) -> AfmLearners | BktLearners:
     traits = {
         name: getattr(arguments, name) for name in ("ability_sd", "hint_rate", "half_life_days")
@@ -111,27 +118,45 @@ def _population(arguments: argparse.Namespace) -> AfmLearners | BktLearners:
     return AfmLearners(read_afm(arguments.afm), **traits)
 
 
-def _plugin(text: str) -> str | PluginChoice:
+def _plugins(group: Group, texts: list[str] | None) -> list[str | PluginChoice] | None:
+    return None if texts is None else [_plugin(group, text) for text in texts]
+
+
+def _plugin(group: Group, text: str) -> str | PluginChoice:
     if "=" not in text:  # which no entry point's name has
-        return text
-    name, _, settings = text.partition(":")
-    pairs = [pair.partition("=") for pair in re.split(r",\s*(?=[\w-]+=)", settings)]
-    if not all(key and equals for key, equals, _ in pairs):
+        name, options = text, {}
+    elif (name := text.partition(":")[0]) != text:
+        options = _options(text[len(name) + 1 :])
+    else:
         raise InputError(f"Write a plugin with options as NAME:KEY=VALUE,KEY=VALUE, not {text!r}.")
-    return PluginChoice(name, {key.strip(): _value(value) for key, _, value in pairs})
-
-
-def _value(text: str) -> object:
-    if text.startswith("@"):
-        try:
-            lines = Path(text[1:]).read_text(encoding="utf-8-sig").splitlines()
-        except (OSError, ValueError) as error:
-            raise InputError(f"Cannot read {text[1:]} as UTF-8 text: {error}.") from error
-        return [line.strip() for line in lines if line.strip()]
     try:
-        return json.loads(text, parse_constant=str)
-    except (ValueError, RecursionError):
-        return text
+        require_registered(group, name)
+    except PluginError as error:  # a name on the command line is part of the call
+        raise InputError(str(error)) from None
+    return PluginChoice(name, options) if options else name
+
+
+def _options(text: str) -> dict[str, object]:
+    options = {}
+    while text:
+        key, _, text = text.partition("=")
+        try:
+            value, end = json.JSONDecoder(parse_constant=str).raw_decode(text)
+        except (ValueError, RecursionError):
+            end = 0
+        if not end or text[end : end + 1] not in ("", ","):
+            word = text.partition(",")[0]
+            value, end = _lines(word[1:]) if word.startswith("@") else word, len(word)
+        options[key.strip()], text = value, text[end + 1 :]
+    return options
+
+
+def _lines(path: str) -> list[str]:
+    try:
+        lines = Path(path).read_text(encoding="utf-8-sig").splitlines()
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot read {path} as UTF-8 text: {error}.") from error
+    return [line.strip() for line in lines if line.strip()]
 
 
 class _Progress:

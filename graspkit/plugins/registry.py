@@ -15,6 +15,7 @@ from typing import Any
 import attrs
 
 from graspkit.errors import MissingExtraError, PluginError, suggestion
+from graspkit.plugins.options import check_options, check_schema, declared_schema
 from graspkit.values import Value, plain
 
 
@@ -49,7 +50,7 @@ class PluginInfo(Value):
     name: str
     package: str
     summary: str = ""
-    options: Mapping[str, Any] | None = None
+    options: Mapping[str, Any] | None = attrs.field(default=None, hash=False)  # a JSON Schema
     error: str | None = None
 
 
@@ -69,12 +70,12 @@ def build(group: Group, plugin: object, options: Mapping[str, Any] | None = None
         label = f"The {_NOUNS[group]} {plugin!r}"
         factory = _load(group, plugin)
         given = plain(options or {})
-        _check_options(label, getattr(factory, "options_schema", None), given)
+        check_options(label, declared_schema(label, factory), given)
         try:
             plugin = factory(**given)
         except MissingExtraError:
             raise
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise PluginError(f"{label} could not be built: {error!r}.") from error
     elif isinstance(plugin, type):
         raise PluginError(f"The {_NOUNS[group]} {plugin.__name__} is a class. Pass an instance.")
@@ -86,16 +87,22 @@ def build(group: Group, plugin: object, options: Mapping[str, Any] | None = None
     return plugin
 
 
-def _load(group: Group, name: str) -> Any:
-    named, noun = _registered()[group], _NOUNS[group]
+def require_registered(group: Group, name: str) -> list[EntryPoint]:
+    """The entry points with this name: at least one."""
+    named = _registered()[group]
     if name not in named:
         raise PluginError(
-            f"No {noun} is named {name!r}.{suggestion(name, named)} "
+            f"No {_NOUNS[group]} is named {name!r}.{suggestion(name, named)} "
             f"Installed: {', '.join(sorted(named))}."
         )
-    point, *rivals = named[name]
+    return named[name]
+
+
+def _load(group: Group, name: str) -> Any:
+    noun = _NOUNS[group]
+    point, *rivals = require_registered(group, name)
     if rivals:
-        packages = " and ".join(sorted(map(_package, named[name])))
+        packages = " and ".join(sorted(map(_package, (point, *rivals))))
         raise PluginError(
             f"The {noun} {name!r} is registered by {packages}. Uninstall or rename one."
         )
@@ -109,39 +116,15 @@ def _load(group: Group, name: str) -> Any:
         ) from error
 
 
-def _check_options(label: str, schema: Mapping[str, Any] | None, options: dict[str, Any]) -> None:
-    if schema is None:
-        if options:
-            raise PluginError(f"{label} takes no options, but was given {sorted(options)}.")
-        return
-    if not options and "required" not in schema:
-        return  # jsonschema is slow to import, and most courses give no options
-    from jsonschema import Draft202012Validator, SchemaError
-    from referencing import Registry
-    from referencing.exceptions import Unresolvable
-
-    try:
-        Draft202012Validator.check_schema(schema)
-        # An empty registry keeps a remote $ref from being fetched.
-        errors = list(Draft202012Validator(schema, registry=Registry()).iter_errors(options))
-    except (SchemaError, Unresolvable) as error:
-        reason = str(error).partition("\n")[0]
-        raise PluginError(f"{label} declares a bad options_schema: {reason}.") from error
-    if errors:
-        faults = "; ".join(
-            f"{'.'.join(map(str, error.path)) or 'options'}: {error.message}" for error in errors
-        )
-        known = ", ".join(schema.get("properties", ()))
-        raise PluginError(f"{label} has bad options. {faults}. It takes: {known}.")
-
-
 def _describe(group: Group, point: EntryPoint) -> PluginInfo:
     try:
         factory = _load(group, point.name)
+        label = f"The {_NOUNS[group]} {point.name!r}"
+        schema = declared_schema(label, factory)
+        check_schema(label, schema)
     except (PluginError, MissingExtraError) as error:
         return PluginInfo(group, point.name, _package(point), error=str(error))
-    summary = (factory.__doc__ or "").strip().partition("\n")[0]
-    schema = getattr(factory, "options_schema", None)
+    summary = str(factory.__doc__ or "").strip().partition("\n")[0]
     return PluginInfo(group, point.name, _package(point), summary, schema)
 
 

@@ -1,6 +1,7 @@
 """What a selector may choose from."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import compress
 from typing import overload
 
@@ -22,6 +23,18 @@ class Candidate(Value):
     concepts: tuple[str, ...]
     problem: Problem | None
 
+    @cached_property
+    def steps(self) -> tuple[tuple[str, ...], ...]:
+        """The concepts of each step. Without a problem there is one step."""
+        if self.problem is None:
+            return (self.concepts,)
+        return tuple([step.concepts for step in self.problem.steps])
+
+    @cached_property
+    def opportunities(self) -> tuple[str, ...]:
+        """A concept for each time that one is practised."""
+        return tuple([concept for step in self.steps for concept in step])
+
 
 class Offers:
     """Every candidate a course can give, in the order of `Gates.offers`."""
@@ -33,6 +46,15 @@ class Offers:
             *(Candidate((concept.id,), None) for concept in catalog.concepts),
         )
         self.position = {candidate: number for number, candidate in enumerate(self.all)}
+
+    @cached_property
+    def patterns(self) -> list[int]:
+        """A number for each candidate, shared by those whose steps have the same concepts."""
+        numbers: dict[object, int] = {}
+        return [
+            numbers.setdefault(tuple(map(frozenset, candidate.steps)), len(numbers))
+            for candidate in self.all
+        ]
 
 
 class Candidates(Sequence[Candidate]):
@@ -60,6 +82,25 @@ class Candidates(Sequence[Candidate]):
     def helpful(self) -> list[Candidate]:
         """Those with a concept that is not yet mastered."""
         return list(compress(self._offers.all, flags(self._mask & self._helpful, 0)))
+
+    def distinct(self) -> list[Candidate]:
+        """As `helpful`, but only the first of those whose steps have the same concepts."""
+        offers, useful = self._offers, flags(self._mask & self._helpful, 0)
+        patterns = list(compress(offers.patterns, useful))
+        first = dict(zip(patterns[::-1], list(compress(offers.all, useful))[::-1], strict=True))
+        return list(map(first.__getitem__, dict.fromkeys(patterns)))
+
+    @property
+    def offered(self) -> bytes:
+        """For a selector with an index of its own: 1 for each candidate, and 0 for the rest.
+
+        The places are the course's problems in file order, then the concepts of `course.order`.
+        """
+        return self._flags
+
+    def at(self, place: int) -> Candidate:
+        """What stands at this place in `offered`."""
+        return self._offers.all[place]
 
     def __len__(self) -> int:
         return self._mask.bit_count()

@@ -23,6 +23,8 @@ def _options(**others: dict[str, Any]) -> dict[str, Any]:
 class Off:
     """Never skips."""
 
+    skips = "none"
+
     def skip(self, learner: LearnerView, remaining: Sequence[Step], rng: Random) -> int:
         return 0
 
@@ -30,6 +32,7 @@ class Off:
 class AnyMastered:
     """Skips each mastered step as it comes, also in the middle of a problem."""
 
+    skips = "any"
     options_schema: ClassVar[dict[str, Any]] = _options()
 
     def __init__(self, threshold: float = 0.0) -> None:
@@ -39,13 +42,17 @@ class AnyMastered:
         threshold = self._threshold
         for skipped, step in enumerate(remaining):
             for concept in step.concepts:
-                if not learner.is_mastered(concept) or learner.p_learned(concept) < threshold:
+                if not learner.is_mastered(concept):
+                    return skipped
+                if threshold and learner.p_learned(concept) < threshold:
                     return skipped
         return len(remaining)
 
 
 class RemainingMastered(AnyMastered):
     """Ends a problem early when every remaining step is mastered."""
+
+    skips = "endings"
 
     def skip(self, learner: LearnerView, remaining: Sequence[Step], rng: Random) -> int:
         mastered = super().skip(learner, remaining, rng)

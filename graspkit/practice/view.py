@@ -46,6 +46,11 @@ class LearnerView:
         """The concepts that the last `learn` task was for. They may be mastered by now."""
         return tuple([self.course.order[concept] for concept in self._state.focus])
 
+    @property
+    def skips(self) -> str:
+        """The mastered steps that Fast-Forward will skip: `none`, `endings` or `any`."""
+        return str(getattr(self._fast_forward, "skips", "endings"))
+
     def p_learned(self, concept: str) -> float:
         return machine.p_learned(self._state.record(self._at[concept]))
 

@@ -1,6 +1,5 @@
 """Sets up the runs of a simulation, and gathers their results."""
 
-import json
 import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, closing
@@ -21,6 +20,7 @@ from graspkit.simulation.results import Comparison
 from graspkit.simulation.session import Classroom, Limits, Session
 from graspkit.simulation.settings import check_number
 from graspkit.simulation.workers import cores, in_order
+from graspkit.tutor.exports import write_export
 
 MAX_LEARNERS = 10_000_000
 MAX_WORKERS = 1024
@@ -70,7 +70,7 @@ def simulate(
     check_number("workers", workers, 1, MAX_WORKERS, whole=True)
     check_number("seed", seed, -(2**64), 2**64, whole=True)
     limits = Limits(
-        max_steps=_step_limit(course, days) if max_steps is None else max_steps,
+        max_steps=default_step_limit(course, days) if max_steps is None else max_steps,
         max_problems=max_problems,
         days=days,
         steps_per_day=steps_per_day,
@@ -98,11 +98,11 @@ def simulate(
     return Comparison(course.id, learners, seed, tuple(runs))
 
 
-def _step_limit(course: Course, days: int | None) -> int:
-    """Room to go through the whole pool twice, to struggle with every concept, and to review it."""
+def default_step_limit(course: Course, days: int | None = None) -> int:
+    """Room to go through the whole pool 20 times, to struggle with each concept, and to review."""
     pool = sum(len(problem.steps) for problem in course.problems.values())
     reviews = days if isinstance(days, int) and days > 0 else 0
-    return max(1000, 2 * pool + (STEPS_PER_CONCEPT + reviews) * len(course.concepts))
+    return max(1000, 20 * pool + (STEPS_PER_CONCEPT + reviews) * len(course.concepts))
 
 
 def _labelled(given: object, default: PluginChoice) -> list[tuple[str, object]]:
@@ -155,7 +155,8 @@ def _teach(
             events: list[Event] | None = None if log is None else []
             outcomes.append(Session(rooms[batch.run], number, events).run())
             if events is not None:
-                lines += _log_lines(f"{prefix}learner-{number}", events)
+                name = f"{prefix}learner-{number}"
+                lines.append(write_export(name, [each._replace(learner=name) for each in events]))
         return tallies.sums(outcomes), "".join(lines)
 
     sums: dict[int, tallies.Sums] = {}
@@ -171,9 +172,3 @@ def _teach(
             if progress:
                 progress(run * learners + numbers[-1], len(rooms) * learners)
     return list(sums.values())
-
-
-def _log_lines(learner: str, events: list[Event]) -> list[str]:
-    header = {"format": "graspkit-learner", "version": 1, "learner": learner}
-    rows = (event._replace(learner=learner).to_dict() for event in events)
-    return [json.dumps(row) + "\n" for row in (header, *rows)]

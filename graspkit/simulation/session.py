@@ -63,26 +63,16 @@ class Classroom:
         level: Assistance,
     ) -> Event:
         catalog = self.engine.catalog
+        event = Event(EventType.ANSWER, "", "", "", START, START, correct=correct, assistance=level)
         if problem is None:
             assert concept is not None
-            course, names, item = catalog.concepts[concept].course, (concept,), None
-        else:
-            item = catalog.problems[problem]
-            course, names = item.course, catalog.numbers(item.steps[step].concepts)
-        return Event(
-            EventType.SKIP if correct is None else EventType.ANSWER,
-            "",
-            "",
-            course,
-            START,
-            START,
-            concepts=tuple(catalog.stored_id(course, catalog.concepts[c]) for c in names),
-            problem=item and item.local_id,
-            step=step,
-            kind=kind,
-            correct=correct,
-            assistance=level,
+            named = catalog.concepts[concept]
+            return event._replace(course=named.course, concepts=(named.local_id,), kind=kind)
+        asked, concepts = catalog.problems[problem], catalog.stored_concepts(problem, step)
+        event = event._replace(
+            course=asked.course, concepts=concepts, problem=asked.local_id, step=step
         )
+        return event._replace(type=EventType.SKIP) if correct is None else event._replace(kind=kind)
 
 
 class Session:
@@ -121,8 +111,6 @@ class Session:
         state, choose = self._state, self._engine.choose
         enough = self._steps + (self._room.limits.steps_per_day or inf)
         while True:
-            if state.programme.exam:
-                self._mark_exam()
             choice = choose(state, self._now)
             if choice.kind is _DONE:
                 return True
@@ -131,6 +119,8 @@ class Session:
                 return False
             self._answer(choice)
             self._now += STEP_SECONDS
+            if state.programme.exam:  # whose time may now be up
+                self._mark_exam()
 
     def _answer(self, choice: Choice) -> None:
         kind, _, concept, problem, step, opens_exam, _ = choice
@@ -159,6 +149,8 @@ class Session:
             for skipped in engine.steps_to_skip(state, now):
                 self._apply(room.event(kind, None, problem, skipped, None, Assistance.SYSTEM))
                 self._skipped += 1
+        if state.programme.exam:
+            self._mark_exam()
 
     def _start_exam(self, number: int) -> None:
         catalog = self._engine.catalog

@@ -1,0 +1,34 @@
+"""What every check of a plugin shares: how it fails."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from graspkit.errors import MissingExtraError, PluginError
+
+
+class ConformanceError(PluginError, AssertionError):
+    """A plugin broke its contract. Test runners show it as a failed assertion."""
+
+
+class BreachError(Exception):
+    """One broken promise, raised inside `checking`."""
+
+
+def require(holds: object, otherwise: str) -> None:
+    if not holds:
+        raise BreachError(otherwise)
+
+
+@contextmanager
+def checking(label: str) -> Iterator[None]:
+    """Turn whatever goes wrong in the block into an error that names the plugin."""
+    try:
+        yield
+    except MissingExtraError:
+        raise
+    except BreachError as breach:
+        raise ConformanceError(f"{label} {breach}") from None
+    except PluginError as error:
+        raise ConformanceError(str(error)) from error
+    except Exception as error:
+        raise ConformanceError(f"{label} failed: {error!r}.") from error
