@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from graspkit.analysis.fitting.predict import predict as predict
     from graspkit.analysis.logs.log import Log as Log
     from graspkit.analysis.logs.reading import read_log as read_log
+    from graspkit.analysis.logs.xapi_export import to_xapi as to_xapi
 
 # Each public name, and the module under this package that defines it.
 _HOMES = {
@@ -36,6 +37,7 @@ _HOMES = {
     "predict": "fitting.predict",
     "Log": "logs.log",
     "read_log": "logs.reading",
+    "to_xapi": "logs.xapi_export",
 }
 
 __all__ = list(_HOMES)

@@ -20,7 +20,7 @@ def add_log_options(parser: argparse.ArgumentParser) -> None:
         "--column",
         action="append",
         default=[],
-        type=_role_and_column,
+        type=role_and_column,
         metavar="ROLE=NAME",
         help="read a role (learner, concept, correct, time, ...) from a column, or with no "
         "NAME from none; may be repeated",
@@ -39,7 +39,10 @@ def add_log_options(parser: argparse.ArgumentParser) -> None:
 def read(arguments: argparse.Namespace, source: str) -> "analysis.Log":
     """Read a log as the options say, and tell the user what was left out."""
     log = analysis.read_log(
-        source, columns=dict(arguments.column), **_given(arguments, *_SPELLING, *_MEANING)
+        source,
+        format=arguments.log_format,
+        columns=dict(arguments.column),
+        **_given(arguments, *_SPELLING, *_MEANING),
     )
     note(f"Read {len(log):,} opportunities from {log.source} ({log.format}).")
     for dropped in log.dropped:
@@ -58,7 +61,7 @@ def _given(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(arguments, name)) is not None}
 
 
-def _role_and_column(text: str) -> tuple[str, str | None]:
+def role_and_column(text: str) -> tuple[str, str | None]:
     role, equals, column = text.partition("=")
     if not equals:
         raise argparse.ArgumentTypeError(f"write {text!r} as ROLE=NAME, such as learner=Pupil")

@@ -62,7 +62,7 @@ class Cells:
     def placer(self) -> Callable[[int], str]:
         """`place`, as a function that does not keep the cells in memory."""
         unit, places = self.table.unit, self.places
-        return lambda row: f"{unit} {places[row]}"
+        return lambda row: f"{unit} {places[row]}".lstrip()
 
     def refuse(self, faulty: pl.Series, column: str, why: str) -> None:
         """Raise for the first of the faulty rows, if any. `why` follows the cell's value."""
@@ -99,7 +99,7 @@ class Cells:
 
     def words(self, column: str, meanings: Mapping[str, Any], dtype: Any) -> pl.Series:
         """The meaning of each cell, which is one of a few words in any case."""
-        text = tidied(self.coded(column).values)
+        text = tidied(self.coded(column).values, keep=meanings)
         why = f"is none of {', '.join(meanings)}."
         self.refuse_values(column, ~text.is_in(list(meanings)), why)
         return self.spread(column, pl.Series([meanings.get(word) for word in text], dtype=dtype))

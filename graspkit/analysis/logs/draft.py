@@ -28,6 +28,12 @@ def level(assistance: Assistance) -> pl.Expr:
     return pl.lit(assistance.value, LEVEL)
 
 
+def highest_level(*levels: pl.Expr) -> pl.Expr:
+    """The most help that any of these shows, or null where all are null."""
+    code = pl.max_horizontal(each.to_physical() for each in levels)
+    return pl.lit(pl.Series(LEVEL.categories, dtype=LEVEL)).gather(code)
+
+
 def same_as_previous(*columns: str) -> pl.Expr:
     return pl.all_horizontal(pl.col(name).eq_missing(pl.col(name).shift()) for name in columns)
 
@@ -66,6 +72,10 @@ class Draft:
         if unwanted.any():
             self._report(self.rows["row"].filter(unwanted), reason)
             self.rows = self.rows.filter(~unwanted)
+
+    def refuse(self, condition: pl.Expr, why: str) -> None:
+        for row in self.rows["row"].filter(self.test(condition)).head(1):
+            raise DataError(f"{self.name}, {self._place(row)} {why}.")
 
     def drop_blank(self, **reasons: str) -> None:
         for column, reason in reasons.items():

@@ -1,5 +1,6 @@
 """Numbers as people write them: with a decimal comma, in groups of three, or as a percentage."""
 
+from collections.abc import Collection
 from typing import Protocol
 
 import polars as pl
@@ -15,10 +16,11 @@ class Refuse(Protocol):
         """Raise for the first row in use whose value is among the faulty, if there is one."""
 
 
-def tidied(values: pl.Series) -> pl.Series:
+def tidied(values: pl.Series, keep: Collection[str] = ()) -> pl.Series:
     """Text in lower case and plain characters, and null where it stands for no value."""
     text = values.str.normalize("NFKC").str.strip_chars().str.to_lowercase()
-    return pl.select(pl.when(~text.is_in(MISSING)).then(text)).to_series()
+    missing = [word for word in MISSING if word not in keep]
+    return pl.select(pl.when(~text.is_in(missing)).then(text)).to_series()
 
 
 def parse_numbers(text: pl.Series, table: Table, refuse: Refuse) -> pl.Series:

@@ -8,11 +8,12 @@ from typing import Any
 import polars as pl
 
 from graspkit.analysis.logs.frames import frame_table, series_of
-from graspkit.analysis.logs.table import Spelling, Table
+from graspkit.analysis.logs.table import Block, Spelling, Table
 from graspkit.analysis.logs.text import File
 from graspkit.errors import DataError
 
 MAX_KEYS = 1000
+_MAX_OPENINGS = 500  # brackets in one line; polars' parser recurses into each
 _DECODER = json.JSONDecoder()
 _BETWEEN = re.compile(r"[\s,]*")
 
@@ -74,8 +75,39 @@ def _invalid(file: File, line: int, why: str) -> DataError:
     return DataError(f"{file.name}, line {line} is not valid JSON: {why}.")
 
 
-def json_table(file: File, spelling: Spelling) -> Table:
-    return records_table(records(file), file.name, spelling, "line")
+def json_table(file: File, spelling: Spelling, schema: Mapping[str, Any] | None = None) -> Table:
+    """`schema` gives the keys and their types, where they are known beforehand."""
+    blocks = []
+    for line, text in file.blocks():
+        block = _one_to_a_line(line, text, schema)
+        if block is None:
+            return records_table(records(file), file.name, spelling, "line")
+        blocks.append(block)
+    typed = {pair for block in blocks for pair in block.rows.schema.items() if pair[1] != pl.Null}
+    if not 0 < len(typed) == len(dict(typed)) <= MAX_KEYS:  # a key's type differs between blocks
+        return records_table(records(file), file.name, spelling, "line")
+    rows = pl.concat((block.rows for block in blocks), how="diagonal_relaxed")
+    places = pl.concat(block.places for block in blocks)
+    return frame_table(rows, file.name, spelling, places, "line")
+
+
+def _one_to_a_line(line: int, text: str, schema: Mapping[str, Any] | None) -> Block | None:
+    """By polars, which is several times as quick, if the block is regular JSON Lines."""
+    lines = pl.Series([text]).str.split("\n").explode().str.strip_chars()
+    filled = lines != ""
+    lines = lines.filter(filled)
+    if not (lines.str.starts_with("{") & lines.str.ends_with("}")).all():
+        return None
+    long = lines.filter(lines.str.len_bytes() > _MAX_OPENINGS)
+    if (long.str.count_matches(r"[\[{]") > _MAX_OPENINGS).any():
+        return None
+    try:
+        rows = pl.read_ndjson(text.encode(), schema=schema, infer_schema_length=None)
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
+        return None
+    if rows.height != len(lines):
+        return None
+    return Block(rows, filled.arg_true().cast(pl.UInt32) + line)
 
 
 def records_table(

@@ -39,15 +39,15 @@ class Tags:
         if numbered.any() and (numbered | missing).all():
             names = pl.select(pl.when(numbered).then(names)).to_series()
         lookup = self._meaning.concept_map
-        tags = []
-        for name in names:
-            concepts = split(name or "", separator or "~~")
-            if lookup is not None:
-                concepts = [new for old in concepts for new in lookup.get(old, ())]
-            elif rename is not None:
-                concepts = [new for old in concepts for new in rename(old)]
-            tags.append(self.of(concepts))
-        return cells.spread(column, pl.Series(tags, dtype=pl.UInt32))
+        lists = (split(name or "", separator or "~~") for name in names)
+        if lookup is not None:
+            lists = ([new for old in ids for new in lookup.get(old, ())] for ids in lists)
+        elif rename is not None:
+            lists = ([new for old in ids for new in rename(old)] for ids in lists)
+        return cells.spread(column, self.of_lists(lists))
+
+    def of_lists(self, lists: Iterable[Iterable[str]]) -> pl.Series:
+        return pl.Series([self.of(concepts) for concepts in lists], dtype=pl.UInt32)
 
     def united(self, several: pl.Series) -> pl.Series:
         """For each list of tags, the tag of all their concepts together."""

@@ -5,8 +5,10 @@ from collections.abc import Iterable, Mapping
 import polars as pl
 
 from graspkit.analysis.logs.cells import Cells
+from graspkit.analysis.logs.log import LEVEL
 from graspkit.analysis.logs.roles import Meaning
 from graspkit.analysis.logs.table import Table, option
+from graspkit.mastery.evidence import Assistance
 
 _YES = ("true", "yes", "y", "t", "correct", "right", "pass", "passed")
 _NO = ("false", "no", "n", "f", "incorrect", "wrong", "fail", "failed")
@@ -45,6 +47,12 @@ def counts(cells: Cells, column: str) -> pl.Series:
     numbers = cells.distinct_numbers(column, TRUTH)
     cells.refuse_values(column, (numbers < 0) | (numbers % 1 != 0), "is not a count.")
     return cells.spread(column, numbers.clip(0, _MAX_COUNT).cast(pl.UInt16))
+
+
+def stated_levels(cells: Cells, column: str) -> pl.Series:
+    """Assistance as a column names it. The codes are those of `LEVEL`, with `system` after them."""
+    names = [*LEVEL.categories, Assistance.SYSTEM.value]
+    return cells.words(column, {name: name for name in names}, pl.Enum(names))
 
 
 def timing(cells: Cells, when: pl.Series) -> dict[str, pl.Series]:

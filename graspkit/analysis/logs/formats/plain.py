@@ -8,11 +8,19 @@ from graspkit.analysis.logs.draft import (
     NO_LEARNER,
     NO_OUTCOME,
     Draft,
+    highest_level,
     level,
     same_as_previous,
 )
-from graspkit.analysis.logs.formats.columns import counts, ids, load, outcomes, timing
-from graspkit.analysis.logs.log import LEVEL, Log, LogFormat
+from graspkit.analysis.logs.formats.columns import (
+    counts,
+    ids,
+    load,
+    outcomes,
+    stated_levels,
+    timing,
+)
+from graspkit.analysis.logs.log import Log, LogFormat
 from graspkit.analysis.logs.roles import NAMES, Meaning, column_option
 from graspkit.analysis.logs.table import Table, folded
 from graspkit.analysis.logs.tags import Tags
@@ -21,7 +29,6 @@ from graspkit.mastery.evidence import Assistance
 
 # Without a problem to go by, this many rows must agree before chance is ruled out.
 _ENOUGH_TO_UNITE = 20
-_ANY_LEVEL = pl.Enum([*LEVEL.categories, Assistance.SYSTEM.value])
 
 
 def read_plain(table: Table, meaning: Meaning) -> Log:
@@ -61,8 +68,7 @@ def _draft(table: Table, roles: dict[str, str], meaning: Meaning) -> Draft:
         if role in roles:
             columns[role] = counts(cells, roles[role])
     if "assistance" in roles:
-        levels = {name.value: name.value for name in Assistance}
-        columns["stated"] = cells.words(roles["assistance"], levels, _ANY_LEVEL)
+        columns["stated"] = stated_levels(cells, roles["assistance"])
     if "opportunity" in roles:
         columns["opportunity"] = cells.ids(roles["opportunity"])
     return Draft(table.name, columns, tags, cells.placer())
@@ -81,16 +87,14 @@ def _read_help(draft: Draft) -> None:
     shown = []
     if draft.having("stated"):
         draft.drop(pl.col("stated") == Assistance.SYSTEM.value, "a skipped step")
-        shown.append(pl.col("stated").to_physical())
+        shown.append(pl.col("stated"))
     for column, least, used in (("hints", 1, Assistance.HINT), ("attempts", 2, Assistance.RETRY)):
         if draft.having(column):
             helped = pl.col(column) >= least
             found = pl.when(helped).then(level(used)).when(~helped).then(level(Assistance.NONE))
-            shown.append(found.to_physical())
+            shown.append(found)
     if shown:
-        levels = pl.Series(LEVEL.categories, dtype=LEVEL)
-        highest = draft.rows.select(pl.max_horizontal(shown)).to_series()
-        draft.add(assistance=pl.lit(levels.gather(highest)).fill_null(level(Assistance.UNKNOWN)))
+        draft.add(assistance=highest_level(*shown).fill_null(level(Assistance.UNKNOWN)))
 
 
 def _check_not_durations(draft: Draft, column: str) -> None:
@@ -150,18 +154,17 @@ def _sum_by_number(draft: Draft, column: str, chosen: bool) -> None:
         if not draft.having("problem"):
             follows &= ~pl.col("correct").shift().over(step)
         if draft.test(later & ~follows.fill_null(False)).any():
-            if not draft.test(attempt <= attempt.shift().over("learner", "tag")).any():
-                if draft.test(attempt.shift().over("learner", "tag").is_not_null()).any():
-                    return  # it only numbers each learner's rows
+            rises = draft.rows.select(attempt.diff().over("learner", "tag") > 0).to_series()
+            if rises.any() and rises.all():
+                return  # it only numbers each learner's rows
             raise DataError(
                 f"{draft.name}: the column {column!r} does not count each step's tries from 1. If "
                 f"it is how many a row took, give {column_option('attempts', column)}; if it is "
                 f"which try a row is, give attempt={column}; to ignore it, give attempt=."
             )
     used = pl.col("assistance") if draft.having("assistance") else level(Assistance.UNKNOWN)
-    retried = later & (used.to_physical() < level(Assistance.RETRY).to_physical())
     draft.add(
-        assistance=pl.when(retried).then(level(Assistance.RETRY)).otherwise(used),
+        assistance=highest_level(used, pl.when(later).then(level(Assistance.RETRY))),
         turn=(~later.fill_null(False)).cum_sum().over(step),
     )
     draft.sum_tries([*step, "turn"])

@@ -1,0 +1,91 @@
+"""Events as xAPI 1.0.3 statements, which carry their assistance. It needs no extra."""
+
+import json
+import re
+from collections.abc import Iterable
+from typing import Any
+from urllib.parse import quote
+from uuid import NAMESPACE_URL, uuid5
+
+from graspkit.analysis.logs import xapi_terms as terms
+from graspkit.errors import InputError
+from graspkit.mastery.events import Event, EventType, Void
+from graspkit.mastery.opportunities import opportunity_key
+from graspkit.values import plain
+
+Statement = dict[str, Any]
+_VERBS = {EventType.ANSWER: terms.ANSWERED, EventType.SKIP: terms.SKIPPED}
+
+
+def to_xapi(events: Iterable[Event], *, home_page: str) -> list[Statement]:
+    """A statement for each answer, skipped step, and void of one of those.
+
+    `home_page` is your site's URL: learners are accounts there, and activities' ids start with it.
+    An event always gives the same statement id, so sending it to a record store twice is safe.
+    """
+    if not isinstance(home_page, str) or not re.fullmatch(r"https?://[^\s/?#]+[^\s?#]*", home_page):
+        raise InputError(f"home_page must be a URL such as https://example.org, not {home_page!r}.")
+    given = list(events) if isinstance(events, Iterable) else [events]
+    if not all(isinstance(event, Event) for event in given):
+        raise InputError("to_xapi takes events, such as tutor.events('ada') or tutor.store.scan().")
+    # A void may come in a later batch than its target, so only a known other kind rules it out.
+    unsent = {(event.learner, event.id) for event in given if event.type not in _VERBS}
+    statements = []
+    for event in given:
+        if event.type in _VERBS:
+            statements.append(_try(event, home_page))
+        elif type(event.detail) is Void and (event.learner, event.detail.target) not in unsent:
+            target = _uuid(home_page, event.learner, event.detail.target)
+            reference = {"objectType": "StatementRef", "id": target}
+            statements.append(_statement(event, home_page, terms.VOIDED, reference))
+    return statements
+
+
+def _try(event: Event, home_page: str) -> Statement:
+    course = f"{home_page.rstrip('/')}/courses/{quote(event.course, safe='')}"
+    concepts = [quote(concept, safe="") for concept in event.concepts]
+    if event.problem is None:
+        activity = f"{course}/practice/{'+'.join(sorted(concepts))}"
+    else:
+        activity = f"{course}/problems/{quote(event.problem, safe='')}"
+        activity += "" if event.step is None else f"/steps/{event.step}"
+    question = _activity(activity, terms.INTERACTION)
+    question["definition"]["interactionType"] = "other"
+    statement = _statement(event, home_page, _VERBS[event.type], question)
+    if event.correct is not None:
+        statement["result"] = {"success": event.correct}
+    related = {
+        "grouping": [_activity(course, terms.COURSE)],
+        "other": [_activity(f"{course}/concepts/{name}", terms.OBJECTIVE) for name in concepts],
+    }
+    # Each answer is an opportunity of its own, unless it shares a key with others.
+    key = opportunity_key(event)
+    fields = {
+        name: plain(getattr(event, name))
+        for name in ("assistance", "course", "concepts", "problem", "step", "kind")
+    } | {
+        "opportunity": statement["id"] if key is None else _uuid(home_page, event.learner, key, "")
+    }
+    statement["context"] = {
+        "contextActivities": {kind: found for kind, found in related.items() if found},
+        "extensions": {terms.EXTENSION + k: v for k, v in fields.items() if v is not None},
+    }
+    return statement
+
+
+def _statement(event: Event, home_page: str, verb: str, object: Statement) -> Statement:
+    return {
+        "id": _uuid(home_page, event.learner, event.id),
+        "actor": {"objectType": "Agent", "account": {"homePage": home_page, "name": event.learner}},
+        "verb": {"id": verb, "display": {"en": verb.rpartition("/")[2]}},
+        "object": object,
+        "timestamp": event.at.isoformat(),
+    }
+
+
+def _activity(id: str, type: str) -> Statement:
+    return {"objectType": "Activity", "id": id, "definition": {"type": type}}
+
+
+def _uuid(*parts: str) -> str:
+    return str(uuid5(NAMESPACE_URL, json.dumps(parts)))
