@@ -10,7 +10,6 @@ from graspkit.mastery.events import (
     DiagnosticResult,
     DiagnosticStart,
     Event,
-    EventType,
     ExamResult,
     ExamStart,
     TaskKind,
@@ -36,7 +35,7 @@ from graspkit.values import to_json
 FOLD_VERSION = 1
 
 # Reading an enum's member is slow enough to matter on the path of every answer.
-_ANSWER, _LEARN, _UNAIDED = EventType.ANSWER, TaskKind.LEARN, Assistance.NONE
+_LEARN, _UNAIDED = TaskKind.LEARN, Assistance.NONE
 _DIAGNOSTIC, _REMEDIATE = TaskKind.DIAGNOSTIC, TaskKind.REMEDIATE
 _MAX_REMEMBERED_NAMES = 100_000
 
@@ -100,9 +99,36 @@ class Fold:
 
     def apply(self, state: LearnerState, event: Event, at: float) -> None:
         """Fold in one event (for an answer, a summed opportunity). `at` is its time in seconds."""
-        if event.type is _ANSWER:
-            self._answer(state, event, at)
+        correct, level, kind = event.correct, event.assistance, event.kind
+        if correct is None or level is None:
+            self._apply_other(state, event, at)
             return
+        names = (event.course, event.concepts, event.problem)
+        concepts, problem = self._found.get(names) or self.resolve(*names)
+        programme = state.programme
+        if self.fitted.extended and concepts:
+            item = (event.course, event.problem) if event.problem else None
+            self.fitted.observe(state, concepts, item, event.step, correct, level)
+        if kind is not None or problem is not None:
+            self._follow_task(state, concepts, problem, event.step or 0, kind)
+        # A diagnostic's answers reach the estimates through its result, and so count only once.
+        counts = not (kind is _DIAGNOSTIC and programme.diagnostic)
+        for concept in concepts:
+            rules, old = self.rules[concept], state.records.get(concept) or self._fresh[concept]
+            new = advance(old, rules, at, correct, level, counts)
+            state.put(concept, old, new)
+            if new.misses or state.stuck is not None:
+                self._watch_for_trouble(state, concept, old, new, kind)
+            if rules.policy.checks.share:
+                self._schedule_check(state, concept, old, at)
+            if self.catalog.encompasses[concept] and correct and level is _UNAIDED and counts:
+                self._credit(state, concept, at)
+        if programme.diagnostic or programme.exam or programme.owed or programme.checks:
+            passed = correct and level not in ASSISTED
+            self._follow_programme(state, concepts, problem, kind, passed, at)
+
+    def _apply_other(self, state: LearnerState, event: Event, at: float) -> None:
+        """An event that is no answer."""
         programme = state.programme
         match event.detail:
             case DiagnosticStart(max_questions):
@@ -119,32 +145,6 @@ class Fold:
                 begun = state.begun
                 if begun and (begun.problem, begun.step) == (self.subject(event)[1], event.step):
                     state.begun = self._after_step(*begun)
-
-    def _answer(self, state: LearnerState, event: Event, at: float) -> None:
-        concepts, problem = self.resolve(event.course, event.concepts, event.problem)
-        kind, correct, level = event.kind, event.correct, event.assistance
-        assert correct is not None and level is not None
-        programme = state.programme
-        if self.fitted.extended and concepts:
-            item = (event.course, event.problem) if event.problem else None
-            self.fitted.observe(state, concepts, item, event.step, correct, level)
-        if kind is not None or problem is not None:
-            self._follow_task(state, concepts, problem, event.step or 0, kind)
-        # A diagnostic's answers reach the estimates through its result, and so count only once.
-        counts = not (kind is _DIAGNOSTIC and programme.diagnostic)
-        for concept in concepts:
-            rules, old = self.rules[concept], state.record(concept)
-            new = advance(old, rules, at, correct, level, counts)
-            state.put(concept, old, new)
-            if new.misses or state.stuck is not None:
-                self._watch_for_trouble(state, concept, old, new, kind)
-            if new.claimed_at != old.claimed_at:
-                self._schedule_check(state, concept, new)
-            if correct and level is _UNAIDED and counts and self.catalog.encompasses[concept]:
-                self._credit(state, concept, at)
-        if programme.diagnostic or programme.exam or programme.owed or programme.checks:
-            passed = correct and level not in ASSISTED
-            self._follow_programme(state, concepts, problem, kind, passed, at)
 
     def _follow_task(
         self,
@@ -197,17 +197,17 @@ class Fold:
         elif state.stuck == concept and not missed:
             state.stuck = None
 
-    def _schedule_check(self, state: LearnerState, concept: int, record: Record) -> None:
+    def _schedule_check(self, state: LearnerState, concept: int, old: Record, at: float) -> None:
         """A new claim gets a delayed check if it is in the sample; a lapse cancels it."""
-        policy = self.rules[concept].policy.checks
-        if not policy.share:
+        policy, claimed = self.rules[concept].policy.checks, state.record(concept).stage >= SHAKY
+        if not policy.share or claimed == (old.stage >= SHAKY):
             return
         checks = [check for check in state.programme.checks if check[1] != concept]
         named = self.catalog.concepts[concept]
         pair = ascii((state.learner, named.course, named.local_id)).encode()
         draw = int.from_bytes(hashlib.blake2b(pair, digest_size=4).digest()) / 2**32
-        if record.claimed_at is not None and draw < policy.share:
-            checks.append((record.claimed_at + policy.after_days * 86400.0, concept))
+        if claimed and draw < policy.share:
+            checks.append((at + policy.after_days * 86400.0, concept))
         state.programme = state.programme._replace(checks=tuple(sorted(checks)))
 
     def _follow_programme(
@@ -256,10 +256,8 @@ class Fold:
             concept = self.catalog.find(self.catalog.concept_at, event.course, name)
             if concept is not None:
                 old = state.record(concept)
-                new = place(old, self.rules[concept], at, estimate)
-                state.put(concept, old, new)
-                if new.claimed_at != old.claimed_at:
-                    self._schedule_check(state, concept, new)
+                state.put(concept, old, place(old, self.rules[concept], at, estimate))
+                self._schedule_check(state, concept, old, at)
 
     def _start_exam(self, state: LearnerState, event: Event, start: ExamStart, at: float) -> None:
         catalog, programme = self.catalog, state.programme

@@ -60,9 +60,9 @@ class LearnerState:
     """
 
     __slots__ = (
-        "_fresh", "ability", "begun", "claimed", "count", "due_concepts", "due_times", "focus",
-        "gates", "last_problem", "learner", "mastered", "overwritten", "programme", "records",
-        "seen", "served", "stuck",
+        "_due_concepts", "_due_times", "_fresh", "_unfiled", "ability", "begun", "claimed", "count",
+        "focus", "gates", "last_problem", "learner", "mastered", "overwritten", "programme",
+        "records", "seen", "served", "stuck",
     )  # fmt: skip
 
     seen: int  # problems ever answered
@@ -84,8 +84,9 @@ class LearnerState:
         # Indexes of the records, so that no question about the whole course scans them.
         self.mastered = 0  # whatever time has done since
         self.claimed = 0
-        self.due_times: list[float] = []  # rising
-        self.due_concepts: list[int] = []
+        self._due_times: list[float] = []  # rising
+        self._due_concepts: list[int] = []
+        self._unfiled: dict[int, float] = {}  # changed records, with the time they are filed under
         self.gates: Any = None  # the planner's memo
 
     def record(self, concept: int) -> Record:
@@ -100,15 +101,8 @@ class LearnerState:
                 self.mastered ^= 1 << concept
             if (old.stage >= SHAKY) != (new.stage >= SHAKY):
                 self.claimed ^= 1 << concept
-        if old.due != new.due:
-            times, concepts = self.due_times, self.due_concepts
-            if old.due < inf:
-                slot = concepts.index(concept, bisect_left(times, old.due))
-                del times[slot], concepts[slot]
-            if new.due < inf:
-                slot = bisect_left(times, new.due)
-                times.insert(slot, new.due)
-                concepts.insert(slot, concept)
+        if concept not in self._unfiled:
+            self._unfiled[concept] = old.due
 
     def replaced_by(self, later: "LearnerState") -> Overwritten:
         """The records of this state that may differ in a later one."""
@@ -116,7 +110,13 @@ class LearnerState:
 
     def due(self, now: float) -> list[int]:
         """The concepts that need review, in no order."""
-        return self.due_concepts[: bisect_left(self.due_times, now)]
+        if self._unfiled:
+            self._file()
+        return self._due_concepts[: bisect_left(self._due_times, now)]
+
+    def first_due(self) -> float:
+        self._file()
+        return self._due_times[0] if self._due_times else inf
 
     def position(self) -> Position:
         return (
@@ -135,5 +135,21 @@ class LearnerState:
         twin.move_to(self.position())
         twin.count, twin.records, twin.gates = self.count, self.records.copy(), self.gates
         twin.mastered, twin.claimed = self.mastered, self.claimed
-        twin.due_times, twin.due_concepts = self.due_times.copy(), self.due_concepts.copy()
+        twin._due_times, twin._due_concepts = self._due_times.copy(), self._due_concepts.copy()
+        twin._unfiled = self._unfiled.copy()
         return twin
+
+    def _file(self) -> None:
+        """Bring the due index up to date. Writes leave this to the reads that need it."""
+        times, concepts = self._due_times, self._due_concepts
+        for concept, filed in self._unfiled.items():
+            if (due := self.records[concept].due) == filed:
+                continue
+            if filed < inf:
+                slot = concepts.index(concept, bisect_left(times, filed))
+                del times[slot], concepts[slot]
+            if due < inf:
+                slot = bisect_left(times, due)
+                times.insert(slot, due)
+                concepts.insert(slot, concept)
+        self._unfiled.clear()

@@ -40,6 +40,7 @@ _STATES = (
     MasteryState.MASTERED,
     MasteryState.MASTERED,
 )
+_new = tuple.__new__
 _UNAIDED, _UNKNOWN = Assistance.NONE, Assistance.UNKNOWN
 
 # A concept answered this recently gains nothing worth computing from implicit credit.
@@ -65,7 +66,6 @@ class Record(NamedTuple):
     assisted: int = 0
     unknown: int = 0
     last_at: float | None = None
-    claimed_at: float | None = None
     memory: Memory | None = None
     due: float = inf
     running: tuple[float, ...] = ()  # the extended model's
@@ -87,7 +87,10 @@ def judge(trace: Trace, weight: float | None, overdue: bool, rules: Rules) -> Tr
     bkt, mastery = rules.bkt, rules.policy.mastery
     odds = update(odds, weight, bkt.learn, bkt.slip, bkt.guess, bkt.forget)
     likely = to_probability(odds) >= mastery.threshold
-    streak, misses = (streak + 1, 0) if weight > 0.5 else (0, misses + 1)
+    if weight > 0.5:
+        streak, misses = streak + 1, 0
+    else:
+        streak, misses = 0, misses + 1
     if stage <= LEARNING:
         stage = MASTERED if likely and streak >= mastery.consecutive_correct else LEARNING
     elif streak:
@@ -104,7 +107,7 @@ def advance(
 ) -> Record:
     """The record after one opportunity. One that does not count is only tallied."""
     (was, odds, streak, misses, shadows, effort, right, wrong, assisted, unknown,
-     _, claimed_at, memory, due, running) = record  # fmt: skip
+     _, memory, due, running) = record  # fmt: skip
     weight, strict, unaided = rules.weights[level][correct] if counts else (None, None, None)
     trace, overdue = (was, odds, streak, misses), at > due
     if shadows or not weight == strict == unaided:
@@ -113,25 +116,27 @@ def advance(
     stage, odds, streak, misses = judge(trace, weight, overdue, rules)
 
     if stage == LEARNING:
-        effort, claimed_at, memory, due = effort + 1, None, None, inf
+        effort, memory, due = effort + 1, None, inf
     elif weight is not None:
+        effort = 0
         memory, due = rules.remember(memory, at, streak > 0 or memory is None, 1.0)
-        if was <= LEARNING:
-            effort, claimed_at = 0, at
         if stage == SHAKY:
             due = -inf
 
     if level is _UNAIDED:
-        right, wrong = right + correct, wrong + (not correct)
+        if correct:
+            right += 1
+        else:
+            wrong += 1
     elif level is _UNKNOWN:
         unknown += 1
     else:
         assisted += 1
     # Record(...) would take three times as long, on the path of every answer.
-    return tuple.__new__(
+    return _new(
         Record,
         (stage, odds, streak, misses, shadows, effort, right, wrong, assisted, unknown,
-         at, claimed_at, memory, due, running),
+         at, memory, due, running),
     )  # fmt: skip
 
 
@@ -145,7 +150,7 @@ def place(record: Record, rules: Rules, at: float, estimate: float) -> Record:
         return record
     memory, due = rules.remember(None, at, True, 1.0)
     return record._replace(
-        stage=PLACED, misses=0, shadows=None, effort=0, claimed_at=at, memory=memory, due=due
+        stage=PLACED, misses=0, shadows=None, effort=0, memory=memory, due=due
     )
 
 

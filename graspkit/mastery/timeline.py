@@ -4,7 +4,6 @@ The last few opportunities can be undone. A retry or a late event that falls amo
 and folds again; only one from further back, or a void, needs the whole log.
 """
 
-from collections import deque
 from collections.abc import Sequence
 from math import inf
 
@@ -13,7 +12,7 @@ from graspkit.mastery.fold import Fold
 from graspkit.mastery.learner import LearnerState, Overwritten, Position
 from graspkit.mastery.opportunities import grouped, opportunity_key, summed
 
-WINDOW = 12
+WINDOW = 8
 
 # One folded event or opportunity: its time, its tries, and what it replaced.
 Entry = tuple[float, tuple[Event, ...], Overwritten, Position]
@@ -27,7 +26,7 @@ class Timeline:
     def __init__(self, fold: Fold, state: LearnerState) -> None:
         self.fold = fold
         self.state = state
-        self.recent: deque[Entry] = deque()
+        self.recent: list[Entry] = []
         self.horizon = -inf  # the time of the last entry that can no longer be undone
         self.latest = -inf
 
@@ -96,5 +95,5 @@ class Timeline:
         self.fold.apply(state, summed(tries) if len(tries) > 1 else tries[0], at)
         self.latest = at
         if len(recent) > WINDOW:
-            self.horizon = recent.popleft()[0]
+            self.horizon = recent.pop(0)[0]
         return overwritten

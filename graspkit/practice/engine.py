@@ -177,8 +177,8 @@ class Engine:
         )
 
     def _done(self, state: LearnerState) -> Choice:
-        review = map(machine.first_second_due, state.due_times[:1])
-        until = min([inf, *review, *(ceil(due) for due, _ in state.programme.checks[:1])])
+        checks = (ceil(due) for due, _ in state.programme.checks[:1])
+        until = min([machine.first_second_due(state.first_due()), *checks])
         if state.mastered.bit_count() == len(self.catalog.concepts):
             return Choice(TaskKind.DONE, "Everything is mastered.", until=until)
         waiting = next(

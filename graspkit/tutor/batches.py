@@ -44,9 +44,8 @@ class Batch:
             before = self._before[learner]
             now = (journal.latest() or arrived_at).timestamp()
             self._recorder.store_results(journal, now, arrived_at)
-            transitions += self._recorder.transitions(
-                before.replaced_by(journal.state()), journal, now
-            )
+            after = journal.state()
+            transitions += self._recorder.transitions(before.replaced_by(after), after, now)
         return BatchResult(self._recorded, self._duplicates, tuple(transitions))
 
     def _tally(self, duplicate: bool) -> None:

@@ -4,13 +4,13 @@ An answer goes `Tutor.record` -> `Recorder.answer` -> `Journal.append`, which lo
 to `Timeline.add` -> `Fold.apply` -> `machine.advance`.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from datetime import UTC, datetime
 
 from graspkit.mastery.events import Event, EventType, ExamStart, derived_event_id, new_event
 from graspkit.mastery.evidence import Assistance
 from graspkit.mastery.learner import LearnerState, Overwritten
-from graspkit.mastery.machine import Record, basis, state_at
+from graspkit.mastery.machine import basis, state_at
 from graspkit.practice.engine import Engine
 from graspkit.stores.base import Journal
 from graspkit.tutor.answers import Answers, Given
@@ -72,12 +72,8 @@ class Recorder:
         if state.programme.diagnostic or state.programme.exam:
             replaced = replaced + self.store_results(journal, now, event.arrived_at)
             state = journal.state()
-        for concept, old in replaced:
-            new = state.records.get(concept, old)
-            if len(replaced) > 1 or old.stage != new.stage or now > old.due or now > new.due:
-                changes = self.transitions(replaced, journal, now)
-                return _new(RecordResult, (event.id, False, changes, skipped))
-        return _new(RecordResult, (event.id, False, (), skipped))
+        changes = self.transitions(replaced, state, now)
+        return _new(RecordResult, (event.id, False, changes, skipped))
 
     def store_results(self, journal: Journal, now: float, arrived_at: datetime) -> Overwritten:
         """Store the result of each diagnostic or exam that is over."""
@@ -85,23 +81,20 @@ class Recorder:
         return [change for result in results for change in journal.fold_in(result)[1]]
 
     def transitions(
-        self, replaced: Iterable[tuple[int, Record]], journal: Journal, now: float
+        self, replaced: Overwritten, state: LearnerState, now: float
     ) -> tuple[Transition, ...]:
         """Compare each concept's first replaced record with its current one, both as of `now`."""
-        state, first = journal.state(), dict(reversed(list(replaced)))
-        return tuple(
-            Transition(
-                state.learner,
-                self._catalog.concepts[concept].id,
-                before,
-                after,
-                datetime.fromtimestamp(now, UTC),
-                basis(state.record(concept)),
-            )
-            for concept in sorted(first)
-            if (before := state_at(first[concept], now))
-            is not (after := state_at(state.record(concept), now))
-        )
+        if len(replaced) > 1:
+            replaced = sorted(dict(reversed(replaced)).items())
+        changes = []
+        for concept, old in replaced:
+            new = state.records.get(concept) or state.record(concept)
+            if old.stage == new.stage and old.due >= now <= new.due:
+                continue
+            if (before := state_at(old, now)) is not (after := state_at(new, now)):
+                name, at = self._catalog.concepts[concept].id, datetime.fromtimestamp(now, UTC)
+                changes.append(Transition(state.learner, name, before, after, at, basis(new)))
+        return tuple(changes)
 
     def _fast_forward(self, journal: Journal, answer: Event, now: float) -> tuple[int, ...]:
         """Skip steps if the answer is to the step just before the learner's place."""

@@ -1,5 +1,7 @@
 """The default selector: what a good teacher would do."""
 
+from itertools import chain
+from operator import attrgetter
 from random import Random
 
 from graspkit.course.model import Concept, Course
@@ -16,24 +18,24 @@ class Guided:
         self._ranked: tuple[Course, dict[str, int]] | None = None
 
     def select(self, learner: LearnerView, candidates: Candidates, rng: Random) -> Candidate:
-        concepts, rank = learner.course.concepts, self._ranks(learner).__getitem__
-        for concept in sorted(learner.current, key=rank):
+        concepts, ranks = learner.course.concepts, self._ranks(learner)
+        for concept in sorted(learner.current, key=ranks.__getitem__):
             offered = candidates.for_concept(concept)
             if learner.is_mastered(concept):
                 offered = unseen_lessons(learner, concepts[concept], offered)
             if offered:
                 return _next_in_turn(concepts[concept], offered)
 
-        frontier = learner.frontier
-        best = min(frontier, key=rank)
+        frontier = set(learner.frontier)
+        best = next(filter(frontier.__contains__, ranks))
         if not (offered := candidates.for_concept(best)):
-            servable = {name for offer in candidates.helpful() for name in offer.concepts}
-            best = min(servable.intersection(frontier), key=rank)
+            servable = chain.from_iterable(map(attrgetter("concepts"), candidates.helpful()))
+            best = next(filter(frontier.intersection(servable).__contains__, ranks))
             offered = candidates.for_concept(best)
         return _next_in_turn(concepts[best], offered)
 
     def _ranks(self, learner: LearnerView) -> dict[str, int]:
-        """Concepts that unlock most come first, then those earlier in the file."""
+        """In rank order: concepts that unlock most, then those earlier in the file."""
         course, ranked = learner.course, self._ranked
         if ranked is None or ranked[0] is not course:
             order = sorted(course.concepts, key=learner.unlocks, reverse=True)
