@@ -1,0 +1,164 @@
+"""Every statement on events and snapshots, each built once.
+
+A question about one learner has a statement of its own, whose plan is sure to use the index. A
+question about many passes them as one JSON object, so their number changes no statement.
+"""
+
+import json
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
+
+from graspkit.stores.sql.rows import Row
+from graspkit.stores.sql.tables import Tables
+
+# Per learner and course: enough for the old and new workers of a deploy, and for a roll-back.
+KEPT_SNAPSHOTS = 3
+_COPY_FROM = 8  # rows
+
+
+class _Lookup:
+    """A query of the parameters `learner` and `number`, and the same for many such pairs."""
+
+    def __init__(self, one: sa.Executable, many: sa.Executable) -> None:
+        self._one, self._many = one, many
+
+    def __call__(
+        self, connection: sa.Connection, wanted: Mapping[str, int], **given: str
+    ) -> Sequence[Row]:
+        if len(wanted) > 1:
+            pairs = json.dumps(wanted, ensure_ascii=False)
+            return connection.execute(self._many, {"pairs": pairs, **given}).all()
+        for learner, number in wanted.items():
+            pair = {"learner": learner, "number": number, **given}
+            return connection.execute(self._one, pair).all()
+        return ()
+
+
+class Queries:
+    def __init__(self, tables: Tables, dialect_name: str) -> None:
+        self._tables = tables
+        events, snapshots = tables.events, tables.snapshots
+        learner = sa.bindparam("learner", type_=sa.Text)
+        number = sa.bindparam("number", type_=sa.Integer)
+        hers = events.c.learner == learner
+        in_postgres = dialect_name == "postgresql"
+        pairs = (
+            sa.func.json_each_text(sa.cast(sa.bindparam("pairs", type_=sa.Text), sa.JSON))
+            if in_postgres
+            else sa.func.json_each(sa.bindparam("pairs"))
+        ).table_valued("key", "value")
+        theirs = events.c.learner == pairs.c.key
+
+        def last(column: sa.Column[Any], whose: sa.ColumnElement[bool]) -> Any:
+            newest = sa.select(column).where(whose).order_by(events.c.number.desc())
+            return newest.limit(sa.literal_column("1"))
+
+        #: Rows of learner, and the number and stamp of their last event.
+        self.ends = _Lookup(
+            last(events.c.learner, hers).add_columns(events.c.number, events.c.stamp),
+            sa.select(
+                pairs.c.key,
+                last(events.c.number, theirs).scalar_subquery(),
+                last(events.c.stamp, theirs).scalar_subquery(),
+            ),
+        )
+        #: Each learner's event rows from a number on, in order.
+        self.tails = _Lookup(
+            sa.select(events).where(hers, events.c.number >= number).order_by(events.c.number),
+            sa.select(events)
+            .where(theirs, events.c.number >= sa.cast(pairs.c.value, sa.Integer))
+            .order_by(events.c.number),
+        )
+        #: Rows of learner, number, stamp and timeline, for the `fingerprint` given.
+        saved = sa.select(*snapshots.c["learner", "number", "stamp", "timeline"]).where(
+            snapshots.c.fingerprint == sa.bindparam("fingerprint")
+        )
+        self.snapshots = _Lookup(
+            saved.where(snapshots.c.learner == learner),
+            saved.where(snapshots.c.learner == pairs.c.key),
+        )
+        self._by_id = sa.select(events).where(hers, events.c.id == sa.bindparam("id"))
+        self._opened = sa.select(events.c.number).where(
+            hers, events.c.opens == sa.bindparam("opens")
+        )
+        self._keys = sa.select(events.c.id, events.c.opens).where(hers)
+
+        insert: Any = postgresql.insert if in_postgres else sqlite.insert
+        save = insert(snapshots)
+        self._save = save.on_conflict_do_update(
+            index_elements=snapshots.primary_key,
+            set_={name: save.excluded[name] for name in ("number", "stamp", "timeline")},
+        )
+        of_course = (snapshots.c.learner == learner, snapshots.c.course == sa.bindparam("course"))
+        kept = sa.select(snapshots.c.fingerprint).where(*of_course).correlate(None)
+        kept = kept.order_by(snapshots.c.number.desc()).limit(KEPT_SNAPSHOTS)
+        self._prune = snapshots.delete().where(*of_course, snapshots.c.fingerprint.not_in(kept))
+
+        # These run on every write, so they are compiled here and take plain tuples.
+        plain: Any = postgresql.base.PGDialect if in_postgres else sqlite.base.SQLiteDialect
+        dialect = plain(paramstyle="format" if in_postgres else "qmark")
+        # An update that never happens still locks the row, and leaves no dead one behind.
+        lock = insert(tables.learners).on_conflict_do_update(
+            index_elements=["learner"], set_={"learner": sa.text("''")}, where=sa.text("1 = 0")
+        )
+        self._lock = str(lock.compile(dialect=dialect))
+        self._add = str(events.insert().compile(dialect=dialect))
+        self._copy = f"COPY {dialect.identifier_preparer.format_table(events)} FROM STDIN"
+
+    def lock(self, connection: sa.Connection, learners: Collection[str]) -> None:
+        """Hold these learners until the transaction ends. One order for all, so no deadlock."""
+        connection.exec_driver_sql(self._lock, [(learner,) for learner in sorted(learners)])
+
+    def find(self, connection: sa.Connection, learner: str, event_id: str) -> Row | None:
+        return connection.execute(self._by_id, {"learner": learner, "id": event_id}).first()
+
+    def is_opened(self, connection: sa.Connection, learner: str, digest: bytes) -> bool:
+        return connection.scalar(self._opened, {"learner": learner, "opens": digest}) is not None
+
+    def keys(self, connection: sa.Connection, learner: str) -> Sequence[Row]:
+        """The id of each of a learner's events, and the opportunity it opens."""
+        return connection.execute(self._keys, {"learner": learner}).all()
+
+    def add(self, connection: sa.Connection, rows: list[Any]) -> None:
+        dialect = connection.dialect
+        if len(rows) < _COPY_FROM or dialect.driver != "psycopg" or dialect.is_async:
+            connection.exec_driver_sql(self._add, rows)
+            return
+        driver: Any = connection.connection.driver_connection
+        with driver.cursor() as cursor, cursor.copy(self._copy) as copy:
+            for row in rows:
+                copy.write_row(row)
+
+    def save(self, connection: sa.Connection, snapshots: Sequence[Mapping[str, Any]]) -> None:
+        connection.execute(self._save, snapshots)
+
+    def prune(self, connection: sa.Connection, learners: Sequence[str], course: str) -> None:
+        """Drop the snapshots that versions of a course long gone have left."""
+        connection.execute(self._prune, [{"learner": name, "course": course} for name in learners])
+
+    def learners(
+        self, connection: sa.Connection, courses: Collection[str], problem: str | None
+    ) -> Sequence[str]:
+        events, learner = self._tables.events, self._tables.learners.c.learner
+        match = sa.exists().where(events.c.learner == learner, events.c.course.in_(list(courses)))
+        if problem is not None:
+            match = match.where(events.c.problem == problem)
+        return connection.scalars(sa.select(learner).where(match).order_by(learner)).all()
+
+    def page(self, connection: sa.Connection, after: Row, size: int) -> Sequence[Row]:
+        """The event rows that follow a learner and number."""
+        events = self._tables.events
+        order = (events.c.learner, events.c.number)
+        following = sa.select(events).where(sa.tuple_(*order) > tuple(after))
+        return connection.execute(following.order_by(*order).limit(size)).all()
+
+    def erase(self, connection: sa.Connection, learner: str) -> int:
+        tables = self._tables
+        counts = [
+            connection.execute(table.delete().where(table.c.learner == learner)).rowcount
+            for table in (tables.events, tables.snapshots, tables.learners)
+        ]
+        return counts[0]

@@ -1,0 +1,210 @@
+"""The SQL store."""
+
+import copy
+import os
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
+
+import sqlalchemy as sa
+
+from graspkit.errors import InputError
+from graspkit.mastery.events import Event
+from graspkit.mastery.fold import Fold
+from graspkit.mastery.learner import LearnerState
+from graspkit.mastery.timeline_json import dump_timeline
+from graspkit.stores.base import Journal, Store
+from graspkit.stores.sql.database import Database
+from graspkit.stores.sql.engines import check_backend, make_engine, read_url
+from graspkit.stores.sql.joined import Joined
+from graspkit.stores.sql.journal import SqlJournal
+from graspkit.stores.sql.loading import SNAPSHOT_EVERY, Folded, Loader
+from graspkit.stores.sql.queries import Queries
+from graspkit.stores.sql.rows import ID, LEARNER, NUMBER, STAMP, Row, to_event
+from graspkit.stores.sql.tables import Tables
+from graspkit.stores.sql.translation import shown
+
+_LEARNERS_AT_ONCE = 1000
+_EVENTS_AT_ONCE = 10_000
+_LONGEST_TIMEOUT = 3600
+
+
+class SqlStore(Store):
+    """Keeps events in SQLite or PostgreSQL. It connects, and creates its tables, on first use.
+
+    `database` is a URL or your own SQLAlchemy engine. Table names start with `prefix`, and are in
+    `schema` if one is given. `timeout` is how many seconds to wait for a lock or a connection.
+    `cache_size` is how many learners' states this worker keeps; none is ever served stale.
+    """
+
+    def __init__(
+        self,
+        database: str | sa.URL | sa.Engine,
+        *,
+        prefix: str = "graspkit_",
+        schema: str | None = None,
+        timeout: float = 15.0,
+        cache_size: int = 2000,
+    ) -> None:
+        if type(timeout) not in (int, float) or not 0 < timeout <= _LONGEST_TIMEOUT:
+            raise InputError(
+                f"timeout must be seconds, above 0 and up to {_LONGEST_TIMEOUT}: got {timeout!r}."
+            )
+        if type(cache_size) is not int or cache_size < 0:
+            raise InputError(f"cache_size must be a whole number from 0: got {cache_size!r}.")
+        if isinstance(database, sa.Engine):
+            engine = database
+            check_backend(engine.dialect.name)
+            moved = engine.get_execution_options().get("schema_translate_map") or {}
+            schema = moved.get(schema, schema)
+        else:
+            engine = make_engine(read_url(database), timeout)
+        if schema is not None and engine.dialect.name == "sqlite":
+            raise InputError("SQLite has no schemas. Use prefix= to keep tables apart.")
+        tables = Tables(prefix, schema)
+        self._own = Database(engine, tables, timeout, owned=engine is not database)
+        self._database: Database | Joined = self._own
+        self._queries = Queries(tables, engine.dialect.name)
+        self._loader = Loader(self._queries, cache_size)
+        self._last_row: Row | None = None  # of the last write inside the caller's transaction
+
+    def __repr__(self) -> str:
+        return f"SqlStore({shown(self._own.engine.url)!r})"
+
+    @contextmanager
+    def write(self, learner: str, fold: Fold) -> Iterator[Journal]:
+        with self.write_many((learner,), fold) as journals:
+            yield journals[learner]
+
+    @contextmanager
+    def write_many(self, learners: Collection[str], fold: Fold) -> Iterator[Mapping[str, Journal]]:
+        if not learners:
+            yield {}
+            return
+        queries, names = self._queries, set(learners)
+        stamp = int.from_bytes(os.urandom(8), signed=True)
+        with self._database.transaction(partial(queries.lock, learners=names)) as connection:
+            journals = {
+                learner: SqlJournal(connection, queries, learner, loaded, stamp)
+                for learner, loaded in self._loader.take(connection, names, fold).items()
+            }
+            yield journals
+            results = {learner: journal.folded() for learner, journal in journals.items()}
+            rows = [row for learner in sorted(journals) for row in journals[learner].rows]
+            if rows:
+                queries.add(connection, rows)
+                self._save(connection, fold, {n: results[n] for n in names if journals[n].rows})
+            for learner, folded in results.items():
+                if not folded.number:  # locking made a row for someone who has done nothing
+                    queries.erase(connection, learner)
+                # Before the commit, so the next writer finds it. If that fails, so will its stamp.
+                self._loader.give_back(learner, folded)
+        if self._database is not self._own:
+            self._last_row = rows[-1] if rows else None
+
+    @contextmanager
+    def read(self, learner: str, fold: Fold) -> Iterator[LearnerState]:
+        folded = self._take((learner,), fold)[learner]
+        try:
+            yield folded.timeline.state
+        finally:
+            self._loader.give_back(learner, folded)
+
+    def states(self, learners: Sequence[str], fold: Fold) -> Iterator[LearnerState]:
+        for start in range(0, len(learners), _LEARNERS_AT_ONCE):
+            some = learners[start : start + _LEARNERS_AT_ONCE]
+            taken = self._take(set(some), fold)
+            states = [taken[learner].timeline.state.copy() for learner in some]
+            for learner, folded in taken.items():
+                self._loader.give_back(learner, folded)
+            yield from states
+
+    def events(self, learner: str) -> Sequence[Event]:
+        rows = self._database.read(partial(self._queries.tails, wanted={learner: 0}))
+        return tuple(map(to_event, rows))
+
+    def learners(self, courses: Collection[str], problem: str | None = None) -> Sequence[str]:
+        return self._database.read(
+            partial(self._queries.learners, courses=courses, problem=problem)
+        )
+
+    def scan(self) -> Iterator[Event]:
+        page = partial(self._queries.page, size=_EVENTS_AT_ONCE)
+        after = ("", 0)
+        while rows := self._database.read(partial(page, after=after)):
+            yield from map(to_event, rows)
+            after = (rows[-1][LEARNER], rows[-1][NUMBER])
+
+    def erase(self, learner: str) -> int:
+        queries = self._queries
+        with (
+            self._database.transaction(partial(queries.lock, learners=[learner])) as connection,
+            _overwriting(connection),
+        ):
+            count = queries.erase(connection, learner)
+        self._loader.forget(learner)
+        if self._database is self._own:
+            self._own.flush_log()
+        return count
+
+    def within(self, connection: object) -> "SqlStore":
+        """This store, inside the transaction of a SQLAlchemy `Connection` or `Session`."""
+        joined = copy.copy(self)
+        joined._database, joined._last_row = Joined(self._own, connection), None
+        return joined
+
+    def after_commit(self, callback: Callable[[], object]) -> None:
+        if isinstance(self._database, Joined):
+            self._database.after_commit(partial(self._stands, self._last_row), callback)
+        else:
+            callback()
+
+    def close(self) -> None:
+        """Close the connections of an engine that this store made. Later use opens new ones."""
+        if self._database is self._own:
+            self._own.close()
+
+    def _take(self, learners: Collection[str], fold: Fold) -> dict[str, Folded]:
+        return self._database.read(partial(self._loader.take, learners=learners, fold=fold))
+
+    def _save(self, connection: sa.Connection, fold: Fold, written: dict[str, Folded]) -> None:
+        """Snapshot those who would otherwise take long to load."""
+        due = {n: f for n, f in written.items() if f.number - f.saved >= SNAPSHOT_EVERY}
+        if not due:
+            return
+        course = fold.catalog.course.id
+        shared = {"fingerprint": fold.fingerprint, "course": course}
+        self._queries.save(
+            connection,
+            [
+                {"learner": learner, "number": folded.number, "stamp": folded.stamp, **shared}
+                | {"timeline": dump_timeline(folded.timeline)}
+                for learner, folded in due.items()
+            ],
+        )
+        if rebuilt := [learner for learner, folded in due.items() if not folded.saved]:
+            self._queries.prune(connection, rebuilt, course)
+        for folded in due.values():
+            folded.saved = folded.number
+
+    def _stands(self, row: Row | None, connection: sa.Connection) -> bool:
+        """Whether a written row is still there: a savepoint's roll-back may have taken it."""
+        if row is None:
+            return True
+        found = self._queries.find(connection, row[LEARNER], row[ID])
+        return found is not None and found[STAMP] == row[STAMP]
+
+
+@contextmanager
+def _overwriting(connection: sa.Connection) -> Iterator[None]:
+    """Have SQLite zero what is deleted, and leave a caller's connection set as it was."""
+    if connection.dialect.name != "sqlite":
+        yield
+        return
+    before = connection.exec_driver_sql("PRAGMA secure_delete").scalar_one()
+    connection.exec_driver_sql("PRAGMA secure_delete = ON").close()
+    try:
+        yield
+    finally:
+        setting = ("OFF", "ON", "FAST")[before]
+        connection.exec_driver_sql(f"PRAGMA secure_delete = {setting}").close()
