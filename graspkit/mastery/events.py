@@ -3,7 +3,9 @@
 from datetime import datetime
 from enum import StrEnum
 from hashlib import blake2b
+from itertools import count
 from os import urandom
+from time import perf_counter_ns
 from typing import Any, NamedTuple
 
 import attrs
@@ -14,6 +16,7 @@ from graspkit.values import Value, plain, to_json
 EVENT_VERSION = 1
 # Of a learner id, an event id or an opportunity key, so that any database can index them.
 MAX_ID_LENGTH = 255
+_SERIALS = count(int.from_bytes(urandom(10)) << 64, 1 << 64)
 
 
 class EventType(StrEnum):
@@ -114,8 +117,12 @@ class Event(NamedTuple):
 
 
 def new_event_id() -> str:
-    """Random, and not from the seed: workers with the same seed must never make the same id."""
-    return urandom(12).hex()
+    """Unique, and not from the seed: workers with the same seed must never make the same id.
+
+    It holds a random number drawn at import, a count, and the nanosecond, which tells forked
+    workers apart. Asking the system for randomness each time takes three times as long.
+    """
+    return hex(next(_SERIALS) + perf_counter_ns())
 
 
 def derived_event_id(type: EventType, cause: str) -> str:

@@ -50,11 +50,11 @@ class Timeline:
             self.state.count += 1
         elif not self.fold.concerns(event):
             return []
-        at = event.at.timestamp()
-        if event.type is _VOID:
-            return None
         if repeat:
             return self._add_try(event)
+        if event.type is _VOID:
+            return None
+        at = event.at.timestamp()
         if at >= self.latest:
             return self._push(at, (event,))
         if at < self.horizon:

@@ -19,9 +19,15 @@ class _Log:
     def __init__(self) -> None:
         self.lock = RLock()
         self.events: list[Event] = []
-        self.by_id: dict[str, Event] = {}
+        self.by_id: dict[str, Event] = {}  # filled in by `find`, which most made-up ids never meet
         self.first_try: dict[str, Event] = {}  # by opportunity key
         self.journals: dict[str, _Journal] = {}  # by fold
+
+    def find(self, event_id: str) -> Event | None:
+        by_id = self.by_id
+        for event in self.events[len(by_id) :]:
+            by_id[event.id] = event
+        return by_id.get(event_id)
 
     def is_repeat(self, event: Event) -> bool:
         key = opportunity_key(event)
@@ -30,7 +36,7 @@ class _Log:
     def truncate(self, length: int) -> None:
         while len(self.events) > length:
             event = self.events.pop()
-            del self.by_id[event.id]
+            self.by_id.pop(event.id, None)
             if (key := opportunity_key(event)) is not None and self.first_try[key] is event:
                 del self.first_try[key]
 
@@ -46,16 +52,14 @@ class _Journal(Journal):
         self._folded = 0  # how much of the log the timeline held when the last block began
 
     def find(self, event_id: str) -> Event | None:
-        return self._log.by_id.get(event_id)
+        return self._log.find(event_id)
 
     def events(self) -> Sequence[Event]:
         return self._log.events
 
     def keep(self, event: Event) -> bool:
-        log = self._log
-        log.events.append(event)
-        log.by_id[event.id] = event
-        return event.opportunity is not None and log.is_repeat(event)
+        self._log.events.append(event)
+        return event.opportunity is not None and self._log.is_repeat(event)
 
     def __enter__(self) -> Journal:
         log = self._log
