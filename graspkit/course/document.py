@@ -28,7 +28,6 @@ class Document:
         self.findings: list[Finding] = []
         # The keys under which something was cut out.
         self.lost: set[str] = set()
-        self.has_stray_keys = False  # unknown keys like no known one: they could mean anything
         self._damaged: set[int] = set()
         self._comparisons = 0
 

@@ -85,6 +85,8 @@ def _not_empty(value: object) -> object:
 def _not_blank(value: str) -> str:
     if not value.strip():
         raise ValueError("is blank")
+    if "\0" in value:  # events cannot hold one
+        raise ValueError("holds a NUL character")
     return value
 
 

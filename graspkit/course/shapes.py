@@ -1,6 +1,7 @@
 """Checks a document's keys, types and ranges, and cuts out what is wrong so checking can go on."""
 
 from collections.abc import Iterator
+from functools import cache, partial
 from typing import Any, TypeVar, get_args
 
 from pydantic import ValidationError
@@ -14,7 +15,11 @@ from graspkit.course.wording import describe
 
 S = TypeVar("S", bound=Spec)
 
+# Aliases let a few kilobytes hold more faults than there is memory to describe.
+MAX_FAULTS = 100_000
+
 _BLOCK_LISTS = ("instructionContent", "workedExampleContent")
+_LINKING_LISTS = {"concepts", "knowledgePoints", "parts", "prerequisites", "problems", "sections"}
 # Words that authors reach for, which spelling alone would not lead to the right key.
 _SYNONYMS = {
     "answer": "correct", "choices": "options", "title": "name", "prereqs": "prerequisites",
@@ -32,6 +37,10 @@ def read_spec(document: Document, model: type[S]) -> S | None:
         try:
             return model.model_validate(document.data, by_name=False)
         except ValidationError as failure:
+            if failure.error_count() > MAX_FAULTS:
+                message = f"Over {MAX_FAULTS:,} keys or values are faulty."
+                Place(document).report("limit", message, "Check a small part of the file first.")
+                return None
             errors = failure.errors(include_url=False)
         # Keys come first: a misspelt one is read as meant, and is then not missing too.
         if unknown := [error for error in errors if error["type"] in UNKNOWN_KEY]:
@@ -49,11 +58,11 @@ def _is_known_version(document: Document) -> bool:
     version = typed(document.data.get("formatVersion", FORMAT_VERSION))
     if version == FORMAT_VERSION and version is not True:
         return True
-    Place(document, ("formatVersion",)).report(
-        "format-version",
-        f"The format version is {quoted(version)}, but this graspkit reads {FORMAT_VERSION}.",
-        "Upgrade graspkit if the file comes from a newer one.",
-    )
+    message = f"The format version is {quoted(version)}, but this graspkit reads {FORMAT_VERSION}."
+    mend = "Upgrade graspkit if the file comes from a newer one."
+    if type(version) is not int:
+        message, mend = "The format version is no whole number.", "Write it without quotes."
+    Place(document, ("formatVersion",)).report("format-version", message, mend)
     return False
 
 
@@ -73,12 +82,13 @@ def _causes(errors: list[ErrorDetails]) -> Iterator[ErrorDetails]:
 def _mend_keys(document: Document, model: type[Spec], paths: list[KeyPath]) -> None:
     # Look all up before any change: through an alias, two paths may lead to one key.
     found = [(path, list(document.walk(path))) for path in paths]
+    guess = cache(partial(_meant, document))  # a generated file repeats its misspellings
     for path, trail in found:
         mapping, key = trail[-1]
         if key not in mapping:
             continue
         known = _known_keys(model, path[:-1], mapping)
-        meant = _meant(document, str(key), known)
+        meant = guess(str(key), known)
         mend = f"Did you mean {meant!r}?" if meant else ""
         if isinstance(mapping[key], Unquoted) and not mapping[key] and not meant:
             mend = "If it is part of the text before it, put quotes around that text."
@@ -93,16 +103,17 @@ def _mend_keys(document: Document, model: type[Spec], paths: list[KeyPath]) -> N
                 offsets[meant] = offsets[key]
         else:
             document.lost.add(meant or key)
-            document.has_stray_keys |= meant is None
+            if meant is None and isinstance(value, list):  # it may be any list that is absent
+                document.lost |= _LINKING_LISTS.intersection(known).difference(mapping)
             document.mark_damaged(*(container for container, _ in trail))
 
 
-def _meant(document: Document, key: str, known: list[str]) -> str | None:
+def _meant(document: Document, key: str, known: tuple[str, ...]) -> str | None:
     synonym = _SYNONYMS.get(key.lower().replace("_", ""))
     return synonym if synonym in known else document.nearest(key, known)
 
 
-def _known_keys(model: type[Spec], path: KeyPath, mapping: dict[str, Any]) -> list[str]:
+def _known_keys(model: type[Spec], path: KeyPath, mapping: dict[str, Any]) -> tuple[str, ...]:
     for key in path:
         if isinstance(key, str):
             field = next(field for field in model.model_fields.values() if field.alias == key)
@@ -113,7 +124,7 @@ def _known_keys(model: type[Spec], path: KeyPath, mapping: dict[str, Any]) -> li
                     for block in choices
                     if mapping["type"] in get_args(block.model_fields["type"].annotation)
                 )
-    return [field.alias or name for name, field in model.model_fields.items()]
+    return tuple(field.alias or name for name, field in model.model_fields.items())
 
 
 def _specs_in(annotation: Any) -> Iterator[type[Spec]]:

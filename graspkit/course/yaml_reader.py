@@ -5,6 +5,7 @@ and turn `no` into False.
 """
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,8 @@ _CORE = "tag:yaml.org,2002:"
 _LITERAL_TAGS = {_CORE + name for name in ("int", "float", "bool", "null")}
 _TAGS = {"!", *_LITERAL_TAGS, *(_CORE + name for name in ("str", "map", "seq"))}
 _MERGE = Unquoted("<<")
+# A no-break or wide space where YAML needs a plain one: as indentation, or after a key or a dash.
+_ODD_SPACE = re.compile(r"^ *(?:- ?)?(?:\w+:)?([\xa0\u202f\u3000])", re.MULTILINE)
 _SPLIT = "Split the course into an academy of smaller files."
 
 
@@ -100,6 +103,10 @@ def _explain(error: yaml.MarkedYAMLError, document: Document) -> tuple[int, str,
     mend = "Check the indentation, and put quotes around text that holds punctuation."
     if "\t" in document.text[max(0, offset - 1) : offset + 1]:
         mend = "Indent with spaces, not tabs."
+    elif document.text.startswith("```", offset):
+        mend = "Remove the Markdown fence."
+    elif odd := _ODD_SPACE.search(document.text, max(0, offset - 200), offset + 1):
+        offset, mend = odd.start(1), f"Replace the space U+{ord(odd[1]):04X} with a plain one."
     elif "mapping values" in problem:
         mend = "Put quotes around text that holds ': ', or mend the indentation."
     elif "escape" in problem or "hexdecimal" in problem:

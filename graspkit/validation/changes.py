@@ -5,6 +5,7 @@ that moves into an academy is the same course.
 """
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
 
@@ -169,7 +170,7 @@ class _Comparison:
                     "course for every learner until they pass it."
                 )
                 yield Change("exam-added", Impact.AFFECTS, (section.id,), message)
-        yield from self._new_locks(old.keys() & new.keys())
+        yield from self._new_locks([section for key, section in new.items() if key in old])
 
     def _successor(self, section: Section, old: dict[Key, Section]) -> Section | None:
         """The new exam that most of a section's concepts now come under."""
@@ -178,18 +179,17 @@ class _Comparison:
             for n in section.concepts
             if n in self.renames
         ]
-        home = max(dict.fromkeys(homes), key=homes.count, default=None)
-        heir = self.new.sections.get(home or "")
+        heir = self.new.sections.get(Counter(homes).most_common(1)[0][0] or "") if homes else None
         return heir if heir and heir.exam and _key(heir) not in old else None
 
-    def _new_locks(self, exams: set[Key]) -> Iterator[Change]:
+    def _new_locks(self, exams: list[Section]) -> Iterator[Change]:
         """Concepts that have moved behind an exam that was already there."""
-        old, new = _locks(self.old, exams), _locks(self.new, exams)
+        bits = {_key(section): 1 << number for number, section in enumerate(exams)}
+        old, new = _locks(self.old, bits), _locks(self.new, bits)
         moved: dict[str, list[str]] = {}
         for before, after in self.pairs:
-            had, has = old.get(before.section, {}), new.get(after.section, {})
-            if fresh := [name for key, name in has.items() if key not in had]:
-                moved.setdefault(fresh[-1], []).append(after.id)
+            if fresh := new.get(after.section, 0) & ~old.get(before.section, 0):
+                moved.setdefault(exams[fresh.bit_length() - 1].id, []).append(after.id)
         for exam, names in moved.items():
             message = f"The exam of {quoted(exam)} now locks {_some(names, 'concept')}."
             yield Change("lock-added", Impact.AFFECTS, tuple(names), message)
@@ -246,14 +246,13 @@ def _exams(course: Course) -> dict[Key, Section]:
     return {_key(section): section for section in course.sections.values() if section.exam}
 
 
-def _locks(course: Course, exams: set[Key]) -> dict[str | None, dict[Key, str]]:
-    """By section: which of these exams come before it in its course."""
-    locks: dict[str | None, dict[Key, str]] = {}
-    so_far: dict[str, dict[Key, str]] = {}
+def _locks(course: Course, bits: dict[Key, int]) -> dict[str | None, int]:
+    """By section: the bits of those of these exams that come before it in its course."""
+    locks: dict[str | None, int] = {}
+    so_far: dict[str, int] = {}
     for name, section in course.sections.items():
-        locks[name] = so_far.get(section.course, {})
-        if _key(section) in exams:
-            so_far[section.course] = locks[name] | {_key(section): name}
+        locks[name] = so_far.get(section.course, 0)
+        so_far[section.course] = locks[name] | bits.get(_key(section), 0)
     return locks
 
 

@@ -19,10 +19,9 @@ _FILLS = {
 _LABEL_WIDTH = 28
 # All that Mermaid could read as syntax, Markdown or HTML.
 _MERMAID_SYNTAX = re.compile(
-    r"[^\w ,?'/.\-\xa0-\U0010ffff]"
+    r"(?![\w ,?'/().-])[\x00-\x7f]"
     r"|(?<![^\W_])[-_.]|[-_.](?![^\W_])"  # these are harmless inside a word
     r"|(?<=direction)\s"  # "direction TB" is a statement even within quotes
-    r"|[\ufb02\xb6]"  # Mermaid's own stand-ins for entities start with these
 )
 _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
 

@@ -1,11 +1,8 @@
 """Loading, validating, comparing, drawing and writing courses.
 
-The peer of loading is PyYAML's C loader alone, which checks nothing and keeps no positions. Set
-GRASPKIT_GRASPFUL to the command that runs Graspful's CLI to time its validator too.
+The peer of loading is PyYAML's C loader alone, which checks nothing and keeps no positions.
 """
 
-import os
-import shlex
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,15 +16,11 @@ from tests.course.samples import chain
 from tests.support import DATA, EXAMPLES
 
 GRASPKIT = [sys.executable, "-m", "graspkit"]
-GRASPFUL = shlex.split(os.environ.get("GRASPKIT_GRASPFUL", ""))
 
 
-def command(name, *words, target="", repeats=3, status=0, peer=None):
+def command(name, *words, target="", repeats=3, status=0):
     taken, peak = whole_process([*GRASPKIT, *map(str, words)], repeats, status)
-    theirs = whole_process([*peer, *map(str, words)], repeats)[0] if peer else None
-    return Row(
-        f"graspkit {words[0]}, {name}", taken, "s", target, "Graspful" * bool(peer), theirs, peak
-    )
+    return Row(f"graspkit {words[0]}, {name}", taken, "s", target, peak_mb=peak)
 
 
 def calls(name, path, repeats):
@@ -52,7 +45,7 @@ def measure():
     yield Row("import graspkit and load a small course", taken, "s", "0.35", peak_mb=peak)
     if (real := DATA / "courses/electrical-nec.yaml").exists():
         name = "largest real course"
-        yield command(name, "validate", real, target="0.4", repeats=7, peer=GRASPFUL)
+        yield command(name, "validate", real, target="0.4", repeats=7)
         yield command("all real courses", "validate", real.parent)
         yield command(name, "diff", real, real)
         yield command(name, "graph", real)

@@ -19,6 +19,10 @@ PAST_A_LIMIT = {
     "nested aliases": lambda: (
         "x-0: &a0 []\n" + "".join(f"x-{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(99))
     ),
+    "aliased faults": lambda: (
+        f"x-k: &k {{problems: [{'1, ' * 400}]}}\n"
+        f"concepts: [{{id: a, knowledgePoints: [{'*k, ' * 400}]}}]"
+    ),
     "size": lambda: "#" * (32 * 2**20),
 }
 CAPPED = """

@@ -33,7 +33,7 @@ ODD = build_course(
 def test_mermaid_groups_by_section():
     assert diagram(gk.parse_course(WHOLE)).splitlines() == [
         "flowchart TB",
-        '  subgraph group_0["Basics #40;exam#41;"]',
+        '  subgraph group_0["Basics (exam)"]',
         '    n0["Voltage<br>voltage"]',
         "  end",
         '  subgraph group_1["later"]',

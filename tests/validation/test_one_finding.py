@@ -59,6 +59,11 @@ FAULTS = [
     ("hint: 0.4", "hnt: 0.4", "plugin-options", "options: {hnt", "hnt"),
     ("pF: 0.01", "pF: 0.3", "unmasterable", "bkt: {pL0: 0.2", "or 1 more"),
     ("threshold: 0.95", "threshold: 0.999", "unmasterable", "bkt: {pL0: 0.05", "0.999"),
+    ("    knowledgePoints:", "    lessons:", "unknown-key", "lessons", "knowledgePoints"),
+    ("  id: demo", "  id:\xa0demo", "syntax", "\xa0", "U+00A0"),
+    ("formatVersion: 1", "```yaml", "syntax", "```", "Markdown"),
+    ("formatVersion: 1", "formatVersion: '1'", "format-version", "'1'", "quotes"),
+    ("id: pick-it", 'id: "a\\0"', "invalid-value", '"a', "NUL"),
     ("    tags: [core]", "\ttags: [core]", "syntax", "\ttags", "tabs"),
 ]  # fmt: skip
 

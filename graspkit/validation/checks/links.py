@@ -34,7 +34,6 @@ def orphans(subject: Subject) -> Iterator[Fault]:
         not subject.sources.is_whole
         or subject.has_fault("dangling-reference", "cycle", "duplicate-id")
         or subject.lost("concepts", "id", "prerequisites", "encompassing", "problems", "steps")
-        or any(document.has_stray_keys for document in subject.sources.documents)
     ):
         return
     course, concepts = subject.course, subject.course.concepts

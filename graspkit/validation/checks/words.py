@@ -7,8 +7,7 @@ import unicodedata
 _LETTERS = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff"
 # Kana and Han: about two.
 _SIGNS = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
-_UNSPACED = re.compile(f"[{_LETTERS}]+|[{_SIGNS}]+")
-_SIGN = re.compile(f"[{_SIGNS}]")
+_UNSPACED = f"[{_LETTERS}]+|[{_SIGNS}]+"  # slow to compile, so left until it is needed
 _ENDINGS = " .?!,;:。？！，、；：؟।"
 
 
@@ -24,8 +23,10 @@ def word_count(text: str) -> int:
     """Exact where words are spaced, and an estimate where they are not."""
     if text.isascii():
         return len(text.split())
-    spaced = [word for word in _UNSPACED.sub(" ", text).split() if word.strip(_ENDINGS)]
-    return len(spaced) + round(sum(len(run) / _word_length(run) for run in _UNSPACED.findall(text)))
+    spaced = [word for word in re.sub(_UNSPACED, " ", text).split() if word.strip(_ENDINGS)]
+    return len(spaced) + round(
+        sum(len(run) / _word_length(run) for run in re.findall(_UNSPACED, text))
+    )
 
 
 def vocabulary(text: str) -> set[str]:
@@ -33,12 +34,12 @@ def vocabulary(text: str) -> set[str]:
     text = text.casefold()
     found: set[str] = set()
     if not text.isascii():
-        for run in _UNSPACED.findall(text):
+        for run in re.findall(_UNSPACED, text):
             size = _word_length(run)
             found.update(run[start : start + size] for start in range(max(1, len(run) - size + 1)))
-        text = _UNSPACED.sub(" ", text)
+        text = re.sub(_UNSPACED, " ", text)
     return (found | {word.strip(_ENDINGS) for word in text.split()}) - {""}
 
 
 def _word_length(run: str) -> int:
-    return 2 if _SIGN.match(run) else 5
+    return 5 if re.match(f"[{_LETTERS}]", run) else 2
