@@ -71,8 +71,10 @@ class DiagnosticSpec(Spec):
     enabled: Truth | None = doc("Whether a diagnostic may be started. Default true.")
     min_questions: Count | None = doc("The least number of questions. Default 0.")
     max_questions: PositiveCount | None = doc("The most questions. Default 60.")
-    convergence_threshold: Threshold | None = doc("The uncertainty at which it stops early.")
-    skip_for_beginners: Truth | None = doc("Whether beginners may skip it. Default false.")
+    convergence_threshold: Threshold | None = doc("The mean entropy, in bits, at which it stops.")
+    skip_for_beginners: Truth | None = doc(
+        "Stop if the first three answers are misses. Default false."
+    )
 
 
 class PolicySpec(Spec):
