@@ -1,0 +1,38 @@
+site_name: graspkit
+site_description: Embeddable knowledge tracing for tutors
+theme:
+  name: readthedocs
+  highlightjs: false
+markdown_extensions:
+  - pymdownx.superfences
+  - pymdownx.highlight
+validation:
+  omitted_files: warn
+  anchors: warn
+  unrecognized_links: warn
+nav:
+  - index.md
+  - Embed:
+      - embed.md
+      - mastery.md
+      - exams.md
+      - placement.md
+      - grading.md
+      - production.md
+  - Author:
+      - authoring.md
+      - practice.md
+  - Extend:
+      - plugins.md
+      - simulation.md
+  - Analyse:
+      - logs.md
+      - fitting.md
+      - audit.md
+      - validity.md
+  - Reference:
+      - course-format.md
+      - rules.md
+      - api.md
+      - architecture.md
+      - figures.md
