@@ -16,7 +16,7 @@ class Assistance(StrEnum):
     SYSTEM = "system"  # a fast-forwarded step: never evidence
 
 
-ANSWER_LEVELS = tuple(level for level in Assistance if level is not Assistance.SYSTEM)
+ANSWER_LEVELS: tuple[Assistance, ...] = tuple(Assistance)[:-1]
 ASSISTED = frozenset({Assistance.RETRY, Assistance.HINT, Assistance.EXAMPLE, Assistance.ANSWER})
 
 

@@ -90,7 +90,8 @@ class Timeline:
 
     def _push(self, at: float, tries: tuple[Event, ...]) -> Overwritten:
         state, recent = self.state, self.recent
-        state.overwritten = overwritten = []
+        overwritten: Overwritten = []
+        state.overwritten = overwritten
         recent.append((at, tries, overwritten, state.position()))
         self.fold.apply(state, summed(tries) if len(tries) > 1 else tries[0], at)
         self.latest = at

@@ -112,8 +112,8 @@ def explain(engine: Engine, state: LearnerState, number: int, now: float) -> Exp
         *([f"a pass in the exam of {locked_by}"] if locked_by else []),
         *([_answers_in_words(needed)] if needed != 0 else []),
     )
-    validity = fold.fitted.model and fold.fitted.model.validity
-    own = validity and validity.concepts.get(fold.fitted.names[number])
+    validity = fold.fitted.model.validity if fold.fitted.model else None
+    own = validity.concepts.get(fold.fitted.names[number]) if validity else None
     return Explanation(
         concept.id,
         concept.name,

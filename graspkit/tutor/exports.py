@@ -8,7 +8,6 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from graspkit.errors import DataError, InputError
-from graspkit.mastery.event_json import event_from_json
 from graspkit.mastery.events import Event
 from graspkit.values import to_json
 
@@ -95,6 +94,8 @@ def _check_header(fields: dict[str, Any], name: str, version: int, where: str) -
 
 
 def _event(text: str, header: dict[str, Any], where: str) -> Event:
+    from graspkit.mastery.event_json import event_from_json  # its models are slow to define
+
     event = event_from_json(text, where)
     if event.learner != header["learner"]:
         raise DataError(f"{where} is of {event.learner!r}, among those of {header['learner']!r}.")

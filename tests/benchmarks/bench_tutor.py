@@ -42,7 +42,7 @@ def microseconds(work):
 
 
 def side_by_side(ours):
-    """Medians of alternating rounds. Both sides read the clock, and get one answer in five wrong."""
+    """Medians of alternating rounds. Both read the clock, and one answer in five is wrong."""
     rng = Random(0)
     outcomes = [rng.random() < 0.8 for _ in range(CALLS)]
     ratings = [fsrs.Rating.Good if right else fsrs.Rating.Again for right in outcomes]

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 import graspkit as gk
-from tests.tutor.builders import answer, course, finish, practise, states, steps, taught, tasks
+from tests.tutor.builders import answer, course, finish, practise, states, steps, tasks, taught
 
 EXAM = {
     "questionCount": 4,

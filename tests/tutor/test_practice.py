@@ -10,7 +10,7 @@ from pytest import approx
 
 import graspkit as gk
 from tests.support import EXAMPLES
-from tests.tutor.builders import answer, course, day, finish, practise, steps, taught, tasks
+from tests.tutor.builders import answer, course, day, finish, practise, steps, tasks, taught
 
 SELECTORS = [
     "guided", "random", "fixed-order", "mastery-easy", "mastery-hard", "focused-practice",
