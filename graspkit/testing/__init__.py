@@ -7,6 +7,7 @@ and `options`, or an object. It returns nothing, or raises `ConformanceError`.
 from graspkit.testing.conformance import ConformanceError
 from graspkit.testing.mastery import check_evidence_rule, check_memory_model
 from graspkit.testing.practice import check_fast_forward, check_selector
+from graspkit.testing.stores import check_store
 
 __all__ = [
     "ConformanceError",
@@ -14,4 +15,5 @@ __all__ = [
     "check_fast_forward",
     "check_memory_model",
     "check_selector",
+    "check_store",
 ]

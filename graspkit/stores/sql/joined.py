@@ -84,7 +84,7 @@ class Joined:
         driver: Any = connection.connection.driver_connection
         if self.is_sqlite and driver.in_transaction:
             return
-        if getattr(driver, "autocommit", None) is True or (
+        if getattr(connection.connection.dbapi_connection, "autocommit", None) is True or (
             self.is_sqlite and driver.isolation_level is None
         ):
             raise InputError(

@@ -97,20 +97,17 @@ class Queries:
         kept = kept.order_by(snapshots.c.number.desc()).limit(KEPT_SNAPSHOTS)
         self._prune = snapshots.delete().where(*of_course, snapshots.c.fingerprint.not_in(kept))
 
-        # These run on every write, so they are compiled here and take plain tuples.
-        plain: Any = postgresql.base.PGDialect if in_postgres else sqlite.base.SQLiteDialect
-        dialect = plain(paramstyle="format" if in_postgres else "qmark")
         # An update that never happens still locks the row, and leaves no dead one behind.
-        lock = insert(tables.learners).on_conflict_do_update(
+        self._lock = insert(tables.learners).on_conflict_do_update(
             index_elements=["learner"], set_={"learner": sa.text("''")}, where=sa.text("1 = 0")
         )
-        self._lock = str(lock.compile(dialect=dialect))
-        self._add = str(events.insert().compile(dialect=dialect))
-        self._copy = f"COPY {dialect.identifier_preparer.format_table(events)} FROM STDIN"
+        self._add = events.insert()
+        self._plain: Any = postgresql.base.PGDialect if in_postgres else sqlite.base.SQLiteDialect
+        self._compiled: dict[tuple[sa.Insert, str], str] = {}
 
     def lock(self, connection: sa.Connection, learners: Collection[str]) -> None:
         """Hold these learners until the transaction ends. One order for all, so no deadlock."""
-        connection.exec_driver_sql(self._lock, [(learner,) for learner in sorted(learners)])
+        self._insert(connection, self._lock, [(learner,) for learner in sorted(learners)])
 
     def find(self, connection: sa.Connection, learner: str, event_id: str) -> Row | None:
         return connection.execute(self._by_id, {"learner": learner, "id": event_id}).first()
@@ -125,10 +122,11 @@ class Queries:
     def add(self, connection: sa.Connection, rows: list[Any]) -> None:
         dialect = connection.dialect
         if len(rows) < _COPY_FROM or dialect.driver != "psycopg" or dialect.is_async:
-            connection.exec_driver_sql(self._add, rows)
+            self._insert(connection, self._add, rows)
             return
         driver: Any = connection.connection.driver_connection
-        with driver.cursor() as cursor, cursor.copy(self._copy) as copy:
+        table = dialect.identifier_preparer.format_table(self._tables.events)
+        with driver.cursor() as cursor, cursor.copy(f"COPY {table} FROM STDIN") as copy:
             for row in rows:
                 copy.write_row(row)
 
@@ -162,3 +160,11 @@ class Queries:
             for table in (tables.events, tables.snapshots, tables.learners)
         ]
         return counts[0]
+
+    def _insert(self, connection: sa.Connection, insert: sa.Insert, rows: list[Any]) -> None:
+        """Every write comes through here, so it skips SQLAlchemy's work on each value."""
+        style = connection.dialect.paramstyle
+        if (sql := self._compiled.get((insert, style))) is None:
+            positional = self._plain(paramstyle="format" if style == "pyformat" else style)
+            sql = self._compiled[insert, style] = str(insert.compile(dialect=positional))
+        connection.exec_driver_sql(sql, rows)

@@ -1,0 +1,149 @@
+"""`Tutor` for asyncio. It holds no logic: each call runs the tutor's own, off the event loop."""
+
+import asyncio
+import copy
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from contextvars import ContextVar
+from datetime import datetime
+from functools import partial, wraps
+from inspect import isawaitable, iscoroutinefunction
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
+
+from graspkit.course.model import Course
+from graspkit.errors import InputError
+from graspkit.practice.protocols import FastForward, Selector
+from graspkit.stores import Store
+from graspkit.tutor.results import Transition
+from graspkit.tutor.tutor import ModelSource, Tutor
+
+if TYPE_CHECKING:
+    from sqlalchemy import Engine as SqlEngine
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+# What an async hook returned during the call under way, to be awaited back on the loop.
+_HOOKS: ContextVar[list[Awaitable[object]]] = ContextVar("graspkit_hooks")
+
+
+def _awaited(
+    method: Callable[Concatenate[Tutor, P], T],
+) -> Callable[Concatenate["AsyncTutor", P], Coroutine[Any, Any, T]]:
+    @wraps(method)
+    async def call(self: "AsyncTutor", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return await self._run(lambda tutor: method(tutor, *args, **kwargs))
+
+    return call
+
+
+class AsyncTutor:
+    """Takes what `Tutor` takes, and has the same calls, to be awaited.
+
+    They run in the loop's default executor. One that is cancelled still finishes, hooks included,
+    so resend a cancelled `record` with the same event id. `on_transition` may be async.
+    """
+
+    def __init__(
+        self,
+        course: Course,
+        *,
+        selector: Selector | str | Mapping[str, Any] | None = None,
+        fast_forward: FastForward | str | Mapping[str, Any] | None = None,
+        seed: int = 0,
+        store: "Store | SqlEngine | str | None" = None,
+        model: ModelSource | None = None,
+        clock: Callable[[], datetime] | None = None,
+        on_transition: Callable[[Transition], object] | None = None,
+    ) -> None:
+        self._tutor = Tutor(
+            course,
+            selector=selector,
+            fast_forward=fast_forward,
+            seed=seed,
+            store=store,
+            model=model,
+            clock=clock,
+            on_transition=partial(_tell, on_transition)
+            if callable(on_transition)
+            else on_transition,
+        )
+        self.course, self.model, self.store = course, self._tutor.model, self._tutor.store
+        self._hook_is_async = iscoroutinefunction(on_transition)
+        self._connection: Any = None  # an async one, joined anew for each call
+        self._running: set[asyncio.Task[Any]] = set()  # the loop holds tasks only weakly
+
+    next = _awaited(Tutor.next)
+    record = _awaited(Tutor.record)
+    record_many = _awaited(Tutor.record_many)
+    start_diagnostic = _awaited(Tutor.start_diagnostic)
+    record_exam = _awaited(Tutor.record_exam)
+    void = _awaited(Tutor.void)
+    void_problem = _awaited(Tutor.void_problem)
+    erase = _awaited(Tutor.erase)
+    state = _awaited(Tutor.state)
+    frontier = _awaited(Tutor.frontier)
+    explain = _awaited(Tutor.explain)
+    predict = _awaited(Tutor.predict)
+    progress = _awaited(Tutor.progress)
+    plan = _awaited(Tutor.plan)
+    path = _awaited(Tutor.path)
+    events = _awaited(Tutor.events)
+    learners = _awaited(Tutor.learners)
+    class_view = _awaited(Tutor.class_view)
+    preview = _awaited(Tutor.preview)
+    export_events = _awaited(Tutor.export_events)
+    import_events = _awaited(Tutor.import_events)
+    snapshot = _awaited(Tutor.snapshot)
+    restore = _awaited(Tutor.restore)
+    close = _awaited(Tutor.close)
+
+    def within(self, connection: object) -> Self:
+        """This tutor, in the transaction of an `AsyncConnection`, `AsyncSession` or a plain one."""
+        joined = copy.copy(self)
+        if hasattr(connection, "run_sync"):
+            joined._connection = connection
+        elif self._hook_is_async:
+            raise InputError(
+                "A plain connection's commit cannot await an async on_transition. "
+                "Pass an AsyncConnection or AsyncSession, or make the hook a plain function."
+            )
+        else:
+            joined._tutor = self._tutor.within(connection)
+        return joined
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *failure: object) -> None:
+        await self.close()
+
+    async def _run(self, call: Callable[[Tutor], T]) -> T:
+        if self._connection is not None:
+            result: T = await self._connection.run_sync(lambda s: call(self._tutor.within(s)))
+            return result
+        task = asyncio.create_task(self._in_thread(call))
+        self._running.add(task)
+        task.add_done_callback(self._running.discard)
+        return await asyncio.shield(task)
+
+    async def _in_thread(self, call: Callable[[Tutor], T]) -> T:
+        hooks: list[Awaitable[object]] = []
+        token = _HOOKS.set(hooks)
+        try:
+            return await asyncio.to_thread(call, self._tutor)
+        finally:
+            _HOOKS.reset(token)
+            for hook in hooks:
+                await hook
+
+
+def _tell(hook: Callable[[Transition], object], transition: Transition) -> None:
+    result = hook(transition)
+    if not isawaitable(result):
+        return
+    if (hooks := _HOOKS.get(None)) is not None:
+        hooks.append(result)
+    else:  # inside the commit of the caller's async connection
+        from sqlalchemy.util import await_only
+
+        await_only(result)
