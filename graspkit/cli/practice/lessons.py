@@ -1,5 +1,6 @@
 """Which lessons go with a task, and their text for a terminal."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -59,8 +60,9 @@ class Lessons:
         entries = self._course.manifest.courses if self._course.manifest else ()
         folders = [Path(entry.file).parent for entry in entries if entry.id == concept.course]
         for folder in (*folders, Path()):
-            path = (self._folder / folder / name).resolve()
-            if path.is_relative_to(self._folder) and path.is_file():
+            path = self._folder / folder / name
+            # Unlike Path.is_file, isfile takes a name that no file could have.
+            if os.path.isfile(path) and path.resolve().is_relative_to(self._folder):
                 return path.read_text(encoding="utf-8-sig", errors="replace")
         return f"({name} is not in the course's folder.)"
 
