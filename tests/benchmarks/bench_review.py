@@ -6,7 +6,7 @@ what the tutor is told differs. Run as a module, this prints the full comparison
 
 import sys
 from datetime import timedelta
-from itertools import pairwise
+from itertools import chain, pairwise
 from random import Random
 from statistics import fmean
 from typing import NamedTuple
@@ -22,8 +22,11 @@ from tests.support import DATA, EXAMPLES, START
 
 DAYS = 180
 LESSON_TASKS_A_DAY = 6
-# The review thresholds among which the tutor without credit is matched on retention.
-THRESHOLDS = {"half-life": (0.2, 0.3, 0.4, 0.5, 0.6, 0.7), "fsrs": (0.8, 0.85, 0.88, 0.9, 0.93)}
+# From each model's default upwards: the tutor with credit is matched on retention among these.
+THRESHOLDS = {
+    "half-life": (0.6, 0.7, 0.75, 0.8, 0.85, 0.9),
+    "fsrs": (0.9, 0.91, 0.92, 0.93, 0.95),
+}
 CIRCUITS = EXAMPLES / "courses" / "circuits.yaml"
 ACADEMY = DATA / "courses" / "academy" / "academy.yaml"
 
@@ -105,23 +108,33 @@ def outcome(course, model, threshold, credit, transfer, learners):
     return Outcome(*map(fmean, zip(*runs, strict=True)))
 
 
-def at_equal_retention(course, model, transfer, learners):
-    """With credit at the default threshold; and without, interpolated to the same retention."""
-    credited = outcome(course, model, None, True, transfer, learners)
-    plain = (outcome(course, model, t, False, transfer, learners) for t in THRESHOLDS[model])
-    for low, high in pairwise(plain):
-        if low.retention <= credited.retention <= high.retention:
-            share = (credited.retention - low.retention) / (high.retention - low.retention)
-            return credited, Outcome(*(a + share * (b - a) for a, b in zip(low, high, strict=True)))
-    raise RuntimeError(f"No two thresholds bracket a retention of {credited.retention:.3f}.")
+def comparison(course, model, transfer, learners):
+    """Without credit, with it, and with it at a threshold that gives the retention without.
+
+    The last is interpolated between two thresholds, and None if none gives that much.
+    """
+    plain = outcome(course, model, None, False, transfer, learners)
+    credited = (outcome(course, model, t, True, transfer, learners) for t in THRESHOLDS[model])
+    default = next(credited)
+    if default.retention >= plain.retention:
+        return plain, default, default
+    for low, high in pairwise(chain([default], credited)):
+        if high.retention >= plain.retention:
+            share = (plain.retention - low.retention) / (high.retention - low.retention)
+            matched = Outcome(*(a + share * (b - a) for a, b in zip(low, high, strict=True)))
+            return plain, default, matched
+    return plain, default, None
+
+
+def courses():
+    return [gk.load_course(path) for path in (CIRCUITS, ACADEMY) if path.exists()]
 
 
 def measure():
-    for path in filter(lambda path: path.exists(), (CIRCUITS, ACADEMY)):
-        course = gk.load_course(path)
-        credited, plain = at_equal_retention(course, "half-life", 1.0, learners=30)
-        name = f"reviews in {DAYS} simulated days, {course.id}, retention {credited.retention:.3f}"
-        yield Row(name, credited.reviews, "count", "", "no implicit credit", plain.reviews)
+    for course in courses():
+        plain, _, matched = comparison(course, "half-life", 1.0, learners=60)
+        name = f"reviews in {DAYS} simulated days, {course.id}, retention {plain.retention:.3f}"
+        yield Row(name, matched.reviews, "count", "", "no implicit credit", plain.reviews)
 
     problems = list(gk.load_course(CIRCUITS).problems.values())
     answers = [(p, p.steps[0].correct) for p in problems if p.steps[0].type == "fill_blank"]
@@ -141,20 +154,23 @@ def measure():
         yield Row(f"graspkit practice, {answered} answers", spent, "s", peak_mb=peak)
 
 
+def cells(plain, default, matched):
+    yield from (f"{each.reviews:.0f} at {each.retention:.3f}" for each in (plain, default))
+    if matched is None:
+        yield from ("not reached", "", "")
+    else:
+        yield f"{matched.reviews:.0f}"
+        yield f"{1 - matched.reviews / plain.reviews:.0%}"
+        yield f"{1 - matched.tasks / plain.tasks:.0%}"
+
+
 if __name__ == "__main__":
-    rows = []
-    for path in filter(lambda path: path.exists(), (CIRCUITS, ACADEMY)):
-        course = gk.load_course(path)
-        for model, transfer in (
-            ("half-life", 1),
-            ("half-life", 0.5),
-            ("half-life", 0),
-            ("fsrs", 1),
-        ):
-            ours, plain = at_equal_retention(course, model, transfer, learners=100)
-            saved = (f"{1 - ours[n] / plain[n]:.0%}" for n in (1, 2))
-            counts = (f"{ours.retention:.3f}", f"{plain.reviews:.0f}", f"{ours.reviews:.0f}")
-            rows.append((course.id, model, transfer, *counts, *saved))
-    header = ("course", "model", "transfer", "retention", "reviews without", "with", "saved")
-    print(f"Simulated learners over {DAYS} days.")
-    print(table((*header, "all tasks saved"), rows, left=2))
+    rows = [
+        (course.id, model, transfer, *cells(*comparison(course, model, transfer, learners=100)))
+        for course in courses()
+        for model in THRESHOLDS
+        for transfer in (1, 0.5)
+    ]
+    header = ("course", "model", "transfer", "no credit", "credit", "at equal retention")
+    print(f"Reviews for each simulated learner over {DAYS} days, at a mean true retention.")
+    print(table((*header, "reviews saved", "tasks saved"), rows, left=2))
