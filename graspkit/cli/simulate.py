@@ -174,8 +174,8 @@ class _Progress:
 
 
 def _summary(comparison: Comparison) -> str:
-    header = ("selector", "fast-forward", "overpractice", "change", "false mastery")
-    header += ("underpractice", "steps", "mastered", "success")
+    header = ["selector", "fast-forward", "overpractice", "change", "false mastery"]
+    header += ["underpractice", "steps", "mastered", "success"]
     rows = [
         (
             each.selector,

@@ -62,10 +62,6 @@ class LearnerView:
     def state(self, concept: str) -> ConceptState:
         return concept_state(self._fold, self._state, self._at[concept], self._now)
 
-    def effort(self, concept: str) -> int:
-        """Opportunities spent on a concept in progress, since its start or last lapse."""
-        return self._state.record(self._at[concept]).effort
-
     def right_answers_needed(self, concept: str) -> int | None:
         """Unaided right answers in a row that would master it; None if no number would."""
         number = self._at[concept]
@@ -87,6 +83,6 @@ class LearnerView:
         self, concepts: Sequence[str], problem: Problem | None = None, step: int = 0
     ) -> float:
         """The chance of an unaided right answer to a step with these concepts."""
-        item = problem and (problem.course, problem.local_id)
+        item = None if problem is None else (problem.course, problem.local_id)
         numbers = self._fold.catalog.numbers(concepts)
         return self._fold.fitted.predict(self._state, numbers, item, step)

@@ -1,6 +1,7 @@
 """Reads a table of AFM coefficients, as people and spreadsheets save it."""
 
 import csv
+import math
 import os
 from pathlib import Path
 
@@ -38,6 +39,8 @@ def read_afm(path: str | os.PathLike[str]) -> dict[str, tuple[float, float]]:
             concept, intercept, slope = (cells[place] for place in places)
             if not concept:
                 raise DataError(f"{where}: the row names no concept. Name it, or remove the row.")
+            if concept.startswith(("'=", "'+", "'-", "'@")):  # kept as text for spreadsheets
+                concept = concept[1:]
             pair = _number(where, "intercept", intercept), _number(where, "slope", slope)
             if coefficients.setdefault(concept, pair) != pair:
                 raise DataError(f"{where}: {concept!r} has an earlier row that differs. Keep one.")
@@ -91,8 +94,10 @@ def _number(where: str, column: str, cell: str) -> float:
     try:
         number = float(cell.replace(",", ".").replace("−", "-").replace("_", " "))
     except ValueError:
-        raise DataError(f"{where}: the {column} {cell!r:.40} is not a number.") from None
-    if not abs(number) <= MAX_COEFFICIENT:
+        number = math.nan
+    if not math.isfinite(number):
+        raise DataError(f"{where}: the {column} {cell!r:.40} is not a number.")
+    if abs(number) > MAX_COEFFICIENT:
         raise DataError(
             f"{where}: the {column} {cell!r:.40} is not on the log-odds scale. "
             "Was its decimal mark lost?"

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 from graspkit.errors import InputError, needs_extra
 from graspkit.files import replacing
@@ -10,10 +10,8 @@ from graspkit.simulation.results import Comparison, Run
 
 with needs_extra("analysis", "Drawing figures"):
     from matplotlib import colormaps
-    from matplotlib.figure import Figure
-
-if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _MAX_CONCEPTS_SHOWN = 10
 _MAX_LABEL = 40
@@ -41,7 +39,7 @@ def draw_by_concept(comparison: Comparison, path: str | os.PathLike[str]) -> Non
         range(len(runs)), [f"{_label(run.selector)}, {_label(run.fast_forward)}" for run in runs]
     )
     axes.set_xlim(0, 1.12 * max(ends) or 1)
-    figure.legend(stacks, [label for label, _ in parts], loc="outside lower center", ncols=4)
+    _legend(figure, stacks, [label for label, _ in parts])
     _save(figure, path)
 
 
@@ -62,7 +60,7 @@ def draw_by_selector(comparison: Comparison, path: str | os.PathLike[str]) -> No
     axes.set_yticks(range(len(selectors)), map(_label, selectors))
     axes.set_xlim(0, 1.25 * max(run.overpractice + 2 * run.overpractice_sd for run in runs) or 1)
     names = [f"Fast-Forward: {_label(strategy)}" for strategy in strategies]
-    figure.legend(groups, names, loc="outside lower center", ncols=2)
+    _legend(figure, groups, names)
     _save(figure, path)
 
 
@@ -71,7 +69,7 @@ def _caption(comparison: Comparison, run: Run) -> str:
     return f"{run.overpractice:.1f}" + ("" if change is None else f" ({change:+.1%})")
 
 
-def _canvas(bars: int, title: str, comparison: Comparison) -> tuple[Figure, "Axes"]:
+def _canvas(bars: int, title: str, comparison: Comparison) -> tuple[Figure, Axes]:
     # A bare Figure leaves pyplot's global state alone.
     figure = Figure(figsize=(9, 2.4 + 0.3 * bars), layout="constrained")
     axes = figure.subplots()
@@ -80,6 +78,11 @@ def _canvas(bars: int, title: str, comparison: Comparison) -> tuple[Figure, "Axe
     axes.invert_yaxis()
     axes.spines[["top", "right"]].set_visible(False)
     return figure, axes
+
+
+def _legend(figure: Figure, bars: list[Any], labels: list[str]) -> None:
+    # Some versions of matplotlib leave out a label that starts with an underscore.
+    figure.legend(bars, [f" {label}" for label in labels], loc="outside lower center", ncols=3)
 
 
 def _label(text: str) -> str:

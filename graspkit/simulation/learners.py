@@ -5,7 +5,6 @@ A population describes them; its `minds` gives one `Mind` for each learner.
 
 from collections.abc import Callable, Mapping, Sequence
 from math import exp
-from random import Random
 from types import MappingProxyType
 from typing import Protocol
 
@@ -34,6 +33,11 @@ class Mind(Protocol):
     def knows(self, concept: int) -> bool: ...
 
 
+# For each concept, a stream of uniform draws.
+Luck = Sequence[Callable[[], float]]
+MindMaker = Callable[[float, Luck], Mind]
+
+
 @attrs.frozen(kw_only=True)
 class Population(Value):
     """What learners of every kind have."""
@@ -42,8 +46,8 @@ class Population(Value):
     hint_rate: float = attrs.field(default=0.0, validator=between(0, 1))
     half_life_days: float | None = attrs.field(default=None, validator=between(0.01, 100_000))
 
-    def minds(self, fold: Fold) -> Callable[[float, Random], Mind]:
-        """What makes a mind for this course, from an ability and a generator."""
+    def minds(self, fold: Fold) -> MindMaker:
+        """What makes a mind for this course, from an ability and the learner's luck."""
         raise NotImplementedError
 
 
@@ -66,9 +70,9 @@ class BktLearners(Population):
         for name, value in given.to_dict().items():
             check_number(name, value, 0, 1, whole=False)
 
-    def minds(self, fold: Fold) -> Callable[[float, Random], Mind]:
+    def minds(self, fold: Fold) -> MindMaker:
         truth = [self.parameters or rules.bkt for rules in fold.rules]
-        return lambda ability, rng: _BktMind(truth, ability, rng)
+        return lambda ability, luck: _BktMind(truth, ability, luck)
 
 
 def _coefficients(given: object) -> Mapping[str, tuple[float, float]]:
@@ -98,7 +102,7 @@ class AfmLearners(Population):
     )
     knows_at: float = attrs.field(default=0.8, validator=between(0, 1), kw_only=True)
 
-    def minds(self, fold: Fold) -> Callable[[float, Random], Mind]:
+    def minds(self, fold: Fold) -> MindMaker:
         spellings: dict[str, list[str]] = {}
         for name in self.coefficients:
             spellings.setdefault(str(name).casefold(), []).append(name)
@@ -122,24 +126,24 @@ class AfmLearners(Population):
 
 
 class _BktMind:
-    def __init__(self, truth: Sequence[BktParameters], ability: float, rng: Random) -> None:
-        self._truth, self._tilt, self._draw = truth, exp(ability), rng.random
-        self._known = [rng.random() < self._able(bkt.prior) for bkt in truth]
+    def __init__(self, truth: Sequence[BktParameters], ability: float, luck: Luck) -> None:
+        self._truth, self._tilt, self._luck = truth, exp(ability), luck
+        self._known = [luck[c]() < self._able(bkt.prior) for c, bkt in enumerate(truth)]
 
     def attempt(self, concepts: Sequence[int]) -> float:
         chance, known = 1.0, self._known  # the weakest concept decides
         for concept in concepts:
-            bkt = self._truth[concept]
+            bkt, draw = self._truth[concept], self._luck[concept]()
             if known[concept]:
                 chance = min(chance, 1.0 - bkt.slip)
-                known[concept] = not bkt.forget or self._draw() >= bkt.forget
+                known[concept] = draw >= bkt.forget
             else:
                 chance = min(chance, bkt.guess)
-                known[concept] = self._draw() < self._able(bkt.learn)
+                known[concept] = draw < self._able(bkt.learn)
         return chance
 
     def fade(self, concept: int, kept: float) -> None:
-        self._known[concept] &= self._draw() < kept
+        self._known[concept] &= self._luck[concept]() < kept
 
     def knows(self, concept: int) -> bool:
         return self._known[concept]

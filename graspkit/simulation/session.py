@@ -1,7 +1,6 @@
 """Takes one simulated learner through the real engine, and counts what happens."""
 
 from collections import Counter
-from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import cache
 from math import inf
@@ -15,7 +14,7 @@ from graspkit.mastery.events import Event, EventType, ExamStart, TaskKind
 from graspkit.mastery.evidence import Assistance
 from graspkit.mastery.machine import MASTERED, MasteryState, state_at
 from graspkit.practice.engine import Choice, Engine
-from graspkit.simulation.learners import Mind, Population
+from graspkit.simulation.learners import MindMaker, Population
 from graspkit.simulation.settings import between
 from graspkit.simulation.tallies import Outcome, Totals
 
@@ -46,7 +45,7 @@ class Classroom:
         self,
         engine: Engine,
         population: Population,
-        minds: Callable[[float, Random], Mind],
+        minds: MindMaker,
         limits: Limits,
     ) -> None:
         self.engine, self.population, self.minds, self.limits = engine, population, minds, limits
@@ -80,9 +79,11 @@ class Session:
 
     def __init__(self, room: Classroom, number: int, log: list[Event] | None = None) -> None:
         self._room, self._engine, self._log = room, room.engine, log
-        # Seeded by number alone, so that every run and any worker meets the same learner.
-        self._rng = rng = Random(f"{room.engine.seed} {number}")
-        self._mind = room.minds(rng.gauss(0.0, room.population.ability_sd), rng)
+        # Every run meets the same learner, with the same luck on a concept whenever it comes up,
+        # so runs differ by their plugins and little by chance.
+        rng = Random(f"{room.engine.seed} {number}")
+        self._luck = [Random(rng.getrandbits(64)).random for _ in room.engine.catalog.concepts]
+        self._mind = room.minds(rng.gauss(0.0, room.population.ability_sd), self._luck)
         self._state = room.engine.fold.start(f"learner-{number}")
         self._now = START.timestamp()
         self._overpractice = [0] * len(room.engine.catalog.concepts)
@@ -131,8 +132,8 @@ class Session:
         concepts = engine.fold.subject(event)[0]
         chance = self._mind.attempt(concepts)
         is_practice = kind not in _TESTS
-        if self._rng.random() >= chance:
-            helped = self._rng.random() < room.population.hint_rate and is_practice
+        if (draw := self._luck[concepts[0]]()) >= chance:
+            helped = is_practice and draw < chance + (1.0 - chance) * room.population.hint_rate
             event = room.event(kind, concept, problem, step, helped, _HINT if helped else _UNAIDED)
 
         before = [state.record(each) for each in concepts]

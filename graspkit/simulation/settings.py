@@ -12,7 +12,7 @@ Validator = Callable[[Any, "attrs.Attribute[Any]", Any], None]
 
 def check_number(name: str, value: object, least: float, most: float, *, whole: bool) -> None:
     kinds = int if whole else int | float
-    if isinstance(value, bool) or not isinstance(value, kinds) or not least <= value <= most:  # type: ignore[operator]
+    if isinstance(value, bool) or not isinstance(value, kinds) or not least <= value <= most:
         kind = "a whole number" if whole else "a number"
         raise InputError(f"{name} must be {kind} from {least:,} to {most:,}, not {value!r}.")
 

@@ -16,7 +16,7 @@ def read(tmp_path, content):
     [
         "concept,intercept,slope\n1.10,-1.5,0.125\n007,2,1e-2\n",
         "\ufeffConcept;Intercept;SLOPE\r\n1.10;-1,5;0,125\r\n007;2;0,01\r\n;;\r\n",
-        'sep=,\nAFM fit, spring\n\n"concept", "intercept", "slope",\n1.10, "−1,5" , .125,\n\n007,2,.01',
+        'sep=,\nFit, May\n\n"concept", "intercept", "slope",\n1.10, "−1,5" , .125,\n\n007,2,.01',
         "Slope\tKC Name\tNote\tIntercept (logit)\r0.125\t 1.10 \tx\t-1.5\r0.01\t007\t\t+2\r",
         "concept|intercept|slope\n1.10|-1.5|0.125\nconcept|intercept|slope\n007|2|0.01\n007|2|0.01\n",
     ],
@@ -31,7 +31,7 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text):
         ("a,1,5,0,1", "line 2: more cells"),
         ("a,1", "line 2: the slope '' is not a number"),
         ("a,1,0\n\nb,high,0", "line 4: the intercept 'high'"),
-        ("a,nan,0", "log-odds"),
+        ("a,nan,0", "not a number"),
         ("a,2879491,0", "decimal mark"),
         ("a,1_0,0", "not a number"),
         (",1,0", "names no concept"),
@@ -62,3 +62,7 @@ def test_rows_match_concepts_in_any_letter_case_and_spare_rows_are_passed_over()
     population = AfmLearners({"A": (0, 0), "other": (5, 0)})
     (run,) = simulate(course_of({"p": "a"}), population=population, learners=1, max_steps=1).runs
     assert run.expected_success == 0.5
+
+
+def test_an_id_escaped_for_spreadsheets_is_read_back(tmp_path):
+    assert list(read(tmp_path, "concept,intercept,slope\n'-x,1,0\n'y,1,0\n")) == ["-x", "'y"]

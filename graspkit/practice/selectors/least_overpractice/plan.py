@@ -16,7 +16,7 @@ from graspkit.practice.view import LearnerView
 # What bounds the time of a pick, whatever the size of the course.
 MAX_TARGETS = 16  # concepts planned for
 MAX_NEED = 8
-MAX_WEIGHED = 400  # shapes, over all targets
+MAX_WEIGHED = 320  # shapes, over all targets
 MAX_LOCKED = 16  # shapes behind a gate, for each target
 SHORTLIST = 4  # shapes that a rehearsal chooses among, for each target
 OPENINGS = 8  # rehearsals
@@ -186,7 +186,7 @@ class Plan:
     def _cheapest(
         self, concept: str, needs: dict[str, int], used: dict[Shape, int], *, for_worth: bool
     ) -> tuple[Shape | None, float]:
-        """The shortlisted shape with the lowest price for each need of the concept that it meets."""
+        """The shortlisted shape that meets the concept's needs at the lowest price each."""
         best, least, need = None, 0.0, needs[concept]
         for shape in self._shortlists[concept]:
             if shape.gates and any(map(needs.__getitem__, shape.gates)):
