@@ -45,6 +45,8 @@ _UNAIDED, _UNKNOWN = Assistance.NONE, Assistance.UNKNOWN
 
 # A concept answered this recently gains nothing worth computing from implicit credit.
 SITTING = 3600.0
+# Nor may credit put off its own review for ever, or an overstated weight would never show.
+_LONGEST_UNASKED = 60 * 86400.0
 _LONGEST_RUN = 500
 
 # Stage, odds, right answers in a row, misses in a row.
@@ -156,7 +158,8 @@ def place(record: Record, rules: Rules, at: float, estimate: float) -> Record:
 
 def refresh(record: Record, rules: Rules, at: float, weight: float) -> Record:
     """The record after implicit credit, which stands in for no confirming or owed review."""
-    if record.stage != MASTERED or record.due == inf or at - (record.last_at or 0.0) < SITTING:
+    unasked = at - (record.last_at or 0.0)
+    if record.stage != MASTERED or record.due == inf or not SITTING <= unasked <= _LONGEST_UNASKED:
         return record
     memory, due = rules.remember(record.memory, at, True, weight)
     return record._replace(memory=memory, due=due)

@@ -204,6 +204,15 @@ def test_one_review_covers_those_it_encompasses(clock):
     assert [task.concepts for task in finish(tutor)] == [("c",)]
 
 
+def test_implicit_credit_does_not_put_off_a_review_for_ever(clock):
+    tutor = gk.Tutor(course("a", encompassing("b", a=1.0)), clock=clock)
+    finish(tutor)
+    for _ in range(150):
+        clock.wait(days=1)
+        practise(tutor, "b", "1")
+    assert (tutor.next("ada").kind, tutor.next("ada").concepts) == ("review", ("a",))
+
+
 def test_a_stuck_learner_revisits_the_weakest_prerequisite_and_comes_back(clock):
     tutor, served = gk.Tutor(course("a", "b", needing("c", "a", "b")), clock=clock), []
     practise(tutor, "a", "111111")
