@@ -1,7 +1,7 @@
 """What every benchmark module shares. Each module has `measure()`, which yields `Row`s."""
 
-import os
 import subprocess
+import sys
 import time
 from dataclasses import dataclass
 from statistics import median
@@ -30,16 +30,24 @@ def seconds(call, repeats=5):
     return median(times)
 
 
+# A child's peak memory starts at its parent's, so commands are started from this small process.
+_LAUNCHER = """
+import os, sys, time
+quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
+start = time.perf_counter()
+child = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet)
+_, ended, usage = os.wait4(child, 0)
+print(time.perf_counter() - start, usage.ru_maxrss / 1024, os.waitstatus_to_exitcode(ended))
+"""
+
+
 def whole_process(command, repeats=3, status=0):
     """The median seconds and the peak megabytes of a command."""
-    peaks = []
-
-    def run():
-        child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        _, ended, usage = os.wait4(child.pid, 0)
-        child.returncode = os.waitstatus_to_exitcode(ended)
-        if child.returncode != status:
-            raise RuntimeError(f"{command} exited with {child.returncode}")
-        peaks.append(usage.ru_maxrss / 1024)
-
-    return seconds(run, repeats), max(peaks)
+    runs = []
+    for _ in range(repeats):
+        said = subprocess.check_output([sys.executable, "-S", "-c", _LAUNCHER, *command])
+        took, peak, ended = map(float, said.split())
+        if ended != status:
+            raise RuntimeError(f"{command} exited with {ended:.0f}")
+        runs.append((took, peak))
+    return median(took for took, _ in runs), max(peak for _, peak in runs)
