@@ -1,13 +1,14 @@
 """`graspkit evaluate`: how well each model predicts learners it was not fitted on."""
 
 import argparse
+from typing import Final
 
 from graspkit import analysis
 from graspkit.cli.fit_options import add_fit_options, fit_options, progress_bar
 from graspkit.cli.log_options import add_log_options, read
 from graspkit.cli.output import add_format, show, show_json, table
 
-_MODELS = ("bkt", "extended")
+_MODELS: Final = ("bkt", "extended")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from graspkit.errors import InputError, needs_extra
+from graspkit.errors import InputError, PluginError, needs_extra
+from graspkit.plugins import Group, build
 
 
 def add_fit_options(parser: argparse.ArgumentParser) -> None:
@@ -33,6 +34,10 @@ def fit_options(arguments: argparse.Namespace) -> dict[str, Any]:
     fixed = dict(arguments.fix)
     if len(fixed) < len(arguments.fix):
         raise InputError("A parameter is fixed twice. Give it once.")
+    try:
+        build(Group.EVIDENCE_RULES, arguments.evidence)
+    except PluginError as error:  # a wrong call, found before a long log is read
+        raise InputError(str(error)) from error
     return {"evidence": arguments.evidence, "fixed": fixed, "forgetting": arguments.forgetting}
 
 

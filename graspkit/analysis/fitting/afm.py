@@ -67,7 +67,8 @@ def fit_afm(rows: Rows, weights: Floats, concepts: list[str]) -> AfmFit:
         values=np.column_stack([np.ones(len(rows.concept), np.float32), _earlier(rows)]).ravel(),
         groups=(rows.learner + abilities.start)[:, None].copy(),
     )
-    coefficients, precision = np.zeros(abilities.stop), np.full(abilities.stop, FIRST_PRECISION)
+    coefficients: Floats = np.zeros(abilities.stop)
+    precision = np.full(abilities.stop, FIRST_PRECISION)
     precision[0], precision[intercepts] = _MEAN_PRECISION, _INTERCEPT_PRECISION
     precision[slopes] = _SLOPE_PRECISION
 

@@ -115,7 +115,7 @@ def _columns(features: int, concepts: list[str], items: Items) -> _Columns:
 
 def _design(rows: Rows, items: Items, columns: _Columns) -> Design:
     _, concept_eases, problem_eases, _ = columns.spans()
-    column_of = {
+    column_of: dict[object, int] = {
         key: n for n, key in enumerate([*columns.problems, *columns.steps], problem_eases.start)
     }
     groups: Integers = np.array(

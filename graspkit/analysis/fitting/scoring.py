@@ -51,11 +51,12 @@ def estimate(histories: Histories, space: Space, centre: Floats) -> Estimates:
     open_trees = np.arange(count)
     best = _posterior(forest, open_trees, np.tile(centre, (count, 1)), space, centre)
     reach, iterations = np.ones(count), np.zeros(count, np.int64)
+    curvature = best.information.copy()
     for _ in range(MAX_ITERATIONS):
         gradient = best.gradient[open_trees]
-        step = np.linalg.solve(best.information[open_trees], gradient[..., None])[..., 0]
+        step = np.linalg.solve(curvature[open_trees], gradient[..., None])[..., 0]
         promising = (step * gradient).sum(axis=1) / 2 > TOLERANCE
-        open_trees, step = open_trees[promising], step[promising]
+        open_trees, step, gradient = open_trees[promising], step[promising], gradient[promising]
         if not len(open_trees):
             break
         step *= (reach[open_trees] / np.maximum(1, abs(step).max(axis=1) / _LONGEST_STEP))[:, None]
@@ -63,6 +64,9 @@ def estimate(histories: Histories, space: Space, centre: Floats) -> Estimates:
         better = tried.value > best.value[open_trees]
         for kept, new in zip(best, tried, strict=True):
             kept[open_trees[better]] = new[better]
+        curvature[open_trees] = _corrected(
+            best.information[open_trees], step, gradient - tried.gradient
+        )
         reach[open_trees] = np.minimum(1, reach[open_trees] * np.where(better, 2, 0.5))
         iterations[open_trees] += 1
 
@@ -87,3 +91,17 @@ def _posterior(
         (gradient[:, None] @ stretch)[:, 0] - away / SPREAD,
         stretch.mT @ information @ stretch + np.eye(5) / SPREAD**2,
     )
+
+
+def _corrected(curvature: Floats, step: Floats, fall: Floats) -> Floats:
+    """The curvature, made to agree with the gradient's fall over a step (a damped BFGS update).
+
+    Real learners are not BKT's, so the Fisher information alone would only creep to the top.
+    """
+    foreseen = (curvature @ step[..., None])[..., 0]
+    expected, found = (step * foreseen).sum(axis=1), (step * fall).sum(axis=1)
+    trust = 0.8 * expected / np.maximum(expected - found, 0.8 * expected)
+    fall = foreseen + trust[:, None] * (fall - foreseen)
+    fall, foreseen = (v / np.sqrt((step * v).sum(axis=1))[:, None] for v in (fall, foreseen))
+    added: Floats = fall[..., None] * fall[:, None] - foreseen[..., None] * foreseen[:, None]
+    return curvature + added
