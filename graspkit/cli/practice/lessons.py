@@ -5,11 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from graspkit.course.lessons import lesson_file
 from graspkit.course.model import Concept, Course, KnowledgePoint
 from graspkit.mastery.events import Event, TaskKind
 from graspkit.practice.tasks import Task
-
-_FILE_ENDINGS = (".md", ".txt", ".html")
 
 
 class Lessons:
@@ -54,8 +53,7 @@ class Lessons:
 
     def _text(self, concept: Concept, written: str) -> str:
         """The text itself, or that of the file it names, if that is within the course's folder."""
-        name = written.strip()
-        if not name.lower().endswith(_FILE_ENDINGS) or len(name.split()) > 1 or ":" in name:
+        if (name := lesson_file(written)) is None:
             return written
         entries = self._course.manifest.courses if self._course.manifest else ()
         folders = [Path(entry.file).parent for entry in entries if entry.id == concept.course]

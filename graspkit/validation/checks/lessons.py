@@ -1,15 +1,14 @@
 """Whether lessons exist, can be read, and show how it is done."""
 
 import os
-import re
 from collections.abc import Iterator
 
 from graspkit.course.findings import quoted
+from graspkit.course.lessons import lesson_file
 from graspkit.validation.checks.subject import Fault, Subject
 from graspkit.validation.checks.words import word_count
 
 _LONGEST_INSTRUCTION = 100
-_is_path = re.compile(r"[\w./-]+\.(?:md|txt|html)", re.IGNORECASE).fullmatch
 
 
 def missing_lessons(subject: Subject) -> Iterator[Fault]:
@@ -22,8 +21,8 @@ def missing_lessons(subject: Subject) -> Iterator[Fault]:
             ("instruction", point.instruction),
             ("workedExample", point.worked_example),
         ):
-            path = (text or "").strip()
-            if _is_path(path) and not any(os.path.isfile(os.path.join(f, path)) for f in folders):
+            path = lesson_file(text)
+            if path and not any(os.path.isfile(os.path.join(f, path)) for f in folders):
                 message = f"The lesson file {quoted(path)} does not exist."
                 mend = "Add it, relative to the course file, or write the lesson here."
                 yield Fault("missing-lesson", place.at(key), message, mend)
