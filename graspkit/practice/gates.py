@@ -1,6 +1,7 @@
 """Gating: which concepts are on the frontier, and which problems a learner may be served."""
 
 from collections.abc import Collection
+from operator import itemgetter
 from typing import NamedTuple
 
 from graspkit.mastery.bits import flags, mask_of, mask_where, members
@@ -41,6 +42,8 @@ class Gatekeeper:
             for number, section in enumerate(catalog.sections)
             if section.exam
         ]
+        # The first concept is repeated so that one concept alone gives a tuple too.
+        self._levels_of = [itemgetter(own[0], *own) for own in catalog.concepts_of]
         self._locks: dict[frozenset[int], int] = {}
         self._shared: dict[tuple[int, int, int], Gates] = {}
         # Nothing is open when all is locked, which gives the first real gates a starting point.
@@ -109,12 +112,12 @@ class Gatekeeper:
             if level != levels[concept]:
                 levels[concept] = level
                 moved.add(concept)
-        for problem in {problem for concept in moved for problem in catalog.problems_of[concept]}:
-            own = [levels[concept] for concept in catalog.concepts_of[problem]]
-            allowed = min(own) and self.in_pool(problem)
-            if bool(allowed) != bool(offers[problem]):
+        for problem in set[int]().union(*map(catalog.problems_of.__getitem__, moved)):
+            own = self._levels_of[problem](levels)
+            shut = CLOSED in own or not self.in_pool(problem)
+            if shut == bool(offers[problem]):
                 moved.update(catalog.concepts_of[problem])
-            offers[problem] = max(own) if allowed else CLOSED
+            offers[problem] = CLOSED if shut else FRONTIER if FRONTIER in own else OPEN
         for concept in moved:
             has_problem = any(map(offers.__getitem__, catalog.problems_of[concept]))
             wanted = levels[concept] == FRONTIER and not has_problem

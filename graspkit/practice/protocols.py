@@ -24,7 +24,11 @@ class Selector(Protocol):
 
 @runtime_checkable
 class FastForward(Protocol):
-    """Decides, after each answer, how much of the problem to skip."""
+    """Decides, after each answer, how much of the problem to skip.
+
+    Optional: `skips`, which tells selectors that look ahead what to expect: "none", "endings"
+    (the default) or "any".
+    """
 
     def skip(self, learner: LearnerView, remaining: Sequence[Step], rng: Random) -> int:
         """How many of the remaining steps to skip, counted from the first of them."""
