@@ -39,8 +39,10 @@ class Cells:
         places = []
         for block in table.blocks(list(coded | ordered)):
             places.append(block.places)
-            for column, parts in coded.items():
-                parts.append(_coded(block.rows[column]))
+            for parts, part in zip(
+                coded.values(), _all_coded(block.rows[list(coded)]), strict=True
+            ):
+                parts.append(part)
             for column, pieces in ordered.items():
                 pieces.append(_packed(block.rows[column]))
         self.places = pl.concat(places)
@@ -182,9 +184,17 @@ def as_text(column: pl.Series) -> pl.Series:
 
 
 def _coded(column: pl.Series) -> Coded:
-    text = as_text(column)
-    values = text.drop_nulls().unique()
-    return Coded(values, text.cast(pl.Enum(values)).to_physical())
+    return _all_coded(column.to_frame())[0]
+
+
+def _all_coded(columns: pl.DataFrame) -> list[Coded]:
+    """Several at once, which polars spreads over its threads."""
+    texts = pl.DataFrame([as_text(column).alias(str(n)) for n, column in enumerate(columns)])
+    distinct = [lists[0] for lists in texts.select(pl.all().drop_nulls().unique().implode())]
+    codes = texts.select(
+        pl.nth(number).cast(pl.Enum(values)).to_physical() for number, values in enumerate(distinct)
+    )
+    return list(map(Coded, distinct, codes))
 
 
 def _joined(parts: Sequence[Coded]) -> Coded:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
 from types import MappingProxyType
 
+import numpy as np
 import polars as pl
 
 from graspkit.analysis.logs.log import KIND, LEVEL, Dropped, Log, LogFormat
@@ -115,8 +116,10 @@ class Draft:
     def _sort_by(self, keys: Sequence[str]) -> None:
         if len(keys) == 1 and self.rows[keys[0]].to_physical().is_sorted():
             return
-        by = [pl.col(key).to_physical() for key in keys]
-        order = self.rows.select(pl.arg_sort_by(by, maintain_order=True)).to_series()
+        # numpy's stable sort makes use of the runs that logs have, and needs little memory.
+        by = [self.rows[key].to_physical().fill_null(0).to_numpy() for key in reversed(keys)]
+        order = pl.Series(np.lexsort(by).astype(np.uint32))
+        del by
         columns = self.rows.get_columns()
         self.rows = pl.DataFrame()
         for number, column in enumerate(columns):  # one at a time, to hold few copies

@@ -25,6 +25,9 @@ def tidied(values: pl.Series, keep: Collection[str] = ()) -> pl.Series:
 
 def parse_numbers(text: pl.Series, table: Table, refuse: Refuse) -> pl.Series:
     """`tidied` text as finite floats, or null where it is no number."""
+    whole = text.cast(pl.Int64, strict=False)
+    if whole.null_count() == text.null_count():
+        return whole.cast(pl.Float64)
     text = text.str.replace("−", "-").str.replace_all(r"(\d)[ '’](\d{3})", "$1$2")
     percent = text.str.ends_with("%")
     text = text.str.strip_chars_end("% ")

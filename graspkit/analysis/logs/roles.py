@@ -80,9 +80,9 @@ class Meaning:
             raise InputError(f"This kind of log has no use for a column as {listed(unused)}.")
         roles = dict(chosen)
         for role, usual in names.items():
-            free = (name for name in usual if table.find(name) not in chosen.values())
-            if role not in self.columns and (name := next(filter(table.find, free), None)):
-                roles[role] = table.require(name)
+            found = filter(None, map(table.find, () if role in self.columns else usual))
+            if column := next((c for c in found if c not in chosen.values()), None):
+                roles[role] = column
         if self.concept_map is not None and "problem" in roles and "concept" not in chosen:
             roles["concept"] = roles["problem"]
         if missing := [role for role in REQUIRED if role not in roles and role in names]:

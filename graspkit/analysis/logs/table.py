@@ -14,6 +14,7 @@ from graspkit.errors import DataError, InputError, suggestion
 
 # The header is looked for among this many rows.
 HEADER_ROWS = 100
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
 def option(name: str, value: object) -> str:
@@ -76,10 +77,18 @@ class Table:
     spelling: Spelling
     separator: str | None = None
     columns: tuple[str, ...] = attrs.field(init=False)
+    _by_key: dict[str, list[tuple[str, str]]] = attrs.field(init=False, repr=False)
 
     @columns.default
     def _columns(self) -> tuple[str, ...]:
         return unique_names(self.header)
+
+    @_by_key.default
+    def _index(self) -> dict[str, list[tuple[str, str]]]:
+        index: dict[str, list[tuple[str, str]]] = {}
+        for column, written in zip(self.columns, self.header, strict=True):
+            index.setdefault(folded(written or column), []).append((column, written or column))
+        return index
 
     def find(self, *names: str) -> str | None:
         """The column with the first of these names, whatever its case, spaces and punctuation."""
@@ -93,10 +102,9 @@ class Table:
         return None
 
     def all_named(self, name: str) -> list[str]:
-        pairs = list(zip(self.columns, self.header, strict=True))
-        exact = [column for column, written in pairs if name in (column, written)]
-        key = folded(name)
-        return exact or [column for column, written in pairs if key and folded(written) == key]
+        alike = self._by_key.get(folded(name), [])
+        exact = [column for column, written in alike if written == name]
+        return exact or [column for column, _ in alike] or [c for c in self.columns if c == name]
 
     def require(self, name: str) -> str:
         if column := self.find(name):
@@ -113,7 +121,7 @@ class Table:
 
 def folded(name: str) -> str:
     """A name without its case, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+    return _NOT_ALPHANUMERIC.sub("", unicodedata.normalize("NFKC", name).casefold())
 
 
 def unique_names(header: Iterable[str]) -> tuple[str, ...]:

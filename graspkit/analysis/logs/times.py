@@ -1,5 +1,7 @@
 """Dates and times as people write them. Whatever could mean two moments is refused."""
 
+import re
+
 import polars as pl
 
 from graspkit.analysis.logs.numbers import Refuse
@@ -26,14 +28,30 @@ def packed(text: pl.Series) -> pl.Series:
     """Text as numbers or times, if it is all in one machine spelling. That is quick, and small."""
     sample = text.drop_nulls().head(1)
     if sample.str.contains(_ISO).any():
-        gap, offset = sample[0][10], "%#z" if sample.str.contains(r":.*[Z+-]")[0] else ""
-        pattern = f"%Y-%m-%d{gap}%H:%M:%S%.f{offset}"
-        typed = text.str.to_datetime(pattern, time_unit="us", strict=False, cache=False)
+        typed = _iso_times(text, sample)
     elif sample.str.contains(r"^\d{4,}\.\d+$").any():
         typed = text.cast(pl.Float64, strict=False).fill_nan(None)
     else:
         typed = text.cast(pl.Int64, strict=False)
     return typed if typed.null_count() == text.null_count() else text
+
+
+def _iso_times(text: pl.Series, sample: pl.Series) -> pl.Series:
+    def parsed(times: pl.Series, ending: str) -> pl.Series:
+        pattern = f"%Y-%m-%d{sample[0][10]}%H:%M:%S{ending}"
+        return times.str.to_datetime(pattern, time_unit="us", strict=False, cache=False)
+
+    ending = sample[0][19:]
+    general = "%.f%#z" if re.search("[Z+-]", ending) else "%.f"
+    if not ((text.str.len_bytes() == len(sample[0])) & text.str.ends_with(ending)).all():
+        return parsed(text, general)
+    # A pattern of fixed width is eight times as quick, so a shared ending is read just once.
+    first = parsed(sample, general)
+    return (
+        parsed(text, ending).to_physical()
+        - parsed(sample, ending).to_physical()
+        + first.to_physical()
+    ).cast(first.dtype)
 
 
 def from_unix(numbers: pl.Series) -> pl.Series | None:

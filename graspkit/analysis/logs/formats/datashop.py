@@ -21,6 +21,7 @@ _SHARED = {
     "learner": ("Anon Student Id",),
     "problem": ("Problem Name",),
     "step": ("Step Name",),
+    "order": ("Row",),
 }
 _STEPS = _SHARED | {
     "correct": ("First Attempt", "Correct First Attempt"),
@@ -74,7 +75,7 @@ def read_steps(table: Table, meaning: Meaning) -> Log:
         draft.drop_repeats([*source.visit, *draft.having("step", "at"), "tag"])
     if draft.having("first", "hints", "corrects", "incorrects"):
         _read_help(draft)
-    draft.sort(*draft.having("at", "rank"))
+    draft.sort(*draft.having("at", "rank", "order"))
     if draft.having("step") and draft.having("at", "view"):
         # Older exports give a step one row for each skill.
         key = [*source.visit, "correct", *draft.having("at"), "step"]
@@ -123,12 +124,7 @@ def read_transactions(table: Table, meaning: Meaning) -> Log:
         hints=hint.cast(pl.UInt16),
     )
     step = [*source.visit, *draft.having("step")]
-    times = draft.having("at", "rank")
-    if times and draft.having("attempt"):
-        # Times are in whole seconds. Within one, a step's tries still go by their number.
-        tied = [*step, *times]
-        draft.add(tie=pl.col("row").sort().gather(_rank("attempt")).over(tied))
-    draft.sort(*times, *draft.having("tie"))
+    draft.sort(*draft.having("at", "rank", "order"))
     if draft.having("attempt"):
         # Problem View is often blank, but the count starts again with each view.
         draft.add(turn=(pl.col("attempt") == 1).fill_null(False).cum_sum().over(step))
@@ -137,10 +133,6 @@ def read_transactions(table: Table, meaning: Meaning) -> Log:
         draft.sum_tries(step)
     draft.drop_blank(tag=NO_CONCEPT)
     return source.finish(draft, LogFormat.DATASHOP_TRANSACTIONS)
-
-
-def _rank(column: str) -> pl.Expr:
-    return pl.col(column).fill_null(0).rank("ordinal") - 1
 
 
 class _Export:
@@ -178,6 +170,8 @@ class _Export:
             self.columns["sample"] = cells.ids(sample)
         if "time" in roles:
             self.columns |= timing(cells, _when(cells, roles["time"], more.get("zone")))
+        if "order" in roles:
+            self.columns["order"] = cells.when(roles["order"])
 
     def draft(self) -> Draft:
         return Draft(self.cells.table.name, self.columns, self._tags, self.cells.placer())

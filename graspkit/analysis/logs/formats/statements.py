@@ -159,6 +159,8 @@ def _result(result: Record) -> str | None:
 
 
 def _text(value: Any) -> str | None:
+    if value is None or (type(value) is str and value.isascii()):
+        return value
     if isinstance(value, dict | list):
         raise TypeError
-    return None if value is None else str(value).encode(errors="backslashreplace").decode()
+    return str(value).encode(errors="backslashreplace").decode()

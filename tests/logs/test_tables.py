@@ -1,0 +1,195 @@
+"""Plain tables, ASSISTments, DataShop and the KDD Cup: from rows to opportunities."""
+
+import json
+import random
+
+import polars as pl
+import pytest
+
+from graspkit.analysis import read_log
+from tests.logs.helpers import CLEAN, CLEAN_ROWS, column, dropped, refusal, rows
+
+OUTCOME = ("correct", "assistance")
+
+
+def test_a_log_without_help_columns_is_unknown(saved):
+    log = read_log(saved(CLEAN))
+    assert (column(log, "assistance"), log.has_assistance) == (["unknown"] * 3, False)
+    assert json.loads(log.to_json())["opportunities"] == 3
+
+
+def test_any_columns_can_be_mapped(saved):
+    path = saved("Mark book\nWho,Topic,OK,skill\nada,add,1,z\nada,sub,0,z\nbo,add,0,z\n")
+    log = read_log(path, columns={"learner": "who", "concept": "Topic", "correct": "OK"})
+    assert rows(log) == CLEAN_ROWS
+    assert "Did you mean 'Topic'?" in refusal(path, columns={"learner": "Who", "concept": "Topik"})
+
+
+def test_a_concept_map_gives_problems_their_concepts(saved):
+    path = saved("learner,item,correct\na,q1,1\na,q2,0\na,q3,0\n")
+    table = saved("problem,concept\nq1,x\nq1,y\nq2,y\n", "map.csv")
+    for concept_map in (table, {"q1": ["x", "y"], "q2": "y"}):
+        log = read_log(path, concept_map=concept_map)
+        assert (column(log, "concepts"), dropped(log)) == ([["x", "y"], ["y"]], {"no concept": 1})
+
+
+def test_dropped_rows_are_reported_with_their_lines(saved):
+    log = read_log(saved(CLEAN + "\n,add,1\ncy,,1\ncy,add,\ncy,add,NA\n"))
+    assert [str(each) for each in log.dropped] == [
+        "1 row: no learner (line 6)",
+        "1 row: no concept (line 7)",
+        "2 rows: no outcome (line 8, line 9)",
+    ]
+
+
+def test_the_highest_level_that_any_column_shows(saved):
+    lines = ["1,0,1,", "1,0,3,", "0,2,3,", "1,1,1,Answer", "1,,,", "1,,,none", ",,,system"]
+    header = "learner,skill,correct,hints,attempts,assistance\n"
+    log = read_log(saved(header + "".join(f"a,k,{line}\n" for line in lines)))
+    assert column(log, "assistance") == ["none", "retry", "hint", "answer", "unknown", "none"]
+    assert dropped(log) == {"a skipped step": 1}
+    assert "is none of" in refusal(saved(header + "a,k,1,0,1,lots\n"))
+    assert "is not a count" in refusal(saved(header + "a,k,1,-2,1,\n"))
+
+
+@pytest.mark.parametrize(("name", "values"), [("attempt", "1231"), ("opportunity", "xxxy")])
+def test_wrong_wrong_right_is_one_opportunity(name, values):
+    frame = pl.DataFrame(
+        {"learner": "a", "skill": "k", "correct": [0, 0, 1, 1], name: list(values)}
+    )
+    log = read_log(frame)
+    assert rows(log, *OUTCOME) == [(True, "retry"), (True, "unknown")]
+    assert log.opportunity_of_row().to_list() == [0, 0, 0, 1]
+
+
+def test_an_attempt_column_that_counts_something_else():
+    frame = pl.DataFrame({"learner": "a", "skill": "k", "correct": [1, 1, 1], "attempt": [1, 2, 3]})
+    assert column(read_log(frame), "assistance") == ["unknown"] * 3
+    frame = frame.with_columns(attempt=pl.Series([1, 3, 1]))
+    assert "--column attempts=attempt" in refusal(frame)
+    log = read_log(frame, columns={"attempts": "attempt"})
+    assert column(log, "assistance") == ["none", "retry", "none"]
+
+
+def test_an_answer_with_a_row_for_each_concept_is_one_opportunity():
+    frame = pl.DataFrame({"learner": "a", "item": list("ppqq"), "skill": list("xyxz")})
+    log = read_log(frame.with_columns(correct=pl.Series([1, 1, 0, 0])))
+    assert rows(log, "concepts", "correct") == [(["x", "y"], True), (["x", "z"], False)]
+    assert log.opportunity_of_row().to_list() == [0, 0, 1, 1]
+    # Where such rows differ anywhere, they are the steps of a problem.
+    assert len(read_log(frame.with_columns(correct=pl.Series([1, 1, 0, 1])))) == 4
+
+
+def test_an_order_id_that_learners_share_only_counts():
+    frame = pl.DataFrame({"order_id": 1, "user_id": list("aabb"), "skill_name": list("xyxy")})
+    assert len(read_log(frame.with_columns(correct=1))) == 4
+
+
+def test_shuffled_timed_rows_give_the_same_log():
+    draw = random.Random(0)
+    answers = [
+        {"user": draw.choice("abc"), "kc": draw.choice("xyz"), "correct": n % 3 > 0, "ts": n}
+        for n in range(200)
+    ]
+    assert read_log(answers).frame.equals(read_log(draw.sample(answers, 200)).frame)
+
+
+def test_sittings_and_subsets():
+    frame = pl.DataFrame(
+        {"learner": list("aaaaab"), "problem": list("ppppqq"), "step": list("121211")}
+    )
+    log = read_log(frame.with_columns(skill=pl.lit("k"), correct=1))
+    assert column(log, "sitting") == [1, 1, 2, 2, 3, 4]
+    assert log.subset(["b", "nobody"]).opportunity_of_row().to_list() == [None] * 5 + [0]
+
+
+ASSISTMENTS = """\
+order_id,user_id,problem_id,correct,attempt_count,skill_id,skill_name,hint_count,bottom_hint
+100,7,p4,0,1,1.0,Area,0,
+9,7,p1,0,2,1.0,Area,0,
+10,7,p2,0,1,1.0,Area,3,1.0
+11,7,p3,0,1,NA,,0,
+12,7,p3,0,0,5.0,,1,0.0
+10,7,p2,0,1,2.0,Angles,3,1.0
+9,7,p1,0,2,1.0,Area,0,
+101,7,p5,1,1,1_2,Area,0,
+"""
+
+
+def test_assistments(saved):
+    log = read_log(saved(ASSISTMENTS))
+    assert log.format == "assistments"
+    assert rows(log, "concepts", *OUTCOME) == [
+        (["Area"], True, "retry"),
+        (["Angles", "Area"], True, "answer"),
+        (["5"], True, "hint"),
+        (["Area"], False, "none"),
+        (["Angles", "Area"], True, "none"),
+    ]
+    assert dropped(log) == {"no concept": 1, "repeats an earlier row": 1}
+    assert log.opportunity_of_row().to_list() == [3, 0, 1, None, 2, 1, 0, 4]
+
+
+def tabs(*lines):
+    return "".join(line.replace("|", "\t") + "\n" for line in lines)
+
+
+STEPS = tabs(
+    "Sample|Anon Student Id|Problem Name|Problem View|Step Name|First Transaction Time|"
+    "First Attempt|Incorrects|Hints|Corrects|KC (Fine)|KC (Single-KC)|KC (Coarse)",
+    "all|s|p|1|b|2007-05-18 10:00:02|incorrect|1|0|1|y|one|c",
+    "all|s|p|1|a|2007-05-18 10:00:01|correct|2|1|2|x~~y|one|c",
+    "all|s|p|1|c|2007-05-18 10:00:03|hint|0|2|0|x|one|c",
+    "all|s|p|2|a|2007-05-18 10:00:04|incorrect|1|0|0|x|one|c",
+    "all|s|p|2|b|2007-05-18 10:00:05|study|0|0|0|x|one|c",
+    "some|s|p|1|b|2007-05-18 10:00:02|incorrect|1|0|1|y|one|c",
+)
+
+
+def test_datashop_steps(saved):
+    path = saved(STEPS)
+    assert '--column "concept=KC (Fine)"' in refusal(path)
+    log = read_log(path, columns={"concept": "Fine"})
+    assert rows(log, "concepts", *OUTCOME, "hints") == [
+        (["x", "y"], True, "none", 0),
+        (["y"], True, "retry", 0),
+        (["x"], False, "hint", 2),
+        (["x"], False, "none", 0),
+    ]
+    assert dropped(log) == {"no outcome": 1, "repeats an earlier row": 1}
+    assert len(set(column(log, "sitting"))) == 2
+    assert read_log(saved(STEPS.replace("Coarse", "Default"))).concepts == ("c",)
+
+
+def test_datashop_transactions(saved):
+    path = saved(
+        tabs(
+            "Anon Student Id|Time|Time Zone|Problem Name|Problem View|Step Name|Attempt At Step|"
+            "Outcome|KC (Default)|KC Category (Default)|KC (Default)",
+            "s|2007-01-18 10:00:01|US/Eastern|p||a|1|HINT|||",
+            "s|2007-01-18 10:00:02|US/Eastern|p||b|1|CORRECT|y|cat|",
+            "s|2007-01-18 10:00:03|US/Eastern|p||a|2|CORRECT|x|cat|y",
+            "s|2007-01-18 10:00:04|US/Eastern|p||b|2|INCORRECT|y|cat|",
+            "s|2007-01-18 10:00:05|US/Eastern|p|||||||",
+            "s|2007-01-18 10:00:06|US/Eastern|p||a|1|INCORRECT|x|cat|y",
+        )
+    )
+    log = read_log(path)
+    assert rows(log, "step", "concepts", *OUTCOME, "hints") == [
+        ("a", ["x", "y"], True, "hint", 1),
+        ("b", ["y"], True, "none", 0),
+        ("a", ["x", "y"], False, "none", 0),
+    ]
+    assert dropped(log) == {"no outcome": 1, "a try after a right one": 1}
+    assert column(log, "at")[0].hour == 15
+
+
+def test_kdd_cup_without_tallies_is_unknown(saved):
+    header = "Row|Anon Student Id|Correct First Attempt|KC(Default)"
+    log = read_log(saved(tabs(header, "2|s|0|[SkillRule: a; {b, c}]", "1|s|1|x", "3|s|1|")))
+    assert log.format == "kdd-cup"
+    assert rows(log, "concepts", *OUTCOME) == [
+        (["x"], True, "unknown"),
+        (["[SkillRule: a; {b, c}]"], False, "unknown"),
+    ]
+    assert "no outcome" in refusal(saved(tabs(header, "1|s||x")))
