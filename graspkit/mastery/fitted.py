@@ -9,7 +9,7 @@ from graspkit.course.inheritance import degeneracy
 from graspkit.course.model import Concept
 from graspkit.course.policy import BktParameters
 from graspkit.errors import InputError
-from graspkit.mastery.bkt import p_correct
+from graspkit.mastery.bkt import MAX_ODDS, p_correct, to_probability, update
 from graspkit.mastery.catalog import Catalog
 from graspkit.mastery.evidence import Assistance
 from graspkit.mastery.extended import Running, combine
@@ -98,4 +98,18 @@ class Fitted:
                 f"The bkt block of {concept.id!r} does not go with the model's parameters. "
                 f"{fault[0]} Override both, or neither."
             )
+        if merged.forget and (best := _ceiling(merged)) < concept.policy.mastery.threshold:
+            raise InputError(
+                f"With the model's forgetting, P for {concept.id!r} levels off at {best:.3f}, so "
+                "it could not be mastered. Fit without forgetting, or give the concept a lower "
+                "pF or mastery threshold."
+            )
         return merged
+
+
+def _ceiling(given: BktParameters) -> float:
+    """Where P settles under right answers alone."""
+    odds = MAX_ODDS
+    for _ in range(100):
+        odds = update(odds, 1.0, given.learn, given.slip, given.guess, given.forget)
+    return to_probability(odds)

@@ -95,6 +95,16 @@ def test_an_override_that_would_make_the_model_degenerate_is_refused():
         gk.Tutor(course(", bkt: {pG: 0.7}"), model=model)
 
 
+def test_forgetting_that_would_put_mastery_out_of_reach_is_refused():
+    model = fit(table([("u", "a", 1)]), fixed={"forget": 0.2})
+    with pytest.raises(gk.InputError, match="'a' levels off"):
+        gk.Tutor(course(), model=model)
+    tutor = gk.Tutor(course(", bkt: {pF: 0.01}"), model=model)
+    for _ in range(10):
+        tutor.record("ada", concept="a", correct=True, assistance="none")
+    assert tutor.state("ada", "a").mastery_state == "mastered"
+
+
 def test_a_model_of_other_concepts_is_refused():
     with pytest.raises(gk.InputError, match="none of the concepts"):
         gk.Tutor(course(), model=fit(table([("u", "other", 1)])))
