@@ -26,8 +26,8 @@ class Database:
         self.tables = tables
         self.is_sqlite = engine.dialect.name == "sqlite"
         self.ready = False  # the tables are known to be there
-        self._timeout = timeout
-        self._owned = owned
+        self.timeout = timeout
+        self.owned = owned
         self._one_connection = isinstance(engine.pool, sa.StaticPool)
         # COPY goes straight to the driver, whose errors SQLAlchemy then does not wrap.
         self.errors = (sa.exc.SQLAlchemyError, engine.dialect.loaded_dbapi.Error)
@@ -40,7 +40,7 @@ class Database:
         """Run queries that need no transaction. They may be run again after a failure."""
         if not self.ready:
             self._prepare()
-        return self._read(work)
+        return self._run(work, self._readers)
 
     def transaction(self, lock: Work[object]) -> AbstractContextManager[sa.Connection]:
         """A write transaction that starts with `lock`, which may be run again after a failure."""
@@ -48,56 +48,45 @@ class Database:
             self._prepare()
         return self._transaction(lock)
 
-    def flush_log(self) -> None:
-        """Empty SQLite's write-ahead log, which keeps old copies of pages."""
-
-        def checkpoint(connection: sa.Connection) -> bool:
-            return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
-
-        deadline = time.monotonic() + self._timeout
-        while self.is_sqlite and not self._read(checkpoint):
-            if time.monotonic() > deadline:
-                raise StoreLockedError(
-                    "The rows are deleted, but another connection's open transaction keeps old "
-                    "copies of them in SQLite's write-ahead log. Erase again once it has ended."
-                )
-            time.sleep(0.005)
+    def maintain(self, work: Work[T]) -> T:
+        """Run, in a writer's turn, statements that cannot be in a transaction."""
+        return self._run(work, self._writers)
 
     def close(self) -> None:
-        if self._owned:
+        if self.owned:
             self.engine.dispose()
             self.ready = False
 
     def before_fork(self) -> None:
         # A child that inherits a SQLite connection believes it holds locks that it does not, even
         # on connections it opens later, and can lose commits.
-        if self._owned and self.is_sqlite and not self._one_connection:
+        if self.owned and self.is_sqlite and not self._one_connection:
             self.engine.dispose()
 
     def after_fork(self) -> None:
         self._set_up_turnstiles()
-        if self._owned and not self.is_sqlite:
+        if self.owned and not self.is_sqlite:
             self.engine.dispose(close=False)  # the sockets are the parent's
 
     def _set_up_turnstiles(self) -> None:
         self._readers: AbstractContextManager[None] = nullcontext()
         self._writers: AbstractContextManager[None] = nullcontext()
         if self._one_connection:
-            self._readers = self._writers = Turnstile(1, self._timeout)
+            self._readers = self._writers = Turnstile(1, self.timeout)
         elif self.is_sqlite:
-            self._writers = Turnstile(1, self._timeout)
-        elif self._owned:
-            self._readers = self._writers = Turnstile(POOL_SIZE, self._timeout)
+            self._writers = Turnstile(1, self.timeout)
+        elif self.owned:
+            self._readers = self._writers = Turnstile(POOL_SIZE, self.timeout)
 
     def _prepare(self) -> None:
-        if not self._read(self.tables.exist):
+        if not self._run(self.tables.exist, self._readers):
             with self._transaction(self.tables.create):
                 pass
         self.ready = True
 
-    def _read(self, work: Work[T]) -> T:
+    def _run(self, work: Work[T], turnstile: AbstractContextManager[None]) -> T:
         try:
-            with self._readers:
+            with turnstile:
                 connection, result = self._start(work)
                 connection.close()
                 return result
@@ -137,14 +126,14 @@ class Database:
         # At a stricter level, a writer would not see what the one it waited for has written.
         level = "TRANSACTION ISOLATION LEVEL READ COMMITTED"
         start = f"BEGIN {level}" if driver.autocommit else f"SET {level}"
-        if not self._owned:
-            start += f"; SET LOCAL lock_timeout = {math.ceil(self._timeout * 1000)}"
+        if not self.owned:
+            start += f"; SET LOCAL lock_timeout = {math.ceil(self.timeout * 1000)}"
         connection.exec_driver_sql(start)
         return bool(driver.autocommit)
 
     def _start(self, work: Work[T]) -> tuple[sa.Connection, T]:
         """A connection on which `work` succeeded, past a busy SQLite file or a dead connection."""
-        deadline = time.monotonic() + self._timeout
+        deadline = time.monotonic() + self.timeout
         reconnected = False
         while True:
             connection = None

@@ -8,7 +8,7 @@ from graspkit.mastery.events import Event
 from graspkit.stores.base import Journal
 from graspkit.stores.sql.loading import Folded
 from graspkit.stores.sql.queries import Queries
-from graspkit.stores.sql.rows import Row, opportunity_digest, to_event, to_row
+from graspkit.stores.sql.rows import ID, OPENS, Row, opportunity_digest, to_event, to_row
 
 # One look-up costs about as much as reading the keys of this many events.
 _KEYS_PER_LOOKUP = 50
@@ -30,7 +30,7 @@ class SqlJournal(Journal):
         self.rows: list[Row] = []
         self._added: dict[str, Event] = {}
         self._opened: set[bytes | None] = set()
-        self._stored: dict[str, Event] | None = None
+        self._stored: dict[str, Row] | None = None
         self._stored_ids: set[str] | None = None  # once known, `_opened` is complete too
         self._lookups_left = _FREE_LOOKUPS + loaded.number // _KEYS_PER_LOOKUP
         if loaded.log is not None:
@@ -41,11 +41,12 @@ class SqlJournal(Journal):
             return self._added[event_id]
         if self._stored_ids is None and self._may_look_up():
             row = self._queries.find(self._connection, self.learner, event_id)
-            return to_event(row) if row else None
-        return self._all_stored()[event_id] if event_id in (self._stored_ids or ()) else None
+        else:
+            row = self._all_stored()[event_id] if event_id in (self._stored_ids or ()) else None
+        return None if row is None else to_event(row)
 
     def events(self) -> Sequence[Event]:
-        return [*self._all_stored().values(), *self._added.values()]
+        return [*map(to_event, self._all_stored().values()), *self._added.values()]
 
     def keep(self, event: Event) -> bool:
         digest = opportunity_digest(event)
@@ -81,14 +82,13 @@ class SqlJournal(Journal):
         self._opened.update(digest for _, digest in keys)
         return False
 
-    def _all_stored(self) -> dict[str, Event]:
+    def _all_stored(self) -> dict[str, Row]:
         if self._stored is not None:
             return self._stored
-        rows = self._queries.tails(self._connection, {self.learner: 0})
-        return self._hold(list(map(to_event, rows)))
+        return self._hold(self._queries.tails(self._connection, {self.learner: 0}))
 
-    def _hold(self, log: list[Event]) -> dict[str, Event]:
-        self._stored = {event.id: event for event in log}
+    def _hold(self, log: Sequence[Row]) -> dict[str, Row]:
+        self._stored = {row[ID]: row for row in log}
         self._stored_ids = set(self._stored)
-        self._opened.update(map(opportunity_digest, log))
+        self._opened.update([row[OPENS] for row in log])
         return self._stored

@@ -12,7 +12,6 @@ from contextlib import suppress
 import attrs
 import sqlalchemy as sa
 
-from graspkit.mastery.events import Event
 from graspkit.mastery.fold import Fold
 from graspkit.mastery.timeline import Timeline
 from graspkit.mastery.timeline_json import load_timeline
@@ -20,7 +19,8 @@ from graspkit.stores.sql.queries import Queries
 from graspkit.stores.sql.rows import LEARNER, NUMBER, STAMP, Row, is_repeat, to_event
 
 # About as many events as can be read and folded in the time it takes to load a snapshot.
-SNAPSHOT_EVERY = 64
+_WORTH_A_SNAPSHOT = 64
+_SNAPSHOT_EVERY = 32
 
 
 @attrs.define
@@ -31,7 +31,11 @@ class Folded:
     number: int = 0
     stamp: int = 0
     saved: int = 0  # the number of the last snapshot known to lead here without a replay
-    log: list[Event] | None = None  # all events, if loading happened to read them
+    log: list[Row] | None = None  # all rows, if loading happened to read them
+
+    @property
+    def needs_snapshot(self) -> bool:
+        return self.number >= max(_WORTH_A_SNAPSHOT, self.saved + _SNAPSHOT_EVERY)
 
     def catch_up(self, rows: Sequence[Row]) -> bool:
         """Fold in the rows from this one's last on. False if that cannot give the right state."""
@@ -68,13 +72,13 @@ class Loader:
                 current[learner] = Folded(Timeline(fold, fold.start(learner)), log=[])
             elif cached and (cached.number, cached.stamp) == (number, stamp):
                 current[learner] = cached
-            elif cached and number - cached.number <= SNAPSHOT_EVERY:
+            elif cached and number - cached.number <= _WORTH_A_SNAPSHOT:
                 behind[learner] = cached
         if len(current) == len(learners):
             return current
         current |= self._caught_up(connection, behind)
 
-        long = {n: 0 for n in learners if n not in current and ends[n][NUMBER] >= SNAPSHOT_EVERY}
+        long = {n: 0 for n in learners if n not in current and ends[n][NUMBER] >= _WORTH_A_SNAPSHOT}
         saved = {
             learner: Folded(load_timeline(fold, learner, text), number, stamp, saved=number)
             for learner, number, stamp, text in queries.snapshots(
@@ -85,9 +89,9 @@ class Loader:
 
         rest = {learner: 0 for learner in learners if learner not in current}
         for learner, rows in self._tails(connection, rest).items():
-            log = list(map(to_event, rows))
+            timeline = Timeline.replay(fold, learner, list(map(to_event, rows)))
             number, stamp = (rows[-1][NUMBER], rows[-1][STAMP]) if rows else (0, 0)
-            current[learner] = Folded(Timeline.replay(fold, learner, log), number, stamp, log=log)
+            current[learner] = Folded(timeline, number, stamp, log=rows)
         return current
 
     def give_back(self, learner: str, folded: Folded) -> None:

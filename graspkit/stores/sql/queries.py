@@ -19,6 +19,10 @@ KEPT_SNAPSHOTS = 3
 _COPY_FROM = 8  # rows
 
 
+def _as_pairs(numbers: Mapping[str, int]) -> dict[str, str]:
+    return {"pairs": json.dumps(numbers, ensure_ascii=False)}
+
+
 class _Lookup:
     """A query of the parameters `learner` and `number`, and the same for many such pairs."""
 
@@ -29,8 +33,7 @@ class _Lookup:
         self, connection: sa.Connection, wanted: Mapping[str, int], **given: str
     ) -> Sequence[Row]:
         if len(wanted) > 1:
-            pairs = json.dumps(wanted, ensure_ascii=False)
-            return connection.execute(self._many, {"pairs": pairs, **given}).all()
+            return connection.execute(self._many, _as_pairs(wanted) | given).all()
         for learner, number in wanted.items():
             pair = {"learner": learner, "number": number, **given}
             return connection.execute(self._one, pair).all()
@@ -101,13 +104,19 @@ class Queries:
         self._lock = insert(tables.learners).on_conflict_do_update(
             index_elements=["learner"], set_={"learner": sa.text("''")}, where=sa.text("1 = 0")
         )
+        # Every batch locks in one order, so two cannot deadlock. SQLite's grammar needs the WHERE.
+        in_order = sa.select(pairs.c.key).where(sa.true()).order_by(pairs.c.key)
+        self._lock_many = self._lock.from_select(["learner"], in_order)
         self._add = events.insert()
         self._plain: Any = postgresql.base.PGDialect if in_postgres else sqlite.base.SQLiteDialect
         self._compiled: dict[tuple[sa.Insert, str], str] = {}
 
     def lock(self, connection: sa.Connection, learners: Collection[str]) -> None:
-        """Hold these learners until the transaction ends. One order for all, so no deadlock."""
-        self._insert(connection, self._lock, [(learner,) for learner in sorted(learners)])
+        """Hold these learners until the transaction ends."""
+        if len(learners) == 1:
+            self._insert(connection, self._lock, [tuple(learners)])
+        else:
+            connection.execute(self._lock_many, _as_pairs(dict.fromkeys(learners, 0)))
 
     def find(self, connection: sa.Connection, learner: str, event_id: str) -> Row | None:
         return connection.execute(self._by_id, {"learner": learner, "id": event_id}).first()

@@ -18,9 +18,10 @@ from graspkit.stores.sql.database import Database
 from graspkit.stores.sql.engines import check_backend, make_engine, read_url
 from graspkit.stores.sql.joined import Joined
 from graspkit.stores.sql.journal import SqlJournal
-from graspkit.stores.sql.loading import SNAPSHOT_EVERY, Folded, Loader
+from graspkit.stores.sql.loading import Folded, Loader
 from graspkit.stores.sql.queries import Queries
 from graspkit.stores.sql.rows import ID, LEARNER, NUMBER, STAMP, Row, to_event
+from graspkit.stores.sql.scrubbing import overwriting, scrub
 from graspkit.stores.sql.tables import Tables
 from graspkit.stores.sql.translation import shown
 
@@ -139,12 +140,12 @@ class SqlStore(Store):
         queries = self._queries
         with (
             self._database.transaction(partial(queries.lock, learners=[learner])) as connection,
-            _overwriting(connection),
+            overwriting(connection),
         ):
             count = queries.erase(connection, learner)
         self._loader.forget(learner)
         if self._database is self._own:
-            self._own.flush_log()
+            scrub(self._own)
         return count
 
     def within(self, connection: object) -> "SqlStore":
@@ -169,7 +170,7 @@ class SqlStore(Store):
 
     def _save(self, connection: sa.Connection, fold: Fold, written: dict[str, Folded]) -> None:
         """Snapshot those who would otherwise take long to load."""
-        due = {n: f for n, f in written.items() if f.number - f.saved >= SNAPSHOT_EVERY}
+        due = {learner: folded for learner, folded in written.items() if folded.needs_snapshot}
         if not due:
             return
         course = fold.catalog.course.id
@@ -193,18 +194,3 @@ class SqlStore(Store):
             return True
         found = self._queries.find(connection, row[LEARNER], row[ID])
         return found is not None and found[STAMP] == row[STAMP]
-
-
-@contextmanager
-def _overwriting(connection: sa.Connection) -> Iterator[None]:
-    """Have SQLite zero what is deleted, and leave a caller's connection set as it was."""
-    if connection.dialect.name != "sqlite":
-        yield
-        return
-    before = connection.exec_driver_sql("PRAGMA secure_delete").scalar_one()
-    connection.exec_driver_sql("PRAGMA secure_delete = ON").close()
-    try:
-        yield
-    finally:
-        setting = ("OFF", "ON", "FAST")[before]
-        connection.exec_driver_sql(f"PRAGMA secure_delete = {setting}").close()

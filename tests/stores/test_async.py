@@ -1,0 +1,96 @@
+import asyncio
+import inspect
+import threading
+
+import pytest
+import sqlalchemy as sa
+from sqlalchemy.ext.asyncio import AsyncSession, create_async_engine
+
+import graspkit as gk
+from tests.stores.builders import COURSE, RIGHT, WRONG, attempts, worker
+from tests.support import START
+
+
+def test_it_has_every_call_of_the_tutor_with_the_same_arguments():
+    def parameters(function):
+        return list(inspect.signature(function).parameters.values())
+
+    assert parameters(gk.AsyncTutor) == parameters(gk.Tutor)
+    for name, method in vars(gk.Tutor).items():
+        if not name.startswith("_"):
+            twin = getattr(gk.AsyncTutor, name)
+            assert parameters(twin) == parameters(method)
+            assert inspect.iscoroutinefunction(twin) == (name != "within")
+
+
+def test_concurrent_calls_count_once_and_errors_come_through(url):
+    async def main():
+        async with gk.AsyncTutor(COURSE, store=url, clock=lambda: START) as tutor:
+            calls = (tutor.record("ada", event_id=str(n % 10), **RIGHT) for n in range(30))
+            assert sum(result.duplicate for result in await asyncio.gather(*calls)) == 20
+            with pytest.raises(gk.ConflictError):
+                await tutor.record("ada", event_id="0", **WRONG)
+            return await tutor.next("ada")
+
+    assert asyncio.run(main()) == worker(url).next("ada")
+    assert attempts(worker(url)) == 10
+
+
+def test_the_loop_runs_while_a_call_waits_for_a_lock(url, engine):
+    """Only the loop can release the lock, so a call that blocked it would time out."""
+
+    async def main():
+        tutor = gk.AsyncTutor(COURSE, store=url)
+        await tutor.next("ada")
+        with engine.connect() as connection:
+            await tutor.within(connection).record("ada", **RIGHT)
+            waiting = asyncio.create_task(tutor.record("ada", **RIGHT))
+            await asyncio.sleep(0.05)
+            assert not waiting.done()
+            connection.commit()
+        await waiting
+
+    asyncio.run(main())
+    assert attempts(worker(url)) == 2
+
+
+def test_a_cancelled_record_finishes_and_its_async_hook_is_awaited():
+    entered, go = threading.Event(), threading.Event()
+
+    def clock():
+        entered.set()
+        go.wait()
+        return START
+
+    async def main():
+        heard = asyncio.Queue()
+        tutor = gk.AsyncTutor(COURSE, clock=clock, on_transition=heard.put)
+        call = asyncio.create_task(tutor.record("ada", event_id="one", **RIGHT))
+        await asyncio.to_thread(entered.wait)
+        call.cancel()
+        go.set()
+        assert (await asyncio.wait_for(heard.get(), 30)).to_state == "in_progress"
+        assert (await tutor.record("ada", event_id="one", **RIGHT)).duplicate
+        with pytest.raises(gk.InputError, match="cannot await"):
+            tutor.within(object())
+
+    asyncio.run(main())
+
+
+@pytest.mark.parametrize("kind", ["connection", "session"])
+def test_it_joins_an_async_transaction(postgres_url, kind):
+    async def main():
+        heard = asyncio.Queue()
+        tutor = gk.AsyncTutor(COURSE, store=postgres_url, on_transition=heard.put)
+        engine = create_async_engine(sa.make_url(postgres_url).set(drivername="postgresql+psycopg"))
+        async with engine.connect() if kind == "connection" else AsyncSession(engine) as theirs:
+            await tutor.within(theirs).record("bob", **RIGHT)
+            await theirs.rollback()
+            await tutor.within(theirs).record_many([{"learner": "ada", **RIGHT}] * 70)
+            assert heard.empty()
+            await theirs.commit()
+        await engine.dispose()
+        assert (heard.qsize(), heard.get_nowait().learner) == (1, "ada")
+        assert await tutor.learners() == ("ada",)
+
+    asyncio.run(main())

@@ -1,0 +1,204 @@
+"""Workers that share nothing but the database."""
+
+import multiprocessing
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from random import Random
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+import graspkit as gk
+from graspkit.mastery.fold import Fold
+from tests.benchmarks import stress
+from tests.stores.builders import (
+    COURSE,
+    COURSE_TEXT,
+    RIGHT,
+    WRONG,
+    attempts,
+    contents,
+    execute,
+    fill,
+    statements,
+    worker,
+)
+from tests.support import START
+
+FORK = multiprocessing.get_context("fork")
+pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+
+
+def in_processes(count, work):
+    """Run `work(number)` in forked processes that start together. Returns their exit codes."""
+    barrier = FORK.Barrier(count)
+
+    def run(number):
+        barrier.wait()
+        work(number)
+
+    processes = [FORK.Process(target=run, args=(number,)) for number in range(count)]
+    for process in processes:
+        process.start()
+    for process in processes:
+        process.join()
+    return [process.exitcode for process in processes]
+
+
+def with_threshold(threshold):
+    return gk.parse_course(f"{COURSE_TEXT}policy: {{mastery: {{threshold: {threshold}}}}}")
+
+
+def test_first_use_by_many_at_once_with_the_same_event(url):
+    def record(_):
+        os._exit(worker(url).record("ada", event_id="one", **RIGHT).duplicate + 10)
+
+    assert sorted(in_processes(8, record)) == [10] + [11] * 7
+    assert attempts(worker(url)) == 1
+
+
+def test_mastery_survives_a_kill_as_record_returns(url):
+    def master(_):
+        tutor = worker(url)
+        while not any(t.to_state == "mastered" for t in tutor.record("ada", **RIGHT).transitions):
+            pass
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    assert in_processes(1, master) == [-signal.SIGKILL]
+    assert worker(url).state("ada", "a").mastery_state == "mastered"
+
+
+def test_a_tutor_in_use_can_be_forked(url):
+    tutor = worker(url)
+    tutor.record("ada", **RIGHT)
+    assert in_processes(4, lambda _: [tutor.record("ada", **RIGHT) for _ in range(20)]) == [0] * 4
+    assert attempts(tutor) == 81
+
+
+def test_a_child_keeps_its_commits_when_the_parent_closes(sqlite_url):
+    tutor, step = worker(sqlite_url), FORK.Barrier(2)
+    tutor.record("ada", **RIGHT)
+
+    def child():
+        tutor.record("ada", **RIGHT)
+        step.wait()
+        step.wait()
+        tutor.record("ada", **RIGHT)
+
+    process = FORK.Process(target=child)
+    process.start()
+    step.wait()
+    tutor.store.close()
+    step.wait()
+    process.join()
+    assert attempts(worker(sqlite_url)) == 3
+
+
+def test_more_threads_than_connections(url):
+    tutor = worker(url)
+    with ThreadPoolExecutor(40) as pool:
+        list(pool.map(lambda n: tutor.record(f"l{n % 2}", event_id=str(n), **RIGHT), range(200)))
+    assert [attempts(tutor, name) for name in ("l0", "l1")] == [100, 100]
+
+
+def test_stress_on_sqlite(sqlite_url):
+    report = stress.run(sqlite_url, events=1200, processes=4, kills=5)
+    assert report["kills"] and report["duplicates"]
+
+
+def test_stress_on_postgres_with_a_crash(cluster):
+    report = stress.run(cluster.url, events=1200, processes=4, kills=5, cluster=cluster, crashes=1)
+    assert report["kills"] and report["duplicates"] and report["crashes"] == 1
+
+
+@settings(max_examples=12, suppress_health_check=list(HealthCheck))
+@given(seed=st.integers(0, 2**32))
+def test_any_worker_gives_what_one_in_memory_would(url, seed):
+    rng, expected = Random(seed), gk.Tutor(COURSE, clock=lambda: START)
+    workers = [worker(url), worker(url), worker(url, cache_size=0)]
+    workers[0].erase("ada")
+    for turn in range(12):
+        batch = [
+            {
+                "learner": "ada",
+                "event_id": f"{turn}-{number}",
+                "opportunity": rng.choice((None, str(turn), str(turn // 3))),
+                "at": START - timedelta(hours=20 - turn + rng.choice((0, 0, 0, 5))),
+                **rng.choice((RIGHT, WRONG)),
+            }
+            for number in range(rng.choice((1, 1, 2, 30, 70)))
+        ]
+        assert rng.choice(workers).record_many(batch) == expected.record_many(batch)
+        assert rng.choice(workers).progress("ada") == expected.progress("ada")
+
+
+def test_an_erased_learner_who_returns_is_not_mistaken_for_the_old(url):
+    first, second = worker(url), worker(url)
+    fill(first, 70)
+    assert first.state("ada", "a").mastery_state == "mastered"
+    second.erase("ada")
+    fill(second, 71, answer=WRONG)
+    assert first.state("ada", "a") == second.state("ada", "a")
+    assert first.state("ada", "a").mastery_state == "in_progress"
+
+
+def test_a_long_log_is_not_folded_again(url, monkeypatch):
+    tutor = worker(url)
+    fill(tutor, 1000)
+    for _ in range(80):
+        tutor.record("ada", **RIGHT)
+    folded, apply = [], Fold.apply
+    monkeypatch.setattr(Fold, "apply", lambda *given: folded.append(apply(*given)))
+    assert (attempts(tutor), len(folded)) == (1080, 0)
+    assert attempts(worker(url)) == 1080
+    assert len(folded) < 32
+
+
+def test_snapshots_are_only_a_cache_and_old_ones_go(engine):
+    for threshold in (0.8, 0.85, 0.9, 0.95, 0.99):
+        fill(worker(engine, with_threshold(threshold)), 70)
+    assert execute(engine, "SELECT number FROM graspkit_snapshots ORDER BY 1") == [
+        (210,),
+        (280,),
+        (350,),
+    ]
+    before = worker(engine, with_threshold(0.99)).progress("ada")
+    execute(engine, "DELETE FROM graspkit_snapshots")
+    assert worker(engine, with_threshold(0.99)).progress("ada") == before
+
+
+def test_a_snapshot_is_not_served_to_another_version_of_the_course(url):
+    old, new = worker(url), worker(url, with_threshold(0.99999))
+    fill(old, 70, answer=WRONG)
+    fill(old, 4)
+    assert worker(url).state("ada", "a").mastery_state == "mastered"
+    assert new.state("ada", "a").mastery_state == "in_progress"
+
+
+def test_reads_and_duplicates_write_nothing(engine):
+    tutor = worker(engine)
+    fill(tutor, 70)
+    tutor.record("ada", event_id="one", **RIGHT)
+    before = contents(engine)
+    changed = worker(engine, with_threshold(0.9))
+    changed.next("ada")
+    changed.next("stranger")
+    changed.class_view()
+    tutor.preview(changed.course)
+    assert changed.record("ada", event_id="one", **RIGHT).duplicate
+    assert contents(engine) == before
+
+
+def test_a_class_takes_a_few_queries_whatever_its_size(engine):
+    sizes = {f"l{number}": (1, 70, 3)[number % 3] for number in range(150)}
+    tutor = worker(engine)
+    tutor.record_many({"learner": n, **RIGHT} for n, size in sizes.items() for _ in range(size))
+    fresh = worker(engine)
+    fresh.next("l0")
+    seen = statements(engine)
+    view = fresh.class_view()
+    assert {name: row["a"].total_attempts for name, row in view.learners.items()} == sizes
+    assert len(seen) <= 6
