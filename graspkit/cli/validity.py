@@ -40,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="how to treat a learner with different scores for the same thing",
     )
     add("--test-date", metavar="DATE", help="for scores without a date; later work is not used")
+    add("--delay-days", type=float, metavar="X", help="from practice to test, if dates do not say")
     add("--max-score", type=float, metavar="X", help="full marks, if scores are not from 0 to 1")
     add(
         "--test-column",
@@ -67,6 +68,7 @@ def run(arguments: argparse.Namespace) -> int:
         mapping=_mapping(arguments) or None,
         conflicts=arguments.conflicts,
         test_date=arguments.test_date,
+        delay_days=arguments.delay_days,
         max_score=arguments.max_score,
         columns=dict(arguments.test_column) or None,
         name=arguments.name,

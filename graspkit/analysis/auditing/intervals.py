@@ -6,13 +6,13 @@ and the difference of two statistics is a paired contrast.
 """
 
 from abc import ABC, abstractmethod
-from math import atanh, sqrt, tanh
+from math import atanh, hypot, sqrt, tanh
 from typing import Any
 
 import attrs
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtri, stdtrit
+from scipy.special import ndtr, ndtri, stdtrit
 
 from graspkit.analysis.fitting.rows import Floats, Integers
 from graspkit.values import Value
@@ -82,7 +82,7 @@ class Resampler(ABC):
 
 
 class Bootstrap(Resampler):
-    """Draws learners with replacement, and gives percentile intervals."""
+    """Draws learners with replacement, and gives expanded percentile intervals."""
 
     def __init__(self, learner: Integers, counts: "BootstrapCounts") -> None:
         super().__init__(learner)
@@ -99,7 +99,9 @@ class Bootstrap(Resampler):
         learners = min(map(self.learners, groups), default=self._learners)
         if learners < FEWEST_LEARNERS:
             return Estimate(float(draws[0]))
-        low, high = np.nanquantile(draws[1:], [1.0 - _UPPER, _UPPER])
+        # Plain percentiles are too narrow in a small sample, as z is beside Student's t.
+        tail = ndtr(-sqrt(learners / (learners - 1)) * stdtrit(learners - 1, _UPPER))
+        low, high = np.nanquantile(draws[1:], [tail, 1.0 - tail])
         return Estimate(float(draws[0]), float(low), float(high))
 
 
@@ -134,11 +136,13 @@ class Jackknife(Resampler):
         without_each: Draws = own.sum() - np.append(0.0, own)
         return without_each
 
-    def estimate_mean(self, values: Floats) -> Estimate | None:
+    def estimate_mean(self, values: Floats, other_error: float = 0.0) -> Estimate | None:
+        """`other_error` is the standard error of something else that the mean depends on."""
         if self.count < FEWEST_LEARNERS:
             return None
         draws = self.mean(values)
-        value, reach = float(draws[0]), self._quantile() * self._error(draws)
+        value = float(draws[0])
+        reach = self._quantile() * hypot(jackknife_error(draws[1:]), other_error)
         return Estimate(value, value - reach, value + reach)
 
     def estimate_share(self, values: Floats) -> Estimate | None:
@@ -146,7 +150,7 @@ class Jackknife(Resampler):
         if self.count < FEWEST_LEARNERS:
             return None
         draws = self.mean(values)
-        share, variance = float(draws[0]), self._error(draws) ** 2
+        share, variance = float(draws[0]), jackknife_error(draws[1:]) ** 2
         # As many independent right-or-wrong answers as would be this precise.
         answers = share * (1.0 - share) / variance if variance > _FLAT else self.count
         pull = self._quantile() ** 2 / answers
@@ -168,16 +172,18 @@ class Jackknife(Resampler):
         # Where one learner holds all the variation, the others alone show no relation.
         z = np.arctanh(np.clip(np.nan_to_num(draws), -_NEARLY_ONE, _NEARLY_ONE))
         fisher = float(ndtri(_UPPER)) / sqrt(self.count - 3)
-        reach = max(fisher, self._quantile() * self._error(z))
+        reach = max(fisher, self._quantile() * jackknife_error(z[1:]))
         value = float(draws[0])
         centre = atanh(max(-_NEARLY_ONE, min(value, _NEARLY_ONE)))
         return Estimate(value, min(tanh(centre - reach), value), max(tanh(centre + reach), value))
 
-    def _error(self, draws: Draws) -> float:
-        return sqrt((self.count - 1) * float(draws[1:].var()))
-
     def _quantile(self) -> float:
         return float(stdtrit(self.count - 1, _UPPER))
+
+
+def jackknife_error(without_each: Floats) -> float:
+    """The standard error of a figure, from its values with each part of the sample left out."""
+    return sqrt((len(without_each) - 1) * float(without_each.var()))
 
 
 def divide(above: Numbers, below: Numbers) -> Floats:

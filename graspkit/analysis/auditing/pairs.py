@@ -1,13 +1,18 @@
 """A log's evidence, regrouped into one sequence for each learner and concept."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from graspkit.analysis.auditing.intervals import Flags, Numbers
 from graspkit.analysis.fitting.rows import Floats, Integers, Rows, by_answer, unaided_right
 from graspkit.analysis.fitting.trace import Trace
+from graspkit.course.policy import BktParameters
 from graspkit.errors import InputError
 from graspkit.mastery.evidence import ANSWER_LEVELS, Assistance
 from graspkit.mastery.extended import Weights
+
+Parameters = Mapping[str, BktParameters]  # by concept
 
 THRESHOLD = 0.95
 

@@ -6,8 +6,8 @@ MISSING = "-"
 _FORMATS = {
     "share": "{:.1%}",
     "auc": "{:.3f}",
-    "auc gap": "{:+.3f}",
-    "correlation": "{:.2f}",
+    "auc gap": "{:+z.3f}",
+    "correlation": "{:z.2f}",
     "number": "{:,.1f}",
     "score": "{:,.2f}",
 }
@@ -18,7 +18,7 @@ def figure(value: Estimate | float | None, kind: str) -> str:
     if value is None:
         return MISSING
     number = value.value if isinstance(value, Estimate) else value
-    return f"{100 * number:+.1f}" if kind == "points" else _FORMATS[kind].format(number)
+    return f"{100 * number:+z.1f}" if kind == "points" else _FORMATS[kind].format(number)
 
 
 def interval(estimate: Estimate | None, kind: str) -> str:

@@ -1,10 +1,12 @@
 """The statistics of a validity study, from scores that already have their estimates."""
 
+from collections.abc import Iterator
+from math import ceil, floor
 from typing import NamedTuple
 
 import numpy as np
 
-from graspkit.analysis.auditing.intervals import FEWEST_LEARNERS, Estimate, Flags, Jackknife
+from graspkit.analysis.auditing.intervals import Estimate, Flags, Jackknife, jackknife_error
 from graspkit.analysis.auditing.outcomes.result import (
     Comparison,
     CurveBin,
@@ -16,8 +18,8 @@ from graspkit.analysis.fitting.rows import Floats, Integers
 
 # With fewer learners, a correlation's interval spans most of what it could be.
 ENOUGH_LEARNERS = 30
-_PRACTICE_BANDS = 3
-_MOST_CURVE_BINS, _SCORES_PER_BIN = 8, 25
+_BANDS = ("least", "middle", "most")
+_MOST_CURVE_BINS, _LEARNERS_PER_BIN = 8, 20
 
 
 class Cases(NamedTuple):
@@ -27,21 +29,26 @@ class Cases(NamedTuple):
     score: Floats
     estimate: Floats  # the final P(learned)
     expected: Floats  # the score that this implies
+    refitted: Floats  # the same, with a column for each refit of the model
     mean_prediction: Floats
-    practice: Integers
+    practice: Floats  # opportunities; for a total, their mean over the concepts
+    practice_rank: Floats  # from 0 to 1, among the scores on the same concept
     mastered: Flags
     delay: Floats  # NaN where unknown
 
     def part(self, which: Flags | Integers) -> "Cases":
         return Cases._make(column[which] for column in self)
 
+    def by_learner(self, values: Floats) -> Floats:
+        """Each learner's mean."""
+        number = np.unique(self.learner, return_inverse=True)[1]
+        return np.bincount(number, values) / np.bincount(number)
+
 
 def compare(cases: Cases, scale_known: bool) -> Comparison:
     whole = _group(cases, scale_known)
-    number = np.unique(cases.learner, return_inverse=True)[1]
-    estimate, mean_prediction, score = (
-        np.bincount(number, values) / np.bincount(number)
-        for values in (cases.estimate, cases.mean_prediction, cases.score)
+    estimate, mean_prediction, score = map(
+        cases.by_learner, (cases.estimate, cases.mean_prediction, cases.score)
     )
     by_learner = Jackknife(np.arange(whole.learners))
     return Comparison(
@@ -54,52 +61,50 @@ def compare(cases: Cases, scale_known: bool) -> Comparison:
         mean_prediction_correlation=by_learner.estimate_correlation(mean_prediction, score),
         mean_estimate=float(cases.estimate.mean()),
         expected_score=float(cases.expected.mean()),
-        by_practice=tuple(
-            _band(cases.part(band), scale_known) for band in _bands(cases.practice, _PRACTICE_BANDS)
-        ),
+        by_practice=tuple(_bands(cases, scale_known)),
         mastered=_group(cases.part(cases.mastered), scale_known),
         not_mastered=_group(cases.part(~cases.mastered), scale_known),
         delay_days=_delay(cases.delay[~np.isnan(cases.delay)]),
     )
 
 
-def curve(cases: Cases, predicted: Floats, scale_known: bool) -> tuple[CurveBin, ...]:
-    """Mean scores by prediction. A bin with too few learners is left out, so none stands alone."""
+def curve(cases: Cases, predictions: Floats, scale_known: bool) -> tuple[CurveBin, ...]:
+    """Learners in bins of about equal size, by their mean prediction. None is shown alone."""
+    predicted, scores = cases.by_learner(predictions), cases.by_learner(cases.score)
+    count = min(_MOST_CURVE_BINS, max(len(scores) // _LEARNERS_PER_BIN, 2))
+    number = np.searchsorted(np.quantile(predicted, np.arange(1, count) / count), predicted)
     bins = []
-    for band in _bands(predicted, min(_MOST_CURVE_BINS, max(len(predicted) // _SCORES_PER_BIN, 2))):
-        group = _group(cases.part(band), scale_known)
-        if group.score:
-            bins.append(CurveBin(float(predicted[band].mean()), group.score, group.scores))
+    for members in (number == each for each in np.unique(number)):
+        learners = Jackknife(np.flatnonzero(members))
+        if score := _mean_score(learners, scores[members], scale_known):
+            bins.append(CurveBin(float(predicted[members].mean()), score, learners.count))
     return tuple(bins)
 
 
 def _group(cases: Cases, scale_known: bool) -> Group:
     learners = Jackknife(cases.learner)
-    gap: Estimate | None = None
-    if scale_known:
-        score = learners.estimate_share(cases.score)
-        gap = learners.estimate_mean(cases.expected - cases.score)
-    else:
-        score = learners.estimate_mean(cases.score)
+    score = _mean_score(learners, cases.score, scale_known)
+    gap = None
+    if scale_known and score:
+        fit_error = jackknife_error(cases.refitted.mean(axis=0))
+        gap = learners.estimate_mean(cases.expected - cases.score, fit_error)
     return Group(learners.count, len(cases.score), score, gap)
 
 
-def _band(cases: Cases, scale_known: bool) -> PracticeBand:
-    group = _group(cases, scale_known)
-    fewest, most = int(cases.practice.min()), int(cases.practice.max())
-    return PracticeBand(
-        group.learners, group.scores, group.score, group.over_prediction, fewest, most
-    )
+def _mean_score(learners: Jackknife, scores: Floats, scale_known: bool) -> Estimate | None:
+    return learners.estimate_share(scores) if scale_known else learners.estimate_mean(scores)
 
 
-def _bands(values: Floats | Integers, most: int) -> list[Flags]:
-    """Up to so many bands of about equal size, from low to high. Equal values share a band."""
-    most = max(min(most, len(values) // FEWEST_LEARNERS), 1)
-    tops = np.quantile(values, np.arange(1, most) / most, method="lower")
-    # Where the highest value fills whole bands, the band below ends just short of it.
-    below_top = values[values < values.max()]
-    band = np.searchsorted(np.minimum(tops, below_top.max(initial=values.min())), values)
-    return [band == number for number in np.unique(band)]
+def _bands(cases: Cases, scale_known: bool) -> Iterator[PracticeBand]:
+    """Ranks within a concept keep the concepts that simply take longer from deciding the bands."""
+    number = (cases.practice_rank * len(_BANDS)).astype(int)
+    for band in np.unique(number).tolist():
+        part = cases.part(number == band)
+        group = _group(part, scale_known)
+        span = floor(part.practice.min()), ceil(part.practice.max())
+        yield PracticeBand(
+            group.learners, group.scores, group.score, group.over_prediction, _BANDS[band], *span
+        )
 
 
 def _delay(days: Floats) -> Delay | None:

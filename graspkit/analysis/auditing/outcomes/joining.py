@@ -1,22 +1,21 @@
 """Cuts a log off at the test, and sets each score beside the estimate that came before it."""
 
-from collections.abc import Mapping
-
 import attrs
 import numpy as np
 import polars as pl
 
 from graspkit.analysis.auditing.outcomes.comparison import Cases
-from graspkit.analysis.auditing.pairs import Pairs
-from graspkit.analysis.fitting.rows import GUESS, SLIP, names, parameter_table
+from graspkit.analysis.auditing.outcomes.tracing import Tracing
+from graspkit.analysis.auditing.pairs import Pairs, Parameters
+from graspkit.analysis.fitting.rows import GUESS, SLIP, Floats, names, parameter_table
 from graspkit.analysis.fitting.trace import trace
 from graspkit.analysis.logs.log import Log
 from graspkit.course.policy import BktParameters
 from graspkit.mastery import bkt
 from graspkit.mastery.events import TaskKind
-from graspkit.mastery.extended import Weights
 
 _PAIR = ["learner", "concept"]
+_REFITS = pl.col("^refit .*$")
 _DAY = 86_400_000_000  # microseconds
 
 
@@ -47,29 +46,36 @@ def before_checks(log: Log) -> Log:
     return _keeping(log, _entries(log).filter(checks.cum_sum().over(_PAIR) == 0))
 
 
-def estimates(
-    log: Log, parameters: Mapping[str, BktParameters], weights: Weights, threshold: float
-) -> pl.DataFrame:
+def estimates(log: Log, tracing: Tracing, threshold: float) -> pl.DataFrame:
     """One row for each pair: how it stood at the end of the log."""
-    traced = trace(log, parameters, weights)
+    traced = trace(log, tracing.parameters, tracing.weights)
     pairs = Pairs(traced.rows)
     last = pairs.ends - 1
-    concepts = names(log, "concepts")
-    table = parameter_table(parameters.get(name, BktParameters()) for name in concepts)
-    slip, guess = table[pairs.concept[last]][:, [SLIP, GUESS]].T
-    final = traced.after[pairs.order[last]]
-    known, unknown = (bkt.p_correct(odds, slip, guess) for odds in (bkt.MAX_ODDS, 0.0))
+
+    def expected(parameters: Parameters, after: Floats) -> Floats:
+        given = (parameters.get(name, BktParameters()) for name in names(log, "concepts"))
+        slip, guess = parameter_table(given)[pairs.concept[last]][:, [SLIP, GUESS]].T
+        final = after[pairs.order[last]]
+        known, unknown = (bkt.p_correct(odds, slip, guess) for odds in (bkt.MAX_ODDS, 0.0))
+        score: Floats = final * known + (1.0 - final) * unknown
+        return score
+
+    refitted = {
+        f"refit {number}": expected(parameters, trace(log, parameters, tracing.weights).after)
+        for number, parameters in enumerate(tracing.refits or [tracing.parameters])
+    }
     frame = log.frame
     return pl.DataFrame(
         {
             "learner": frame["learner"].gather(pairs.opportunity[last]),
             "concept": frame["concepts"].explode().gather(pairs.order[last]),
-            "estimate": final,
-            "expected": final * known + (1.0 - final) * unknown,
+            "estimate": traced.after[pairs.order[last]],
+            "expected": expected(tracing.parameters, traced.after),
             "mean_prediction": pairs.total(traced.chance[pairs.order]) / pairs.lengths,
             "practice": pairs.lengths,
-            "mastered": pairs.mastered(traced, weights, threshold)[last],
+            "mastered": pairs.mastered(traced, tracing.weights, threshold)[last],
             "practised_at": frame["at"].gather(pairs.opportunity[last]),
+            **refitted,
         }
     )
 
@@ -82,8 +88,8 @@ def beside_concepts(scores: pl.DataFrame, pairs: pl.DataFrame, log: Log) -> pl.D
 def beside_totals(scores: pl.DataFrame, pairs: pl.DataFrame, log: Log) -> pl.DataFrame:
     """Each total, with the learner's mean estimates over the concepts they practised."""
     learners = pairs.group_by("learner").agg(
-        pl.col("estimate", "expected", "mean_prediction").mean(),
-        pl.col("practice").mean().round(),
+        pl.col("estimate", "expected", "mean_prediction", "practice").mean(),
+        _REFITS.mean(),
         pl.col("mastered").all(),
         pl.col("practised_at").max(),
     )
@@ -91,13 +97,14 @@ def beside_totals(scores: pl.DataFrame, pairs: pl.DataFrame, log: Log) -> pl.Dat
     return totals.join(learners, "learner").sort("learner")
 
 
-def cases_of(joined: pl.DataFrame) -> Cases:
+def cases_of(joined: pl.DataFrame, delay_days: float | None) -> Cases:
+    """`delay_days` stands in where either side has no date."""
+    waited = (pl.col("at") - pl.col("practised_at")).dt.total_microseconds()
     columns = joined.with_columns(
         pl.col("learner").to_physical(),
-        pl.col("practice").cast(pl.Int64),
-        delay=((pl.col("at") - pl.col("practised_at")).dt.total_microseconds() / _DAY).fill_null(
-            np.nan
-        ),
+        refitted=pl.concat_arr(_REFITS),
+        practice_rank=((pl.col("practice").rank() - 0.5) / pl.len()).over("concept"),
+        delay=(waited / _DAY).fill_null(np.nan if delay_days is None else delay_days),
     )
     return Cases._make(columns[name].to_numpy() for name in Cases._fields)
 

@@ -7,26 +7,25 @@ import polars as pl
 
 from graspkit.analysis.auditing.outcomes.naming import NameMap, is_percentage, is_total, match
 from graspkit.analysis.logs.cells import Cells
+from graspkit.analysis.logs.formats.columns import TRUTH
 from graspkit.analysis.logs.roles import NAMES
 from graspkit.analysis.logs.table import Table, folded, listed
 from graspkit.analysis.logs.times import TIME
 from graspkit.errors import DataError, InputError, suggestion
 
+_COUNTS = ("correct", "n_correct", "num_correct", "number_correct", "items_correct")
+_ASKED = ("total", "n_items", "num_items", "items", "n_questions", "num_questions", "questions")
 # For each role, the best name first. Case, spaces and punctuation do not count.
 ROLES: Mapping[str, Sequence[str]] = {
     "learner": (*NAMES["learner"], "participant_id", "participant", "username", "sid", "id"),
     "concept": (*NAMES["concept"], "topic", "standard", "objective"),
     "item": NAMES["problem"],
-    "score": ("score", "post_score", "posttest_score", "n_correct", "num_correct", "is_correct"),
+    "score": ("posttest_score", "post_score", "posttest", "score", *_COUNTS, "is_correct"),
     "max": ("max_score", "max_points", "max_marks", "out_of", "points_possible", "possible", "max"),
     "time": (
         *("test_date", "posttest_date", "exam_date", "assessment_date", "date_taken", "taken_on"),
         *("taken_at", "tested_at", "tested_on", "test_time", "completed_at", *NAMES["time"]),
     ),
-}
-_RIGHT_OR_WRONG = {
-    **dict.fromkeys(("true", "yes", "correct", "right", "pass"), 1),
-    **dict.fromkeys(("false", "no", "incorrect", "wrong", "fail"), 0),
 }
 
 
@@ -34,9 +33,10 @@ class Marks(NamedTuple):
     """`frame` has learner, name (null for a total), item, points, out_of and at."""
 
     frame: pl.DataFrame
+    learners: tuple[str, ...]
     concepts: dict[str, tuple[str, ...]]  # by name
     unmatched: tuple[str, ...]
-    learners: tuple[str, ...]
+    total: str | None = None  # the name that was read as the whole test's score
 
 
 def read_marks(
@@ -52,22 +52,17 @@ def read_marks(
     if not len(cells):
         raise DataError(f"{table.name} has a header but no scores.")
     reader = _Reader(cells, roles, max_score)
-    naming = roles.get("concept") or (roles.get("item") if mapping else None)
-    if naming is None and "item" not in roles:
-        frame, matched, unmatched = _wide(reader, others, concepts, mapping)
+    if "concept" in roles or "item" in roles:
+        marks = _long(reader, others, concepts, mapping)
     else:
-        frame = reader.marks(roles.get("score") or _only_total(table, others), own_max=True)
-        matched, unmatched = {}, []
-        if naming:
-            frame, matched, unmatched = _long(reader, frame, naming, concepts, mapping)
-    if frame.is_empty():
+        marks = _wide(reader, others, concepts, mapping)
+    if marks.frame.is_empty():
         raise DataError(
-            f"{table.name} has no score that fits the log: it names {listed(unmatched)}, and the "
-            f"log's concepts are {listed(concepts)}. Match them with --map NAME=CONCEPT "
+            f"{table.name} has no score that fits the log: it names {listed(marks.unmatched)}, and "
+            f"the log's concepts are {listed(concepts)}. Match them with --map NAME=CONCEPT "
             f"(mapping= in Python), or name an overall score with {_option('score')}."
         )
-    learners = tuple(reader.learner.drop_nulls().unique().sort())
-    return Marks(frame, matched, tuple(unmatched), learners)
+    return marks
 
 
 class _Reader:
@@ -75,16 +70,29 @@ class _Reader:
         self.cells, self.roles, self._max_score = cells, roles, max_score
         self.learner = self.text(roles["learner"])
         item = self.text(roles["item"]) if "item" in roles else pl.lit(None, pl.String)
-        at = cells.times(roles["time"]) if "time" in roles else pl.lit(None, TIME)
+        at = self._dates(roles["time"]) if "time" in roles else pl.lit(None, TIME)
         self._rows = self.learner.to_frame("learner").with_columns(item=item, at=at)
 
     def text(self, column: str) -> pl.Series:
         return self.cells.ids(column).cast(pl.String)
 
+    def learners(self) -> tuple[str, ...]:
+        return tuple(self.learner.drop_nulls().unique().sort())
+
+    def score_columns(self, columns: Sequence[str]) -> list[str]:
+        """The column in the score's role, or else those of `columns` that could be."""
+        if "score" in self.roles:
+            return [self.roles["score"]]
+        totals = list(filter(is_total, columns))
+        if len(columns) == 1:
+            return totals
+        # Among other columns, "grade" may be a year group and "test" a test's name.
+        return [name for name in totals if folded(name) != "grade" and self.cells.is_numeric(name)]
+
     def marks(self, column: str, *, own_max: bool, beside_skills: bool = False) -> pl.DataFrame:
         """One column's marks. `out_of` is null where nothing says what full marks are."""
         cells = self.cells
-        points = cells.spread(column, cells.distinct_numbers(column, _RIGHT_OR_WRONG))
+        points = cells.spread(column, cells.distinct_numbers(column, TRUTH))
         cells.refuse(points.is_not_null() & self.learner.is_null(), column, "has no learner.")
         cells.refuse(points < 0, column, "is below 0. Leave a missing score blank.")
         out_of = pl.repeat(None, len(cells), dtype=pl.Float64, eager=True)
@@ -97,6 +105,14 @@ class _Reader:
         cells.refuse(points > out_of, column, "is above full marks. Mend it, or --max-score.")
         return self._rows.with_columns(points=points, out_of=out_of, name=pl.lit(None, pl.String))
 
+    def _dates(self, column: str) -> pl.Series:
+        when = self.cells.when(column)
+        if when.dtype.is_numeric():
+            ignoring = "--test-column time= (columns={'time': None} in Python)"
+            why = f"is not a date. Write it as 2026-03-22, or ignore the column with {ignoring}."
+            self.cells.refuse(when.is_not_null(), column, why)
+        return self.cells.times(column)
+
     def _full_marks(self, column: str, points: pl.Series) -> float | None:
         if self.cells.coded(column).values.str.contains("%").any():
             plain = points.is_not_null() & ~self.text(column).str.contains("%") & (points > 1)
@@ -107,44 +123,46 @@ class _Reader:
         return self._max_score
 
 
-_Read = tuple[pl.DataFrame, dict[str, tuple[str, ...]], list[str]]
-
-
-def _wide(reader: _Reader, others: list[str], concepts: Sequence[str], mapping: NameMap) -> _Read:
-    table = reader.cells.table
+def _wide(reader: _Reader, others: list[str], concepts: Sequence[str], mapping: NameMap) -> Marks:
     matched = match(others, concepts, mapping)
-    rest = [column for column in others if column not in matched]
+    # A spreadsheet's empty columns are no loss.
+    rest = [column for column in others if column not in matched and reader.text(column).count()]
     parts = [
-        reader.marks(table.require(column), own_max=False).with_columns(name=pl.lit(column))
+        reader.marks(reader.cells.table.require(column), own_max=False).with_columns(
+            name=pl.lit(column)
+        )
         for column in matched
     ]
-    totals = list(filter(is_total, rest))
-    total = reader.roles.get("score")
-    if total is None and (len(totals) == 1 or (totals and not matched)):
-        total = _only_total(table, totals)
-    if total:
+    totals = reader.score_columns(rest)
+    total = None
+    if len(totals) == 1 or (totals and not matched):
+        total = _only(reader.cells.table, totals)
         parts.append(reader.marks(total, own_max=True, beside_skills=bool(matched)))
-    # A spreadsheet's empty columns are no loss.
-    filled = [column for column in rest if column != total and reader.text(column).count()]
-    return pl.concat(parts) if parts else pl.DataFrame(), matched, filled
+    unmatched = tuple(column for column in rest if column != total)
+    frame = pl.concat(parts) if parts else pl.DataFrame()
+    return Marks(frame, reader.learners(), matched, unmatched, total)
 
 
-def _long(
-    reader: _Reader, marks: pl.DataFrame, column: str, concepts: Sequence[str], mapping: NameMap
-) -> _Read:
+def _long(reader: _Reader, others: list[str], concepts: Sequence[str], mapping: NameMap) -> Marks:
+    marks = reader.marks(_only(reader.cells.table, reader.score_columns(others)), own_max=True)
+    by_item = "concept" not in reader.roles
+    if by_item and not mapping:
+        return Marks(marks, reader.learners(), {}, ())
+    column = reader.roles["item" if by_item else "concept"]
     names = reader.text(column)
     reader.cells.refuse(
         names.is_null() & marks["points"].is_not_null(), column, "is blank, but has a score."
     )
     distinct = names.drop_nulls().unique().sort().to_list()
     matched = match(distinct, concepts, mapping)
-    if column == reader.roles.get("item"):  # item 1 is not concept 1
-        matched = {name: found for name, found in matched.items() if name in map(str, mapping)}
-    totals = [name for name in distinct if name not in matched and is_total(name)][:1]
-    kept = marks.with_columns(name=names).filter(pl.col("name").is_in([*matched, *totals]))
-    unmatched = [name for name in distinct if name not in matched and name not in totals]
-    name = pl.col("name")
-    return kept.with_columns(pl.when(name.is_in(list(matched))).then(name)), matched, unmatched
+    if by_item:  # item 1 is not concept 1
+        matched = {str(name): matched[str(name)] for name in mapping}
+    rest = [name for name in distinct if name not in matched]
+    total = next(filter(is_total, rest), None)
+    of_concept = names.is_in(list(matched))
+    marks = marks.with_columns(name=pl.when(of_concept).then(names))
+    kept = marks.filter(of_concept | names.is_in([total] if total else []))
+    return Marks(kept, reader.learners(), matched, tuple(n for n in rest if n != total), total)
 
 
 def _roles(
@@ -163,6 +181,10 @@ def _roles(
         found = (column for column in map(table.find, free) if column not in roles.values())
         if role not in columns and (column := next(filter(None, found), None)):
             roles[role] = column
+    # Beside a count of right answers, a total is how many were asked.
+    is_count = folded(roles.get("score", "")) in map(folded, _COUNTS)
+    if is_count and "max" not in {*roles, *columns} and (asked := table.find(*_ASKED)):
+        roles["max"] = asked
     if "learner" not in roles:
         raise DataError(
             f"{table.name} has no column for the learner. Its columns are "
@@ -171,14 +193,13 @@ def _roles(
     return roles
 
 
-def _only_total(table: Table, columns: Sequence[str]) -> str:
-    totals = list(filter(is_total, columns))
-    if len(totals) != 1:
+def _only(table: Table, scores: Sequence[str]) -> str:
+    if len(scores) != 1:
         raise DataError(
-            f"{table.name} has {'several columns' if totals else 'no column'} that could hold the "
-            f"score: it has {listed(totals or table.columns)}. Name one with {_option('score')}."
+            f"{table.name} has {'several columns' if scores else 'no column'} that could hold the "
+            f"score: it has {listed(scores or table.columns)}. Name one with {_option('score')}."
         )
-    return table.require(totals[0])
+    return table.require(scores[0])
 
 
 def _option(role: str) -> str:

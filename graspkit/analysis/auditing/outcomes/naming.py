@@ -15,10 +15,11 @@ from graspkit.errors import DataError, InputError, suggestion
 NameMap = Mapping[str, str | Sequence[str]]
 
 # Words that only say what kind of column this is. "Q1" and "pre_a" are not concepts 1 and a.
-_LABELS = {"kc", "skill", "concept", "post", "posttest", "test", "exam", "score", "pct", "percent"}
-_TOTALS = _LABELS - {"kc", "skill", "concept"} | {
+_SKILL_WORDS = {"kc", "skill", "concept"}
+_SCORE_WORDS = {"post", "posttest", "test", "exam", "score", "pct", "percent", "percentage"}
+_TOTALS = _SCORE_WORDS | {
     *("overall", "total", "final", "delayed", "retention", "raw", "sum", "mean", "average"),
-    *("grade", "mark", "marks", "points", "result", "percentage", "proportion", "correct"),
+    *("grade", "mark", "marks", "points", "result", "proportion", "correct", "accuracy"),
 }
 _WORD = re.compile(r"\d+(?:\.\d+)*|[^\W\d_]+|[^\w\s()\[\]:%.-]")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -77,7 +78,11 @@ def _spelling(name: str) -> str:
 
 
 def _unlabelled(name: str) -> str:
-    return " ".join(word for word in words(name) if word not in _LABELS)
+    found = words(name)
+    rest = " ".join(word for word in found if word not in _SKILL_WORDS | _SCORE_WORDS)
+    # "Test 2" is a second test, and no test of concept 2.
+    is_serial = rest.isdigit() and len(found) > 1 and _SKILL_WORDS.isdisjoint(found)
+    return "" if is_serial else rest
 
 
 def _checked(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from datetime import UTC, date, datetime
-from math import isfinite
+from math import inf
 from typing import Literal, get_args
 from zoneinfo import ZoneInfo
 
@@ -31,14 +31,18 @@ class TestOptions:
     mapping: NameMap | None = None
     conflicts: Conflicts | None = None
     test_date: date | str | None = None
+    delay_days: float | None = None
     max_score: float | None = None
     columns: Mapping[str, str | None] | None = None
 
     def __attrs_post_init__(self) -> None:
         check_choice("conflicts", self.conflicts, get_args(Conflicts))
         top = self.max_score
-        if top is not None and not (isinstance(top, int | float) and isfinite(top) and top > 0):
+        if top is not None and not (isinstance(top, int | float) and 0 < top < inf):
             raise InputError(f"max_score is {top!r}. Give the test's full marks, above 0.")
+        days = self.delay_days
+        if days is not None and not (isinstance(days, int | float) and 0 <= days < inf):
+            raise InputError(f"delay_days is {days!r}. Give a number of days, 0 or more.")
         if not isinstance(self.columns, Mapping | None):
             raise InputError("columns maps roles to column names, as in {'learner': 'Pupil'}.")
 
@@ -49,7 +53,7 @@ def read_posttest(
     columns, mapping = options.columns or {}, options.mapping or {}
     given_date = _moment(options.test_date, spelling)
     headers = [name for usual in ROLES.values() for name in usual]
-    headers += [*filter(None, columns.values()), *map(str, mapping), *log.concepts]
+    headers += filter(None, columns.values())
     table = open_table(source, headers, spelling)
     marks = read_marks(table, log.concepts, mapping, columns, options.max_score)
 
@@ -57,9 +61,13 @@ def read_posttest(
     if filled.is_empty():
         raise DataError(f"Every score in {table.name} is blank.")
     notes = list(_renamings(marks, mapping))
+    if marks.total and marks.unmatched and not marks.concepts:
+        notes.append(f"No column matches a skill, so {marks.total!r} is the score.")
     filled = _dated(filled, given_date, notes)
     filled, scale_known = _scaled(filled, log, notes)
     settled, conflicting, repeated = _settled(filled, table.name, options.conflicts)
+    if settled.is_empty():
+        raise DataError(f"Every learner of {table.name} has conflicts, so no score is left.")
 
     concepts = pl.DataFrame(
         [(name, concept) for name, found in marks.concepts.items() for concept in found],

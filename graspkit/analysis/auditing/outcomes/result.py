@@ -34,9 +34,10 @@ class Group(Value):
 
 @attrs.frozen
 class PracticeBand(Group):
-    """The scores that followed from `fewest` to `most` opportunities."""
+    """A third of the scores, by practice beside that of others on the same concept."""
 
-    fewest: int
+    practice: str  # "least", "middle" or "most"
+    fewest: int  # opportunities
     most: int
 
 
@@ -60,11 +61,11 @@ class Comparison(Group):
 
 @attrs.frozen
 class CurveBin(Value):
-    """The scores that followed similar predictions: the mean of each."""
+    """Learners with similar predictions: the mean of those, and of their scores."""
 
     predicted: float
     score: Estimate
-    scores: int
+    learners: int
 
 
 @attrs.frozen
@@ -93,6 +94,7 @@ class ValidityStudy(Value):
     notes: tuple[str, ...]
     source: str
     test: str
+    dropped_rows: int  # of the log, when it was read
     internal: bool  # the test was the tutor's own checks
     threshold: float
     parameters: str  # "fitted", "given" or "default"

@@ -10,7 +10,7 @@ from graspkit.analysis.logs.log import Log
 from graspkit.errors import DataError
 from graspkit.mastery.events import TaskKind
 
-CHECKS = "the tutor's own checks"
+CHECKS = "check tasks"
 
 
 @attrs.frozen(eq=False)

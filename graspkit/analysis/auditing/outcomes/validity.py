@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from datetime import date
+from itertools import chain
 from pathlib import PurePath
 from types import MappingProxyType
 from typing import Any
@@ -15,13 +16,13 @@ from graspkit.analysis.auditing.outcomes.comparison import compare, curve
 from graspkit.analysis.auditing.outcomes.naming import NameMap
 from graspkit.analysis.auditing.outcomes.posttest import Conflicts, TestOptions, read_posttest
 from graspkit.analysis.auditing.outcomes.result import Matching, ValidityStudy
-from graspkit.analysis.auditing.outcomes.scores import TestScores, check_scores
+from graspkit.analysis.auditing.outcomes.scores import CHECKS, TestScores, check_scores
+from graspkit.analysis.auditing.outcomes.tracing import tracing_of
 from graspkit.analysis.auditing.outcomes.verdict import matching_notes, verdict
 from graspkit.analysis.auditing.pairs import THRESHOLD, check_threshold
 from graspkit.analysis.auditing.wording import counted
-from graspkit.analysis.fitting.fit import fit as fit_model
 from graspkit.analysis.fitting.predict import check_overlap
-from graspkit.analysis.fitting.rows import Evidence, as_log, tabulate
+from graspkit.analysis.fitting.rows import Evidence, as_log
 from graspkit.analysis.logs.log import Log
 from graspkit.analysis.logs.opening import TableSource
 from graspkit.analysis.logs.reading import LogSource
@@ -42,6 +43,7 @@ def validity(
     mapping: NameMap | None = None,
     conflicts: Conflicts | None = None,
     test_date: date | str | None = None,
+    delay_days: float | None = None,
     max_score: float | None = None,
     columns: Mapping[str, str | None] | None = None,
     name: str | None = None,
@@ -54,17 +56,21 @@ def validity(
 
     The post-test is a file or frame, long or wide, with scores by concept or overall. `mapping`
     gives the concept (or several) for each of its names, `columns` its column for a role, and
-    `max_score` its full marks. `test_date` dates the scores that have no date. Learners with
-    conflicting scores are an error until `conflicts` is `drop`, `mean`, `first` or `last`.
-    `name` is what reports call the test. `encoding`, `sheet`, `decimal`, `date_order` and
-    `time_zone` say how the post-test is written, as they do for `read_log`.
+    `max_score` its full marks. `test_date` dates the scores that have no date, and `delay_days`
+    is the delay to report where dates do not give one. Learners with conflicting scores are an
+    error until `conflicts` is `drop`, `mean`, `first` or `last`. `name` is what reports call the
+    test. `encoding`, `sheet`, `decimal`, `date_order` and `time_zone` say how the post-test is
+    written, as they do for a log in `read_log`.
     """
     check_threshold(threshold)
+    if not isinstance(name, str | None):
+        raise InputError(f"name is {name!r}. Give the text that reports should call the test.")
     given = _given_model(model, fit, evidence)
     options = TestOptions(
         mapping=mapping,
         conflicts=conflicts,
         test_date=test_date,
+        delay_days=delay_days,
         max_score=max_score,
         columns=columns,
     )
@@ -79,13 +85,10 @@ def validity(
         practice = joining.before_test(log, test.frame)
     _check_joinable(log, practice, test)
 
-    rule = "strict" if evidence is None else evidence
     if given:
         check_overlap(given, log)
-    used = given or (fit_model(practice, evidence=rule) if fit else None)
-    parameters = {concept: one.parameters for concept, one in used.concepts.items()} if used else {}
-    weights = used.weights if used else tabulate(rule)[1]
-    pairs = joining.estimates(practice, parameters, weights, threshold)
+    tracing = tracing_of(practice, given, fit, "strict" if evidence is None else evidence)
+    pairs = joining.estimates(practice, tracing, threshold)
     if internal:  # the tutor checks only what it has called mastered
         pairs = pairs.with_columns(mastered=True)
 
@@ -97,29 +100,34 @@ def validity(
             f"No score in {test.name} follows practice on the same concept in {log.source}. Check "
             "the concepts' names and the test's date."
         )
-    cases = joining.cases_of(joined)
+    cases = joining.cases_of(joined, delay_days)
+    parts = by_concept.partition_by("concept", as_dict=True)
     concepts = {
-        str(concept): compare(joining.cases_of(part), test.scale_known)
-        for (concept,), part in by_concept.group_by("concept", maintain_order=True)
+        concept: compare(joining.cases_of(parts[concept,], delay_days), test.scale_known)
+        for concept in dict.fromkeys(chain.from_iterable(test.concepts.values()))
+        if (concept,) in parts
     }
-    has_both = test.concepts and not totals.is_empty()
+    total = None
+    if test.concepts and not totals.is_empty():
+        total = compare(joining.cases_of(totals, delay_days), scale_known=False)
     matching = _matching(log, practice, test, joined, conflicts, internal)
     study = ValidityStudy(
         verdict=(),
         notes=(*test.notes, *matching_notes(matching), *_notes(log, test, given, internal)),
         source=PurePath(log.source).name,
-        test=name or PurePath(test.name).name,
+        test=name or _title(posttest),
+        dropped_rows=sum(dropped.count for dropped in log.dropped),
         internal=internal,
         threshold=threshold,
-        parameters="given" if given else "fitted" if used else "default",
+        parameters="given" if given else "fitted" if tracing.model else "default",
         scale_known=test.scale_known,
         overall=compare(cases, test.scale_known),
         concepts=MappingProxyType(concepts),
-        total=compare(joining.cases_of(totals), scale_known=False) if has_both else None,
+        total=total,
         estimate_curve=curve(cases, cases.estimate, test.scale_known),
         mean_prediction_curve=curve(cases, cases.mean_prediction, test.scale_known),
         matching=matching,
-        model=used,
+        model=tracing.model,
     )
     return attrs.evolve(study, verdict=tuple(verdict(study)))
 
@@ -136,6 +144,12 @@ def _given_model(
     if not isinstance(model, Model):
         raise InputError(f"model is a {type(model).__name__}. Give a Model, or its path.")
     return model
+
+
+def _title(posttest: "TableSource | None") -> str:
+    if isinstance(posttest, str | os.PathLike):
+        return PurePath(posttest).name
+    return CHECKS if posttest is None else "a post-test"
 
 
 def _check_joinable(log: Log, practice: Log, test: TestScores) -> None:

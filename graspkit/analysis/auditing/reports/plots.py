@@ -147,10 +147,8 @@ def _practice(axes: Axes, study: ValidityStudy) -> None:
             colour = _RED if gap.is_above(0) else _BLUE if gap.is_below(0) else _GREY
             axes.bar(place, gap.value, 0.5, yerr=_reach(gap), color=colour, ecolor=_INK, capsize=4)
     axes.axhline(0, color=_INK, linewidth=1)
-    spans = [" to ".join(map(str, sorted({band.fewest, band.most}))) for band in bands]
-    axes.set_xticks(range(len(bands)), spans)
-    axes.set(xlim=(-0.7, len(bands) - 0.3), xlabel="Opportunities on a skill before the test")
-    axes.set_ylabel("Expected minus real score, in points")
+    axes.set_xticks(range(len(bands)), [f"{band.practice} practice" for band in bands])
+    axes.set(xlim=(-0.7, len(bands) - 0.3), ylabel="Over-prediction, in points")
     axes.yaxis.set_major_formatter(PercentFormatter(1, symbol=""))
 
 

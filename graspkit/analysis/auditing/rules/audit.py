@@ -62,6 +62,7 @@ def audit(
         verdict=(),
         notes=tuple(_notes(log, training, scored, fit)),
         source=PurePath(log.source).name,
+        dropped_rows=sum(dropped.count for dropped in log.dropped),
         threshold=threshold,
         fitted_learners=0 if training is None else len(training.learners),
         learners=len(scored.learners),

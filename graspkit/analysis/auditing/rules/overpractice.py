@@ -3,9 +3,9 @@
 import numpy as np
 
 from graspkit.analysis.auditing.intervals import Flags
-from graspkit.analysis.auditing.pairs import Pairs, run_starts
+from graspkit.analysis.auditing.pairs import Pairs, Parameters, run_starts
 from graspkit.analysis.auditing.rules.result import FastForward, Overpractice
-from graspkit.analysis.auditing.rules.scoring import STRICT, Parameters
+from graspkit.analysis.auditing.rules.scoring import STRICT
 from graspkit.analysis.fitting.rows import names, tabulate, unaided_right
 from graspkit.analysis.fitting.trace import trace
 from graspkit.analysis.logs.log import Log

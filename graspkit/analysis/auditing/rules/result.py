@@ -120,6 +120,7 @@ class Audit(Value):
     verdict: tuple[str, ...]
     notes: tuple[str, ...]
     source: str
+    dropped_rows: int  # when the log was read
     threshold: float
     fitted_learners: int  # 0: the default parameters were used
     learners: int

@@ -7,17 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from graspkit.analysis.auditing.intervals import Bootstrap, BootstrapCounts, Draws, Flags
-from graspkit.analysis.auditing.pairs import Pairs
+from graspkit.analysis.auditing.pairs import Pairs, Parameters
 from graspkit.analysis.auditing.rules.ranking import auc_terms
 from graspkit.analysis.auditing.rules.result import Contrast, CurvePoint, RuleResult
 from graspkit.analysis.fitting.metrics import auc, score
 from graspkit.analysis.fitting.rows import Floats, Integers, rows_of, tabulate, unaided_right
 from graspkit.analysis.fitting.trace import Trace, trace
 from graspkit.analysis.logs.log import Log
-from graspkit.course.policy import BktParameters
 from graspkit.mastery.evidence import Assistance
-
-Parameters = Mapping[str, BktParameters]
 
 STRICT, BASE_RATE = "strict", "base_rate"
 LENIENT = ("face_value", "tempered", "unaided_only")

@@ -7,8 +7,9 @@ from types import MappingProxyType
 
 import attrs
 
+from graspkit.analysis.auditing.pairs import Parameters
 from graspkit.analysis.auditing.rules.result import RuleResult, Sensitivity
-from graspkit.analysis.auditing.rules.scoring import LENIENT, RULES, STRICT, Parameters, Scorer
+from graspkit.analysis.auditing.rules.scoring import LENIENT, RULES, STRICT, Scorer
 from graspkit.analysis.fitting.fit import fit
 from graspkit.analysis.logs.log import Log
 from graspkit.course.policy import BktParameters

@@ -53,11 +53,11 @@ def _later_work(audit: Audit) -> Iterator[str]:
         yield "Too few learners practised on after a badge to show whether early badges held up."
         return
     if gap.is_below(0):
-        finding = "Badges given early thanks to help held up worse"
+        finding = "Badges that help brought early held up worse"
     elif gap.is_above(0):
-        finding = "Badges given early thanks to help held up better"
+        finding = "Badges that help brought early held up better"
     else:
-        finding = "Badges given early thanks to help did not clearly differ from the others"
+        finding = "Badges that help brought early did not clearly differ from the others"
     yield (
         f"{finding}: those learners then got {figure(claims.early.accuracy, 'share')} right on "
         f"their own, against {figure(claims.agreed.accuracy, 'share')} where unaided work had "
@@ -75,9 +75,7 @@ def _prediction(audit: Audit) -> Iterator[str]:
     elif gaps[best].is_above(0):
         finding = f"The {best} rule predicts later unaided work better than the strict rule"
     elif gaps[_FACE_VALUE].is_below(0):
-        finding = (
-            "Counting helped answers as misses predicts later work better than crediting them"
-        )
+        finding = "Counting helped answers as misses predicts later work better than crediting them"
     else:
         finding = "No rule is clearly best at predicting later unaided work"
     kept = sum(setting.same_order for setting in audit.sensitivity)
