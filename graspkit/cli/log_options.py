@@ -47,6 +47,9 @@ def read(arguments: argparse.Namespace, source: str) -> "analysis.Log":
     note(f"Read {len(log):,} opportunities from {log.source} ({log.format}).")
     for dropped in log.dropped:
         note(f"  Dropped {dropped}")
+    if alike := log.lookalikes:
+        example = " and ".join(map(repr, alike[0]))
+        note(f"  Ids that differ only in case are kept apart: {len(alike):,}, such as {example}.")
     return log
 
 

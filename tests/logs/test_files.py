@@ -257,3 +257,17 @@ def test_written_text_is_never_a_formula(tmp_path):
     assert header == ["'=name", "number"]
     safe = ["'=1+1", "' @SUM(A1)", "'-2+3", "'+x", "'\tx", "-1.5", "a=b", ""]
     assert lines == [[cell, "-1"] for cell in safe]
+
+
+NUMERALS = st.sampled_from(["0", "7", "07", "+7", "-7", "10", " 7", "99999999", "9" * 20])
+
+
+@given(st.lists(NUMERALS, min_size=1, max_size=5), st.integers(5, 60))
+def test_a_log_of_numbers_keeps_their_spelling(tmp_path_factory, skills, block):
+    path = tmp_path_factory.getbasetemp() / "numbers.csv"
+    path.write_text("user,skill,correct\n" + "".join(f"1,{skill},1\n" for skill in skills))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(text, "BLOCK_BYTES", block)
+        log = read_log(path)
+        assert log.table()["skill"].cast(pl.String).to_list() == skills
+    assert column(log, "concepts") == [[skill.strip()] for skill in skills]

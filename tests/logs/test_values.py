@@ -163,3 +163,19 @@ def test_a_row_without_a_time_stays_only_in_a_log_that_is_in_order():
     assert len(read_log(log_with(at=["2026-03-01", None, "2026-03-02"]))) == 3
     log = read_log(log_with(at=["2026-03-02", None, "2026-03-01"]))
     assert dropped(log) == {"no time, in a log that is not in order": 1}
+
+
+def test_ids_as_pandas_and_web_pages_leave_them():
+    log = read_log(log_with(learner=["7.0", "12.0"], skill=["a\u00a0cafe\u0301", "a café"]))
+    assert (log.learners, log.concepts) == (("12", "7"), ("a café",))
+
+
+def test_ids_that_differ_in_case_are_kept_apart_and_reported():
+    log = read_log(log_with(skill=["add", "ADD", "sub"]))
+    assert (len(log.concepts), log.lookalikes) == (3, (("ADD", "add"),))
+
+
+def test_a_spreadsheets_serial_days():
+    assert column(read_log(log_with(date=["46103"])), "at") == [datetime(2026, 3, 22, tzinfo=UTC)]
+    assert column(read_log(log_with(at=["46103.25"])), "at")[0].hour == 6
+    assert column(read_log(log_with(at=["46103"])), "at") == [None]

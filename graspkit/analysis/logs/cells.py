@@ -7,11 +7,12 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 
 from graspkit.analysis.logs.numbers import parse_numbers, tidied
 from graspkit.analysis.logs.table import Table
-from graspkit.analysis.logs.times import LOCAL_TIME, TIME, from_unix, in_utc, packed, parse_times
+from graspkit.analysis.logs.times import LOCAL_TIME, TIME, dated, in_utc, packed, parse_times
 from graspkit.errors import DataError
 
 # Joins the items of a list that a frame holds in one cell.
@@ -94,7 +95,14 @@ class Cells:
 
     def names(self, column: str) -> pl.Series:
         """The distinct values as ids: text, whatever it looks like, less the spaces around it."""
-        return self.coded(column).values.str.strip_chars().str.normalize("NFC").replace("", None)
+        names = self.coded(column).values
+        if names.str.contains(r"[^!-~]|^$").any():
+            names = names.str.replace_all("[\u00a0\u202f]", " ").str.strip_chars()
+            names = names.str.normalize("NFC").replace("", None)
+        # pandas writes whole numbers so, once one in their column is missing.
+        if names.str.ends_with(".0").all() and names.str.contains(r"^\d+\.0$").all():
+            return names.str.strip_suffix(".0")
+        return names
 
     def ids(self, column: str) -> pl.Series:
         return self.spread(column, as_enum(self.names(column)))
@@ -140,8 +148,7 @@ class Cells:
             column = f"{column} and {clock}"
             self._coded[column] = _coded(both[0].str.strip_suffix(" 00:00:00") + " " + both[1])
         when = self._packed[column] if column in self._packed else self._parsed(column)
-        as_times = from_unix(when) if when.dtype.is_numeric() else None
-        return when if as_times is None else as_times
+        return dated(when, column) if when.dtype.is_numeric() else when
 
     def is_numeric(self, column: str) -> bool:
         """Whether most of a column's values are numbers."""
@@ -189,12 +196,30 @@ def _coded(column: pl.Series) -> Coded:
 
 def _all_coded(columns: pl.DataFrame) -> list[Coded]:
     """Several at once, which polars spreads over its threads."""
+    if all(map(_is_dense, columns)):
+        return [_coded_by_position(column) for column in columns]
     texts = pl.DataFrame([as_text(column).alias(str(n)) for n, column in enumerate(columns)])
     distinct = [lists[0] for lists in texts.select(pl.all().drop_nulls().unique().implode())]
     codes = texts.select(
         pl.nth(number).cast(pl.Enum(values)).to_physical() for number, values in enumerate(distinct)
     )
     return list(map(Coded, distinct, codes))
+
+
+def _is_dense(column: pl.Series) -> bool:
+    """Whether it holds whole numbers, small enough to index an array."""
+    if not column.dtype.is_integer() or column.has_nulls() or column.is_empty():
+        return False
+    return bool(column.is_between(0, 1 << 24).all())
+
+
+def _coded_by_position(column: pl.Series) -> Coded:
+    numbers = column.cast(pl.Int64).to_numpy()
+    code_of = np.zeros(numbers.max() + 1, np.uint32)
+    code_of[numbers] = 1
+    values = np.flatnonzero(code_of)
+    code_of[values] = np.arange(len(values))
+    return Coded(pl.Series(values).cast(pl.String), pl.Series(code_of.take(numbers)))
 
 
 def _joined(parts: Sequence[Coded]) -> Coded:

@@ -66,16 +66,17 @@ def _find_header(lines: list[str], expected: Collection[str]) -> tuple[int, str,
 
 def _whole_rows(file: File, header_end: int) -> Iterator[tuple[int, str]]:
     """The blocks below the header, none of which ends inside a quoted cell."""
-    held, first = "", header_end + 1
+    held, first = "", 0
     for line, block in file.blocks():
-        text = held + (block.split("\n", first - line)[-1] if line <= header_end else block)
+        above = max(header_end + 1 - line, 0)
+        first = line + above - held.count("\n")
+        text = held + (block.split("\n", above)[-1] if above else block)
         end = _last_end_outside_quotes(text)
         held = text[end:]
         if end:
             yield first, text[:end]
-            first += text.count("\n", 0, end)
     if held:
-        yield first, held
+        yield first + text.count("\n", 0, end), held
 
 
 def _last_end_outside_quotes(text: str) -> int:
@@ -105,6 +106,8 @@ class _Parser:
         )
 
     def parse(self, line: int, text: str) -> Block:
+        if (numbers := self._whole_numbers(text)) is not None:
+            return Block(numbers, numbered(line, numbers.height))
         quoted = '"' in text and _matches(text, self._opens_quote)
         if quoted and not _matches(text, self._well_quoted):
             text = self._cell_with_quote.sub(lambda cell: self._requoted(cell, line), text)
@@ -132,6 +135,31 @@ class _Parser:
                 )
         rows.columns = self._columns
         return without_empty_rows(rows, places)
+
+    def _whole_numbers(self, text: str) -> pl.DataFrame | None:
+        """The block as integers, if they give back its text exactly.
+
+        Many research logs are nothing else, and integers are several times as quick to code.
+        """
+        if not text[: text.index("\n")].replace(self._separator, "").isdigit():
+            return None
+        try:
+            rows = pl.read_csv(
+                text.encode(),
+                has_header=False,
+                separator=self._separator,
+                quote_char=None,
+                schema=dict.fromkeys(self._columns, pl.Int64),
+            )
+        except pl.exceptions.PolarsError:
+            return None
+        # Any other spelling of a number, such as 007 or +7, is longer.
+        length = 2 * rows.height * rows.width
+        for column in rows:
+            if column.has_nulls():
+                return None
+            length += sum(int((column >= 10**n).sum()) for n in range(1, len(str(column.max()))))
+        return rows if length == len(text) else None
 
     def _requoted(self, cell: re.Match[str], first_line: int) -> str:
         if cell[1]:

@@ -19,6 +19,7 @@ NO_LEARNER = "no learner"
 NO_CONCEPT = "no concept"
 NO_OUTCOME = "no outcome"
 REPEATED = "repeats an earlier row"
+MAX_COUNT = 2**16 - 1
 
 _SOMETIME = datetime(2000, 1, 1, tzinfo=UTC)
 _TRY = new_event(EventType.ANSWER, "", "", _SOMETIME, _SOMETIME)
@@ -141,7 +142,7 @@ class Draft:
         totals = self._summaries(
             groups.filter(~late),
             code.cast(pl.String).alias("tries"),
-            *(pl.col(name).sum() for name in self.having("hints")),
+            *(pl.col(name).sum().clip(0, MAX_COUNT) for name in self.having("hints")),
         ).with_columns(pl.col("tries").list.join(" "))
         # Few runs of tries differ, so the tutor's own rule is asked once about each.
         sums = pl.DataFrame(

@@ -87,6 +87,17 @@ class Log(Value):
         """Whether any opportunity says what help was used."""
         return bool((self._frame["assistance"] != Assistance.UNKNOWN.value).any())
 
+    @property
+    def lookalikes(self) -> tuple[tuple[str, ...], ...]:
+        """Learners, or concepts, whose ids differ only in case or width. They are kept apart."""
+        groups: list[tuple[str, ...]] = []
+        for names in (self._frame["learner"], self._frame["concepts"].explode()):
+            ids = names.unique().sort().cast(pl.String).to_frame("id")
+            key = pl.col("id").str.normalize("NFKC").str.to_lowercase().alias("key")
+            alike = ids.filter(key.is_duplicated()).group_by(key, maintain_order=True).agg("id")
+            groups += map(tuple, alike["id"].to_list())
+        return tuple(groups)
+
     def table(self) -> pl.DataFrame:
         """The input's rows in its own order, without empty ones. A file is read again for this."""
         return self._table()

@@ -1,9 +1,9 @@
-"""Opens a file or a data frame as a `Table`. A file's kind is told by its content, not its name."""
+"""Opens a file or a data frame as a `Table`. A file's kind is told by its content."""
 
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, TypeGuard
 
 import polars as pl
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 TableSource: TypeAlias = "str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame | pandas.DataFrame"
 
+SQLITE = b"SQLite format 3\0"
 _PARQUET = b"PAR1"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -34,7 +35,7 @@ def open_table(
         return _file_table(source, {folded(name) for name in expected}, spelling)
     if isinstance(source, pl.DataFrame | pl.LazyFrame):
         return frame_table(source.lazy().collect(), "the frame", spelling)
-    if is_pandas(source):
+    if _is_pandas(source):
         return frame_table(from_pandas(source), "the frame", spelling)
     raise InputError(
         f"Cannot read a table from {type(source).__name__}. Give a path, or a pandas or polars "
@@ -42,12 +43,16 @@ def open_table(
     )
 
 
-def is_pandas(source: object) -> bool:
+def _is_pandas(source: object) -> bool:
     return hasattr(source, "iloc") and hasattr(source, "columns")
 
 
-def holds_json(file: File) -> bool:
-    return file.start(4) not in (_PARQUET, *_WORKBOOKS) and is_json(file)
+def is_only_a_table(source: object) -> "TypeGuard[TableSource | File]":
+    """Whether it is a frame or a table's file. JSON and databases may hold more."""
+    if not isinstance(source, File):
+        return isinstance(source, pl.DataFrame | pl.LazyFrame) or _is_pandas(source)
+    start = source.start(len(SQLITE))
+    return start[:4] in (_PARQUET, *_WORKBOOKS) or not (start == SQLITE or is_json(source))
 
 
 def _file_table(file: File, expected: set[str], spelling: Spelling) -> Table:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -20,8 +21,14 @@ _BETWEEN = re.compile(r"[\s,]*")
 Record = Mapping[str, Any]
 
 
+def is_named_json(path: Path) -> bool:
+    return bool(re.search(r"(?i)\.(nd)?jsonl?(\.gz)?$", path.name))
+
+
 def is_json(file: File) -> bool:
-    return bool(re.match(r'\s*(\[\s*)?\{\s*["}]|\s*\[\s*\]\s*\Z', file.head(1)))
+    return is_named_json(file.path) or bool(
+        re.match(r'\s*(\[\s*)?\{\s*["}]|\s*\[\s*\]\s*\Z', file.head(1))
+    )
 
 
 def records(file: File) -> Iterator[tuple[int, Record]]:

@@ -39,6 +39,8 @@ NAMES: Mapping[str, tuple[str, ...]] = {
     "opportunity": _names("opportunity opportunity_id"),
 }
 REQUIRED = ("learner", "concept", "correct")
+# A table with all of these holds graspkit's own events.
+EVENT_FIELDS = ("type", "id", "learner", "course", "at", "concepts", "correct", "assistance")
 
 
 def column_option(role: str, column: str) -> str:

@@ -116,7 +116,8 @@ class Table:
 
     def frame(self) -> pl.DataFrame:
         """Every row and column."""
-        return pl.concat(block.rows for block in self.blocks(self.columns))
+        blocks = (block.rows for block in self.blocks(self.columns))
+        return pl.concat(blocks, how="vertical_relaxed")
 
 
 def folded(name: str) -> str:

@@ -48,11 +48,12 @@ class File:
         """The number of each block's first line, and its text. Every line ends in a line feed."""
         newlines = io.IncrementalNewlineDecoder(None, translate=True)
         encoding = webencodings.Encoding(self._encoding, codecs.lookup(self._encoding))
-        line, rest = 1, ""
+        line, text, rest = 1, "", ""
         with self.open() as stream:
             chunks = iter(partial(stream.read, size or BLOCK_BYTES), b"")
             try:
                 for chunk in webencodings.iter_decode(chunks, encoding, errors="strict")[0]:
+                    line += text.count("\n")
                     text = rest + newlines.decode(chunk)
                     if "\0" in text:
                         raise self._not_text(line + text.count("\n", 0, text.index("\0")))
@@ -62,12 +63,11 @@ class File:
                         raise DataError(f"{self.name} has a line of over {MAX_LINE >> 20} MB.")
                     if end:
                         yield line, text[:end]
-                        line += text.count("\n")
             except UnicodeError as error:
                 before = getattr(error, "object", b"")[: getattr(error, "start", 0)]
-                raise self._not_text(line + before.count(b"\n")) from None
+                raise self._not_text(line + text.count("\n") + before.count(b"\n")) from None
         if rest:
-            yield line, rest + "\n"
+            yield line + text.count("\n"), rest + "\n"
 
     def head(self, lines: int) -> str:
         """The first lines: this many or a few more, unless they are very long."""

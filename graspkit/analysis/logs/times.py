@@ -20,8 +20,10 @@ _WRITTEN = r"""(?x) ^ (?: (?:mon|tue|wed|thu|fri|sat|sun) [a-z]* ,? \s* )?
         \s* (?: (?<half> [ap] ) \.? m \.? )? )?
     \s* (?<utc> z | utc | gmt )?
     (?: (?<sign> [+-] ) (?<off_hours> \d\d? ) :? (?<off_minutes> \d\d )? )? $"""
-# A number is a Unix time if, in one of the usual units, it falls from 1990 to 2100.
+# A number is taken for a time only if it then falls from 1990 to 2100.
 _UNIX_SECONDS = (631_152_000, 4_102_444_800)
+_DAY = 86_400
+_DAYS_TO_1970 = 25_569  # as spreadsheets count them
 
 
 def packed(text: pl.Series) -> pl.Series:
@@ -54,15 +56,20 @@ def _iso_times(text: pl.Series, sample: pl.Series) -> pl.Series:
     ).cast(first.dtype)
 
 
-def from_unix(numbers: pl.Series) -> pl.Series | None:
-    """Numbers as times, or None if they only give an order."""
+def dated(numbers: pl.Series, column: str) -> pl.Series:
+    """Numbers as times, if they are Unix times or a spreadsheet's days. Others stay as they are."""
     low, high = numbers.min(), numbers.max()
-    if isinstance(low, int | float) and isinstance(high, int | float):
-        for per_second in (1, 10**3, 10**6, 10**9):
-            if _UNIX_SECONDS[0] <= low / per_second and high / per_second < _UNIX_SECONDS[1]:
-                micros = numbers // 1000 if per_second > 10**6 else numbers * (10**6 // per_second)
-                return micros.round().cast(pl.Int64).cast(TIME)
-    return None
+    if not (isinstance(low, int | float) and isinstance(high, int | float)):
+        return numbers
+    for per_second in (1, 10**3, 10**6, 10**9):
+        if _UNIX_SECONDS[0] <= low / per_second and high / per_second < _UNIX_SECONDS[1]:
+            micros = numbers // 1000 if per_second > 10**6 else numbers * (10**6 // per_second)
+            return micros.round().cast(pl.Int64).cast(TIME)
+    first, last = (_DAYS_TO_1970 + seconds / _DAY for seconds in _UNIX_SECONDS)
+    if first <= low and high < last and ("date" in column.lower() or (numbers % 1 != 0).any()):
+        seconds = ((numbers - _DAYS_TO_1970) * _DAY).round().cast(pl.Int64)
+        return (seconds * 10**6).cast(LOCAL_TIME)
+    return numbers
 
 
 def in_utc(local: pl.Series, zone: str | None) -> pl.Series:

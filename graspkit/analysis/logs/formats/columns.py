@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 import polars as pl
 
 from graspkit.analysis.logs.cells import Cells
+from graspkit.analysis.logs.draft import MAX_COUNT
 from graspkit.analysis.logs.log import LEVEL
 from graspkit.analysis.logs.roles import Meaning
 from graspkit.analysis.logs.table import Table, option
@@ -13,7 +14,6 @@ from graspkit.mastery.evidence import Assistance
 _YES = ("true", "yes", "y", "t", "correct", "right", "pass", "passed")
 _NO = ("false", "no", "n", "f", "incorrect", "wrong", "fail", "failed")
 TRUTH = dict.fromkeys(_YES, 1) | dict.fromkeys(_NO, 0)
-_MAX_COUNT = 2**16 - 1
 
 
 def load(table: Table, roles: Mapping[str, str], more: Iterable[str] = ()) -> Cells:
@@ -46,7 +46,7 @@ def outcomes(cells: Cells, column: str, meaning: Meaning) -> pl.Series:
 def counts(cells: Cells, column: str) -> pl.Series:
     numbers = cells.distinct_numbers(column, TRUTH)
     cells.refuse_values(column, (numbers < 0) | (numbers % 1 != 0), "is not a count.")
-    return cells.spread(column, numbers.clip(0, _MAX_COUNT).cast(pl.UInt16))
+    return cells.spread(column, numbers.clip(0, MAX_COUNT).cast(pl.UInt16))
 
 
 def stated_levels(cells: Cells, column: str) -> pl.Series:

@@ -13,7 +13,7 @@ from graspkit.analysis.logs.formats.columns import TRUTH
 from graspkit.analysis.logs.formats.naming import Naming
 from graspkit.analysis.logs.frames import frame_table
 from graspkit.analysis.logs.log import KIND, LEVEL, Log, LogFormat
-from graspkit.analysis.logs.roles import Meaning
+from graspkit.analysis.logs.roles import EVENT_FIELDS, Meaning
 from graspkit.analysis.logs.table import Block, Spelling, Table
 from graspkit.analysis.logs.tags import Tags, split
 from graspkit.analysis.logs.times import TIME
@@ -22,19 +22,14 @@ from graspkit.errors import DataError
 from graspkit.mastery.events import EVENT_VERSION, Event, EventType, Void
 from graspkit.tutor.exports import EXPORT_FORMAT, EXPORT_VERSION
 
-_NEEDED = ("type", "id", "learner", "course", "at", "concepts", "correct", "assistance")
 _OPTIONAL = ("problem", "step", "task", "kind", "opportunity", "detail", "version")
 _HEADER = ("format", "events")
-EXPORT_SCHEMA: dict[str, Any] = dict.fromkeys((*_NEEDED, *_OPTIONAL, *_HEADER), pl.String) | {
+EXPORT_SCHEMA: dict[str, Any] = dict.fromkeys((*EVENT_FIELDS, *_OPTIONAL, *_HEADER), pl.String) | {
     "concepts": pl.List(pl.String),
     "detail": pl.Struct({"target": pl.String}),
 }
 _TYPE = pl.Enum([kind.value for kind in EventType])
 _EVENTS_AT_ONCE = 50_000
-
-
-def has_events(table: Table) -> bool:
-    return set(_NEEDED) <= set(table.columns)
 
 
 def events_table(events: Iterable[Event], name: str) -> Table:
@@ -61,7 +56,7 @@ def _frame(events: Sequence[Event]) -> pl.DataFrame:
     }
     return pl.DataFrame(
         pl.Series(name, fields[name], dtype=types.get(name, pl.String))
-        for name in (*_NEEDED, *_OPTIONAL)
+        for name in (*EVENT_FIELDS, *_OPTIONAL)
     ).with_columns(pl.col("concepts").str.split(ITEM_BREAK))
 
 
@@ -109,7 +104,7 @@ def read_events(table: Table, course: Course | None) -> Log:
 
 
 def _draft(table: Table, course: Course | None) -> Draft:
-    if missing := [name for name in _NEEDED if name not in table.columns]:
+    if missing := [name for name in EVENT_FIELDS if name not in table.columns]:
         raise DataError(f"{table.name} lacks these fields of an event: {', '.join(missing)}.")
 
     def blocks(columns: Sequence[str]) -> Iterator[Block]:
@@ -119,7 +114,7 @@ def _draft(table: Table, course: Course | None) -> Draft:
             key = as_text(rows["task"]).fill_null(as_text(rows["opportunity"]))
             yield Block(rows.with_columns(opportunity=key), places)
 
-    coded = [name for name in (*_NEEDED, *_OPTIONAL) if name != "at"]
+    coded = [name for name in (*EVENT_FIELDS, *_OPTIONAL) if name != "at"]
     cells = Cells(attrs.evolve(table, blocks=blocks), coded, ordinal=["at"])
     cells.refuse(
         cells.numbers("version") != EVENT_VERSION,

@@ -58,28 +58,31 @@ def _draft(table: Table, roles: dict[str, str], meaning: Meaning) -> Draft:
     columns = ids(cells, roles) | {"tag": tags.read(cells, roles["concept"])}
     cells.in_use = columns["learner"].is_not_null() & columns["tag"].is_not_null()
     columns["correct"] = outcomes(cells, roles["correct"], meaning)
-    if "time" in roles:
-        if clock and not cells.names(clock).str.contains(":").any():
-            clock = None
-        columns |= timing(cells, cells.when(roles["time"], clock))
-    if "order" in roles:
-        columns |= _order(cells, roles, meaning)
-    for role in ("hints", "attempts", "attempt"):
-        if role in roles:
-            columns[role] = counts(cells, roles[role])
-    if "assistance" in roles:
-        columns["stated"] = stated_levels(cells, roles["assistance"])
-    if "opportunity" in roles:
-        columns["opportunity"] = cells.ids(roles["opportunity"])
+    if "order" in roles and "order" not in meaning.columns and not cells.is_numeric(roles["order"]):
+        del roles["order"]  # a log id such as a UUID gives no order
+    for role, column in roles.items():
+        try:
+            columns |= _optional(cells, role, column, clock)
+        except DataError as error:
+            ignore = column_option(role, "")
+            raise DataError(f"{error} Or ignore that column with {ignore}.") from None
     return Draft(table.name, columns, tags, cells.placer())
 
 
-def _order(cells: Cells, roles: dict[str, str], meaning: Meaning) -> dict[str, pl.Series]:
-    column = roles["order"]
-    if "order" not in meaning.columns and not cells.is_numeric(column):
-        del roles["order"]  # a log id such as a UUID gives no order
-        return {}
-    return {"order": cells.when(column)}
+def _optional(cells: Cells, role: str, column: str, clock: str | None) -> dict[str, pl.Series]:
+    match role:
+        case "time":
+            has_clock = clock is not None and cells.names(clock).str.contains(":").any()
+            return timing(cells, cells.when(column, clock if has_clock else None))
+        case "order":
+            return {role: cells.when(column)}
+        case "hints" | "attempts" | "attempt":
+            return {role: counts(cells, column)}
+        case "assistance":
+            return {"stated": stated_levels(cells, column)}
+        case "opportunity":
+            return {role: cells.ids(column)}
+    return {}
 
 
 def _read_help(draft: Draft) -> None:

@@ -45,6 +45,11 @@ class Row(NamedTuple):
     opportunity: str | None = None
 
 
+class Statements(NamedTuple):
+    name: str
+    found: Iterable[tuple[str, Record]]  # each with its place
+
+
 def is_statement(record: Record) -> bool:
     wrapped = isinstance(record.get("statements"), list)
     return wrapped or (isinstance(record.get("verb"), dict) and "actor" in record)

@@ -1,6 +1,6 @@
 """xAPI statements. Help and tries come as statements of their own, and are tied to the answer."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
 
 import attrs
@@ -17,10 +17,9 @@ from graspkit.analysis.logs.draft import (
 )
 from graspkit.analysis.logs.formats.columns import counts, outcomes, stated_levels
 from graspkit.analysis.logs.formats.naming import Naming
-from graspkit.analysis.logs.formats.statements import Act, Row, flattened
+from graspkit.analysis.logs.formats.statements import Act, Row, Statements, flattened
 from graspkit.analysis.logs.frames import frame_table
 from graspkit.analysis.logs.log import KIND, Log, LogFormat
-from graspkit.analysis.logs.records import Record
 from graspkit.analysis.logs.roles import Meaning
 from graspkit.analysis.logs.table import Spelling
 from graspkit.analysis.logs.tags import Tags
@@ -35,12 +34,9 @@ _AT: pl.Expr = pl.col("at")
 
 
 def read_xapi(
-    found: Iterable[tuple[str, Record]],
-    name: str,
-    spelling: Spelling,
-    meaning: Meaning,
-    course: Course | None,
+    statements: Statements, spelling: Spelling, meaning: Meaning, course: Course | None
 ) -> Log:
+    name, found = statements
     places, rows = [], []
     for place, row in flattened(found):
         places.append(place)
@@ -106,25 +102,25 @@ def _subjects(
 
 
 def _drop_what_is_no_evidence(draft: Draft) -> None:
-    voided = draft.rows.filter(Act.VOID.value == _ACT)["activity"].str.to_lowercase()
+    voided = draft.rows.filter(_ACT.eq(Act.VOID.value))["activity"].str.to_lowercase()
     draft.drop(pl.col("id").str.to_lowercase().is_in(voided.implode()), "voided")
     draft.drop(pl.col("stated") == Assistance.SYSTEM.value, "a skipped step")
     draft.drop(_ACT.is_in([Act.OTHER.value, Act.VOID.value]), "neither an answer nor help")
     draft.drop_blank(learner=NO_LEARNER, activity="its object has no id")
-    draft.drop((Act.HELP.value != _ACT) & pl.col("correct").is_null(), NO_OUTCOME)
+    draft.drop((_ACT.ne(Act.HELP.value)) & pl.col("correct").is_null(), NO_OUTCOME)
     same = ["id", "learner", "act", "activity", "at", "correct"]
     draft.drop_repeats(same, among=pl.col("id").is_not_null() | _AT.is_not_null())
-    answered = (Act.ANSWER.value == _ACT).any().over("learner", "problem")
-    draft.drop((Act.GRADE.value == _ACT) & answered, "a grade for an answer that is there too")
-    is_part = pl.col("step").is_not_null() & (Act.HELP.value != _ACT)
+    answered = _ACT.eq(Act.ANSWER.value).any().over("learner", "problem")
+    draft.drop((_ACT.eq(Act.GRADE.value)) & answered, "a grade for an answer that is there too")
+    is_part = pl.col("step").is_not_null() & (_ACT.ne(Act.HELP.value))
     has_parts = is_part.any().over("learner", "problem", "at") & pl.col("opportunity").is_null()
-    total = has_parts & ~is_part & (Act.HELP.value != _ACT)
+    total = has_parts & ~is_part & (_ACT.ne(Act.HELP.value))
     draft.drop(total, "the total of questions that are read one by one")
 
 
 def _attach_help(draft: Draft) -> None:
     """Help counts for the learner's next answer to that problem, with all of its parts."""
-    is_help, problem = Act.HELP.value == _ACT, ("learner", "problem")
+    is_help, problem = _ACT.eq(Act.HELP.value), ("learner", "problem")
     stated = pl.col("stated").to_physical()
     # Unless a source reports help at all, its silence does not show that there was none.
     reports_help = draft.test(is_help).any()
