@@ -3,6 +3,7 @@
 import sqlite3
 import uuid
 from contextlib import closing
+from random import Random
 
 import pytest
 import sqlalchemy as sa
@@ -59,14 +60,15 @@ def test_erase_leaves_no_trace_in_any_table(engine):
 
 def test_erase_leaves_no_trace_in_sqlites_files(tmp_path, sqlite_url):
     """Interleaved writes split many pages, and that scatters copies of rows."""
-    tutor, names = worker(sqlite_url), [f"pupil-{n * 7919 % 1000:03}" for n in range(60)]
+    tutor, rng = worker(sqlite_url), Random(0)
+    names = [f"pupil-{rng.getrandbits(40):x}" for _ in range(100)]
     for _ in range(70):
-        tutor.record_many({"learner": name, **RIGHT} for name in names)
+        tutor.record_many({"learner": n, "event_id": str(rng.random()), **RIGHT} for n in names)
 
     def on_disk(name):
         return any(name.encode() in path.read_bytes() for path in tmp_path.iterdir())
 
-    for name in names[:40]:
+    for name in names[:60]:
         assert on_disk(name)
         tutor.erase(name)
         assert not on_disk(name)
