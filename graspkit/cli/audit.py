@@ -40,7 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _sections(result: "analysis.Audit") -> Iterator[str]:
-    from graspkit.analysis.auditing.wording import counted, figure, ranged
+    from graspkit.analysis.auditing.wording import counted, figure, ranged, shortened
 
     yield verdict_text(result.verdict)
     fitted = f"parameters fitted on {result.fitted_learners:,} others"
@@ -69,7 +69,12 @@ def _sections(result: "analysis.Audit") -> Iterator[str]:
     yield table(
         ("most overpractised", "opportunities", "overpractice", "share"),
         (
-            (name, f"{one.opportunities:,}", f"{one.overpractice:,}", figure(one.share, "share"))
+            (
+                shortened(name),
+                f"{one.opportunities:,}",
+                f"{one.overpractice:,}",
+                figure(one.share, "share"),
+            )
             for name, one in [*most, ("all skills", result.overpractice)]
         ),
     )

@@ -25,7 +25,7 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
 
 def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | None]) -> None:
     """Refuse to write over an input, or to write one file twice."""
-    taken = {Path(name).resolve() for name in inputs if name}
+    taken = {Path(name.removeprefix("sqlite:///")).resolve() for name in inputs if name}
     for name in filter(None, outputs):
         if Path(name).resolve() in taken:
             raise InputError(f"{name} would be overwritten. Name another file to write.")

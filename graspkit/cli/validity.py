@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import attrs
@@ -10,9 +11,11 @@ from graspkit import analysis
 from graspkit.cli import log_options
 from graspkit.cli.output import add_format, note, show, show_json, table
 from graspkit.cli.studies import add_study_options, check_outputs, verdict_text
+from graspkit.errors import InputError
 
 if TYPE_CHECKING:
     from graspkit.analysis.auditing.outcomes.result import Matching
+    from graspkit.analysis.logs.table import Spelling
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,6 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=("drop", "mean", "first", "last"),
         help="how to treat a learner with different scores for the same thing",
     )
+    add("--test-sheet", metavar="NAME", help="of a workbook")
     add("--test-date", metavar="DATE", help="for scores without a date; later work is not used")
     add("--delay-days", type=float, metavar="X", help="from practice to test, if dates do not say")
     add("--max-score", type=float, metavar="X", help="full marks, if scores are not from 0 to 1")
@@ -56,7 +60,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     # A result may be attached to a model in place, but a report must not replace the model.
     check_outputs([arguments.html], [arguments.model])
-    check_outputs([arguments.html, arguments.attach], [arguments.log, arguments.posttest])
+    inputs = arguments.log, arguments.posttest, *arguments.map
+    check_outputs([arguments.html, arguments.attach], inputs)
+    if arguments.attach and not arguments.model and Path(arguments.attach).is_file():
+        raise InputError(
+            f"{arguments.attach} exists, and a newly fitted model would replace it. To study it, "
+            "name it with --model too. Otherwise, name a new file."
+        )
+    written = attrs.evolve(log_options.spelling(arguments), sheet=arguments.test_sheet)
     log = log_options.read(arguments, arguments.log)
     study = analysis.validity(
         log,
@@ -65,14 +76,14 @@ def run(arguments: argparse.Namespace) -> int:
         fit=arguments.fit,
         evidence=arguments.evidence,
         threshold=arguments.threshold,
-        mapping=_mapping(arguments) or None,
+        mapping=_mapping(arguments.map, attrs.evolve(written, sheet=None)) or None,
         conflicts=arguments.conflicts,
         test_date=arguments.test_date,
         delay_days=arguments.delay_days,
         max_score=arguments.max_score,
         columns=dict(arguments.test_column) or None,
         name=arguments.name,
-        **attrs.asdict(log_options.spelling(arguments)),
+        **attrs.asdict(written),
     )
     for line in (*study.notes, *_names(study.matching)):
         note(line)
@@ -90,16 +101,13 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _mapping(arguments: argparse.Namespace) -> dict[str, list[str]]:
+def _mapping(words: list[str], spelling: "Spelling") -> dict[str, list[str]]:
     from graspkit.analysis.auditing.outcomes.naming import read_name_map
 
     mapping: dict[str, list[str]] = {}
-    for word in arguments.map:
+    for word in words:
         name, equals, concept = word.partition("=")
-        if equals:
-            pairs = [(name.strip(), concept.strip())]
-        else:
-            pairs = read_name_map(word, log_options.spelling(arguments))
+        pairs = [(name.strip(), concept.strip())] if equals else read_name_map(word, spelling)
         for name, concept in pairs:
             mapping.setdefault(name, []).append(concept)
     return mapping
@@ -120,14 +128,14 @@ def _names(matching: "Matching") -> Iterator[str]:
 
 
 def _table(study: "analysis.ValidityStudy") -> str:
-    from graspkit.analysis.auditing.wording import figure, ranged
+    from graspkit.analysis.auditing.wording import figure, ranged, shortened
 
     rows = [("overall", study.overall), *study.concepts.items()]
     text = table(
         ("skill", "learners", "r: final (95%)", "r: mean", "over (points)", "mastered", "days"),
         (
             (
-                name,
+                shortened(name),
                 f"{row.learners:,}{'*' * row.too_little_data}",
                 ranged(row.correlation, "correlation"),
                 figure(row.mean_prediction_correlation, "correlation"),

@@ -1,6 +1,7 @@
 """The rules' figures, against a plain replay and scipy."""
 
 import json
+import re
 from collections import defaultdict
 
 import numpy as np
@@ -13,7 +14,7 @@ from scipy import stats
 from graspkit.analysis import audit, fit, predict, read_log
 from graspkit.errors import InputError
 from tests.auditing.simulated import cohort, replay, spelt
-from tests.support import DATA, needs_data
+from tests.support import DATA, ROOT, needs_data
 
 WEIGHTS = {
     "strict": {"1": 1, "0": 0, "r": 0, "h": 0, "a": 0},
@@ -232,6 +233,15 @@ def test_any_small_log_gives_json(learners, fitted):
     if rules := result["rules"]:
         shares = [rules[rule]["mastered_share"] for rule in ("strict", "tempered", "face_value")]
         assert shares == sorted(shares)
+
+
+@needs_data
+def test_assistments_gives_the_fitted_figures_in_the_manual():
+    page = (ROOT / "docs" / "audit.md").read_text("utf-8")
+    for name, rule in audit(DATA / "logs" / "assist09-hints.csv").rules.items():
+        row = re.search(rf"`{name}` \| ([\d.]+) \| [^|]+ \| ([\d.]+)%", page)
+        assert rule.auc == pytest.approx(float(row[1]), abs=0.002)
+        assert 100 * rule.mastered_share == pytest.approx(float(row[2]), abs=0.5)
 
 
 @needs_data

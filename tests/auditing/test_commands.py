@@ -51,6 +51,7 @@ def test_validity_prints_writes_and_attaches(capsys):
     assert Path("out.html").read_text("utf-8") == study.to_html()
     assert gk.load_model("model.json") == study.validated_model()
 
+    assert run("validity log.csv test.csv --attach model.json") == 2  # it would be lost
     assert run("validity log.csv test.csv --model model.json --attach model.json --name May") == 0
     assert gk.load_model("model.json").validity.test == "May"
 
@@ -71,6 +72,17 @@ def test_names_are_mapped_by_word_and_by_file(capsys):
     Path("map.csv").write_text("Name;Concept\npart-1;skill-1\npart-2;skill-2\n")
     options = "--map part-0=skill-0 --map map.csv --test-column learner=who --format json"
     assert run(f"validity log.csv renamed.csv {options}") == 0
+    expected = validity("log.csv", "test.csv").to_dict()["concepts"]
+    assert json.loads(capsys.readouterr().out)["concepts"] == expected
+
+
+def test_a_log_and_its_test_may_be_sheets_of_one_workbook(capsys):
+    with pytest.importorskip("xlsxwriter").Workbook("book.xlsx") as book:
+        GROUP.log.drop("timestamp").write_excel(book, "Practice")
+        GROUP.test.write_excel(book, "Spring")
+    assert (
+        run("validity book.xlsx book.xlsx --sheet Practice --test-sheet Spring --format json") == 0
+    )
     expected = validity("log.csv", "test.csv").to_dict()["concepts"]
     assert json.loads(capsys.readouterr().out)["concepts"] == expected
 

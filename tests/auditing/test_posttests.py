@@ -117,6 +117,17 @@ def test_points_without_full_marks_give_correlations_but_no_over_prediction(stud
     assert any("--max-score" in note for note in found.notes)
 
 
+def test_points_beside_percentages_are_not_taken_for_them(study):
+    mixed = WIDE.with_columns(pl.col("skill-0") * 100, pl.col("skill-1") * 4)
+    assert not study(mixed).scale_known
+
+
+def test_a_time_zone_holds_for_the_log_and_the_test():
+    log = pl.DataFrame({"learner": "x", "skill": "a", "correct": 1, "at": ["2026-03-02 09:00"]})
+    test = pl.DataFrame({"learner": "x", "score": 1, "date": ["2026-03-02 15:00"]})
+    assert validity(log, test, time_zone="Asia/Tokyo").overall.delay_days.median == 0.25
+
+
 def test_a_stated_delay_is_used_only_where_dates_give_none(study):
     assert study(LONG).overall.delay_days is None
     assert study(LONG, delay_days=30).validity.delay_days == 30

@@ -109,7 +109,7 @@ def test_a_learner_counts_once_however_many_skills_repeat_them():
 def test_a_test_of_something_else_shows_no_link():
     study = validity(cohort(400, seed=1).log, cohort(400, seed=2).test)
     assert study.overall.correlation.low < 0 < study.overall.correlation.high
-    assert study.verdict[0] == "Mastery estimates predict the test weakly at best."
+    assert study.verdict[0].startswith("Mastery estimates predict the test weakly at best.")
 
 
 @pytest.mark.parametrize("overall", [False, True])

@@ -34,5 +34,10 @@ def ranged(estimate: Estimate | None, kind: str) -> str:
     return figure(estimate, kind) + (f" ({between})" if between else "")
 
 
+def shortened(name: str, most: int = 60) -> str:
+    """Some exports name a skill with a whole paragraph."""
+    return name if len(name) <= most else f"{name[: most - 3]}..."
+
+
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"

@@ -24,7 +24,8 @@ ROLES: Mapping[str, Sequence[str]] = {
     "max": ("max_score", "max_points", "max_marks", "out_of", "points_possible", "possible", "max"),
     "time": (
         *("test_date", "posttest_date", "exam_date", "assessment_date", "date_taken", "taken_on"),
-        *("taken_at", "tested_at", "tested_on", "test_time", "completed_at", *NAMES["time"]),
+        *("taken_at", "tested_at", "tested_on", "test_time", "test_timestamp", "posttest_time"),
+        *("date_administered", "administered_at", "completed_at", *NAMES["time"]),
     ),
 }
 

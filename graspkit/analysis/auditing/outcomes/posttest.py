@@ -22,6 +22,8 @@ from graspkit.errors import DataError, InputError
 Conflicts = Literal["drop", "mean", "first", "last"]
 _MARK = ["learner", "name", "item"]
 _MOST_IDS = 100
+# A skill whose scores stay this low may be marked in points, though another is in percent.
+_FEW_POINTS = 20
 
 
 @attrs.frozen(kw_only=True)
@@ -138,16 +140,18 @@ def _scaled(marks: pl.DataFrame, log: Log, notes: list[str]) -> tuple[pl.DataFra
     open_ended = marks.filter(
         main, pl.col("out_of").is_null(), pl.col("learner").is_in(log.learners)
     )
-    top = open_ended.select(pl.col("points").max()).item() or 0.0
-    known = top <= 1 or top == 100
-    if top == 100:
+    tops = open_ended.group_by("name").agg(pl.col("points").max())["points"].to_list()
+    top = max(tops, default=0.0)
+    percentages = top == 100 and min(tops) > _FEW_POINTS
+    known = top <= 1 or percentages
+    if percentages:
         notes.append("The highest score is 100, so scores were read as percentages.")
     if not known:
         notes.append(
             f"Scores go up to {top:g} and full marks are not stated, so over-prediction cannot be "
             f"worked out. State them, as in {option('max_score', 100)}."
         )
-    out_of = pl.col("out_of").fill_null(100.0 if top == 100 else 1.0)
+    out_of = pl.col("out_of").fill_null(100.0 if percentages else 1.0)
     return marks.with_columns(share=pl.col("points") / out_of, weight=out_of), known
 
 

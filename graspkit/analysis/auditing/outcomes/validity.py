@@ -22,10 +22,10 @@ from graspkit.analysis.auditing.outcomes.verdict import matching_notes, verdict
 from graspkit.analysis.auditing.pairs import THRESHOLD, check_threshold
 from graspkit.analysis.auditing.wording import counted
 from graspkit.analysis.fitting.predict import check_overlap
-from graspkit.analysis.fitting.rows import Evidence, as_log
+from graspkit.analysis.fitting.rows import Evidence
 from graspkit.analysis.logs.log import Log
 from graspkit.analysis.logs.opening import TableSource
-from graspkit.analysis.logs.reading import LogSource
+from graspkit.analysis.logs.reading import LogSource, read_log
 from graspkit.analysis.logs.table import Spelling, listed
 from graspkit.errors import DataError, InputError
 from graspkit.mastery.events import TaskKind
@@ -74,14 +74,15 @@ def validity(
         max_score=max_score,
         columns=columns,
     )
-    log = as_log(log)
+    written = Spelling(**spelling)
+    log = read_log(log, time_zone=written.time_zone)  # or the two would be on different clocks
     internal = posttest is None
     if posttest is None:
         if options != TestOptions():
             raise InputError("Options for a post-test were given, but no post-test. Name it.")
         test, practice = check_scores(log), joining.before_checks(log)
     else:
-        test = read_posttest(posttest, log, options, Spelling(**spelling))
+        test = read_posttest(posttest, log, options, written)
         practice = joining.before_test(log, test.frame)
     _check_joinable(log, practice, test)
 

@@ -51,7 +51,9 @@ def _correlation(overall: Comparison, test: str) -> Iterator[str]:
     if found is None:
         yield "No correlation can be given: the scores or the estimates are the same for everyone."
         return
-    yield f"{_strength(found).format(test)}."
+    gap = overall.over_prediction
+    promise = " They promise more than learners showed." if gap and gap.is_above(0) else ""
+    yield f"{_strength(found).format(test)}.{promise}"
     detail = (
         f"Across {counted(overall.learners, 'learner')}, the correlation is "
         f"{ranged(found, 'correlation')}, where 0 means no link and 1 a perfect one."
@@ -66,7 +68,7 @@ def _correlation(overall: Comparison, test: str) -> Iterator[str]:
 
 def _strength(found: Estimate) -> str:
     if found.is_below(0):
-        return "Learners with higher mastery estimates did worse on the {}"
+        return "Higher mastery estimates go with worse scores on the {}"
     if not found.is_above(0):
         if found.is_below(MODERATE):
             return "Mastery estimates predict the {} weakly at best"

@@ -37,6 +37,9 @@ def _render(template: str, **values: object) -> str:
         lstrip_blocks=True,
     )
     environment.filters.update(
-        figure=wording.figure, interval=wording.interval, counted=wording.counted
+        figure=wording.figure,
+        interval=wording.interval,
+        counted=wording.counted,
+        shortened=wording.shortened,
     )
     return environment.get_template(template).render(fewest=FEWEST_LEARNERS, **values)

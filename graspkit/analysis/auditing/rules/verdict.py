@@ -23,6 +23,7 @@ def verdict(audit: Audit) -> Iterator[str]:
         yield "No help was recorded for any scored answer, so the evidence rules all agree."
     elif audit.learners < FEWEST_LEARNERS:
         yield f"Too little data to tell: only {counted(audit.learners, 'learner')} could be scored."
+        yield _shares(audit)
     else:
         yield from _claims(audit)
         yield from _later_work(audit)
@@ -31,7 +32,7 @@ def verdict(audit: Audit) -> Iterator[str]:
 
 
 def _claims(audit: Audit) -> Iterator[str]:
-    strict, lenient = (audit.rules[rule].mastered_share for rule in (STRICT, _FACE_VALUE))
+    lenient = audit.rules[_FACE_VALUE].mastered_share
     gap = audit.contrasts[_FACE_VALUE].mastered_share
     if gap and gap.is_above(0):
         yield (
@@ -40,9 +41,16 @@ def _claims(audit: Audit) -> Iterator[str]:
         )
     else:
         yield 'Crediting work done with help makes no clear difference to who is called "mastered".'
-    yield (
-        f"Crediting every completed answer calls {figure(lenient, 'share')} of learner-skill "
-        f"pairs mastered. Crediting only first, unaided tries calls {figure(strict, 'share')}."
+    yield _shares(audit)
+
+
+def _shares(audit: Audit) -> str:
+    strict, lenient = (
+        figure(audit.rules[r].mastered_share, "share") for r in (STRICT, _FACE_VALUE)
+    )
+    return (
+        f"Crediting every completed answer calls {lenient} of learner-skill pairs mastered. "
+        f"Crediting only first, unaided tries calls {strict}."
     )
 
 
