@@ -5,7 +5,8 @@ import gzip
 import io
 import json
 import os
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 
 import pandas as pd
 import polars as pl
@@ -271,3 +272,15 @@ def test_a_log_of_numbers_keeps_their_spelling(tmp_path_factory, skills, block):
         log = read_log(path)
         assert log.table()["skill"].cast(pl.String).to_list() == skills
     assert column(log, "concepts") == [[skill.strip()] for skill in skills]
+
+
+def test_a_web_address_is_not_fetched():
+    with pytest.raises(InputError, match="Save it to a file"):
+        read_log("https://example.invalid/log.csv")
+
+
+@pytest.mark.parametrize("cell", [b"\xff", {"a": b"x"}, [[1]], timedelta(1), Decimal("1.5")])
+def test_other_columns_of_any_type_pass_through(tmp_path, cell):
+    log = read_log(pl.DataFrame(RECORDS).with_columns(other=pl.Series([cell] * 3)))
+    write_csv(log.table(), tmp_path / "out.csv")
+    assert rows(read_log(tmp_path / "out.csv")) == CLEAN_ROWS

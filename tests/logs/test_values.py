@@ -124,7 +124,9 @@ def test_day_or_month_first_is_shown_by_the_column_or_asked():
     assert "--date-order" in refusal(log_with(date=["13/02/2026", "02/13/2026"]))
 
 
-@pytest.mark.parametrize("bad", ["2026-02-30", "soon", "26-03-02", "2026-03-02 25:00", "12"])
+@pytest.mark.parametrize(
+    "bad", ["2026-02-30", "soon", "26-03-02", "2026-03-02 25:00", "12", "0001-01-01"]
+)
 def test_an_unreadable_time_names_its_row(bad):
     assert f"row 2: {bad!r}" in refusal(log_with(at=["2026-03-01", "2026-03-02", bad]))
 

@@ -12,7 +12,15 @@ import polars as pl
 
 from graspkit.analysis.logs.numbers import parse_numbers, tidied
 from graspkit.analysis.logs.table import Table
-from graspkit.analysis.logs.times import LOCAL_TIME, TIME, dated, in_utc, packed, parse_times
+from graspkit.analysis.logs.times import (
+    LOCAL_TIME,
+    TIME,
+    dated,
+    implausible,
+    in_utc,
+    packed,
+    parse_times,
+)
 from graspkit.errors import DataError
 
 # Joins the items of a list that a frame holds in one cell.
@@ -148,7 +156,11 @@ class Cells:
             column = f"{column} and {clock}"
             self._coded[column] = _coded(both[0].str.strip_suffix(" 00:00:00") + " " + both[1])
         when = self._packed[column] if column in self._packed else self._parsed(column)
-        return dated(when, column) if when.dtype.is_numeric() else when
+        if when.dtype.is_numeric():
+            return dated(when, column)
+        # Such as 0001-01-01, which some systems write for no date.
+        self.refuse(implausible(when), column, "is not a date from 1970 to 2199.")
+        return when
 
     def is_numeric(self, column: str) -> bool:
         """Whether most of a column's values are numbers."""
@@ -180,11 +192,11 @@ def as_text(column: pl.Series) -> pl.Series:
         if inner.is_nested():
             return as_text(pl.Series([str(cell) for cell in column.to_list()]))
         return column.cast(pl.List(pl.String)).list.join(ITEM_BREAK)
-    if isinstance(dtype, pl.Struct):
+    if isinstance(dtype, pl.Struct) and "Binary" not in str(dtype):  # JSON has no bytes
         return column.struct.json_encode()
     if dtype.is_float():  # pandas turns whole numbers into floats once one is missing
         return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    if dtype in (pl.Object, pl.Duration, pl.Binary):
+    if dtype in (pl.Object, pl.Duration, pl.Binary, pl.Struct):
         cells = column.to_list()
         return pl.Series([None if cell is None else str(cell) for cell in cells], dtype=pl.String)
     return column.cast(pl.String)

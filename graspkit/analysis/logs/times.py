@@ -22,6 +22,7 @@ _WRITTEN = r"""(?x) ^ (?: (?:mon|tue|wed|thu|fri|sat|sun) [a-z]* ,? \s* )?
     (?: (?<sign> [+-] ) (?<off_hours> \d\d? ) :? (?<off_minutes> \d\d )? )? $"""
 # A number is taken for a time only if it then falls from 1990 to 2100.
 _UNIX_SECONDS = (631_152_000, 4_102_444_800)
+_YEAR_2200 = 7_258_118_400
 _DAY = 86_400
 _DAYS_TO_1970 = 25_569  # as spreadsheets count them
 
@@ -70,6 +71,10 @@ def dated(numbers: pl.Series, column: str) -> pl.Series:
         seconds = ((numbers - _DAYS_TO_1970) * _DAY).round().cast(pl.Int64)
         return (seconds * 10**6).cast(LOCAL_TIME)
     return numbers
+
+
+def implausible(times: pl.Series) -> pl.Series:
+    return ~times.to_physical().is_between(-_DAY * 10**6, _YEAR_2200 * 10**6)
 
 
 def in_utc(local: pl.Series, zone: str | None) -> pl.Series:
