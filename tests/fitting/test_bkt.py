@@ -154,7 +154,7 @@ def test_fixed_parameters_are_held_and_the_rest_fitted():
     [
         {"guess": 0.95},
         {"slip": 0.9},
-        {"slip": 0, "guess": 0},
+        {"slip": 0, "guess": 0.001},
         {"prior": 0, "learn": 0},
         {"forget": 0.9},
         {"pL0": 0.1, "pT": 0.2, "pS": 0.1, "pG": 0.25},
@@ -193,6 +193,7 @@ def test_ids_that_look_like_patterns_or_numbers_stay_distinct(tmp_path):
         ({"fixed": {"slip": 0.6, "guess": 0.6}}, r"slip \+ guess"),
         ({"fixed": {"slip": 0.1, "pS": 0.2}}, "twice"),
         ({"fixed": {"pF": 0.1}, "forgetting": True}, "both fitted and held"),
+        ({"fixed": {"guess": 0}}, "above 0"),
         ({"fixed": ["slip"]}, "mapping"),
         ({"executor": 4}, "Executor"),
         ({"progress": True}, "function"),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 import numpy as np
 
@@ -38,7 +38,7 @@ def fit_bkt(
         fits += _concept_fits(batch, estimates, space)
         done += len(batch.symbols)
         progress(done / len(histories.symbols))
-    return _parameters(space.at(centre)[0]), fits
+    return BktParameters(*rounded(space.at(centre)[0])), fits
 
 
 def _estimate_batches(
@@ -71,20 +71,15 @@ def _batches(histories: Histories, answers: int) -> Iterator[Histories]:
 
 
 def _concept_fits(batch: Histories, estimates: Estimates, space: Space) -> Iterator[ConceptFit]:
-    table = space.at(estimates.positions)[0]
-    counts = zip(batch.learners().tolist(), batch.opportunities().tolist(), strict=True)
-    for row, (learners, opportunities) in enumerate(counts):
-        yield ConceptFit(
-            parameters=_parameters(table[row]),
-            standard_errors=_parameters(estimates.standard_errors[row]),
-            learners=learners,
-            opportunities=opportunities,
-            log_likelihood=round(float(estimates.log_likelihood[row]), 3),
-            iterations=int(estimates.iterations[row]),
-            converged=bool(estimates.converged[row]),
-            thin=learners < THIN_LEARNERS or opportunities < THIN_OPPORTUNITIES,
-        )
-
-
-def _parameters(row: Floats) -> BktParameters:
-    return BktParameters(*rounded(row))
+    learners, opportunities = batch.learners(), batch.opportunities()
+    return map(  # in the order of ConceptFit's fields
+        ConceptFit,
+        starmap(BktParameters, rounded(space.at(estimates.positions)[0])),
+        starmap(BktParameters, rounded(estimates.standard_errors)),
+        learners.tolist(),
+        opportunities.tolist(),
+        estimates.log_likelihood.round(3).tolist(),
+        estimates.iterations.tolist(),
+        estimates.converged.astype(bool).tolist(),
+        ((learners < THIN_LEARNERS) | (opportunities < THIN_OPPORTUNITIES)).tolist(),
+    )

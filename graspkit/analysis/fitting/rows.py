@@ -98,6 +98,7 @@ def parameter_table(parameters: Iterable[BktParameters]) -> Floats:
     return np.array(table, dtype=float).reshape(-1, 5)
 
 
-def rounded(values: Floats) -> list[float]:
-    """Six significant digits: more than data can tell, and fewer than processors disagree on."""
-    return [float(f"{value:.6g}") + 0.0 for value in values.tolist()]  # + 0.0 drops the sign of -0
+def rounded(values: Floats) -> Any:
+    """Lists of six significant digits: more than data tell, fewer than processors disagree on."""
+    scale = 10.0 ** (5 - np.floor(np.log10(np.maximum(abs(values), 1e-17))))
+    return (np.rint(values * scale) / scale + 0.0).tolist()  # + 0.0 drops the sign of -0

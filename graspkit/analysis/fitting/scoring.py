@@ -18,8 +18,8 @@ from graspkit.analysis.fitting.space import Space
 # on six public logs was level from 1.25 to 2.
 SPREAD = 1.5
 # A search ends when a further step promises less log likelihood than this, which is about a
-# seventh of a standard error from the top.
-TOLERANCE = 0.01
+# third of a standard error from the top. Going closer did not help in cross-validation.
+TOLERANCE = 0.05
 MAX_ITERATIONS = 200
 _LONGEST_STEP = 1.5
 

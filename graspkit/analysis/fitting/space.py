@@ -53,6 +53,8 @@ def space_of(fixed: Mapping[str, float], forgetting: bool) -> Space:
         raise InputError("Forgetting cannot be both fitted and held fixed. Ask for one of them.")
     if not forgetting:
         held.setdefault(FORGET, 0.0)
+    if held.get(GUESS) == 0:
+        raise InputError("A guess of 0 makes one right answer certain proof. Fix it above 0.")
     limit = np.array(_LIMITS)
     for first, second in _PAIRS:
         pair = [column for column in (first, second) if column in held]
