@@ -4,8 +4,10 @@ On the way: `yaml_reader` (text to a `Document`), `shapes` (to the models in `sp
 (a manifest's files), and `building` (to the values in `model`). `writing` leads back.
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from graspkit.course.findings import CourseError, Finding, Severity
-from graspkit.course.loading import build_course, load_course, parse_course
 from graspkit.course.model import (
     Concept,
     Course,
@@ -26,7 +28,10 @@ from graspkit.course.policy import (
     RemediationPolicy,
     ReviewPolicy,
 )
-from graspkit.course.writing import dump_course, save_course
+
+if TYPE_CHECKING:
+    from graspkit.course.loading import build_course, load_course, parse_course
+    from graspkit.course.writing import dump_course, save_course
 
 __all__ = [
     "BktParameters",
@@ -54,3 +59,19 @@ __all__ = [
     "parse_course",
     "save_course",
 ]
+
+# Imported on first use: they load pydantic and PyYAML, which the values above do not need.
+_HOMES = {
+    **dict.fromkeys(("build_course", "load_course", "parse_course"), "loading"),
+    **dict.fromkeys(("dump_course", "save_course"), "writing"),
+}
+
+if not TYPE_CHECKING:  # or a type checker would accept any misspelt name
+
+    def __getattr__(name):
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+    def __dir__():
+        return __all__

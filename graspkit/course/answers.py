@@ -4,6 +4,7 @@ import re
 
 import attrs
 
+from graspkit.course.findings import quoted
 from graspkit.course.model import ProblemType, Step
 
 _INDEX = re.compile(r"0*([0-9]{1,9})(\.0+)?")
@@ -47,7 +48,8 @@ AnswerKey = ChoiceKey | TruthKey | TextKey | OrderKey | PairsKey
 def answer_key(step: Step) -> AnswerKey | None:
     """The step's key, or None if it has no type or no key, and so is the vendor's to grade.
 
-    Raises ValueError if the key does not fit. The reason names no place: the caller adds that.
+    Raises ValueError if the key does not fit: the reason, then the mend as a last sentence that
+    holds none of the author's text. It names no place: the caller adds that.
     """
     if step.type is None or step.correct is None:
         return None
@@ -75,10 +77,12 @@ def _index(written: str, count: int) -> int | None:
 def _choice(written: str, options: tuple[str, ...]) -> int:
     index = _index(written, len(options))
     if index is None:
-        meant = f" That option has index {options.index(written)}." if written in options else ""
+        mend = "Count the options from 0."
+        if written in options:
+            mend = f"That option has index {options.index(written)}."
         raise ValueError(
-            f"`correct` is {written!r}, but must be the index of an option, "
-            f"from 0 to {len(options) - 1}.{meant}"
+            f"`correct` is {quoted(written)}, but must be the index of an option, "
+            f"from 0 to {len(options) - 1}. {mend}"
         )
     return index
 
@@ -90,11 +94,13 @@ def _truth(written: str, options: tuple[str, ...]) -> bool:
     choices = options or ("false", "true")
     index = _index(written, len(choices))
     if index is None:
-        raise ValueError(f"`correct` is {written!r}, but must be true or false.")
+        raise ValueError(
+            f"`correct` is {quoted(written)}, which is no truth value. Write true or false."
+        )
     chosen = choices[index].strip()
     if chosen.casefold() not in TRUTHS:
         raise ValueError(
-            f"`correct` picks the option {chosen!r}, which is neither true nor false. "
+            f"`correct` picks the option {quoted(chosen)}, which is neither true nor false. "
             "Write true or false, or use the type multiple_choice."
         )
     return TRUTHS[chosen.casefold()]
@@ -105,8 +111,8 @@ def _permutation(written: str, options: tuple[str, ...]) -> tuple[int, ...]:
     indices = tuple(index for index in listed if index is not None)
     if not len(listed) == len(set(indices)) == len(options):
         raise ValueError(
-            f"`correct` is {written!r}, but must list each index from 0 to {len(options) - 1} "
-            "once, with commas between them."
+            f"`correct` is {quoted(written)}, but must list each index from 0 to "
+            f"{len(options) - 1} once. Put commas between them, and quotes around the whole."
         )
     return indices
 
@@ -117,9 +123,9 @@ def _pairs(written: str, options: tuple[str, ...]) -> tuple[tuple[str, str], ...
     for option in options:
         left, _, right = (side.strip() for side in option.partition("|"))
         if not left or not right:
-            raise ValueError(f"The option {option!r} is no pair. Write it as left|right.")
+            raise ValueError(f"The option {quoted(option)} is no pair. Write it as left|right.")
         if left in rights:
-            raise ValueError(f"Two options have the left side {left!r}. Reword one.")
+            raise ValueError(f"Two options have the left side {quoted(left)}. Reword one.")
         rights[left] = right
     sides = tuple(rights.values())
     return tuple(zip(rights, (sides[i] for i in _permutation(written, options)), strict=True))

@@ -1,6 +1,7 @@
 """One file's data, the position of every value in it, and the faults found so far."""
 
 import re
+import unicodedata
 from bisect import bisect_right
 from collections.abc import Collection, Iterator
 from difflib import get_close_matches
@@ -8,6 +9,13 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from graspkit.course.findings import Finding, KeyPath, Severity, quoted
+
+# Aliases let a few kilobytes hold more faults than there is memory to describe.
+MAX_FAULTS = 100_000
+TOO_MANY_FAULTS = (
+    f"Over {MAX_FAULTS:,} keys or values are faulty.",
+    "Check a small part of the file first.",
+)
 
 _EXCERPT_REACH = 60
 # Each suggestion compares a name with every known one, so a flood of faults gets no more.
@@ -93,13 +101,17 @@ class Document:
         if self._comparisons > _COMPARISONS or len(name) > 200:
             return None
         self._comparisons += len(known)
-        by_folded = {candidate.casefold(): candidate for candidate in known}
-        close = get_close_matches(name.casefold(), by_folded, n=1)
+        by_folded = {_folded(candidate): candidate for candidate in known}
+        close = get_close_matches(_folded(name), by_folded, n=1)
         return by_folded[close[0]] if close else None
 
     def suggestion(self, name: str, known: Collection[str]) -> str:
         nearest = self.nearest(name, known)
-        return f"Did you mean {quoted(nearest)}?" if nearest else ""
+        if nearest is None:
+            return ""
+        if len({unicodedata.normalize("NFC", text) for text in (name, nearest)}) == 1:
+            return f"It only looks like {quoted(nearest)}: the characters differ. Copy that id."
+        return f"Did you mean {quoted(nearest)}?"
 
     @cached_property
     def _line_starts(self) -> list[int]:
@@ -133,11 +145,19 @@ class Place(NamedTuple):
         return self.document.finding(rule, offset, message, mend, self.path)
 
     def report(self, rule: str, message: str, mend: str, *, at_key: bool = False) -> None:
-        """Record a structural fault here."""
-        self.document.findings.append(self.finding(rule, message, mend, at_key=at_key))
+        """Record a structural fault here, unless the file is past the limit on faults."""
+        findings = self.document.findings
+        if len(findings) < MAX_FAULTS:
+            findings.append(self.finding(rule, message, mend, at_key=at_key))
+        elif len(findings) == MAX_FAULTS:
+            findings.append(Place(self.document).finding("limit", *TOO_MANY_FAULTS))
 
     def __str__(self) -> str:
         document = self.document
         if document.text:
             return f"line {document.line_at(document.offset(self.path))}"
         return ".".join(map(str, self.path))
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold()

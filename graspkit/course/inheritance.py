@@ -16,7 +16,7 @@ T = TypeVar("T")
 def policy_from(base: Policy, spec: PolicySpec | ConceptSpec | None, place: Place) -> Policy:
     """The policy at a place. A faulty setting is reported, and the inherited one kept."""
     policy = _overlay(base, spec)
-    if policy.bkt is not base.bkt and (fault := degeneracy(policy.bkt)):
+    if policy.bkt is not base.bkt and (fault := degeneracy(policy.bkt) or _certainty(policy.bkt)):
         if place.at("bkt").is_intact:  # otherwise a default stands in for a faulty value
             place.at("bkt").report("degenerate-bkt", *fault)
         policy = attrs.evolve(policy, bkt=base.bkt)
@@ -57,6 +57,16 @@ def degeneracy(bkt: BktParameters) -> tuple[str, str] | None:
         )
     if bkt.prior == 1:
         return "With pL0 1, no miss can lower the estimate.", "Keep pL0 below 1."
+    return None
+
+
+def _certainty(bkt: BktParameters) -> tuple[str, str] | None:
+    """A fit may hold pG at 0 for study, but in a course it makes one lucky answer final."""
+    if bkt.guess == 0 and bkt.forget == 0:
+        return (
+            "With pG 0, one right answer is certain proof, which misses cannot weigh against.",
+            "Keep pG above 0, such as 0.01 for typed answers.",
+        )
     return None
 
 

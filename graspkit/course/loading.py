@@ -71,18 +71,18 @@ def read_objects(top: object, *courses: object) -> Reading:
     return reading
 
 
-def open_document(path: str | os.PathLike[str]) -> Document:
+def open_document(path: str | os.PathLike[str], kind: str = "course or manifest") -> Document:
     if not isinstance(path, str | os.PathLike) or ("\n" in str(path) and not os.path.exists(path)):
         raise InputError("Give the path of a course file. For YAML text, use parse_course.")
     try:
         return read_file(Path(path))
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", error)
-        raise InputError(
-            f"Cannot read {path}: {reason}. Name a course or manifest file."
-        ) from error
+        raise InputError(f"Cannot read {path}: {reason}. Name a {kind} file.") from error
 
 
-def read(document: Document, shelf: Shelf | None) -> Reading:
+def read(document: Document, shelf: Shelf | None, *, is_whole: bool = True) -> Reading:
+    """With `is_whole` false, references to courses that are not at hand are left unjudged."""
     sources = gather(document, shelf)
+    sources.is_whole &= is_whole
     return Reading(sources, build(sources) if sources.courses else None)

@@ -1,14 +1,18 @@
 """Python objects as the data that a file would hold."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from enum import Enum
 from typing import Any
 
 from graspkit.course.document import Document, Place
+from graspkit.course.findings import quoted
 from graspkit.course.specs import PluginSpec
 from graspkit.course.specs.base import Spec
 from graspkit.course.yaml_reader import MAX_DEPTH
 from graspkit.errors import InputError
+
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 def document_from(top: object) -> Document:
@@ -30,7 +34,9 @@ def file_data(value: Any, depth: int = 0) -> Any:
     """A copy in dicts and lists, with a file's keys and only what was given."""
     if isinstance(value, Spec):
         value = _given(value)
-    if not isinstance(value, Mapping | list | tuple):
+    if isinstance(value, str) and _SURROGATE.search(value):
+        raise InputError(f"The text {quoted(value)} holds a lone surrogate. Decode it again.")
+    if not isinstance(value, Mapping | list | tuple | Iterator):
         return value.value if isinstance(value, Enum) else value
     if depth >= MAX_DEPTH:
         raise InputError(f"Values are nested more than {MAX_DEPTH} deep. Flatten them.")

@@ -1,6 +1,7 @@
 """Gives every concept its full id, and resolves references to them."""
 
 from collections.abc import Iterable
+from functools import cached_property
 
 from graspkit.course.document import Place
 from graspkit.course.findings import quoted
@@ -71,8 +72,15 @@ class Names:
         if "," in reference:
             return "List each id as an item of its own."
         document = place.document
+        if self._is_academy and reference in self._elsewhere:
+            return f"Did you mean {quoted(self._elsewhere[reference])}?"
         nearby = "" if ":" in reference else document.suggestion(reference, self._local[source.id])
         return nearby or document.suggestion(reference, self.places) or "Add it, or remove this."
+
+    @cached_property
+    def _elsewhere(self) -> dict[str, str]:
+        """By local id: the full id of a concept that has it, in any course."""
+        return {name: full for local in self._local.values() for name, full in local.items()}
 
     def _rename(self, source: CourseSource, old: str, new: str, place: Place) -> None:
         if old in self._local[source.id]:

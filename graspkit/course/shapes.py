@@ -1,13 +1,15 @@
 """Checks a document's keys, types and ranges, and cuts out what is wrong so checking can go on."""
 
+import re
 from collections.abc import Iterator
 from functools import cache, partial
+from itertools import pairwise
 from typing import Any, TypeVar, get_args
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from graspkit.course.document import Document, Place
+from graspkit.course.document import MAX_FAULTS, TOO_MANY_FAULTS, Document, Place
 from graspkit.course.findings import KeyPath, quoted
 from graspkit.course.scalars import Unquoted, typed
 from graspkit.course.specs.base import FORMAT_VERSION, UNKNOWN_KEY, Spec
@@ -15,9 +17,8 @@ from graspkit.course.wording import describe
 
 S = TypeVar("S", bound=Spec)
 
-# Aliases let a few kilobytes hold more faults than there is memory to describe.
-MAX_FAULTS = 100_000
-
+_IS_DECIMAL = re.compile(r"[0-9]{1,9},[0-9]{1,99}").fullmatch
+_HAS_COLON = re.compile(r"""["']?\s*:""").match
 _BLOCK_LISTS = ("instructionContent", "workedExampleContent")
 _LINKING_LISTS = {"concepts", "knowledgePoints", "parts", "prerequisites", "problems", "sections"}
 # Words that authors reach for, which spelling alone would not lead to the right key.
@@ -38,8 +39,7 @@ def read_spec(document: Document, model: type[S]) -> S | None:
             return model.model_validate(document.data, by_name=False)
         except ValidationError as failure:
             if failure.error_count() > MAX_FAULTS:
-                message = f"Over {MAX_FAULTS:,} keys or values are faulty."
-                Place(document).report("limit", message, "Check a small part of the file first.")
+                Place(document).report("limit", *TOO_MANY_FAULTS)
                 return None
             errors = failure.errors(include_url=False)
         # Keys come first: a misspelt one is read as meant, and is then not missing too.
@@ -83,15 +83,17 @@ def _mend_keys(document: Document, model: type[Spec], paths: list[KeyPath]) -> N
     # Look all up before any change: through an alias, two paths may lead to one key.
     found = [(path, list(document.walk(path))) for path in paths]
     guess = cache(partial(_meant, document))  # a generated file repeats its misspellings
+    known_in: dict[int, tuple[str, ...]] = {}
     for path, trail in found:
         mapping, key = trail[-1]
+        if id(mapping) not in known_in:
+            known_in[id(mapping)] = _known_keys(model, path[:-1], mapping)
+            _drop_fragments(Place(document, path[:-1]), mapping, known_in[id(mapping)])
         if key not in mapping:
             continue
-        known = _known_keys(model, path[:-1], mapping)
+        known = known_in[id(mapping)]
         meant = guess(str(key), known)
         mend = f"Did you mean {meant!r}?" if meant else ""
-        if isinstance(mapping[key], Unquoted) and not mapping[key] and not meant:
-            mend = "If it is part of the text before it, put quotes around that text."
         mend = mend or f"Use one of {', '.join(known)}; or start a key of your own with 'x-'."
         Place(document, path).report(
             "unknown-key", f"Unknown key {quoted(key)}.", mend, at_key=True
@@ -106,6 +108,36 @@ def _mend_keys(document: Document, model: type[Spec], paths: list[KeyPath]) -> N
             if meant is None and isinstance(value, list):  # it may be any list that is absent
                 document.lost |= _LINKING_LISTS.intersection(known).difference(mapping)
             document.mark_damaged(*(container for container, _ in trail))
+
+
+def _drop_fragments(place: Place, mapping: dict[str, Any], known: tuple[str, ...]) -> None:
+    """Within braces, each comma in an unquoted value starts a key. That is one fault."""
+    document = place.document
+    offsets = document.offsets.get(id(mapping), {})
+    pieces: dict[str, list[str]] = {}
+    owner = None
+    for before, key in pairwise(offsets):
+        if before in known and isinstance(mapping.get(before), str):
+            owner = before
+        start = offsets[key][0]
+        is_bare = isinstance(mapping.get(key), Unquoted) and not mapping[key] and key not in known
+        follows_comma = document.text[max(0, start - 80) : start].rstrip().endswith(",")
+        if owner and is_bare and follows_comma and not _HAS_COLON(document.text, start + len(key)):
+            pieces.setdefault(owner, []).append(key)
+        else:
+            owner = None
+    for owner, keys in pieces.items():
+        whole = ",".join([mapping[owner], *keys])
+        mend = f"If it is part of the value of {owner!r}, put quotes around that value."
+        if owner != "correct" and _IS_DECIMAL(whole):
+            mapping[owner] = Unquoted(whole.replace(",", "."))
+            mend = "Write numbers with a decimal point and no comma."
+        message = f"Unknown key {quoted(keys[0])}: within braces, a comma ends a value."
+        place.at(keys[0]).report("unknown-key", message, mend, at_key=True)
+        for key in keys:
+            del mapping[key]
+        document.lost.add(owner)
+        document.mark_damaged(mapping, *(holder for holder, _ in document.walk(place.path)))
 
 
 def _meant(document: Document, key: str, known: tuple[str, ...]) -> str | None:

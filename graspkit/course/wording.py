@@ -68,6 +68,8 @@ def _mend_type(kind: str, value: object, key: str) -> str:
         if key == "correct" and isinstance(value, list):
             return "Write indices as text, such as '2,0,1'."
         return "Put quotes around it, if it is meant as text."
+    if key == "review" and isinstance(value, str):
+        return "To choose a memory model, write 'review: {model: NAME}'."
     if kind == "tuple_type":
         return "Put the items in [brackets], or start each with '- '."
     if kind in ("int_type", "float_type"):

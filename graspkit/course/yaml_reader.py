@@ -6,6 +6,7 @@ and turn `no` into False.
 
 import json
 import re
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -20,13 +21,14 @@ from yaml.events import (
     SequenceStartEvent,
 )
 
-from graspkit.course.document import Document
+from graspkit.course.document import MAX_FAULTS, TOO_MANY_FAULTS, Document
 from graspkit.course.findings import quoted
 from graspkit.course.scalars import Unquoted, is_literal
+from graspkit.course.syntax import ODD_SPACES, explain, replace_space
 
 MAX_BYTES = 32 * 2**20
 MAX_DEPTH = 50
-MAX_VALUES = 3_000_000
+MAX_MARKS = 2_000_000
 MAX_ALIASED_VALUES = 500_000
 
 _Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -34,8 +36,8 @@ _CORE = "tag:yaml.org,2002:"
 _LITERAL_TAGS = {_CORE + name for name in ("int", "float", "bool", "null")}
 _TAGS = {"!", *_LITERAL_TAGS, *(_CORE + name for name in ("str", "map", "seq"))}
 _MERGE = Unquoted("<<")
-# A no-break or wide space where YAML needs a plain one: as indentation, or after a key or a dash.
-_ODD_SPACE = re.compile(r"^ *(?:- ?)?(?:\w+:)?([\xa0\u202f\u3000])", re.MULTILINE)
+# Every key and value needs one of these, so their number bounds the work before any is done.
+_MARK = re.compile(r"[\[{,:]|[-?](?!\S)")
 _SPLIT = "Split the course into an academy of smaller files."
 
 
@@ -73,6 +75,9 @@ def read_text(text: str, file: str) -> Document:
     if odd := yaml.reader.Reader.NON_PRINTABLE.search(document.text):
         message = f"YAML does not allow the character U+{ord(odd[0]):04X}."
         return _refuse(document, "syntax", odd.start(), message, "Remove it.")
+    if len(text) > MAX_MARKS and any(islice(_MARK.finditer(text), MAX_MARKS, None)):
+        message = f"The file holds over {MAX_MARKS:,} of the marks that open a value: [ {{ , : - ?"
+        return _refuse(Document(file), "limit", 0, message, _SPLIT)
     try:
         _Builder(document).run()
     except _Refused as refusal:
@@ -80,7 +85,7 @@ def read_text(text: str, file: str) -> Document:
     except yaml.MarkedYAMLError as error:
         # libyaml looks ahead, and may meet its own limit on nesting before the builder meets ours.
         rule = "limit" if "nesting depth" in (error.problem or "") else "syntax"
-        _refuse(document, rule, *_explain(error, document))
+        _refuse(document, rule, *explain(error, document))
     except UnicodeDecodeError:  # libyaml passes on any bytes that a tag spells with %
         _refuse(document, "syntax", 0, "A tag (!...) is not valid text.", "Remove it.")
     return document
@@ -94,30 +99,6 @@ def _too_large(file: str) -> Document:
 def _refuse(document: Document, rule: str, offset: int, message: str, mend: str) -> Document:
     document.findings.append(document.finding(rule, offset, message, mend))
     return document
-
-
-def _explain(error: yaml.MarkedYAMLError, document: Document) -> tuple[int, str, str]:
-    problem, context = error.problem or "", error.context or ""
-    offset = error.problem_mark.index if error.problem_mark else 0
-    began = error.context_mark.index if error.context_mark else offset
-    mend = "Check the indentation, and put quotes around text that holds punctuation."
-    if "\t" in document.text[max(0, offset - 1) : offset + 1]:
-        mend = "Indent with spaces, not tabs."
-    elif document.text.startswith("```", offset):
-        mend = "Remove the Markdown fence."
-    elif odd := _ODD_SPACE.search(document.text, max(0, offset - 200), offset + 1):
-        offset, mend = odd.start(1), f"Replace the space U+{ord(odd[1]):04X} with a plain one."
-    elif "mapping values" in problem:
-        mend = "Put quotes around text that holds ': ', or mend the indentation."
-    elif "escape" in problem or "hexdecimal" in problem:
-        mend = "Use single quotes around text that holds a backslash."
-    elif "quoted scalar" in context:
-        offset, mend = began, "Close the quote that opens here."
-    elif "simple key" in context:
-        offset, mend = began, "Follow the key with ': ', or indent the line."
-    elif "flow" in context:
-        mend = f"Check the brackets and commas from line {document.line_at(began)} on."
-    return offset, f"This is not valid YAML: {f'{problem} {context}'.strip()}.", mend
 
 
 class _Open:
@@ -173,8 +154,12 @@ class _Builder:
                     value = self._decorated_scalar(event)
                 elif not event.style and is_literal(value):
                     value = Unquoted(value)
-                elif value == "<<" and not event.style:
-                    value = _MERGE if top.key is None and type(top.value) is dict else value
+                elif top.key is None and type(top.value) is dict and not event.style:
+                    if value == "<<":
+                        value = _MERGE
+                    elif value[0] in ODD_SPACES:
+                        message = "This line is indented with a space that YAML reads as text."
+                        raise _Refused("syntax", offset, message, replace_space(value[0]))
             elif kind is MappingStartEvent or kind is SequenceStartEvent:
                 self._check_tag(event)
                 stack.append(top)
@@ -204,8 +189,6 @@ class _Builder:
 
     def _add(self, top: _Open, value: Any, offset: int) -> None:
         self.values += 1
-        if self.values > MAX_VALUES:
-            raise _Refused("limit", offset, f"The file holds over {MAX_VALUES:,} values.", _SPLIT)
         if type(top.value) is list:
             top.value.append(value)
             top.offsets.append(offset)
@@ -232,6 +215,9 @@ class _Builder:
 
     def _repeat(self, top: _Open, key: str) -> None:
         document = self.document
+        if len(document.findings) >= MAX_FAULTS:
+            document.findings.clear()
+            raise _Refused("limit", 0, *TOO_MANY_FAULTS)
         if not top.is_two_items:
             first = document.line_at(top.offsets[key][0])
             message = f"The key {quoted(key)} is repeated; it is first given on line {first}."
@@ -249,8 +235,9 @@ class _Builder:
                 if key not in closed.value:
                     closed.value[key] = value
                     closed.offsets[key] = offsets[id(other)][key]
-        offsets[id(closed.value)] = closed.offsets
-        self.document.containers.append(closed.value)
+        if closed.value:
+            offsets[id(closed.value)] = closed.offsets
+            self.document.containers.append(closed.value)
         if closed.anchor:
             size = self.values - closed.values_before + 1
             self.anchors[closed.anchor] = (closed.value, size, closed.height)

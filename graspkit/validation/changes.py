@@ -90,6 +90,7 @@ class _Comparison:
         yield from self._removals()
         yield from self._renames()
         yield from self._prerequisites()
+        yield from self._encompassing()
         yield from self._exams()
         yield from self._settings()
         yield from self._problems()
@@ -137,13 +138,24 @@ class _Comparison:
             had = [self.renames[need] for need in before.prerequisites if need in self.renames]
             if new := _without(after.prerequisites, had):
                 message = (
-                    f"{quoted(after.id)} now needs {_some(new, 'concept')}: until then it closes "
-                    "for learners who have not mastered it."
+                    f"{quoted(after.id)} now needs {_some(new, 'concept')}, and closes for "
+                    "learners who have not mastered what it needs."
                 )
                 yield Change("prerequisite-added", Impact.AFFECTS, (after.id, *new), message)
             if gone := _without(had, after.prerequisites):
                 message = f"{quoted(after.id)} no longer needs {_some(gone, 'concept')}."
                 yield Change("prerequisite-removed", Impact.HARMLESS, (after.id, *gone), message)
+
+    def _encompassing(self) -> Iterator[Change]:
+        names = tuple(
+            after.id
+            for before, after in self.pairs
+            if after.encompassing
+            != {self.renames[n]: w for n, w in before.encompassing.items() if n in self.renames}
+        )
+        if names:
+            message = f"For {_some(names, 'concept')}, 'encompassing' changes, so reviews may move."
+            yield Change("encompassing-changed", Impact.AFFECTS, names, message)
 
     def _exams(self) -> Iterator[Change]:
         old, new = _exams(self.old), _exams(self.new)

@@ -26,6 +26,29 @@ _CONCEPT_KEYS = {"prerequisites", "knowledgePoints"}
 
 
 def find_courses(paths: Iterable[Path]) -> Iterator[Reading]:
+    """A course that a faulty manifest may have meant to list can refer to that academy's others."""
+    gapped: list[Path] = []
+    strays: list[tuple[Path, Reading]] = []
+    listed: set[Path] = set()
+    for top, reading in _readings(paths):
+        listed.update(Path(member.file).resolve() for member in reading.sources.documents[1:])
+        is_academy = is_manifest(reading.sources.documents[0])
+        if is_academy and not (reading.sources.is_whole and reading.sources.courses):
+            gapped.append(top.parent.resolve())
+        if not is_academy and any(f.rule == "dangling-reference" for f in reading.findings):
+            strays.append((top, reading))
+        else:
+            yield reading
+    for top, reading in strays:
+        if top.resolve() in listed:  # under a misspelt key, so only reading the manifest showed it
+            continue
+        if any(map(top.resolve().is_relative_to, gapped)):
+            yield read(open_document(top), top.parent, is_whole=False)
+        else:
+            yield reading
+
+
+def _readings(paths: Iterable[Path]) -> Iterator[tuple[Path, Reading]]:
     """A named file must be a course or a manifest. In a folder, other files are passed over."""
     is_named: dict[Path, bool] = {}
     for path in paths:
@@ -46,7 +69,7 @@ def find_courses(paths: Iterable[Path]) -> Iterator[Reading]:
                 document = open_document(top)
                 if is_wanted or _is_course(document):
                     done.add(top.resolve())
-                    yield read(document, top.parent)
+                    yield top, read(document, top.parent)
 
 
 def folders_above(file: Path) -> Iterator[Path]:

@@ -34,7 +34,7 @@ class Configs:
 
     def _levels_in(self, path: Path) -> Mapping[str, str]:
         if path not in self._read:
-            document, spec = open_document(path), None
+            document, spec = open_document(path, "config"), None
             if isinstance(document.data, dict):
                 spec = read_spec(document, FileSpec)
             elif document.data:

@@ -44,7 +44,7 @@ _ERRORS = {
     "unmasterable": "No run of right answers masters a concept.",
 }
 _WARNINGS = {
-    "guessable": "Guessing is likelier than not to master a concept within five answers.",
+    "guessable": "Guessing is at least as likely as not to master a concept in five answers.",
     "bunched-keys": "One answer position is right far more often than chance.",
     "duplicate-question": "A question is asked twice.",
     "duplicate-option": "A choice has the same option twice.",

@@ -23,6 +23,9 @@ PAST_A_LIMIT = {
         f"x-k: &k {{problems: [{'1, ' * 400}]}}\n"
         f"concepts: [{{id: a, knowledgePoints: [{'*k, ' * 400}]}}]"
     ),
+    "empty lists": lambda: f"x-a: [{'[],' * 4_000_000}]",
+    "short items": lambda: "x-a:\n" + "- a\n" * 2_000_000,
+    "repeated keys": lambda: "x-a:\n" * 600_000,
     "size": lambda: "#" * (32 * 2**20),
 }
 CAPPED = """
@@ -41,6 +44,11 @@ def test_files_past_a_limit_are_refused_under_a_memory_cap(tmp_path):
         path.write_text(HEAD + text())
     printed = subprocess.check_output([sys.executable, "-c", CAPPED, *paths], text=True)
     assert printed.splitlines() == ["limit"] * len(paths)
+
+
+def test_faults_between_parts_stop_at_the_limit():
+    found = faults(HEAD + f"concepts: [{{id: a, prerequisites: [{'z,' * 100_100}]}}]")
+    assert [finding.rule for finding in found] == ["limit", *["dangling-reference"] * 100_000]
 
 
 def test_nesting_is_read_up_to_the_limit():

@@ -22,6 +22,13 @@ def test_names_and_order_change_nothing():
     assert changes("course: {id: c}\nconcepts: [{id: b}, {id: a}]", old) == []
 
 
+def test_a_new_encompassing_weight_affects_learners():
+    old = "course: {id: c}\nconcepts: [{id: a}, {id: b, encompassing: [{concept: a, weight: 1}]}]"
+    assert changes(old.replace("1}", "0.2}"), old) == [("encompassing-changed", "affects", "b")]
+    renamed = old.replace("id: a", "id: z, renamedFrom: [a]").replace("concept: a", "concept: z")
+    assert changes(renamed, old) == [("concept-renamed", "harmless", "a", "z")]
+
+
 def test_a_rename_strands_progress_unless_every_former_id_is_kept():
     assert changes(RENAMED)[0] == ("concept-removed", "strands", "ohms-law")
     assert changes(RENAMED.replace("[ohm]", "[ohms-law]"))[0] == (

@@ -14,6 +14,7 @@ _CHECKS = (
     plugins.ignored_settings,
     gating.locks,
     links.redundant_prerequisites,
+    links.repeated_prerequisites,
     links.orphans,
     links.encompassing_cycles,
     links.empty_courses,

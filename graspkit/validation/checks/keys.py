@@ -19,8 +19,7 @@ def misfit_keys(subject: Subject) -> Iterator[Fault]:
         if question.misfit and subject.layout.problems[question.problem.id].is_intact:
             fault, _, mend = question.misfit.rpartition(". ")
             key = "correct" if question.misfit.startswith("`correct`") else "options"
-            message, mend = (f"{fault}.", mend) if fault else (mend, "")
-            yield Fault("answer-key", subject.field(question, key), message, mend)
+            yield Fault("answer-key", subject.field(question, key), f"{fault}.", mend)
 
 
 def duplicate_options(subject: Subject) -> Iterator[Fault]:

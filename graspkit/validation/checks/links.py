@@ -28,6 +28,19 @@ def redundant_prerequisites(subject: Subject) -> Iterator[Fault]:
                     )
 
 
+def repeated_prerequisites(subject: Subject) -> Iterator[Fault]:
+    """The second mention is often a copy that was meant to be changed."""
+    for source in subject.sources.courses:
+        for number, spec in enumerate(source.spec.concepts):
+            first: dict[str, int] = {}
+            for index, need in enumerate(spec.prerequisites):
+                if first.setdefault(need, index) != index:
+                    place = source.place.at("concepts", number, "prerequisites", index)
+                    message = f"{quoted(need)} is listed twice."
+                    yield Fault("redundant-prerequisite", place, message, "Remove it here.")
+                    break
+
+
 def orphans(subject: Subject) -> Iterator[Fault]:
     """A course with no edge at all is a plain list of skills, and has no orphans."""
     if (

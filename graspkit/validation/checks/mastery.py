@@ -60,8 +60,8 @@ def guessable(subject: Subject) -> Iterator[Fault]:
     for name, own in chances.items():
         concept, place = subject.course.concepts[name], subject.layout.concepts[name]
         chance = sum(own) / len(own)
-        # The margin keeps rounding from deciding an exact tie.
-        if not chance or (risk := mastery_chance(concept.policy, chance)) <= 0.5 + 1e-9:
+        # Even odds count: they are what true/false alone gives under the default policy.
+        if not chance or (risk := mastery_chance(concept.policy, chance)) < 0.5 - 1e-9:
             continue
         if place.is_intact and _settings_are_whole(subject, concept):
             yield Fault(
