@@ -73,6 +73,16 @@ def test_no_hook_for_what_a_savepoint_took_back(engine, connect):
     assert heard == list(tutor.learners()) == ["ada", "cy"]
 
 
+def test_erasing_one_of_a_batch_does_not_silence_the_others(engine, connect):
+    heard = []
+    tutor = worker(engine, on_transition=lambda change: heard.append(change.learner))
+    with connect() as connection:
+        tutor.within(connection).record_many({"learner": n, **RIGHT} for n in ("ada", "bob"))
+        tutor.within(connection).erase("bob")
+        connection.commit()
+    assert "ada" in heard
+
+
 def test_no_hook_when_postgres_turns_the_commit_down(postgres_url):
     engine, heard = engine_for(postgres_url, poolclass=sa.NullPool), []
     execute(engine, "CREATE TABLE notes (id integer UNIQUE DEFERRABLE INITIALLY DEFERRED)")

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 import graspkit as gk
 from graspkit.mastery.fold import Fold
+from graspkit.practice.assembly import build_fold
 from tests.benchmarks import stress
 from tests.stores.builders import (
     COURSE,
@@ -202,3 +203,29 @@ def test_a_class_takes_a_few_queries_whatever_its_size(engine):
     view = fresh.class_view()
     assert {name: row["a"].total_attempts for name, row in view.learners.items()} == sizes
     assert len(seen) <= 6
+
+
+def test_ids_named_beforehand_are_found_in_one_query(engine):
+    tutor, names = worker(engine), [f"l{number}" for number in range(5)]
+    tutor.record_many({"learner": n, "event_id": f'{n} "é"', **RIGHT} for n in names)
+    pairs = [(a, f'{b} "é"') for a in names for b in names]
+    seen = statements(engine)
+    with tutor.store.write_many(names, build_fold(COURSE), pairs) as journals:
+        seen.clear()
+        found = [journals[learner].find(name) for learner, name in pairs]
+        assert seen == []
+    assert list(filter(None, found)) == list(tutor.store.scan())
+
+
+def test_late_events_after_an_erasure_elsewhere_replay_the_new_log(url):
+    first, second = worker(url), worker(url)
+    late = {**RIGHT, "at": START - timedelta(days=1)}
+    fill(first, 300)
+    first.record("ada", **late)
+    second.record("ada", **RIGHT)
+    first.record("ada", **late)
+    assert attempts(first) == 303
+    second.erase("ada")
+    fill(second, 310, answer=WRONG)
+    first.record("ada", **late)
+    assert (attempts(first), first.state("ada", "a").mastery_state) == (311, "in_progress")

@@ -22,6 +22,7 @@ class Joined:
         self._database = database
         self._given = given
         self.is_sqlite = database.is_sqlite
+        self.last_write_stands: Work[bool] = lambda _: True
         if not isinstance(given, sa.Connection) and not _is_session(given):
             raise InputError(
                 f"within() takes a SQLAlchemy Connection or Session, not {type(given).__name__}."
@@ -45,8 +46,8 @@ class Joined:
                 lock(connection)
                 yield connection
 
-    def after_commit(self, stands: Work[bool], callback: Callable[[], object]) -> None:
-        """Call back after the commit, if `stands` then finds that the write was not undone."""
+    def after_commit(self, callback: Callable[[], object]) -> None:
+        """Call back after the commit, unless the last write has been undone by then."""
         with self._connected() as connection:
             listening, pending = connection.info.get(_PENDING, (lambda: None, []))
             if listening() is not connection:
@@ -54,7 +55,7 @@ class Joined:
                 connection.info[_PENDING] = (weakref.ref(connection), pending)
                 sa.event.listen(connection, "commit", lambda same: _commit(same, pending))
                 sa.event.listen(connection, "rollback", lambda _: pending.clear())
-            pending.append((stands, callback))
+            pending.append((self.last_write_stands, callback))
 
     @contextmanager
     def _connected(self) -> Iterator[sa.Connection]:
@@ -107,12 +108,13 @@ def _commit(connection: sa.Connection, pending: Pending) -> None:
     waiting = pending.copy()
     pending.clear()
     try:
-        due = [callback for stands, callback in waiting if stands(connection)]
+        standing = {stands for stands in dict(waiting) if stands(connection)}
     except sa.exc.DBAPIError as error:
         cause = error.orig
         if "25P02" in (getattr(cause, "sqlstate", None), getattr(cause, "pgcode", None)):
             return  # PostgreSQL has aborted the transaction, and will turn the commit down
         raise
+    due = [callback for stands, callback in waiting if stands in standing]
     if due:
         driver: Any = connection.connection.driver_connection
         connection.exec_driver_sql("COMMIT")

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from graspkit.mastery.events import Event
 from graspkit.stores.base import Journal
 from graspkit.stores.sql.loading import Folded
+from graspkit.stores.sql.logs import Logs
 from graspkit.stores.sql.queries import Queries
 from graspkit.stores.sql.rows import ID, OPENS, Row, opportunity_digest, to_event, to_row
 
@@ -17,36 +18,45 @@ _FREE_LOOKUPS = 3  # more than one answer needs
 
 class SqlJournal(Journal):
     __slots__ = (
-        "_added", "_connection", "_loaded", "_lookups_left", "_opened", "_queries", "_stamp",
-        "_stored", "_stored_ids", "rows",
+        "_added", "_connection", "_found", "_loaded", "_logs", "_lookups_left", "_opened",
+        "_queries", "_stamp", "_stored_ids", "rows",
     )  # fmt: skip
 
     def __init__(
-        self, connection: sa.Connection, queries: Queries, learner: str, loaded: Folded, stamp: int
+        self, connection: sa.Connection, queries: Queries, logs: Logs, loaded: Folded, stamp: int
     ) -> None:
-        super().__init__(learner, loaded.timeline.fold, loaded.timeline)
-        self._connection, self._queries = connection, queries
+        super().__init__(loaded.timeline.state.learner, loaded.timeline.fold, loaded.timeline)
+        self._connection, self._queries, self._logs = connection, queries, logs
         self._loaded, self._stamp = loaded, stamp
         self.rows: list[Row] = []
         self._added: dict[str, Event] = {}
+        self._found: dict[str, Row | None] = {}  # None for an id known not to be stored
         self._opened: set[bytes | None] = set()
-        self._stored: dict[str, Row] | None = None
         self._stored_ids: set[str] | None = None  # once known, `_opened` is complete too
         self._lookups_left = _FREE_LOOKUPS + loaded.number // _KEYS_PER_LOOKUP
         if loaded.log is not None:
             self._hold(loaded.log)
 
+    def note(self, event_id: str, row: Row | None) -> None:
+        """Take the answer to a `find` that is yet to come."""
+        self._found[event_id] = row
+
     def find(self, event_id: str) -> Event | None:
         if event_id in self._added:
             return self._added[event_id]
-        if self._stored_ids is None and self._may_look_up():
-            row = self._queries.find(self._connection, self.learner, event_id)
-        else:
-            row = self._all_stored()[event_id] if event_id in (self._stored_ids or ()) else None
+        if event_id not in self._found:
+            if self._stored_ids is None and self._may_look_up():
+                self.note(event_id, self._queries.find(self._connection, self.learner, event_id))
+            elif event_id in (self._stored_ids or ()):
+                self._hold(self._queries.tails(self._connection, {self.learner: 0}))
+        row = self._found.get(event_id)
         return None if row is None else to_event(row)
 
     def events(self) -> Sequence[Event]:
-        return [*map(to_event, self._all_stored().values()), *self._added.values()]
+        log = self._loaded.log
+        if log is None:
+            return (*self._logs.read(self._connection, self.learner), *self._added.values())
+        return (*map(to_event, log), *self._added.values())
 
     def keep(self, event: Event) -> bool:
         digest = opportunity_digest(event)
@@ -82,13 +92,7 @@ class SqlJournal(Journal):
         self._opened.update(digest for _, digest in keys)
         return False
 
-    def _all_stored(self) -> dict[str, Row]:
-        if self._stored is not None:
-            return self._stored
-        return self._hold(self._queries.tails(self._connection, {self.learner: 0}))
-
-    def _hold(self, log: Sequence[Row]) -> dict[str, Row]:
-        self._stored = {row[ID]: row for row in log}
-        self._stored_ids = set(self._stored)
+    def _hold(self, log: Sequence[Row]) -> None:
+        self._found = {row[ID]: row for row in log}
+        self._stored_ids = set(self._found)
         self._opened.update([row[OPENS] for row in log])
-        return self._stored

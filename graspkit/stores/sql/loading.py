@@ -15,6 +15,7 @@ import sqlalchemy as sa
 from graspkit.mastery.fold import Fold
 from graspkit.mastery.timeline import Timeline
 from graspkit.mastery.timeline_json import load_timeline
+from graspkit.stores.sql.logs import Logs
 from graspkit.stores.sql.queries import Queries
 from graspkit.stores.sql.rows import LEARNER, NUMBER, STAMP, Row, is_repeat, to_event
 
@@ -53,6 +54,7 @@ class Loader:
     """A caller has what it took to itself until it gives it back, so threads need no lock."""
 
     def __init__(self, queries: Queries, cache_size: int) -> None:
+        self.logs = Logs(queries, keep=cache_size > 0)
         self._queries = queries
         self._cache_size = cache_size
         self._cache: OrderedDict[tuple[str, str], Folded] = OrderedDict()
@@ -104,6 +106,7 @@ class Loader:
                 self._cache.popitem(last=False)
 
     def forget(self, learner: str) -> None:
+        self.logs.forget(learner)
         for key in list(self._cache):
             if key[0] == learner:
                 self._cache.pop(key, None)

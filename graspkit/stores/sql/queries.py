@@ -19,8 +19,8 @@ KEPT_SNAPSHOTS = 3
 _COPY_FROM = 8  # rows
 
 
-def _as_pairs(numbers: Mapping[str, int]) -> dict[str, str]:
-    return {"pairs": json.dumps(numbers, ensure_ascii=False)}
+def _as_pairs(pairs: Mapping[str, int] | Sequence[tuple[str, str]]) -> dict[str, str]:
+    return {"pairs": json.dumps(pairs, ensure_ascii=False)}
 
 
 class _Lookup:
@@ -48,10 +48,11 @@ class Queries:
         number = sa.bindparam("number", type_=sa.Integer)
         hers = events.c.learner == learner
         in_postgres = dialect_name == "postgresql"
+        text = sa.bindparam("pairs", type_=sa.Text)
         pairs = (
-            sa.func.json_each_text(sa.cast(sa.bindparam("pairs", type_=sa.Text), sa.JSON))
+            sa.func.json_each_text(sa.cast(text, sa.JSON))
             if in_postgres
-            else sa.func.json_each(sa.bindparam("pairs"))
+            else sa.func.json_each(text)
         ).table_valued("key", "value")
         theirs = events.c.learner == pairs.c.key
 
@@ -84,6 +85,15 @@ class Queries:
             saved.where(snapshots.c.learner == pairs.c.key),
         )
         self._by_id = sa.select(events).where(hers, events.c.id == sa.bindparam("id"))
+        if in_postgres:
+            item = sa.func.json_array_elements(sa.cast(text, sa.JSON)).table_valued("value").c.value
+            asked = sa.select(item.op("->>")(sa.text("0")), item.op("->>")(sa.text("1")))
+        else:
+            item = sa.func.json_each(text).table_valued("value").c.value
+            asked = sa.select(
+                sa.func.json_extract(item, "$[0]"), sa.func.json_extract(item, "$[1]")
+            )
+        self._by_ids = sa.select(events).where(sa.tuple_(events.c.learner, events.c.id).in_(asked))
         self._opened = sa.select(events.c.number).where(
             hers, events.c.opens == sa.bindparam("opens")
         )
@@ -120,6 +130,10 @@ class Queries:
 
     def find(self, connection: sa.Connection, learner: str, event_id: str) -> Row | None:
         return connection.execute(self._by_id, {"learner": learner, "id": event_id}).first()
+
+    def find_many(self, connection: sa.Connection, ids: Sequence[tuple[str, str]]) -> Sequence[Row]:
+        """The event rows there are for these pairs of learner and event id."""
+        return connection.execute(self._by_ids, _as_pairs(ids)).all()
 
     def is_opened(self, connection: sa.Connection, learner: str, digest: bytes) -> bool:
         return connection.scalar(self._opened, {"learner": learner, "opens": digest}) is not None

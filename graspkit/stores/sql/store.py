@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 
@@ -20,7 +20,7 @@ from graspkit.stores.sql.joined import Joined
 from graspkit.stores.sql.journal import SqlJournal
 from graspkit.stores.sql.loading import Folded, Loader
 from graspkit.stores.sql.queries import Queries
-from graspkit.stores.sql.rows import ID, LEARNER, NUMBER, STAMP, Row, to_event
+from graspkit.stores.sql.rows import ID, LEARNER, NUMBER, STAMP, to_event
 from graspkit.stores.sql.scrubbing import overwriting, scrub
 from graspkit.stores.sql.tables import Tables
 from graspkit.stores.sql.translation import shown
@@ -67,7 +67,6 @@ class SqlStore(Store):
         self._database: Database | Joined = self._own
         self._queries = Queries(tables, engine.dialect.name)
         self._loader = Loader(self._queries, cache_size)
-        self._last_row: Row | None = None  # of the last write inside the caller's transaction
 
     def __repr__(self) -> str:
         return f"SqlStore({shown(self._own.engine.url)!r})"
@@ -78,17 +77,26 @@ class SqlStore(Store):
             yield journals[learner]
 
     @contextmanager
-    def write_many(self, learners: Collection[str], fold: Fold) -> Iterator[Mapping[str, Journal]]:
+    def write_many(
+        self, learners: Collection[str], fold: Fold, ids: Iterable[tuple[str, str]] = ()
+    ) -> Iterator[Mapping[str, Journal]]:
         if not learners:
             yield {}
             return
         queries, names = self._queries, set(learners)
         stamp = int.from_bytes(os.urandom(8), signed=True)
         with self._database.transaction(partial(queries.lock, learners=names)) as connection:
+            taken = self._loader.take(connection, names, fold)
             journals = {
-                learner: SqlJournal(connection, queries, learner, loaded, stamp)
-                for learner, loaded in self._loader.take(connection, names, fold).items()
+                learner: SqlJournal(connection, queries, self._loader.logs, loaded, stamp)
+                for learner, loaded in taken.items()
             }
+            if unknown := [pair for pair in ids if taken[pair[0]].log is None]:
+                found = {
+                    (row[LEARNER], row[ID]): row for row in queries.find_many(connection, unknown)
+                }
+                for pair in unknown:
+                    journals[pair[0]].note(pair[1], found.get(pair))
             yield journals
             results = {learner: journal.folded() for learner, journal in journals.items()}
             rows = [row for learner in sorted(journals) for row in journals[learner].rows]
@@ -100,8 +108,9 @@ class SqlStore(Store):
                     queries.erase(connection, learner)
                 # Before the commit, so the next writer finds it. If that fails, so will its stamp.
                 self._loader.give_back(learner, folded)
-        if self._database is not self._own:
-            self._last_row = rows[-1] if rows else None
+        if isinstance(self._database, Joined):
+            last = [(learner, j.rows[-1][ID]) for learner, j in journals.items() if j.rows]
+            self._database.last_write_stands = partial(self._stands, last, stamp)
 
     @contextmanager
     def read(self, learner: str, fold: Fold) -> Iterator[LearnerState]:
@@ -151,12 +160,12 @@ class SqlStore(Store):
     def within(self, connection: object) -> "SqlStore":
         """This store, inside the transaction of a SQLAlchemy `Connection` or `Session`."""
         joined = copy.copy(self)
-        joined._database, joined._last_row = Joined(self._own, connection), None
+        joined._database = Joined(self._own, connection)
         return joined
 
     def after_commit(self, callback: Callable[[], object]) -> None:
         if isinstance(self._database, Joined):
-            self._database.after_commit(partial(self._stands, self._last_row), callback)
+            self._database.after_commit(callback)
         else:
             callback()
 
@@ -188,9 +197,6 @@ class SqlStore(Store):
         for folded in due.values():
             folded.saved = folded.number
 
-    def _stands(self, row: Row | None, connection: sa.Connection) -> bool:
-        """Whether a written row is still there: a savepoint's roll-back may have taken it."""
-        if row is None:
-            return True
-        found = self._queries.find(connection, row[LEARNER], row[ID])
-        return found is not None and found[STAMP] == row[STAMP]
+    def _stands(self, ids: list[tuple[str, str]], stamp: int, connection: sa.Connection) -> bool:
+        """Whether a write is still there: a savepoint's roll-back may have taken it."""
+        return any(row[STAMP] == stamp for row in self._queries.find_many(connection, ids))
