@@ -9,13 +9,14 @@ from graspkit.mastery import machine
 from graspkit.mastery.concept_state import ConceptState, concept_state
 from graspkit.mastery.fold import Fold
 from graspkit.mastery.learner import LearnerState
+from graspkit.mastery.rules import Rules
 from graspkit.practice.gates import Gatekeeper
 
 
 class LearnerView:
     """One learner at one moment. It is good only during the call it is passed to."""
 
-    __slots__ = ("_at", "_fast_forward", "_fold", "_keeper", "_now", "_state")
+    __slots__ = ("_at", "_fast_forward", "_fold", "_keeper", "_needs", "_now", "_state")
 
     def __init__(
         self, fold: Fold, keeper: Gatekeeper, state: LearnerState, now: float, fast_forward: object
@@ -26,6 +27,7 @@ class LearnerView:
         self._state = state
         self._now = now
         self._at = fold.catalog.concept_at
+        self._needs: dict[Rules, int | None] = {}  # of untouched concepts, which are alike
 
     @property
     def id(self) -> str:
@@ -65,8 +67,13 @@ class LearnerView:
     def right_answers_needed(self, concept: str) -> int | None:
         """Unaided right answers in a row that would master it; None if no number would."""
         number = self._at[concept]
-        record, rules = self._state.record(number), self._fold.rules[number]
-        return machine.right_answers_needed(record, rules, self._now)
+        rules, is_untouched = self._fold.rules[number], number not in self._state.records
+        if is_untouched and rules in self._needs:
+            return self._needs[rules]
+        needed = machine.right_answers_needed(self._state.record(number), rules, self._now)
+        if is_untouched:
+            self._needs[rules] = needed
+        return needed
 
     def parameters(self, concept: str) -> BktParameters:
         """Those in force, with the model and the concept's overrides applied."""

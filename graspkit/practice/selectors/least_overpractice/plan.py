@@ -71,6 +71,8 @@ class Plan:
         for shape in openings if len(openings) > 1 else ():
             if (cost := self._rehearse(shape, needs.copy(), least)) < least:
                 best, least = shape, cost
+            if not least:
+                break
         return next(place for place in best.places if self._offered[place])
 
     def _targets(self, frontier: Sequence[str]) -> list[str]:
@@ -99,7 +101,9 @@ class Plan:
         locked = {
             shape: len(shape.places)
             for shape in lightest
-            if shape not in routes and any(map(self._needs.__getitem__, shape.gates))
+            if shape.gates
+            and shape not in routes
+            and any(map(self._needs.__getitem__, shape.gates))
         }
         routes = (routes | locked) or dict.fromkeys(lightest, 0)
         self._stock.update(routes)
@@ -120,10 +124,10 @@ class Plan:
                 supply = max(1, self._stock[shape]) * shape.counts[concept]
                 taken, burden = min(supply, need + SPARE - found), shape.burden(concept)
                 found, total = found + taken, total + taken * burden
-                others = {c: count for c, count in shape.counts.items() if c != concept}
-                for other, count in others.items():
-                    share = count / sum(others.values())
-                    dragged[other] += share * taken * burden * need / (need + SPARE)
+                others = sum(shape.counts.values()) - shape.counts[concept]
+                for other, count in shape.counts.items() if burden else ():
+                    if other != concept:
+                        dragged[other] += count / others * taken * burden * need / (need + SPARE)
                 if found == need + SPARE:
                     break
             hardness[concept] = total / max(1, found)
@@ -199,4 +203,6 @@ class Plan:
                 price /= min(need, shape.counts[concept])
             if best is None or price < least:
                 best, least = shape, price
+            if not (least or for_worth):
+                break
         return best, least

@@ -24,7 +24,7 @@ class _Sizes(dict[int, int]):
 class Shape:
     """Problems whose steps have the same concepts, and so cost and teach the same."""
 
-    __slots__ = ("_parts", "_sizes", "counts", "gates", "places")
+    __slots__ = ("_kept", "_parts", "_sizes", "counts", "gates", "places")
 
     def __init__(self, steps: Steps, skips: str, course: Course) -> None:
         # For each concept: the steps that are not skipped when it needs 0, 1, 2... right answers.
@@ -35,7 +35,7 @@ class Shape:
                 masks = kept.setdefault(concept, [1])
                 masks.append(masks[-1] | reach)
         self._parts = [(concept, len(masks) - 1, masks) for concept, masks in kept.items()]
-        self._sizes = _Sizes(steps)
+        self._kept, self._sizes = kept, _Sizes(steps)
         self.counts = {concept: count for concept, count, _ in self._parts}
         self.gates = tuple({gate for c in kept for gate in course.concepts[c].prerequisites})
         self.places: list[int] = []  # among the candidates
@@ -54,8 +54,7 @@ class Shape:
 
     def burden(self, concept: str) -> float:
         """The overpractice that an opportunity on this concept costs once all else is mastered."""
-        _, count, masks = next(part for part in self._parts if part[0] == concept)
-        few = min(count, 3)
+        masks, few = self._kept[concept], min(self.counts[concept], 3)
         return (self._sizes[masks[1]] + self._sizes[masks[few]] / few) / 2 - 1
 
 
