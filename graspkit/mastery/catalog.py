@@ -57,8 +57,11 @@ class Catalog:
         return f"{course}:{local_id}" if self.course.is_academy else local_id
 
     def stored_id(self, course: str, item: Concept | Problem | Section) -> str:
-        """How an event of `course` names a concept, problem or section."""
-        return item.local_id if item.course == course else f"{item.course}:{item.local_id}"
+        """How an event of `course` names a concept, problem or section.
+
+        The leading colon keeps another course's apart from a local id such as `math:sums`.
+        """
+        return item.local_id if item.course == course else f":{item.course}:{item.local_id}"
 
     def stored_concepts(self, problem: int, step: int) -> tuple[str, ...]:
         """How an event of a problem's course names the concepts of one of its steps."""
@@ -70,8 +73,8 @@ class Catalog:
         """The position of what an event of `course` names, if it is (still) in this course."""
         if course in self.courses and (name := self.public_id(course, stored_id)) in positions:
             return positions[name]
-        owner, _, local_id = stored_id.partition(":")
-        if owner != course and owner in self.courses:
+        owner, _, local_id = stored_id[1:].partition(":")
+        if stored_id.startswith(":") and owner != course and owner in self.courses:
             return positions.get(self.public_id(owner, local_id))
         return None
 

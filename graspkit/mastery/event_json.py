@@ -38,7 +38,7 @@ class _Event(_Strict):
     """Unique among the learner's events."""
     learner: Id
     course: Text
-    """The course whose local ids the event uses. An id of another is `course-id:local-id`."""
+    """The course whose local ids it uses. An id of another is `:course-id:local-id`."""
     at: AwareDatetime
     """When it happened."""
     arrived_at: AwareDatetime

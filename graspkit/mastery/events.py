@@ -1,6 +1,6 @@
 """Events: the log that every state is folded from."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
 from hashlib import blake2b
 from itertools import count
@@ -16,6 +16,8 @@ from graspkit.values import Value, plain, to_json
 EVENT_VERSION = 1
 # Of a learner id, an event id or an opportunity key, so that any database can index them.
 MAX_ID_LENGTH = 255
+# How far one clock may be from another.
+MAX_CLOCK_SKEW = timedelta(minutes=5)
 _SERIALS = count(int.from_bytes(urandom(10)) << 64, 1 << 64)
 
 
@@ -39,6 +41,10 @@ class TaskKind(StrEnum):
     EXAM = "exam"
     LEARN = "learn"
     DONE = "done"
+
+
+# Tasks that measure rather than teach.
+TESTS = frozenset({TaskKind.DIAGNOSTIC, TaskKind.EXAM, TaskKind.CHECK})
 
 
 @attrs.frozen
@@ -85,7 +91,7 @@ class Event(NamedTuple):
     """One thing that happened. Times are in UTC.
 
     Concepts, problems and sections go by their local ids in `course`; one of another course is
-    `course-id:local-id`. A named tuple, as one is built for every answer and no frozen class is
+    `:course-id:local-id`. A named tuple, as one is built for every answer and no frozen class is
     as quick to build.
     """
 
@@ -123,6 +129,12 @@ def new_event_id() -> str:
     workers apart. Asking the system for randomness each time takes three times as long.
     """
     return hex(next(_SERIALS) + perf_counter_ns())
+
+
+def task_number(task_id: str) -> int:
+    """The count that a task's id starts with. A learner's later task has a higher one."""
+    digits = task_id.partition(".")[0]
+    return int(digits) if digits.isdecimal() and len(digits) < 19 else 0
 
 
 def derived_event_id(type: EventType, cause: str) -> str:

@@ -3,31 +3,14 @@
 import hashlib
 from collections.abc import Sequence
 from functools import cached_property
-from math import inf
 
 from graspkit.mastery.catalog import Catalog
-from graspkit.mastery.events import (
-    DiagnosticResult,
-    DiagnosticStart,
-    Event,
-    ExamResult,
-    ExamStart,
-    TaskKind,
-)
-from graspkit.mastery.evidence import ASSISTED, Assistance
+from graspkit.mastery.events import TESTS, Event, EventType, TaskKind, task_number
+from graspkit.mastery.evidence import Assistance
 from graspkit.mastery.fitted import Fitted
-from graspkit.mastery.learner import Begun, DiagnosticRun, ExamRun, LearnerState
-from graspkit.mastery.machine import (
-    LEARNING,
-    MASTERED,
-    SHAKY,
-    Record,
-    advance,
-    fresh,
-    p_learned,
-    place,
-    refresh,
-)
+from graspkit.mastery.learner import Begun, LearnerState
+from graspkit.mastery.machine import LEARNING, MASTERED, Record, advance, fresh, refresh
+from graspkit.mastery.programme import ProgrammeFold
 from graspkit.mastery.rules import Rules
 from graspkit.values import to_json
 
@@ -49,6 +32,7 @@ class Fold:
         self.catalog = catalog
         self.rules = tuple(rules)
         self.fitted = fitted
+        self._programme = ProgrammeFold(catalog, self.rules)
         untouched = {shared: fresh(shared) for shared in set(rules)}
         self._fresh = tuple(untouched[shared] for shared in rules)
         self._found: dict[object, Subject] = {}
@@ -70,7 +54,7 @@ class Fold:
             catalog.encompasses,
             [(problem.id, len(problem.steps)) for problem in catalog.problems],
             catalog.concepts_of,
-            [(s.id, s.exam and s.exam.time_limit_minutes) for s in catalog.sections],
+            [(s.id, s.concepts, s.exam and [s.exam.time_limit_minutes]) for s in catalog.sections],
             to_json(model.with_validity(None)) if model and model.extended else None,
         )
         return hashlib.blake2b(ascii(facts).encode(), digest_size=16).hexdigest()
@@ -100,19 +84,21 @@ class Fold:
     def apply(self, state: LearnerState, event: Event, at: float) -> None:
         """Fold in one event (for an answer, a summed opportunity). `at` is its time in seconds."""
         correct, level, kind = event.correct, event.assistance, event.kind
-        if correct is None or level is None:
-            self._apply_other(state, event, at)
-            return
         names = (event.course, event.concepts, event.problem)
         concepts, problem = self._found.get(names) or self.resolve(*names)
-        programme = state.programme
+        if correct is None or level is None:
+            if event.type is not EventType.SKIP:
+                self._programme.apply(state, event, concepts, at)
+            elif (begun := state.begun) and (begun.problem, begun.step) == (problem, event.step):
+                state.begun = self._after_step(*begun)
+            return
         if self.fitted.extended and concepts:
             item = (event.course, event.problem) if event.problem else None
             self.fitted.observe(state, concepts, item, event.step, correct, level)
         if kind is not None or problem is not None:
-            self._follow_task(state, concepts, problem, event.step or 0, kind)
+            self._follow_task(state, event, concepts, problem)
         # A diagnostic's answers reach the estimates through its result, and so count only once.
-        counts = not (kind is _DIAGNOSTIC and programme.diagnostic)
+        counts = kind is not _DIAGNOSTIC
         for concept in concepts:
             rules, old = self.rules[concept], state.records.get(concept) or self._fresh[concept]
             new = advance(old, rules, at, correct, level, counts)
@@ -120,45 +106,23 @@ class Fold:
             if new.misses or state.stuck is not None:
                 self._watch_for_trouble(state, concept, old, new, kind)
             if rules.policy.checks.share:
-                self._schedule_check(state, concept, old, at)
+                self._programme.schedule_check(state, concept, old, at)
             if self.catalog.encompasses[concept] and correct and level is _UNAIDED and counts:
                 self._credit(state, concept, at)
-        if programme.diagnostic or programme.exam or programme.owed or programme.checks:
-            passed = correct and level not in ASSISTED
-            self._follow_programme(state, concepts, problem, kind, passed, at)
-
-    def _apply_other(self, state: LearnerState, event: Event, at: float) -> None:
-        """An event that is no answer."""
-        programme = state.programme
-        match event.detail:
-            case DiagnosticStart(max_questions):
-                run = DiagnosticRun(max_questions, self._known(state), at)
-                state.programme = programme._replace(diagnostic=run)
-            case DiagnosticResult() as result:
-                state.programme = programme._replace(diagnostic=None)
-                self._place(state, event, result, at)
-            case ExamStart() as start:
-                self._start_exam(state, event, start, at)
-            case ExamResult() as result:
-                self._end_exam(state, event, result)
-            case _:  # a skip, which is never evidence
-                begun = state.begun
-                if begun and (begun.problem, begun.step) == (self.subject(event)[1], event.step):
-                    state.begun = self._after_step(*begun)
+        if kind in TESTS or state.programme.owed:
+            self._programme.answer(state, event, concepts, problem, at)
 
     def _follow_task(
-        self,
-        state: LearnerState,
-        concepts: tuple[int, ...],
-        problem: int | None,
-        step: int,
-        kind: TaskKind | None,
+        self, state: LearnerState, event: Event, concepts: tuple[int, ...], problem: int | None
     ) -> None:
         """Keep track of the problem under way, the pool and the concepts being learned."""
+        kind, step = event.kind, event.step or 0
+        # The learner's place follows the task served last, whatever the clocks said.
+        number = task_number(event.task) if event.task else state.last_task
+        if kind is not None and number >= state.last_task:
+            state.last_task = number
+            state.begun = None if problem is None else self._after_step(problem, step, kind)
         if problem is not None:
-            if kind is not None:
-                state.begun = self._after_step(problem, step, kind)
-                concepts = self.catalog.concepts_of[problem]
             if step:
                 return
             bit = 1 << problem
@@ -166,8 +130,7 @@ class Fold:
             state.served = bit if kind is _LEARN and state.served & bit else state.served | bit
             state.seen |= bit
             state.last_problem = problem
-        elif kind is not None:
-            state.begun = None
+            concepts = self.catalog.concepts_of[problem]
         if kind is _LEARN and concepts != state.focus:
             unclaimed = tuple([c for c in concepts if state.record(c).stage <= LEARNING])
             state.focus = unclaimed or state.focus
@@ -196,92 +159,3 @@ class Fold:
             state.stuck = concept
         elif state.stuck == concept and not missed:
             state.stuck = None
-
-    def _schedule_check(self, state: LearnerState, concept: int, old: Record, at: float) -> None:
-        """A new claim gets a delayed check if it is in the sample; a lapse cancels it."""
-        policy, claimed = self.rules[concept].policy.checks, state.record(concept).stage >= SHAKY
-        if not policy.share or claimed == (old.stage >= SHAKY):
-            return
-        checks = [check for check in state.programme.checks if check[1] != concept]
-        named = self.catalog.concepts[concept]
-        pair = ascii((state.learner, named.course, named.local_id)).encode()
-        draw = int.from_bytes(hashlib.blake2b(pair, digest_size=4).digest()) / 2**32
-        if claimed and draw < policy.share:
-            checks.append((at + policy.after_days * 86400.0, concept))
-        state.programme = state.programme._replace(checks=tuple(sorted(checks)))
-
-    def _follow_programme(
-        self,
-        state: LearnerState,
-        concepts: tuple[int, ...],
-        problem: int | None,
-        kind: TaskKind | None,
-        passed: bool,
-        at: float,
-    ) -> None:
-        """Mark an answer off against the diagnostic, exam, check or owed review it serves."""
-        diagnostic, exam, _, _, _, owed, checks = programme = state.programme
-        if kind is _DIAGNOSTIC and diagnostic and concepts:
-            asked = None if problem is None else self.catalog.problems[problem].id
-            answer = (self.catalog.concepts[concepts[0]].id, asked, passed)
-            diagnostic = diagnostic._replace(answers=(*diagnostic.answers, answer), last_at=at)
-        elif kind is TaskKind.EXAM and exam and at <= exam.deadline:
-            if problem in exam.paper and problem not in dict(exam.answers):
-                exam = exam._replace(answers=(*exam.answers, (problem, passed)), last_at=at)
-        elif kind is TaskKind.CHECK:
-            # A step may also touch concepts whose checks are not due yet.
-            due = max(at, checks[0][0]) if checks else at
-            checks = tuple(c for c in checks if c[1] not in concepts or c[0] > due)
-        owed = tuple(
-            concept
-            for concept in owed
-            if state.record(concept).stage >= SHAKY
-            and not (concept in concepts and (passed or state.record(concept).streak))
-        )
-        state.programme = programme._replace(
-            diagnostic=diagnostic, exam=exam, owed=owed, checks=checks
-        )
-
-    def _known(self, state: LearnerState) -> tuple[tuple[str, float, bool], ...]:
-        return tuple(
-            (self.catalog.concepts[concept].id, p_learned(record), record.stage >= SHAKY)
-            for concept, record in sorted(state.records.items())
-            if record.attempts or record.stage >= SHAKY
-        )
-
-    def _place(
-        self, state: LearnerState, event: Event, result: DiagnosticResult, at: float
-    ) -> None:
-        for name, estimate in zip(event.concepts, result.p_learned, strict=True):
-            concept = self.catalog.find(self.catalog.concept_at, event.course, name)
-            if concept is not None:
-                old = state.record(concept)
-                state.put(concept, old, place(old, self.rules[concept], at, estimate))
-                self._schedule_check(state, concept, old, at)
-
-    def _start_exam(self, state: LearnerState, event: Event, start: ExamStart, at: float) -> None:
-        catalog, programme = self.catalog, state.programme
-        section = catalog.find(catalog.section_at, event.course, start.section)
-        if section is None or (exam := catalog.sections[section].exam) is None:
-            return
-        found = (catalog.find(catalog.problem_at, event.course, name) for name in start.problems)
-        paper = tuple(problem for problem in found if problem is not None)
-        deadline = at + 60.0 * (exam.time_limit_minutes or inf)
-        state.programme = programme._replace(
-            exam=ExamRun(section, paper, deadline, at),
-            sittings=programme.sittings + 1,
-            last_paper=paper,
-        )
-
-    def _end_exam(self, state: LearnerState, event: Event, result: ExamResult) -> None:
-        programme = state.programme
-        section = self.catalog.find(self.catalog.section_at, event.course, result.section)
-        if section is None:
-            return
-        failed = (c for c in self.subject(event)[0] if state.record(c).stage >= SHAKY)
-        running = programme.exam
-        state.programme = programme._replace(
-            exam=None if running and running.section == section else running,
-            passed=programme.passed | {section} if result.passed else programme.passed,
-            owed=tuple(sorted({*programme.owed, *failed})),
-        )

@@ -31,6 +31,15 @@ class ExamRun(NamedTuple):
     answers: tuple[tuple[int, bool], ...] = ()  # problem, unaided and right
 
 
+class TestAnswer(NamedTuple):
+    in_exam: bool  # or else in a diagnostic
+    concept: int
+    problem: int | None
+    passed: bool  # unaided and right
+    at: float
+    arrived: float
+
+
 class Programme(NamedTuple):
     """What changes seldom: tests under way, passed or owed."""
 
@@ -41,13 +50,16 @@ class Programme(NamedTuple):
     last_paper: tuple[int, ...] = ()
     owed: tuple[int, ...] = ()  # concepts failed in an exam, to review before the retake
     checks: tuple[tuple[float, int], ...] = ()  # due time and concept, soonest first
+    failed: tuple[int, ...] = ()  # a section for each failed sitting
+    strays: tuple[TestAnswer, ...] = ()  # answers to a test that was not running
 
 
-# Everything but the records: seen, served, last_problem, begun, focus, stuck, programme, ability.
+# Everything but the records, in the order of `LearnerState.position`.
 Position = tuple[
-    int, int, int | None, Begun | None, tuple[int, ...], int | None, Programme, tuple[float, ...]
-]
-START: Position = (0, 0, None, None, (), None, Programme(), ())
+    int, int, int, int | None, Begun | None, tuple[int, ...], int | None, Programme,
+    tuple[float, ...],
+]  # fmt: skip
+START: Position = (0, 0, -1, None, None, (), None, Programme(), ())
 
 # Concepts, each with the record it had before a change.
 Overwritten = list[tuple[int, Record]]
@@ -61,12 +73,13 @@ class LearnerState:
 
     __slots__ = (
         "_due_concepts", "_due_times", "_fresh", "_unfiled", "ability", "begun", "claimed", "count",
-        "focus", "gates", "last_problem", "learner", "mastered", "overwritten", "programme",
-        "records", "seen", "served", "stuck",
+        "focus", "gates", "last_problem", "last_task", "learner", "mastered", "overwritten",
+        "programme", "records", "seen", "served", "stuck",
     )  # fmt: skip
 
     seen: int  # problems ever answered
     served: int  # problems answered since the pool last refilled
+    last_task: int  # the highest number of any task answered
     last_problem: int | None
     begun: Begun | None
     focus: tuple[int, ...]  # the concepts being learned
@@ -120,13 +133,13 @@ class LearnerState:
 
     def position(self) -> Position:
         return (
-            self.seen, self.served, self.last_problem, self.begun,
+            self.seen, self.served, self.last_task, self.last_problem, self.begun,
             self.focus, self.stuck, self.programme, self.ability,
         )  # fmt: skip
 
     def move_to(self, position: Position) -> None:
         (
-            self.seen, self.served, self.last_problem, self.begun,
+            self.seen, self.served, self.last_task, self.last_problem, self.begun,
             self.focus, self.stuck, self.programme, self.ability,
         ) = position  # fmt: skip
 

@@ -62,7 +62,7 @@ class Record(NamedTuple):
     misses: int = 0
     # The same concept under the two other weights of `Weights`. None while all three agree.
     shadows: tuple[Trace, Trace] | None = None
-    effort: int = 0  # opportunities in progress, since the start or the last lapse
+    effort: int = 0  # opportunities since the concept last stood mastered
     unaided_right: int = 0
     unaided_wrong: int = 0
     assisted: int = 0
@@ -119,11 +119,11 @@ def advance(
 
     if stage == LEARNING:
         effort, memory, due = effort + 1, None, inf
-    elif weight is not None:
-        effort = 0
+    elif weight is None:
+        effort += overdue
+    else:
         memory, due = rules.remember(memory, at, streak > 0 or memory is None, 1.0)
-        if stage == SHAKY:
-            due = -inf
+        effort, due = (effort + 1, -inf) if stage == SHAKY else (0, due)
 
     if level is _UNAIDED:
         if correct:
@@ -151,15 +151,15 @@ def place(record: Record, rules: Rules, at: float, estimate: float) -> Record:
         # The estimate took in earlier work, so the shadows keep what that work rested on.
         return record
     memory, due = rules.remember(None, at, True, 1.0)
-    return record._replace(
-        stage=PLACED, misses=0, shadows=None, effort=0, memory=memory, due=due
-    )
+    return record._replace(stage=PLACED, misses=0, shadows=None, effort=0, memory=memory, due=due)
 
 
 def refresh(record: Record, rules: Rules, at: float, weight: float) -> Record:
     """The record after implicit credit, which stands in for no confirming or owed review."""
     unasked = at - (record.last_at or 0.0)
-    if record.stage != MASTERED or record.due == inf or not SITTING <= unasked <= _LONGEST_UNASKED:
+    if record.stage != MASTERED or record.misses or record.due == inf:
+        return record
+    if not SITTING <= unasked <= _LONGEST_UNASKED:
         return record
     memory, due = rules.remember(record.memory, at, True, weight)
     return record._replace(memory=memory, due=due)
@@ -201,6 +201,12 @@ def basis(record: Record) -> Basis | None:
 
 def is_wheel_spinning(record: Record, rules: Rules) -> bool:
     return record.effort >= rules.policy.remediation.wheel_spinning_after > 0
+
+
+def turns_used(record: Record, rules: Rules) -> int:
+    """Above 0 once a wheel-spinning concept should give way. A run of right answers may finish."""
+    length = rules.policy.remediation.wheel_spinning_after
+    return max(0, record.effort - record.streak) // length if length else 0
 
 
 def right_answers_needed(record: Record, rules: Rules, now: float) -> int | None:

@@ -10,19 +10,20 @@ from typing import Any
 from graspkit.mastery.event_json import event_from_json
 from graspkit.mastery.events import TaskKind
 from graspkit.mastery.fold import Fold
-from graspkit.mastery.learner import Begun, DiagnosticRun, ExamRun, Position, Programme
+from graspkit.mastery.learner import Begun, DiagnosticRun, ExamRun, Position, Programme, TestAnswer
 from graspkit.mastery.machine import Record
-from graspkit.mastery.timeline import Timeline
+from graspkit.mastery.timeline import WINDOW, Timeline
 
 
 def dump_timeline(timeline: Timeline) -> str:
     state = timeline.state
     recent = [
         (at, [event.to_json() for event in tries], overwritten, _plain(position))
-        for at, tries, overwritten, position in timeline.recent
+        for at, tries, overwritten, position in timeline.recent[-WINDOW:]
     ]
+    horizon = timeline.recent[-WINDOW - 1][0] if len(timeline.recent) > WINDOW else timeline.horizon
     now = (state.count, list(state.records.items()), _plain(state.position()))
-    return json.dumps((*now, timeline.horizon, timeline.latest, recent), separators=(",", ":"))
+    return json.dumps((*now, horizon, timeline.latest, recent), separators=(",", ":"))
 
 
 def load_timeline(fold: Fold, learner: str, text: str) -> Timeline:
@@ -55,11 +56,12 @@ def _plain(position: Position) -> tuple[object, ...]:
 
 
 def _position(fields: Sequence[Any]) -> Position:
-    seen, served, last_problem, begun, focus, stuck, programme, ability = _tuples(fields)
-    diagnostic, exam, passed, *rest = programme
+    seen, served, last_task, last_problem, begun, focus, stuck, programme, ability = _tuples(fields)
+    diagnostic, exam, passed, *rest, strays = programme
     return (
         int(seen, 16),
         int(served, 16),
+        last_task,
         last_problem,
         begun and Begun(begun[0], begun[1], TaskKind(begun[2])),
         focus,
@@ -69,7 +71,7 @@ def _position(fields: Sequence[Any]) -> Position:
             exam and ExamRun(*exam),
             frozenset(passed),
             *rest,
-        ),
+        )._replace(strays=tuple(map(TestAnswer._make, strays))),
         ability,
     )
 

@@ -1,6 +1,6 @@
 """Diagnostics and exams under way: their next question, and the result once they are over."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
@@ -13,6 +13,8 @@ from graspkit.practice.seeding import LazyRandom
 
 if TYPE_CHECKING:
     from graspkit.practice.diagnostic import Assessment, Diagnostic
+
+_NEVER_STORED = datetime.max.replace(tzinfo=UTC)
 
 
 class Assessments:
@@ -47,7 +49,7 @@ class Assessments:
         """The state as it will be once those results are stored. Reads use this, and store none."""
         if not (state.programme.diagnostic or state.programme.exam):
             return state
-        if results := self.results(state, now, _moment(now)):
+        if results := self.results(state, now, _NEVER_STORED):
             state = state.copy()
             for result in results:
                 self._fold.apply(state, result, result.at.timestamp())

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from graspkit.errors import NotFoundError, PluginError
 from graspkit.mastery import machine
-from graspkit.mastery.events import TaskKind
+from graspkit.mastery.events import TESTS, TaskKind
 from graspkit.mastery.fold import Fold
 from graspkit.mastery.learner import LearnerState
 from graspkit.plugins import Group
@@ -23,7 +23,7 @@ from graspkit.practice.view import LearnerView
 
 _LEARN = TaskKind.LEARN
 # These put mastered concepts to the learner on purpose.
-_NEVER_SKIPPED = frozenset({TaskKind.DIAGNOSTIC, TaskKind.EXAM, TaskKind.CHECK, TaskKind.REMEDIATE})
+_NEVER_SKIPPED = TESTS | {TaskKind.REMEDIATE}
 
 
 class Choice(NamedTuple):
@@ -83,24 +83,28 @@ class Engine:
         if programme.checks and programme.checks[0][0] <= now:
             reason = "A check, without help, that {} has lasted."
             return self._revisit(TaskKind.CHECK, reason, state, programme.checks[0][1], now)
-        if due := state.due(now):
-            concept, covered = reviews.next_review(self.fold, state, due, now)
+        if (due := state.due(now)) and (pressing := reviews.pressing(self.fold, state, due)):
+            concept, covered = reviews.next_review(self.fold, state, pressing, now)
             reason = "{} is due for review" + (f", and covers {covered} more." if covered else ".")
             return self._revisit(TaskKind.REVIEW, reason, state, concept, now)
         if programme.owed:
             reason = "{} was missed in the exam: review it before the retake."
             return self._revisit(TaskKind.REVIEW, reason, state, programme.owed[0], now)
-        gates = self.keeper.gates(state)
+        gates = self.keeper.gates(state, due)
         stuck = state.stuck
         if stuck is not None and gates.frontier[stuck] and self.catalog.prerequisites[stuck]:
             concept = reviews.weakest_prerequisite(self.fold, state, stuck, now)
             reason = "{} is the weakest prerequisite of a concept that keeps being missed."
             return self._revisit(TaskKind.REMEDIATE, reason, state, concept, now)
-        if (section := exams.ready_exam(self.keeper, state)) is not None:
-            reason = f"{self.catalog.sections[section].name} is mastered, so its exam begins."
-            first = self.assessments.paper(state, section)[0]
-            return Choice(TaskKind.EXAM, reason, problem=first, opens_exam=section)
-        return self._learn(state, gates, now) or self._done(state)
+        section = exams.ready_exam(self.keeper, state, gates)
+        if section is None or exams.gives_way(state, section):
+            if choice := self._learn(state, gates, now):
+                return choice
+            if section is None:
+                return self._done(state)
+        reason = f"{self.catalog.sections[section].name} is mastered, so its exam begins."
+        first = self.assessments.paper(state, section)[0]
+        return Choice(TaskKind.EXAM, reason, problem=first, opens_exam=section)
 
     def steps_to_skip(self, state: LearnerState, now: float) -> range:
         """The steps of the begun problem to fast-forward, after an answer to the one before."""

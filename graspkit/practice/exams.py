@@ -5,20 +5,27 @@ from random import Random
 
 from graspkit.mastery.catalog import Catalog
 from graspkit.mastery.learner import ExamRun, LearnerState
-from graspkit.practice.gates import Gatekeeper
+from graspkit.practice.gates import Gatekeeper, Gates
+
+# After this many failed sittings, an exam waits until there is no other open work.
+SITTINGS_IN_A_TURN = 3
 
 
-def ready_exam(keeper: Gatekeeper, state: LearnerState) -> int | None:
-    """The first unlocked section that is wholly mastered and not yet passed."""
-    passed = state.programme.passed
-    for section, concepts in keeper.exams:
-        if (
-            state.mastered & concepts == concepts
-            and section not in passed
-            and keeper.locking_exam(section, passed) is None
-        ):
-            return section
-    return None
+def ready_exam(keeper: Gatekeeper, state: LearnerState, gates: Gates) -> int | None:
+    """An unlocked section that is wholly mastered and not passed: the first of the least failed."""
+    passed, failed = state.programme.passed, state.programme.failed
+    ready = [
+        section
+        for section, concepts in keeper.exams
+        if gates.mastered & concepts == concepts
+        and section not in passed
+        and keeper.locking_exam(section, passed) is None
+    ]
+    return min(ready, key=lambda s: failed.count(s) // SITTINGS_IN_A_TURN) if ready else None
+
+
+def gives_way(state: LearnerState, section: int) -> bool:
+    return state.programme.failed.count(section) >= SITTINGS_IN_A_TURN
 
 
 def set_paper(catalog: Catalog, state: LearnerState, section: int, rng: Random) -> list[int]:

@@ -6,6 +6,13 @@ from graspkit.mastery.learner import LearnerState
 from graspkit.practice.gates import Gatekeeper
 
 
+def pressing(fold: Fold, state: LearnerState, due: list[int]) -> list[int]:
+    """Reviews that go ahead of other work: not those that wheel-spin, which take turns with it."""
+    if not machine.turns_used(state.record(first := min(due)), fold.rules[first]):
+        return due
+    return [c for c in due if not machine.turns_used(state.record(c), fold.rules[c])]
+
+
 def next_review(fold: Fold, state: LearnerState, due: list[int], now: float) -> tuple[int, int]:
     """The due concept to review, and how many other due reviews passing it would clear.
 
@@ -14,7 +21,8 @@ def next_review(fold: Fold, state: LearnerState, due: list[int], now: float) -> 
     first = best = min(due)
     most = len(_cleared(fold, state, first, now))
     for concept, _ in fold.catalog.creditors(first):
-        if now > state.record(concept).due:
+        record = state.record(concept)
+        if now > record.due and not machine.turns_used(record, fold.rules[concept]):
             cleared = _cleared(fold, state, concept, now)
             if (
                 len(cleared) > most

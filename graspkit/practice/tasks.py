@@ -69,7 +69,7 @@ def task_for(engine: Engine, state: LearnerState, now: float) -> Task:
         ticket = Ticket(kind, named.course, (named.local_id,), None, None)
     else:
         return Task(DONE_ID, kind, (), None, 0, reason, next_review_at=ends)
-    name = task_id(state.learner, state.count, ticket)
+    name = task_id(state.learner, max(state.count, state.last_task + 1), ticket)
     return Task(name, kind, concepts, asked, step, reason, expires_at=ends)
 
 

@@ -5,7 +5,7 @@ store may keep a `Timeline` for a fold's fingerprint, and must bring it up to da
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
 
@@ -13,18 +13,19 @@ from graspkit.errors import InputError
 from graspkit.mastery.events import Event
 from graspkit.mastery.fold import Fold
 from graspkit.mastery.learner import LearnerState, Overwritten
-from graspkit.mastery.timeline import Timeline
+from graspkit.mastery.timeline import WINDOW, Timeline
 
 
 class Journal(ABC):
     """One learner's log and state, held by one writer at a time."""
 
-    __slots__ = ("fold", "learner", "timeline")
+    __slots__ = ("_window", "fold", "learner", "timeline")
 
     def __init__(self, learner: str, fold: Fold, timeline: Timeline | None = None) -> None:
         self.learner = learner
         self.fold = fold
         self.timeline = timeline  # None until the log has been replayed
+        self._window = WINDOW
 
     @abstractmethod
     def find(self, event_id: str) -> Event | None:
@@ -51,6 +52,7 @@ class Journal(ABC):
         timeline = self.timeline or self._replay()
         replaced = timeline.add(event, self.keep(event))
         if replaced is None:
+            self.outgrow(timeline)
             before, timeline = timeline.state, self._replay()
             replaced = before.replaced_by(timeline.state)
         return timeline, replaced
@@ -63,11 +65,14 @@ class Journal(ABC):
         """
         repeat = self.keep(event)
         if self.timeline and self.timeline.add(event, repeat) is None:
-            self.timeline = None
+            self.outgrow(self.timeline)
+
+    def outgrow(self, timeline: Timeline) -> None:
+        """Drop a timeline that could not take an event."""
+        self.timeline, self._window = None, timeline.wider
 
     def _replay(self) -> Timeline:
-        self.timeline = None  # if the replay fails, a stale one must not be left
-        self.timeline = Timeline.replay(self.fold, self.learner, self.events())
+        self.timeline = Timeline.replay(self.fold, self.learner, self.events(), self._window)
         return self.timeline
 
 
@@ -80,9 +85,12 @@ class Store(ABC):
 
     @abstractmethod
     def write_many(
-        self, learners: Collection[str], fold: Fold
+        self, learners: Collection[str], fold: Fold, ids: Iterable[tuple[str, str]] = ()
     ) -> AbstractContextManager[Mapping[str, Journal]]:
-        """As `write`, for several learners in one transaction."""
+        """As `write`, for several learners in one transaction.
+
+        `ids` are the (learner, event id) pairs that `find` will be asked for, to fetch at once.
+        """
 
     @abstractmethod
     def read(self, learner: str, fold: Fold) -> AbstractContextManager[LearnerState]:

@@ -1,6 +1,6 @@
 """A store that lives as long as the process."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from threading import RLock
 
@@ -87,7 +87,7 @@ class _Journal(Journal):
         log = self._log
         for event in log.events[self._folded :]:
             if self.timeline and self.timeline.add(event, log.is_repeat(event)) is None:
-                self.timeline = None
+                self.outgrow(self.timeline)
         self._folded = len(log.events)
 
 
@@ -124,7 +124,9 @@ class MemoryStore(Store):
         )
 
     @contextmanager
-    def write_many(self, learners: Collection[str], fold: Fold) -> Iterator[Mapping[str, Journal]]:
+    def write_many(
+        self, learners: Collection[str], fold: Fold, ids: Iterable[tuple[str, str]] = ()
+    ) -> Iterator[Mapping[str, Journal]]:
         with ExitStack() as stack:
             # One order of locking for all batches, so that two cannot wait on each other.
             yield {name: stack.enter_context(self.write(name, fold)) for name in sorted(learners)}

@@ -103,7 +103,7 @@ class Answers:
         course = known.course if known else min(owners)
         # A former id is stored as given, so that workers still on the old course can read it.
         stored = tuple(
-            name.removeprefix(catalog.public_id(owner, "")) if owner == course else name
+            name.removeprefix(catalog.public_id(owner, "")) if owner == course else f":{name}"
             for name, owner in zip(names, owners, strict=True)
         )
         return Ticket(None, course, stored, known.local_id if known else item, index)
@@ -142,7 +142,7 @@ class Answers:
         catalog = self._catalog
         renamed = catalog.find(catalog.concept_at, stored.course, name)
         current = [] if renamed is None else [catalog.concepts[renamed].id]
-        return [name, f"{stored.course}:{name}", *current]
+        return [name, name.removeprefix(":"), f"{stored.course}:{name}", *current]
 
     def _remember(self, concept: str) -> Ticket:
         ticket = self._by_concept[concept] = self.ticket(concept, None, None)

@@ -1,16 +1,14 @@
 """Checks on what callers pass to a tutor. Each refusal names the argument and the mend."""
 
 from collections.abc import Iterable
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 from graspkit.errors import InputError, suggestion
-from graspkit.mastery.events import MAX_ID_LENGTH
+from graspkit.mastery.events import MAX_CLOCK_SKEW, MAX_ID_LENGTH
 from graspkit.mastery.evidence import ANSWER_LEVELS, Assistance
 
 Time = datetime | str
 
-# How far a client's clock may run ahead of the tutor's.
-MAX_AHEAD = timedelta(minutes=5)
 MAX_REASON_LENGTH = 10_000
 LEVELS: dict[object, Assistance] = {level.value: level for level in ANSWER_LEVELS}
 
@@ -59,7 +57,7 @@ def checked_time(name: str, value: object) -> datetime:
 def past_time(at: object, now: datetime) -> datetime:
     """The time of something that has happened."""
     moment = checked_time("at", at)
-    if moment > now and moment - now > MAX_AHEAD:
+    if moment > now and moment - now > MAX_CLOCK_SKEW:
         raise InputError(
             f"at ({moment.isoformat()}) is more than five minutes ahead of the clock "
             f"({now.isoformat()}). Mend the time; a demo or test can pass clock= to the Tutor."

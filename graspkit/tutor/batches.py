@@ -56,12 +56,16 @@ class Batch:
 def record_many(
     recorder: Recorder, store: Store, answers: Iterable[Mapping[str, Any]]
 ) -> BatchResult:
+    if isinstance(answers, Mapping | str) or not isinstance(answers, Iterable):
+        raise InputError(f"Pass a list of answers, not {type(answers).__name__}.")
     rows: list[tuple[str, Given]] = []
     number = 0
     try:
         for number, answer in enumerate(answers, start=1):  # noqa: B007 (an error names it)
             rows.append(_row(answer))
-        with store.write_many({learner for learner, _ in rows}, recorder.engine.fold) as journals:
+        learners = {learner for learner, _ in rows}
+        ids = [(learner, given[7]) for learner, given in rows if isinstance(given[7], str)]
+        with store.write_many(learners, recorder.engine.fold, ids) as journals:
             batch, now = Batch(recorder, journals), recorder.now()
             for number, (learner, given) in enumerate(rows, start=1):  # noqa: B007
                 batch.answer(learner, given, now)
@@ -72,7 +76,8 @@ def record_many(
 
 def import_events(recorder: Recorder, store: Store, events: Sequence[Event]) -> BatchResult:
     """Store events as they are. The skips and results that followed from them are among them."""
-    with store.write_many({event.learner for event in events}, recorder.engine.fold) as journals:
+    ids = [(event.learner, event.id) for event in events]
+    with store.write_many({learner for learner, _ in ids}, recorder.engine.fold, ids) as journals:
         batch, now = Batch(recorder, journals), recorder.now()
         for event in events:
             if stored := journals[event.learner].find(event.id):
@@ -89,6 +94,8 @@ def _row(answer: object) -> tuple[str, Given]:
     if not answer.keys() <= _KEYS:
         unknown = str(next(key for key in answer if key not in _KEYS))
         raise InputError(f"record() has no argument {unknown!r}.{suggestion(unknown, _KEYS)}")
+    if (event_id := answer.get("event_id")) is not None:
+        checked_id("event_id", event_id)  # before it goes into a query
     given: Given = tuple(map(answer.get, FIELDS))  # type: ignore[assignment]
     return checked_id("learner", answer.get("learner")), given
 

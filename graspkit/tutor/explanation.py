@@ -17,7 +17,8 @@ UNVALIDATED = "checked against next answers only"
 
 _RESTS_ON = {
     Basis.UNAIDED: "It rests on unaided answers.",
-    Basis.ASSISTED: "It rests on assisted answers: the strict rule would not have granted it.",
+    Basis.ASSISTED: "It rests on assisted answers not counting as misses: "
+    "the strict rule would not have granted it.",
     Basis.UNKNOWN: "It rests on answers for which it is unknown what help was used.",
     Basis.PLACEMENT: "It rests on placement by a diagnostic, and no review has confirmed it yet.",
 }

@@ -14,7 +14,7 @@ from graspkit.mastery.machine import basis, state_at
 from graspkit.practice.engine import Engine
 from graspkit.stores.base import Journal
 from graspkit.tutor.answers import Answers, Given
-from graspkit.tutor.arguments import MAX_AHEAD, checked_id, checked_time
+from graspkit.tutor.arguments import checked_id, checked_time
 from graspkit.tutor.results import RecordResult, Transition
 
 _new = tuple.__new__
@@ -39,15 +39,9 @@ class Recorder:
         if type(now) is not datetime or now.tzinfo is not UTC:
             now = checked_time("The clock's time", now)
         event, ticket = self.answers.event(journal.learner, given, now)
-        if event.task is None:
+        if ticket.opens_exam is None:
             return self.commit(journal, event)
-
-        latest = journal.latest()
-        if latest and event.at < latest <= now + MAX_AHEAD and not event.at_given:
-            # This worker's clock is behind, and a task is answered after what it was served from.
-            event = event._replace(at=latest)
-        opening = self._open_exam(journal, event, ticket.opens_exam) if ticket.opens_exam else []
-        return self.commit(journal, event, opening)
+        return self.commit(journal, event, self._open_exam(journal, event, ticket.opens_exam))
 
     def resent(self, journal: Journal, given: Given) -> RecordResult | None:
         """The result for an id that is already there with the same content."""
@@ -66,12 +60,11 @@ class Recorder:
         skipped: tuple[int, ...] = ()
         if earlier:
             replaced = earlier + replaced
-        if state.begun and event.task:
-            skipped = self._fast_forward(journal, event, now)
-            state = journal.state()
         if state.programme.diagnostic or state.programme.exam:
             replaced = replaced + self.store_results(journal, now, event.arrived_at)
             state = journal.state()
+        if state.begun and event.task:
+            skipped = self._fast_forward(journal, event, now)
         changes = self.transitions(replaced, state, now)
         return _new(RecordResult, (event.id, False, changes, skipped))
 

@@ -157,8 +157,8 @@ def test_lesson_files_are_read_only_from_the_courses_folder(practise, tmp_path):
     (tmp_path / "other.md").write_text("Outside.")
     assert "Lesson: Inside." in practise(tiny(folder, instruction="own.md"), [])
     assert "Outside." not in practise(tiny(folder, instruction="../other.md"), [])
-    for name in (r'"a\0.md"', "x" * 300 + ".md"):
-        assert "course's folder" in practise(tiny(folder, instruction=name), [])
+    assert "course's folder" in practise(tiny(folder, instruction="x" * 300 + ".md"), [])
+    assert r"Lesson: a\x00.md" in practise(tiny(folder, instruction=r'"a\0.md"'), [])
 
 
 @pytest.mark.parametrize("content", [b"my notes", b"\xff\xfe\x00"])

@@ -121,6 +121,46 @@ def test_a_stored_result_is_not_recomputed_and_a_voided_one_does_not_return(tuto
     assert (tutor.frontier("ada"), tutor.next("ada").kind) == ((), "exam")
 
 
+def test_an_answer_dated_before_the_start_by_a_slow_clock_still_counts(tutor, clock):
+    clock.wait(minutes=5)
+    sit(tutor, "1")
+    for _ in range(3):
+        answer(tutor, tutor.next("ada"), at=clock.now - timedelta(minutes=1))
+    assert results(tutor) == [(True, 1.0)]
+
+
+def test_a_pass_from_outside_cancels_the_reviews_owed(tutor):
+    sit(tutor, "0101")
+    tutor.record_exam("ada", "one", passed=True)
+    assert tutor.next("ada").concepts == ("c",)
+
+
+def test_turning_an_exam_off_ends_a_sitting(store, clock):
+    def with_exam(enabled):
+        section = {"id": "one", "sectionExam": {"questionCount": 3, "enabled": enabled}}
+        loaded = course(taught("a", 6, section="one"), sections=[section])
+        return gk.Tutor(loaded, store=store, clock=clock)
+
+    practise(with_exam(True), "a", "1" * 70)
+    sit(with_exam(True), "1")
+    assert with_exam(False).next("ada").kind == "done"
+
+
+def test_an_exam_failed_three_times_gives_way_to_other_work(clock):
+    loaded = course(
+        taught("a", 6, section="one"),
+        "other",
+        sections=[{"id": "one", "sectionExam": EXAM}],
+        policy={"evidence": "face_value"},
+    )
+    tutor = gk.Tutor(loaded, clock=clock)
+    for _ in range(40):
+        answer(tutor, tutor.next("ada"), True, "hint")
+    assert tutor.state("ada", "other").mastery_state == "mastered"
+    finish(tutor)
+    assert tutor.progress("ada").exams == {"one": True}
+
+
 CHAIN = course("c0", *({"id": f"c{n}", "prerequisites": [f"c{n - 1}"]} for n in range(1, 12)))
 
 
@@ -162,6 +202,15 @@ def test_a_diagnostic_stops_at_its_limit_and_starting_twice_changes_nothing(cloc
     assert [e.type for e in tutor.events("ada")] == [
         "diagnostic_start", "answer", "answer", "diagnostic_result",
     ]  # fmt: skip
+
+
+def test_a_diagnostic_takes_answers_from_a_slow_clock(store, clock):
+    tutor = gk.Tutor(CHAIN, store=store, clock=clock)
+    tutor.start_diagnostic("ada", max_questions=4)
+    assert tutor.state("ada", "c0", at="9999-12-31T00:00:00Z").basis is None
+    for _ in range(4):
+        answer(tutor, tutor.next("ada"), at=clock.now - timedelta(minutes=1))
+    assert tutor.state("ada", "c0").basis == "placement"
 
 
 def test_a_begun_problem_is_finished_before_a_diagnostic(clock):

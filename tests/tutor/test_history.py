@@ -2,6 +2,7 @@
 
 import io
 import json
+from datetime import timedelta
 from random import Random
 
 import pytest
@@ -27,7 +28,8 @@ def act(tutor, clock, action, rng, served):
     clock.wait(seconds=rng.choice([0, 40]))
     if action == "task" and (task := tutor.next("ada")).kind != "done":
         served.append(task)
-        tutor.record("ada", task=task.id, **outcome)
+        slow = timedelta(seconds=rng.choice([0, 0, 0, 90]))
+        tutor.record("ada", task=task.id, at=clock.now - slow, **outcome)
     elif action == "retry" and served:
         tutor.record("ada", task=rng.choice([served[-1], rng.choice(served)]).id, **outcome)
     elif action == "own":
@@ -38,7 +40,7 @@ def act(tutor, clock, action, rng, served):
     elif action == "wait":
         clock.wait(hours=rng.choice([0.2, 3, 30, 900]))
     elif action == "void" and (standing := [e for e in tutor.events("ada") if e.type != "void"]):
-        tutor.void("ada", rng.choice(standing).id)
+        tutor.void("ada", rng.choice([standing[-1], rng.choice(standing)]).id)
     elif action == "diagnose":
         tutor.start_diagnostic("ada", max_questions=3)
 
@@ -233,6 +235,11 @@ def test_moving_a_course_into_an_academy_keeps_progress(tutor, store, clock, tmp
     assert [t.state("ada", "a").total_attempts for t in (tutor, alone)] == [4, 1]
     alone.void("ada", both.event_id)
     assert [t.state("ada", "a").total_attempts for t in (tutor, alone)] == [3, 0]
+
+
+def test_an_id_with_a_colon_names_no_other_course(tutor, store, clock):
+    practise(gk.Tutor(course("c:a", id="other"), store=store, clock=clock), "c:a", "111")
+    assert tutor.state("ada", "a").total_attempts == 0
 
 
 def test_a_class_view_agrees_with_each_learner(tutor):

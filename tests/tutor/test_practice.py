@@ -100,13 +100,21 @@ for _ in range(15):
     assert len(outputs) == 1
 
 
-def test_a_worker_whose_clock_is_behind_still_moves_on(store, clock):
-    three_steps = course("a", problems=[steps("p", "a", "a", "a")])
-    ahead = gk.Tutor(three_steps, store=store, clock=lambda: day(0.001))
-    behind = gk.Tutor(three_steps, store=store, clock=clock)
-    answer(ahead, ahead.next("ada"))
-    answer(behind, behind.next("ada"))
-    assert behind.next("ada").step == 2
+def test_next_moves_on_though_the_clock_that_dates_an_answer_is_slow(store, clock):
+    tutor = gk.Tutor(course("a", problems=[steps("p", "a", "a", "a")]), store=store, clock=clock)
+    answer(tutor, tutor.next("ada"))
+    answer(tutor, tutor.next("ada"), at=day(-0.001))
+    assert tutor.next("ada").step == 2
+
+
+def test_next_moves_on_after_a_task_from_before_an_erasure(clock):
+    tutor = gk.Tutor(course("a", problems=[steps("p", "a", "a", "a")]), clock=clock)
+    practise(tutor, "a", "0" * 20)
+    task = tutor.next("ada")
+    tutor.erase("ada")
+    answer(tutor, task)
+    answer(tutor, tutor.next("ada"))
+    assert tutor.next("ada").step == 2
 
 
 LONG = course("a", "b", "c", problems=[steps("p", "a", "b", "c")])
@@ -236,6 +244,49 @@ def test_wheel_spinning_is_flagged_and_other_work_is_offered(clock, selector, si
     assert "a teacher should look" in str(tutor.explain("ada", hard))
     finish(tutor)
     assert not tutor.state("ada", hard).wheel_spinning
+
+
+def test_wheel_spinning_gives_way_though_the_other_pool_is_used_up(clock):
+    tutor, served = gk.Tutor(course(taught("a", 50), taught("b", 2)), clock=clock), ""
+    for task in islice(tasks(tutor), 14):
+        answer(tutor, task, task.concepts == ("b",))
+        served += task.concepts[0]
+    assert served == "a" * 10 + "bbba"
+
+
+@pytest.mark.parametrize("due_for_review", [False, True])
+def test_answers_that_are_no_evidence_block_no_other_work(clock, due_for_review):
+    tutor = gk.Tutor(course("a", "b", policy={"evidence": "unaided_only"}), clock=clock)
+    if due_for_review:
+        practise(tutor, "a", "111", at=day(-9))
+    for task in islice(tasks(tutor), 20):
+        answer(tutor, task, *((False, "hint") if task.concepts == ("a",) else ()))
+    assert (tutor.frontier("ada"), tutor.state("ada", "a").wheel_spinning) == (("a",), True)
+    finish(tutor)
+
+
+def test_implicit_credit_does_not_make_up_for_a_miss(clock):
+    tutor = gk.Tutor(course("a", encompassing("b", a=1.0)), clock=clock)
+    practise(tutor, "a", "1" * 9, at=day(-9))
+    practise(tutor, "a", "1", at=day(-1))
+    practise(tutor, "a", "0")
+    clock.wait(hours=2)
+    practise(tutor, "b", "1")
+    assert tutor.state("ada", "a").mastery_state == "needs_review"
+
+
+def test_one_check_does_not_use_up_another(clock):
+    policy = {"review": {"model": "none"}, "checks": {"share": 1, "afterDays": 14}}
+    tutor = gk.Tutor(course("a", "b", problems=[steps("p", "a", "b")], policy=policy), clock=clock)
+    practise(tutor, "a", "111", at=day(-14))
+    practise(tutor, "b", "111", at=day(-1))
+    assert [task.kind for task in finish(tutor)] == ["check", "check"]
+    assert tutor.next("ada").next_review_at == day(13)
+
+
+def test_guided_shows_the_lessons_of_a_concept_mastered_on_the_way(clock):
+    both = course("a", taught("b", 1), problems=[steps("p", "ab", "b", "b")])
+    assert "b-0-0" in problem_ids(finish(gk.Tutor(both, clock=clock)))
 
 
 def test_checks_are_opt_in_delayed_and_served_once(clock):

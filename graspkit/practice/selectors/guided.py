@@ -19,7 +19,10 @@ class Guided:
 
     def select(self, learner: LearnerView, candidates: Candidates, rng: Random) -> Candidate:
         concepts, ranks = learner.course.concepts, self._ranks(learner)
-        for concept in sorted(learner.current, key=ranks.__getitem__):
+        current = learner.current
+        if len(current) > 1:  # those just mastered first, or their unseen lessons would be left
+            current = tuple(sorted(current, key=lambda c: (not learner.is_mastered(c), ranks[c])))
+        for concept in current:
             offered = candidates.for_concept(concept)
             if learner.is_mastered(concept):
                 offered = unseen_lessons(learner, concepts[concept], offered)
