@@ -90,7 +90,10 @@ class Bootstrap(Resampler):
         self._learners = counts.learners
 
     def sum(self, values: Numbers) -> Draws:
-        return self._times @ np.bincount(self._block, values, self._times.shape[1])
+        by_block = np.bincount(self._block, values, self._times.shape[1])
+        # `@` would wake BLAS's threads, which on a busy machine costs far more than the product.
+        sums: Draws = np.einsum("rb,b->r", self._times, by_block)
+        return sums
 
     def estimate(self, draws: Draws, *groups: Flags) -> Estimate | None:
         """None where the figure is undefined. `groups` are the observations that it rests on."""

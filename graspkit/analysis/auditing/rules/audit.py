@@ -16,9 +16,8 @@ from graspkit.analysis.auditing.rules.scoring import LENIENT, RULES, STRICT, Sco
 from graspkit.analysis.auditing.rules.sensitivity import fitted_parameters, sensitivity
 from graspkit.analysis.auditing.rules.verdict import verdict
 from graspkit.analysis.auditing.wording import counted
-from graspkit.analysis.fitting.rows import as_log
 from graspkit.analysis.logs.log import Log
-from graspkit.analysis.logs.reading import LogSource
+from graspkit.analysis.logs.reading import LogSource, read_log
 from graspkit.course.policy import BktParameters
 from graspkit.errors import DataError, InputError
 from graspkit.mastery.evidence import ANSWER_LEVELS, Assistance
@@ -36,7 +35,7 @@ def audit(
     check_threshold(threshold)
     if not isinstance(seed, int) or seed < 0:
         raise InputError(f"The seed is {seed!r}. Give a whole number of 0 or more.")
-    log = as_log(log)
+    log = read_log(log)
     if not len(log):
         raise DataError(f"{log.source} has no opportunities to audit.")
     training, scored = _halves(log, seed) if fit else (None, log)
