@@ -1,6 +1,4 @@
-import sys
-
-from graspkit.cli import main
+from graspkit.cli import console
 
 if __name__ == "__main__":
-    sys.exit(main())
+    console()

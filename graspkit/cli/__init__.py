@@ -5,11 +5,13 @@ one that was asked for is imported. Exit 0: fine. 1: the input has faults. 2: th
 """
 
 import argparse
+import gc
 import io
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from graspkit.cli.output import note
 from graspkit.errors import GraspkitError, InputError, MissingExtraError
@@ -27,6 +29,15 @@ COMMANDS = {
     "audit": "show what mastery claims rest on",
     "validity": "compare mastery estimates with a later test",
 }
+
+
+def console() -> NoReturn:
+    """The process's entry. Unlike the library, it may tune the garbage collector."""
+    # Imports and large courses are millions of live objects, and scanning them is wasted time.
+    gc.set_threshold(1_000_000)
+    status = main()
+    gc.freeze()  # or the interpreter scans them all once more as it exits
+    sys.exit(status)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

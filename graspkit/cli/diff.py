@@ -2,7 +2,6 @@
 
 import argparse
 
-from graspkit.cli.collector import collector_paused
 from graspkit.cli.output import add_format, note, show, show_json
 from graspkit.validation import diff
 
@@ -20,7 +19,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_format(parser)
 
 
-@collector_paused()
 def run(arguments: argparse.Namespace) -> int:
     result = diff(arguments.old, arguments.new, allow=arguments.allow)
     if arguments.format == "json":

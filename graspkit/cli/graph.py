@@ -2,7 +2,6 @@
 
 import argparse
 
-from graspkit.cli.collector import collector_paused
 from graspkit.cli.output import show, show_json
 from graspkit.course import load_course
 from graspkit.validation import diagram
@@ -13,7 +12,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=("mermaid", "dot", "json"), default="mermaid")
 
 
-@collector_paused()
 def run(arguments: argparse.Namespace) -> int:
     course = load_course(arguments.course)
     if arguments.format == "json":

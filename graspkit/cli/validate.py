@@ -3,7 +3,6 @@
 import argparse
 import sys
 
-from graspkit.cli.collector import collector_paused
 from graspkit.cli.output import add_format, note, printable, show, show_json, width
 from graspkit.course.findings import Finding
 from graspkit.validation import Report, validate
@@ -18,7 +17,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_format(parser, "github", "sarif")
 
 
-@collector_paused()
 def run(arguments: argparse.Namespace) -> int:
     report = validate(*arguments.paths, config=arguments.config)
     if arguments.format == "json":
