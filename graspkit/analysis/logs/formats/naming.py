@@ -24,10 +24,8 @@ class Naming:
         return [name for stored in stored_ids if (name := self.concept(course, stored))]
 
     def problem(self, course: str, stored_id: str) -> str:
-        if self._catalog is None:
-            courses, qualified = self._courses, len(self._courses) > 1
-        else:
-            courses, qualified = self._catalog.courses, self._catalog.course.is_academy
-        owner, colon, _ = stored_id.partition(":")
-        names_its_course = colon and owner != course and owner in courses
-        return f"{course}:{stored_id}" if qualified and not names_its_course else stored_id
+        qualified = self._catalog.course.is_academy if self._catalog else len(self._courses) > 1
+        owner, colon, _ = stored_id[1:].partition(":")
+        if stored_id.startswith(":") and colon and owner != course:  # one of another course
+            return stored_id[1:]
+        return f"{course}:{stored_id}" if qualified else stored_id
