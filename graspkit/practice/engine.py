@@ -18,7 +18,7 @@ from graspkit.practice.gates import FRONTIER, Gatekeeper, Gates
 from graspkit.practice.protocols import FastForward, Selector
 from graspkit.practice.seeding import LazyRandom
 from graspkit.practice.selectors.guided import unseen_lessons
-from graspkit.practice.turns import fresher_offers
+from graspkit.practice.turns import Turns
 from graspkit.practice.view import LearnerView
 
 _LEARN = TaskKind.LEARN
@@ -56,6 +56,7 @@ class Engine:
         )
         self.keeper = Gatekeeper(self.catalog, self._pool(getattr(self._selector, "pool", None)))
         self.assessments = Assessments(fold, seed)
+        self._turns = Turns(fold)
         self._offers = Offers(self.catalog)
         if prepare := getattr(self._selector, "prepare", None):
             try:
@@ -139,7 +140,7 @@ class Engine:
             return None
         rng, catalog = LazyRandom((self.seed, state.learner, state.count)), self.catalog
         place = self._select(view, Candidates(self._offers, offered, gates.helpful), rng)
-        if others := fresher_offers(self.fold, state, gates, offered, place):
+        if others := self._turns.fresher(state, gates, offered, place):
             place = self._select(view, Candidates(self._offers, others, gates.helpful), rng)
         if (concept := place - len(catalog.problems)) >= 0:
             return Choice(_LEARN, f"Learning {catalog.concepts[concept].name}.", concept)
