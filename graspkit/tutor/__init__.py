@@ -1,5 +1,8 @@
 """The facade vendors hold, and the values it returns."""
 
+from graspkit.mastery.concept_state import ConceptState
+from graspkit.mastery.events import Event
+from graspkit.practice.tasks import Task
 from graspkit.tutor.explanation import Evidence, Explanation
 from graspkit.tutor.overviews import ClassView, Preview, Progress
 from graspkit.tutor.results import BatchResult, RecordResult, Transition
@@ -8,11 +11,14 @@ from graspkit.tutor.tutor import Tutor
 __all__ = [
     "BatchResult",
     "ClassView",
+    "ConceptState",
+    "Event",
     "Evidence",
     "Explanation",
     "Preview",
     "Progress",
     "RecordResult",
+    "Task",
     "Transition",
     "Tutor",
 ]
