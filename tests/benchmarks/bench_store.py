@@ -11,9 +11,10 @@ import tempfile
 import time
 from collections import defaultdict
 from datetime import UTC, datetime, timedelta
-from itertools import count
+from itertools import cycle
 from random import Random
 from statistics import fmean
+from uuid import uuid4
 
 import sqlalchemy as sa
 
@@ -78,16 +79,16 @@ def side_by_side(calls, rounds=ROUNDS):
 
 def loop(tutor, learners):
     """`next` and `record` for these learners in turn. An id makes it the costliest `record`."""
-    ids, turn = count(), {}
+    turns, turn = cycle(learners), {}
 
     def ask():
-        turn["learner"] = learners[next(ids) // 2 % len(learners)]
+        turn["learner"] = next(turns)
         turn["task"] = tutor.next(turn["learner"])
 
     def answer():
         task = turn["task"]
         asked = {"concept": CONCEPTS[0]} if task.kind == "done" else {"task": task.id}
-        event_id = f"{id(turn)}-{next(ids)}"
+        event_id = uuid4().hex
         tutor.record(turn["learner"], **asked, correct=False, assistance="none", event_id=event_id)
 
     return ask, answer
@@ -153,6 +154,10 @@ def batches(label, url):
     rate = 300 * EACH / seconds(lambda: other.import_events(export), 1)
     yield Row(f"{label}: import_events, 300 × {EACH}", rate, "events/s", target)
 
+    more = history(pupils, EACH + 20)[-20 * len(pupils) :]
+    rate = len(more) / seconds(lambda: tutor.record_many(more), 1)
+    yield Row(f"{label}: record_many, 1,000 × 20 after {EACH}", rate, "events/s", target)
+
     cold = gk.Tutor(COURSE, store=SqlStore(url, prefix="batch_", cache_size=0))
     leaving = iter(pupils)
     calls = {
@@ -161,8 +166,8 @@ def batches(label, url):
         "class_view, 1,000 learners in cache": lambda: tutor.class_view(pupils),
         "preview, 100 learners": lambda: cold.preview(COURSE, learners=pupils[:100]),
         "learners, 11,101": tutor.learners,
-        f"export_events, {EACH} events": lambda: tutor.export_events(pupils[0]),
-        f"erase, {EACH} events": lambda: tutor.erase(next(leaving)),
+        f"export_events, {EACH + 20} events": lambda: tutor.export_events(pupils[0]),
+        f"erase, {EACH + 20} events": lambda: tutor.erase(next(leaving)),
     }
     for name, call in calls.items():
         yield Row(f"{label}: {name}", seconds(call, 3) * 1e3, "ms")

@@ -19,6 +19,9 @@ from graspkit.stores.sql.turnstile import Turnstile
 T = TypeVar("T")
 Work = Callable[[sa.Connection], T]
 
+_PLANNED_AT = "graspkit.planned_at"
+_PLAN_SECONDS = 2.0
+
 
 class Database:
     def __init__(self, engine: sa.Engine, tables: Tables, timeout: float, *, owned: bool) -> None:
@@ -128,6 +131,7 @@ class Database:
         start = f"BEGIN {level}" if driver.autocommit else f"SET {level}"
         if not self.owned:
             start += f"; SET LOCAL lock_timeout = {math.ceil(self.timeout * 1000)}"
+            start += "; SET LOCAL enable_seqscan = off"  # see _renew_plans
         connection.exec_driver_sql(start)
         return bool(driver.autocommit)
 
@@ -139,6 +143,8 @@ class Database:
             connection = None
             try:
                 connection = self.engine.connect()
+                if self.owned and not self.is_sqlite:
+                    _renew_plans(connection)
                 return connection, work(connection)
             except BaseException as error:
                 if connection is not None:
@@ -166,6 +172,15 @@ class Database:
             connection.invalidate()
         with suppress(*self.errors):
             connection.close()
+
+
+def _renew_plans(connection: sa.Connection) -> None:
+    """A plan made for a tiny table scans it whole, and is kept until the table is next analysed."""
+    now = time.monotonic()
+    if now - connection.info.setdefault(_PLANNED_AT, now) > _PLAN_SECONDS:
+        connection.info[_PLANNED_AT] = now
+        connection.exec_driver_sql("DISCARD PLANS")
+        connection.commit()
 
 
 # Python cannot take a fork hook back, so one pair serves every store that is still alive.

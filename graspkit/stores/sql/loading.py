@@ -13,7 +13,7 @@ import attrs
 import sqlalchemy as sa
 
 from graspkit.mastery.fold import Fold
-from graspkit.mastery.timeline import Timeline
+from graspkit.mastery.timeline import WINDOW, Timeline
 from graspkit.mastery.timeline_json import load_timeline
 from graspkit.stores.sql.logs import Logs
 from graspkit.stores.sql.queries import Queries
@@ -91,7 +91,9 @@ class Loader:
 
         rest = {learner: 0 for learner in learners if learner not in current}
         for learner, rows in self._tails(connection, rest).items():
-            timeline = Timeline.replay(fold, learner, list(map(to_event, rows)))
+            outgrown = behind.get(learner) or saved.get(learner)
+            window = outgrown.timeline.wider if outgrown else WINDOW
+            timeline = Timeline.replay(fold, learner, list(map(to_event, rows)), window)
             number, stamp = (rows[-1][NUMBER], rows[-1][STAMP]) if rows else (0, 0)
             current[learner] = Folded(timeline, number, stamp, log=rows)
         return current
