@@ -2,15 +2,17 @@
 
 import argparse
 import json
+import re
 import sys
 import time
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
 
 from graspkit.cli.output import add_format, note, show, show_json, table
 from graspkit.course import PluginChoice, load_course
 from graspkit.errors import InputError, PluginError
-from graspkit.plugins import Group
+from graspkit.plugins import Group, build
+from graspkit.plugins.options import OptionsError
 from graspkit.plugins.registry import require_registered
 from graspkit.simulation import (
     AfmLearners,
@@ -64,6 +66,8 @@ def run(arguments: argparse.Namespace) -> int:
     if folder := arguments.figures:
         from graspkit.simulation import figures  # a missing extra stops the run before it starts
 
+        if folder.is_file():
+            raise InputError(f"{folder} is a file. Give --figures a folder.")
         folder.mkdir(parents=True, exist_ok=True)
     with redirect_stdout(sys.stderr):  # what a plugin prints is no part of the result
         comparison = simulate(
@@ -123,32 +127,50 @@ def _plugins(group: Group, texts: list[str] | None) -> list[str | PluginChoice] 
 
 
 def _plugin(group: Group, text: str) -> str | PluginChoice:
-    if "=" not in text:  # which no entry point's name has
-        name, options = text, {}
-    elif (name := text.partition(":")[0]) != text:
-        options = _options(text[len(name) + 1 :])
-    else:
+    # No entry point's name has an equals sign, but one may have a colon.
+    name, _, rest = text.partition(":") if "=" in text else (text, "", "")
+    if "=" in name:
         raise InputError(f"Write a plugin with options as NAME:KEY=VALUE,KEY=VALUE, not {text!r}.")
+    # A name or an option on the command line is part of the call. A broken plugin is not.
     try:
-        require_registered(group, name)
-    except PluginError as error:  # a name on the command line is part of the call
+        require_registered(group, name := name.strip())
+    except PluginError as error:
         raise InputError(str(error)) from None
-    return PluginChoice(name, options) if options else name
+    if not (options := _options(rest)):
+        return name
+    try:
+        build(group, name, options)
+    except OptionsError as error:
+        raise InputError(str(error)) from None
+    return PluginChoice(name, options)
 
 
 def _options(text: str) -> dict[str, object]:
-    options = {}
+    options: dict[str, object] = {}
     while text:
-        key, _, text = text.partition("=")
-        try:
-            value, end = json.JSONDecoder(parse_constant=str).raw_decode(text)
-        except (ValueError, RecursionError):
-            end = 0
-        if not end or text[end : end + 1] not in ("", ","):
-            word = text.partition(",")[0]
-            value, end = _lines(word[1:]) if word.startswith("@") else word, len(word)
-        options[key.strip()], text = value, text[end + 1 :]
+        key, equals, text = (part.strip() for part in text.partition("="))
+        if not equals or "," in key:
+            raise InputError(
+                f"{key.partition(',')[0]!r} is not KEY=VALUE. A comma ends an option: write "
+                "decimals with a point, and lists as JSON or @FILE."
+            )
+        if key in options:
+            raise InputError(f"The option {key!r} is given twice. Keep one.")
+        options[key], text = _value(text)
     return options
+
+
+def _value(text: str) -> tuple[object, str]:
+    """The value that the text starts with, and what follows its comma."""
+    with suppress(ValueError, RecursionError):
+        value, end = json.JSONDecoder(parse_constant=str).raw_decode(text)
+        trailing, _, rest = text[end:].partition(",")
+        if not trailing.strip():
+            return value, rest
+    word, _, rest = (part.strip() for part in text.partition(","))
+    if re.fullmatch(r"-?\.[0-9]+", word):  # a number to everyone but JSON
+        return float(word), rest
+    return _lines(word[1:]) if word.startswith("@") else word, rest
 
 
 def _lines(path: str) -> list[str]:

@@ -11,6 +11,10 @@ Schema = dict[str, Any]
 _UNDEMANDING = frozenset({"type", "properties", "additionalProperties", "title", "description"})
 
 
+class OptionsError(PluginError):
+    """The options are at fault, not the plugin."""
+
+
 def declared_schema(label: str, factory: object) -> Schema | None:
     """A copy of the factory's `options_schema`. `label` names the plugin in errors."""
     declared = getattr(factory, "options_schema", None)
@@ -35,7 +39,7 @@ def check_schema(label: str, schema: Schema | None) -> None:
 def check_options(label: str, schema: Schema | None, options: dict[str, Any]) -> None:
     if schema is None:
         if options:
-            raise PluginError(f"{label} takes no options, but was given {list(options)}.")
+            raise OptionsError(f"{label} takes no options, but was given {list(options)}.")
         return
     if not options and _UNDEMANDING.issuperset(schema):
         return  # jsonschema is slow to import, and most courses give no options
@@ -47,7 +51,7 @@ def check_options(label: str, schema: Schema | None, options: dict[str, Any]) ->
     try:
         json.dumps(options, allow_nan=False)  # NaN would pass every bound
     except (TypeError, ValueError) as error:
-        raise PluginError(f"{label} has options that are not JSON values: {error}.") from error
+        raise OptionsError(f"{label} has options that are not JSON values: {error}.") from error
     try:
         # An empty registry keeps a remote $ref from being fetched.
         errors = list(Draft202012Validator(schema, registry=Registry()).iter_errors(options))
@@ -59,7 +63,7 @@ def check_options(label: str, schema: Schema | None, options: dict[str, Any]) ->
             for error in errors[:5]
         )
         known = ", ".join(schema.get("properties", ())) or "none"
-        raise PluginError(f"{label} has bad options. {faults}. It takes: {known}.")
+        raise OptionsError(f"{label} has bad options. {faults}. It takes: {known}.")
 
 
 def _bad_schema(label: str, reason: object) -> PluginError:

@@ -113,14 +113,15 @@ def _labelled(given: object, default: PluginChoice) -> list[tuple[str, object]]:
     plugins = list(given) if is_list else [given]  # type: ignore[call-overload]
     if not plugins:
         raise InputError("A list of selectors or strategies is empty. Name one, or pass None.")
+    plugins = [default if plugin in (None, default.name) else plugin for plugin in plugins]
+    names = [_name(plugin) for plugin in plugins]
     labelled: dict[str, object] = {}
-    for plugin in plugins:
-        plugin = default if plugin in (None, default.name) else plugin
-        label = name = _name(plugin)
+    for plugin, name in zip(plugins, names, strict=True):
+        label = stem = name + _options(plugin) if names.count(name) > 1 else name
         count = 1
         while label in labelled:
             count += 1
-            label = f"{name} #{count}"
+            label = f"{stem} #{count}"
         labelled[label] = plugin
     return list(labelled.items())
 
@@ -131,6 +132,15 @@ def _name(plugin: object) -> str:
     if isinstance(plugin, PluginChoice):
         return plugin.name
     return plugin if isinstance(plugin, str) else type(plugin).__name__
+
+
+def _options(plugin: object) -> str:
+    """What tells namesakes apart, as the command line writes it. Lists are too long to show."""
+    options = plugin.options if isinstance(plugin, PluginChoice) else None
+    options = plugin.get("options") if isinstance(plugin, Mapping) else options
+    items = options.items() if isinstance(options, Mapping) else ()
+    shown = [f"{key}={value}" for key, value in items if isinstance(value, str | int | float)]
+    return f":{','.join(shown)}" if shown else ""
 
 
 def _teach(

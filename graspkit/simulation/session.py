@@ -10,7 +10,7 @@ import attrs
 
 from graspkit.course.policy import BktParameters
 from graspkit.mastery import bkt
-from graspkit.mastery.events import Event, EventType, ExamStart, TaskKind
+from graspkit.mastery.events import TESTS, Event, EventType, ExamStart, TaskKind
 from graspkit.mastery.evidence import Assistance
 from graspkit.mastery.machine import MASTERED, MasteryState, state_at
 from graspkit.practice.engine import Choice, Engine
@@ -25,7 +25,6 @@ DAY = 86400.0
 MAX_UNDERPRACTICE = 100
 
 _DONE, _UNAIDED, _HINT = TaskKind.DONE, Assistance.NONE, Assistance.HINT
-_TESTS = frozenset({TaskKind.DIAGNOSTIC, TaskKind.EXAM, TaskKind.CHECK})
 
 
 @attrs.frozen(kw_only=True)
@@ -131,7 +130,7 @@ class Session:
         event = room.event(kind, concept, problem, step, True, _UNAIDED)
         concepts = engine.fold.subject(event)[0]
         chance = self._mind.attempt(concepts)
-        is_practice = kind not in _TESTS
+        is_practice = kind not in TESTS
         if (draw := self._luck[concepts[0]]()) >= chance:
             helped = is_practice and draw < chance + (1.0 - chance) * room.population.hint_rate
             event = room.event(kind, concept, problem, step, helped, _HINT if helped else _UNAIDED)
@@ -196,8 +195,7 @@ class Session:
                 mastered += 1
                 unfounded += not self._mind.knows(concept)
             threshold = rules.policy.mastery.threshold
-            is_short = bkt.to_probability(record.odds) < threshold
-            underpractice.append(_steps_short(record.odds, rules.bkt, threshold) if is_short else 0)
+            underpractice.append(_steps_short(record.odds, rules.bkt, threshold))
         totals = Totals(
             overpractice=sum(self._overpractice),
             underpractice=sum(underpractice),

@@ -38,6 +38,18 @@ def test_json_has_a_run_for_each_pair(command, capsys):
     assert "15 of 15" in printed.err
 
 
+def test_options_are_read_as_people_type_them_and_tell_namesakes_apart(command, capsys):
+    words = ["--selector", "fixed-order:order=@order.txt", "--format", "json"]
+    words += ["--fast-forward", "sometimes: probability = 0 , threshold = .5"]
+    words += ["--fast-forward", "sometimes:probability=1"]
+    assert main([*command, *words]) == 0
+    runs = json.loads(capsys.readouterr().out)["runs"]
+    assert [(run["fast_forward"], run["overpractice"]) for run in runs] == [
+        ("sometimes:probability=0,threshold=0.5", 3),
+        ("sometimes:probability=1", 0),
+    ]
+
+
 def test_the_table_shows_false_mastery_beside_overpractice(command, capsys):
     selector = ["--selector", 'fixed-order:order=["x=1, y=2"]']
     assert main([*command, *selector, *BOTH, "--by-concept"]) == 0
@@ -49,6 +61,7 @@ def test_the_table_shows_false_mastery_beside_overpractice(command, capsys):
 
 def test_figures_take_any_concept_name(command, tmp_path):
     pytest.importorskip("matplotlib")
+    assert main([*command, "--figures", "afm.csv"]) == 2
     assert main([*command, *BOTH, "--figures", "out"]) == 0
     for name in ("by-concept.png", "by-selector.png"):
         assert (tmp_path / "out" / name).read_bytes().startswith(b"\x89PNG")
@@ -72,7 +85,11 @@ def test_a_log_can_be_fitted(tmp_path):
         (["--learners", "0"], 2, "learners must"),
         (["--selector", "mastery-hrad"], 2, "Did you mean 'mastery-hard'"),
         (["--selector", "order=x"], 2, "NAME:KEY=VALUE"),
-        (["--fast-forward", "sometimes:probability=2"], 1, "probability"),
+        (["--fast-forward", "sometimes:probability=2"], 2, "greater than the maximum"),
+        (["--fast-forward", "sometimes:probability=0,5"], 2, "decimals with a point"),
+        (["--fast-forward", "sometimes:probability=0,5,threshold=1"], 2, "'5' is not KEY=VALUE"),
+        (["--fast-forward", "sometimes:probability=0,probability=1"], 2, "given twice"),
+        (["--selector", "random:n=1"], 2, "takes no options"),
         (["--selector", 'fixed-order:order=["nope"]'], 1, "no problem 'nope'"),
         (["--afm", "missing.csv"], 2, "Cannot read missing.csv"),
         (["--afm", "order.txt"], 1, "no header"),
