@@ -9,7 +9,7 @@ from contextlib import redirect_stdout
 import attrs
 
 from graspkit.cli.output import add_format, show, show_json
-from graspkit.errors import GraspkitError, InputError, suggestion
+from graspkit.errors import GraspkitError, InputError, MissingExtraError, suggestion
 from graspkit.plugins import Group, PluginInfo, installed
 
 
@@ -24,13 +24,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     with redirect_stdout(sys.stderr):  # what a plugin prints is no part of the result
         plugins = _named(installed(), arguments.names)
-        if arguments.check:
-            plugins = [_checked(plugin) for plugin in plugins]
+        checks = [_checked(plugin, arguments.names) for plugin in plugins if arguments.check]
+        plugins = [plugin for plugin, _ in checks] or plugins
     if arguments.format == "json":
         show_json({"plugins": plugins})
     else:
         show("\n".join(_lines(plugins, arguments.check)))
-    return int(arguments.check and any(plugin.error for plugin in plugins))
+    return int(any(failed for _, failed in checks))
 
 
 def _named(plugins: tuple[PluginInfo, ...], names: list[str]) -> list[PluginInfo]:
@@ -41,7 +41,8 @@ def _named(plugins: tuple[PluginInfo, ...], names: list[str]) -> list[PluginInfo
     return [each for each in plugins if not names or each.name in names or each.package in names]
 
 
-def _checked(plugin: PluginInfo) -> PluginInfo:
+def _checked(plugin: PluginInfo, names: list[str]) -> tuple[PluginInfo, bool]:
+    """The plugin with its fault, and whether that fails the command."""
     from graspkit import testing
 
     check = {
@@ -52,9 +53,11 @@ def _checked(plugin: PluginInfo) -> PluginInfo:
     }[plugin.group]
     try:
         check(plugin.name)  # type: ignore[operator]
+    except MissingExtraError as error:  # an extra is optional, unless its plugin was asked for
+        return attrs.evolve(plugin, error=str(error)), plugin.name in names
     except GraspkitError as error:
-        return attrs.evolve(plugin, error=str(error))
-    return plugin
+        return attrs.evolve(plugin, error=plugin.error or str(error)), True
+    return plugin, plugin.error is not None
 
 
 def _lines(plugins: list[PluginInfo], checked: bool) -> list[str]:

@@ -21,7 +21,7 @@ class Candidate(Value):
     """
 
     concepts: tuple[str, ...]
-    problem: Problem | None
+    problem: Problem | None = attrs.field(repr=lambda problem: repr(problem and problem.id))
 
     @cached_property
     def steps(self) -> tuple[tuple[str, ...], ...]:

@@ -27,6 +27,14 @@ class LazyRandom(Random):
         self._start()
         return super().getstate()
 
+    def setstate(self, state: tuple[Any, ...]) -> None:
+        self._key = None
+        super().setstate(state)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy, as a plugin that rehearses may take, is a plain generator in the same state."""
+        return Random, (), self.getstate()
+
     def _start(self) -> None:
         if self._key is not None:
             self.seed(ascii(self._key))

@@ -5,7 +5,7 @@ from math import inf, isfinite
 from random import Random
 
 from graspkit.course import BktParameters, PluginChoice, Policy, ReviewPolicy
-from graspkit.mastery.evidence import ANSWER_LEVELS, Assistance, Strict
+from graspkit.mastery.evidence import ANSWER_LEVELS, Assistance, BaseRate, Strict
 from graspkit.mastery.memory import Memory, NoDecay
 from graspkit.mastery.rules import Rules
 from graspkit.plugins import Group
@@ -30,6 +30,10 @@ def check_evidence_rule(rule: object) -> None:
             "weighed the same answer in two ways. It is called once per answer kind: keep it pure.",
         )
         best = first[Assistance.NONE][True][0]
+        require(
+            best is not None or isinstance(built, BaseRate),
+            "returns None for an unaided right answer, so nothing can be mastered. Return 1.",
+        )
         require(best is None or best > 0.5, "counts an unaided right answer as a miss.")
         for level in ANSWER_LEVELS:
             miss, right = (weights[0] for weights in first[level])

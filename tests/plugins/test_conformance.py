@@ -74,6 +74,7 @@ def test_faulty_strategies_fail(skip, message):
     ("weigh", "message"),
     [
         (lambda correct, level: 2 * correct, "from 0 to 1"),
+        (lambda correct, level: None, "nothing can be mastered"),
         (lambda correct, level: math.nan, "from 0 to 1"),
         (lambda correct, level: {"none": float(correct)}[level], "KeyError"),
         (lambda correct, level: OWN_GENERATOR.random(), "two ways"),

@@ -1,5 +1,7 @@
+import copy
 import json
 import sys
+from random import Random
 
 import pytest
 
@@ -126,3 +128,27 @@ def test_a_selector_cannot_open_a_gate():
     course = course_of({"open": "a", "shut": "b"}, prerequisites={"b": "a"})
     with pytest.raises(gk.PluginError, match=r"'Jumper'.*not eligible"):
         gk.Tutor(course, selector=Jumper()).next("ada")
+
+
+def test_a_missing_extra_fails_a_check_only_of_the_plugin_that_was_named(install, capsys):
+    source = "from graspkit.errors import needs_extra\nwith needs_extra('fsrs', 'It'): import nope"
+    install("acme", "nth", source)
+    assert main(["plugins", "--check", "acme"]) == 0
+    assert "graspkit[fsrs]" in capsys.readouterr().out
+    assert main(["plugins", "--check", "nth"]) == 1
+
+
+def test_a_selector_can_copy_its_generator_and_restore_it():
+    draws = []
+
+    class Rehearser:
+        def select(self, learner, candidates, rng):
+            if draws:
+                rng.setstate(Random(7).getstate())
+            draws.extend([copy.deepcopy(rng).random(), rng.random()])
+            return candidates[0]
+
+    tutor = gk.Tutor(COURSE, selector=Rehearser())
+    tutor.next("ada")
+    tutor.next("bob")
+    assert draws == [draws[0], draws[0], Random(7).random(), Random(7).random()]
