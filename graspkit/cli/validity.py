@@ -17,6 +17,19 @@ if TYPE_CHECKING:
     from graspkit.analysis.auditing.outcomes.result import Matching
     from graspkit.analysis.logs.table import Spelling
 
+_HEADER = (
+    "skill",
+    "learners",
+    "r: final (95%)",
+    "r: mean",
+    "over-prediction",
+    "if mastered",
+    "days",
+)
+_KEY = """
+r: the score's correlation with the final estimate, and with the mean prediction.
+over-prediction: in points of 100. if mastered: the mean score of those called mastered."""
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
@@ -43,6 +56,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="how to treat a learner with different scores for the same thing",
     )
     add("--test-sheet", metavar="NAME", help="of a workbook")
+    add("--test-encoding", metavar="NAME", help="if it is not the log's")
     add("--test-date", metavar="DATE", help="for scores without a date; later work is not used")
     add("--delay-days", type=float, metavar="X", help="from practice to test, if dates do not say")
     add("--max-score", type=float, metavar="X", help="full marks, if scores are not from 0 to 1")
@@ -67,24 +81,7 @@ def run(arguments: argparse.Namespace) -> int:
             f"{arguments.attach} exists, and a newly fitted model would replace it. To study it, "
             "name it with --model too. Otherwise, name a new file."
         )
-    written = attrs.evolve(log_options.spelling(arguments), sheet=arguments.test_sheet)
-    log = log_options.read(arguments, arguments.log)
-    study = analysis.validity(
-        log,
-        arguments.posttest,
-        model=arguments.model,
-        fit=arguments.fit,
-        evidence=arguments.evidence,
-        threshold=arguments.threshold,
-        mapping=_mapping(arguments.map, attrs.evolve(written, sheet=None)) or None,
-        conflicts=arguments.conflicts,
-        test_date=arguments.test_date,
-        delay_days=arguments.delay_days,
-        max_score=arguments.max_score,
-        columns=dict(arguments.test_column) or None,
-        name=arguments.name,
-        **attrs.asdict(written),
-    )
+    study = _study(arguments)
     for line in (*study.notes, *_names(study.matching)):
         note(line)
     model = study.validated_model() if arguments.attach else None
@@ -99,6 +96,36 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         show(f"{verdict_text(study.verdict)}\n\n{_table(study)}")
     return 0
+
+
+def _study(arguments: argparse.Namespace) -> "analysis.ValidityStudy":
+    validity = analysis.validity  # first, so that a missing extra is named
+    from graspkit.analysis.auditing.outcomes.posttest import TestOptions, naming_both_faults
+
+    shared = attrs.evolve(log_options.spelling(arguments), sheet=None)
+    encoding = arguments.test_encoding or shared.encoding
+    written = attrs.evolve(shared, sheet=arguments.test_sheet, encoding=encoding)
+    options = TestOptions(
+        mapping=_mapping(arguments.map, shared) or None,
+        conflicts=arguments.conflicts,
+        test_date=arguments.test_date,
+        delay_days=arguments.delay_days,
+        max_score=arguments.max_score,
+        columns=dict(arguments.test_column) or None,
+    )
+    with naming_both_faults(arguments.posttest, options, written):
+        log = log_options.read(arguments, arguments.log)
+    return validity(
+        log,
+        arguments.posttest,
+        model=arguments.model,
+        fit=arguments.fit,
+        evidence=arguments.evidence,
+        threshold=arguments.threshold,
+        name=arguments.name,
+        **attrs.asdict(options),
+        **attrs.asdict(written),
+    )
 
 
 def _mapping(words: list[str], spelling: "Spelling") -> dict[str, list[str]]:
@@ -132,7 +159,7 @@ def _table(study: "analysis.ValidityStudy") -> str:
 
     rows = [("overall", study.overall), *study.concepts.items()]
     text = table(
-        ("skill", "learners", "r: final (95%)", "r: mean", "over (points)", "mastered", "days"),
+        _HEADER,
         (
             (
                 shortened(name),
@@ -146,4 +173,4 @@ def _table(study: "analysis.ValidityStudy") -> str:
             for name, row in rows
         ),
     )
-    return text + "\n* too little data" * any(row.too_little_data for _, row in rows)
+    return text + _KEY + "\n* too little data" * any(row.too_little_data for _, row in rows)

@@ -66,6 +66,22 @@ def test_validity_names_conflicts_until_told_how_to_treat_them(capsys):
     assert json.loads(printed.out)["overall"]["learners"] == 39
 
 
+def test_one_run_names_the_logs_fault_and_the_tests(capsys):
+    GROUP.log.with_columns(pl.col("correct") / 2).write_csv("log.csv")
+    pl.concat([GROUP.test, GROUP.test.head(1).with_columns(score=0.1)]).write_csv("test.csv")
+    assert run("validity log.csv test.csv") == 1
+    said = capsys.readouterr().err
+    assert "--pass-score" in said and "'pupil-0'" in said and "--conflicts" in said
+    assert run("validity log.csv test.csv --pass-score 0.5 --conflicts drop") == 0
+
+
+def test_a_test_may_have_an_encoding_of_its_own(capsys):
+    for name, encoding in ("log.csv", "utf-8"), ("test.csv", "cp1252"):
+        Path(name).write_text(Path(name).read_text().replace("pupil", "élève"), encoding)
+    assert run("validity log.csv test.csv --test-encoding cp1252 --format json") == 0
+    assert json.loads(capsys.readouterr().out)["overall"]["learners"] == 40
+
+
 def test_names_are_mapped_by_word_and_by_file(capsys):
     renamed = GROUP.test.with_columns(pl.col("skill").str.replace("skill", "part"))
     renamed.rename({"learner": "who"}).write_csv("renamed.csv")

@@ -57,6 +57,28 @@ BY_SKILL = {
     ),
     "up to 100": (WIDE.with_columns(SKILLS * 100), {}),
     "percent signs": (LONG.with_columns(score=pl.format("{}%", pl.col("score") * 100)), {}),
+    "percent signs beside full marks": (
+        LONG.with_columns(score=pl.format("{}%", pl.col("score") * 100), points_possible=4),
+        {},
+    ),
+    "a percent header beside full marks": (
+        LONG.select("learner", "skill", percent=pl.col("score") * 100, out_of=120),
+        {},
+    ),
+    "fractions": (LONG.with_columns(score=pl.format("{} / 8", pl.col("score") * 8)), {}),
+    "points earned": (
+        LONG.select(name="learner", skill="skill", PointsEarned=pl.col("score") * 4, max_points=4),
+        {},
+    ),
+    "full marks in headers": (
+        WIDE.select(
+            "learner",
+            (pl.col("skill-0") * 4).alias("Skill 0 (out of 4)"),
+            (pl.col("skill-1") * 8).alias("skill-1 /8"),
+            (pl.col("skill-2") * 20).alias("skill-2 [20 pts]"),
+        ),
+        {},
+    ),
     "items": (ITEMS, {}),
     "items without ids": (ITEMS.drop("item"), {"conflicts": "mean"}),
     "items mapped": (ITEMS.drop("skill"), {"mapping": ITEM_MAP}),
@@ -92,6 +114,8 @@ def test_every_shape_gives_the_same_result(study, shape):
         TOTALS.select("learner", (pl.col("score") * 100).alias("Exam (%)")),
         TOTALS.with_columns(pretest=0.1, grade=7).rename({"score": "posttest"}),
         TOTALS.with_columns(skill=pl.lit("Total")),
+        TOTALS.select("learner", (pl.col("score") * 12).alias("Total (/12)")),
+        TOTALS.select("learner", grade=7, total=pl.format("{}%", pl.col("score") * 100)),
         ITEMS.drop("skill"),
     ],
 )
@@ -120,6 +144,36 @@ def test_points_without_full_marks_give_correlations_but_no_over_prediction(stud
 def test_points_beside_percentages_are_not_taken_for_them(study):
     mixed = WIDE.with_columns(pl.col("skill-0") * 100, pl.col("skill-1") * 4)
     assert not study(mixed).scale_known
+
+
+def test_a_limit_in_a_skills_own_name_is_not_full_marks():
+    log = pl.DataFrame({"learner": "x", "skill": ["Sums (max 10)"], "correct": 1})
+    test = pl.DataFrame({"learner": ["x"], "Sums (max 10)": 12, "Sums (max 20)": 3})
+    found = validity(log, test, fit=False)
+    assert (found.scale_known, found.matching.unmatched_names) == (False, ("Sums (max 20)",))
+
+
+def test_an_absence_is_a_blank_and_no_zero(study):
+    others = pl.when(pl.col("learner") != "pupil-2").then(pl.col("score").cast(pl.String))
+    found = study(LONG.with_columns(score=others.otherwise(pl.lit("Absent"))))
+    assert gist(found) == gist(study(LONG.filter(pl.col("learner") != "pupil-2")))
+    assert found.matching.blank_scores == 3
+
+
+@pytest.mark.parametrize("test", [LONG, WIDE.with_columns(teacher=pl.lit("Ms K")), TOTALS])
+def test_a_faulty_log_does_not_hide_the_tests_conflicts(test):
+    log = GROUP.log.with_columns(pl.col("correct") / 2)
+    twice = pl.concat([test, test.head(1).with_columns(pl.col(pl.Float64) * 0 + 0.1)])
+    with pytest.raises(DataError, match=r"--pass-score.*\n.*1 learner: 'pupil-0'.*--conflicts"):
+        validity(log, twice)
+    for settled, options in (test, {}), (twice, {"conflicts": "drop"}):
+        with pytest.raises(DataError, match=r"--pass-score[^\n]*$"):
+            validity(log, settled, **options)
+
+
+def test_conflicts_for_most_learners_point_to_a_pre_test(study):
+    with pytest.raises(DataError, match="pre-test"):
+        study(pl.concat([LONG.with_columns(score=0.1), LONG]))
 
 
 def test_a_time_zone_holds_for_the_log_and_the_test():
@@ -177,6 +231,7 @@ def test_everything_left_out_is_reported():
         "opportunities_after_test": 0,
     }
     assert sum(note.startswith("Left out") for note in found.notes) == 7
+    assert any("leading zeros keep 1 id" in note for note in found.notes)
 
 
 def test_ids_stay_text_and_question_numbers_are_not_skills():
@@ -204,6 +259,9 @@ def test_ids_stay_text_and_question_numbers_are_not_skills():
         ("learner,grade,Q1\npupil-1,7,1", {}, "no score that fits"),
         ("learner,score,time\npupil-1,1,35", {}, "line 2.*ignore the column"),
         ("learner,score\npupil-1,-99", {}, "line 2.*below 0"),
+        ("learner,score\npupil-1,3/0", {}, "line 2.*is no score"),
+        ("learner,score\npupil-1,3/10/2026", {}, "line 2.*is no score"),
+        ("learner,score\npupil-1,3/10\npupil-2,1", {}, "line 3.*no fraction"),
         ("learner,score\n,1", {}, "line 2.*no learner"),
         ("learner,score\npupil-1,12", {"max_score": 10}, "line 2.*above full marks"),
         ("learner,score,max\npupil-1,0,0", {}, "line 2.*full marks"),
@@ -232,6 +290,7 @@ def test_a_faulty_test_is_refused_with_its_cause(study, tmp_path, text, options,
         {"mapping": ["a"]},
         {"model": 3},
         {"name": 3},
+        {"pass_score": 1},
     ],
 )
 def test_bad_options_are_refused(options):

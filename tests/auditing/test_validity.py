@@ -106,6 +106,28 @@ def test_a_learner_counts_once_however_many_skills_repeat_them():
     assert figures(study.overall.over_prediction) == pytest.approx(once)
 
 
+def test_being_tested_on_an_easier_skill_makes_no_correlation():
+    # Within each class the scores are shuffled, so only the choice of skill links the two sides.
+    hard, easy = cohort(300, 1, most=2, seed=1), cohort(300, 1, most=20, seed=2)
+    other = [pl.col("learner", "skill") + "b"]
+    log = pl.concat([hard.log, easy.log.with_columns(other)])
+    test = pl.concat(
+        frame.with_columns(pl.col("score").shuffle(0))
+        for frame in (hard.test, easy.test.with_columns(other))
+    )
+    found = validity(log, test, fit=False).overall.correlation
+    assert found.low < 0 < found.high < 0.15
+
+
+def test_the_verdict_says_how_many_skills_are_predicted():
+    group = cohort(200)
+    score = pl.col("score")
+    test = group.test.with_columns(
+        pl.when(skill="skill-0").then(1 - score).otherwise(score).alias("score")
+    )
+    assert "clearly above 0 for 2 of 3 skills" in str(validity(group.log, test, fit=False))
+
+
 def test_a_test_of_something_else_shows_no_link():
     study = validity(cohort(400, seed=1).log, cohort(400, seed=2).test)
     assert study.overall.correlation.low < 0 < study.overall.correlation.high

@@ -26,6 +26,7 @@ class Cases(NamedTuple):
     """Test scores, each with what the log said beforehand."""
 
     learner: Integers
+    concept: Integers  # 0 for a total
     score: Floats
     estimate: Floats  # the final P(learned)
     expected: Floats  # the score that this implies
@@ -44,11 +45,22 @@ class Cases(NamedTuple):
         number = np.unique(self.learner, return_inverse=True)[1]
         return np.bincount(number, values) / np.bincount(number)
 
+    def levelled(self, values: Floats) -> Floats:
+        """Values shifted so that every concept has the same mean.
+
+        Otherwise, learners who were tested on easier concepts would make a correlation alone.
+        """
+        number = np.unique(self.concept, return_inverse=True)[1]
+        means = np.bincount(number, values) / np.bincount(number)
+        levelled: Floats = values - (means - values.mean())[number]
+        return levelled
+
 
 def compare(cases: Cases, scale_known: bool) -> Comparison:
     whole = _group(cases, scale_known)
-    estimate, mean_prediction, score = map(
-        cases.by_learner, (cases.estimate, cases.mean_prediction, cases.score)
+    estimate, mean_prediction, score = (
+        cases.by_learner(cases.levelled(values))
+        for values in (cases.estimate, cases.mean_prediction, cases.score)
     )
     by_learner = Jackknife(np.arange(whole.learners))
     return Comparison(

@@ -101,7 +101,7 @@ def cases_of(joined: pl.DataFrame, delay_days: float | None) -> Cases:
     """`delay_days` stands in where either side has no date."""
     waited = (pl.col("at") - pl.col("practised_at")).dt.total_microseconds()
     columns = joined.with_columns(
-        pl.col("learner").to_physical(),
+        pl.col(_PAIR).to_physical().fill_null(0),
         refitted=pl.concat_arr(_REFITS),
         practice_rank=((pl.col("practice").rank() - 0.5) / pl.len()).over("concept"),
         delay=(waited / _DAY).fill_null(np.nan if delay_days is None else delay_days),

@@ -5,22 +5,31 @@ from typing import NamedTuple
 
 import polars as pl
 
-from graspkit.analysis.auditing.outcomes.naming import NameMap, is_percentage, is_total, match
+from graspkit.analysis.auditing.outcomes.marking import holds_scores, read_points
+from graspkit.analysis.auditing.outcomes.naming import NameMap, is_total, match, stated_marks
 from graspkit.analysis.logs.cells import Cells
-from graspkit.analysis.logs.formats.columns import TRUTH
 from graspkit.analysis.logs.roles import NAMES
 from graspkit.analysis.logs.table import Table, folded, listed
 from graspkit.analysis.logs.times import TIME
 from graspkit.errors import DataError, InputError, suggestion
 
+# The log's concepts. None: there is no log, so the test's own names stand for them.
+_Concepts = Sequence[str] | None
+
 _COUNTS = ("correct", "n_correct", "num_correct", "number_correct", "items_correct")
 _ASKED = ("total", "n_items", "num_items", "items", "n_questions", "num_questions", "questions")
 # For each role, the best name first. Case, spaces and punctuation do not count.
 ROLES: Mapping[str, Sequence[str]] = {
-    "learner": (*NAMES["learner"], "participant_id", "participant", "username", "sid", "id"),
+    "learner": (
+        *(*NAMES["learner"], "participant_id", "participant", "username", "sid", "id"),
+        *("student_number", "email", "name"),
+    ),
     "concept": (*NAMES["concept"], "topic", "standard", "objective"),
     "item": NAMES["problem"],
-    "score": ("posttest_score", "post_score", "posttest", "score", *_COUNTS, "is_correct"),
+    "score": (
+        *("posttest_score", "post_score", "posttest", "score", "points_earned"),
+        *(*_COUNTS, "is_correct"),
+    ),
     "max": ("max_score", "max_points", "max_marks", "out_of", "points_possible", "possible", "max"),
     "time": (
         *("test_date", "posttest_date", "exam_date", "assessment_date", "date_taken", "taken_on"),
@@ -42,12 +51,12 @@ class Marks(NamedTuple):
 
 def read_marks(
     table: Table,
-    concepts: Sequence[str],
+    concepts: _Concepts,
     mapping: NameMap,
     columns: Mapping[str, str | None],
     max_score: float | None,
 ) -> Marks:
-    roles = _roles(table, columns, concepts)
+    roles = _roles(table, columns, concepts or ())
     others = [column for column in table.columns if column not in roles.values()]
     cells = Cells(table, table.columns)
     if not len(cells):
@@ -60,8 +69,8 @@ def read_marks(
     if marks.frame.is_empty():
         raise DataError(
             f"{table.name} has no score that fits the log: it names {listed(marks.unmatched)}, and "
-            f"the log's concepts are {listed(concepts)}. Match them with --map NAME=CONCEPT "
-            f"(mapping= in Python), or name an overall score with {_option('score')}."
+            f"the log's concepts are {listed(concepts or ())}. Match them with --map "
+            f"NAME=CONCEPT (mapping= in Python), or name an overall score with {_option('score')}."
         )
     return marks
 
@@ -88,23 +97,25 @@ class _Reader:
         if len(columns) == 1:
             return totals
         # Among other columns, "grade" may be a year group and "test" a test's name.
-        return [name for name in totals if folded(name) != "grade" and self.cells.is_numeric(name)]
+        return [
+            name for name in totals if folded(name) != "grade" and holds_scores(self.cells, name)
+        ]
 
-    def marks(self, column: str, *, own_max: bool, beside_skills: bool = False) -> pl.DataFrame:
-        """One column's marks. `out_of` is null where nothing says what full marks are."""
-        cells = self.cells
-        points = cells.spread(column, cells.distinct_numbers(column, TRUTH))
-        cells.refuse(points.is_not_null() & self.learner.is_null(), column, "has no learner.")
-        cells.refuse(points < 0, column, "is below 0. Leave a missing score blank.")
-        out_of = pl.repeat(None, len(cells), dtype=pl.Float64, eager=True)
-        if own_max and "max" in self.roles:
-            out_of = cells.numbers(self.roles["max"])
-            lacking = points.is_not_null() & ~(out_of > 0).fill_null(False)
-            cells.refuse(lacking, self.roles["max"], "must give the full marks, above 0.")
-        elif not beside_skills and (full_marks := self._full_marks(column, points)):
-            out_of = out_of.fill_null(full_marks)
-        cells.refuse(points > out_of, column, "is above full marks. Mend it, or --max-score.")
+    def marks(self, column: str, max_column: str | None, full_marks: float | None) -> pl.DataFrame:
+        points, out_of = read_points(self.cells, column, max_column, full_marks)
+        self.cells.refuse(points.is_not_null() & self.learner.is_null(), column, "has no learner.")
         return self._rows.with_columns(points=points, out_of=out_of, name=pl.lit(None, pl.String))
+
+    def skill_marks(self, column: str, concepts: Sequence[str]) -> pl.DataFrame:
+        """A wide test's column. In a concept's own name, "(max 10)" is not full marks."""
+        stated = None if any(map(stated_marks, concepts)) else stated_marks(column)
+        marks = self.marks(self.cells.table.require(column), None, stated or self._max_score)
+        return marks.with_columns(name=pl.lit(column))
+
+    def score_marks(self, column: str, *, beside_skills: bool = False) -> pl.DataFrame:
+        """The one column of scores. Beside skills, `max_score` is theirs and not the total's."""
+        full_marks = stated_marks(column) or (None if beside_skills else self._max_score)
+        return self.marks(column, self.roles.get("max"), full_marks)
 
     def _dates(self, column: str) -> pl.Series:
         when = self.cells.when(column)
@@ -114,38 +125,26 @@ class _Reader:
             self.cells.refuse(when.is_not_null(), column, why)
         return self.cells.times(column)
 
-    def _full_marks(self, column: str, points: pl.Series) -> float | None:
-        if self.cells.coded(column).values.str.contains("%").any():
-            plain = points.is_not_null() & ~self.text(column).str.contains("%") & (points > 1)
-            self.cells.refuse(plain, column, "has no % sign, while other scores there have one.")
-            return 1.0
-        if self._max_score is None and is_percentage(column) and (points > 1).any():
-            return 100.0
-        return self._max_score
 
-
-def _wide(reader: _Reader, others: list[str], concepts: Sequence[str], mapping: NameMap) -> Marks:
+def _wide(reader: _Reader, others: list[str], concepts: _Concepts, mapping: NameMap) -> Marks:
+    if concepts is None:
+        concepts = [column for column in others if holds_scores(reader.cells, column)]
     matched = match(others, concepts, mapping)
     # A spreadsheet's empty columns are no loss.
     rest = [column for column in others if column not in matched and reader.text(column).count()]
-    parts = [
-        reader.marks(reader.cells.table.require(column), own_max=False).with_columns(
-            name=pl.lit(column)
-        )
-        for column in matched
-    ]
+    parts = [reader.skill_marks(column, found) for column, found in matched.items()]
     totals = reader.score_columns(rest)
     total = None
     if len(totals) == 1 or (totals and not matched):
         total = _only(reader.cells.table, totals)
-        parts.append(reader.marks(total, own_max=True, beside_skills=bool(matched)))
+        parts.append(reader.score_marks(total, beside_skills=bool(matched)))
     unmatched = tuple(column for column in rest if column != total)
     frame = pl.concat(parts) if parts else pl.DataFrame()
     return Marks(frame, reader.learners(), matched, unmatched, total)
 
 
-def _long(reader: _Reader, others: list[str], concepts: Sequence[str], mapping: NameMap) -> Marks:
-    marks = reader.marks(_only(reader.cells.table, reader.score_columns(others)), own_max=True)
+def _long(reader: _Reader, others: list[str], concepts: _Concepts, mapping: NameMap) -> Marks:
+    marks = reader.score_marks(_only(reader.cells.table, reader.score_columns(others)))
     by_item = "concept" not in reader.roles
     if by_item and not mapping:
         return Marks(marks, reader.learners(), {}, ())
@@ -155,7 +154,7 @@ def _long(reader: _Reader, others: list[str], concepts: Sequence[str], mapping: 
         names.is_null() & marks["points"].is_not_null(), column, "is blank, but has a score."
     )
     distinct = names.drop_nulls().unique().sort().to_list()
-    matched = match(distinct, concepts, mapping)
+    matched = match(distinct, concepts or distinct, mapping)
     if by_item:  # item 1 is not concept 1
         matched = {str(name): matched[str(name)] for name in mapping}
     rest = [name for name in distinct if name not in matched]

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
 
 import polars as pl
 
@@ -20,8 +21,15 @@ _SCORE_WORDS = {"post", "posttest", "test", "exam", "score", "pct", "percent", "
 _TOTALS = _SCORE_WORDS | {
     *("overall", "total", "final", "delayed", "retention", "raw", "sum", "mean", "average"),
     *("grade", "mark", "marks", "points", "result", "proportion", "correct", "accuracy"),
+    *("scale", "scaled", "earned"),
 }
 _WORD = re.compile(r"\d+(?:\.\d+)*|[^\W\d_]+|[^\w\s()\[\]:%.-]")
+# A header's ending that gives full marks: "(/10)", "(out of 10)", "[max 10]", "(10 pts)", " /10".
+_FULL_MARKS = re.compile(
+    r"[(\[](?:/|out of|max:?) ?([1-9]\d*)[)\]]$|[(\[]([1-9]\d*) ?(?:points|pts|marks)[)\]]$"
+    r"| /([1-9]\d*)$",
+    re.IGNORECASE,
+)
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
@@ -32,12 +40,18 @@ def words(name: str) -> tuple[str, ...]:
 
 def is_total(name: str) -> bool:
     """Whether a name stands for the whole test, as "score" and "OverallScorePercentage" do."""
-    found = words(name)
+    found = words(_without_marks(name))
     return _TOTALS.issuperset(found) and (bool(found) or "%" in name)
 
 
 def is_percentage(header: str) -> bool:
     return "%" in header or not {"pct", "percent", "percentage"}.isdisjoint(words(header))
+
+
+def stated_marks(header: str) -> float | None:
+    """The full marks that a header ends with, as "Ratios (out of 10)" does."""
+    found = _FULL_MARKS.search(header)
+    return float("".join(found.groups(""))) if found else None
 
 
 def match(
@@ -46,16 +60,19 @@ def match(
     """The concepts of each name that has any.
 
     A name takes its `mapping`, or else the concept of that name. Failing both, it takes the one
-    concept that differs from it only in case, separators or a label, unless another name has it.
+    concept that differs from it only in case, separators, a label or full marks, unless another
+    name has it.
     """
     names, known = list(names), set(concepts)
     found = {name: (name,) for name in names if name in known} | _checked(mapping, names, concepts)
     taken = {concept for targets in found.values() for concept in targets}
-    for key in (_spelling, _unlabelled):
+    for trim, key in product((False, True), (_spelling, _unlabelled)):
         alike: dict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
-        for side, members in enumerate(([n for n in names if n not in found], concepts)):
-            for member in members:
-                alike[key(member)][side].append(member)
+        for name in names:
+            if name not in found:
+                alike[key(_without_marks(name) if trim else name)][0].append(name)
+        for concept in concepts:
+            alike[key(concept)][1].append(concept)
         for shared, (ours, theirs) in alike.items():
             if shared and len(ours) == len(theirs) == 1 and theirs[0] not in taken:
                 found[ours[0]] = (theirs[0],)
@@ -71,6 +88,10 @@ def read_name_map(path: str, spelling: Spelling) -> list[tuple[str, str]]:
     names, concepts = (cells.ids(column).cast(pl.String) for column in columns)
     cells.refuse(names.is_null() != concepts.is_null(), columns[0], "needs a name and a concept.")
     return [pair for pair in zip(names, concepts, strict=True) if all(pair)]
+
+
+def _without_marks(name: str) -> str:
+    return _FULL_MARKS.sub("", name)
 
 
 def _spelling(name: str) -> str:

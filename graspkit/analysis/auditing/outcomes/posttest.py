@@ -1,8 +1,9 @@
 """Reads a post-test: settles repeated marks and their scale, then sums them by concept."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from datetime import UTC, date, datetime
-from math import inf
+from math import ceil, inf
 from typing import Literal, get_args
 from zoneinfo import ZoneInfo
 
@@ -15,7 +16,7 @@ from graspkit.analysis.auditing.outcomes.scores import TestScores
 from graspkit.analysis.auditing.wording import counted
 from graspkit.analysis.logs.log import Log
 from graspkit.analysis.logs.opening import TableSource, open_table
-from graspkit.analysis.logs.table import Spelling, check_choice, listed, option
+from graspkit.analysis.logs.table import Spelling, Table, check_choice, listed, option
 from graspkit.analysis.logs.times import TIME
 from graspkit.errors import DataError, InputError
 
@@ -54,9 +55,7 @@ def read_posttest(
 ) -> TestScores:
     columns, mapping = options.columns or {}, options.mapping or {}
     given_date = _moment(options.test_date, spelling)
-    headers = [name for usual in ROLES.values() for name in usual]
-    headers += filter(None, columns.values())
-    table = open_table(source, headers, spelling)
+    table = _opened(source, columns, spelling)
     marks = read_marks(table, log.concepts, mapping, columns, options.max_score)
 
     filled = marks.frame.drop_nulls("points")
@@ -96,6 +95,39 @@ def read_posttest(
         repeated=repeated,
         notes=tuple(notes),
     )
+
+
+@contextmanager
+def naming_both_faults(
+    source: "TableSource | None", options: TestOptions, spelling: Spelling
+) -> Iterator[None]:
+    """Wrap the reading of a log, so that a fault in it does not hide one in its post-test."""
+    try:
+        yield
+    except DataError as of_log:
+        try:
+            if source is not None:
+                _check_alone(source, options, spelling)
+        except DataError as of_test:
+            raise DataError(f"{of_log}\nAlso: {of_test}") from None
+        raise
+
+
+def _check_alone(source: TableSource, options: TestOptions, spelling: Spelling) -> None:
+    """Raise for a test that cannot be opened or has conflicts, which needs no log."""
+    columns = options.columns or {}
+    table = _opened(source, columns, spelling)
+    try:
+        marks = read_marks(table, None, {}, columns, None).frame.drop_nulls("points")
+    except DataError:
+        return  # the fault may be in a column that matches no concept, and so is never read
+    shares = marks.with_columns(share=pl.col("points") / pl.col("out_of").fill_null(1), weight=1)
+    _settled(shares, table.name, options.conflicts)
+
+
+def _opened(source: TableSource, columns: Mapping[str, str | None], spelling: Spelling) -> Table:
+    headers = [name for usual in ROLES.values() for name in usual]
+    return open_table(source, [*headers, *filter(None, columns.values())], spelling)
 
 
 def _renamings(marks: Marks, mapping: NameMap) -> Iterator[str]:
@@ -147,9 +179,10 @@ def _scaled(marks: pl.DataFrame, log: Log, notes: list[str]) -> tuple[pl.DataFra
     if percentages:
         notes.append("The highest score is 100, so scores were read as percentages.")
     if not known:
+        example = 100 if _FEW_POINTS < top < 100 else ceil(top)
         notes.append(
             f"Scores go up to {top:g} and full marks are not stated, so over-prediction cannot be "
-            f"worked out. State them, as in {option('max_score', 100)}."
+            f"worked out. State them, as in {option('max_score', example)}."
         )
     out_of = pl.col("out_of").fill_null(100.0 if percentages else 1.0)
     return marks.with_columns(share=pl.col("points") / out_of, weight=out_of), known
@@ -173,10 +206,12 @@ def _settled(
     )
     conflicting = tuple(grouped.filter("differs")["learner"].unique().sort())
     if conflicting and conflicts is None:
+        most = len(conflicting) > max(marks["learner"].n_unique() / 2, 1)
+        doubt = " So many suggests that it holds two tests: remove any pre-test's rows." * most
         raise DataError(
             f"{name} has conflicting scores for {counted(len(conflicting), 'learner')}: "
             f"{listed(conflicting, _MOST_IDS)}. Mend the file, or say how to treat them with "
-            f"{option('conflicts', 'drop')}, mean, first or last."
+            f"{option('conflicts', 'drop')}, mean, first or last.{doubt}"
         )
     theirs = pl.col("learner").is_in(conflicting)
     repeated = grouped.filter(~theirs).select((pl.col("rows") - 1).sum()).item()

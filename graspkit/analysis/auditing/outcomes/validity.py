@@ -14,7 +14,12 @@ import polars as pl
 from graspkit.analysis.auditing.outcomes import joining
 from graspkit.analysis.auditing.outcomes.comparison import compare, curve
 from graspkit.analysis.auditing.outcomes.naming import NameMap
-from graspkit.analysis.auditing.outcomes.posttest import Conflicts, TestOptions, read_posttest
+from graspkit.analysis.auditing.outcomes.posttest import (
+    Conflicts,
+    TestOptions,
+    naming_both_faults,
+    read_posttest,
+)
 from graspkit.analysis.auditing.outcomes.result import Matching, ValidityStudy
 from graspkit.analysis.auditing.outcomes.scores import CHECKS, TestScores, check_scores
 from graspkit.analysis.auditing.outcomes.tracing import tracing_of
@@ -74,8 +79,14 @@ def validity(
         max_score=max_score,
         columns=columns,
     )
+    for unknown in spelling.keys() - attrs.fields_dict(Spelling).keys():
+        raise InputError(
+            f"validity has no option {unknown!r}. If it is one for the log, read that first: "
+            f"validity(read_log(log, {unknown}=...), posttest)."
+        )
     written = Spelling(**spelling)
-    log = read_log(log, time_zone=written.time_zone)  # or the two would be on different clocks
+    with naming_both_faults(posttest, options, written):
+        log = read_log(log, time_zone=written.time_zone)  # or the two would be on different clocks
     internal = posttest is None
     if posttest is None:
         if options != TestOptions():

@@ -36,6 +36,7 @@ def verdict(study: ValidityStudy) -> Iterator[str]:
         yield from _correlation(overall, "checks")
     else:
         yield from _correlation(overall, "test")
+        yield from _by_skill(study)
         yield from _mastered(study)
         yield from _over_prediction(overall)
     yield _delay(overall)
@@ -64,6 +65,18 @@ def _correlation(overall: Comparison, test: str) -> Iterator[str]:
             f"{ranged(averaged, 'correlation')}."
         )
     yield detail
+
+
+def _by_skill(study: ValidityStudy) -> Iterator[str]:
+    """One overall figure can hide skills that differ from it."""
+    enough = (each for each in study.concepts.values() if not each.too_little_data)
+    found = [each.correlation for each in enough if each.correlation]
+    if len(found) > 1:
+        low, high = (figure(end(r.value for r in found), "correlation") for end in (min, max))
+        yield (
+            f"Skill by skill, the correlation runs from {low} to {high}. It is clearly above 0 "
+            f"for {sum(r.is_above(0) for r in found)} of {len(found)} skills."
+        )
 
 
 def _strength(found: Estimate) -> str:
@@ -96,15 +109,16 @@ def _mastered(study: ValidityStudy) -> Iterator[str]:
 def _over_prediction(overall: Comparison) -> Iterator[str]:
     gap = overall.over_prediction
     if gap is None:
+        yield "Full marks were not stated, so this cannot show whether the model promised too much."
         return
     if gap.is_above(0):
-        finding = "The model promised more than learners showed"
+        finding = "The model promised more than learners showed: it"
     elif gap.is_below(0):
-        finding = "Learners did better than the model expected"
+        finding = "Learners did better than the model expected: it"
     else:
-        finding = "There is no clear over-prediction"
+        finding = "There is no clear over-prediction: the model"
     yield (
-        f"{finding}: it expected a score of {figure(overall.expected_score, 'share')}, and the "
+        f"{finding} expected a score of {figure(overall.expected_score, 'share')}, and the "
         f"real one was {figure(overall.score, 'share')}."
     )
 
@@ -131,9 +145,20 @@ def matching_notes(matching: Matching) -> Iterator[str]:
         (len(matching.untested_concepts), "skill", None, "of the log with no score"),
         (matching.blank_scores, "blank score", None, "in the test"),
         (matching.repeated_scores, "exact repeat", None, "of a score"),
-        (matching.unpractised_scores, "score", None, "with no practice before it"),
+        (matching.unpractised_scores, "score", None, "with no earlier practice"),
         (matching.opportunities_after_test, "opportunity", "opportunities", "from after the test"),
     )
     for count, noun, plural, which in left_out:
         if count:
             yield f"Left out: {counted(count, noun, plural)} {which}."
+    in_log = set(map(_as_retyped, matching.only_in_log))
+    if alike := sum(_as_retyped(learner) in in_log for learner in matching.only_in_test):
+        yield (
+            f"Only letter case or leading zeros keep {counted(alike, 'id')} in the test from "
+            "matching the log. If the learners are the same, mend the ids."
+        )
+
+
+def _as_retyped(learner: str) -> str:
+    """An id without what a spreadsheet or a typist tends to change."""
+    return learner.casefold().lstrip("0")

@@ -46,7 +46,7 @@ def audit(
     total, by_concept, fast_forward = overpractice(log, parameters, threshold)
 
     scorer = Scorer(scored, threshold, seed)
-    compares = scored.has_assistance
+    compares = log.has_assistance
     strict = scorer.score(STRICT, parameters)
     others = {rule: scorer.score(rule, parameters) for rule in RULES[1:] if compares}
     rules = {rule: each.result for rule, each in ({STRICT: strict} | others).items() if compares}
@@ -103,8 +103,10 @@ def _notes(log: Log, training: Log | None, scored: Log, fit: bool) -> Iterator[s
         )
     if len(scored.learners) < FEWEST_LEARNERS:
         yield f"Intervals need at least {FEWEST_LEARNERS} scored learners."
+        if len(log.learners) >= FEWEST_LEARNERS:
+            yield f"--no-fit (fit=False in Python) would score all {len(log.learners):,}."
     unknown = int((scored.frame["assistance"] == Assistance.UNKNOWN.value).sum())
-    if unknown and scored.has_assistance:
+    if unknown and log.has_assistance:
         yield (
             f"Help was not recorded for {unknown:,} of the {len(scored):,} scored opportunities. "
             "Every rule takes those as given, so the rules may differ more than is shown."

@@ -9,6 +9,11 @@ from graspkit.analysis.auditing.wording import counted, figure
 from graspkit.mastery.evidence import ASSISTED
 
 _FACE_VALUE = "face_value"
+_PLAINLY = {
+    _FACE_VALUE: "Crediting helped answers",
+    "tempered": "Crediting helped answers in part",
+    "unaided_only": "Ignoring helped answers",
+}
 
 
 def verdict(audit: Audit) -> Iterator[str]:
@@ -81,15 +86,15 @@ def _prediction(audit: Audit) -> Iterator[str]:
     if all(gap.is_below(0) for gap in gaps.values()):
         finding = "Counting helped answers as misses predicts later unaided work best"
     elif gaps[best].is_above(0):
-        finding = f"The {best} rule predicts later unaided work better than the strict rule"
+        finding = f"{_PLAINLY[best]} predicts later work better than counting them as misses"
     elif gaps[_FACE_VALUE].is_below(0):
         finding = "Counting helped answers as misses predicts later work better than crediting them"
     else:
         finding = "No rule is clearly best at predicting later unaided work"
     kept = sum(setting.same_order for setting in audit.sensitivity)
     yield (
-        f"{finding}. The rules keep their order under {kept} of {len(audit.sensitivity)} other "
-        "settings of the model."
+        f"{finding}. The ways of counting help rank the same under {kept} of "
+        f"{len(audit.sensitivity)} other settings of the model."
     )
 
 
