@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,6 +10,8 @@ from typing import Any
 
 from graspkit.errors import InputError, PluginError, needs_extra
 from graspkit.plugins import Group, build
+
+_SQLITE_URL = re.compile(r"\s*sqlite[\w+]*:///(?:file:)?([^?]+)")
 
 
 def add_fit_options(parser: argparse.ArgumentParser) -> None:
@@ -58,7 +61,8 @@ def progress_bar(label: str) -> Iterator[Callable[[float], object]]:
 def refuse_overwriting(output: str, *others: str | None) -> None:
     """A slip of the hand must not cost a log or a model."""
     for other in filter(None, others):
-        if os.path.realpath(output) == os.path.realpath(other):
+        database = _SQLITE_URL.match(other)
+        if os.path.realpath(output) == os.path.realpath(database[1] if database else other):
             raise InputError(f"Writing {output} would overwrite {other}. Name another file.")
 
 

@@ -95,6 +95,7 @@ def test_a_terminal_gets_a_progress_bar(monkeypatch):
     ("line", "status", "message"),
     [
         ("fit log.csv -o log.csv", 2, "would overwrite"),
+        ("fit sqlite:///tutor.db -o tutor.db", 2, "would overwrite"),
         ("fit log.csv -o course.yaml --write-into ./course.yaml", 2, "would overwrite"),
         ("fit log.csv -o m.json --write-into missing.yaml", 2, "missing.yaml"),
         ("fit log.csv -o m.csv --model afm --write-into course.yaml", 2, "no bkt blocks"),

@@ -10,7 +10,6 @@ import polars as pl
 from numpy.typing import NDArray
 
 from graspkit.analysis.logs.log import Log
-from graspkit.analysis.logs.reading import LogSource, read_log
 from graspkit.course.policy import BktParameters, PluginChoice
 from graspkit.mastery.evidence import ANSWER_LEVELS, EvidenceRule, Strict
 from graspkit.mastery.extended import Weights
@@ -33,10 +32,6 @@ class Rows(NamedTuple):
     answer: Integers  # 2 · assistance level + correct: an index into `by_answer`
     starts: Integers  # the concepts of opportunity i are concept[starts[i] : starts[i + 1]]
     concept: Integers
-
-
-def as_log(source: "Log | LogSource") -> Log:
-    return source if isinstance(source, Log) else read_log(source)
 
 
 def rows_of(log: Log) -> Rows:
