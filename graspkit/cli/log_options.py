@@ -45,6 +45,10 @@ def read(arguments: argparse.Namespace, source: str) -> "analysis.Log":
         **_given(arguments, *_SPELLING, *_MEANING),
     )
     note(f"Read {len(log):,} opportunities from {log.source} ({log.format}).")
+    if log.columns:
+        note(f"  Columns: {', '.join(f'{role}={name}' for role, name in log.columns.items())}")
+        if not log.columns.keys() & {"time", "order"}:
+            note("  No column gives a time or an order, so rows count in the order of the file.")
     for dropped in log.dropped:
         note(f"  Dropped {dropped}")
     if alike := log.lookalikes:

@@ -19,3 +19,12 @@ def test_options_reach_the_reader_and_drops_are_noted(saved, capsys):
     assert log.frame["at"][0].isoformat() == "2026-01-31T23:00:00+00:00"
     printed = capsys.readouterr()
     assert (printed.out, "1 row: no concept (line 3)" in printed.err) == ("", True)
+    assert "learner=Wer, concept=skills, correct=score, time=date" in printed.err
+    assert "order of the file" not in printed.err
+
+
+def test_a_time_column_that_was_not_found_is_noted(saved, capsys):
+    parser = argparse.ArgumentParser()
+    add_log_options(parser)
+    read(parser.parse_args([]), str(saved("user,skill,correct,wann\na,k,1,2026-03-02\n")))
+    assert "order of the file" in capsys.readouterr().err

@@ -76,8 +76,95 @@ def test_an_answer_with_a_row_for_each_concept_is_one_opportunity():
     log = read_log(frame.with_columns(correct=pl.Series([1, 1, 0, 0])))
     assert rows(log, "concepts", "correct") == [(["x", "y"], True), (["x", "z"], False)]
     assert log.opportunity_of_row().to_list() == [0, 0, 1, 1]
-    # Where such rows differ anywhere, they are the steps of a problem.
+    # Where such rows differ as chance would have it, they are the steps of a problem.
     assert len(read_log(frame.with_columns(correct=pl.Series([1, 1, 0, 1])))) == 4
+
+
+def rows_per_concept(same_outcome):
+    """600 coin flips on three concepts each. Problems come twice running, and a few times tie."""
+    draw, answers, second = random.Random(0), [], 1_700_000_000
+    for number in range(600):
+        problem, correct = draw.randrange(8), draw.random() < 0.5
+        second += 20 * (number % 200 != 7)
+        answers += [
+            {
+                "user": number // 30,
+                "skill": problem + 10 * part,
+                "correct": correct if same_outcome else draw.random() < 0.5,
+                "problem": problem,
+                "timestamp": second,
+                "ts": number % 30,
+                "order_id": number % 30,
+                "log_id": number,
+                "opportunity": number,
+            }
+            for part in range(3)
+        ]
+    return pl.DataFrame(answers)
+
+
+@pytest.mark.parametrize(
+    "marks",
+    ["problem", "timestamp", "problem timestamp", "ts", "order_id", "log_id", "opportunity"],
+)
+def test_rows_per_concept_are_united_by_whatever_they_share(marks):
+    columns = ["user", "skill", "correct", *marks.split()]
+    log = read_log(rows_per_concept(same_outcome=True)[columns])
+    of_answer = log.opportunity_of_row().reshape((600, 3)).arr.n_unique()
+    assert of_answer.max() == 1
+    assert len(log) >= 597  # two answers in one second may be taken for one
+    assert len(read_log(rows_per_concept(same_outcome=False)[columns])) == 1800
+
+
+def test_rows_per_concept_need_not_stand_together():
+    frame = rows_per_concept(same_outcome=True)["user", "skill", "correct", "problem", "timestamp"]
+    assert len(read_log(frame.sort("skill"))) == 600
+
+
+def test_a_day_of_right_answers_is_not_one_answer():
+    frame = pl.DataFrame({"user": "a", "skill": range(60), "correct": 1})
+    days = pl.Series("date", ["2026-03-02", "2026-03-03"] * 30)
+    assert len(read_log(frame.with_columns(days))) == 60
+
+
+def test_attempts_that_run_up_are_tries():
+    frame = pl.DataFrame({"user": "a", "skill": "k", "item": list("pppq"), "correct": [0, 0, 1, 1]})
+    running = frame.with_columns(attempts=pl.Series([1, 2, 3, 1]))
+    assert rows(read_log(running), *OUTCOME) == [(True, "retry"), (True, "none")]
+    assert len(read_log(running, columns={"attempts": "attempts"})) == 4
+    assert len(read_log(frame.with_columns(attempts=pl.Series([1, 2, 2, 1])))) == 4
+
+
+def test_files_joined_end_to_end(saved):
+    log = read_log(saved(f"{CLEAN}\ufeff{CLEAN},add,1\n"))
+    assert (log.learners, len(log), len(log.table())) == (("ada", "bo"), 6, 7)
+    assert str(log.dropped[0]) == "1 row: no learner (line 9)"
+
+
+@pytest.mark.parametrize("skills", [["a;b", "a", "b"], ["a|b", "b|c", "a|c"], ["a, b", "a", "b"]])
+def test_concepts_joined_by_an_unnamed_mark_are_refused(skills):
+    frame = pl.DataFrame({"user": "a", "skill": skills, "correct": 1})
+    assert "--concept-separator" in refusal(frame)
+    assert read_log(frame, concept_separator="~~").concepts == tuple(sorted(skills))
+
+
+def test_a_name_may_hold_a_comma():
+    skills = ["Area", "Area, circle", "Area, square", "Edge, circle", "Edge, square"]
+    frame = pl.DataFrame({"user": "a", "skill": skills, "correct": 1})
+    assert read_log(frame).concepts == tuple(skills)
+
+
+def test_null_among_numbered_learners_is_nobody(saved):
+    log = read_log(saved("user,skill,correct_first_attempt\n1.0,k,1\nNULL,k,1\nnan,k,0\n"))
+    assert (log.learners, dropped(log)) == (("1",), {"no learner": 2})
+
+
+@pytest.mark.parametrize(
+    "time", ["2026-03-02 09:00:00:000", "Mon Mar 02 2026 10:00:00 GMT+0100 (Central European Time)"]
+)
+def test_times_as_java_and_javascript_write_them(time):
+    log = read_log([{"user": "a", "skill": "k", "correct": 1, "completed_at": time}])
+    assert column(log, "at")[0].isoformat() == "2026-03-02T09:00:00+00:00"
 
 
 def test_an_order_id_that_learners_share_only_counts():
@@ -128,6 +215,12 @@ def test_assistments(saved):
     ]
     assert dropped(log) == {"no concept": 1, "repeats an earlier row": 1}
     assert log.opportunity_of_row().to_list() == [3, 0, 1, None, 2, 1, 0, 4]
+
+
+def test_assistments_without_an_order_id(saved):
+    header = "user_id,problem_id,skill_id,correct,attempt_count,hint_count,bottom_hint\n"
+    log = read_log(saved(header + "7,p,1,1,1,0,\n7,p,2,1,1,0,\n"))
+    assert (log.format, column(log, "concepts")) == ("assistments", [["1", "2"]])
 
 
 def tabs(*lines):
@@ -182,6 +275,12 @@ def test_datashop_transactions(saved):
     ]
     assert dropped(log) == {"no outcome": 1, "a try after a right one": 1}
     assert column(log, "at")[0].hour == 15
+
+
+@pytest.mark.parametrize("ending", [".1", "_duplicated_0"])
+def test_datashop_skill_columns_that_a_frame_renamed(ending):
+    answer = {"Anon Student Id": "s", "Outcome": "CORRECT", "KC (A)": "x", f"KC (A){ending}": "y"}
+    assert column(read_log(pl.DataFrame([answer])), "concepts") == [["x", "y"]]
 
 
 def test_kdd_cup_without_tallies_is_unknown(saved):

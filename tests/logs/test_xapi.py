@@ -54,6 +54,19 @@ def test_help_counts_for_the_next_answer_to_its_problem():
     assert dropped(log) == {"help that no answer followed": 1}
 
 
+def test_one_account_name_at_two_home_pages_is_two_learners():
+    accounts = [("https://a.example", "7"), ("https://b.example", "7"), ("https://b.example", "8")]
+    actors = [{"account": {"homePage": home, "name": name}} for home, name in accounts]
+    log = read_log([said(0, "answered", "p", False, actor=actor) for actor in actors])
+    assert log.learners == ("8", "https://a.example#7", "https://b.example#7")
+
+
+def test_an_attempt_id_need_not_be_a_number():
+    context = {"extensions": {"http://id.tincanapi.com/extension/attempt-id": "6f1c-22"}}
+    log = read_log([said(0, "answered", "p", True, context=context)])
+    assert rows(log, *OUTCOME) == [(True, "unknown")]
+
+
 def test_tries_are_summed_until_a_pause():
     tries = [(0, False), (1, False), (2, True), (3, False), (600, True)]
     log = read_log([said(minute, "answered", "p", right) for minute, right in tries])

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from graspkit.analysis.logs.numbers import parse_numbers, tidied
+from graspkit.analysis.logs.numbers import MISSING, parse_numbers, tidied
 from graspkit.analysis.logs.table import Table
 from graspkit.analysis.logs.times import (
     LOCAL_TIME,
@@ -107,6 +107,11 @@ class Cells:
         if names.str.contains(r"[^!-~]|^$").any():
             names = names.str.replace_all("[\u00a0\u202f]", " ").str.strip_chars()
             names = names.str.normalize("NFC").replace("", None)
+        # Among numbers, NA is no name.
+        missing = names.str.to_lowercase().is_in(MISSING)
+        if missing.any() and not missing.all():
+            others = pl.select(pl.when(~missing).then(names)).to_series()
+            names = others if others.str.contains(r"^\d+(\.0)?$").all() else names
         # pandas writes whole numbers so, once one in their column is missing.
         if names.str.ends_with(".0").all() and names.str.contains(r"^\d+\.0$").all():
             return names.str.strip_suffix(".0")

@@ -32,7 +32,7 @@ def delimited_table(file: File, expected: Collection[str], spelling: Spelling) -
         raise DataError(f"{file.name} is empty.")
     if len(header) > MAX_COLUMNS:
         raise DataError(f"{file.name} has over {MAX_COLUMNS:,} columns.")
-    parser = _Parser(file.name, separator, unique_names(header))
+    parser = _Parser(file.name, separator, header)
 
     def blocks(columns: Sequence[str]) -> Iterator[Block]:
         yield Block(pl.DataFrame(schema=dict.fromkeys(columns, pl.String)), numbered(0, 0))
@@ -92,10 +92,11 @@ def _last_end_outside_quotes(text: str) -> int:
 
 
 class _Parser:
-    def __init__(self, name: str, separator: str, columns: Sequence[str]) -> None:
+    def __init__(self, name: str, separator: str, header: Sequence[str]) -> None:
         self._name = name
         self._separator = separator
-        self._columns = list(columns)
+        self._header = header
+        self._columns = list(unique_names(header))
         gap = rf"\x{ord(separator):02x}"
         # Tab-separated exports quote nothing, so there a quote may open a cell and never close.
         quoted = r'"(?:[^"\t]|"")*"|"(?:[^"\n]|"")*"' if separator == "\t" else r'"(?:[^"]|"")*"'
@@ -134,7 +135,18 @@ class _Parser:
                     f"Put quotes around a cell that holds {self._separator!r}."
                 )
         rows.columns = self._columns
-        return without_empty_rows(rows, places)
+        return without_empty_rows(*self._without_headers(text, rows, places))
+
+    def _without_headers(self, text: str, rows: pl.DataFrame, places: pl.Series) -> Block:
+        """Files that were joined end to end have the header again, perhaps with its BOM."""
+        if rows.width < 2 or max(self._header, key=len) not in text:
+            return Block(rows, places)
+        differs = pl.any_horizontal(
+            pl.nth(number).fill_null("").str.strip_chars('\ufeff" ') != name
+            for number, name in enumerate(self._header)
+        )
+        kept = rows.select(differs).to_series()
+        return Block(rows.filter(kept), places.filter(kept))
 
     def _whole_numbers(self, text: str) -> pl.DataFrame | None:
         """The block as integers, if they give back its text exactly.

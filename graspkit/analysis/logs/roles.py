@@ -24,12 +24,16 @@ NAMES: Mapping[str, tuple[str, ...]] = {
         *_with_ids("concept skill kc knowledge_component"),
         *_names("concepts concept_ids skills skill_ids kcs kc_default sequence_id"),
     ),
-    "correct": _names("correct is_correct answered_correctly correctness success outcome score"),
+    "correct": _names(
+        "correct is_correct answered_correctly correct_first_attempt first_attempt_correct "
+        "correctness success outcome score"
+    ),
     "problem": (*_with_ids("problem item question exercise"), "qid"),
     "step": _with_ids("step"),
     "time": _names(
         "at timestamp datetime time_stamp start_time answered_at submitted_at event_time "
-        "created_at ts date time end_time"
+        "attempted_at occurred_at started_at completed_at event_timestamp timestamp_utc "
+        "timestamp_ms created_at ts date time end_time"
     ),
     "order": _names("order_id problem_log_id order log_id"),
     "assistance": _names("assistance assistance_level"),

@@ -1,14 +1,17 @@
 """The concepts of a row, as one number: its tag. Rows with the same concepts have the same tag."""
 
 import ast
+import re
+from collections import Counter
 from collections.abc import Callable, Iterable
 
 import polars as pl
 
 from graspkit.analysis.logs.cells import ITEM_BREAK, Cells
-from graspkit.analysis.logs.numbers import MISSING
 from graspkit.analysis.logs.roles import Meaning
 from graspkit.analysis.logs.table import folded, option
+
+_PLURAL_HEADERS = ("concepts", "skills", "conceptids", "skillids", "kcs")
 
 
 class Tags:
@@ -26,19 +29,14 @@ class Tags:
         """The tag of each row."""
         names = cells.names(column)
         separator = self._meaning.concept_separator
-        if separator is None and folded(column) in ("concepts", "skills", "conceptids", "skillids"):
+        lookup = self._meaning.concept_map
+        if separator is None and lookup is None:
             cells.refuse_values(
                 column,
-                names.str.contains("[;,|]") & ~names.str.contains(r"^\[|~~|\x1f"),
+                _seem_several(names, column),
                 "may be one concept or several. Name what joins them, as in "
                 f"{option('concept_separator', ';')}, or give '~~' to keep each whole.",
             )
-        # Among numbers, NA is no name.
-        numbered = names.str.contains(r"^\d+(\.0)?$")
-        missing = names.str.to_lowercase().is_in(MISSING)
-        if numbered.any() and (numbered | missing).all():
-            names = pl.select(pl.when(numbered).then(names)).to_series()
-        lookup = self._meaning.concept_map
         lists = (split(name or "", separator or "~~") for name in names)
         if lookup is not None:
             lists = ([new for old in ids for new in lookup.get(old, ())] for ids in lists)
@@ -67,6 +65,21 @@ class Tags:
             return only.gather(tags).reshape((-1, 1)).arr.to_list()
         lists = pl.Series(list(map(list, self._tags)), dtype=pl.List(pl.String))
         return lists.cast(pl.List(enum)).gather(tags)
+
+
+def _seem_several(names: pl.Series, column: str) -> pl.Series:
+    """Which cells look like lists, joined by something that nobody named."""
+    listed = names.str.contains(r"^\[|~~|\x1f")
+    joined = names.str.contains("[;,|]") & ~listed
+    if not joined.any() or folded(column) in _PLURAL_HEADERS:
+        return joined
+    # One name may hold such a mark, too. The parts of a list turn up in other cells as well.
+    alone = set(names)
+    parts = [{part.strip() for part in re.split("[;,|]", name or "")} for name in names]
+    uses = Counter(part for cell in parts for part in cell)
+    recurs = pl.Series([all(uses[part] > 1 for part in cell) for cell in parts])
+    whole = pl.Series([cell <= alone for cell in parts])
+    return joined & (whole | (recurs & ~names.str.contains(", ") & (not listed.any())))
 
 
 def split(cell: str, separator: str) -> list[str]:

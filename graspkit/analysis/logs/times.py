@@ -16,10 +16,11 @@ _WRITTEN = r"""(?x) ^ (?: (?:mon|tue|wed|thu|fri|sat|sun) [a-z]* ,? \s* )?
     (?<first> \d{1,4} | [a-z]{3,9} ) (?:st|nd|rd|th)? (?<mark> [-/.\s年] ) \s*
     (?<second> \d{1,2} | [a-z]{3,9} ) (?:st|nd|rd|th)? [-/.,\s月]+ (?<third> \d{1,4} ) 日?
     (?: [t,\s]+ (?<hour> \d{1,2} ) [:.] (?<minute> \d\d )
-        (?: [:.] (?<seconds> \d\d ) (?: [.,] (?<fraction> \d+ ) )? )?
+        (?: [:.] (?<seconds> \d\d ) (?: [.,:] (?<fraction> \d+ ) )? )?
         \s* (?: (?<half> [ap] ) \.? m \.? )? )?
     \s* (?<utc> z | utc | gmt )?
-    (?: (?<sign> [+-] ) (?<off_hours> \d\d? ) :? (?<off_minutes> \d\d )? )? $"""
+    (?: (?<sign> [+-] ) (?<off_hours> \d\d? ) :? (?<off_minutes> \d\d )?
+        (?: \s* \( [^()]* \) )? )? $"""
 # A number is taken for a time only if it then falls from 1990 to 2100.
 _UNIX_SECONDS = (631_152_000, 4_102_444_800)
 _YEAR_2200 = 7_258_118_400

@@ -8,7 +8,7 @@ import polars as pl
 from graspkit.analysis.logs.cells import Cells
 from graspkit.analysis.logs.draft import NO_CONCEPT, NO_LEARNER, NO_OUTCOME, Draft, level
 from graspkit.analysis.logs.formats.columns import counts, ids, load, outcomes, timing
-from graspkit.analysis.logs.formats.plain import unite_by_order_id
+from graspkit.analysis.logs.formats.uniting import unite_by_agreement, unite_by_order_id
 from graspkit.analysis.logs.log import Log, LogFormat
 from graspkit.analysis.logs.numbers import MISSING
 from graspkit.analysis.logs.roles import Meaning
@@ -58,6 +58,8 @@ def read_assistments(table: Table, meaning: Meaning) -> Log:
     draft.sort(*draft.having("at", "rank", "order"))
     if draft.having("order"):
         unite_by_order_id(draft)
+    else:
+        unite_by_agreement(draft)
     return draft.finish(LogFormat.ASSISTMENTS, roles, table.frame)
 
 

@@ -44,10 +44,13 @@ _RESULTS = {
 }
 # DataShop adds these two skill models to every data set.
 _AUTOMATIC = ("kcsinglekc", "kcuniquestep")
+# What pandas and polars add to a header that comes again.
+_REPEAT = re.compile(r"(\.\d+|_duplicated_\d+)$")
 
 
 def datashop_format(table: Table) -> LogFormat | None:
-    if table.all_named("Correct First Attempt"):
+    own = table.all_named("Anon Student Id") or _skill_models(table)
+    if own and table.all_named("Correct First Attempt"):
         return LogFormat.KDD_CUP
     if table.all_named("Anon Student Id") and table.all_named("First Attempt"):
         return LogFormat.DATASHOP_STEPS
@@ -147,7 +150,7 @@ class _Export:
     ) -> None:
         others = {role: name for role, name in meaning.columns.items() if role != "concept"}
         self.roles = roles = attrs.evolve(meaning, columns=others).assign(table, names)
-        skills = _skill_columns(table, meaning, roles)
+        skills = _with_repeats(table, _skill_columns(table, meaning, roles))
         roles["concept"] = skills[0]
         context = _found(table, view="Problem View", unit="Problem Hierarchy")
         context |= {
@@ -191,7 +194,7 @@ def _found(table: Table, **names: str) -> dict[str, str]:
 
 
 def _skill_models(table: Table) -> list[str]:
-    models = (name for name in table.header if re.match(r"(?i)kc[ _]*[(（]", name))
+    models = (_REPEAT.sub("", name) for name in table.header if re.match(r"(?i)kc[ _]*[(（]", name))
     return list(dict.fromkeys(models)) or table.all_named("KC Default")
 
 
@@ -211,6 +214,10 @@ def _skill_columns(table: Table, meaning: Meaning, roles: Mapping[str, str]) -> 
         f"{table.name} has {found}. Name the concepts' column, as in "
         f"{column_option('concept', (authored or models or ['NAME'])[0])}."
     )
+
+
+def _with_repeats(table: Table, columns: list[str]) -> list[str]:
+    return [name for name in table.columns if name in columns or _REPEAT.sub("", name) in columns]
 
 
 def _when(cells: Cells, column: str, zone_column: str | None) -> pl.Series:

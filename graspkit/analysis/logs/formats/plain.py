@@ -10,7 +10,6 @@ from graspkit.analysis.logs.draft import (
     Draft,
     highest_level,
     level,
-    same_as_previous,
 )
 from graspkit.analysis.logs.formats.columns import (
     counts,
@@ -20,15 +19,13 @@ from graspkit.analysis.logs.formats.columns import (
     stated_levels,
     timing,
 )
+from graspkit.analysis.logs.formats.uniting import unite_by_agreement, unite_by_order_id
 from graspkit.analysis.logs.log import Log, LogFormat
 from graspkit.analysis.logs.roles import NAMES, Meaning, column_option
 from graspkit.analysis.logs.table import Table, folded
 from graspkit.analysis.logs.tags import Tags
 from graspkit.errors import DataError
 from graspkit.mastery.evidence import Assistance
-
-# Without a problem to go by, this many rows must agree before chance is ruled out.
-_ENOUGH_TO_UNITE = 20
 
 
 def read_plain(table: Table, meaning: Meaning) -> Log:
@@ -42,11 +39,14 @@ def read_plain(table: Table, meaning: Meaning) -> Log:
     draft.sort(*draft.having("at", "rank", "order"))
     if folded(roles.get("order", "")) == "orderid":
         unite_by_order_id(draft)
-    _unite_rows_per_concept(draft)
+    unite_by_agreement(draft)
     if draft.having("opportunity"):
         _sum_by_key(draft)
     elif draft.having("attempt"):
         _sum_by_number(draft, roles["attempt"], chosen="attempt" in meaning.columns)
+    elif "attempts" not in meaning.columns and _attempts_run_up(draft):
+        draft.add(attempt=pl.col("attempts"))
+        _sum_by_number(draft, roles["attempts"], chosen=True)
     return draft.finish(LogFormat.PLAIN, roles, table.frame)
 
 
@@ -109,41 +109,23 @@ def _check_not_durations(draft: Draft, column: str) -> None:
         )
 
 
-def unite_by_order_id(draft: Draft) -> None:
-    """ASSISTments, and so pyBKT, give an answer one `order_id`, and a row for each skill."""
-    orders = draft.rows["order"].n_unique()
-    if orders == draft.rows.height:
-        return
-    if draft.rows.select("learner", "order").n_unique() > orders:
-        return  # learners share these numbers, so they only count
-    key = ["learner", *draft.having("problem", "step", "at", "attempt"), "correct", "order"]
-    draft.drop_repeats([*key, "tag"], among=pl.col("order").is_not_null())
-    draft.unite(key)
-
-
-def _unite_rows_per_concept(draft: Draft) -> None:
-    """Unite neighbours that differ only in their concept, if no such rows differ in outcome.
-
-    They are one answer, and left apart, the first would give away the outcome of the others.
-    """
-    if not draft.having("problem", "at"):
-        return
-    key = draft.having("learner", "problem", "step", "at", "rank", "attempt", "opportunity")
-    known = pl.col(draft.having("problem", "at")[0]).is_not_null()
-    continues = draft.test(known & same_as_previous(*key) & ~same_as_previous("tag"))
-    if continues.sum() < (1 if draft.having("problem") else _ENOUGH_TO_UNITE):
-        return
-    if (draft.test(same_as_previous(*draft.having("correct", "assistance"))) | ~continues).all():
-        draft.add(run=pl.lit(~continues).cum_sum())
-        # A concept that comes again starts the next answer.
-        draft.add(turn=pl.col("row").cum_count().over("run", "tag"))
-        draft.unite(["run", "turn"])
-
-
 def _sum_by_key(draft: Draft) -> None:
     if not draft.having("assistance"):
         draft.add(assistance=level(Assistance.UNKNOWN))
     draft.sum_tries(["learner", "tag", *draft.having("problem", "step"), "opportunity"])
+
+
+def _attempts_run_up(draft: Draft) -> bool:
+    """Whether `attempts` is the count so far: each above 1 follows a wrong try with one fewer."""
+    if len(draft.having("attempts", "problem")) < 2:
+        return False
+    step = ["learner", "tag", *draft.having("problem", "step")]
+    attempts = pl.col("attempts")
+    follows = (attempts == attempts.shift() + 1) & ~pl.col("correct").shift()
+    fits = ((attempts <= 1) | follows.over(step).fill_null(False)).all()
+    # The opening nearly always settles it, and quickly.
+    parts = (draft.rows.head(1000), draft.rows)
+    return draft.test(attempts > 1).any() and all(rows.select(fits).item() for rows in parts)
 
 
 def _sum_by_number(draft: Draft, column: str, chosen: bool) -> None:

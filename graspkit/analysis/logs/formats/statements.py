@@ -35,6 +35,7 @@ class Row(NamedTuple):
     assistance: str | None = None
     attempt: str | None = None
     registration: str | None = None
+    home_page: str | None = None  # of the learner's account
     whole: str | None = None  # the problem that the activity is a part of
     parents: tuple[str, ...] = ()
     concepts: tuple[str, ...] = ()
@@ -98,7 +99,7 @@ def _row(statement: Record) -> Row:
     ]
     activity, act = _text(target.get("id")), _act(verb, target, result)
     whole = next((parent["id"] for parent in parents if _is(parent, _QUESTIONS)), None)
-    assistance = own.get("assistance")
+    assistance, attempt = own.get("assistance"), str(extensions.get(_ATTEMPT))
     if act is Act.HELP and activity:
         shown = _is(target, ("solution",)) or activity.endswith(("/answer", "/solution"))
         assistance = assistance or (Assistance.ANSWER if shown else Assistance.HINT).value
@@ -112,8 +113,9 @@ def _row(statement: Record) -> Row:
         _text(statement.get("timestamp") or statement.get("stored")),
         _result(result),
         _text(assistance),
-        _text(extensions.get(_ATTEMPT)),
+        attempt if attempt.removesuffix(".0").isdecimal() else None,  # it may be any id
         _text(context.get("registration")),
+        _text(actor.get("account", {}).get("homePage")),
         _text(whole),
         tuple(str(parent["id"]) for parent in parents),
         (concepts,) if isinstance(concepts, str) else tuple(map(str, concepts)),

@@ -45,6 +45,7 @@ def read_xapi(
     frame = pl.DataFrame(
         pl.Series(field, [getattr(row, field) for row in rows], dtype=pl.String) for field in fields
     )
+    frame = _with_accounts_apart(frame)
     table = frame_table(frame, name, spelling, pl.Series(places, dtype=pl.String))
     cells = Cells(
         attrs.evolve(table, unit=""),
@@ -71,6 +72,14 @@ def read_xapi(
     draft.drop_blank(tag=NO_CONCEPT)
     _sum_tries(draft)
     return draft.finish(LogFormat.XAPI, {}, frame.select(_SHOWN).clone)
+
+
+def _with_accounts_apart(frame: pl.DataFrame) -> pl.DataFrame:
+    """An account is a name at a home page, so one name at two is two learners."""
+    learner, home = pl.col("learner"), pl.col("home_page").str.strip_chars_end("/")
+    shared = home.is_not_null() & (home.n_unique().over("learner") > 1)
+    qualified = pl.when(shared).then(pl.format("{}#{}", home, learner)).otherwise(learner)
+    return frame.with_columns(learner=qualified)
 
 
 def _subjects(
