@@ -10,6 +10,7 @@ import attrs
 
 # Field metadata for what is no part of a value's JSON, such as a cache.
 NOT_IN_JSON = {"json": False}
+_ALREADY_PLAIN = frozenset({str, int, float, bool, type(None)})
 
 
 class Value:
@@ -32,6 +33,8 @@ class Value:
 
 def plain(value: Any) -> Any:
     """Any returned value, or a collection of them, as what `json.dumps` accepts."""
+    if type(value) in _ALREADY_PLAIN:
+        return value
     if hasattr(value, "to_dict"):
         return value.to_dict()
     if isinstance(value, Enum):

@@ -22,6 +22,8 @@ def write_export(learner: str, events: Sequence[Event]) -> str:
 
 
 def read_export(text: str | Iterable[str]) -> list[Event]:
+    from graspkit.mastery.event_json import event_from_json  # its models are slow to define
+
     if isinstance(text, bytes) or not isinstance(text, Iterable):
         raise InputError(f"Pass the export's text or its open file, not {type(text).__name__}.")
     parts: list[tuple[dict[str, Any], list[Event]]] = []
@@ -31,13 +33,13 @@ def read_export(text: str | Iterable[str]) -> list[Event]:
         if not (line := line.lstrip("\ufeff").strip()):
             continue
         where = f"Line {number} of the export"
-        fields = _object(line, where)
+        fields = _object(line, where) if '"format"' in line or not parts else {}
         if "format" in fields or not parts:
             _check_header(fields, EXPORT_FORMAT, EXPORT_VERSION, where)
             parts.append((fields, []))
         else:
             header, events = parts[-1]
-            events.append(_event(line, header, where))
+            events.append(_owned(event_from_json(line, where), header, where))
     if not parts:
         raise DataError("The export is empty.")
     for header, events in parts:
@@ -61,16 +63,19 @@ def write_snapshot(learner: str, events: Sequence[Event]) -> str:
 
 
 def read_snapshot(text: str) -> list[Event]:
+    from graspkit.mastery.event_json import event_from_json
+
     if not isinstance(text, str):
         raise InputError(f"Pass the text that snapshot() gave, not {type(text).__name__}.")
     fields = _object(text.lstrip("\ufeff"), "The snapshot")
     _check_header(fields, SNAPSHOT_FORMAT, SNAPSHOT_VERSION, "The snapshot")
     if not isinstance(fields.get("events"), list):
         raise DataError("The snapshot has no list of events.")
-    return [
-        _event(json.dumps(event), fields, f"Event {number} of the snapshot")
-        for number, event in enumerate(fields["events"], start=1)
-    ]
+    events = []
+    for number, stored in enumerate(fields["events"], start=1):
+        where = f"Event {number} of the snapshot"
+        events.append(_owned(event_from_json(json.dumps(stored), where), fields, where))
+    return events
 
 
 def _object(text: str, where: str) -> dict[str, Any]:
@@ -93,10 +98,7 @@ def _check_header(fields: dict[str, Any], name: str, version: int, where: str) -
         )
 
 
-def _event(text: str, header: dict[str, Any], where: str) -> Event:
-    from graspkit.mastery.event_json import event_from_json  # its models are slow to define
-
-    event = event_from_json(text, where)
+def _owned(event: Event, header: dict[str, Any], where: str) -> Event:
     if event.learner != header["learner"]:
         raise DataError(f"{where} is of {event.learner!r}, among those of {header['learner']!r}.")
     return event

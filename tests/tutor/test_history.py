@@ -155,7 +155,7 @@ def test_erase_and_export_cover_every_course(tutor, store, clock):
 @pytest.mark.parametrize(
     ("spoil", "says"),
     [
-        (lambda text: text[:-20], "Line 3 of the export is not JSON"),
+        (lambda text: text[:-20], "Line 3 of the export.*Invalid JSON"),
         (lambda text: text[: text.rindex("{")], "cut short"),
         (lambda text: text.partition("\n")[2], "should have the format"),
         (lambda text: text.replace('"version": 1', '"version": 2'), "Upgrade graspkit"),
