@@ -34,7 +34,7 @@ class Rules:
             memory, "default_threshold", DEFAULT_THRESHOLD
         )
         weights = {
-            level: (_weights(evidence, False, level), _weights(evidence, True, level))
+            level: (checked_weights(evidence, False, level), checked_weights(evidence, True, level))
             for level in ANSWER_LEVELS
         }
         return cls(policy, bkt, weights, memory, threshold, getattr(memory, "due_day", None))
@@ -64,7 +64,7 @@ class Rules:
         return to_json(settings) + repr((list(self.weights.values()), probes))
 
 
-def _weights(rule: EvidenceRule, correct: bool, level: Assistance) -> Weights:
+def checked_weights(rule: EvidenceRule, correct: bool, level: Assistance) -> Weights:
     label = f"The evidence rule {type(rule).__name__}"
     try:
         weight = rule.weigh(correct, level)

@@ -106,12 +106,12 @@ def test_a_log_and_its_test_may_be_sheets_of_one_workbook(capsys):
 @pytest.mark.parametrize(
     ("line", "status"),
     [
-        ("audit absent.csv", 1),
+        ("audit absent.csv", 2),
         ("audit log.csv --threshold 95", 2),
         ("audit log.csv --html log.csv", 2),
         ("audit log.csv --html absent/out.html", 2),
         ("validity log.csv", 1),
-        ("validity log.csv absent.csv", 1),
+        ("validity log.csv absent.csv", 2),
         ("validity log.csv test.csv --attach test.csv", 2),
         ("validity log.csv test.csv --no-fit --attach model.json --html out.html", 2),
         ("validity log.csv test.csv --evidence lenient", 1),

@@ -15,6 +15,7 @@ import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
+import graspkit as gk
 from graspkit.analysis import read_log
 from graspkit.analysis.logs import frames, text
 from graspkit.analysis.logs.writing import write_csv
@@ -91,7 +92,8 @@ def test_a_faulty_file_is_refused_with_its_cause(saved, content, says, blocks):
 
 
 def test_a_missing_file_is_named(tmp_path):
-    assert "nowhere.csv" in refusal(tmp_path / "nowhere.csv")
+    with pytest.raises(gk.InputError, match=r"nowhere\.csv"):
+        read_log(tmp_path / "nowhere.csv")
 
 
 def test_a_path_is_no_pattern(saved, tmp_path):

@@ -13,7 +13,7 @@ from graspkit.analysis.logs.log import Log
 from graspkit.course.policy import BktParameters, PluginChoice
 from graspkit.mastery.evidence import ANSWER_LEVELS, EvidenceRule, Strict
 from graspkit.mastery.extended import Weights
-from graspkit.mastery.rules import _weights
+from graspkit.mastery.rules import checked_weights
 from graspkit.plugins import Group, build
 
 Floats = NDArray[np.floating[Any]]
@@ -69,7 +69,7 @@ def tabulate(evidence: Evidence) -> tuple[PluginChoice, Weights]:
         choice, rule = evidence, build(Group.EVIDENCE_RULES, evidence.name, evidence.options)
     else:
         choice, rule = PluginChoice(type(evidence).__name__), build(Group.EVIDENCE_RULES, evidence)
-    weigh = partial(_weights, rule)
+    weigh = partial(checked_weights, rule)
     table: Weights = {
         level: (weigh(False, level)[0], weigh(True, level)[0]) for level in ANSWER_LEVELS
     }

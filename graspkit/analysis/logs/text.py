@@ -12,7 +12,7 @@ from pathlib import Path
 import webencodings
 
 from graspkit.analysis.logs.table import option
-from graspkit.errors import DataError
+from graspkit.errors import DataError, InputError
 
 BLOCK_BYTES = 8 << 20
 MAX_LINE = 256 << 20  # a JSON document may be one line
@@ -84,5 +84,6 @@ class File:
             f"name its encoding, such as {option('encoding', 'cp1252')}."
         )
 
-    def _unreadable(self, error: Exception) -> DataError:
-        return DataError(f"Cannot read {self.name}: {getattr(error, 'strerror', None) or error}.")
+    def _unreadable(self, error: Exception) -> DataError | InputError:
+        kind = InputError if isinstance(error, FileNotFoundError) else DataError
+        return kind(f"Cannot read {self.name}: {getattr(error, 'strerror', None) or error}.")
