@@ -23,6 +23,8 @@ app = FastAPI(title="Circuits tutor")
 # answer as unaided.
 hints = sa.Table("hints_given", sa.MetaData(), sa.Column("task", sa.Text))
 with engine.begin() as setup:
+    if engine.dialect.name == "postgresql":  # where workers that create a table at once collide
+        setup.execute(sa.select(sa.func.pg_advisory_xact_lock(1)))
     setup.execute(sa.schema.CreateTable(hints, if_not_exists=True))
 
 

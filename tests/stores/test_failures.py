@@ -1,5 +1,6 @@
 """A database that fails gives a typed error and no partial write, and works again afterwards."""
 
+import sys
 import traceback
 
 import pytest
@@ -189,3 +190,36 @@ def test_a_bad_address(store, says):
 def test_a_bad_option(option):
     with pytest.raises(gk.InputError, match=next(iter(option))):
         SqlStore("sqlite://", **option)
+
+
+@pytest.mark.parametrize("text", ['{"cut', "[]", "[1,2,3,4,5,6]"])
+def test_a_damaged_snapshot_is_rebuilt_from_the_log(engine, text):
+    fill(worker(engine), 70)
+    execute(engine, f"UPDATE graspkit_snapshots SET timeline = '{text}'")
+    fill(worker(engine), 1)
+    assert attempts(worker(engine)) == 71
+    assert execute(engine, "SELECT number FROM graspkit_snapshots") == [(71,)]
+
+
+@pytest.mark.parametrize("damage", ["type = 'x'", "concepts = '['", f"at_us = {2**62}"])
+def test_a_damaged_event_is_named(engine, damage):
+    worker(engine).record("ada", event_id="one", **RIGHT)
+    execute(engine, f"UPDATE graspkit_events SET {damage}")
+    with pytest.raises(gk.StoreError, match="'one' of 'ada' is damaged"):
+        attempts(worker(engine))
+    assert worker(engine).erase("ada") == 1
+
+
+def test_damaged_text_in_sqlite_is_not_worth_trying_again(sqlite_url):
+    engine = engine_for(sqlite_url, poolclass=sa.NullPool)
+    fill(worker(engine), 1)
+    execute(engine, "UPDATE graspkit_events SET course = CAST(x'ff' AS TEXT)")
+    with pytest.raises(gk.StoreError, match="decode") as caught:
+        attempts(worker(engine))
+    assert type(caught.value) is gk.StoreError
+
+
+def test_a_missing_driver_that_no_extra_brings(monkeypatch):
+    monkeypatch.setitem(sys.modules, "psycopg2", None)
+    with pytest.raises(gk.InputError, match="Leave it out of the URL"):
+        worker("postgresql+psycopg2:///tutor")

@@ -5,6 +5,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 import graspkit as gk
+from graspkit.stores.failures import StoreLockedError
 from tests.stores.builders import RIGHT, WRONG, attempts, execute, fill, worker
 from tests.stores.postgres import engine_for
 
@@ -135,3 +136,59 @@ def test_only_a_transaction_can_be_joined(engine):
     ):
         tutor.within(connection).record("ada", **RIGHT)
     assert tutor.learners() == ()
+
+
+@pytest.fixture(params=["REPEATABLE READ", "SERIALIZABLE"])
+def behind(request, postgres_url):
+    """A tutor, and its twin in a transaction that sees ada's first two answers and no later."""
+    tutor = worker(postgres_url)
+    fill(tutor, 2)
+    engine = engine_for(postgres_url, isolation_level=request.param, poolclass=sa.NullPool)
+    with engine.connect() as connection:
+        joined = tutor.within(connection)
+        assert attempts(joined) == 2
+        yield tutor, joined, connection
+
+
+@pytest.mark.parametrize("size", [1, 20])
+@pytest.mark.parametrize("erased", [False, True])
+def test_a_transaction_that_is_behind_is_told_to_try_again(behind, size, erased):
+    tutor, joined, connection = behind
+    tutor.erase("ada") if erased else fill(tutor, 1)
+    with pytest.raises(StoreLockedError):
+        fill(joined, size)
+    connection.rollback()
+    fill(joined, size)
+    connection.commit()
+    assert attempts(tutor) == len(tutor.events("ada")) == size + (0 if erased else 3)
+
+
+def test_an_erasure_that_could_miss_events_is_refused(behind):
+    tutor, joined, connection = behind
+    fill(tutor, 1)
+    with pytest.raises(gk.InputError, match="READ COMMITTED"):
+        joined.erase("ada")
+    connection.commit()
+    assert tutor.erase("ada") == 3
+
+
+def test_a_connection_to_another_file_is_refused(tmp_path, sqlite_url, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tutor = worker(sqlite_url)
+    with (
+        engine_for("sqlite:///other.db", poolclass=sa.NullPool).begin() as connection,
+        pytest.raises(gk.InputError, match="another database"),
+    ):
+        tutor.within(connection).record("ada", **RIGHT)
+    with engine_for("sqlite:///tutor.db", poolclass=sa.NullPool).begin() as connection:
+        tutor.within(connection).record("ada", **RIGHT)
+    assert attempts(tutor) == 1
+
+
+def test_a_connection_to_another_postgres_database_is_refused(postgres_url):
+    tutor = worker(sa.make_url(postgres_url).set(database="another"))
+    with (
+        engine_for(postgres_url, poolclass=sa.NullPool).begin() as connection,
+        pytest.raises(gk.InputError, match="another database"),
+    ):
+        tutor.within(connection).record("ada", **RIGHT)

@@ -2,7 +2,7 @@
 
 import math
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any
 
 import sqlalchemy as sa
@@ -43,13 +43,12 @@ def check_backend(name: str) -> None:
 
 
 def make_engine(url: sa.URL, timeout: float) -> sa.Engine:
-    try:
+    if url.drivername == "postgresql+psycopg":
         with needs_extra("postgres", "A PostgreSQL store"):
-            make = _sqlite if url.get_backend_name() == "sqlite" else _postgres
-            if not url.get_dialect().is_async:
-                return make(url, timeout)
-    except sa.exc.NoSuchModuleError:
-        pass
+            return _postgres(url, timeout)
+    with suppress(sa.exc.NoSuchModuleError, ImportError):  # no extra brings another driver
+        if not url.get_dialect().is_async:
+            return (_sqlite if url.get_backend_name() == "sqlite" else _postgres)(url, timeout)
     raise InputError(
         f"The store cannot use the driver {url.drivername!r}. Leave it out of the URL, as in "
         f"{_EXAMPLES}. AsyncTutor takes the same URLs."

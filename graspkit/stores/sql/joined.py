@@ -3,15 +3,18 @@
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from os.path import realpath
 from typing import Any
 
 import sqlalchemy as sa
 
 from graspkit.errors import InputError
+from graspkit.stores.failures import StoreLockedError
 from graspkit.stores.sql.database import Database, T, Work
-from graspkit.stores.sql.translation import translated
+from graspkit.stores.sql.translation import sqlstate, translated
 
 _PENDING = "graspkit.after_commit"
+_UNIQUE_VIOLATION, _IN_FAILED_TRANSACTION = "23505", "25P02"
 Pending = list[tuple[Work[bool], Callable[[], object]]]
 
 
@@ -44,7 +47,17 @@ class Joined:
                 if not self._has_tables(connection):
                     self._database.tables.create(connection)
                 lock(connection)
-                yield connection
+                try:
+                    yield connection
+                except self._database.errors as error:
+                    # Under the lock, only a row that the transaction cannot see can be in the way.
+                    if sqlstate(error) != _UNIQUE_VIOLATION:
+                        raise
+                    raise StoreLockedError(
+                        "Another worker wrote for this learner after your transaction began, and "
+                        "its isolation level hides that. Nothing was stored. Roll back, and try "
+                        "the whole transaction again."
+                    ) from error
 
     def after_commit(self, callback: Callable[[], object]) -> None:
         """Call back after the commit, unless the last write has been undone by then."""
@@ -64,7 +77,7 @@ class Joined:
             connection = given if isinstance(given, sa.Connection) else given.connection()
             schema = database.tables.schema
             moved = connection.get_execution_options().get("schema_translate_map") or {}
-            if connection.dialect.name != database.engine.dialect.name or (
+            if _lead_apart(connection.engine.url, database.engine.url) or (
                 moved.get(schema, schema) != schema
             ):
                 raise InputError(
@@ -97,6 +110,29 @@ class Joined:
             connection.exec_driver_sql("BEGIN IMMEDIATE")
 
 
+def _lead_apart(one: sa.URL, other: sa.URL) -> bool:
+    """Whether two URLs plainly name different databases. Hosts say nothing: one may be a pooler."""
+    if one.get_backend_name() != other.get_backend_name():
+        return True
+    if not one.database or not other.database or one.database == other.database:
+        return False
+    if one.get_backend_name() != "sqlite":
+        return True
+    in_uri_form = "uri" in one.query or "uri" in other.query
+    return not in_uri_form and realpath(one.database) != realpath(other.database)
+
+
+def require_read_committed(connection: sa.Connection) -> None:
+    """At a stricter level, a deletion misses the rows written since the transaction began."""
+    if connection.dialect.name == "postgresql":
+        level = connection.get_isolation_level()
+        if level in ("REPEATABLE READ", "SERIALIZABLE"):
+            raise InputError(
+                f"erase() cannot join a {level} transaction, which may not see all of the "
+                "learner's events. Call it on the tutor itself, or at READ COMMITTED."
+            )
+
+
 def _is_session(given: object) -> bool:
     from sqlalchemy import orm  # slow to import, and loaded already by whoever has a session
 
@@ -110,8 +146,7 @@ def _commit(connection: sa.Connection, pending: Pending) -> None:
     try:
         standing = {stands for stands in dict(waiting) if stands(connection)}
     except sa.exc.DBAPIError as error:
-        cause = error.orig
-        if "25P02" in (getattr(cause, "sqlstate", None), getattr(cause, "pgcode", None)):
+        if sqlstate(error) == _IN_FAILED_TRANSACTION:
             return  # PostgreSQL has aborted the transaction, and will turn the commit down
         raise
     due = [callback for stands, callback in waiting if stands in standing]

@@ -12,12 +12,13 @@ from contextlib import suppress
 import attrs
 import sqlalchemy as sa
 
+from graspkit.errors import GraspkitError
 from graspkit.mastery.fold import Fold
 from graspkit.mastery.timeline import WINDOW, Timeline
 from graspkit.mastery.timeline_json import load_timeline
 from graspkit.stores.sql.logs import Logs
 from graspkit.stores.sql.queries import Queries
-from graspkit.stores.sql.rows import LEARNER, NUMBER, STAMP, Row, is_repeat, to_event
+from graspkit.stores.sql.rows import LEARNER, NUMBER, STAMP, UNREADABLE, Row, is_repeat, to_event
 
 # About as many events as can be read and folded in the time it takes to load a snapshot.
 _WORTH_A_SNAPSHOT = 64
@@ -81,12 +82,11 @@ class Loader:
         current |= self._caught_up(connection, behind)
 
         long = {n: 0 for n in learners if n not in current and ends[n][NUMBER] >= _WORTH_A_SNAPSHOT}
-        saved = {
-            learner: Folded(load_timeline(fold, learner, text), number, stamp, saved=number)
-            for learner, number, stamp, text in queries.snapshots(
-                connection, long, fingerprint=fingerprint
-            )
-        }
+        saved: dict[str, Folded] = {}
+        snapshots = queries.snapshots(connection, long, fingerprint=fingerprint)
+        for learner, number, stamp, text in snapshots:
+            with suppress(GraspkitError, *UNREADABLE):  # the log replaces a damaged one
+                saved[learner] = Folded(load_timeline(fold, learner, text), number, stamp, number)
         current |= self._caught_up(connection, saved)
 
         rest = {learner: 0 for learner in learners if learner not in current}

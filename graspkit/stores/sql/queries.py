@@ -117,6 +117,8 @@ class Queries:
         # Every batch locks in one order, so two cannot deadlock. SQLite's grammar needs the WHERE.
         in_order = sa.select(pairs.c.key).where(sa.true()).order_by(pairs.c.key)
         self._lock_many = self._lock.from_select(["learner"], in_order)
+        known = tables.learners.c.learner
+        self._claim = sa.select(known).where(known == pairs.c.key).with_for_update(of=known)
         self._add = events.insert()
         self._plain: Any = postgresql.base.PGDialect if in_postgres else sqlite.base.SQLiteDialect
         self._compiled: dict[tuple[sa.Insert, str], str] = {}
@@ -127,6 +129,13 @@ class Queries:
             self._insert(connection, self._lock, [tuple(learners)])
         else:
             connection.execute(self._lock_many, _as_pairs(dict.fromkeys(learners, 0)))
+
+    def refuse_erased(self, connection: sa.Connection, learners: Collection[str]) -> None:
+        """Fail if the transaction still sees a learner whom another has erased since it began.
+
+        Above READ COMMITTED, PostgreSQL refuses to lock such a row. `lock` just inserts a new one.
+        """
+        connection.execute(self._claim, _as_pairs(dict.fromkeys(learners, 0))).close()
 
     def find(self, connection: sa.Connection, learner: str, event_id: str) -> Row | None:
         return connection.execute(self._by_id, {"learner": learner, "id": event_id}).first()

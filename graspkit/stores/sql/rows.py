@@ -7,6 +7,7 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
 
+from graspkit.errors import StoreError
 from graspkit.mastery import events
 from graspkit.mastery.events import EVENT_VERSION, Event, EventType, TaskKind
 from graspkit.mastery.evidence import Assistance
@@ -15,6 +16,8 @@ from graspkit.stores.failures import StoreVersionError
 
 Row = Sequence[Any]
 LEARNER, NUMBER, STAMP, OPENS, ID = 0, 1, 2, 3, 6
+#: What decoding a damaged value raises.
+UNREADABLE = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
@@ -57,18 +60,24 @@ def to_event(row: Row) -> Event:
         learner, _, _, _, version, event_type, event_id, course, at, arrived_at, at_given,
         concepts, problem, step, task, kind, opportunity, correct, assistance, detail,
     ) = row  # fmt: skip
-    if version > EVENT_VERSION:
-        raise StoreVersionError(
-            f"The event {event_id!r} has format version {version}, and this graspkit reads "
-            f"{EVENT_VERSION}. Upgrade graspkit."
-        )
-    return Event(
-        _TYPES[event_type], event_id, learner, course,
-        _EPOCH + _MICROSECOND * at, _EPOCH + _MICROSECOND * arrived_at, at_given,
-        _load_names(concepts), problem, step, task, kind and _KINDS[kind], task or opportunity,
-        correct, assistance and _LEVELS[assistance], detail and _load_detail(event_type, detail),
-        version,
-    )  # fmt: skip
+    try:
+        if version > EVENT_VERSION:
+            raise StoreVersionError(
+                f"The event {event_id!r} has format version {version}, and this graspkit reads "
+                f"{EVENT_VERSION}. Upgrade graspkit."
+            )
+        return Event(
+            _TYPES[event_type], event_id, learner, course,
+            _EPOCH + _MICROSECOND * at, _EPOCH + _MICROSECOND * arrived_at, at_given,
+            _load_names(concepts), problem, step, task, kind and _KINDS[kind], task or opportunity,
+            correct, assistance and _LEVELS[assistance],
+            detail and _load_detail(event_type, detail), version,
+        )  # fmt: skip
+    except UNREADABLE as error:
+        raise StoreError(
+            f"The stored event {event_id!r} of {learner!r} is damaged ({error!r:.80}). "
+            "Restore its row from a backup."
+        ) from error
 
 
 def is_repeat(row: Row, event: Event) -> bool:

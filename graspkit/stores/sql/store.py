@@ -16,7 +16,7 @@ from graspkit.mastery.timeline_json import dump_timeline
 from graspkit.stores.base import Journal, Store
 from graspkit.stores.sql.database import Database
 from graspkit.stores.sql.engines import check_backend, make_engine, read_url
-from graspkit.stores.sql.joined import Joined
+from graspkit.stores.sql.joined import Joined, require_read_committed
 from graspkit.stores.sql.journal import SqlJournal
 from graspkit.stores.sql.loading import Folded, Loader
 from graspkit.stores.sql.queries import Queries
@@ -86,6 +86,8 @@ class SqlStore(Store):
         queries, names = self._queries, set(learners)
         stamp = int.from_bytes(os.urandom(8), signed=True)
         with self._database.transaction(partial(queries.lock, learners=names)) as connection:
+            if self._database is not self._own and not self._own.is_sqlite:
+                queries.refuse_erased(connection, names)
             taken = self._loader.take(connection, names, fold)
             journals = {
                 learner: SqlJournal(connection, queries, self._loader.logs, loaded, stamp)
@@ -151,6 +153,8 @@ class SqlStore(Store):
             self._database.transaction(partial(queries.lock, learners=[learner])) as connection,
             overwriting(connection),
         ):
+            if self._database is not self._own:
+                require_read_committed(connection)
             count = queries.erase(connection, learner)
         self._loader.forget(learner)
         if self._database is self._own:

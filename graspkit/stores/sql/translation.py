@@ -48,13 +48,20 @@ _WORDING: dict[type[StoreError], tuple[str, str]] = {
 }
 
 
+def sqlstate(error: Exception) -> str | None:
+    """PostgreSQL's code for the error, whichever driver reports it."""
+    cause = getattr(error, "orig", None) or error
+    return getattr(cause, "sqlstate", None) or getattr(cause, "pgcode", None)
+
+
 def kind_of(error: Exception) -> type[StoreError]:
     if isinstance(error, sa.exc.TimeoutError):  # no connection came free in the pool
         return StoreLockedError
     cause = getattr(error, "orig", None) or error
-    if (code := getattr(cause, "sqlite_errorcode", None)) is not None:
+    if isinstance(cause, sqlite3.Error):
+        code = getattr(cause, "sqlite_errorcode", 0)  # none if Python could not decode a value
         return _SQLITE_CODES.get(code & 0xFF, StoreError)  # the rest of the code is detail
-    if state := getattr(cause, "sqlstate", None) or getattr(cause, "pgcode", None):
+    if state := sqlstate(error):
         return _POSTGRES_CODES.get(state) or _POSTGRES_CODES.get(state[:2], StoreError)
     # With no code, it was not the server that spoke.
     names = {kind.__name__ for kind in type(cause).__mro__}
