@@ -6,7 +6,7 @@ from random import Random
 from graspkit.course import parse_course
 from graspkit.simulation import AfmLearners
 
-FAMILIES = ("plain", "mixed", "dense", "skewed", "recursive", "gated")
+FAMILIES = ("plain", "mixed", "dense", "skewed", "recursive", "gated", "hub", "scarce")
 # The policy of the Fast-Forwarding paper.
 LYNNETTE = {
     "bkt": {"pL0": 0.25, "pT": 0.2, "pG": 0.2, "pS": 0.1},
@@ -39,6 +39,9 @@ def generated(family, seed, *, concepts=None, problems=None):
         if family == "recursive":
             setup = [[rng.choice(below[concept])]] if below[concept] and rng.random() < 0.6 else []
             return setup + path(concept)
+        if family == "hub":
+            own = list(dict.fromkeys((concept, rng.choice(names))))
+            return [names[:1]] * rng.randint(0, 2) + [own] + [names[:1]] * rng.randint(0, 3)
         near = names[: names.index(concept) + 1] if family == "gated" else names
         least, most = {"plain": (1, 1), "dense": (2, 3)}.get(family, (1, 2))
         steps = [
@@ -48,7 +51,7 @@ def generated(family, seed, *, concepts=None, problems=None):
         rng.choice(steps)[0] = concept
         return [list(dict.fromkeys(step)) for step in steps]
 
-    count = problems or len(names) * rng.choice((4, 8, 20))
+    count = problems or len(names) * (1 if family == "scarce" else rng.choice((4, 8, 20)))
     pool = {f"p{number}": problem(names[number % len(names)]) for number in range(count)}
     is_gated = family == "gated" or (family == "recursive" and rng.random() < 0.5)
     gates = {name: below[name] if is_gated else [] for name in names}
