@@ -62,6 +62,8 @@ def wheel(tmp_path_factory):
 @pytest.fixture(params=["wheel", "git"])
 def source(request):
     if request.param == "git":
+        if not (ROOT / ".git").exists():
+            pytest.skip("this is not a git checkout")
         return f"git+{ROOT.as_uri()}"
     return request.getfixturevalue("wheel").as_uri()
 
@@ -96,5 +98,5 @@ def test_the_lowest_declared_versions_pass_the_tests(tmp_path):
     )
     path = {"PATH": f"{python.parent}{os.pathsep}{os.environ['PATH']}"}
     subprocess.run(
-        [python, "-m", "pytest", "-qn", "auto"], cwd=ROOT, env=os.environ | path, check=True
+        [python, "-m", "pytest", "-q", "-n", "auto"], cwd=ROOT, env=os.environ | path, check=True
     )
