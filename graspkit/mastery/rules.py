@@ -1,6 +1,7 @@
 """A concept's policy with its plugins built and tabulated: all the state machine needs."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 
 import attrs
 
@@ -33,11 +34,16 @@ class Rules:
         threshold = policy.review.threshold or getattr(
             memory, "default_threshold", DEFAULT_THRESHOLD
         )
-        weights = {
-            level: (checked_weights(evidence, False, level), checked_weights(evidence, True, level))
-            for level in ANSWER_LEVELS
-        }
-        return cls(policy, bkt, weights, memory, threshold, getattr(memory, "due_day", None))
+        weigh = partial(checked_weights, policy.evidence.name, evidence)
+        weights = {level: (weigh(False, level), weigh(True, level)) for level in ANSWER_LEVELS}
+        rules = cls(policy, bkt, weights, memory, threshold, getattr(memory, "due_day", None))
+        first, due = rules.remember(None, 0.0, True, 1.0)
+        if not (isinstance(first, tuple) and due >= 0):
+            raise PluginError(
+                f"The memory model {policy.review.model.name!r} must keep a tuple of numbers, and "
+                f"start with a retention from the threshold to 1. It keeps {first!r:.60}."
+            )
+        return rules
 
     def remember(
         self, memory: Memory | None, at: float, right: bool, weight: float
@@ -64,8 +70,8 @@ class Rules:
         return to_json(settings) + repr((list(self.weights.values()), probes))
 
 
-def checked_weights(rule: EvidenceRule, correct: bool, level: Assistance) -> Weights:
-    label = f"The evidence rule {type(rule).__name__}"
+def checked_weights(name: str, rule: EvidenceRule, correct: bool, level: Assistance) -> Weights:
+    label = f"The evidence rule {name!r}"
     try:
         weight = rule.weigh(correct, level)
     except Exception as error:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from math import ceil, inf
 from typing import NamedTuple
 
-from graspkit.errors import NotFoundError, PluginError
+from graspkit.errors import InputError, PluginError
 from graspkit.mastery import machine
 from graspkit.mastery.events import TESTS, TaskKind
 from graspkit.mastery.fold import Fold
@@ -158,7 +158,7 @@ class Engine:
         if picked not in candidates:
             raise PluginError(
                 f"The selector {self.selector_name!r} returned something that is not eligible: "
-                f"{picked!r:.200}. Return one of the candidates it is given."
+                f"{picked!r:.80}. Return one of the candidates it is given, not its problem or id."
             )
         return self._offers.position[picked]
 
@@ -200,7 +200,9 @@ class Engine:
     def _pool(self, problem_ids: Iterable[str] | None) -> list[int] | None:
         if problem_ids is None:
             return None
+        if isinstance(problem_ids, str) or not isinstance(problem_ids, Iterable):
+            raise PluginError(f"The pool of the selector {self.selector_name!r} must list ids.")
         try:
             return [self.catalog.problem_number(name) for name in problem_ids]
-        except NotFoundError as error:
+        except InputError as error:
             raise PluginError(f"The selector {self.selector_name!r}: {error}") from None

@@ -29,15 +29,15 @@ class Plugin:
 
 @pytest.fixture
 def install(tmp_path, monkeypatch):
-    """Puts a package with one selector on the path, as pip would."""
+    """Puts a package with one plugin on the path, as pip would."""
     packages = []
 
-    def install(package, name, source):
+    def install(package, name, source, group="selectors"):
         folder = tmp_path / package
         info = folder / f"{package}-1.0.dist-info"
         info.mkdir(parents=True)
         (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {package}\nVersion: 1.0\n")
-        (info / "entry_points.txt").write_text(f"[graspkit.selectors]\n{name} = {package}:Plugin\n")
+        (info / "entry_points.txt").write_text(f"[graspkit.{group}]\n{name} = {package}:Plugin\n")
         (folder / f"{package}.py").write_text(source)
         monkeypatch.syspath_prepend(folder)
         packages.append(package)
@@ -110,6 +110,32 @@ def test_a_faulty_plugin_is_named_and_harms_no_other(install, capsys, source, me
     assert main(["plugins"]) == 0
     assert "nth (acme)" in capsys.readouterr().out
     assert main(["plugins", "--check", "shaky"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("group", "policy", "body"),
+    [
+        ("selectors", "selector: odd", "pool = 5; select = min"),
+        ("evidence_rules", "evidence: odd", "weigh = lambda *_: 2"),
+        (
+            "memory_models",
+            "review: {model: odd}",
+            "update = lambda *_: []; retention = lambda *_: 1",
+        ),
+        (
+            "memory_models",
+            "review: {model: odd}",
+            "update = lambda *_: (); retention = lambda *_: float('nan')",
+        ),
+    ],
+)
+def test_a_plugin_that_could_not_work_is_named_when_the_tutor_is_built(
+    install, group, policy, body
+):
+    install("odd_package", "odd", f"class Plugin: {body}", group)
+    course = gk.parse_course(f"course: {{id: c}}\npolicy: {{{policy}}}\nconcepts: [{{id: a}}]")
+    with pytest.raises(gk.PluginError, match="'odd'"):
+        gk.Tutor(course)
 
 
 def test_a_clash_names_both_packages(install):

@@ -69,7 +69,7 @@ def tabulate(evidence: Evidence) -> tuple[PluginChoice, Weights]:
         choice, rule = evidence, build(Group.EVIDENCE_RULES, evidence.name, evidence.options)
     else:
         choice, rule = PluginChoice(type(evidence).__name__), build(Group.EVIDENCE_RULES, evidence)
-    weigh = partial(checked_weights, rule)
+    weigh = partial(checked_weights, choice.name, rule)
     table: Weights = {
         level: (weigh(False, level)[0], weigh(True, level)[0]) for level in ANSWER_LEVELS
     }
