@@ -40,8 +40,8 @@ class Rules:
         first, due = rules.remember(None, 0.0, True, 1.0)
         if not (isinstance(first, tuple) and due >= 0):
             raise PluginError(
-                f"The memory model {policy.review.model.name!r} must keep a tuple of numbers, and "
-                f"start with a retention from the threshold to 1. It keeps {first!r:.60}."
+                f"The memory model {policy.review.model.name!r} must keep a tuple of finite "
+                "numbers, and start with a retention from the threshold to 1."
             )
         return rules
 

@@ -6,7 +6,7 @@ from random import Random
 
 from graspkit.course import BktParameters, PluginChoice, Policy, ReviewPolicy
 from graspkit.mastery.evidence import ANSWER_LEVELS, Assistance, BaseRate, Strict
-from graspkit.mastery.memory import Memory, NoDecay
+from graspkit.mastery.memory import DEFAULT_THRESHOLD, Memory, NoDecay
 from graspkit.mastery.rules import Rules
 from graspkit.plugins import Group
 from graspkit.practice.assembly import build_plugin
@@ -53,9 +53,10 @@ def check_memory_model(model: object) -> None:
     """Raise `ConformanceError` unless the model is pure, only fades, and is helped by reviews."""
     name, built = build_plugin(Group.MEMORY_MODELS, model)
     with checking(f"The memory model {name!r}"):
+        threshold = getattr(built, "default_threshold", DEFAULT_THRESHOLD)
+        require(0 < threshold < 1, "has a default_threshold outside 0 to 1.")
         policy = Policy(review=ReviewPolicy(PluginChoice(name)))
         rules, rng = Rules.build(policy, BktParameters(), Strict(), built), Random(0)
-        require(0 < rules.review_threshold < 1, "has a default_threshold outside 0 to 1.")
         for _ in range(10):
             day = _FIRST_DAY
             memory = _checked_update(rules, None, day, True, 1.0)

@@ -86,7 +86,8 @@ class Recorder:
                 continue
             if (before := state_at(old, now)) is not (after := state_at(new, now)):
                 name, at = self._catalog.concepts[concept].id, datetime.fromtimestamp(now, UTC)
-                changes.append(Transition(state.learner, name, before, after, at, basis(new)))
+                change = (state.learner, name, before, after, at, basis(new))
+                changes.append(_new(Transition, change))
         return tuple(changes)
 
     def _fast_forward(self, journal: Journal, answer: Event, now: float) -> tuple[int, ...]:

@@ -1,4 +1,4 @@
-"""What a write returns."""
+"""What a write returns. Those built for a single answer are named tuples, as `Event` is."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -10,8 +10,7 @@ from graspkit.mastery.machine import Basis, MasteryState
 from graspkit.values import Value, plain, to_json
 
 
-@attrs.frozen
-class Transition(Value):
+class Transition(NamedTuple):
     """A concept's change of state. `basis` is that of the claim it now has, if any."""
 
     learner: str
@@ -21,9 +20,15 @@ class Transition(Value):
     at: datetime
     basis: Basis | None
 
+    def to_dict(self) -> dict[str, Any]:
+        return {name: plain(value) for name, value in self._asdict().items()}
+
+    def to_json(self) -> str:
+        return to_json(self)
+
 
 class RecordResult(NamedTuple):
-    """What one write did. A named tuple for the reason that `Event` is."""
+    """What one write did."""
 
     event_id: str
     duplicate: bool = False  # it was there already, and nothing changed

@@ -84,6 +84,25 @@ def record_rows():
     ):
         ours, theirs = side_by_side(recording(gk.Tutor(course), learner, with_ids))
         yield Row(label, ours, "µs", "≤ peer", REVIEW_CARD, theirs)
+    ours, theirs = side_by_side(recording_tasks)
+    yield Row("record, by task", ours, "µs", "≤ peer", REVIEW_CARD, theirs)
+
+
+def recording_tasks(outcomes):
+    """Tasks that one tutor served, recorded again on another, so that `next` is not timed."""
+    course, served, learner = layered_course(40), [], 0
+    first, second = gk.Tutor(course), gk.Tutor(course)
+    for right in outcomes:
+        while (task := first.next(str(learner))).kind == "done":
+            learner += 1
+        first.record(str(learner), task=task.id, correct=right, assistance="none")
+        served.append((str(learner), task.id, right))
+
+    def work():
+        for who, task, right in served:
+            second.record(who, task=task, correct=right, assistance="none")
+
+    return work
 
 
 def loop_rows(label, course, steps, target, selector=None):
