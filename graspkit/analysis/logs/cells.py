@@ -45,9 +45,12 @@ class Cells:
         self.in_use: pl.Series | None = None  # if set, faults in other rows pass
         coded: dict[str, list[Coded]] = {column: [] for column in columns}
         ordered: dict[str, list[pl.Series]] = {column: [] for column in ordinal}
+        self._whole = set(coded)  # those that came as integers, and so need no tidying
         places = []
         for block in table.blocks(list(coded | ordered)):
             places.append(block.places)
+            if len(block.places):
+                self._whole &= {cells.name for cells in block.rows if cells.dtype.is_integer()}
             for parts, part in zip(
                 coded.values(), _all_coded(block.rows[list(coded)]), strict=True
             ):
@@ -104,6 +107,8 @@ class Cells:
     def names(self, column: str) -> pl.Series:
         """The distinct values as ids: text, whatever it looks like, less the spaces around it."""
         names = self.coded(column).values
+        if column in self._whole:
+            return names
         if names.str.contains(r"[^!-~]|^$").any():
             names = names.str.replace_all("[\u00a0\u202f]", " ").str.strip_chars()
             names = names.str.normalize("NFC").replace("", None)
@@ -118,7 +123,7 @@ class Cells:
         return names
 
     def ids(self, column: str) -> pl.Series:
-        return self.spread(column, as_enum(self.names(column)))
+        return self.spread(column, as_enum(self.names(column), distinct=column in self._whole))
 
     def words(self, column: str, meanings: Mapping[str, Any], dtype: Any) -> pl.Series:
         """The meaning of each cell, which is one of a few words in any case."""
@@ -185,9 +190,9 @@ class Cells:
         return self.spread(column, parsed)
 
 
-def as_enum(names: pl.Series) -> pl.Series:
+def as_enum(names: pl.Series, *, distinct: bool = False) -> pl.Series:
     """Ids with their categories sorted."""
-    return names.cast(pl.Enum(names.drop_nulls().unique().sort()))
+    return names.cast(pl.Enum((names if distinct else names.drop_nulls().unique()).sort()))
 
 
 def as_text(column: pl.Series) -> pl.Series:
