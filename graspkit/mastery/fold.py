@@ -14,8 +14,9 @@ from graspkit.mastery.programme import ProgrammeFold
 from graspkit.mastery.rules import Rules
 from graspkit.values import to_json
 
-# Raise this whenever the same events would fold to another state: stored states are then rebuilt.
-FOLD_VERSION = 1
+# Raise this when the same events would fold to another state, or the layout of a stored state
+# changes. Those are then rebuilt.
+FOLD_VERSION = 2
 
 # Reading an enum's member is slow enough to matter on the path of every answer.
 _LEARN, _UNAIDED = TaskKind.LEARN, Assistance.NONE

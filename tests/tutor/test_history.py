@@ -10,6 +10,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import graspkit as gk
+from graspkit.mastery.timeline import Timeline
+from graspkit.practice.assembly import build_fold
+from graspkit.stores.sql.snapshots import dump_timeline, load_timeline
 from tests.support import EXAMPLES
 from tests.tutor.builders import Clock, answer, course, day, finish, practise, states, taught
 
@@ -250,3 +253,18 @@ def test_a_class_view_agrees_with_each_learner(tutor):
         who: states(tutor, who, at=day(2)) for who in ("ada", "bo")
     }
     assert list(tutor.class_view(["new"], ["b"]).learners["new"]) == ["b"]
+
+
+@settings(max_examples=15)
+@given(st.lists(st.sampled_from(ACTIONS), min_size=70, max_size=120), st.integers(0, 2**32))
+def test_a_stored_state_holds_all_that_the_live_one_does(actions, seed):
+    """A store falls back on the log if it cannot load one, so no public call would show a loss."""
+    clock, rng, served, fold = Clock(), Random(seed), [], build_fold(CIRCUITS)
+    tutor = gk.Tutor(CIRCUITS, clock=clock)
+    for action in actions:
+        act(tutor, clock, action, rng, served)
+        live = Timeline.replay(fold, "ada", tutor.store.events("ada"))
+        loaded = load_timeline(fold, "ada", dump_timeline(live))
+        assert (loaded.recent, loaded.horizon) == (live.recent, live.horizon)
+        assert loaded.state.records == live.state.records
+        assert loaded.state.position() == live.state.position()

@@ -15,10 +15,10 @@ import sqlalchemy as sa
 from graspkit.errors import GraspkitError
 from graspkit.mastery.fold import Fold
 from graspkit.mastery.timeline import WINDOW, Timeline
-from graspkit.mastery.timeline_json import load_timeline
 from graspkit.stores.sql.logs import Logs
 from graspkit.stores.sql.queries import Queries
 from graspkit.stores.sql.rows import LEARNER, NUMBER, STAMP, UNREADABLE, Row, is_repeat, to_event
+from graspkit.stores.sql.snapshots import load_timeline
 
 # About as many events as can be read and folded in the time it takes to load a snapshot.
 _WORTH_A_SNAPSHOT = 64

@@ -12,7 +12,6 @@ from graspkit.errors import InputError
 from graspkit.mastery.events import Event
 from graspkit.mastery.fold import Fold
 from graspkit.mastery.learner import LearnerState
-from graspkit.mastery.timeline_json import dump_timeline
 from graspkit.stores.base import Journal, Store
 from graspkit.stores.sql.database import Database
 from graspkit.stores.sql.engines import check_backend, make_engine, read_url
@@ -22,6 +21,7 @@ from graspkit.stores.sql.loading import Folded, Loader
 from graspkit.stores.sql.queries import Queries
 from graspkit.stores.sql.rows import ID, LEARNER, NUMBER, STAMP, to_event
 from graspkit.stores.sql.scrubbing import overwriting, scrub
+from graspkit.stores.sql.snapshots import dump_timeline
 from graspkit.stores.sql.tables import Tables
 from graspkit.stores.sql.translation import shown
 
