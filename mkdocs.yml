@@ -3,9 +3,12 @@ site_description: Embeddable knowledge tracing for tutors
 theme:
   name: readthedocs
   highlightjs: false
+extra_css:
+  - style.css
 markdown_extensions:
   - pymdownx.superfences
-  - pymdownx.highlight
+  - pymdownx.highlight:
+      noclasses: true
 validation:
   omitted_files: warn
   anchors: warn
