@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from graspkit.mastery.bkt import to_odds, to_probability, update
 from graspkit.mastery.evidence import Assistance
-from graspkit.mastery.memory import Memory
+from graspkit.mastery.memory import DAY, Memory
 from graspkit.mastery.rules import Rules
 
 
@@ -46,7 +46,7 @@ _UNAIDED, _UNKNOWN = Assistance.NONE, Assistance.UNKNOWN
 # A concept answered this recently gains nothing worth computing from implicit credit.
 SITTING = 3600.0
 # Nor may credit put off its own review for ever, or an overstated weight would never show.
-_LONGEST_UNASKED = 60 * 86400.0
+_LONGEST_UNASKED = 60 * DAY
 _LONGEST_RUN = 500
 
 # Stage, odds, right answers in a row, misses in a row.
@@ -182,7 +182,7 @@ def retention(record: Record, rules: Rules, now: float) -> float | None:
     """None where there is no claim of mastery to fade."""
     if record.memory is None:
         return None
-    return rules.memory.retention(record.memory, now / 86400.0)
+    return rules.memory.retention(record.memory, now / DAY)
 
 
 def basis(record: Record) -> Basis | None:

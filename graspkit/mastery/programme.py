@@ -17,6 +17,7 @@ from graspkit.mastery.events import (
 from graspkit.mastery.evidence import ASSISTED
 from graspkit.mastery.learner import DiagnosticRun, ExamRun, LearnerState, Programme, TestAnswer
 from graspkit.mastery.machine import SHAKY, Record, fresh, p_learned, place
+from graspkit.mastery.memory import DAY
 from graspkit.mastery.rules import Rules
 
 _MOST_STRAYS = 100
@@ -83,7 +84,7 @@ class ProgrammeFold:
         pair = ascii((state.learner, named.course, named.local_id)).encode()
         draw = int.from_bytes(hashlib.blake2b(pair, digest_size=4).digest()) / 2**32
         if claimed and draw < policy.share:
-            checks.append((at + policy.after_days * 86400.0, concept))
+            checks.append((at + policy.after_days * DAY, concept))
         state.programme = state.programme._replace(checks=tuple(sorted(checks)))
 
     def _marked(self, programme: Programme, answer: TestAnswer) -> Programme:

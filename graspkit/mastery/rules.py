@@ -8,7 +8,7 @@ import attrs
 from graspkit.course.policy import BktParameters, Policy
 from graspkit.errors import PluginError
 from graspkit.mastery.evidence import ANSWER_LEVELS, Assistance, EvidenceRule, Strict
-from graspkit.mastery.memory import DEFAULT_THRESHOLD, Memory, MemoryModel, search_due_day
+from graspkit.mastery.memory import DAY, DEFAULT_THRESHOLD, Memory, MemoryModel, search_due_day
 from graspkit.values import to_json
 
 # An opportunity's weight under the course's rule, under `strict`, and under `strict` without
@@ -49,12 +49,12 @@ class Rules:
         self, memory: Memory | None, at: float, right: bool, weight: float
     ) -> tuple[Memory, float]:
         """The memory after an answer, and the time its review falls due, in seconds."""
-        day, threshold = at / 86400.0, self.review_threshold
+        day, threshold = at / DAY, self.review_threshold
         try:
             memory = self.memory.update(memory, day, right, weight, threshold)
             if self.due_day is None:
-                return memory, search_due_day(self.memory, memory, day, threshold) * 86400.0
-            return memory, self.due_day(memory, threshold) * 86400.0
+                return memory, search_due_day(self.memory, memory, day, threshold) * DAY
+            return memory, self.due_day(memory, threshold) * DAY
         except Exception as error:
             name = self.policy.review.model.name
             raise PluginError(f"The memory model {name!r} failed: {error!r}.") from error
@@ -64,7 +64,7 @@ class Rules:
         # A plugin can be upgraded under the same name, so it is known by what it does too.
         probes: list[tuple[Memory, float]] = [self.remember(None, 0.0, True, 1.0)]
         for day, right, weight in ((2, True, 1.0), (9, False, 1.0), (10, True, 0.5)):
-            probes.append(self.remember(probes[-1][0], day * 86400.0, right, weight))
+            probes.append(self.remember(probes[-1][0], day * DAY, right, weight))
         policy = self.policy
         settings = (self.bkt, policy.mastery, policy.review, policy.checks, policy.remediation)
         return to_json(settings) + repr((list(self.weights.values()), probes))

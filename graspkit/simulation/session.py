@@ -13,6 +13,7 @@ from graspkit.mastery import bkt
 from graspkit.mastery.events import TESTS, Event, EventType, ExamStart, TaskKind
 from graspkit.mastery.evidence import Assistance
 from graspkit.mastery.machine import MASTERED, MasteryState, state_at
+from graspkit.mastery.memory import DAY
 from graspkit.practice.engine import Choice, Engine
 from graspkit.simulation.learners import MindMaker, Population
 from graspkit.simulation.settings import between
@@ -20,7 +21,6 @@ from graspkit.simulation.tallies import Outcome, Totals
 
 START = datetime(2020, 1, 6, tzinfo=UTC)
 STEP_SECONDS = 10.0
-DAY = 86400.0
 # What a concept adds to underpractice when learning alone would never bring it to the threshold.
 MAX_UNDERPRACTICE = 100
 

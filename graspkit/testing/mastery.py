@@ -6,13 +6,12 @@ from random import Random
 
 from graspkit.course import BktParameters, PluginChoice, Policy, ReviewPolicy
 from graspkit.mastery.evidence import ANSWER_LEVELS, Assistance, BaseRate, Strict
-from graspkit.mastery.memory import DEFAULT_THRESHOLD, Memory, NoDecay
+from graspkit.mastery.memory import DAY, DEFAULT_THRESHOLD, Memory, NoDecay
 from graspkit.mastery.rules import Rules
 from graspkit.plugins import Group
 from graspkit.practice.assembly import build_plugin
 from graspkit.testing.conformance import checking, require
 
-_DAY = 86400.0
 _FIRST_DAY = 20_000.0
 _WAITS = (0.0, 0.001, 0.5, 1.0, 3.0, 10.0, 60.0, 400.0, 5000.0)
 _MINUTE = 1 / 1440
@@ -73,13 +72,13 @@ def check_memory_model(model: object) -> None:
 def _checked_update(
     rules: Rules, before: Memory | None, day: float, right: bool, weight: float
 ) -> Memory:
-    memory, due_at = rules.remember(before, day * _DAY, right, weight)
+    memory, due_at = rules.remember(before, day * DAY, right, weight)
     require(
         type(memory) is tuple and all(isinstance(x, int | float) and isfinite(x) for x in memory),
         f"gave the memory {memory!r:.80}. Return a tuple of finite numbers: it is stored as JSON.",
     )
     require(
-        rules.remember(before, day * _DAY, right, weight) == (memory, due_at),
+        rules.remember(before, day * DAY, right, weight) == (memory, due_at),
         "gave two results for the same arguments. Replays need it to be pure.",
     )
     curve = [rules.memory.retention(memory, day + wait) for wait in (-1000.0, *_WAITS)]
@@ -88,7 +87,7 @@ def _checked_update(
         "gave a retention outside 0 to 1. Count a day before the last update as no time elapsed.",
     )
     require(all(a >= b for a, b in pairwise(curve)), "lets retention rise as time passes.")
-    due, threshold = due_at / _DAY, rules.review_threshold
+    due, threshold = due_at / DAY, rules.review_threshold
     if right and weight == 1.0:
         require(due > day, "leaves a review due straight after it is passed, so reviews never end.")
     if due > day:
