@@ -1,4 +1,4 @@
-"""YAML in; a frozen `Course`, or its structural faults, out.
+"""Reads YAML into a frozen `Course`, or reports why it cannot be one.
 
 On the way: `yaml_reader` (text to a `Document`), `shapes` (to the models in `specs`), `sources`
 (a manifest's files), and `building` (to the values in `model`). `writing` leads back.

@@ -8,10 +8,10 @@ class Assistance(StrEnum):
     """The help behind an answer, from least to most."""
 
     NONE = "none"
-    UNKNOWN = "unknown"  # old logs: scored as given, never reported as unaided
+    UNKNOWN = "unknown"  # not recorded: the outcome stands, but proves no unaided work
     RETRY = "retry"
     HINT = "hint"
-    EXAMPLE = "example"  # a scaffold, a worked example, or help from a person or an AI
+    EXAMPLE = "example"  # more than a hint: a worked example, scaffolding, a teacher, a chatbot
     ANSWER = "answer"  # the answer was shown
     SYSTEM = "system"  # a fast-forwarded step: never evidence
 

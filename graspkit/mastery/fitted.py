@@ -88,7 +88,7 @@ class Fitted:
         return name or (concept.local_id if unambiguous else concept.id)
 
     def _parameters(self, concept: Concept, name: str) -> BktParameters:
-        """A concept's own override beats the model, which beats the policy."""
+        """In order of precedence: the concept's own values, the model's, the policy's."""
         fitted = self.model.parameters(name) if self.model else None
         if fitted is None:
             return concept.policy.bkt

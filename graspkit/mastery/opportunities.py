@@ -18,8 +18,8 @@ def opportunity_key(event: Event) -> str | None:
 def summed(tries: Sequence[Event]) -> Event:
     """Tries, in order of time, as one answer.
 
-    It has the first try's time, the last try's outcome and the highest level used, at least
-    `retry`. Tries after a right one do not count.
+    It is dated when they began and marked as they ended, with the most help that any had, and no
+    less than `retry`. A right try ends them.
     """
     total = tries[0]
     for later in tries[1:]:

@@ -51,7 +51,7 @@ def test_the_estimate_does_not_stick_at_one():
 
 
 def exact_trace(answers, prior, learn, slip, guess, forget, threshold, run, lapse, rule):
-    """The contract's table in exact arithmetic, with no time passing."""
+    """The table of states in exact arithmetic, with no time passing."""
     p, state, streak, misses = prior, "unstarted", 0, 0
     for correct, level in answers:
         helped = level in HELPED
