@@ -17,12 +17,12 @@ from graspkit.tutor.arguments import (
     past_time,
 )
 
-# As the caller gave them, unchecked:
-# task, concept, problem, step, opportunity, correct, assistance, event_id, at.
+# The `FIELDS` as the caller gave them, unchecked. A plain tuple is the quickest to hand on.
 Given = tuple[object, object, object, object, object, object, object, object, object]
 FIELDS = (
     "task", "concept", "problem", "step", "opportunity", "correct", "assistance", "event_id", "at"
 )  # fmt: skip
+TASK, EVENT_ID = FIELDS.index("task"), FIELDS.index("event_id")
 
 _ANSWER = EventType.ANSWER
 _new = tuple.__new__

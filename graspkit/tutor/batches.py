@@ -7,7 +7,7 @@ from typing import Any
 from graspkit.errors import ConflictError, InputError, suggestion
 from graspkit.mastery.events import Event, Void
 from graspkit.stores.base import Journal, Store
-from graspkit.tutor.answers import FIELDS, Given, require_same
+from graspkit.tutor.answers import EVENT_ID, FIELDS, TASK, Given, require_same
 from graspkit.tutor.arguments import checked_id, past_time
 from graspkit.tutor.recorder import Recorder
 from graspkit.tutor.results import BatchResult, Transition
@@ -31,9 +31,9 @@ class Batch:
 
     def answer(self, learner: str, given: Given, now: datetime) -> None:
         recorder, journal = self._recorder, self._journals[learner]
-        if given[0] is not None:  # what follows from a task depends on the state so far
+        if given[TASK] is not None:  # what follows from a task depends on the state so far
             self._tally(recorder.answer(journal, given).duplicate)
-        elif given[7] is not None and recorder.resent(journal, given):
+        elif given[EVENT_ID] is not None and recorder.resent(journal, given):
             self._tally(True)
         else:
             self.add(recorder.answers.event(learner, given, now)[0], duplicate=False)
@@ -64,7 +64,7 @@ def record_many(
         for number, answer in enumerate(answers, start=1):  # noqa: B007 (an error names it)
             rows.append(_row(answer))
         learners = {learner for learner, _ in rows}
-        ids = [(learner, given[7]) for learner, given in rows if isinstance(given[7], str)]
+        ids = [(learner, str(given[EVENT_ID])) for learner, given in rows if given[EVENT_ID]]
         with store.write_many(learners, recorder.engine.fold, ids) as journals:
             batch, now = Batch(recorder, journals), recorder.now()
             for number, (learner, given) in enumerate(rows, start=1):  # noqa: B007

@@ -13,7 +13,7 @@ from graspkit.mastery.learner import LearnerState, Overwritten
 from graspkit.mastery.machine import basis, state_at
 from graspkit.practice.engine import Engine
 from graspkit.stores.base import Journal
-from graspkit.tutor.answers import Answers, Given
+from graspkit.tutor.answers import EVENT_ID, Answers, Given
 from graspkit.tutor.arguments import checked_id, checked_time
 from graspkit.tutor.results import RecordResult, Transition
 
@@ -32,7 +32,7 @@ class Recorder:
 
     def answer(self, journal: Journal, given: Given) -> RecordResult:
         """Record one try, with the exam start, skips and results that it leads to."""
-        if given[7] is not None and (resent := self.resent(journal, given)):
+        if given[EVENT_ID] is not None and (resent := self.resent(journal, given)):
             return resent
         # Read under the learner's lock, so that times the clock fills in arrive in order.
         now = self._clock()
@@ -45,7 +45,7 @@ class Recorder:
 
     def resent(self, journal: Journal, given: Given) -> RecordResult | None:
         """The result for an id that is already there with the same content."""
-        stored = journal.find(checked_id("event_id", given[7]))
+        stored = journal.find(checked_id("event_id", given[EVENT_ID]))
         if stored is None:
             return None
         self.answers.confirm_resent(stored, given)
