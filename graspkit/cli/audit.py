@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from graspkit import analysis
 from graspkit.cli import log_options
 from graspkit.cli.output import add_format, note, show, show_json, table
-from graspkit.cli.studies import add_study_options, check_outputs, verdict_text
+from graspkit.cli.overwriting import refuse_overwriting
+from graspkit.cli.studies import add_study_options, verdict_text
 
 _SKILLS_SHOWN = 5
 
@@ -20,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    check_outputs([arguments.html], [arguments.log])
+    refuse_overwriting([arguments.html], log_options.sources(arguments))
     result = analysis.audit(
         log_options.read(arguments, arguments.log),
         fit=arguments.fit,

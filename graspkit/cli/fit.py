@@ -3,9 +3,10 @@
 import argparse
 
 from graspkit import analysis
-from graspkit.cli.fit_options import add_fit_options, fit_options, progress_bar, refuse_overwriting
-from graspkit.cli.log_options import add_log_options, read
+from graspkit.cli.fit_options import add_fit_options, fit_options, progress_bar
+from graspkit.cli.log_options import add_log_options, read, sources
 from graspkit.cli.output import add_format, note, show, show_json, table
+from graspkit.cli.overwriting import refuse_overwriting
 from graspkit.errors import InputError
 from graspkit.files import replacing
 from graspkit.mastery.model import Model
@@ -33,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     output, course, options = arguments.output, arguments.write_into, fit_options(arguments)
-    refuse_overwriting(output, arguments.log, arguments.concept_map, arguments.course, course)
+    refuse_overwriting([output], [*sources(arguments), course])
     if arguments.model == "afm" and (course or arguments.format == "yaml"):
         raise InputError("An afm fit has no bkt blocks to write. Choose another --model.")
     with replacing(output) as draft:  # entered first, so that a bad path fails at once

@@ -1,8 +1,6 @@
-"""What `fit`, `predict` and `evaluate` share: options, a progress bar and a guard on outputs."""
+"""What `fit`, `predict` and `evaluate` share: options and a progress bar."""
 
 import argparse
-import os
-import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,8 +8,6 @@ from typing import Any
 
 from graspkit.errors import InputError, PluginError, needs_extra
 from graspkit.plugins import Group, build
-
-_SQLITE_URL = re.compile(r"\s*sqlite[\w+]*:///(?:file:)?([^?]+)")
 
 
 def add_fit_options(parser: argparse.ArgumentParser) -> None:
@@ -56,14 +52,6 @@ def progress_bar(label: str) -> Iterator[Callable[[float], object]]:
     layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
     with tqdm(total=100, desc=label, bar_format=layout, leave=False) as bar:
         yield lambda share: bar.update(round(100 * share) - bar.n)
-
-
-def refuse_overwriting(output: str, *others: str | None) -> None:
-    """A slip of the hand must not cost a log or a model."""
-    for other in filter(None, others):
-        database = _SQLITE_URL.match(other)
-        if os.path.realpath(output) == os.path.realpath(database[1] if database else other):
-            raise InputError(f"Writing {output} would overwrite {other}. Name another file.")
 
 
 def _name_and_value(text: str) -> tuple[str, float]:

@@ -57,6 +57,11 @@ def read(arguments: argparse.Namespace, source: str) -> "analysis.Log":
     return log
 
 
+def sources(arguments: argparse.Namespace) -> tuple[str | None, ...]:
+    """All that `read` may open, for the guard on a command's outputs."""
+    return arguments.log, arguments.concept_map, arguments.course
+
+
 def spelling(arguments: argparse.Namespace) -> "Spelling":
     """The options that also apply to a command's other tables."""
     from graspkit.analysis.logs.table import Spelling

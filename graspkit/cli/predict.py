@@ -3,9 +3,10 @@
 import argparse
 
 from graspkit import analysis
-from graspkit.cli.fit_options import progress_bar, refuse_overwriting
-from graspkit.cli.log_options import add_log_options, read
+from graspkit.cli.fit_options import progress_bar
+from graspkit.cli.log_options import add_log_options, read, sources
 from graspkit.cli.output import add_format, show, show_json
+from graspkit.cli.overwriting import refuse_overwriting
 from graspkit.mastery.model import load_model
 
 
@@ -20,9 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     output = arguments.output
-    refuse_overwriting(
-        output, arguments.model, arguments.log, arguments.concept_map, arguments.course
-    )
+    refuse_overwriting([output], [arguments.model, *sources(arguments)])
     model, log = load_model(arguments.model), read(arguments, arguments.log)
     from graspkit.analysis.logs.writing import write_csv  # reading has checked for the extra
 

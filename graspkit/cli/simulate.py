@@ -9,6 +9,7 @@ from contextlib import redirect_stdout, suppress
 from pathlib import Path
 
 from graspkit.cli.output import add_format, note, show, show_json, table
+from graspkit.cli.overwriting import refuse_overwriting
 from graspkit.course import PluginChoice, load_course
 from graspkit.errors import InputError, PluginError
 from graspkit.plugins import Group, build
@@ -62,7 +63,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     course = load_course(arguments.course)
-    _check_log(arguments.log, arguments.course, arguments.afm, arguments.model)
+    refuse_overwriting([arguments.log], [arguments.course, arguments.afm, arguments.model])
     if folder := arguments.figures:
         from graspkit.simulation import figures  # a missing extra stops the run before it starts
 
@@ -102,11 +103,6 @@ def run(arguments: argparse.Namespace) -> int:
         figures.draw_by_concept(comparison, folder / "by-concept.png")
         figures.draw_by_selector(comparison, folder / "by-selector.png")
     return 0
-
-
-def _check_log(log: str | None, *inputs: str | None) -> None:
-    if log and Path(log).resolve() in {Path(path).resolve() for path in inputs if path}:
-        raise InputError(f"{log} is an input of this command. Give --log another name.")
 
 
 def _population(arguments: argparse.Namespace) -> AfmLearners | BktLearners:

@@ -2,10 +2,7 @@
 
 import argparse
 import textwrap
-from collections.abc import Iterable, Sequence
-from pathlib import Path
-
-from graspkit.errors import InputError
+from collections.abc import Sequence
 
 _WIDTH = 88
 
@@ -21,15 +18,6 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
         help="the P(learned) that counts as mastered (default: 0.95)",
     )
     add("--html", metavar="FILE", help="also write a self-contained report")
-
-
-def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | None]) -> None:
-    """Refuse to write over an input, or to write one file twice."""
-    taken = {Path(name.removeprefix("sqlite:///")).resolve() for name in inputs if name}
-    for name in filter(None, outputs):
-        if Path(name).resolve() in taken:
-            raise InputError(f"{name} would be overwritten. Name another file to write.")
-        taken.add(Path(name).resolve())
 
 
 def verdict_text(verdict: Sequence[str]) -> str:

@@ -10,7 +10,8 @@ import attrs
 from graspkit import analysis
 from graspkit.cli import log_options
 from graspkit.cli.output import add_format, note, show, show_json, table
-from graspkit.cli.studies import add_study_options, check_outputs, verdict_text
+from graspkit.cli.overwriting import refuse_overwriting
+from graspkit.cli.studies import add_study_options, verdict_text
 from graspkit.errors import InputError
 
 if TYPE_CHECKING:
@@ -73,9 +74,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     # A result may be attached to a model in place, but a report must not replace the model.
-    check_outputs([arguments.html], [arguments.model])
-    inputs = arguments.log, arguments.posttest, *arguments.map
-    check_outputs([arguments.html, arguments.attach], inputs)
+    refuse_overwriting([arguments.html], [arguments.model])
+    inputs = *log_options.sources(arguments), arguments.posttest, *arguments.map
+    refuse_overwriting([arguments.html, arguments.attach], inputs)
     if arguments.attach and not arguments.model and Path(arguments.attach).is_file():
         raise InputError(
             f"{arguments.attach} exists, and a newly fitted model would replace it. To study it, "

@@ -122,3 +122,21 @@ def test_a_fault_has_its_status_and_changes_no_file(line, status, capsys):
     assert run(line) == status
     assert capsys.readouterr().out == ""
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+@pytest.mark.parametrize("command", ["audit {}", "validity {} test.csv"])
+@pytest.mark.parametrize(
+    "source",
+    [
+        "sqlite:///kept",
+        "sqlite+pysqlite:///kept",
+        "sqlite:///kept?timeout=5",
+        "--course=kept log.csv",
+        "--concept-map=kept log.csv",
+    ],
+)
+def test_a_report_replaces_nothing_that_the_log_is_read_from(command, source, capsys):
+    Path("kept").write_text("kept")
+    assert run(f"{command.format(source)} --html kept") == 2
+    assert "would overwrite" in capsys.readouterr().err
+    assert Path("kept").read_text() == "kept"
