@@ -1,6 +1,7 @@
 """Work ahead, with its estimated time: a plan for a budget of minutes, and the path to a goal.
 
-Both take every answer to be right, and change no state. Times are in whole tenths of a minute.
+Both take a settled state, as `Engine.choose` does, and leave it unchanged. They take every answer
+to be right. Times are in whole tenths of a minute.
 """
 
 import math
@@ -61,7 +62,7 @@ def study_plan(engine: Engine, state: LearnerState, now: float, minutes: float) 
         raise InputError(f"minutes must be a number above 0, not {minutes!r}.")
     planned: list[Activity] = []
     spent = 0.0
-    for activity in _rehearse(engine, engine.assessments.settled(state, now).copy(), now):
+    for activity in _rehearse(engine, state.copy(), now):
         if round(spent + activity.minutes, 1) > minutes:
             left = round(math.floor(10 * minutes) / 10 - spent, 1)
             if left > 0 and activity.kind in (TaskKind.LEARN, TaskKind.DIAGNOSTIC):
@@ -75,7 +76,7 @@ def study_plan(engine: Engine, state: LearnerState, now: float, minutes: float) 
 
 def path_to(engine: Engine, state: LearnerState, now: float, goal: str) -> GoalPath:
     """The goal, the prerequisites it waits for at any depth, and the exams that lock them."""
-    catalog, state = engine.catalog, engine.assessments.settled(state, now)
+    catalog = engine.catalog
     target, first_exam = catalog.concept_number(goal), len(catalog.concepts)
     needs: dict[int, list[int]] = {}
     pending = [] if _is_mastered(state, target, now) else [target]

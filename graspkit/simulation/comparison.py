@@ -11,7 +11,7 @@ from graspkit.course.policy import PluginChoice
 from graspkit.errors import InputError
 from graspkit.files import replacing
 from graspkit.mastery.events import Event
-from graspkit.mastery.model import Model, load_model
+from graspkit.mastery.model import Model, as_model
 from graspkit.practice.assembly import build_fold
 from graspkit.practice.engine import Engine
 from graspkit.simulation import tallies
@@ -76,9 +76,7 @@ def simulate(
         steps_per_day=steps_per_day,
     )
 
-    fold = build_fold(
-        course, model if model is None or isinstance(model, Model) else load_model(model)
-    )
+    fold = build_fold(course, None if model is None else as_model(model))
     minds = population.minds(fold)
     pairs = list(
         product(

@@ -76,7 +76,8 @@ def class_view(
 ) -> ClassView:
     fold, now = engine.fold, at.timestamp()
     # Most cells of a large class are untouched, and those are alike for everyone.
-    blank = [concept_state(fold, fold.start(""), concept, now) for concept in concepts]
+    newcomer = fold.start("")
+    blank = [concept_state(fold, newcomer, concept, now) for concept in concepts]
     rows = {}
     for stored in states:
         state = engine.assessments.settled(stored, now)

@@ -1,7 +1,7 @@
 """Writes to one learner's journal: an event, what follows from it, and what it changed.
 
-An answer goes `Tutor.record` -> `Recorder.answer` -> `Journal.append`, which logs it and hands it
-to `Timeline.add` -> `Fold.apply` -> `machine.advance`.
+An answer goes `Tutor.record` -> `Recorder.answer` -> `Journal.fold_in`, which logs it and hands
+it to `Timeline.add` -> `Fold.apply` -> `machine.advance`.
 """
 
 from collections.abc import Callable

@@ -7,8 +7,8 @@ from graspkit.cli.practice import asking
 from graspkit.cli.practice.terminal import Terminal
 from graspkit.course.answers import answer_key
 from graspkit.course.model import ProblemType, Step
-from graspkit.mastery.events import TaskKind
-from graspkit.mastery.evidence import Assistance
+from graspkit.mastery.events import TESTS, TaskKind
+from graspkit.mastery.evidence import ANSWER_LEVELS, Assistance
 from graspkit.practice.grading import grade, present
 from graspkit.practice.tasks import Task
 
@@ -23,8 +23,6 @@ COMMANDS = {
     "quit": "stop (or q); each answer is saved as it is given",
 }
 _SHORT = {"?": "hint", "q": "quit", "exit": "quit"}
-_TESTS = (TaskKind.DIAGNOSTIC, TaskKind.EXAM, TaskKind.CHECK)
-_LEAST_HELP_FIRST = tuple(map(Assistance, ("none", "retry", "hint", "example", "answer")))
 
 
 class Question:
@@ -44,7 +42,7 @@ class Question:
         self._step = problem.steps[task.step] if problem else Step(task.concepts)
         self._key = answer_key(self._step)
         self._hints = list(self._step.hints)
-        self._may_retry = task.kind not in _TESTS and self._step.type is not ProblemType.TRUE_FALSE
+        self._may_retry = task.kind not in TESTS and self._step.type is not ProblemType.TRUE_FALSE
         self.help = Assistance.NONE
 
     @property
@@ -66,7 +64,7 @@ class Question:
             # An answer may be spelt like a command: the key of a blank, or any option.
             is_answer = right or (right is False and self._step.type is not ProblemType.FILL_BLANK)
             if command == "skip" and not is_answer:
-                if self._key and self._task.kind not in _TESTS:
+                if self._key and self._task.kind not in TESTS:
                     self._used(Assistance.ANSWER)
                 return self._end(False, "Skipped.")
             if command in COMMANDS and not is_answer:
@@ -113,7 +111,7 @@ class Question:
             self._say(self._reports[command]())
         elif command == "help":
             self._say(table(("type", "for"), COMMANDS.items(), left=2))
-        elif self._task.kind in _TESTS:
+        elif self._task.kind in TESTS:
             self._say(f"There is no help in this {self._task.kind}. Answer, or type skip.")
         elif command == "hint" and self._hints:
             self._say(self._hints.pop(0), "Hint: ")
@@ -127,4 +125,4 @@ class Question:
             self._say("This question has no lesson.")
 
     def _used(self, level: Assistance) -> None:
-        self.help = max(self.help, level, key=_LEAST_HELP_FIRST.index)
+        self.help = max(self.help, level, key=ANSWER_LEVELS.index)
