@@ -38,4 +38,4 @@ nav:
       - rules.md
       - api.md
       - architecture.md
-      - figures.md
+      - evidence.md

@@ -19,11 +19,11 @@ if TYPE_CHECKING:
         PluginError,
         StoreError,
     )
-    from graspkit.mastery.events import TaskKind
-    from graspkit.mastery.evidence import Assistance
+    from graspkit.events.assistance import Assistance
+    from graspkit.events.types import TaskKind
+    from graspkit.grading import grade, present
+    from graspkit.knowledge.model import load_model
     from graspkit.mastery.machine import Basis, MasteryState
-    from graspkit.mastery.model import load_model
-    from graspkit.practice.grading import grade, present
     from graspkit.tutor import Tutor
     from graspkit.tutor.asynchronous import AsyncTutor
     from graspkit.validation import validate
@@ -57,11 +57,11 @@ __all__ = [
 
 _HOMES = {
     "course": ("Course", "CourseError", "load_course", "parse_course"),
-    "mastery.events": ("TaskKind",),
-    "mastery.evidence": ("Assistance",),
+    "events.types": ("TaskKind",),
+    "events.assistance": ("Assistance",),
     "mastery.machine": ("Basis", "MasteryState"),
-    "mastery.model": ("load_model",),
-    "practice.grading": ("grade", "present"),
+    "knowledge.model": ("load_model",),
+    "grading": ("grade", "present"),
     "tutor": ("Tutor",),
     "tutor.asynchronous": ("AsyncTutor",),
     "validation": ("validate",),

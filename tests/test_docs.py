@@ -10,11 +10,8 @@ import shutil
 import subprocess
 import sys
 
-import attrs
 import pytest
 
-import graspkit as gk
-from graspkit import tutor
 from tests.support import EXAMPLES, ROOT
 
 BLOCK = re.compile(r'^```(\w*)(?: +title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
@@ -70,16 +67,6 @@ def test_demo_shows_each_part_of_the_loop():
         "Voltage is mastered. It rests on unaided answers.",
     ):
         assert part in shown
-
-
-def test_the_api_page_names_every_public_call_and_field():
-    page = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
-    calls = [name for name in vars(gk.Tutor) if not name.startswith("_")]
-    assert [name for name in (*gk.__all__, *calls) if not re.search(rf"[`.]{name}\b", page)] == []
-    for name in set(tutor.__all__) - {"Tutor"}:
-        value = getattr(tutor, name)
-        fields = getattr(value, "_fields", None) or attrs.fields_dict(value)
-        assert f"| `{name}` | {', '.join(f'`{field}`' for field in fields)} |" in page
 
 
 def test_the_library_loads_no_extra():

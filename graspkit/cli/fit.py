@@ -9,7 +9,7 @@ from graspkit.cli.output import add_format, note, show, show_json, table
 from graspkit.cli.overwriting import refuse_overwriting
 from graspkit.errors import InputError
 from graspkit.files import replacing
-from graspkit.mastery.model import Model
+from graspkit.knowledge.model import Model
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,7 +7,7 @@ from graspkit.cli.fit_options import progress_bar
 from graspkit.cli.log_options import add_log_options, read, sources
 from graspkit.cli.output import add_format, show, show_json
 from graspkit.cli.overwriting import refuse_overwriting
-from graspkit.mastery.model import load_model
+from graspkit.knowledge.model import load_model
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

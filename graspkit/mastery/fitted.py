@@ -5,16 +5,16 @@ from collections.abc import Sequence
 
 import attrs
 
+from graspkit.course.catalog import Catalog
 from graspkit.course.inheritance import degeneracy
 from graspkit.course.model import Concept
 from graspkit.course.policy import BktParameters
 from graspkit.errors import InputError
-from graspkit.mastery.bkt import MAX_ODDS, p_correct, to_probability, update
-from graspkit.mastery.catalog import Catalog
-from graspkit.mastery.evidence import Assistance
-from graspkit.mastery.extended import Running, combine
+from graspkit.events.assistance import Assistance
+from graspkit.knowledge.bkt import MAX_ODDS, p_correct, to_probability, update
+from graspkit.knowledge.extended import Running, combine
+from graspkit.knowledge.model import Model
 from graspkit.mastery.learner import LearnerState
-from graspkit.mastery.model import Model
 
 
 class Fitted:

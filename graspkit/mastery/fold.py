@@ -4,9 +4,9 @@ import hashlib
 from collections.abc import Sequence
 from functools import cached_property
 
-from graspkit.mastery.catalog import Catalog
-from graspkit.mastery.events import TESTS, Event, EventType, TaskKind, task_number
-from graspkit.mastery.evidence import Assistance
+from graspkit.course.catalog import Catalog
+from graspkit.events.assistance import Assistance
+from graspkit.events.types import TESTS, Event, EventType, TaskKind, task_number
 from graspkit.mastery.fitted import Fitted
 from graspkit.mastery.learner import Begun, LearnerState
 from graspkit.mastery.machine import LEARNING, MASTERED, Record, advance, fresh, refresh

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from math import inf
 from typing import Any, NamedTuple
 
-from graspkit.mastery.events import TaskKind
+from graspkit.events.types import TaskKind
 from graspkit.mastery.machine import MASTERED, SHAKY, Record
 
 

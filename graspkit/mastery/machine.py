@@ -8,8 +8,8 @@ from enum import StrEnum
 from math import floor, inf, isinf
 from typing import NamedTuple
 
-from graspkit.mastery.bkt import to_odds, to_probability, update
-from graspkit.mastery.evidence import Assistance
+from graspkit.events.assistance import Assistance
+from graspkit.knowledge.bkt import to_odds, to_probability, update
 from graspkit.mastery.memory import DAY, Memory
 from graspkit.mastery.rules import Rules
 

@@ -4,8 +4,9 @@ import hashlib
 from collections.abc import Sequence
 from math import inf
 
-from graspkit.mastery.catalog import Catalog
-from graspkit.mastery.events import (
+from graspkit.course.catalog import Catalog
+from graspkit.events.assistance import ASSISTED
+from graspkit.events.types import (
     MAX_CLOCK_SKEW,
     DiagnosticResult,
     DiagnosticStart,
@@ -14,7 +15,6 @@ from graspkit.mastery.events import (
     ExamStart,
     TaskKind,
 )
-from graspkit.mastery.evidence import ASSISTED
 from graspkit.mastery.learner import DiagnosticRun, ExamRun, LearnerState, Programme, TestAnswer
 from graspkit.mastery.machine import SHAKY, Record, fresh, p_learned, place
 from graspkit.mastery.memory import DAY

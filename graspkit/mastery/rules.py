@@ -7,7 +7,8 @@ import attrs
 
 from graspkit.course.policy import BktParameters, Policy
 from graspkit.errors import PluginError
-from graspkit.mastery.evidence import ANSWER_LEVELS, Assistance, EvidenceRule, Strict
+from graspkit.events.assistance import ANSWER_LEVELS, Assistance
+from graspkit.mastery.evidence import EvidenceRule, Strict
 from graspkit.mastery.memory import DAY, DEFAULT_THRESHOLD, Memory, MemoryModel, search_due_day
 from graspkit.values import to_json
 

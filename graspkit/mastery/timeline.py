@@ -10,10 +10,10 @@ from collections.abc import Sequence
 from math import inf
 from operator import itemgetter
 
-from graspkit.mastery.events import Event, Void
+from graspkit.events.opportunities import grouped, opportunity_key, summed
+from graspkit.events.types import Event, Void
 from graspkit.mastery.fold import Fold
 from graspkit.mastery.learner import LearnerState, Overwritten, Position
-from graspkit.mastery.opportunities import grouped, opportunity_key, summed
 
 WINDOW = 8
 _WIDEST = 512

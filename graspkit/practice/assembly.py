@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
+from graspkit.course.catalog import Catalog
 from graspkit.course.model import Course
 from graspkit.course.policy import BktParameters, PluginChoice
 from graspkit.errors import InputError
-from graspkit.mastery.catalog import Catalog
+from graspkit.knowledge.model import Model
 from graspkit.mastery.fitted import Fitted
 from graspkit.mastery.fold import Fold
-from graspkit.mastery.model import Model
 from graspkit.mastery.rules import Rules
 from graspkit.plugins import Group, build
 

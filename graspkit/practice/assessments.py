@@ -4,15 +4,15 @@ from datetime import UTC, datetime
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
+from graspkit.events.types import DiagnosticResult, Event, EventType, ExamResult, new_event
 from graspkit.mastery.concept_state import to_datetime
-from graspkit.mastery.events import DiagnosticResult, Event, EventType, ExamResult, new_event
 from graspkit.mastery.fold import Fold
 from graspkit.mastery.learner import DiagnosticRun, ExamRun, LearnerState
 from graspkit.practice import exams
 from graspkit.practice.seeding import LazyRandom
 
 if TYPE_CHECKING:
-    from graspkit.practice.diagnostic import Assessment, Diagnostic
+    from graspkit.assessment.diagnostic import Assessment, Diagnostic
 
 _NEVER_STORED = datetime.max.replace(tzinfo=UTC)
 
@@ -57,7 +57,7 @@ class Assessments:
 
     @cached_property
     def _diagnostic(self) -> "Diagnostic":
-        from graspkit.practice.diagnostic import Diagnostic
+        from graspkit.assessment.diagnostic import Diagnostic
 
         return Diagnostic(self._catalog.course)
 

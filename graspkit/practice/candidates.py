@@ -7,9 +7,9 @@ from typing import overload
 
 import attrs
 
+from graspkit.course.catalog import Catalog
 from graspkit.course.model import Problem
 from graspkit.mastery.bits import flags
-from graspkit.mastery.catalog import Catalog
 from graspkit.values import Value
 
 

@@ -5,8 +5,8 @@ from math import ceil, inf
 from typing import NamedTuple
 
 from graspkit.errors import InputError, PluginError
+from graspkit.events.types import TESTS, TaskKind
 from graspkit.mastery import machine
-from graspkit.mastery.events import TESTS, TaskKind
 from graspkit.mastery.fold import Fold
 from graspkit.mastery.learner import LearnerState
 from graspkit.plugins import Group

@@ -3,7 +3,7 @@
 from collections import Counter
 from random import Random
 
-from graspkit.mastery.catalog import Catalog
+from graspkit.course.catalog import Catalog
 from graspkit.mastery.learner import ExamRun, LearnerState
 from graspkit.practice.gates import Gatekeeper, Gates
 

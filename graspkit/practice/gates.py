@@ -4,8 +4,8 @@ from collections.abc import Collection
 from operator import itemgetter
 from typing import NamedTuple
 
+from graspkit.course.catalog import Catalog
 from graspkit.mastery.bits import flags, mask_of, mask_where, members
-from graspkit.mastery.catalog import Catalog
 from graspkit.mastery.learner import LearnerState
 
 # A concept is CLOSED, OPEN (mastered or awaiting review) or on the FRONTIER. A problem is CLOSED

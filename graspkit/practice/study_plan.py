@@ -12,9 +12,9 @@ import attrs
 
 from graspkit.course.ordering import prerequisites_first
 from graspkit.errors import InputError
+from graspkit.events.assistance import Assistance
+from graspkit.events.types import EventType, ExamResult, TaskKind, new_event
 from graspkit.mastery import machine
-from graspkit.mastery.events import EventType, ExamResult, TaskKind, new_event
-from graspkit.mastery.evidence import Assistance
 from graspkit.mastery.learner import LearnerState
 from graspkit.practice.engine import Choice, Engine
 from graspkit.values import Value

@@ -11,8 +11,8 @@ import attrs
 
 from graspkit.course.model import Problem
 from graspkit.errors import InputError
+from graspkit.events.types import TaskKind
 from graspkit.mastery.concept_state import to_datetime
-from graspkit.mastery.events import TaskKind
 from graspkit.mastery.learner import LearnerState
 from graspkit.practice.engine import Engine
 from graspkit.values import NOT_IN_JSON, Value

@@ -9,9 +9,10 @@ from typing import NamedTuple
 from graspkit.course.model import Course
 from graspkit.course.policy import PluginChoice
 from graspkit.errors import InputError
+from graspkit.events.exports import write_export
+from graspkit.events.types import Event
 from graspkit.files import replacing
-from graspkit.mastery.events import Event
-from graspkit.mastery.model import Model, as_model
+from graspkit.knowledge.model import Model, as_model
 from graspkit.practice.assembly import build_fold
 from graspkit.practice.engine import Engine
 from graspkit.simulation import tallies
@@ -20,7 +21,6 @@ from graspkit.simulation.results import Comparison
 from graspkit.simulation.session import Classroom, Limits, Session
 from graspkit.simulation.settings import check_number
 from graspkit.simulation.workers import cores, in_order
-from graspkit.tutor.exports import write_export
 
 MAX_LEARNERS = 10_000_000
 MAX_WORKERS = 1024

@@ -12,7 +12,7 @@ import attrs
 
 from graspkit.course.policy import BktParameters
 from graspkit.errors import DataError, InputError, suggestion
-from graspkit.mastery.extended import logit
+from graspkit.knowledge.extended import logit
 from graspkit.mastery.fold import Fold
 from graspkit.simulation.settings import between, check_number
 from graspkit.values import Value

@@ -9,9 +9,9 @@ from random import Random
 import attrs
 
 from graspkit.course.policy import BktParameters
-from graspkit.mastery import bkt
-from graspkit.mastery.events import TESTS, Event, EventType, ExamStart, TaskKind
-from graspkit.mastery.evidence import Assistance
+from graspkit.events.assistance import Assistance
+from graspkit.events.types import TESTS, Event, EventType, ExamStart, TaskKind
+from graspkit.knowledge import bkt
 from graspkit.mastery.machine import MASTERED, MasteryState, state_at
 from graspkit.mastery.memory import DAY
 from graspkit.practice.engine import Choice, Engine

@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager
 from datetime import datetime
 
 from graspkit.errors import InputError
-from graspkit.mastery.events import Event
+from graspkit.events.types import Event
 from graspkit.mastery.fold import Fold
 from graspkit.mastery.learner import LearnerState, Overwritten
 from graspkit.mastery.timeline import WINDOW, Timeline

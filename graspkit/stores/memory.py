@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from threading import RLock
 
-from graspkit.mastery.events import Event
+from graspkit.events.opportunities import opportunity_key
+from graspkit.events.types import Event
 from graspkit.mastery.fold import Fold
 from graspkit.mastery.learner import LearnerState
-from graspkit.mastery.opportunities import opportunity_key
 from graspkit.stores.base import Journal, Store
 
 

@@ -5,7 +5,8 @@ from math import inf, isfinite
 from random import Random
 
 from graspkit.course import BktParameters, PluginChoice, Policy, ReviewPolicy
-from graspkit.mastery.evidence import ANSWER_LEVELS, Assistance, BaseRate, Strict
+from graspkit.events.assistance import ANSWER_LEVELS, Assistance
+from graspkit.mastery.evidence import BaseRate, Strict
 from graspkit.mastery.memory import DAY, DEFAULT_THRESHOLD, Memory, NoDecay
 from graspkit.mastery.rules import Rules
 from graspkit.plugins import Group

@@ -5,7 +5,7 @@ from random import Random
 from typing import Any
 
 from graspkit.course import Course, parse_course
-from graspkit.mastery.events import TaskKind
+from graspkit.events.types import TaskKind
 from graspkit.mastery.machine import MasteryState
 from graspkit.plugins import Group
 from graspkit.practice.assembly import build_plugin

@@ -9,9 +9,9 @@ from typing import Any
 
 from graspkit.course import Course, parse_course
 from graspkit.errors import ConflictError
-from graspkit.mastery import events as details
-from graspkit.mastery.events import MAX_ID_LENGTH, Event, EventType, TaskKind
-from graspkit.mastery.evidence import Assistance
+from graspkit.events import types as details
+from graspkit.events.assistance import Assistance
+from graspkit.events.types import MAX_ID_LENGTH, Event, EventType, TaskKind
 from graspkit.practice.assembly import build_fold
 from graspkit.stores import Store
 from graspkit.testing.conformance import checking, require

@@ -1,7 +1,7 @@
 """The facade vendors hold, and the values it returns."""
 
+from graspkit.events.types import Event
 from graspkit.mastery.concept_state import ConceptState
-from graspkit.mastery.events import Event
 from graspkit.practice.tasks import Task
 from graspkit.tutor.explanation import Evidence, Explanation
 from graspkit.tutor.overviews import ClassView, Preview, Progress

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from datetime import datetime
 
+from graspkit.course.catalog import Catalog
 from graspkit.errors import ConflictError, InputError
-from graspkit.mastery.catalog import Catalog
-from graspkit.mastery.events import EVENT_VERSION, Event, EventType, new_event_id
+from graspkit.events.types import EVENT_VERSION, Event, EventType, new_event_id
 from graspkit.practice.tasks import Ticket, read_task_id
 from graspkit.tutor.arguments import (
     checked_count,

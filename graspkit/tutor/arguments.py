@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 
 from graspkit.errors import InputError, suggestion
-from graspkit.mastery.events import MAX_CLOCK_SKEW, MAX_ID_LENGTH
-from graspkit.mastery.evidence import ANSWER_LEVELS, Assistance
+from graspkit.events.assistance import ANSWER_LEVELS, Assistance
+from graspkit.events.types import MAX_CLOCK_SKEW, MAX_ID_LENGTH
 
 Time = datetime | str
 

@@ -1,7 +1,7 @@
 """The writes that start a diagnostic and take in an exam result from outside."""
 
 from graspkit.errors import InputError
-from graspkit.mastery.events import DiagnosticStart, EventType, ExamResult, new_event
+from graspkit.events.types import DiagnosticStart, EventType, ExamResult, new_event
 from graspkit.stores.base import Journal
 from graspkit.tutor.answers import require_same
 from graspkit.tutor.arguments import checked_count, checked_flag, checked_id, past_time

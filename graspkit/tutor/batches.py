@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from graspkit.errors import ConflictError, InputError, suggestion
-from graspkit.mastery.events import Event, Void
+from graspkit.events.types import Event, Void
 from graspkit.stores.base import Journal, Store
 from graspkit.tutor.answers import EVENT_ID, FIELDS, TASK, Given, require_same
 from graspkit.tutor.arguments import checked_id, past_time

@@ -5,11 +5,11 @@ from datetime import datetime
 import attrs
 
 from graspkit.course.policy import BktParameters, MasteryPolicy
+from graspkit.knowledge.model import Validity
 from graspkit.mastery import machine
 from graspkit.mastery.concept_state import concept_state
 from graspkit.mastery.learner import LearnerState
 from graspkit.mastery.machine import Basis, MasteryState
-from graspkit.mastery.model import Validity
 from graspkit.practice.engine import Engine
 from graspkit.values import Value
 

@@ -7,8 +7,8 @@ it to `Timeline.add` -> `Fold.apply` -> `machine.advance`.
 from collections.abc import Callable
 from datetime import UTC, datetime
 
-from graspkit.mastery.events import Event, EventType, ExamStart, derived_event_id, new_event
-from graspkit.mastery.evidence import Assistance
+from graspkit.events.assistance import Assistance
+from graspkit.events.types import Event, EventType, ExamStart, derived_event_id, new_event
 from graspkit.mastery.learner import LearnerState, Overwritten
 from graspkit.mastery.machine import basis, state_at
 from graspkit.practice.engine import Engine

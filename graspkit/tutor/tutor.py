@@ -10,17 +10,18 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from graspkit.course.model import Course
 from graspkit.errors import InputError
+from graspkit.events import exports
+from graspkit.events.types import Event
+from graspkit.knowledge.model import Model, load_model
 from graspkit.mastery.concept_state import ConceptState, concept_state
-from graspkit.mastery.events import Event
 from graspkit.mastery.learner import LearnerState
-from graspkit.mastery.model import Model, load_model
 from graspkit.practice import study_plan
 from graspkit.practice.assembly import build_fold
 from graspkit.practice.engine import Engine
 from graspkit.practice.protocols import FastForward, Selector
 from graspkit.practice.tasks import Task, task_for
 from graspkit.stores import Store, open_store
-from graspkit.tutor import assessing, batches, exports, overviews, voiding
+from graspkit.tutor import assessing, batches, overviews, voiding
 from graspkit.tutor.arguments import Time, checked_count, checked_id, checked_time, id_list
 from graspkit.tutor.explanation import Explanation, explain
 from graspkit.tutor.recorder import Recorder

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from graspkit.errors import InputError, NotFoundError
-from graspkit.mastery.events import Event, EventType, Void, derived_event_id
-from graspkit.mastery.opportunities import effective
+from graspkit.events.opportunities import effective
+from graspkit.events.types import Event, EventType, Void, derived_event_id
 from graspkit.stores.base import Journal, Store
 from graspkit.tutor.arguments import MAX_REASON_LENGTH, checked_id
 from graspkit.tutor.batches import Batch

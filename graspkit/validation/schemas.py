@@ -17,7 +17,7 @@ _FILES: dict[str, type[CourseFile | AcademyFile]] = {"course": CourseFile, "acad
 def json_schema(kind: str) -> dict[str, Any]:
     """The schema of a `course`, an `academy` or an `event`."""
     if kind == "event":
-        from graspkit.mastery.event_json import event_schema
+        from graspkit.events.codec import event_schema
 
         return _DIALECT | event_schema()
     if kind not in _FILES:

@@ -14,9 +14,9 @@ import polars as pl
 
 from graspkit.analysis import read_log, to_xapi
 from graspkit.analysis.logs.writing import write_csv
-from graspkit.mastery.events import Event, EventType
-from graspkit.mastery.evidence import Assistance
-from graspkit.tutor.exports import write_export
+from graspkit.events.assistance import Assistance
+from graspkit.events.exports import write_export
+from graspkit.events.types import Event, EventType
 from tests.benchmarks.harness import Row, seconds, whole_process
 from tests.support import DATA, START
 

@@ -11,7 +11,7 @@ import pytest
 
 import graspkit as gk
 from graspkit.analysis import fit, predict, read_log
-from graspkit.mastery.model import Validity
+from graspkit.knowledge.model import Validity
 from tests.fitting.learners import DIFFICULTIES, table, varied_table
 from tests.support import EXAMPLES, START
 

@@ -12,10 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import graspkit as gk
-from graspkit.practice.diagnostic import Diagnostic
-from graspkit.practice.diagnostic.lanes import CERTAIN
-from graspkit.practice.diagnostic.posterior import SAMPLES, Network, sample
-from graspkit.practice.diagnostic.prior import PROFILES
+from graspkit.assessment.diagnostic import Diagnostic
+from graspkit.assessment.diagnostic.lanes import CERTAIN
+from graspkit.assessment.diagnostic.posterior import SAMPLES, Network, sample
+from graspkit.assessment.diagnostic.prior import PROFILES
 from tests.benchmarks.placement import compare, generated_course, wanderer
 from tests.support import DATA, EXAMPLES, ROOT, START, needs_data
 
@@ -103,7 +103,7 @@ def test_another_process_gives_the_same_assessment():
     answers = [("c3", None, True), ("c20", None, False)]
     script = (
         "from tests.benchmarks.placement import generated_course\n"
-        "from graspkit.practice.diagnostic import Diagnostic\n"
+        "from graspkit.assessment.diagnostic import Diagnostic\n"
         f"print(Diagnostic(generated_course(30, 0)).assess({answers}, (), 9).to_json())"
     )
     env = {**os.environ, "PYTHONHASHSEED": "7"}

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from graspkit.course import Problem, ProblemType, Step, load_course
 from graspkit.errors import DataError, InputError
-from graspkit.practice.grading import grade, present
+from graspkit.grading import grade, present
 from tests.support import DATA, needs_data
 
 

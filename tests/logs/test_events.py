@@ -14,9 +14,9 @@ import graspkit as gk
 from graspkit.analysis import read_log, to_xapi
 from graspkit.analysis.logs.writing import write_csv
 from graspkit.course.loading import parse_course
-from graspkit.mastery.events import Event, EventType, TaskKind, Void
-from graspkit.mastery.evidence import ANSWER_LEVELS, Assistance
-from graspkit.mastery.opportunities import effective
+from graspkit.events.assistance import ANSWER_LEVELS, Assistance
+from graspkit.events.opportunities import effective
+from graspkit.events.types import Event, EventType, TaskKind, Void
 from tests.logs.helpers import column, dropped, refusal, rows
 from tests.support import START
 

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 import graspkit as gk
 from graspkit.course import BktParameters
+from graspkit.events.exports import read_export
 from graspkit.simulation import AfmLearners, BktLearners, simulate
-from graspkit.tutor.exports import read_export
 from tests.simulation.pools import FAMILIES, LYNNETTE, course_of, generated
 from tests.support import DATA, EXAMPLES, needs_data
 

@@ -9,8 +9,8 @@ from graspkit.analysis.fitting.rows import Floats, Integers, Rows, by_answer, un
 from graspkit.analysis.fitting.trace import Trace
 from graspkit.course.policy import BktParameters
 from graspkit.errors import InputError
-from graspkit.mastery.evidence import ANSWER_LEVELS, Assistance
-from graspkit.mastery.extended import Weights
+from graspkit.events.assistance import ANSWER_LEVELS, Assistance
+from graspkit.knowledge.extended import Weights
 
 Parameters = Mapping[str, BktParameters]  # by concept
 

@@ -11,7 +11,7 @@ from graspkit.analysis.fitting.rows import Floats, parameter_table, rounded
 from graspkit.analysis.fitting.scoring import Estimates, estimate
 from graspkit.analysis.fitting.space import Space
 from graspkit.course.policy import BktParameters
-from graspkit.mastery.model import ConceptFit
+from graspkit.knowledge.model import ConceptFit
 
 # Called with the share of the work that is done, from 0 to 1.
 Progress = Callable[[float], object]

@@ -14,7 +14,7 @@ from graspkit.course.loading import open_document
 from graspkit.course.policy import BktParameters
 from graspkit.course.yaml_reader import read_text
 from graspkit.errors import DataError
-from graspkit.mastery.model import Model, as_model
+from graspkit.knowledge.model import Model, as_model
 
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _ALIAS = re.compile(r"\s*:\s*\*[^\s,\]}]+")

@@ -11,7 +11,7 @@ from numba.core.caching import FunctionCache
 from numba.core.runtime.nrt import rtsys
 from numba.extending import register_jitable
 
-from graspkit.mastery import bkt, extended
+from graspkit.knowledge import bkt, extended
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 

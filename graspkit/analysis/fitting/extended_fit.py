@@ -23,7 +23,7 @@ from graspkit.analysis.fitting.regression import (
 from graspkit.analysis.fitting.rows import Floats, Integers, Rows, rounded, unaided_right
 from graspkit.analysis.fitting.walk import EXPECTING, Items, coefficients_of, walk
 from graspkit.course.policy import BktParameters
-from graspkit.mastery.extended import Extended, Trend, Weights
+from graspkit.knowledge.extended import Extended, Trend, Weights
 
 # These were chosen by cross-validation on six public logs. A weight is where a fit starts, and
 # what it is shrunk toward: a small log gives about these.

@@ -17,7 +17,7 @@ from graspkit.analysis.fitting.walk import items_of
 from graspkit.analysis.logs.log import Log
 from graspkit.analysis.logs.reading import LogSource, read_log
 from graspkit.errors import DataError, InputError, suggestion
-from graspkit.mastery.model import Model
+from graspkit.knowledge.model import Model
 
 MODELS = ("bkt", "extended", "afm")
 _BKT_SHARE = 0.1  # of the time that an extended fit takes

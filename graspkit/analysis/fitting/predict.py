@@ -10,7 +10,7 @@ from graspkit.analysis.fitting.walk import items_of, walk
 from graspkit.analysis.logs.log import Log
 from graspkit.analysis.logs.reading import LogSource, read_log
 from graspkit.errors import DataError
-from graspkit.mastery.model import Model, as_model
+from graspkit.knowledge.model import Model, as_model
 
 
 def predict(model: Model | str | os.PathLike[str], log: "Log | LogSource") -> pl.DataFrame:

@@ -11,7 +11,7 @@ import numpy as np
 
 from graspkit.analysis.fitting.compiled import kernel
 from graspkit.analysis.fitting.rows import Floats, Integers
-from graspkit.mastery.extended import logistic
+from graspkit.knowledge.extended import logistic
 
 _MAX_STEPS, _MAX_DIRECTIONS = 50, 100
 _EXACTNESS = 0.01  # a step is solved until this share of its squared residual is left

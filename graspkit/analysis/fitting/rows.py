@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from graspkit.analysis.logs.log import Log
 from graspkit.course.policy import BktParameters, PluginChoice
-from graspkit.mastery.evidence import ANSWER_LEVELS, EvidenceRule, Strict
-from graspkit.mastery.extended import Weights
+from graspkit.events.assistance import ANSWER_LEVELS
+from graspkit.knowledge.extended import Weights
+from graspkit.mastery.evidence import EvidenceRule, Strict
 from graspkit.mastery.rules import checked_weights
 from graspkit.plugins import Group, build
 

@@ -22,9 +22,9 @@ from graspkit.analysis.fitting.rows import (
 )
 from graspkit.analysis.logs.log import Log
 from graspkit.course.policy import BktParameters
-from graspkit.mastery import bkt
-from graspkit.mastery.extended import Weights
-from graspkit.mastery.model import Model
+from graspkit.knowledge import bkt
+from graspkit.knowledge.extended import Weights
+from graspkit.knowledge.model import Model
 
 
 class Trace(NamedTuple):

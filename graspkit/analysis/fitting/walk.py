@@ -20,8 +20,8 @@ from graspkit.analysis.fitting.rows import (
     parameter_table,
 )
 from graspkit.analysis.logs.log import Log
-from graspkit.mastery import bkt
-from graspkit.mastery.extended import Extended, Trend, absence, fade, lead, logistic, logit
+from graspkit.knowledge import bkt
+from graspkit.knowledge.extended import Extended, Trend, absence, fade, lead, logistic, logit
 
 # The features of an opportunity: these four, the learner's trends, then the concepts' trends.
 _INTERCEPT, _BKT, _FIRST, _GAP = range(4)

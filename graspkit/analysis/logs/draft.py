@@ -11,9 +11,9 @@ from graspkit.analysis.logs.log import KIND, LEVEL, Dropped, Log, LogFormat
 from graspkit.analysis.logs.tags import Tags
 from graspkit.analysis.logs.times import TIME
 from graspkit.errors import DataError
-from graspkit.mastery.events import EventType, new_event
-from graspkit.mastery.evidence import ANSWER_LEVELS, Assistance
-from graspkit.mastery.opportunities import summed
+from graspkit.events.assistance import ANSWER_LEVELS, Assistance
+from graspkit.events.opportunities import summed
+from graspkit.events.types import EventType, new_event
 
 NO_LEARNER = "no learner"
 NO_CONCEPT = "no concept"

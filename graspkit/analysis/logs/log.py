@@ -7,8 +7,8 @@ from typing import Any
 import attrs
 import polars as pl
 
-from graspkit.mastery.events import TaskKind
-from graspkit.mastery.evidence import ANSWER_LEVELS, Assistance
+from graspkit.events.assistance import ANSWER_LEVELS, Assistance
+from graspkit.events.types import TaskKind
 from graspkit.values import Value, plain
 
 LEVEL = pl.Enum([level.value for level in ANSWER_LEVELS])

@@ -19,7 +19,7 @@ from graspkit.errors import InputError
 
 if TYPE_CHECKING:
     from graspkit.course.model import Course
-    from graspkit.mastery.events import Event
+    from graspkit.events.types import Event
     from graspkit.stores import Store
     from graspkit.tutor.tutor import Tutor
 

@@ -14,9 +14,9 @@ from graspkit.analysis.logs.text import File
 from graspkit.course.loading import load_course
 from graspkit.course.model import Course
 from graspkit.errors import DataError, InputError, needs_extra
-from graspkit.mastery.events import Event
+from graspkit.events.exports import SNAPSHOT_FORMAT, read_snapshot
+from graspkit.events.types import Event
 from graspkit.stores import Store
-from graspkit.tutor.exports import SNAPSHOT_FORMAT, read_snapshot
 from graspkit.tutor.tutor import Tutor
 
 

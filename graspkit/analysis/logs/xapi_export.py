@@ -9,8 +9,8 @@ from uuid import NAMESPACE_URL, uuid5
 
 from graspkit.analysis.logs import xapi_terms as terms
 from graspkit.errors import InputError
-from graspkit.mastery.events import Event, EventType, Void
-from graspkit.mastery.opportunities import opportunity_key
+from graspkit.events.opportunities import opportunity_key
+from graspkit.events.types import Event, EventType, Void
 from graspkit.values import plain
 
 Statement = dict[str, Any]

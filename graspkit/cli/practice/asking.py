@@ -7,8 +7,8 @@ from string import ascii_lowercase
 from graspkit.cli.practice.terminal import Terminal
 from graspkit.course.answers import TRUTHS, AnswerKey
 from graspkit.course.model import ProblemType, Step
-from graspkit.practice.grading import Answer, ProblemView
-from graspkit.practice.grading.marking import right_answer
+from graspkit.grading import Answer, ProblemView
+from graspkit.grading.marking import right_answer
 
 _SEPARATORS = re.compile(r"[\s,;.)]+")
 _YES_OR_NO = {**TRUTHS, "t": True, "y": True, "f": False, "n": False}

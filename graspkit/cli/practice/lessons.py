@@ -7,7 +7,7 @@ from typing import Any
 
 from graspkit.course.lessons import lesson_file
 from graspkit.course.model import Concept, Course, KnowledgePoint
-from graspkit.mastery.events import Event, TaskKind
+from graspkit.events.types import Event, TaskKind
 from graspkit.practice.tasks import Task
 
 

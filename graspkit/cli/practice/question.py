@@ -7,9 +7,9 @@ from graspkit.cli.practice import asking
 from graspkit.cli.practice.terminal import Terminal
 from graspkit.course.answers import answer_key
 from graspkit.course.model import ProblemType, Step
-from graspkit.mastery.events import TESTS, TaskKind
-from graspkit.mastery.evidence import ANSWER_LEVELS, Assistance
-from graspkit.practice.grading import grade, present
+from graspkit.events.assistance import ANSWER_LEVELS, Assistance
+from graspkit.events.types import TESTS, TaskKind
+from graspkit.grading import grade, present
 from graspkit.practice.tasks import Task
 
 COMMANDS = {

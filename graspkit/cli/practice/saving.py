@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from graspkit.errors import DataError, GraspkitError, InputError
+from graspkit.events.exports import write_export
+from graspkit.events.types import Event
 from graspkit.files import replacing
-from graspkit.mastery.events import Event
 from graspkit.tutor import Tutor
-from graspkit.tutor.exports import write_export
 
 
 class SavedProgress:

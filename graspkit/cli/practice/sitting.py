@@ -9,8 +9,8 @@ from graspkit.cli.practice.lessons import Lessons
 from graspkit.cli.practice.question import COMMANDS, Question
 from graspkit.cli.practice.saving import SavedProgress
 from graspkit.cli.practice.terminal import Terminal
-from graspkit.mastery.events import DiagnosticResult, Event, ExamResult, TaskKind
-from graspkit.mastery.evidence import Assistance
+from graspkit.events.assistance import Assistance
+from graspkit.events.types import DiagnosticResult, Event, ExamResult, TaskKind
 from graspkit.mastery.machine import Basis, MasteryState
 from graspkit.practice.tasks import Task
 from graspkit.tutor import RecordResult, Tutor

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import sqlalchemy as sa
 
-from graspkit.mastery.events import Event
+from graspkit.events.types import Event
 from graspkit.stores.base import Journal
 from graspkit.stores.sql.loading import Folded
 from graspkit.stores.sql.logs import Logs

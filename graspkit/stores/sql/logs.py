@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from graspkit.mastery.events import Event
+from graspkit.events.types import Event
 from graspkit.stores.sql.queries import Queries
 from graspkit.stores.sql.rows import STAMP, to_event
 

@@ -8,10 +8,10 @@ from hashlib import blake2b
 from typing import Any
 
 from graspkit.errors import StoreError
-from graspkit.mastery import events
-from graspkit.mastery.events import EVENT_VERSION, Event, EventType, TaskKind
-from graspkit.mastery.evidence import Assistance
-from graspkit.mastery.opportunities import opportunity_key
+from graspkit.events import types as events
+from graspkit.events.assistance import Assistance
+from graspkit.events.opportunities import opportunity_key
+from graspkit.events.types import EVENT_VERSION, Event, EventType, TaskKind
 from graspkit.stores.failures import StoreVersionError
 
 Row = Sequence[Any]

@@ -7,7 +7,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from graspkit.mastery.events import TaskKind
+from graspkit.events.types import TaskKind
 from graspkit.mastery.fold import Fold
 from graspkit.mastery.learner import Begun, DiagnosticRun, ExamRun, Position, Programme, TestAnswer
 from graspkit.mastery.machine import Record

@@ -9,7 +9,7 @@ from functools import partial
 import sqlalchemy as sa
 
 from graspkit.errors import InputError
-from graspkit.mastery.events import Event
+from graspkit.events.types import Event
 from graspkit.mastery.fold import Fold
 from graspkit.mastery.learner import LearnerState
 from graspkit.stores.base import Journal, Store

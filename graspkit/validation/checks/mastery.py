@@ -12,8 +12,9 @@ from graspkit.course.findings import quoted
 from graspkit.course.model import Concept, ProblemType
 from graspkit.course.policy import PluginChoice, Policy
 from graspkit.errors import GraspkitError
+from graspkit.events.assistance import Assistance
 from graspkit.mastery import machine
-from graspkit.mastery.evidence import Assistance, EvidenceRule, Strict
+from graspkit.mastery.evidence import EvidenceRule, Strict
 from graspkit.mastery.memory import NoDecay
 from graspkit.mastery.rules import Rules
 from graspkit.plugins import Group, build

@@ -11,8 +11,8 @@ from graspkit.analysis.fitting.rows import GUESS, SLIP, Floats, names, parameter
 from graspkit.analysis.fitting.trace import trace
 from graspkit.analysis.logs.log import Log
 from graspkit.course.policy import BktParameters
-from graspkit.mastery import bkt
-from graspkit.mastery.events import TaskKind
+from graspkit.events.types import TaskKind
+from graspkit.knowledge import bkt
 
 _PAIR = ["learner", "concept"]
 _REFITS = pl.col("^refit .*$")

@@ -7,7 +7,7 @@ import attrs
 
 from graspkit.analysis.auditing.intervals import FEWEST_LEARNERS, Estimate
 from graspkit.errors import DataError, InputError
-from graspkit.mastery.model import Model, Validity
+from graspkit.knowledge.model import Model, Validity
 from graspkit.values import NOT_IN_JSON, Value
 
 VALIDITY_VERSION = 1

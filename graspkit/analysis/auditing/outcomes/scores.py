@@ -8,7 +8,7 @@ import polars as pl
 from graspkit.analysis.fitting.rows import rows_of, unaided_right
 from graspkit.analysis.logs.log import Log
 from graspkit.errors import DataError
-from graspkit.mastery.events import TaskKind
+from graspkit.events.types import TaskKind
 
 CHECKS = "check tasks"
 

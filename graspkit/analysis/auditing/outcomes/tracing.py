@@ -9,8 +9,8 @@ from graspkit.analysis.fitting.rows import Evidence, tabulate
 from graspkit.analysis.logs.log import Log
 from graspkit.course.policy import BktParameters
 from graspkit.errors import DataError
-from graspkit.mastery.extended import Weights
-from graspkit.mastery.model import Model
+from graspkit.knowledge.extended import Weights
+from graspkit.knowledge.model import Model
 
 REFITS = 10
 

@@ -33,8 +33,8 @@ from graspkit.analysis.logs.opening import TableSource
 from graspkit.analysis.logs.reading import LogSource, read_log
 from graspkit.analysis.logs.table import Spelling, listed
 from graspkit.errors import DataError, InputError
-from graspkit.mastery.events import TaskKind
-from graspkit.mastery.model import Model, load_model
+from graspkit.events.types import TaskKind
+from graspkit.knowledge.model import Model, load_model
 
 
 def validity(

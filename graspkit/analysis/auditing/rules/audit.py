@@ -20,7 +20,7 @@ from graspkit.analysis.logs.log import Log
 from graspkit.analysis.logs.reading import LogSource, read_log
 from graspkit.course.policy import BktParameters
 from graspkit.errors import DataError, InputError
-from graspkit.mastery.evidence import ANSWER_LEVELS, Assistance
+from graspkit.events.assistance import ANSWER_LEVELS, Assistance
 
 
 def audit(

@@ -7,7 +7,7 @@ from graspkit.analysis.auditing.pairs import Pairs
 from graspkit.analysis.auditing.rules.result import EarlyClaims, LaterWork, ThreeCorrect
 from graspkit.analysis.auditing.rules.scoring import HINTED
 from graspkit.analysis.fitting.rows import Floats, Integers
-from graspkit.mastery.evidence import Assistance
+from graspkit.events.assistance import Assistance
 
 
 def early_claims(

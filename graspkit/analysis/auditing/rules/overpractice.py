@@ -9,7 +9,7 @@ from graspkit.analysis.auditing.rules.scoring import STRICT
 from graspkit.analysis.fitting.rows import names, tabulate, unaided_right
 from graspkit.analysis.fitting.trace import trace
 from graspkit.analysis.logs.log import Log
-from graspkit.mastery.events import TaskKind
+from graspkit.events.types import TaskKind
 
 _ASSESSMENTS = [TaskKind.DIAGNOSTIC.value, TaskKind.EXAM.value, TaskKind.CHECK.value]
 # These revisit mastered concepts on purpose.

@@ -14,7 +14,7 @@ from graspkit.analysis.fitting.metrics import auc, score
 from graspkit.analysis.fitting.rows import Floats, Integers, rows_of, tabulate, unaided_right
 from graspkit.analysis.fitting.trace import Trace, trace
 from graspkit.analysis.logs.log import Log
-from graspkit.mastery.evidence import Assistance
+from graspkit.events.assistance import Assistance
 
 STRICT, BASE_RATE = "strict", "base_rate"
 LENIENT = ("face_value", "tempered", "unaided_only")

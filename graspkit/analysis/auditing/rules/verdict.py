@@ -6,7 +6,7 @@ from graspkit.analysis.auditing.intervals import FEWEST_LEARNERS
 from graspkit.analysis.auditing.rules.result import Audit
 from graspkit.analysis.auditing.rules.scoring import LENIENT, STRICT
 from graspkit.analysis.auditing.wording import counted, figure
-from graspkit.mastery.evidence import ASSISTED
+from graspkit.events.assistance import ASSISTED
 
 _FACE_VALUE = "face_value"
 _PLAINLY = {

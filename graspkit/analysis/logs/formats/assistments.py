@@ -14,7 +14,7 @@ from graspkit.analysis.logs.numbers import MISSING
 from graspkit.analysis.logs.roles import Meaning
 from graspkit.analysis.logs.table import Table
 from graspkit.analysis.logs.tags import Tags
-from graspkit.mastery.evidence import Assistance
+from graspkit.events.assistance import Assistance
 
 _NAMES = {
     "learner": ("user_id",),

@@ -9,7 +9,7 @@ from graspkit.analysis.logs.draft import MAX_COUNT
 from graspkit.analysis.logs.log import LEVEL
 from graspkit.analysis.logs.roles import Meaning
 from graspkit.analysis.logs.table import Table, option
-from graspkit.mastery.evidence import Assistance
+from graspkit.events.assistance import Assistance
 
 _YES = ("true", "yes", "y", "t", "correct", "right", "pass", "passed")
 _NO = ("false", "no", "n", "f", "incorrect", "wrong", "fail", "failed")

@@ -15,7 +15,7 @@ from graspkit.analysis.logs.table import Table, folded, is_zone, listed
 from graspkit.analysis.logs.tags import Tags
 from graspkit.analysis.logs.times import LOCAL_TIME, in_utc
 from graspkit.errors import DataError
-from graspkit.mastery.evidence import Assistance
+from graspkit.events.assistance import Assistance
 
 _SHARED = {
     "learner": ("Anon Student Id",),

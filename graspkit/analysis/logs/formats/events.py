@@ -19,8 +19,8 @@ from graspkit.analysis.logs.tags import Tags, split
 from graspkit.analysis.logs.times import TIME
 from graspkit.course.model import Course
 from graspkit.errors import DataError
-from graspkit.mastery.events import EVENT_VERSION, Event, EventType, Void
-from graspkit.tutor.exports import EXPORT_FORMAT, EXPORT_VERSION
+from graspkit.events.exports import EXPORT_FORMAT, EXPORT_VERSION
+from graspkit.events.types import EVENT_VERSION, Event, EventType, Void
 
 _OPTIONAL = ("problem", "step", "task", "kind", "opportunity", "detail", "version")
 _HEADER = ("format", "events")

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
+from graspkit.course.catalog import Catalog
 from graspkit.course.model import Course
-from graspkit.mastery.catalog import Catalog
 
 
 class Naming:

@@ -25,7 +25,7 @@ from graspkit.analysis.logs.roles import NAMES, Meaning, column_option
 from graspkit.analysis.logs.table import Table, folded
 from graspkit.analysis.logs.tags import Tags
 from graspkit.errors import DataError
-from graspkit.mastery.evidence import Assistance
+from graspkit.events.assistance import Assistance
 
 
 def read_plain(table: Table, meaning: Meaning) -> Log:

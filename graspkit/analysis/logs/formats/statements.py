@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from graspkit.analysis.logs import xapi_terms as terms
 from graspkit.analysis.logs.records import Record
 from graspkit.errors import DataError
-from graspkit.mastery.evidence import Assistance
+from graspkit.events.assistance import Assistance
 
 _ATTEMPT = "http://id.tincanapi.com/extension/attempt-id"
 _QUESTIONS = ("cmi.interaction", "question")

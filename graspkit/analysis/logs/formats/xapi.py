@@ -24,7 +24,7 @@ from graspkit.analysis.logs.roles import Meaning
 from graspkit.analysis.logs.table import Spelling
 from graspkit.analysis.logs.tags import Tags
 from graspkit.course.model import Course
-from graspkit.mastery.evidence import Assistance
+from graspkit.events.assistance import Assistance
 
 # After this long, or after another problem, an answer that follows a wrong one starts afresh.
 LONGEST_PAUSE = timedelta(hours=1)

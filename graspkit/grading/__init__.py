@@ -4,7 +4,7 @@
 typed texts are the same answer.
 """
 
-from graspkit.practice.grading.marking import Answer, Grade, grade
-from graspkit.practice.grading.presenting import ProblemView, present
+from graspkit.grading.marking import Answer, Grade, grade
+from graspkit.grading.presenting import ProblemView, present
 
 __all__ = ["Answer", "Grade", "ProblemView", "grade", "present"]

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from operator import attrgetter
 
-from graspkit.mastery.events import Event, Void
-from graspkit.mastery.evidence import after_failed_try
+from graspkit.events.assistance import after_failed_try
+from graspkit.events.types import Event, Void
 
 
 def opportunity_key(event: Event) -> str | None:

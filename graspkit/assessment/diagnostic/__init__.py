@@ -4,6 +4,6 @@
 picks what to ask, and `assessment` decides when to stop. `lanes` is the arithmetic they run on.
 """
 
-from graspkit.practice.diagnostic.assessment import Assessment, Diagnostic
+from graspkit.assessment.diagnostic.assessment import Assessment, Diagnostic
 
 __all__ = ["Assessment", "Diagnostic"]

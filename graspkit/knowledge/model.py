@@ -10,7 +10,7 @@ import attrs
 from graspkit.course.policy import BktParameters, PluginChoice
 from graspkit.errors import InputError
 from graspkit.files import replacing
-from graspkit.mastery.extended import Extended, Weights
+from graspkit.knowledge.extended import Extended, Weights
 from graspkit.values import Value, to_json
 
 MODEL_FORMAT = "graspkit-model"
@@ -106,7 +106,7 @@ class Model(Value):
 
 def load_model(path: str | os.PathLike[str]) -> Model:
     """Read and check a file that `Model.save` wrote."""
-    from graspkit.mastery.model_file import read_model  # only loading pays for pydantic
+    from graspkit.knowledge.model_file import read_model  # only loading pays for pydantic
 
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"Give a fitted bkt or extended model, or its path, not {path!r:.60}.")

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from graspkit.errors import DataError, InputError
-from graspkit.mastery.events import Event
+from graspkit.events.types import Event
 from graspkit.values import to_json
 
 EXPORT_FORMAT, EXPORT_VERSION = "graspkit-learner", 1
@@ -22,7 +22,7 @@ def write_export(learner: str, events: Sequence[Event]) -> str:
 
 
 def read_export(text: str | Iterable[str]) -> list[Event]:
-    from graspkit.mastery.event_json import event_from_json  # its models are slow to define
+    from graspkit.events.codec import event_from_json  # its models are slow to define
 
     if isinstance(text, bytes) or not isinstance(text, Iterable):
         raise InputError(f"Pass the export's text or its open file, not {type(text).__name__}.")
@@ -63,7 +63,7 @@ def write_snapshot(learner: str, events: Sequence[Event]) -> str:
 
 
 def read_snapshot(text: str) -> list[Event]:
-    from graspkit.mastery.event_json import event_from_json
+    from graspkit.events.codec import event_from_json
 
     if not isinstance(text, str):
         raise InputError(f"Pass the text that snapshot() gave, not {type(text).__name__}.")

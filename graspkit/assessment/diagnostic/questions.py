@@ -4,8 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from graspkit.assessment.diagnostic.posterior import SAMPLES
 from graspkit.course.model import Concept, Course, ProblemType, Step
-from graspkit.practice.diagnostic.posterior import SAMPLES
 
 # No single answer is taken as proof, whatever the course's parameters say.
 _LEAST_NOISE = 0.02

@@ -16,8 +16,8 @@ from operator import add, itemgetter
 from random import Random
 from typing import NamedTuple
 
-from graspkit.practice.diagnostic.lanes import CERTAIN, Lanes
-from graspkit.practice.diagnostic.prior import PROFILES
+from graspkit.assessment.diagnostic.lanes import CERTAIN, Lanes
+from graspkit.assessment.diagnostic.prior import PROFILES
 
 _CHAINS = 256
 _WARM_UP = 2

@@ -18,8 +18,8 @@ from types import MappingProxyType
 import attrs
 
 from graspkit.course.policy import BktParameters
-from graspkit.mastery import bkt
-from graspkit.mastery.evidence import Assistance, Strict
+from graspkit.events.assistance import ASSISTED, Assistance
+from graspkit.knowledge import bkt
 from graspkit.values import NOT_IN_JSON, Value
 
 # What is kept of a history; empty until something is seen. Both kinds begin with (surprise,
@@ -124,7 +124,7 @@ class Extended(Value):
         if assistance is Assistance.SYSTEM:
             return learner, tuple(running for _, running in concepts)
         expected = logistic(self._expected(learner, concepts, problem, step))
-        outcome = Strict().weigh(correct, assistance) or 0.0
+        outcome = float(correct and assistance not in ASSISTED)
         weight = self.weights[assistance][correct]
         count = learner[-1] + 1.0 if learner else 1.0
         after = []

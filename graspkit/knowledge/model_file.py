@@ -10,9 +10,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from graspkit.course.inheritance import degeneracy
 from graspkit.course.policy import BktParameters, PluginChoice
 from graspkit.errors import DataError, InputError
-from graspkit.mastery.evidence import ANSWER_LEVELS, Assistance
-from graspkit.mastery.extended import Extended, Trend, Weights
-from graspkit.mastery.model import MODEL_FORMAT, MODEL_VERSION, ConceptFit, Model, Validity
+from graspkit.events.assistance import ANSWER_LEVELS, Assistance
+from graspkit.knowledge.extended import Extended, Trend, Weights
+from graspkit.knowledge.model import MODEL_FORMAT, MODEL_VERSION, ConceptFit, Model, Validity
 
 MAX_BYTES = 512 * 2**20
 

@@ -16,8 +16,8 @@ from graspkit.course.answers import (
 )
 from graspkit.course.model import Problem, ProblemType, Step
 from graspkit.errors import InputError
-from graspkit.practice.grading.blanks import fills_blank
-from graspkit.practice.grading.presenting import Seed, shown_options, step_and_key
+from graspkit.grading.blanks import fills_blank
+from graspkit.grading.presenting import Seed, shown_options, step_and_key
 from graspkit.values import Value
 
 # An option is its text or, given the seed, its index in the view.

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import attrs
 
-from graspkit.mastery.evidence import Assistance
+from graspkit.events.assistance import Assistance
 from graspkit.values import Value, plain, to_json
 
 EVENT_VERSION = 1

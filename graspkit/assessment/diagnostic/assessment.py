@@ -7,17 +7,17 @@ from types import MappingProxyType
 
 import attrs
 
-from graspkit.course.model import Course
-from graspkit.mastery.catalog import Catalog
-from graspkit.practice.diagnostic.lanes import CERTAIN
-from graspkit.practice.diagnostic.posterior import SAMPLES, Network, sample
-from graspkit.practice.diagnostic.prior import PROFILES, chances_by_profile
-from graspkit.practice.diagnostic.questions import (
+from graspkit.assessment.diagnostic.lanes import CERTAIN
+from graspkit.assessment.diagnostic.posterior import SAMPLES, Network, sample
+from graspkit.assessment.diagnostic.prior import PROFILES, chances_by_profile
+from graspkit.assessment.diagnostic.questions import (
     Question,
     most_informative,
     question,
     questions_by_concept,
 )
+from graspkit.course.catalog import Catalog
+from graspkit.course.model import Course
 from graspkit.values import Value
 
 Answer = tuple[str, str | None, bool]  # concept, problem, right

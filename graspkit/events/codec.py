@@ -15,9 +15,9 @@ from pydantic import (
 )
 
 from graspkit.errors import DataError
-from graspkit.mastery import events
-from graspkit.mastery.events import EVENT_VERSION, MAX_ID_LENGTH, Event, EventType, TaskKind
-from graspkit.mastery.evidence import Assistance
+from graspkit.events import types as events
+from graspkit.events.assistance import Assistance
+from graspkit.events.types import EVENT_VERSION, MAX_ID_LENGTH, Event, EventType, TaskKind
 
 Text = Annotated[str, Field(min_length=1, pattern=r"^[^\x00]*$")]
 Id = Annotated[Text, Field(max_length=MAX_ID_LENGTH)]

@@ -10,8 +10,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 
+from graspkit.assessment.diagnostic.lanes import CERTAIN
 from graspkit.course.model import Course
-from graspkit.practice.diagnostic.lanes import CERTAIN
 
 PROFILES = 256
 _POSITIONS = 32

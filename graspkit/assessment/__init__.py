@@ -1,0 +1,1 @@
+"""Diagnostics, exams and checks: their state, papers and marks."""

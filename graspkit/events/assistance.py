@@ -1,0 +1,24 @@
+"""The help behind an answer, and how it adds up over several tries."""
+
+from enum import StrEnum
+
+
+class Assistance(StrEnum):
+    """The help behind an answer, from least to most."""
+
+    NONE = "none"
+    UNKNOWN = "unknown"  # not recorded: the outcome stands, but proves no unaided work
+    RETRY = "retry"
+    HINT = "hint"
+    EXAMPLE = "example"  # more than a hint: a worked example, scaffolding, a teacher, a chatbot
+    ANSWER = "answer"  # the answer was shown
+    SYSTEM = "system"  # a fast-forwarded step: never evidence
+
+
+ANSWER_LEVELS: tuple[Assistance, ...] = tuple(Assistance)[:-1]
+ASSISTED = frozenset({Assistance.RETRY, Assistance.HINT, Assistance.EXAMPLE, Assistance.ANSWER})
+
+
+def after_failed_try(so_far: Assistance, this_try: Assistance) -> Assistance:
+    """The level of an opportunity that is tried again: the highest used, and at least `retry`."""
+    return max(so_far, this_try, Assistance.RETRY, key=ANSWER_LEVELS.index)
