@@ -59,7 +59,7 @@ class Assessments:
     def _diagnostic(self) -> "Diagnostic":
         from graspkit.assessment.diagnostic import Diagnostic
 
-        return Diagnostic(self._catalog.course)
+        return Diagnostic(self._catalog, self._fold.fitted.parameters)
 
     def _assessment(self, run: DiagnosticRun) -> "Assessment":
         return self._diagnostic.assess(run.answers, run.known, run.max_questions)

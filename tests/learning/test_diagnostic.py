@@ -16,10 +16,16 @@ from graspkit.assessment.diagnostic import Diagnostic
 from graspkit.assessment.diagnostic.lanes import CERTAIN
 from graspkit.assessment.diagnostic.posterior import SAMPLES, Network, sample
 from graspkit.assessment.diagnostic.prior import PROFILES
+from graspkit.course.catalog import Catalog
 from tests.benchmarks.placement import compare, generated_course, wanderer
 from tests.support import DATA, EXAMPLES, ROOT, START, needs_data
 
 GENERATED = generated_course(30, seed=0)
+
+
+def diagnostic_of(course):
+    catalog = Catalog(course)
+    return Diagnostic(catalog, [concept.policy.bkt for concept in catalog.concepts])
 
 
 def chain(size, diagnostic="{}"):
@@ -61,7 +67,7 @@ def test_samples_match_the_exact_posterior(evidence):
 @settings(max_examples=25)
 @given(st.lists(st.tuples(st.sampled_from(GENERATED.order), st.none(), st.booleans()), max_size=40))
 def test_no_concept_is_likelier_than_its_prerequisite(answers):
-    p = Diagnostic(GENERATED).assess(answers, (), 60).p_learned
+    p = diagnostic_of(GENERATED).assess(answers, (), 60).p_learned
     assert all(0 < p[after] <= p[before] < 1 for before, after in GENERATED.graph.edges)
 
 
@@ -102,13 +108,12 @@ def test_it_repeats_no_problem_and_passes_over_what_is_mastered():
 def test_another_process_gives_the_same_assessment():
     answers = [("c3", None, True), ("c20", None, False)]
     script = (
-        "from tests.benchmarks.placement import generated_course\n"
-        "from graspkit.assessment.diagnostic import Diagnostic\n"
-        f"print(Diagnostic(generated_course(30, 0)).assess({answers}, (), 9).to_json())"
+        "from tests.learning.test_diagnostic import GENERATED, diagnostic_of\n"
+        f"print(diagnostic_of(GENERATED).assess({answers}, (), 9).to_json())"
     )
     env = {**os.environ, "PYTHONHASHSEED": "7"}
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, env=env, text=True)
-    assert printed.strip() == Diagnostic(GENERATED).assess(answers, (), 9).to_json()
+    assert printed.strip() == diagnostic_of(GENERATED).assess(answers, (), 9).to_json()
 
 
 def test_it_beats_graspfuls_method_on_a_generated_course():

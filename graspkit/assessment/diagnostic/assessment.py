@@ -1,8 +1,8 @@
 """One turn of a diagnostic: the answers so far in; the estimates and the next question out."""
 
 import math
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache, partial
 from types import MappingProxyType
 
 import attrs
@@ -17,7 +17,7 @@ from graspkit.assessment.diagnostic.questions import (
     questions_by_concept,
 )
 from graspkit.course.catalog import Catalog
-from graspkit.course.model import Course
+from graspkit.course.policy import BktParameters
 from graspkit.values import Value
 
 Answer = tuple[str, str | None, bool]  # concept, problem, right
@@ -44,49 +44,73 @@ class Assessment(Value):
 class Diagnostic:
     """A course's diagnostic. It keeps nothing about learners, so threads may share one."""
 
-    def __init__(self, course: Course) -> None:
-        self._course = course
-
-    @cached_property
-    def _numbers(self) -> dict[str, int]:
-        return {name: number for number, name in enumerate(self._course.order)}
-
-    @cached_property
-    def _network(self) -> Network:
-        concepts, number = self._course.concepts, self._numbers.__getitem__
-        return Network(
-            [tuple(map(number, concepts[name].prerequisites)) for name in self._course.order],
-            chances_by_profile(self._course, Catalog(self._course).unlocks),
-        )
-
-    @cached_property
-    def _questions(self) -> dict[str, dict[str, Question]]:
-        return questions_by_concept(self._course)
+    def __init__(self, catalog: Catalog, parameters: Sequence[BktParameters]) -> None:
+        self._scope = lru_cache(maxsize=32)(partial(_Scope, catalog, parameters))
 
     def assess(
-        self, answers: Sequence[Answer], known: Sequence[Practised], max_questions: int
+        self,
+        answers: Sequence[Answer],
+        known: Sequence[Practised],
+        max_questions: int,
+        among: Iterable[str] = (),
+        allowed: Callable[[str, str | None], bool] | None = None,
     ) -> Assessment:
         """Where the diagnostic stands. The same arguments give the same result in any process.
 
-        `known` holds the concepts the learner had practised before it began. Concepts that have
-        since left the course are passed over.
+        `known` holds the concepts the learner had practised before it began. `among` limits it to
+        some concepts. `allowed` says which questions may be asked now, and changes nothing else.
         """
+        return self._scope(tuple(among)).assess(answers, known, max_questions, allowed)
+
+
+class _Scope:
+    def __init__(
+        self, catalog: Catalog, parameters: Sequence[BktParameters], among: tuple[str, ...]
+    ) -> None:
+        found = {catalog.concept_at[name] for name in among if name in catalog.concept_at}
+        positions = sorted(found) if among else range(len(catalog.concepts))
+        concepts = [catalog.concepts[position] for position in positions]
+        self._course = catalog.course
+        self._order = [concept.id for concept in concepts]
+        self._numbers = numbers = {name: number for number, name in enumerate(self._order)}
+        self._bkt = {catalog.concepts[position].id: parameters[position] for position in positions}
+        chances = chances_by_profile(catalog.course, catalog.unlocks)
+        self._network = Network(
+            [
+                tuple(numbers[p] for p in concept.prerequisites if p in numbers)
+                for concept in concepts
+            ],
+            [chances[position] for position in positions],
+        )
+        self._questions = questions_by_concept(catalog.course, self._bkt)
+
+    def assess(
+        self,
+        answers: Sequence[Answer],
+        known: Sequence[Practised],
+        max_questions: int,
+        allowed: Callable[[str, str | None], bool] | None,
+    ) -> Assessment:
         known = [practised for practised in known if practised[0] in self._numbers]
         claimed = {name for name, _, is_claimed in known if is_claimed}
         samples = sample(self._given(known), self._evidence(answers, claimed))
         shares = {
             name: flags.bit_count() / SAMPLES
-            for name, flags in zip(self._course.order, samples, strict=True)
+            for name, flags in zip(self._order, samples, strict=True)
             if name not in claimed
         }
         estimates = self._estimates(shares, known, any(right for _, _, right in answers))
         if len(answers) >= max_questions or self._has_settled(answers, shares):
             return Assessment(estimates, None)
-        askable = self._askable(answers, claimed)
+        askable = self._askable(answers, claimed, None)
         if not askable:
             return Assessment(estimates, None)
+        if allowed:
+            askable = self._askable(answers, claimed, allowed) or {
+                number: asked._replace(problem=None) for number, asked in askable.items()
+            }
         best = most_informative(samples, askable)
-        return Assessment(estimates, (self._course.order[best], askable[best].problem))
+        return Assessment(estimates, (self._order[best], askable[best].problem))
 
     def _given(self, known: Sequence[Practised]) -> Network:
         """The network with practice taken as read. It says nothing of what was known beforehand."""
@@ -103,7 +127,7 @@ class Diagnostic:
         for name, problem, right in answers:
             if name in self._numbers and name not in claimed:
                 asked = self._questions.get(name, {}).get(problem or "")
-                log_ratio = (asked or question(self._course.concepts[name])).log_ratio(right)
+                log_ratio = (asked or question(self._bkt[name])).log_ratio(right)
                 number = self._numbers[name]
                 evidence[number] = evidence.get(number, 0.0) + log_ratio
         return evidence
@@ -113,15 +137,15 @@ class Diagnostic:
     ) -> Mapping[str, float]:
         before = {name: p_learned for name, p_learned, _ in known}
         estimates = {}
-        for name, concept in self._course.concepts.items():
+        for name in self._order:
             if name not in shares:
                 estimates[name] = before[name]
                 continue
             estimate = min(max(shares[name], _MARGIN), 1.0 - _MARGIN)
             if not any_right:  # the prior alone must neither raise an estimate nor place anyone
-                policy = concept.policy
+                policy = self._course.concepts[name].policy
                 unplaced = policy.mastery.threshold * (1.0 - _MARGIN)
-                estimate = min(estimate, before.get(name, policy.bkt.prior), unplaced)
+                estimate = min(estimate, before.get(name, self._bkt[name].prior), unplaced)
             estimates[name] = estimate
         return MappingProxyType(estimates)
 
@@ -139,19 +163,22 @@ class Diagnostic:
             limit = DEFAULT_CONVERGENCE
         return sum(map(_entropy, shares.values())) <= limit * len(shares)
 
-    def _askable(self, answers: Sequence[Answer], claimed: set[str]) -> dict[int, Question]:
+    def _askable(
+        self,
+        answers: Sequence[Answer],
+        claimed: set[str],
+        allowed: Callable[[str, str | None], bool] | None,
+    ) -> dict[int, Question]:
         """Each concept's best unused question."""
-        used = {problem for _, problem, _ in answers}
+        used = {problem for _, problem, _ in answers if problem}
         askable = {}
         for name, number in self._numbers.items():
             if name in claimed:
                 continue
-            if name not in self._questions:
-                askable[number] = question(self._course.concepts[name])
-                continue
-            for problem, unused in self._questions[name].items():
-                if problem not in used:
-                    askable[number] = unused
+            questions = self._questions.get(name)
+            for asked in questions.values() if questions else [question(self._bkt[name])]:
+                if asked.problem not in used and (not allowed or allowed(name, asked.problem)):
+                    askable[number] = asked
                     break
         return askable
 

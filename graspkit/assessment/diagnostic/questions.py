@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from graspkit.assessment.diagnostic.posterior import SAMPLES
-from graspkit.course.model import Concept, Course, ProblemType, Step
+from graspkit.course.model import Course, ProblemType, Step
+from graspkit.course.policy import BktParameters
 
 # No single answer is taken as proof, whatever the course's parameters say.
 _LEAST_NOISE = 0.02
@@ -27,24 +28,27 @@ class Question(NamedTuple):
         return math.log(self.slip / (1.0 - self.guess))
 
 
-def question(concept: Concept, problem: str | None = None, blind_chance: float = 0.0) -> Question:
+def question(bkt: BktParameters, problem: str | None = None, blind_chance: float = 0.0) -> Question:
     """Guessing works as often as the concept's pG says, or as picking blindly does if more."""
-    bkt = concept.policy.bkt
     slip = min(max(bkt.slip, _LEAST_NOISE), 1.0 - _LEAST_NOISE)
     return Question(problem, slip, min(max(bkt.guess, blind_chance, _LEAST_NOISE), 1.0 - slip))
 
 
-def questions_by_concept(course: Course) -> dict[str, dict[str, Question]]:
+def questions_by_concept(
+    course: Course, parameters: Mapping[str, BktParameters]
+) -> dict[str, dict[str, Question]]:
     """The problems of one step and one concept, hardest to guess first, then least extreme."""
     usable = sorted(
         (_blind_chance(problem.steps[0]), abs(problem.difficulty - 3), place, problem)
         for place, problem in enumerate(course.problems.values())
-        if len(problem.steps) == len(problem.concepts) == 1
+        if len(problem.steps) == len(problem.concepts) == 1 and problem.concepts[0] in parameters
     )
     found: dict[str, dict[str, Question]] = {}
     for blind_chance, _, _, problem in usable:
-        concept = course.concepts[problem.concepts[0]]
-        found.setdefault(concept.id, {})[problem.id] = question(concept, problem.id, blind_chance)
+        concept = problem.concepts[0]
+        found.setdefault(concept, {})[problem.id] = question(
+            parameters[concept], problem.id, blind_chance
+        )
     return found
 
 
