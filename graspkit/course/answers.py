@@ -54,7 +54,7 @@ def answer_key(step: Step) -> AnswerKey | None:
     if step.type is None or step.correct is None:
         return None
     written = step.correct.strip()
-    if step.type is ProblemType.FILL_BLANK:
+    if step.type in (ProblemType.FILL_BLANK, ProblemType.NUMBER, ProblemType.EXPRESSION):
         if not written:
             raise ValueError("`correct` is blank. Give the text that fills the blank.")
         return TextKey(written)

@@ -3,6 +3,7 @@
 A faulty part is left out, so a course always results and validation can look at the rest.
 """
 
+from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import Any
 
@@ -11,7 +12,7 @@ import attrs
 from graspkit.course.document import Place
 from graspkit.course.findings import quoted
 from graspkit.course.inheritance import check_diagnostic, diagnostic_from, policy_from
-from graspkit.course.model import Concept, Course, KnowledgePoint, Problem, Section, Step
+from graspkit.course.model import Concept, Course, Goal, KnowledgePoint, Problem, Section, Step
 from graspkit.course.ordering import cycles, prerequisites_first, spell_cycle
 from graspkit.course.policy import DiagnosticPolicy, Policy
 from graspkit.course.references import Names
@@ -23,6 +24,12 @@ from graspkit.course.specs.base import NOTHING, Spec
 from graspkit.course.specs.content import QuestionSpec
 
 _DEFAULT_DIFFICULTY = 3
+# What a step holds just as it is written. A problem's own are defaults for its last step.
+_ANSWER_FIELDS = tuple(
+    name
+    for name in attrs.fields_dict(Step)
+    if name not in ("concepts", "question", "content", "hints", "extra")
+)
 _FEED_EXAMS = {"concepts", "id", "knowledgePoints", "problems", "section", "sections", "steps"}
 
 
@@ -34,6 +41,7 @@ class Layout:
     concepts: dict[str, Place]
     problems: dict[str, Place]
     sections: dict[str, Place]
+    goals: dict[str, Place]
     # By concept: the index in its `prerequisites` at which each is first named.
     needs: dict[str, dict[str, int]]
     policies: dict[str, Policy]  # by course
@@ -53,6 +61,7 @@ class _Builder:
         self.concepts: dict[str, Concept] = {}
         self.problems: dict[str, Problem] = {}
         self.problem_places: dict[str, Place] = {}
+        self.goal_places: dict[str, Place] = {}
         self.needs: dict[str, dict[str, int]] = {}
         self.pools_are_whole = not any(_FEED_EXAMS & file.lost for file in sources.documents)
         self.section_places = first_uses(
@@ -94,6 +103,8 @@ class _Builder:
             version=header.version,
             description=header.description,
             extra=MappingProxyType({**(manifest or first).vendor_keys(), **header.vendor_keys()}),
+            goals=MappingProxyType(self._goals()),
+            locale=header.locale or first.course.locale,
             manifest=manifest,
             files=tuple(source.spec for source in self.sources.courses),
         )
@@ -102,6 +113,7 @@ class _Builder:
             self.names.places,
             self.problem_places,
             self.section_places,
+            self.goal_places,
             self.needs,
             self.policies,
             self.shared_policy,
@@ -124,6 +136,9 @@ class _Builder:
         policy = self.policies[source.id]
         if spec.bkt or spec.mastery or spec.review:
             policy = policy_from(policy, spec, place)
+        if spec.review and spec.review.max_share is not None:
+            message = "'maxShare' applies to the whole course, not to one concept."
+            place.at("review", "maxShare").report("invalid-value", message, "Move it to 'policy'.")
         section = self._section_of(spec, source, place)
         if name is None:
             self.pools_are_whole = False
@@ -181,12 +196,8 @@ class _Builder:
             problems=tuple(filter(None, problems)),
             instruction=spec.instruction,
             worked_example=spec.worked_example,
-            instruction_content=frozen(
-                [_given(block) | block.__pydantic_extra__ for block in spec.instruction_content]
-            ),
-            worked_example_content=frozen(
-                [_given(block) | block.__pydantic_extra__ for block in spec.worked_example_content]
-            ),
+            instruction_content=_blocks(spec.instruction_content),
+            worked_example_content=_blocks(spec.worked_example_content),
             extra=spec.vendor_keys(),
         )
 
@@ -205,10 +216,11 @@ class _Builder:
             )
         inherited: dict[str, Any] = {
             key: getattr(spec, key)
-            for key in ("type", "options", "correct", "explanation")
+            for key in spec.model_fields_set.intersection(_ANSWER_FIELDS)
             if getattr(steps[-1], key) in (None, ())
         }
-        steps[-1] = attrs.evolve(steps[-1], **inherited)
+        if inherited:
+            steps[-1] = attrs.evolve(steps[-1], **inherited)
         self._add_problem(spec, tuple(steps), None, source, place)
 
     def _add_problem(
@@ -224,6 +236,7 @@ class _Builder:
             self.pools_are_whole = False
             place.document.mark_damaged(*(holder for holder, _ in place.document.walk(place.path)))
             return None
+        manifest = self.sources.manifest
         self.problems[name] = problem = Problem(
             id=name,
             course=source.id,
@@ -234,6 +247,8 @@ class _Builder:
             difficulty=spec.difficulty or _DEFAULT_DIFFICULTY,
             knowledge_point=point,
             extra=spec.vendor_keys(),
+            content=_blocks(spec.content),
+            locale=source.spec.course.locale or (manifest.academy.locale if manifest else None),
         )
         return problem
 
@@ -270,6 +285,27 @@ class _Builder:
                     )
         return sections
 
+    def _goals(self) -> dict[str, Goal]:
+        goals = {}
+        for source in self.sources.courses:
+            for index, spec in enumerate(source.spec.goals):
+                name, place = self.names.full(source, spec.id), source.place.at("goals", index)
+                concepts = self.names.resolve_all(source, spec.concepts, place.at("concepts"))
+                if self.names.is_concept(name):
+                    message = f"The goal id {quoted(name)} also names a concept."
+                    place.at("id").report("duplicate-id", message, "Give the goal its own id.")
+                elif claim(self.goal_places, "goal", name, place):
+                    goals[name] = Goal(
+                        id=name,
+                        name=spec.name or spec.id,
+                        concepts=tuple(concepts),
+                        course=source.id,
+                        local_id=spec.id,
+                        description=spec.description,
+                        extra=spec.vendor_keys(),
+                    )
+        return goals
+
     def _diagnostic(self) -> DiagnosticPolicy:
         """The manifest's, or else the first course's."""
         given = [
@@ -288,13 +324,15 @@ def _step(spec: QuestionSpec, concepts: tuple[str, ...]) -> Step:
     return Step(
         concepts,
         spec.question,
-        spec.type,
-        spec.options,
-        spec.correct,
-        spec.explanation,
-        spec.hints,
-        spec.vendor_keys(),
+        content=_blocks(spec.content),
+        hints=spec.hints,
+        extra=spec.vendor_keys(),
+        **{name: getattr(spec, name) for name in _ANSWER_FIELDS},
     )
+
+
+def _blocks(specs: Iterable[Spec]) -> tuple[Mapping[str, Any], ...]:
+    return tuple([frozen(_given(block) | block.__pydantic_extra__) for block in specs])
 
 
 def _given(spec: Spec) -> dict[str, Any]:

@@ -16,6 +16,8 @@ T = TypeVar("T")
 def policy_from(base: Policy, spec: PolicySpec | ConceptSpec | None, place: Place) -> Policy:
     """The policy at a place. A faulty setting is reported, and the inherited one kept."""
     policy = _overlay(base, spec)
+    if spec and spec.review and spec.review.model:
+        policy = attrs.evolve(policy, review=attrs.evolve(policy.review, names_model=True))
     if policy.bkt is not base.bkt and (fault := degeneracy(policy.bkt) or _certainty(policy.bkt)):
         if place.at("bkt").is_intact:  # otherwise a default stands in for a faulty value
             place.at("bkt").report("degenerate-bkt", *fault)

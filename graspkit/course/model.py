@@ -30,11 +30,16 @@ class ProblemType(StrEnum):
     FILL_BLANK = "fill_blank"
     ORDERING = "ordering"
     MATCHING = "matching"
+    NUMBER = "number"
+    EXPRESSION = "expression"
 
 
 @attrs.frozen
 class Step(Value):
-    """One thing to answer. `correct` is the key as the author wrote it."""
+    """One thing to answer. `correct` is the key as the author wrote it.
+
+    `case_sensitive` and `shuffle` are None where the author left them to the grader's default.
+    """
 
     concepts: tuple[str, ...]
     question: str | None = None
@@ -44,11 +49,16 @@ class Step(Value):
     explanation: str | None = None
     hints: tuple[str, ...] = ()
     extra: Mapping[str, Any] = attrs.field(default=_EMPTY, hash=False)
+    content: tuple[Mapping[str, Any], ...] = attrs.field(default=(), hash=False)
+    accept: tuple[str, ...] = ()
+    tolerance: float | None = None
+    case_sensitive: bool | None = None
+    shuffle: bool | None = None
 
 
 @attrs.frozen
 class Problem(Value):
-    """Steps to take in order. A knowledge point's problem has one, with the same question."""
+    """Steps to take in order. A knowledge point's has one, with its question and content."""
 
     id: str
     course: str
@@ -59,6 +69,8 @@ class Problem(Value):
     difficulty: int = 3
     knowledge_point: str | None = None
     extra: Mapping[str, Any] = attrs.field(default=_EMPTY, hash=False)
+    content: tuple[Mapping[str, Any], ...] = attrs.field(default=(), hash=False)
+    locale: str | None = None  # its course's, so that a problem can be marked by itself
 
 
 @attrs.frozen
@@ -123,6 +135,19 @@ class Section(Value):
     extra: Mapping[str, Any] = attrs.field(default=_EMPTY, hash=False)
 
 
+@attrs.frozen
+class Goal(Value):
+    """A named set of concepts to work towards, such as a lesson or a syllabus."""
+
+    id: str
+    name: str
+    concepts: tuple[str, ...]
+    course: str
+    local_id: str
+    description: str | None = None
+    extra: Mapping[str, Any] = attrs.field(default=_EMPTY, hash=False)
+
+
 @attrs.frozen(slots=False, eq=False, repr=False)
 class Course(Value):
     """One course, or an academy of several. The mappings are read-only and in file order."""
@@ -140,6 +165,8 @@ class Course(Value):
     version: str | None = None
     description: str | None = None
     extra: Mapping[str, Any] = _EMPTY
+    goals: Mapping[str, Goal] = _EMPTY
+    locale: str | None = None
     # What the author wrote, from which the course is written back.
     manifest: "AcademyFile | None" = attrs.field(default=None, metadata=NOT_IN_JSON)
     files: "tuple[CourseFile, ...]" = attrs.field(default=(), metadata=NOT_IN_JSON)

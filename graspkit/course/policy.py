@@ -30,19 +30,29 @@ class BktParameters(Value):
 
 @attrs.frozen
 class MasteryPolicy(Value):
-    """When a concept is mastered, and when it lapses."""
+    """When a concept is mastered, and when it lapses. An `accuracy` of None is not required."""
 
     threshold: float = 0.85
     consecutive_correct: int = 2
     lapse_after: int = 2
+    accuracy: float | None = None
 
 
 @attrs.frozen
 class ReviewPolicy(Value):
-    """The memory model, and the retention that makes a review due (None: the model's own)."""
+    """How mastery fades, and how much of practice reviews may take.
+
+    Attributes:
+        model: The memory model.
+        threshold: The retention below which a review is due. None leaves it to the model.
+        max_share: The largest share of tasks that are reviews while new work is open.
+        names_model: Whether the author chose `model`, or it is only the default.
+    """
 
     model: PluginChoice = PluginChoice("half-life")
     threshold: float | None = None
+    max_share: float = 0.5
+    names_model: bool = False
 
 
 @attrs.frozen
@@ -84,3 +94,4 @@ class Policy(Value):
     fast_forward: PluginChoice = PluginChoice("remaining-mastered")
     checks: CheckPolicy = CheckPolicy()
     remediation: RemediationPolicy = RemediationPolicy()
+    pass_score: float = 1.0

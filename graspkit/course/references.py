@@ -37,6 +37,10 @@ class Names:
     def full(self, source: CourseSource, local_id: str) -> str:
         return f"{source.id}:{local_id}" if self._is_academy else local_id
 
+    def is_concept(self, name: str) -> bool:
+        """Whether a full id is a concept's, or was before it was renamed."""
+        return name in self.places or name in self._renamed
+
     def resolve(self, source: CourseSource, reference: str, place: Place) -> str | None:
         """The full id that a reference means. One that means nothing is reported."""
         local, trimmed = self._local[source.id], reference.strip()

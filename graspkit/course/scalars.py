@@ -16,6 +16,7 @@ _WORDS: dict[str, bool | None] = {
 _WHOLE = re.compile(r"[-+]?[0-9][0-9_]{0,99}")
 _BASED = re.compile(r"0x[0-9a-fA-F]{1,99}|0o[0-7]{1,99}|0b[01]{1,99}")
 _DECIMAL = re.compile(r"[-+]?(?:[0-9]{1,99}(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+_LANGUAGE_TAG = "^[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*$"
 
 # Matches the unquoted scalars that are something other than text.
 is_literal = re.compile(
@@ -84,9 +85,15 @@ def _not_empty(value: object) -> object:
 
 def _not_blank(value: str) -> str:
     if not value.strip():
-        raise ValueError("is blank")
+        raise ValueError("is blank", "Write it as visible text.")
     if "\0" in value:  # events cannot hold one
-        raise ValueError("holds a NUL character")
+        raise ValueError("holds a NUL character", "Remove that.")
+    return value
+
+
+def _language_tag(value: str) -> str:
+    if not re.fullmatch(_LANGUAGE_TAG, value):
+        raise ValueError("is no language tag", "Write one such as de, pt-BR or fr_CH.")
     return value
 
 
@@ -100,6 +107,9 @@ Id = Annotated[
     AfterValidator(_not_blank),
     BeforeValidator(_text),
     WithJsonSchema({"type": _ANY_SCALAR, "pattern": r"\S"}),
+]
+Locale = Annotated[
+    str, AfterValidator(_language_tag), WithJsonSchema({"type": "string", "pattern": _LANGUAGE_TAG})
 ]
 Truth = Annotated[
     bool,
@@ -116,5 +126,7 @@ OneToFive = Annotated[int, Field(strict=True, ge=1, le=5), _WHOLE_NUMBER]
 OneToTen = Annotated[int, Field(strict=True, ge=1, le=10), _WHOLE_NUMBER]
 Fraction = Annotated[float, Field(strict=True, ge=0, le=1), _NUMBER]
 Threshold = Annotated[float, Field(strict=True, gt=0, lt=1), _NUMBER]
+PositiveFraction = Annotated[float, Field(strict=True, gt=0, le=1), _NUMBER]
+Tolerance = Annotated[float, Field(strict=True, ge=0), _NUMBER]
 Hours = Annotated[float, Field(strict=True, gt=0, le=10**9), _NUMBER]
 Days = Annotated[float, Field(strict=True, ge=0, le=36500), _NUMBER]

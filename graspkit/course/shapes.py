@@ -19,7 +19,7 @@ S = TypeVar("S", bound=Spec)
 
 _IS_DECIMAL = re.compile(r"[0-9]{1,9},[0-9]{1,99}").fullmatch
 _HAS_COLON = re.compile(r"""["']?\s*:""").match
-_BLOCK_LISTS = ("instructionContent", "workedExampleContent")
+_BLOCK_LISTS = ("content", "instructionContent", "workedExampleContent")
 _LINKING_LISTS = {"concepts", "knowledgePoints", "parts", "prerequisites", "problems", "sections"}
 # Words that authors reach for, which spelling alone would not lead to the right key.
 _SYNONYMS = {

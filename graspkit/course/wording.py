@@ -48,7 +48,8 @@ def describe(place: Place, error: ErrorDetails) -> None:
     elif kind == "too_short":
         message, mend = "is empty.", "Add at least one item."
     elif kind == "value_error":
-        message, mend = f"{context['error']}.", "Write it as visible text."
+        fault, mend = context["error"].args
+        message = f"{fault}."
     else:
         message, mend = f"is not valid: {error['msg']}.", "Change it."
     place.report("invalid-value", f"{subject} {message}", mend)

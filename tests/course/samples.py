@@ -11,6 +11,7 @@ course:
   description: All of the format.
   estimatedHours: 1.5
   sourceDocument: A book
+  locale: en-GB
   diagnostic:
     enabled: true
     minQuestions: 2
@@ -21,9 +22,10 @@ course:
 lint: {few-problems: "off"}
 policy:
   bkt: {pL0: 0.2, pT: 0.15, pS: 0.05, pG: 0.3, pF: 0.01}
-  mastery: {threshold: 0.9, consecutiveCorrect: 3, lapseAfter: 1}
+  mastery: {threshold: 0.9, consecutiveCorrect: 3, lapseAfter: 1, accuracy: 0.7}
   evidence: {name: tempered, options: {hint: 0.4}}
-  review: {model: half-life, threshold: 0.5}
+  review: {model: half-life, threshold: 0.5, maxShare: 0.4}
+  passScore: 0.8
   selector: guided
   fastForward: remaining-mastered
   checks: {share: 0.1, afterDays: 7}
@@ -41,6 +43,8 @@ sections:
       blueprint:
         - {conceptId: voltage, minQuestions: 1}
   - id: later
+goals:
+  - {id: week, name: Week 1, description: To start, concepts: [ohms-law, voltage], x-n: 1}
 concepts:
   - id: voltage
     name: Voltage

@@ -18,6 +18,7 @@ from graspkit.course.specs.course import (
     CourseHeader,
     EncompassingSpec,
     ExamSpec,
+    GoalSpec,
     SectionSpec,
 )
 from graspkit.course.specs.policy import (
@@ -45,6 +46,7 @@ __all__ = [
     "DiagnosticSpec",
     "EncompassingSpec",
     "ExamSpec",
+    "GoalSpec",
     "ImageBlock",
     "KnowledgePointSpec",
     "LinkBlock",

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from graspkit.course.scalars import Id, Prose, Text
+from graspkit.course.scalars import Id, Locale, Prose, Text
 from graspkit.course.specs.base import FileSpec, LintedSpec, Spec, doc
 from graspkit.course.specs.policy import DiagnosticSpec, PolicySpec
 
@@ -14,6 +14,7 @@ class AcademyHeader(Spec):
     name: Text | None = doc("The title. Default: the id.")
     version: Text | None = doc("Your own version label.")
     description: Prose | None = doc("What the academy teaches.")
+    locale: Locale | None = doc("How learners write numbers, in courses that do not say.")
     diagnostic: DiagnosticSpec | None = doc(
         "When the diagnostic stops. Default: the first course's."
     )

@@ -5,12 +5,12 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from graspkit.course.model import ProblemType
-from graspkit.course.scalars import Id, OneToFive, PositiveCount, Prose, Text
+from graspkit.course.scalars import Id, OneToFive, PositiveCount, Prose, Text, Tolerance, Truth
 from graspkit.course.specs.base import LintedSpec, Spec, doc
 
 
 class ImageBlock(Spec):
-    """A picture in a lesson."""
+    """A picture."""
 
     type: Literal["image"] = Field(description="The kind of block.")
     url: Id = Field(description="Where the picture is.")
@@ -20,7 +20,7 @@ class ImageBlock(Spec):
 
 
 class VideoBlock(Spec):
-    """A video in a lesson."""
+    """A video."""
 
     type: Literal["video"] = Field(description="The kind of block.")
     url: Id = Field(description="Where the video is.")
@@ -29,7 +29,7 @@ class VideoBlock(Spec):
 
 
 class LinkBlock(Spec):
-    """A link in a lesson."""
+    """A link."""
 
     type: Literal["link"] = Field(description="The kind of block.")
     url: Id = Field(description="Where the link leads.")
@@ -38,7 +38,7 @@ class LinkBlock(Spec):
 
 
 class CalloutBlock(Spec):
-    """A boxed note in a lesson."""
+    """A boxed note."""
 
     type: Literal["callout"] = Field(description="The kind of block.")
     title: Id = Field(description="Its heading.")
@@ -52,11 +52,17 @@ class QuestionSpec(LintedSpec):
     """What a problem and a step share."""
 
     question: Prose | None = doc("What the learner is asked.")
+    content: tuple[Block, ...] = doc("Pictures, videos, links and callouts to show with it.", ())
     type: ProblemType | None = doc("How it is answered and graded.")
     options: tuple[Text, ...] = doc("The choices, the items to order, or 'left|right' pairs.", ())
     correct: Text | None = doc(
-        "The key: an option's index from 0, true or false, the text, or indices such as '2,0,1'."
+        "The key: an option's index from 0, true or false, the text, the number, the expression, "
+        "or indices such as '2,0,1'."
     )
+    accept: tuple[Text, ...] = doc("Other typed answers that are right too.", ())
+    tolerance: Tolerance | None = doc("How far from the key a number may be.")
+    case_sensitive: Truth | None = doc("Whether letter case counts in a blank.")
+    shuffle: Truth | None = doc("Whether the options are shown in a random order.")
     explanation: Prose | None = doc("Shown after the answer.")
     hints: tuple[Text, ...] = doc("Hints, the gentlest first.", ())
 

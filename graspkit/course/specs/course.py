@@ -2,7 +2,17 @@
 
 from pydantic import Field
 
-from graspkit.course.scalars import Fraction, Hours, Id, OneToTen, PositiveCount, Prose, Text, Truth
+from graspkit.course.scalars import (
+    Fraction,
+    Hours,
+    Id,
+    Locale,
+    OneToTen,
+    PositiveCount,
+    Prose,
+    Text,
+    Truth,
+)
 from graspkit.course.specs.base import FileSpec, LintedSpec, Spec, doc
 from graspkit.course.specs.content import KnowledgePointSpec, MultiStepProblemSpec
 from graspkit.course.specs.policy import (
@@ -23,6 +33,7 @@ class CourseHeader(Spec):
     description: Prose | None = doc("What the course teaches.")
     estimated_hours: Hours | None = doc("How long the course takes.")
     source_document: Prose | None = doc("What the course is based on.")
+    locale: Locale | None = doc("How learners write numbers, as a language tag such as de.")
     diagnostic: DiagnosticSpec | None = doc("When the placement diagnostic stops.")
 
 
@@ -81,11 +92,23 @@ class ConceptSpec(LintedSpec):
     knowledge_points: tuple[KnowledgePointSpec, ...] = doc("Lessons and their problems.", ())
 
 
+class GoalSpec(LintedSpec):
+    """A named set of concepts to work towards. Goals may overlap, and gate nothing."""
+
+    id: Id = Field(description="Unique among the goals and concepts of the course.")
+    name: Text | None = doc("The title. Default: the id.")
+    description: Prose | None = doc("What the goal covers.")
+    concepts: tuple[Id, ...] = Field(
+        min_length=1, description="Its concepts: ids, or course-id:concept-id in an academy."
+    )
+
+
 class CourseFile(FileSpec):
     """A graspkit course."""
 
     course: CourseHeader = Field(description="The course's id, title and version.")
     policy: PolicySpec | None = doc("The settings that steer the engine.")
     sections: tuple[SectionSpec, ...] = doc("Groups of concepts, in order.", ())
+    goals: tuple[GoalSpec, ...] = doc("Named sets of concepts, such as lessons.", ())
     concepts: tuple[ConceptSpec, ...] = doc("What mastery is tracked for.", ())
     problems: tuple[MultiStepProblemSpec, ...] = doc("Problems whose steps name concepts.", ())

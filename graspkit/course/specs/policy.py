@@ -4,7 +4,17 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from graspkit.course.scalars import Count, Data, Days, Fraction, Id, PositiveCount, Threshold, Truth
+from graspkit.course.scalars import (
+    Count,
+    Data,
+    Days,
+    Fraction,
+    Id,
+    PositiveCount,
+    PositiveFraction,
+    Threshold,
+    Truth,
+)
 from graspkit.course.specs.base import Spec, doc
 
 
@@ -40,6 +50,9 @@ class MasterySpec(Spec):
     lapse_after: Count | None = doc(
         "Misses in a row that undo mastery; 0: only P counts. Default 2."
     )
+    accuracy: Threshold | None = doc(
+        "The least predicted chance of a right answer for mastery. Off unless set."
+    )
 
 
 class ReviewSpec(Spec):
@@ -47,6 +60,9 @@ class ReviewSpec(Spec):
 
     model: Plugin | None = doc("The memory model: half-life (default), fsrs, none or a plugin.")
     threshold: Threshold | None = doc("The retention below which a review is due.")
+    max_share: Fraction | None = doc(
+        "The largest share of tasks that are reviews while new work is open. Default 0.5."
+    )
 
 
 class ChecksSpec(Spec):
@@ -90,3 +106,4 @@ class PolicySpec(Spec):
     fast_forward: Plugin | None = doc("When a problem ends early. Default remaining-mastered.")
     checks: ChecksSpec | None = doc("Delayed, unaided checks of mastered concepts.")
     remediation: RemediationSpec | None = doc("When a learner counts as stuck.")
+    pass_score: PositiveFraction | None = doc("The least score that is right. Default 1.")
