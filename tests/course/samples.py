@@ -44,7 +44,7 @@ sections:
         - {conceptId: voltage, minQuestions: 1}
   - id: later
 goals:
-  - {id: week, name: Week 1, description: To start, concepts: [ohms-law, voltage], x-n: 1}
+  - {id: week, name: Week 1, description: To start, concepts: ["ohms-law"]}
 concepts:
   - id: voltage
     name: Voltage
