@@ -7,7 +7,7 @@ from graspkit import analysis
 from graspkit.cli.output import note
 
 if TYPE_CHECKING:
-    from graspkit.analysis.logs.table import Spelling
+    from graspkit.tables.table import Spelling
 
 _SPELLING = ("encoding", "sheet", "decimal", "date_order", "time_zone")
 _MEANING = ("pass_score", "concept_separator", "concept_map", "course")
@@ -64,7 +64,7 @@ def sources(arguments: argparse.Namespace) -> tuple[str | None, ...]:
 
 def spelling(arguments: argparse.Namespace) -> "Spelling":
     """The options that also apply to a command's other tables."""
-    from graspkit.analysis.logs.table import Spelling
+    from graspkit.tables.table import Spelling
 
     return Spelling(**_given(arguments, *_SPELLING))
 

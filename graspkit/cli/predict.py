@@ -23,7 +23,7 @@ def run(arguments: argparse.Namespace) -> int:
     output = arguments.output
     refuse_overwriting([output], [arguments.model, *sources(arguments)])
     model, log = load_model(arguments.model), read(arguments, arguments.log)
-    from graspkit.analysis.logs.writing import write_csv  # reading has checked for the extra
+    from graspkit.tables.writing import write_csv  # reading has checked for the extra
 
     with progress_bar("Predicting") as progress:
         rows = analysis.predict(model, log)

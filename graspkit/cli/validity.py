@@ -16,7 +16,7 @@ from graspkit.errors import InputError
 
 if TYPE_CHECKING:
     from graspkit.analysis.auditing.outcomes.result import Matching
-    from graspkit.analysis.logs.table import Spelling
+    from graspkit.tables.table import Spelling
 
 _HEADER = (
     "skill",
@@ -142,7 +142,7 @@ def _mapping(words: list[str], spelling: "Spelling") -> dict[str, list[str]]:
 
 
 def _names(matching: "Matching") -> Iterator[str]:
-    from graspkit.analysis.logs.table import listed
+    from graspkit.tables.table import listed
 
     for label, names in (
         ("Conflicting learners", matching.conflicting),

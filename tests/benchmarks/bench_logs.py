@@ -13,10 +13,10 @@ import pandas as pd
 import polars as pl
 
 from graspkit.analysis import read_log, to_xapi
-from graspkit.analysis.logs.writing import write_csv
 from graspkit.events.assistance import Assistance
 from graspkit.events.exports import write_export
 from graspkit.events.types import Event, EventType
+from graspkit.tables.writing import write_csv
 from tests.benchmarks.harness import Row, seconds, whole_process
 from tests.support import DATA, START
 

@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 
 import graspkit as gk
 from graspkit.analysis import read_log, to_xapi
-from graspkit.analysis.logs.writing import write_csv
 from graspkit.course.loading import parse_course
 from graspkit.events.assistance import ANSWER_LEVELS, Assistance
 from graspkit.events.opportunities import effective
 from graspkit.events.types import Event, EventType, TaskKind, Void
+from graspkit.tables.writing import write_csv
 from tests.logs.helpers import column, dropped, refusal, rows
 from tests.support import START
 

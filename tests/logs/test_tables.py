@@ -292,3 +292,9 @@ def test_kdd_cup_without_tallies_is_unknown(saved):
         (["[SkillRule: a; {b, c}]"], False, "unknown"),
     ]
     assert "no outcome" in refusal(saved(tabs(header, "1|s||x")))
+
+
+def test_another_column_follows_the_opportunities(saved):
+    log = read_log(saved("user,skill,correct,Phase\nb,k,1,test\na,,1,x\na,k,0,practice\na,k,1,\n"))
+    assert log.column("phase").to_list() == ["practice", None, "test"]
+    assert log.subset("b").column("phase").to_list() == ["test"]

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from graspkit.analysis import read_log
-from graspkit.analysis.logs.cells import Cells
-from graspkit.analysis.logs.opening import open_table
-from graspkit.analysis.logs.table import Spelling
 from graspkit.errors import DataError
+from graspkit.tables.cells import Cells
+from graspkit.tables.opening import open_table
+from graspkit.tables.table import Spelling
 from tests.logs.helpers import column, dropped, refusal, rows
 
 

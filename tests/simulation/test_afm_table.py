@@ -28,7 +28,7 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text):
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ("a,1,5,0,1", "line 2: more cells"),
+        ("a,1,5,0,1", "line 2 has more cells"),
         ("a,1", "line 2: the slope '' is not a number"),
         ("a,1,0\n\nb,high,0", "line 4: the intercept 'high'"),
         ("a,nan,0", "not a number"),
@@ -47,10 +47,12 @@ def test_a_faulty_row_is_named(tmp_path, rows, message):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("a,1,0\n", "no header"),
-        ("concept,intercept,slope,slope\na,1,0,1\n", "more than one column"),
-        ("concept,intercept,slope\né,1,0\n".encode("cp1252"), "line 2: not UTF-8"),
-        ("concept,intercept,slope\n".encode("utf-16"), "not UTF-8"),
+        ("a,1,0\n", "no column 'concept'"),
+        ("concept,intercept,slope,slope\na,1,0,1\n", "2 columns named"),
+        (
+            "concept,intercept,slope\né,1,0\n".encode("cp1252"),
+            "line 2 .* as UTF-8.$",
+        ),
     ],
 )
 def test_a_faulty_file_names_the_cause(tmp_path, content, message):

@@ -19,7 +19,7 @@ from graspkit.analysis.fitting.regression import (
     regress,
 )
 from graspkit.analysis.fitting.rows import Floats, Rows, rounded
-from graspkit.analysis.logs.writing import write_csv
+from graspkit.tables.writing import write_csv
 from graspkit.values import Value
 
 # Intercepts are shrunk toward their mean, and slopes toward 0.

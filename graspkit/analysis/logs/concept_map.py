@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
-from graspkit.analysis.logs.cells import Cells
-from graspkit.analysis.logs.opening import TableSource, open_table
 from graspkit.analysis.logs.roles import NAMES
-from graspkit.analysis.logs.table import Spelling, listed
 from graspkit.analysis.logs.tags import split
 from graspkit.errors import DataError
+from graspkit.tables.cells import Cells
+from graspkit.tables.opening import TableSource, open_table
+from graspkit.tables.table import Spelling, listed
 
 ConceptMap: TypeAlias = "Mapping[str, str | Iterable[str]] | TableSource"
 _PROBLEM = (*NAMES["problem"], "activity", "activity_id")

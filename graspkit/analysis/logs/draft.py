@@ -9,11 +9,11 @@ import polars as pl
 
 from graspkit.analysis.logs.log import KIND, LEVEL, Dropped, Log, LogFormat
 from graspkit.analysis.logs.tags import Tags
-from graspkit.analysis.logs.times import TIME
 from graspkit.errors import DataError
 from graspkit.events.assistance import ANSWER_LEVELS, Assistance
 from graspkit.events.opportunities import summed
 from graspkit.events.types import EventType, new_event
+from graspkit.tables.times import TIME
 
 NO_LEARNER = "no learner"
 NO_CONCEPT = "no concept"

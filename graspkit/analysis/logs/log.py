@@ -9,6 +9,7 @@ import polars as pl
 
 from graspkit.events.assistance import ANSWER_LEVELS, Assistance
 from graspkit.events.types import TaskKind
+from graspkit.tables import Cells, open_table
 from graspkit.values import Value, plain
 
 LEVEL = pl.Enum([level.value for level in ANSWER_LEVELS])
@@ -105,6 +106,25 @@ class Log(Value):
     def opportunity_of_row(self) -> pl.Series:
         """For each row of `table()`, the index in `frame` of its opportunity, or null."""
         return self._opportunity_of_row()
+
+    def column(self, name: str) -> pl.Series:
+        """Another column of the input, or a key of the events' `meta`, for each opportunity.
+
+        Args:
+            name: The column or the key. A file is read again for it.
+
+        Returns:
+            Text in the order of `frame`, from the first row of each opportunity; null if blank.
+
+        Raises:
+            DataError: The input has no such column or key.
+        """
+        cells = open_table(self.table())
+        column = cells.require(name)
+        values = Cells(cells, [column]).ids(column).cast(pl.String)
+        rows = pl.DataFrame({"value": values, "index": self.opportunity_of_row()})
+        firsts = rows.drop_nulls("index").unique("index", keep="first").sort("index")
+        return firsts["value"].alias(name)
 
     def subset(self, learners: Iterable[str]) -> "Log":
         """The log of these learners alone. Every id keeps its code, and `table()` every row."""

@@ -11,11 +11,11 @@ from graspkit.analysis.logs.concept_map import ConceptMap, read_concept_map
 from graspkit.analysis.logs.formats import assistments, datashop
 from graspkit.analysis.logs.formats.plain import read_plain
 from graspkit.analysis.logs.log import Log, LogFormat
-from graspkit.analysis.logs.opening import TableSource, is_only_a_table, open_table
 from graspkit.analysis.logs.roles import EVENT_FIELDS, NAMES, Meaning
-from graspkit.analysis.logs.table import Spelling, Table, check_choice
-from graspkit.analysis.logs.text import File
 from graspkit.errors import InputError
+from graspkit.tables.opening import TableSource, is_only_a_table, open_table
+from graspkit.tables.table import Spelling, Table, check_choice
+from graspkit.tables.text import File
 
 if TYPE_CHECKING:
     from graspkit.course.model import Course
@@ -101,7 +101,7 @@ def _opened(source: object, spelling: Spelling, meaning: Meaning) -> Any:
     if url and not url[1].startswith(("sqlite", "postgres")):
         raise InputError(f"Cannot read a log over {url[1]}. Save it to a file, and give its path.")
     if isinstance(source, str | os.PathLike) and not url:
-        source = Path(source) if os.path.isdir(source) else File(Path(source), spelling.encoding)
+        source = Path(source) if os.path.isdir(source) else File(Path(source), spelling)
     if is_only_a_table(source):
         expected = (*_USUAL_HEADERS, *filter(None, meaning.columns.values()))
         return open_table(source, expected, spelling)

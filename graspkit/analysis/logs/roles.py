@@ -5,8 +5,8 @@ from math import isfinite
 
 import attrs
 
-from graspkit.analysis.logs.table import Table, listed
 from graspkit.errors import DataError, InputError, suggestion
+from graspkit.tables.table import Table, listed
 
 
 def _names(text: str) -> tuple[str, ...]:

@@ -7,16 +7,16 @@ from typing import Any
 
 from graspkit.analysis.logs.formats.events import EXPORT_SCHEMA, events_table, without_headers
 from graspkit.analysis.logs.formats.statements import Statements, is_statement
-from graspkit.analysis.logs.opening import SQLITE
-from graspkit.analysis.logs.records import Record, is_named_json, json_table, records, records_table
-from graspkit.analysis.logs.table import Spelling, Table
-from graspkit.analysis.logs.text import File
 from graspkit.course.loading import load_course
 from graspkit.course.model import Course
 from graspkit.errors import DataError, InputError, needs_extra
 from graspkit.events.exports import SNAPSHOT_FORMAT, read_snapshot
 from graspkit.events.types import Event
 from graspkit.stores import Store
+from graspkit.tables.opening import SQLITE
+from graspkit.tables.records import Record, is_named_json, json_table, records, records_table
+from graspkit.tables.table import Spelling, Table
+from graspkit.tables.text import File
 from graspkit.tutor.tutor import Tutor
 
 
@@ -32,7 +32,7 @@ def open_source(source: Any, spelling: Spelling) -> Table | Statements:
     if isinstance(source, str) or type(source).__module__.startswith("sqlalchemy."):
         return _database(source)
     if isinstance(source, Path):
-        return Statements(str(source), _in_folder(source, spelling.encoding))
+        return Statements(str(source), _in_folder(source, spelling))
     return _items(source, spelling)
 
 
@@ -56,16 +56,16 @@ def _json(file: File, spelling: Spelling) -> Table | Statements:
     if first.get("format") == SNAPSHOT_FORMAT:
         return events_table(read_snapshot("".join(text for _, text in file.blocks())), file.name)
     if str(first.get("format")).startswith("graspkit") or first.keys() >= {"type", "arrived_at"}:
-        return without_headers(json_table(file, spelling, EXPORT_SCHEMA))
-    return json_table(file, spelling)
+        return without_headers(json_table(file, EXPORT_SCHEMA))
+    return json_table(file)
 
 
-def _in_folder(folder: Path, encoding: str) -> Iterator[tuple[str, Record]]:
+def _in_folder(folder: Path, spelling: Spelling) -> Iterator[tuple[str, Record]]:
     paths = sorted(filter(is_named_json, folder.iterdir()))
     if not paths:
         raise DataError(f"{folder} is a folder without xAPI statements. Name a file in it.")
     for path in paths:
-        yield from _by_line(File(path, encoding), f"{path.name}, ")
+        yield from _by_line(File(path, spelling), f"{path.name}, ")
 
 
 def _by_line(file: File, prefix: str) -> Iterator[tuple[str, Record]]:

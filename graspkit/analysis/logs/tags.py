@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable
 
 import polars as pl
 
-from graspkit.analysis.logs.cells import ITEM_BREAK, Cells
 from graspkit.analysis.logs.roles import Meaning
-from graspkit.analysis.logs.table import folded, option
+from graspkit.tables.cells import Cells
+from graspkit.tables.table import ITEM_BREAK, folded, option
 
 _PLURAL_HEADERS = ("concepts", "skills", "conceptids", "skillids", "kcs")
 

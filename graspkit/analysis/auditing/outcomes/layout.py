@@ -7,11 +7,11 @@ import polars as pl
 
 from graspkit.analysis.auditing.outcomes.marking import holds_scores, read_points
 from graspkit.analysis.auditing.outcomes.naming import NameMap, is_total, match, stated_marks
-from graspkit.analysis.logs.cells import Cells
 from graspkit.analysis.logs.roles import NAMES
-from graspkit.analysis.logs.table import Table, folded, listed
-from graspkit.analysis.logs.times import TIME
 from graspkit.errors import DataError, InputError, suggestion
+from graspkit.tables.cells import Cells
+from graspkit.tables.table import Table, folded, listed
+from graspkit.tables.times import TIME
 
 # The log's concepts. None: there is no log, so the test's own names stand for them.
 _Concepts = Sequence[str] | None

@@ -5,9 +5,9 @@ from functools import partial
 import polars as pl
 
 from graspkit.analysis.auditing.outcomes.naming import is_percentage
-from graspkit.analysis.logs.cells import Cells
 from graspkit.analysis.logs.formats.columns import TRUTH
-from graspkit.analysis.logs.numbers import parse_numbers, tidied
+from graspkit.tables.cells import Cells
+from graspkit.tables.numbers import parse_numbers, tidied
 
 # "Missing" is not among these: some gradebooks count it as 0.
 _NOT_TAKEN = ("absent", "abs", "excused", "exempt", "ex", "not tested", "not taken")

@@ -7,10 +7,10 @@ from itertools import product
 
 import polars as pl
 
-from graspkit.analysis.logs.cells import Cells
-from graspkit.analysis.logs.opening import open_table
-from graspkit.analysis.logs.table import Spelling, listed
 from graspkit.errors import DataError, InputError, suggestion
+from graspkit.tables.cells import Cells
+from graspkit.tables.opening import open_table
+from graspkit.tables.table import Spelling, listed
 
 # A test's name for a skill or an item, and the concept or concepts that it tests.
 NameMap = Mapping[str, str | Sequence[str]]

@@ -15,10 +15,10 @@ from graspkit.analysis.auditing.outcomes.naming import NameMap
 from graspkit.analysis.auditing.outcomes.scores import TestScores
 from graspkit.analysis.auditing.wording import counted
 from graspkit.analysis.logs.log import Log
-from graspkit.analysis.logs.opening import TableSource, open_table
-from graspkit.analysis.logs.table import Spelling, Table, check_choice, listed, option
-from graspkit.analysis.logs.times import TIME
 from graspkit.errors import DataError, InputError
+from graspkit.tables.opening import TableSource, open_table
+from graspkit.tables.table import Spelling, Table, check_choice, listed, option
+from graspkit.tables.times import TIME
 
 Conflicts = Literal["drop", "mean", "first", "last"]
 _MARK = ["learner", "name", "item"]

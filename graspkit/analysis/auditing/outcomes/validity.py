@@ -29,12 +29,12 @@ from graspkit.analysis.auditing.wording import counted
 from graspkit.analysis.fitting.predict import check_overlap
 from graspkit.analysis.fitting.rows import Evidence
 from graspkit.analysis.logs.log import Log
-from graspkit.analysis.logs.opening import TableSource
 from graspkit.analysis.logs.reading import LogSource, read_log
-from graspkit.analysis.logs.table import Spelling, listed
 from graspkit.errors import DataError, InputError
 from graspkit.events.types import TaskKind
 from graspkit.knowledge.model import Model, load_model
+from graspkit.tables.opening import TableSource
+from graspkit.tables.table import Spelling, listed
 
 
 def validity(

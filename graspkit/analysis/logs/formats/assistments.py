@@ -5,16 +5,16 @@ from collections.abc import Callable
 
 import polars as pl
 
-from graspkit.analysis.logs.cells import Cells
 from graspkit.analysis.logs.draft import NO_CONCEPT, NO_LEARNER, NO_OUTCOME, Draft, level
 from graspkit.analysis.logs.formats.columns import counts, ids, load, outcomes, timing
 from graspkit.analysis.logs.formats.uniting import unite_by_agreement, unite_by_order_id
 from graspkit.analysis.logs.log import Log, LogFormat
-from graspkit.analysis.logs.numbers import MISSING
 from graspkit.analysis.logs.roles import Meaning
-from graspkit.analysis.logs.table import Table
 from graspkit.analysis.logs.tags import Tags
 from graspkit.events.assistance import Assistance
+from graspkit.tables.cells import Cells
+from graspkit.tables.numbers import MISSING
+from graspkit.tables.table import Table
 
 _NAMES = {
     "learner": ("user_id",),

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping
 
 import polars as pl
 
-from graspkit.analysis.logs.cells import Cells
 from graspkit.analysis.logs.draft import MAX_COUNT
 from graspkit.analysis.logs.log import LEVEL
 from graspkit.analysis.logs.roles import Meaning
-from graspkit.analysis.logs.table import Table, option
 from graspkit.events.assistance import Assistance
+from graspkit.tables.cells import Cells
+from graspkit.tables.table import Table, option
 
 _YES = ("true", "yes", "y", "t", "correct", "right", "pass", "passed")
 _NO = ("false", "no", "n", "f", "incorrect", "wrong", "fail", "failed")

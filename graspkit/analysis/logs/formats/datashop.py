@@ -6,16 +6,16 @@ from collections.abc import Mapping
 import attrs
 import polars as pl
 
-from graspkit.analysis.logs.cells import Cells
 from graspkit.analysis.logs.draft import NO_CONCEPT, NO_LEARNER, NO_OUTCOME, Draft, level
 from graspkit.analysis.logs.formats.columns import counts, ids, load, outcomes, timing
 from graspkit.analysis.logs.log import Log, LogFormat
 from graspkit.analysis.logs.roles import Meaning, column_option
-from graspkit.analysis.logs.table import Table, folded, is_zone, listed
 from graspkit.analysis.logs.tags import Tags
-from graspkit.analysis.logs.times import LOCAL_TIME, in_utc
 from graspkit.errors import DataError
 from graspkit.events.assistance import Assistance
+from graspkit.tables.cells import Cells
+from graspkit.tables.table import Table, folded, is_zone, listed
+from graspkit.tables.times import LOCAL_TIME, in_utc
 
 _SHARED = {
     "learner": ("Anon Student Id",),

@@ -7,20 +7,20 @@ from typing import Any
 import attrs
 import polars as pl
 
-from graspkit.analysis.logs.cells import ITEM_BREAK, Cells, as_enum, as_text
 from graspkit.analysis.logs.draft import Draft
 from graspkit.analysis.logs.formats.columns import TRUTH
 from graspkit.analysis.logs.formats.naming import Naming
-from graspkit.analysis.logs.frames import frame_table
 from graspkit.analysis.logs.log import KIND, LEVEL, Log, LogFormat
 from graspkit.analysis.logs.roles import EVENT_FIELDS, Meaning
-from graspkit.analysis.logs.table import Block, Spelling, Table
 from graspkit.analysis.logs.tags import Tags, split
-from graspkit.analysis.logs.times import TIME
 from graspkit.course.model import Course
 from graspkit.errors import DataError
 from graspkit.events.exports import EXPORT_FORMAT, EXPORT_VERSION
 from graspkit.events.types import EVENT_VERSION, Event, EventType, Void
+from graspkit.tables.cells import Cells, as_enum
+from graspkit.tables.frames import frame_table
+from graspkit.tables.table import ITEM_BREAK, Block, Spelling, Table, as_text
+from graspkit.tables.times import TIME
 
 _OPTIONAL = ("problem", "step", "task", "kind", "opportunity", "detail", "version")
 _HEADER = ("format", "events")

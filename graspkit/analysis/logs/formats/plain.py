@@ -2,7 +2,6 @@
 
 import polars as pl
 
-from graspkit.analysis.logs.cells import Cells
 from graspkit.analysis.logs.draft import (
     NO_CONCEPT,
     NO_LEARNER,
@@ -22,10 +21,11 @@ from graspkit.analysis.logs.formats.columns import (
 from graspkit.analysis.logs.formats.uniting import unite_by_agreement, unite_by_order_id
 from graspkit.analysis.logs.log import Log, LogFormat
 from graspkit.analysis.logs.roles import NAMES, Meaning, column_option
-from graspkit.analysis.logs.table import Table, folded
 from graspkit.analysis.logs.tags import Tags
 from graspkit.errors import DataError
 from graspkit.events.assistance import Assistance
+from graspkit.tables.cells import Cells
+from graspkit.tables.table import Table, folded
 
 
 def read_plain(table: Table, meaning: Meaning) -> Log:

@@ -6,9 +6,9 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from graspkit.analysis.logs import xapi_terms as terms
-from graspkit.analysis.logs.records import Record
 from graspkit.errors import DataError
 from graspkit.events.assistance import Assistance
+from graspkit.tables.records import Record
 
 _ATTEMPT = "http://id.tincanapi.com/extension/attempt-id"
 _QUESTIONS = ("cmi.interaction", "question")

@@ -6,7 +6,6 @@ from datetime import timedelta
 import attrs
 import polars as pl
 
-from graspkit.analysis.logs.cells import Cells, as_enum
 from graspkit.analysis.logs.draft import (
     NO_CONCEPT,
     NO_LEARNER,
@@ -18,13 +17,14 @@ from graspkit.analysis.logs.draft import (
 from graspkit.analysis.logs.formats.columns import counts, outcomes, stated_levels
 from graspkit.analysis.logs.formats.naming import Naming
 from graspkit.analysis.logs.formats.statements import Act, Row, Statements, flattened
-from graspkit.analysis.logs.frames import frame_table
 from graspkit.analysis.logs.log import KIND, Log, LogFormat
 from graspkit.analysis.logs.roles import Meaning
-from graspkit.analysis.logs.table import Spelling
 from graspkit.analysis.logs.tags import Tags
 from graspkit.course.model import Course
 from graspkit.events.assistance import Assistance
+from graspkit.tables.cells import Cells, as_enum
+from graspkit.tables.frames import frame_table
+from graspkit.tables.table import Spelling
 
 # After this long, or after another problem, an answer that follows a wrong one starts afresh.
 LONGEST_PAUSE = timedelta(hours=1)

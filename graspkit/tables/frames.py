@@ -1,26 +1,21 @@
-"""Tables that need no parsing of ours: data frames, Parquet files and workbooks."""
+"""Tables that need no parsing of ours: data frames and Parquet files."""
 
 import json
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import polars as pl
 
-from graspkit.analysis.logs.table import (
-    HEADER_ROWS,
+from graspkit.errors import DataError
+from graspkit.tables.table import (
     Block,
     Spelling,
     Table,
-    header_rank,
-    listed,
     numbered,
-    option,
     unique_names,
-    without_empty_rows,
 )
-from graspkit.analysis.logs.text import File
-from graspkit.errors import DataError, needs_extra
+from graspkit.tables.text import File
 
 BLOCK_ROWS = 1 << 20
 
@@ -46,64 +41,28 @@ def frame_table(
     return Table(name, header, blocks, unit, spelling)
 
 
-def parquet_table(file: File, spelling: Spelling) -> Table:
+def parquet_table(file: File) -> Table:
     def scan() -> pl.LazyFrame:
-        if file.path.is_file() and file.path.suffix.lower() != ".gz":
+        if file.is_plain():
             return pl.scan_parquet(file.path.resolve(), glob=False)
-        return pl.scan_parquet(file.start(-1))
+        return pl.scan_parquet(file.content())
 
-    with _damaged(file, "Parquet file", pl.exceptions.PolarsError):
+    with damaged(file, "Parquet file", pl.exceptions.PolarsError):
         lazy = scan()
         written = lazy.collect_schema().names()
+        height = lazy.select(pl.len()).collect().item()
+    file.check_unpacked(height * 8)
     header = tuple(name.strip() for name in written)
     position = {name: number for number, name in enumerate(unique_names(header))}
 
     def blocks(columns: Sequence[str]) -> Iterator[Block]:
         wanted = lazy.select(pl.nth(position[name]).alias(name) for name in columns)
-        with _damaged(file, "Parquet file", pl.exceptions.PolarsError):
-            for start in range(0, max(lazy.select(pl.len()).collect().item(), 1), BLOCK_ROWS):
+        with damaged(file, "Parquet file", pl.exceptions.PolarsError):
+            for start in range(0, max(height, 1), BLOCK_ROWS):
                 rows = wanted.slice(start, BLOCK_ROWS).collect()
                 yield Block(rows, numbered(start, rows.height))
 
-    return Table(file.name, header, blocks, "row", spelling)
-
-
-def workbook_table(file: File, expected: Collection[str], spelling: Spelling) -> Table:
-    with needs_extra("analysis", "Reading a workbook"):
-        import fastexcel
-
-    what = "workbook (unpack any other zip archive first)"
-    with _damaged(file, what, fastexcel.FastExcelError):
-        book = fastexcel.read_excel(file.start(-1))
-        if spelling.sheet is not None and spelling.sheet not in book.sheet_names:
-            raise DataError(
-                f"{file.name} has no sheet {spelling.sheet!r}. It has {listed(book.sheet_names)}."
-            )
-        sheets = {
-            name: book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
-            for name in (book.sheet_names if spelling.sheet is None else [spelling.sheet])
-        }
-    ranks = {
-        name: [header_rank(row, expected) for row in rows.head(HEADER_ROWS).iter_rows()]
-        for name, rows in sheets.items()
-        if rows.height
-    }
-    if not ranks:
-        raise DataError(f"{file.name} is empty.")
-    most = max(max(rank)[0] for rank in ranks.values())
-    best, *rivals = [name for name, rank in ranks.items() if max(rank)[0] == most]
-    if rivals:
-        raise DataError(
-            f"{file.name} has several sheets that could be meant: {listed([best, *rivals])}. "
-            f"Choose one, as in {option('sheet', best)}."
-        )
-    top = ranks[best].index(max(ranks[best]))
-    header = tuple((cell or "").strip() for cell in sheets[best].row(top))
-    body = sheets[best].slice(top + 1)
-    body.columns = list(unique_names(header))
-    rows, places = without_empty_rows(body, numbered(top + 2, body.height))
-    blocks = frame_table(rows, file.name, spelling, places).blocks
-    return Table(file.name, header, blocks, "row", spelling)
+    return Table(file.name, header, blocks, "row", file.spelling)
 
 
 def from_pandas(frame: Any) -> pl.DataFrame:
@@ -157,9 +116,10 @@ def _text(value: Any) -> str | None:
 
 
 @contextmanager
-def _damaged(file: File, what: str, fault: type[Exception]) -> Iterator[None]:
+def damaged(file: File, what: str, *faults: type[Exception]) -> Iterator[None]:
+    caught = (*faults, pl.exceptions.PanicException)
     try:
         yield
-    except (fault, pl.exceptions.PanicException) as error:
+    except caught as error:
         cause = str(error).partition("\n")[0]
         raise DataError(f"{file.name} is not a readable {what}: {cause}.") from None

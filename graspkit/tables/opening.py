@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, TypeAlias, TypeGuard
 
 import polars as pl
 
-from graspkit.analysis.logs.delimited import delimited_table
-from graspkit.analysis.logs.frames import frame_table, from_pandas, parquet_table, workbook_table
-from graspkit.analysis.logs.records import is_json, json_table
-from graspkit.analysis.logs.table import Spelling, Table, folded
-from graspkit.analysis.logs.text import File
 from graspkit.errors import InputError
+from graspkit.tables.delimited import delimited_table
+from graspkit.tables.frames import frame_table, from_pandas, parquet_table
+from graspkit.tables.records import is_json, json_table
+from graspkit.tables.table import Spelling, Table, folded
+from graspkit.tables.text import File
+from graspkit.tables.workbooks import workbook_table
 
 if TYPE_CHECKING:
     import pandas
@@ -27,12 +28,26 @@ _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 def open_table(
     source: "TableSource | File", expected: Iterable[str] = (), spelling: Spelling | None = None
 ) -> Table:
-    """The header is the row with the most `expected` names, so that titles above it do no harm."""
-    spelling = spelling or Spelling()
+    """Open a file or a data frame.
+
+    Args:
+        source: A path, or a pandas or polars frame.
+        expected: Names that the header may have. The header is the row with the most of them, so
+            that titles above it do no harm, and the sheet is the one with such a row.
+        spelling: The user's options. Without it, messages name no options.
+
+    Returns:
+        The table. The rows of a text file are read, and checked, when they are asked for.
+
+    Raises:
+        InputError: There is no such file, or the source is neither a path nor a frame.
+        DataError: The file is damaged, has no header, or is past a limit.
+    """
+    spelling = spelling or Spelling(offered=False)
     if isinstance(source, str | os.PathLike):
-        source = File(Path(source), spelling.encoding)
+        source = File(Path(source), spelling)
     if isinstance(source, File):
-        return _file_table(source, {folded(name) for name in expected}, spelling)
+        return _file_table(source, {folded(name) for name in expected})
     if isinstance(source, pl.DataFrame | pl.LazyFrame):
         return frame_table(source.lazy().collect(), "the frame", spelling)
     if _is_pandas(source):
@@ -55,12 +70,12 @@ def is_only_a_table(source: object) -> "TypeGuard[TableSource | File]":
     return start[:4] in (_PARQUET, *_WORKBOOKS) or not (start == SQLITE or is_json(source))
 
 
-def _file_table(file: File, expected: set[str], spelling: Spelling) -> Table:
+def _file_table(file: File, expected: set[str]) -> Table:
     start = file.start(4)
     if start == _PARQUET:
-        return parquet_table(file, spelling)
+        return parquet_table(file)
     if start in _WORKBOOKS:
-        return workbook_table(file, expected, spelling)
+        return workbook_table(file, expected)
     if is_json(file):
-        return json_table(file, spelling)
-    return delimited_table(file, expected, spelling)
+        return json_table(file)
+    return delimited_table(file, expected)

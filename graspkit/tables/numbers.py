@@ -5,7 +5,7 @@ from typing import Protocol
 
 import polars as pl
 
-from graspkit.analysis.logs.table import Table, option
+from graspkit.tables.table import Table
 
 # How programs write "no value", in lower case. DataShop's is the full stop.
 MISSING = ["", ".", "-", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "nat", "\\n"]
@@ -43,8 +43,8 @@ def parse_numbers(text: pl.Series, table: Table, refuse: Refuse) -> pl.Series:
             doubtful = text.str.contains("[.,]" if table.separator == ";" else ",")
             refuse(
                 doubtful & (by_point != by_comma),
-                "can be read in two ways. Name the decimal mark with "
-                f"{option('decimal', 'comma')}, or point.",
+                "may have a decimal point or a decimal comma. Write it without a mark between "
+                f"thousands{table.spelling.or_name('decimal', 'comma')}.",
             )
     numbers = {"point": by_point, "comma": by_comma, None: by_point.fill_null(by_comma)}[decimal]
     scaled = pl.when(percent).then(numbers / 100).otherwise(numbers)

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from graspkit.analysis.logs.numbers import MISSING, parse_numbers, tidied
-from graspkit.analysis.logs.table import Table
-from graspkit.analysis.logs.times import (
+from graspkit.errors import DataError
+from graspkit.tables.numbers import MISSING, parse_numbers, tidied
+from graspkit.tables.table import Table, as_text
+from graspkit.tables.times import (
     LOCAL_TIME,
     TIME,
     dated,
@@ -21,10 +22,7 @@ from graspkit.analysis.logs.times import (
     packed,
     parse_times,
 )
-from graspkit.errors import DataError
 
-# Joins the items of a list that a frame holds in one cell.
-ITEM_BREAK = "\x1f"
 _NO_TIME = "is not a date. Write it as 2026-03-22 or 2026-03-22T14:05:00Z."
 _NUMERIC = r"^[-+−]?\d*([,. '’]\d{3})*([,.]\d+)?(e[-+]?\d+)?$"
 
@@ -193,23 +191,6 @@ class Cells:
 def as_enum(names: pl.Series, *, distinct: bool = False) -> pl.Series:
     """Ids with their categories sorted."""
     return names.cast(pl.Enum((names if distinct else names.drop_nulls().unique()).sort()))
-
-
-def as_text(column: pl.Series) -> pl.Series:
-    dtype = column.dtype
-    if isinstance(dtype, pl.List | pl.Array):
-        inner: Any = dtype.inner
-        if inner.is_nested():
-            return as_text(pl.Series([str(cell) for cell in column.to_list()]))
-        return column.cast(pl.List(pl.String)).list.join(ITEM_BREAK)
-    if isinstance(dtype, pl.Struct) and "Binary" not in str(dtype):  # JSON has no bytes
-        return column.struct.json_encode()
-    if dtype.is_float():  # pandas turns whole numbers into floats once one is missing
-        return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    if dtype in (pl.Object, pl.Duration, pl.Binary, pl.Struct):
-        cells = column.to_list()
-        return pl.Series([None if cell is None else str(cell) for cell in cells], dtype=pl.String)
-    return column.cast(pl.String)
 
 
 def _coded(column: pl.Series) -> Coded:

@@ -1,6 +1,7 @@
 """A table of any origin: its header, and its rows a block at a time."""
 
 import re
+import shlex
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -14,12 +15,21 @@ from graspkit.errors import DataError, InputError, suggestion
 
 # The header is looked for among this many rows.
 HEADER_ROWS = 100
+# Joins the items of a list that a frame holds in one cell.
+ITEM_BREAK = "\x1f"
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
 def option(name: str, value: object) -> str:
     """How a message names an option, for the command line and for Python."""
-    return f"--{name.replace('_', '-')} {value} ({name}={value!r} in Python)"
+    return f"--{name.replace('_', '-')} {typed(str(value))} ({name}={value!r} in Python)"
+
+
+def typed(word: str) -> str:
+    """A word as it is typed in a shell: in double quotes if those will do, as Windows needs."""
+    if re.fullmatch(r"[\w.=/:-]+", word):
+        return word
+    return shlex.quote(word) if re.search(r'["$`!\\]', word) else f'"{word}"'
 
 
 def listed(names: Sequence[str], most: int = 12) -> str:
@@ -42,13 +52,17 @@ def is_zone(name: str) -> bool:
 
 @attrs.frozen(kw_only=True)
 class Spelling:
-    """What a file may leave open about how it is written."""
+    """What a file may leave open about how it is written.
+
+    `offered` is whether the user can set these, so that messages name only options that exist.
+    """
 
     encoding: str = "utf-8"
     sheet: str | None = None
     decimal: Literal["point", "comma"] | None = None
     date_order: Literal["dmy", "mdy"] | None = None
     time_zone: str | None = None
+    offered: bool = True
 
     def __attrs_post_init__(self) -> None:
         check_choice("decimal", self.decimal, ("point", "comma"))
@@ -59,6 +73,18 @@ class Spelling:
             raise InputError(f"{self.encoding!r} is no encoding. Name one like cp1252.") from None
         if self.time_zone is not None and not is_zone(str(self.time_zone)):
             raise InputError(f"{self.time_zone!r} is no time zone. Name one like Europe/Paris.")
+
+    def or_name(self, name: str, value: str) -> str:
+        """The end of a sentence of advice, which names one of these options."""
+        return f", or give {option(name, value)}" if self.offered else ""
+
+
+class Row(NamedTuple):
+    """A row of a table. `place` is for messages, as in "marks.csv, line 7"."""
+
+    place: str
+    number: int  # of the line, or of the row in a sheet
+    cells: dict[str, str]  # by column, without the spaces around them; "" where blank
 
 
 class Block(NamedTuple):
@@ -114,6 +140,15 @@ class Table:
             + suggestion(name, self.columns)
         )
 
+    def rows(self) -> Iterator[Row]:
+        """Each row that is not empty, as text."""
+        for rows, places in self.blocks(self.columns):
+            texts = [as_text(column).fill_null("").str.strip_chars() for column in rows]
+            for number, *cells in zip(places, *texts, strict=True):
+                if any(cells):
+                    place = f"{self.name}, {self.unit} {number}"
+                    yield Row(place, number, dict(zip(self.columns, cells, strict=True)))
+
     def frame(self) -> pl.DataFrame:
         """Every row and column."""
         blocks = (block.rows for block in self.blocks(self.columns))
@@ -141,6 +176,23 @@ def header_rank(cells: Iterable[Any], expected: Collection[str]) -> tuple[int, i
     """How much a row looks like the header: by its expected (folded) names, then its words."""
     names = {folded(cell) for cell in cells if cell and len(cell) < 200}
     return sum(name in expected for name in names), sum(not n.isdigit() for n in names if n)
+
+
+def as_text(column: pl.Series) -> pl.Series:
+    dtype = column.dtype
+    if isinstance(dtype, pl.List | pl.Array):
+        inner: Any = dtype.inner
+        if inner.is_nested():
+            return as_text(pl.Series([str(cell) for cell in column.to_list()]))
+        return column.cast(pl.List(pl.String)).list.join(ITEM_BREAK)
+    if isinstance(dtype, pl.Struct) and "Binary" not in str(dtype):  # JSON has no bytes
+        return column.struct.json_encode()
+    if dtype.is_float():  # pandas turns whole numbers into floats once one is missing
+        return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    if dtype in (pl.Object, pl.Duration, pl.Binary, pl.Struct):
+        cells = column.to_list()
+        return pl.Series([None if cell is None else str(cell) for cell in cells], dtype=pl.String)
+    return column.cast(pl.String)
 
 
 def is_blank(text: pl.Expr) -> pl.Expr:

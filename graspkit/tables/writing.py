@@ -4,9 +4,8 @@ import os
 
 import polars as pl
 
-from graspkit.analysis.logs.cells import ITEM_BREAK, as_text
-from graspkit.analysis.logs.table import unique_names
 from graspkit.files import replacing
+from graspkit.tables.table import ITEM_BREAK, as_text, unique_names
 
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 _NUMBER = r"^[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?$"

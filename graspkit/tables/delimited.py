@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterator, Sequence
 
 import polars as pl
 
-from graspkit.analysis.logs.table import (
+from graspkit.errors import DataError
+from graspkit.tables.table import (
     HEADER_ROWS,
     Block,
-    Spelling,
     Table,
     header_rank,
     is_blank,
@@ -17,19 +17,19 @@ from graspkit.analysis.logs.table import (
     unique_names,
     without_empty_rows,
 )
-from graspkit.analysis.logs.text import File
-from graspkit.errors import DataError
+from graspkit.tables.text import File
 
 SEPARATORS = "\t,;|"
 MAX_COLUMNS = 16_384
 MAX_CELL_LINES = 1000
+MAX_LINE = 8 << 20
 
 
-def delimited_table(file: File, expected: Collection[str], spelling: Spelling) -> Table:
+def delimited_table(file: File, expected: Collection[str]) -> Table:
     lines = file.head(HEADER_ROWS).split("\n")[:HEADER_ROWS]
     header_end, separator, header = _find_header(lines, expected)
     if not header:
-        raise DataError(f"{file.name} is empty.")
+        raise DataError(f"{file.name} {_why_no_header(lines)}")
     if len(header) > MAX_COLUMNS:
         raise DataError(f"{file.name} has over {MAX_COLUMNS:,} columns.")
     parser = _Parser(file.name, separator, header)
@@ -40,7 +40,7 @@ def delimited_table(file: File, expected: Collection[str], spelling: Spelling) -
             rows, places = parser.parse(line, text)
             yield Block(rows[list(columns)], places)
 
-    return Table(file.name, header, blocks, "line", spelling, separator)
+    return Table(file.name, header, blocks, "line", file.spelling, separator)
 
 
 def _find_header(lines: list[str], expected: Collection[str]) -> tuple[int, str, tuple[str, ...]]:
@@ -64,10 +64,25 @@ def _find_header(lines: list[str], expected: Collection[str]) -> tuple[int, str,
     return end, separator, tuple(cell.strip() for cell in cells) if end else ()
 
 
+def _why_no_header(lines: list[str]) -> str:
+    filled = [line for line in lines if line.strip(SEPARATORS + " ")]
+    if not filled:
+        return "is empty."
+    if len(filled[0]) > csv.field_size_limit():
+        return "has no header: its first line is far too long for one."
+    widths = {len(re.split(f"[{SEPARATORS}]", line)) for line in filled}
+    if len(widths) > 1:
+        return (
+            "has no header, and its lines differ in length, as when a learner's answers take "
+            "three lines. Give each record a row of its own, under a line that names the columns."
+        )
+    return f"has no header: it starts with {filled[0][:40]!r}. Add a line that names the columns."
+
+
 def _whole_rows(file: File, header_end: int) -> Iterator[tuple[int, str]]:
     """The blocks below the header, none of which ends inside a quoted cell."""
     held, first = "", 0
-    for line, block in file.blocks():
+    for line, block in file.blocks(MAX_LINE):
         above = max(header_end + 1 - line, 0)
         first = line + above - held.count("\n")
         text = held + (block.split("\n", above)[-1] if above else block)

@@ -17,9 +17,9 @@ from hypothesis import strategies as st
 
 import graspkit as gk
 from graspkit.analysis import read_log
-from graspkit.analysis.logs import frames, text
-from graspkit.analysis.logs.writing import write_csv
 from graspkit.errors import GraspkitError, InputError
+from graspkit.tables import frames, text
+from graspkit.tables.writing import write_csv
 from tests.logs.helpers import CLEAN, CLEAN_ROWS, column, dropped, refusal, rows
 
 RECORDS = list(csv.DictReader(io.StringIO(CLEAN)))

@@ -8,10 +8,10 @@ from typing import Any
 
 import polars as pl
 
-from graspkit.analysis.logs.frames import frame_table, series_of
-from graspkit.analysis.logs.table import Block, Spelling, Table
-from graspkit.analysis.logs.text import File
 from graspkit.errors import DataError
+from graspkit.tables.frames import frame_table, series_of
+from graspkit.tables.table import Block, Spelling, Table
+from graspkit.tables.text import File
 
 MAX_KEYS = 1000
 _MAX_OPENINGS = 500  # brackets in one line; polars' parser recurses into each
@@ -82,20 +82,20 @@ def _invalid(file: File, line: int, why: str) -> DataError:
     return DataError(f"{file.name}, line {line} is not valid JSON: {why}.")
 
 
-def json_table(file: File, spelling: Spelling, schema: Mapping[str, Any] | None = None) -> Table:
+def json_table(file: File, schema: Mapping[str, Any] | None = None) -> Table:
     """`schema` gives the keys and their types, where they are known beforehand."""
     blocks = []
     for line, text in file.blocks():
         block = _one_to_a_line(line, text, schema)
         if block is None:
-            return records_table(records(file), file.name, spelling, "line")
+            return records_table(records(file), file.name, file.spelling, "line")
         blocks.append(block)
     typed = {pair for block in blocks for pair in block.rows.schema.items() if pair[1] != pl.Null}
     if not 0 < len(typed) == len(dict(typed)) <= MAX_KEYS:  # a key's type differs between blocks
-        return records_table(records(file), file.name, spelling, "line")
+        return records_table(records(file), file.name, file.spelling, "line")
     rows = pl.concat((block.rows for block in blocks), how="diagonal_relaxed")
     places = pl.concat(block.places for block in blocks)
-    return frame_table(rows, file.name, spelling, places, "line")
+    return frame_table(rows, file.name, file.spelling, places, "line")
 
 
 def _one_to_a_line(line: int, text: str, schema: Mapping[str, Any] | None) -> Block | None:

@@ -4,8 +4,8 @@ import re
 
 import polars as pl
 
-from graspkit.analysis.logs.numbers import Refuse
-from graspkit.analysis.logs.table import Spelling, option
+from graspkit.tables.numbers import Refuse
+from graspkit.tables.table import Spelling
 
 TIME = pl.Datetime("us", "UTC")
 LOCAL_TIME = pl.Datetime("us")
@@ -103,8 +103,8 @@ def parse_times(text: pl.Series, spelling: Spelling, refuse: Refuse) -> pl.Serie
         if only_day == only_month:
             refuse(
                 day_first.ne_missing(month_first) & (parts["mark"] != "."),
-                "may have the day or the month first. Say which with "
-                f"{option('date_order', 'dmy')}, or mdy.",
+                "may have the day or the month first. Write it as 2026-03-22"
+                f"{spelling.or_name('date_order', 'dmy')}.",
             )
     local = day_first if order == "dmy" else month_first
     has_offset = parts["utc"].is_not_null() | parts["sign"].is_not_null()
@@ -113,8 +113,8 @@ def parse_times(text: pl.Series, spelling: Spelling, refuse: Refuse) -> pl.Serie
     if spelling.time_zone is None:
         refuse(
             local.is_not_null() & ~has_offset,
-            "has no offset, while other times there have one. Add it, or name the zone, as in "
-            f"{option('time_zone', 'UTC')}.",
+            "has no offset, while other times there have one. Add it"
+            f"{spelling.or_name('time_zone', 'UTC')}.",
         )
     minutes = _number("off_hours").fill_null(0) * 60 + _number("off_minutes").fill_null(0)
     east = pl.when(pl.col("sign") == "-").then(-minutes).otherwise(minutes)

@@ -1,0 +1,103 @@
+"""Workbooks: checks that a sheet will fit in memory, and finds the one that holds the table."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Collection
+
+import fastexcel
+import polars as pl
+
+from graspkit.errors import DataError
+from graspkit.tables.frames import damaged, frame_table
+from graspkit.tables.table import (
+    HEADER_ROWS,
+    Table,
+    header_rank,
+    listed,
+    numbered,
+    unique_names,
+    without_empty_rows,
+)
+from graspkit.tables.text import File
+
+# A sheet is loaded as a rectangle, so a stray cell far away costs as much as a full sheet.
+MAX_SPARSE_CELLS = 10_000_000
+MAX_CELLS_PER_VALUE = 20
+
+_KIND = "workbook (unpack any other zip archive first)"
+# A cell that holds something, in the XML of a sheet, up to the start of its value.
+_CELL = r"<(?:\w+:)?c\s[^>]*[^/>]>\s*<[^/>]*>\d*"
+
+
+def workbook_table(file: File, expected: Collection[str]) -> Table:
+    content, chosen = file.content(), file.spelling.sheet
+    with damaged(file, _KIND, fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error):
+        if content.startswith(b"PK"):
+            _check_size(file, zipfile.ZipFile(io.BytesIO(content)))
+        book = fastexcel.read_excel(content)
+        if chosen is not None and chosen not in book.sheet_names:
+            raise DataError(
+                f"{file.name} has no sheet {chosen!r}. It has {listed(book.sheet_names)}."
+            )
+        sheets = {
+            name: book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
+            for name in (book.sheet_names if chosen is None else [chosen])
+        }
+    ranks = {
+        name: [header_rank(row, expected) for row in rows.head(HEADER_ROWS).iter_rows()]
+        for name, rows in sheets.items()
+        if rows.height
+    }
+    if not ranks:
+        raise DataError(f"{file.name} is empty.")
+    most = max(max(rank)[0] for rank in ranks.values())
+    best, *rivals = [name for name, rank in ranks.items() if max(rank)[0] == most]
+    if rivals:
+        raise DataError(
+            f"{file.name} has several sheets that could be meant: {listed([best, *rivals])}. "
+            f"Save one by itself{file.spelling.or_name('sheet', best)}."
+        )
+    top = ranks[best].index(max(ranks[best]))
+    header = tuple((cell or "").strip() for cell in sheets[best].row(top))
+    body = sheets[best].slice(top + 1)
+    body.columns = list(unique_names(header))
+    rows, places = without_empty_rows(body, numbered(top + 2, body.height))
+    blocks = frame_table(rows, file.name, file.spelling, places).blocks
+    return Table(file.name, header, blocks, "row", file.spelling)
+
+
+def _check_size(file: File, archive: zipfile.ZipFile) -> None:
+    """The library that loads a sheet aborts the process when memory runs out, so look first."""
+    file.check_unpacked(sum(part.file_size for part in archive.infolist()))
+
+    def xml(name: str) -> pl.Series:
+        return pl.Series([archive.read(name).decode(errors="replace")])
+
+    names = [name for name in archive.namelist() if name.lower().endswith(".xml")]
+    # A text is stored once, and copied into each cell that refers to it.
+    shared = [xml(name) for name in names if "sharedstrings" in name.lower()]
+    lengths = pl.concat([pl.Series([""]), *shared]).str.extract_all(r"(?s)<(\w+:)?si\b.*?si>")
+    lengths = lengths.explode().drop_nulls().str.len_bytes().cast(pl.Int64)
+    copied = 0
+    for name in (name for name in names if "worksheets/" in name.lower()):
+        cells = xml(name).str.extract_all(_CELL).explode().drop_nulls()
+        _check_extent(file, cells.str.extract(r"""\sr=["']([A-Z]{1,3}\d{1,9})""").drop_nulls())
+        used = cells.str.extract(r"""(?s)\st=["']s["'].*>(\d{1,9})$""").cast(pl.UInt32)
+        copied += int(lengths.gather(used.filter(used < len(lengths))).sum())
+    file.check_unpacked(copied)
+
+
+def _check_extent(file: File, addresses: pl.Series) -> None:
+    if addresses.is_empty():
+        return
+    letters = addresses.str.strip_chars_end("0123456789").unique()
+    last = max(letters, key=lambda column: (len(column), column))
+    width = sum((ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(last)))
+    height = addresses.str.extract(r"(\d+)").cast(pl.Int64).top_k(1)[0]
+    if width * height > max(MAX_SPARSE_CELLS, MAX_CELLS_PER_VALUE * len(addresses)):
+        raise DataError(
+            f"{file.name} has a sheet that reaches to {last}{height}, with only "
+            f"{len(addresses):,} cells filled. Delete the stray cells in column {last} or row "
+            f"{height}."
+        )
