@@ -9,10 +9,6 @@ from typing import TYPE_CHECKING
 from graspkit.errors import needs_extra
 
 if TYPE_CHECKING:
-    from graspkit.analysis.auditing.outcomes.result import ValidityStudy as ValidityStudy
-    from graspkit.analysis.auditing.outcomes.validity import validity as validity
-    from graspkit.analysis.auditing.rules.audit import audit as audit
-    from graspkit.analysis.auditing.rules.result import Audit as Audit
     from graspkit.analysis.fitting.afm import AfmFit as AfmFit
     from graspkit.analysis.fitting.blocks import bkt_blocks as bkt_blocks
     from graspkit.analysis.fitting.evaluate import Evaluation as Evaluation
@@ -22,13 +18,17 @@ if TYPE_CHECKING:
     from graspkit.analysis.logs.log import Log as Log
     from graspkit.analysis.logs.reading import read_log as read_log
     from graspkit.analysis.logs.xapi_export import to_xapi as to_xapi
+    from graspkit.analysis.reports.audit import audit as audit
+    from graspkit.analysis.reports.audit_result import Audit as Audit
+    from graspkit.analysis.reports.validity import validity as validity
+    from graspkit.analysis.reports.validity_result import ValidityStudy as ValidityStudy
 
 # Each public name, and the module under this package that defines it.
 _HOMES = {
-    "Audit": "auditing.rules.result",
-    "ValidityStudy": "auditing.outcomes.result",
-    "audit": "auditing.rules.audit",
-    "validity": "auditing.outcomes.validity",
+    "Audit": "reports.audit_result",
+    "ValidityStudy": "reports.validity_result",
+    "audit": "reports.audit",
+    "validity": "reports.validity",
     "AfmFit": "fitting.afm",
     "Evaluation": "fitting.evaluate",
     "bkt_blocks": "fitting.blocks",

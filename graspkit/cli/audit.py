@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _sections(result: "analysis.Audit") -> Iterator[str]:
-    from graspkit.analysis.auditing.wording import counted, figure, ranged, shortened
+    from graspkit.analysis.reports.wording import counted, figure, ranged, shortened
 
     yield verdict_text(result.verdict)
     fitted = f"parameters fitted on {result.fitted_learners:,} others"

@@ -15,7 +15,7 @@ from graspkit.cli.studies import add_study_options, verdict_text
 from graspkit.errors import InputError
 
 if TYPE_CHECKING:
-    from graspkit.analysis.auditing.outcomes.result import Matching
+    from graspkit.analysis.reports.validity_result import Matching
     from graspkit.tables.table import Spelling
 
 _HEADER = (
@@ -101,7 +101,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _study(arguments: argparse.Namespace) -> "analysis.ValidityStudy":
     validity = analysis.validity  # first, so that a missing extra is named
-    from graspkit.analysis.auditing.outcomes.posttest import TestOptions, naming_both_faults
+    from graspkit.analysis.reports.posttest import TestOptions, naming_both_faults
 
     shared = attrs.evolve(log_options.spelling(arguments), sheet=None)
     encoding = arguments.test_encoding or shared.encoding
@@ -130,7 +130,7 @@ def _study(arguments: argparse.Namespace) -> "analysis.ValidityStudy":
 
 
 def _mapping(words: list[str], spelling: "Spelling") -> dict[str, list[str]]:
-    from graspkit.analysis.auditing.outcomes.naming import read_name_map
+    from graspkit.analysis.reports.posttest_names import read_name_map
 
     mapping: dict[str, list[str]] = {}
     for word in words:
@@ -156,7 +156,7 @@ def _names(matching: "Matching") -> Iterator[str]:
 
 
 def _table(study: "analysis.ValidityStudy") -> str:
-    from graspkit.analysis.auditing.wording import figure, ranged, shortened
+    from graspkit.analysis.reports.wording import figure, ranged, shortened
 
     rows = [("overall", study.overall), *study.concepts.items()]
     text = table(

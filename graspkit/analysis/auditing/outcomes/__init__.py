@@ -1,1 +1,0 @@
-"""`validity`: mastery estimates, set against a later test."""

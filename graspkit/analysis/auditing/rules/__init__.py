@@ -1,1 +1,0 @@
-"""`audit`: the evidence rules, side by side over identical sequences."""

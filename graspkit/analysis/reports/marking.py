@@ -1,0 +1,64 @@
+"""Reads one column of a post-test's marks, and finds what full marks are."""
+
+from functools import partial
+
+import polars as pl
+
+from graspkit.analysis.logs.formats.columns import TRUTH
+from graspkit.analysis.reports.posttest_names import is_percentage
+from graspkit.tables.cells import Cells
+from graspkit.tables.numbers import parse_numbers, tidied
+
+# "Missing" is not among these: some gradebooks count it as 0.
+_NOT_TAKEN = ("absent", "abs", "excused", "exempt", "ex", "not tested", "not taken")
+_WORDS = {word: str(number) for word, number in TRUTH.items()} | dict.fromkeys(_NOT_TAKEN)
+
+
+def holds_scores(cells: Cells, column: str) -> bool:
+    """Whether most of a column's values look like marks."""
+    text = _text(cells, column).drop_nulls()
+    return 2 * text.str.contains(r"^[-\d.,\s]+(e-?\d+|%|/\s*\d+)?$").sum() >= len(text)
+
+
+def read_points(
+    cells: Cells, column: str, max_column: str | None, full_marks: float | None
+) -> tuple[pl.Series, pl.Series]:
+    """Each row's points, and what they are out of: null where nothing says.
+
+    The cell itself says first, as 70% and 7/10 do. Then come a header that names a percentage,
+    `max_column` and `full_marks`.
+    """
+    text = _text(cells, column)
+    refuse = partial(cells.refuse_values, column)
+    above, below = (
+        parse_numbers(part.str.strip_chars(), cells.table, refuse)
+        for part in text.str.splitn("/", 2).struct.unnest()
+    )
+    unread = above.is_null() | (text.str.contains("/") & ~(below > 0).fill_null(False))
+    refuse(
+        unread & text.is_not_null(),
+        "is no score. Write 7, 0.7, 70%, 7/10, right or wrong, and leave a missing one blank.",
+    )
+    points, out_of = cells.spread(column, above), cells.spread(column, below)
+    cells.refuse(points < 0, column, "is below 0. Leave a missing score blank.")
+
+    signed = text.str.contains("%")
+    if out_of.count():
+        refuse(above.is_not_null() & below.is_null(), "is no fraction like 7/10, as others are.")
+    elif signed.any():
+        refuse(~signed & (above > 1), "has no % sign, while other scores there have one.")
+        out_of = out_of.fill_null(1.0)
+    elif is_percentage(column) and (max_column or not full_marks):
+        out_of = out_of.fill_null(100.0 if (points > 1).any() else 1.0)
+    elif max_column:
+        out_of = cells.numbers(max_column)
+        lacking = points.is_not_null() & ~(out_of > 0).fill_null(False)
+        cells.refuse(lacking, max_column, "must give the full marks, above 0.")
+    elif full_marks:
+        out_of = out_of.fill_null(full_marks)
+    cells.refuse(points > out_of, column, "is above full marks. Mend it, or --max-score.")
+    return points, out_of
+
+
+def _text(cells: Cells, column: str) -> pl.Series:
+    return tidied(cells.coded(column).values).replace(_WORDS)

@@ -1,0 +1,206 @@
+"""Tells a post-test's columns apart, and reads it, long or wide, as one row for each mark."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+import polars as pl
+
+from graspkit.analysis.logs.roles import NAMES
+from graspkit.analysis.reports.marking import holds_scores, read_points
+from graspkit.analysis.reports.posttest_names import NameMap, is_total, match, stated_marks
+from graspkit.errors import DataError, InputError, suggestion
+from graspkit.tables.cells import Cells
+from graspkit.tables.table import Table, folded, listed
+from graspkit.tables.times import TIME
+
+# The log's concepts. None: there is no log, so the test's own names stand for them.
+_Concepts = Sequence[str] | None
+
+_COUNTS = ("correct", "n_correct", "num_correct", "number_correct", "items_correct")
+_ASKED = ("total", "n_items", "num_items", "items", "n_questions", "num_questions", "questions")
+# For each role, the best name first. Case, spaces and punctuation do not count.
+ROLES: Mapping[str, Sequence[str]] = {
+    "learner": (
+        *(*NAMES["learner"], "participant_id", "participant", "username", "sid", "id"),
+        *("student_number", "email", "name"),
+    ),
+    "concept": (*NAMES["concept"], "topic", "standard", "objective"),
+    "item": NAMES["problem"],
+    "score": (
+        *("posttest_score", "post_score", "posttest", "score", "points_earned"),
+        *(*_COUNTS, "is_correct"),
+    ),
+    "max": ("max_score", "max_points", "max_marks", "out_of", "points_possible", "possible", "max"),
+    "time": (
+        *("test_date", "posttest_date", "exam_date", "assessment_date", "date_taken", "taken_on"),
+        *("taken_at", "tested_at", "tested_on", "test_time", "test_timestamp", "posttest_time"),
+        *("date_administered", "administered_at", "completed_at", *NAMES["time"]),
+    ),
+}
+
+
+class Marks(NamedTuple):
+    """`frame` has learner, name (null for a total), item, points, out_of and at."""
+
+    frame: pl.DataFrame
+    learners: tuple[str, ...]
+    concepts: dict[str, tuple[str, ...]]  # by name
+    unmatched: tuple[str, ...]
+    total: str | None = None  # the name that was read as the whole test's score
+
+
+def read_marks(
+    table: Table,
+    concepts: _Concepts,
+    mapping: NameMap,
+    columns: Mapping[str, str | None],
+    max_score: float | None,
+) -> Marks:
+    roles = _roles(table, columns, concepts or ())
+    others = [column for column in table.columns if column not in roles.values()]
+    cells = Cells(table, table.columns)
+    if not len(cells):
+        raise DataError(f"{table.name} has a header but no scores.")
+    reader = _Reader(cells, roles, max_score)
+    if "concept" in roles or "item" in roles:
+        marks = _long(reader, others, concepts, mapping)
+    else:
+        marks = _wide(reader, others, concepts, mapping)
+    if marks.frame.is_empty():
+        raise DataError(
+            f"{table.name} has no score that fits the log: it names {listed(marks.unmatched)}, and "
+            f"the log's concepts are {listed(concepts or ())}. Match them with --map "
+            f"NAME=CONCEPT (mapping= in Python), or name an overall score with {_option('score')}."
+        )
+    return marks
+
+
+class _Reader:
+    def __init__(self, cells: Cells, roles: Mapping[str, str], max_score: float | None) -> None:
+        self.cells, self.roles, self._max_score = cells, roles, max_score
+        self.learner = self.text(roles["learner"])
+        item = self.text(roles["item"]) if "item" in roles else pl.lit(None, pl.String)
+        at = self._dates(roles["time"]) if "time" in roles else pl.lit(None, TIME)
+        self._rows = self.learner.to_frame("learner").with_columns(item=item, at=at)
+
+    def text(self, column: str) -> pl.Series:
+        return self.cells.ids(column).cast(pl.String)
+
+    def learners(self) -> tuple[str, ...]:
+        return tuple(self.learner.drop_nulls().unique().sort())
+
+    def score_columns(self, columns: Sequence[str]) -> list[str]:
+        """The column in the score's role, or else those of `columns` that could be."""
+        if "score" in self.roles:
+            return [self.roles["score"]]
+        totals = list(filter(is_total, columns))
+        if len(columns) == 1:
+            return totals
+        # Among other columns, "grade" may be a year group and "test" a test's name.
+        return [
+            name for name in totals if folded(name) != "grade" and holds_scores(self.cells, name)
+        ]
+
+    def marks(self, column: str, max_column: str | None, full_marks: float | None) -> pl.DataFrame:
+        points, out_of = read_points(self.cells, column, max_column, full_marks)
+        self.cells.refuse(points.is_not_null() & self.learner.is_null(), column, "has no learner.")
+        return self._rows.with_columns(points=points, out_of=out_of, name=pl.lit(None, pl.String))
+
+    def skill_marks(self, column: str, concepts: Sequence[str]) -> pl.DataFrame:
+        """A wide test's column. In a concept's own name, "(max 10)" is not full marks."""
+        stated = None if any(map(stated_marks, concepts)) else stated_marks(column)
+        marks = self.marks(self.cells.table.require(column), None, stated or self._max_score)
+        return marks.with_columns(name=pl.lit(column))
+
+    def score_marks(self, column: str, *, beside_skills: bool = False) -> pl.DataFrame:
+        """The one column of scores. Beside skills, `max_score` is theirs and not the total's."""
+        full_marks = stated_marks(column) or (None if beside_skills else self._max_score)
+        return self.marks(column, self.roles.get("max"), full_marks)
+
+    def _dates(self, column: str) -> pl.Series:
+        when = self.cells.when(column)
+        if when.dtype.is_numeric():
+            ignoring = "--test-column time= (columns={'time': None} in Python)"
+            why = f"is not a date. Write it as 2026-03-22, or ignore the column with {ignoring}."
+            self.cells.refuse(when.is_not_null(), column, why)
+        return self.cells.times(column)
+
+
+def _wide(reader: _Reader, others: list[str], concepts: _Concepts, mapping: NameMap) -> Marks:
+    if concepts is None:
+        concepts = [column for column in others if holds_scores(reader.cells, column)]
+    matched = match(others, concepts, mapping)
+    # A spreadsheet's empty columns are no loss.
+    rest = [column for column in others if column not in matched and reader.text(column).count()]
+    parts = [reader.skill_marks(column, found) for column, found in matched.items()]
+    totals = reader.score_columns(rest)
+    total = None
+    if len(totals) == 1 or (totals and not matched):
+        total = _only(reader.cells.table, totals)
+        parts.append(reader.score_marks(total, beside_skills=bool(matched)))
+    unmatched = tuple(column for column in rest if column != total)
+    frame = pl.concat(parts) if parts else pl.DataFrame()
+    return Marks(frame, reader.learners(), matched, unmatched, total)
+
+
+def _long(reader: _Reader, others: list[str], concepts: _Concepts, mapping: NameMap) -> Marks:
+    marks = reader.score_marks(_only(reader.cells.table, reader.score_columns(others)))
+    by_item = "concept" not in reader.roles
+    if by_item and not mapping:
+        return Marks(marks, reader.learners(), {}, ())
+    column = reader.roles["item" if by_item else "concept"]
+    names = reader.text(column)
+    reader.cells.refuse(
+        names.is_null() & marks["points"].is_not_null(), column, "is blank, but has a score."
+    )
+    distinct = names.drop_nulls().unique().sort().to_list()
+    matched = match(distinct, concepts or distinct, mapping)
+    if by_item:  # item 1 is not concept 1
+        matched = {str(name): matched[str(name)] for name in mapping}
+    rest = [name for name in distinct if name not in matched]
+    total = next(filter(is_total, rest), None)
+    of_concept = names.is_in(list(matched))
+    marks = marks.with_columns(name=pl.when(of_concept).then(names))
+    kept = marks.filter(of_concept | names.is_in([total] if total else []))
+    return Marks(kept, reader.learners(), matched, tuple(n for n in rest if n != total), total)
+
+
+def _roles(
+    table: Table, columns: Mapping[str, str | None], concepts: Collection[str]
+) -> dict[str, str]:
+    """The column for each role that has one: the caller's choice, or else a usual name."""
+    for role in columns.keys() - ROLES.keys():
+        raise InputError(
+            f"{role!r} is no role of a post-test's column.{suggestion(str(role), ROLES)} "
+            f"The roles are {', '.join(ROLES)}."
+        )
+    roles = {role: table.require(name) for role, name in columns.items() if name}
+    skills = set(map(folded, concepts))  # a skill may well be called "time"
+    for role, usual in ROLES.items():
+        free = (name for name in usual if role == "learner" or folded(name) not in skills)
+        found = (column for column in map(table.find, free) if column not in roles.values())
+        if role not in columns and (column := next(filter(None, found), None)):
+            roles[role] = column
+    # Beside a count of right answers, a total is how many were asked.
+    is_count = folded(roles.get("score", "")) in map(folded, _COUNTS)
+    if is_count and "max" not in {*roles, *columns} and (asked := table.find(*_ASKED)):
+        roles["max"] = asked
+    if "learner" not in roles:
+        raise DataError(
+            f"{table.name} has no column for the learner. Its columns are "
+            f"{listed(table.columns)}. Name one with {_option('learner')}."
+        )
+    return roles
+
+
+def _only(table: Table, scores: Sequence[str]) -> str:
+    if len(scores) != 1:
+        raise DataError(
+            f"{table.name} has {'several columns' if scores else 'no column'} that could hold the "
+            f"score: it has {listed(scores or table.columns)}. Name one with {_option('score')}."
+        )
+    return table.require(scores[0])
+
+
+def _option(role: str) -> str:
+    return f"--test-column {role}=NAME (columns={{{role!r}: NAME}} in Python)"
