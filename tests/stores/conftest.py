@@ -16,7 +16,15 @@ def postgres_url():
         yield url
 
 
-@pytest.fixture(params=["sqlite", "postgres"])
+@pytest.fixture
+def pgbouncer_url(postgres_url):
+    if not postgres.pgbouncer_program():
+        postgres.missing("PgBouncer is not installed")
+    with postgres.pgbouncer(postgres_url) as url:
+        yield url
+
+
+@pytest.fixture(params=["sqlite", "postgres", "pgbouncer"])
 def url(request):
     """An empty database of each kind."""
     return request.getfixturevalue(f"{request.param}_url")

@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import time
 import uuid
 from contextlib import contextmanager
 from pathlib import Path
@@ -90,3 +91,42 @@ class Cluster:
         subprocess.run(
             command, cwd=self._folder, user=self._user, check=True, stdout=subprocess.DEVNULL
         )
+
+
+def pgbouncer_program():
+    return shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")
+
+
+@contextmanager
+def pgbouncer(url):
+    """The URL of a PgBouncer in transaction mode, which takes its server connections in turn."""
+    url, port = sa.make_url(url), free_port()
+    target = f"host={url.host} port={url.port or 5432} dbname={url.database} user={url.username}"
+    if url.password:
+        target += f" password={url.password}"
+    if options := url.query.get("options"):  # it refuses these from a client
+        target += f" connect_query='SET {options.removeprefix('-c')}'"
+    with tempfile.NamedTemporaryFile("w", suffix=".ini") as settings:
+        settings.write(
+            f"[databases]\n{url.database} = {target}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            "auth_type = any\npool_mode = transaction\nserver_round_robin = 1\n"
+            "server_login_retry = 0.2\n"
+        )
+        settings.flush()
+        user = ["--user=postgres"] if os.geteuid() == 0 else []  # it refuses to run as root
+        process = subprocess.Popen([pgbouncer_program(), "--quiet", *user, settings.name])
+        try:
+            while not _listens(port):
+                assert process.poll() is None, "PgBouncer did not start"
+                time.sleep(0.005)
+            pooled = url.set(host="127.0.0.1", port=port, query={})
+            yield pooled.render_as_string(hide_password=False)
+        finally:
+            process.kill()
+            process.wait()
+
+
+def _listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0

@@ -77,6 +77,7 @@ def test_postgres_is_full(postgres_url, table, size):
     assert (contents(engine), attempts(tutor)) == (before, 1)
 
 
+@pytest.mark.parametrize("url", ["sqlite", "postgres"], indirect=True)
 def test_a_read_only_database_can_still_be_read(url, engine):
     fill(worker(engine), 70)
     address = sa.make_url(url)

@@ -11,16 +11,13 @@ from typing import Any, TypeVar
 import sqlalchemy as sa
 
 from graspkit.stores.failures import StoreLockedError
-from graspkit.stores.sql.engines import POOL_SIZE
+from graspkit.stores.sql.engines import POOL_SIZE, no_prepared_statements
 from graspkit.stores.sql.tables import Tables
 from graspkit.stores.sql.translation import kind_of, translated
 from graspkit.stores.sql.turnstile import Turnstile
 
 T = TypeVar("T")
 Work = Callable[[sa.Connection], T]
-
-_PLANNED_AT = "graspkit.planned_at"
-_PLAN_SECONDS = 2.0
 
 
 class Database:
@@ -43,6 +40,9 @@ class Database:
         """Run queries that need no transaction. They may be run again after a failure."""
         if not self.ready:
             self._prepare()
+        if self.owned and not self.is_sqlite:  # only a transaction can carry a lock timeout
+            with self._transaction(lambda _: None) as connection:
+                return work(connection)
         return self._run(work, self._readers)
 
     def transaction(self, lock: Work[object]) -> AbstractContextManager[sa.Connection]:
@@ -107,9 +107,10 @@ class Database:
             with self._writers:
                 connection, by_hand = self._start(begin)
                 try:
-                    yield connection
-                    if by_hand:
-                        connection.exec_driver_sql("COMMIT")
+                    with no_prepared_statements(connection):
+                        yield connection
+                        if by_hand:
+                            connection.exec_driver_sql("COMMIT")
                     connection.commit()
                 except BaseException:
                     self._abandon(connection)
@@ -129,9 +130,13 @@ class Database:
         # At a stricter level, a writer would not see what the one it waited for has written.
         level = "TRANSACTION ISOLATION LEVEL READ COMMITTED"
         start = f"BEGIN {level}" if driver.autocommit else f"SET {level}"
-        if not self.owned:
-            start += f"; SET LOCAL lock_timeout = {math.ceil(self.timeout * 1000)}"
-            start += "; SET LOCAL enable_seqscan = off"  # see _renew_plans
+        # Settings last for one transaction: behind a pooler, the session is not ours.
+        start += f"; SET LOCAL lock_timeout = {math.ceil(self.timeout * 1000)}"
+        if self.owned:
+            start += (
+                "; SELECT set_config('synchronous_commit', 'on', true) "
+                "WHERE current_setting('synchronous_commit') = 'off'"
+            )
         connection.exec_driver_sql(start)
         return bool(driver.autocommit)
 
@@ -143,9 +148,8 @@ class Database:
             connection = None
             try:
                 connection = self.engine.connect()
-                if self.owned and not self.is_sqlite:
-                    _renew_plans(connection)
-                return connection, work(connection)
+                with no_prepared_statements(connection):
+                    return connection, work(connection)
             except BaseException as error:
                 if connection is not None:
                     self._abandon(connection)
@@ -167,20 +171,12 @@ class Database:
                 if getattr(driver, "autocommit", None) is not True:
                     driver.rollback()
                 elif not self.is_sqlite or driver.in_transaction:
-                    driver.cursor().execute("ROLLBACK")
+                    with no_prepared_statements(connection):
+                        driver.cursor().execute("ROLLBACK")
         except self.errors:
             connection.invalidate()
         with suppress(*self.errors):
             connection.close()
-
-
-def _renew_plans(connection: sa.Connection) -> None:
-    """A plan made for a tiny table scans it whole, and is kept until the table is next analysed."""
-    now = time.monotonic()
-    if now - connection.info.setdefault(_PLANNED_AT, now) > _PLAN_SECONDS:
-        connection.info[_PLANNED_AT] = now
-        connection.exec_driver_sql("DISCARD PLANS")
-        connection.commit()
 
 
 # Python cannot take a fork hook back, so one pair serves every store that is still alive.

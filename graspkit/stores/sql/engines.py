@@ -2,7 +2,8 @@
 
 import math
 import sqlite3
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import sqlalchemy as sa
@@ -88,22 +89,34 @@ def _postgres(url: sa.URL, timeout: float) -> sa.Engine:
         "keepalives_count": "3",
         "tcp_user_timeout": "60000",
     }
-    engine = sa.create_engine(
+    return sa.create_engine(
         url.set(query={**defaults, **url.query}),
-        isolation_level="AUTOCOMMIT",  # a read is then one round trip; writes say BEGIN
+        isolation_level="AUTOCOMMIT",  # `Database` says BEGIN itself
         pool_size=POOL_SIZE,
         max_overflow=0,
         hide_parameters=True,
     )
 
-    @sa.event.listens_for(engine, "connect")
-    def configure(connection: Any, _: object) -> None:
-        with closing(connection.cursor()) as cursor:
-            cursor.execute(
-                f"SELECT set_config('lock_timeout', '{math.ceil(timeout * 1000)}', false) "
-                "WHERE current_setting('lock_timeout') = '0';"
-                "SELECT set_config('synchronous_commit', 'on', false) "
-                "WHERE current_setting('synchronous_commit') = 'off'"
-            )
 
-    return engine
+@contextmanager
+def no_prepared_statements(connection: sa.Connection) -> Iterator[None]:
+    """Keep the driver from naming statements in the block, and then leave it as it was.
+
+    A pooler shares each server session among clients, whose drivers all count names from zero. A
+    name that one gave to a SELECT may then run another's DELETE.
+    """
+    target: Any = connection.connection.driver_connection
+    settings: dict[str, object] = {}
+    if connection.dialect.driver == "psycopg":
+        settings = {"prepare_threshold": None}
+    elif connection.dialect.driver == "asyncpg":  # SQLAlchemy has these only as connect options
+        target = connection.connection.dbapi_connection
+        settings = {"_prepared_statement_cache": None, "_prepared_statement_name_func": str}
+    before = {name: getattr(target, name) for name in settings}
+    for name, value in settings.items():
+        setattr(target, name, value)
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            setattr(target, name, value)

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from graspkit.errors import InputError
 from graspkit.stores.failures import StoreLockedError
 from graspkit.stores.sql.database import Database, T, Work
+from graspkit.stores.sql.engines import no_prepared_statements
 from graspkit.stores.sql.translation import sqlstate, translated
 
 _PENDING = "graspkit.after_commit"
@@ -84,7 +85,8 @@ class Joined:
                     "within() was given a connection to another database or schema than the "
                     "store's. Make the store from that connection's engine."
                 )
-            yield connection
+            with no_prepared_statements(connection):
+                yield connection
         except database.errors as error:
             raise translated(error, database.engine.url) from error
 
@@ -144,7 +146,8 @@ def _commit(connection: sa.Connection, pending: Pending) -> None:
     waiting = pending.copy()
     pending.clear()
     try:
-        standing = {stands for stands in dict(waiting) if stands(connection)}
+        with no_prepared_statements(connection):
+            standing = {stands for stands in dict(waiting) if stands(connection)}
     except sa.exc.DBAPIError as error:
         if sqlstate(error) == _IN_FAILED_TRANSACTION:
             return  # PostgreSQL has aborted the transaction, and will turn the commit down
@@ -152,7 +155,8 @@ def _commit(connection: sa.Connection, pending: Pending) -> None:
     due = [callback for stands, callback in waiting if stands in standing]
     if due:
         driver: Any = connection.connection.driver_connection
-        connection.exec_driver_sql("COMMIT")
+        with no_prepared_statements(connection):
+            connection.exec_driver_sql("COMMIT")
         if getattr(driver, "autocommit", None) is False and connection.dialect.name == "sqlite":
             connection.exec_driver_sql("BEGIN")  # in this mode sqlite3 counts on an open one
     for callback in due:
