@@ -24,27 +24,57 @@ if TYPE_CHECKING:
     from graspkit.grading import grade, present
     from graspkit.knowledge.model import load_model
     from graspkit.mastery.machine import Basis, MasteryState
-    from graspkit.tutor import Tutor
+    from graspkit.tutor import (
+        Activity,
+        BatchResult,
+        ClassView,
+        ConceptState,
+        Event,
+        Evidence,
+        Explanation,
+        GoalPath,
+        Preview,
+        Progress,
+        RecordResult,
+        StudyPlan,
+        Task,
+        Transition,
+        Tutor,
+    )
     from graspkit.tutor.asynchronous import AsyncTutor
     from graspkit.validation import validate
     from graspkit.values import to_json
 
 __all__ = [
+    "Activity",
     "Assistance",
     "AsyncTutor",
     "Basis",
+    "BatchResult",
+    "ClassView",
+    "ConceptState",
     "ConflictError",
     "Course",
     "CourseError",
     "DataError",
+    "Event",
+    "Evidence",
+    "Explanation",
+    "GoalPath",
     "GraspkitError",
     "InputError",
     "MasteryState",
     "MissingExtraError",
     "NotFoundError",
     "PluginError",
+    "Preview",
+    "Progress",
+    "RecordResult",
     "StoreError",
+    "StudyPlan",
+    "Task",
     "TaskKind",
+    "Transition",
     "Tutor",
     "grade",
     "load_course",
@@ -62,7 +92,6 @@ _HOMES = {
     "mastery.machine": ("Basis", "MasteryState"),
     "knowledge.model": ("load_model",),
     "grading": ("grade", "present"),
-    "tutor": ("Tutor",),
     "tutor.asynchronous": ("AsyncTutor",),
     "validation": ("validate",),
     "values": ("to_json",),
@@ -76,7 +105,8 @@ if not TYPE_CHECKING:  # or a type checker would accept any misspelt name
             return import_module(f"graspkit.{name}")
         if name not in __all__:
             raise AttributeError(f"module 'graspkit' has no attribute {name!r}")
-        home = next((module for module, names in _HOMES.items() if name in names), "errors")
+        usual = "errors" if name.endswith("Error") else "tutor"
+        home = next((module for module, names in _HOMES.items() if name in names), usual)
         value = globals()[name] = getattr(import_module(f"graspkit.{home}"), name)
         return value
 

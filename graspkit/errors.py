@@ -1,6 +1,6 @@
 """The errors graspkit raises. Each message says what is wrong, where, and how to mend it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 
@@ -55,3 +55,15 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     by_folded = {candidate.casefold(): candidate for candidate in known}
     nearest = get_close_matches(name.casefold(), by_folded, n=1)
     return f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
+
+
+def call_all(calls: Iterable[Callable[[], object]]) -> None:
+    """Make every call, even if some fail, and then raise the first failure."""
+    failures = []
+    for call in calls:
+        try:
+            call()
+        except Exception as error:
+            failures.append(error)
+    if failures:
+        raise failures[0]

@@ -1,15 +1,19 @@
 """Turns the values graspkit returns into JSON."""
 
+import dataclasses
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 from enum import Enum
-from typing import Any
+from functools import cache
+from operator import attrgetter
+from typing import Any, TypeVar
 
 import attrs
 
 # Field metadata for what is no part of a value's JSON, such as a cache.
 NOT_IN_JSON = {"json": False}
+T = TypeVar("T")
 _ALREADY_PLAIN = frozenset({str, int, float, bool, type(None)})
 
 
@@ -29,6 +33,21 @@ class Value:
     def to_json(self) -> str:
         """This value as JSON text."""
         return to_json(self)
+
+    # With these two, dict(value) works, which is how web frameworks turn an object into JSON.
+    def keys(self) -> Iterable[str]:
+        return self.to_dict().keys()
+
+    def __getitem__(self, name: str) -> Any:
+        return self.to_dict()[name]
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_: object) -> Any:
+        """Lets a value be the declared result of a FastAPI route, or a field of a model."""
+        from pydantic_core import core_schema
+
+        as_json = core_schema.plain_serializer_function_ser_schema(plain)
+        return core_schema.any_schema(serialization=as_json)
 
 
 def plain(value: Any) -> Any:
@@ -51,3 +70,13 @@ def plain(value: Any) -> Any:
 def to_json(value: Any, *, indent: int | None = None) -> str:
     """Any returned value, or a collection of them, as JSON text."""
     return json.dumps(plain(value), indent=indent, allow_nan=False)
+
+
+def copied(state: T) -> T:
+    """A shallow copy of a dataclass. `copy.copy` would add a third to the time of an answer."""
+    return type(state)(*_fields_of(type(state))(state))  # type: ignore[arg-type]
+
+
+@cache
+def _fields_of(state_class: type) -> Callable[[Any], tuple[Any, ...]]:
+    return attrgetter(*(field.name for field in dataclasses.fields(state_class)))

@@ -2,13 +2,15 @@
 
 import heapq
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 
 from graspkit.course.model import Concept, Course, Problem, Section
 from graspkit.errors import InputError, NotFoundError, suggestion
 
 # Implicit credit reaches this many concepts at most: those with the strongest paths.
 MAX_CREDITED = 32
+
+_LONGEST_ECHO = 100
 
 Credits = tuple[tuple[int, float], ...]
 
@@ -37,8 +39,10 @@ class Catalog:
             tuple(zip(self.numbers(c.encompassing), c.encompassing.values(), strict=True))
             for c in self.concepts
         )
-        self._credits: dict[int, Credits] = {}
-        self._creditors: dict[int, Credits] = {}
+        self.locate = lru_cache(maxsize=65536)(self._locate)
+        self.stored_concepts = cache(self._stored_concepts)
+        self.credits = cache(self._credits)
+        self.creditors = cache(self._creditors)
 
     def numbers(self, concept_ids: Iterable[str]) -> tuple[int, ...]:
         return tuple([self.concept_at[name] for name in concept_ids])
@@ -63,11 +67,13 @@ class Catalog:
         """
         return item.local_id if item.course == course else f":{item.course}:{item.local_id}"
 
-    def stored_concepts(self, problem: int, step: int) -> tuple[str, ...]:
+    def stored_ids(self, course: str, concepts: Iterable[int]) -> tuple[str, ...]:
+        return tuple([self.stored_id(course, self.concepts[concept]) for concept in concepts])
+
+    def _stored_concepts(self, problem: int, step: int) -> tuple[str, ...]:
         """How an event of a problem's course names the concepts of one of its steps."""
-        asked, concepts = self.problems[problem], self.course.concepts
-        names = asked.steps[step].concepts
-        return tuple([self.stored_id(asked.course, concepts[name]) for name in names])
+        asked = self.problems[problem]
+        return self.stored_ids(asked.course, self.numbers(asked.steps[step].concepts))
 
     def find(self, positions: dict[str, int], course: str, stored_id: str) -> int | None:
         """The position of what an event of `course` names, if it is (still) in this course."""
@@ -78,17 +84,23 @@ class Catalog:
             return positions.get(self.public_id(owner, local_id))
         return None
 
-    def credits(self, concept: int) -> Credits:
-        """The concepts that this one encompasses, each with its strongest path's weight."""
-        if concept not in self._credits:
-            self._credits[concept] = _strongest_paths(concept, self.encompasses)
-        return self._credits[concept]
+    def _locate(
+        self, course: str, concepts: tuple[str, ...], problem: str | None
+    ) -> tuple[tuple[int, ...], int | None]:
+        """The positions of an event's concepts and problem, as far as this course has them."""
+        numbers = (self.find(self.concept_at, course, name) for name in concepts)
+        return (
+            tuple(dict.fromkeys(number for number in numbers if number is not None)),
+            self.find(self.problem_at, course, problem) if problem else None,
+        )
 
-    def creditors(self, concept: int) -> Credits:
+    def _credits(self, concept: int) -> Credits:
+        """The concepts that this one encompasses, each with its strongest path's weight."""
+        return _strongest_paths(concept, self.encompasses)
+
+    def _creditors(self, concept: int) -> Credits:
         """The concepts that encompass this one."""
-        if concept not in self._creditors:
-            self._creditors[concept] = _strongest_paths(concept, self._encompassed_by)
-        return self._creditors[concept]
+        return _strongest_paths(concept, self._encompassed_by)
 
     @cached_property
     def unlocks(self) -> tuple[int, ...]:
@@ -120,9 +132,10 @@ class Catalog:
 
     def _number(self, noun: str, name: object, positions: dict[str, int]) -> int:
         if not isinstance(name, str):
-            raise InputError(f"A {noun} id is text, not {type(name).__name__}: got {name!r}.")
+            raise InputError(f"A {noun} id is text, not {type(name).__name__}: got {name!r:.60}.")
         if name in positions:
             return positions[name]
+        name = name[:_LONGEST_ECHO]
         qualified = [full for full in positions if full.partition(":")[2] == name]
         hint = f" Did you mean {qualified[0]!r}?" if qualified else suggestion(name, positions)
         raise NotFoundError(f"The course {self.course.id!r} has no {noun} {name!r}.{hint}")

@@ -1,195 +1,164 @@
-"""The stored form of an event: pydantic models that check it, and its JSON Schema."""
+"""Events as JSON and as database rows, and their JSON Schema, all made from the event classes."""
 
-from datetime import UTC
-from functools import cache
-from typing import Annotated, Any, ClassVar, Literal, Self
+import json
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime, timedelta
+from functools import cache, reduce
+from operator import or_
+from typing import Annotated, Any, Literal
 
-from pydantic import (
-    AwareDatetime,
-    BaseModel,
-    ConfigDict,
-    Field,
-    TypeAdapter,
-    ValidationError,
-    model_validator,
-)
+import attrs
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, create_model
 
 from graspkit.errors import DataError
-from graspkit.events import types as events
 from graspkit.events.assistance import Assistance
-from graspkit.events.types import EVENT_VERSION, MAX_ID_LENGTH, Event, EventType, TaskKind
+from graspkit.events.types import (
+    COMMON_FIELDS,
+    EVENT_CLASSES,
+    EVENT_VERSION,
+    Event,
+    TaskKind,
+)
+from graspkit.values import plain
 
-Text = Annotated[str, Field(min_length=1, pattern=r"^[^\x00]*$")]
-Id = Annotated[Text, Field(max_length=MAX_ID_LENGTH)]
-Share = Annotated[float, Field(ge=0, le=1)]
-StepIndex = Annotated[int, Field(ge=0, lt=2**31, description="The step's index, from 0.")]
+# Times are microseconds since 1970 and `concepts` is JSON. A field with no column of its own goes
+# into `detail`, as JSON, so a new one needs no migration.
+COLUMNS = (
+    "learner", "version", "type", "id", "course", "at_us", "arrived_at_us", "at_given", "concepts",
+    "problem", "step", "task", "kind", "opportunity", "correct", "assistance", "detail",
+)  # fmt: skip
 
-
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True, use_attribute_docstrings=True)
-
-
-class _Event(_Strict):
-    builds: ClassVar[type[events.Detail] | None] = None
-
-    version: Literal[1]
-    """The version of the event format."""
-    id: Id
-    """Unique among the learner's events."""
-    learner: Id
-    course: Text
-    """The course whose local ids it uses. An id of another is `:course-id:local-id`."""
-    at: AwareDatetime
-    """When it happened."""
-    arrived_at: AwareDatetime
-    """When it was recorded."""
-    at_given: bool = False
-    """False where the clock filled in `at`."""
-    concepts: tuple[Text, ...] = ()
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+_STRICT = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+_compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
-class Answer(_Event):
-    """One try at one step."""
-
-    type: Literal["answer"]
-    concepts: Annotated[tuple[Text, ...], Field(min_length=1)]
-    problem: Text | None = None
-    step: StepIndex | None = None
-    task: Text | None = None
-    """The id of the task that was answered, if the tutor chose it."""
-    kind: Literal["diagnostic", "check", "review", "remediate", "exam", "learn"] | None = None
-    opportunity: Text | None = None
-    """Tries that share this key count once."""
-    correct: bool
-    """How this try ended."""
-    assistance: Literal["none", "unknown", "retry", "hint", "example", "answer"]
-
-
-class Skip(_Event):
-    """A fast-forwarded step. It is never evidence."""
-
-    type: Literal["skip"]
-    problem: Text
-    step: StepIndex
-    assistance: Literal["system"]
-
-
-class VoidDetail(_Strict):
-    target: Id
-    """The id of the event that no longer counts."""
-    reason: Text | None = None
-
-
-class Void(_Event):
-    """Takes another event out of the learner's state."""
-
-    builds = events.Void
-    type: Literal["void"]
-    detail: VoidDetail
-
-
-class DiagnosticStartDetail(_Strict):
-    max_questions: Annotated[int, Field(ge=1)]
-
-
-class DiagnosticStart(_Event):
-    """A diagnostic begins."""
-
-    builds = events.DiagnosticStart
-    type: Literal["diagnostic_start"]
-    detail: DiagnosticStartDetail
-
-
-class DiagnosticResultDetail(_Strict):
-    p_learned: tuple[Share, ...]
-    """One estimate for each of the event's concepts."""
-
-
-class DiagnosticResult(_Event):
-    """A diagnostic ends, and sets each concept's estimate."""
-
-    builds = events.DiagnosticResult
-    type: Literal["diagnostic_result"]
-    detail: DiagnosticResultDetail
-
-    @model_validator(mode="after")
-    def _one_estimate_each(self) -> Self:
-        if len(self.concepts) != len(self.detail.p_learned):
-            raise ValueError("concepts and detail.p_learned differ in length")
-        return self
-
-
-class ExamStartDetail(_Strict):
-    section: Text
-    problems: tuple[Text, ...]
-    """The paper, in order."""
-
-
-class ExamStart(_Event):
-    """A sitting of a section's exam begins."""
-
-    builds = events.ExamStart
-    type: Literal["exam_start"]
-    detail: ExamStartDetail
-
-
-class ExamResultDetail(_Strict):
-    section: Text
-    passed: bool
-    score: Share | None = None
-
-
-class ExamResult(_Event):
-    """A sitting ends. The event's concepts are those to review before a retake."""
-
-    builds = events.ExamResult
-    type: Literal["exam_result"]
-    detail: ExamResultDetail
-
-
-_Stored = Answer | Skip | Void | DiagnosticStart | DiagnosticResult | ExamStart | ExamResult
-
-
-@cache
-def _adapter() -> TypeAdapter[_Stored]:
-    return TypeAdapter(Annotated[_Stored, Field(discriminator="type", title="graspkit event")])
+class NewerFormatError(DataError):
+    """An event was written by a newer graspkit."""
 
 
 def event_schema() -> dict[str, Any]:
     """The JSON Schema of one event."""
-    return _adapter().json_schema()
+    return _json_reader().json_schema()
 
 
-def event_from_json(text: str | bytes, where: str = "The event") -> Event:
+def from_json(text: str | bytes, where: str = "The event") -> Event:
     """Check and read what `Event.to_json` wrote. `where` names the place in an error."""
     try:
-        stored = _adapter().validate_json(text)
-        fields = dict(stored.__dict__)
-        fields["at"] = stored.at.astimezone(UTC)
-        fields["arrived_at"] = stored.arrived_at.astimezone(UTC)
+        fields = vars(_json_reader().validate_json(text))
+        if detail := fields.pop("detail", None):
+            fields.update(vars(detail))
+        return _built(EVENT_CLASSES[fields.pop("type")], fields)
     except ValidationError as error:
-        raise DataError(f"{where} is not a valid event: {_faults(error)}.") from None
-    except OverflowError:
-        raise DataError(f"{where} has a time out of range.") from None
-    for name, enum in (("type", EventType), ("kind", TaskKind), ("assistance", Assistance)):
-        if fields.get(name) is not None:
-            fields[name] = enum(fields[name])
-    if stored.builds:
-        fields["detail"] = stored.builds(**fields["detail"].__dict__)
-    if fields.get("task"):
-        fields["opportunity"] = fields["task"]
-    return Event(**fields)
+        faults = error.errors()
+        for fault in faults:
+            if fault["type"] == "union_tag_invalid":
+                _require_known(where, fault["input"]["type"], EVENT_VERSION)
+            if fault["loc"][1:] == ("version",) and fault["type"] == "less_than_equal":
+                _require_known(where, str(fault["loc"][0]), fault["input"])
+        named = ((".".join(map(str, fault["loc"][1:])), fault["msg"]) for fault in faults)
+        cause = "; ".join(": ".join(filter(None, fault)) for fault in named)
+    except (ValueError, OverflowError) as error:
+        cause = str(error)
+    raise DataError(f"{where} is not a valid event: {cause}.")
 
 
-def _faults(error: ValidationError) -> str:
-    faults = error.errors()
-    for fault in faults:
-        if fault["loc"][1:] == ("version",) and fault["type"] != "missing":
-            return (
-                f"its format version is {fault['input']!r}, and this graspkit reads "
-                f"{EVENT_VERSION}. Upgrade graspkit"
-            )
-    return "; ".join(
-        ": ".join(filter(None, (".".join(map(str, fault["loc"][1:])), fault["msg"])))
-        for fault in faults
+def to_row(event: Event) -> tuple[Any, ...]:
+    """The values of `COLUMNS`."""
+    detail = {
+        name: plain(value)
+        for name in event.own_fields
+        if name not in COLUMNS and (value := getattr(event, name)) is not None
+    }
+    return (
+        event.learner,
+        event.version,
+        str(event.type),
+        event.id,
+        event.course,
+        (event.at - _EPOCH) // _MICROSECOND,
+        (event.arrived_at - _EPOCH) // _MICROSECOND,
+        event.at_given,
+        _compact(event.concepts),
+        event.problem,
+        event.step,
+        event.task,
+        event.kind and str(event.kind),
+        None if event.task else event.opportunity,  # a task is its own key
+        event.correct,
+        event.assistance and str(event.assistance),
+        _compact(detail) if detail else None,
+    )
+
+
+def from_row(values: Sequence[Any]) -> Event:
+    """Read the values of `COLUMNS`. They were checked when they were written."""
+    row = dict(zip(COLUMNS, values, strict=True))
+    _require_known(f"The event {row['id']!r}", row["type"], row["version"])
+    event_class = EVENT_CLASSES[row["type"]]
+    row["at"] = _EPOCH + _MICROSECOND * row["at_us"]
+    row["arrived_at"] = _EPOCH + _MICROSECOND * row["arrived_at_us"]
+    row["concepts"] = tuple(json.loads(row["concepts"]))
+    row["kind"] = row["kind"] and TaskKind(row["kind"])
+    row["assistance"] = row["assistance"] and Assistance(row["assistance"])
+    fields = {name: row[name] for name in _column_fields(row["type"])}
+    for name, value in json.loads(row["detail"]).items() if row["detail"] else ():
+        fields[name] = tuple(value) if isinstance(value, list) else value
+    return _built(event_class, fields)
+
+
+def _built(event_class: type[Event], fields: dict[str, Any]) -> Event:
+    if "opportunity" in fields:
+        fields["opportunity"] = fields["task"] or fields["opportunity"]
+    return event_class(**fields)
+
+
+def _require_known(where: str, type: object, version: int) -> None:
+    if version > EVENT_VERSION:
+        raise NewerFormatError(
+            f"{where} has format version {version}, and this graspkit reads up to "
+            f"{EVENT_VERSION}. Upgrade graspkit."
+        )
+    if not isinstance(type, str) or type not in EVENT_CLASSES:
+        raise NewerFormatError(
+            f"{where} is of the type {type!r:.60}, which this graspkit does not know. "
+            "Upgrade graspkit."
+        )
+
+
+@cache
+def _column_fields(type: str) -> tuple[str, ...]:
+    return (*COMMON_FIELDS, *(name for name in EVENT_CLASSES[type].own_fields if name in COLUMNS))
+
+
+@cache
+def _json_reader() -> TypeAdapter[Any]:
+    """Built on first use, as pydantic takes some time to define the models."""
+    union = reduce(or_, map(_json_model, EVENT_CLASSES.values()))
+    tagged: Any = Annotated[union, Field(discriminator="type", title="graspkit event")]
+    return TypeAdapter(tagged)
+
+
+def _json_model(event_class: type[Event]) -> Any:
+    def declared(names: Iterable[str]) -> dict[str, Any]:
+        """A stored event must state its version, though a new one need not."""
+        return {
+            field.name: (field.type, ...)
+            if field.default is attrs.NOTHING or field.name == "version"
+            else (field.type, field.default)
+            for field in map(attrs.fields_dict(event_class).__getitem__, names)
+        }
+
+    name, own = event_class.__name__, declared(event_class.own_fields)
+    if event_class.has_detail:
+        own = {"detail": (create_model(f"{name}Detail", __config__=_STRICT, **own), ...)}
+    tag: dict[str, Any] = {"type": (Literal[event_class.type.value], ...)}
+    return create_model(
+        name,
+        __config__=_STRICT,
+        __doc__=event_class.__doc__,
+        **tag,
+        **declared(COMMON_FIELDS),
+        **own,
     )

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from graspkit.errors import DataError, InputError
+from graspkit.events.codec import from_json
 from graspkit.events.types import Event
 from graspkit.values import to_json
 
@@ -22,8 +23,6 @@ def write_export(learner: str, events: Sequence[Event]) -> str:
 
 
 def read_export(text: str | Iterable[str]) -> list[Event]:
-    from graspkit.events.codec import event_from_json  # its models are slow to define
-
     if isinstance(text, bytes) or not isinstance(text, Iterable):
         raise InputError(f"Pass the export's text or its open file, not {type(text).__name__}.")
     parts: list[tuple[dict[str, Any], list[Event]]] = []
@@ -39,7 +38,7 @@ def read_export(text: str | Iterable[str]) -> list[Event]:
             parts.append((fields, []))
         else:
             header, events = parts[-1]
-            events.append(_owned(event_from_json(line, where), header, where))
+            events.append(_owned(from_json(line, where), header, where))
     if not parts:
         raise DataError("The export is empty.")
     for header, events in parts:
@@ -63,8 +62,6 @@ def write_snapshot(learner: str, events: Sequence[Event]) -> str:
 
 
 def read_snapshot(text: str) -> list[Event]:
-    from graspkit.events.codec import event_from_json
-
     if not isinstance(text, str):
         raise InputError(f"Pass the text that snapshot() gave, not {type(text).__name__}.")
     fields = _object(text.lstrip("\ufeff"), "The snapshot")
@@ -74,7 +71,7 @@ def read_snapshot(text: str) -> list[Event]:
     events = []
     for number, stored in enumerate(fields["events"], start=1):
         where = f"Event {number} of the snapshot"
-        events.append(_owned(event_from_json(json.dumps(stored), where), fields, where))
+        events.append(_owned(from_json(json.dumps(stored), where), fields, where))
     return events
 
 

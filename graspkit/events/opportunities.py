@@ -1,38 +1,45 @@
 """From a log to what counts: voids taken out, tries summed, and all in order of time."""
 
 from collections.abc import Iterable, Sequence
+from functools import reduce
 from operator import attrgetter
 
+import attrs
+
 from graspkit.events.assistance import after_failed_try
-from graspkit.events.types import Event, Void
+from graspkit.events.types import Answer, Event, Void
 
 
 def opportunity_key(event: Event) -> str | None:
     """What the tries of one opportunity share. None for an event that stands alone."""
+    if not isinstance(event, Answer):
+        return None
     if event.opportunity is None or event.task is not None:
         return event.opportunity
     # A caller's key holds per set of concepts, so reusing one elsewhere loses no evidence.
     return "\x1f".join((event.opportunity, event.course, *sorted(event.concepts)))
 
 
-def summed(tries: Sequence[Event]) -> Event:
-    """Tries, in order of time, as one answer.
+def tried_again(so_far: Event, later: Event) -> Event:
+    """An opportunity after one more try. A right try ends it.
 
-    It is dated when they began and marked as they ended, with the most help that any had, and no
-    less than `retry`. A right try ends them.
+    It is dated when it began and marked as it ended, with the most help that any try had, and no
+    less than `retry`.
     """
-    total = tries[0]
-    for later in tries[1:]:
-        if total.correct:
-            break
-        assert total.assistance is not None and later.assistance is not None
-        level = after_failed_try(total.assistance, later.assistance)
-        total = total._replace(correct=later.correct, assistance=level)
-    return total
+    assert isinstance(so_far, Answer)
+    if so_far.correct:
+        return so_far
+    level = after_failed_try(so_far.assistance, later.assistance)
+    return attrs.evolve(so_far, correct=later.correct, assistance=level)
+
+
+def summed(tries: Sequence[Event]) -> Event:
+    """Tries, in order of time, as one answer."""
+    return reduce(tried_again, tries)
 
 
 def voided_ids(events: Iterable[Event]) -> set[str]:
-    return {event.detail.target for event in events if type(event.detail) is Void}
+    return {event.target for event in events if isinstance(event, Void)}
 
 
 def grouped(events: Sequence[Event]) -> list[list[Event]]:
@@ -44,7 +51,7 @@ def grouped(events: Sequence[Event]) -> list[list[Event]]:
     groups: list[list[Event]] = []
     by_key: dict[str, list[Event]] = {}
     for event in sorted(events, key=attrgetter("at")):
-        if type(event.detail) is Void or event.id in voided:
+        if isinstance(event, Void) or event.id in voided:
             continue
         key = opportunity_key(event)
         if key in by_key:

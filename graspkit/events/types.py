@@ -1,27 +1,29 @@
-"""Events: the log that every state is folded from."""
+"""Each type of event, defined once. Its JSON, its row and its schema follow from its fields."""
 
-from datetime import datetime, timedelta
+import os
+from datetime import UTC, datetime, timedelta
 from enum import StrEnum
+from functools import cache
 from hashlib import blake2b
-from itertools import count
-from os import urandom
-from time import perf_counter_ns
-from typing import Any, NamedTuple
+from typing import Annotated, Any, ClassVar, TypedDict, TypeVar, cast
 
 import attrs
+from pydantic import AfterValidator, AwareDatetime, Field, GetPydanticSchema
+from pydantic_core.core_schema import literal_schema
 
-from graspkit.events.assistance import Assistance
-from graspkit.values import Value, plain, to_json
+from graspkit.events.assistance import ANSWER_LEVELS, Assistance
+from graspkit.values import Value, plain
 
-EVENT_VERSION = 1
+EVENT_VERSION = 2
 # Of a learner id, an event id or an opportunity key, so that any database can index them.
 MAX_ID_LENGTH = 255
-# How far one clock may be from another.
+# How far a time that a caller gives may be ahead of the tutor's clock.
 MAX_CLOCK_SKEW = timedelta(minutes=5)
-_SERIALS = count(int.from_bytes(urandom(10)) << 64, 1 << 64)
 
 
 class EventType(StrEnum):
+    """The name under which each type of event is stored."""
+
     ANSWER = "answer"
     SKIP = "skip"
     VOID = "void"
@@ -32,7 +34,7 @@ class EventType(StrEnum):
 
 
 class TaskKind(StrEnum):
-    """Why a task is served, in the order the engine considers them."""
+    """Why a task is served."""
 
     DIAGNOSTIC = "diagnostic"
     CHECK = "check"
@@ -47,103 +49,216 @@ class TaskKind(StrEnum):
 TESTS = frozenset({TaskKind.DIAGNOSTIC, TaskKind.EXAM, TaskKind.CHECK})
 
 
-@attrs.frozen
-class Void(Value):
-    """Takes the event with the id `target` out of the learner's state. Both stay in the log."""
-
-    target: str
-    reason: str | None = None
+def _one_of(*members: StrEnum) -> GetPydanticSchema:
+    return GetPydanticSchema(lambda *_: literal_schema(list(members)))
 
 
-@attrs.frozen
-class DiagnosticStart(Value):
-    max_questions: int
+# The limits in these types are checked when an event is read from JSON, and stated in its schema.
+Text = Annotated[str, Field(min_length=1, pattern=r"^[^\x00]*$")]
+Id = Annotated[Text, Field(max_length=MAX_ID_LENGTH)]
+Time = Annotated[AwareDatetime, AfterValidator(lambda moment: moment.astimezone(UTC))]
+Share = Annotated[float, Field(ge=0, le=1)]
+StepIndex = Annotated[int, Field(ge=0, lt=2**31)]
+ServedKind = Annotated[TaskKind, _one_of(*(kind for kind in TaskKind if kind != TaskKind.DONE))]
 
 
-@attrs.frozen
-class DiagnosticResult(Value):
-    """P(learned) for each of the event's concepts, in their order."""
+class Stamp(TypedDict):
+    """The fields that say which event this is, whose, and when."""
 
-    p_learned: tuple[float, ...]
-
-
-@attrs.frozen
-class ExamStart(Value):
-    """The paper of one sitting."""
-
-    section: str
-    problems: tuple[str, ...]
-
-
-@attrs.frozen
-class ExamResult(Value):
-    """How a sitting ended. The event's concepts are those to review before a retake."""
-
-    section: str
-    passed: bool
-    score: float | None = None
-
-
-Detail = Void | DiagnosticStart | DiagnosticResult | ExamStart | ExamResult
-
-
-class Event(NamedTuple):
-    """One thing that happened. Times are in UTC.
-
-    Concepts, problems and sections go by their local ids in `course`; one of another course is
-    `:course-id:local-id`. A named tuple, as one is built for every answer and no frozen class is
-    as quick to build.
-    """
-
-    type: EventType
     id: str
     learner: str
-    course: str
     at: datetime
     arrived_at: datetime
-    at_given: bool = False  # False where the clock filled in `at`
-    concepts: tuple[str, ...] = ()
-    problem: str | None = None
-    step: int | None = None
-    task: str | None = None
-    kind: TaskKind | None = None
-    opportunity: str | None = None  # the key that tries share: the task id, or the caller's own
-    correct: bool | None = None
-    assistance: Assistance | None = None
-    detail: Detail | None = None
-    version: int = EVENT_VERSION
+    at_given: bool
+
+
+@attrs.frozen(kw_only=True)
+class Event(Value):
+    """One thing that happened to a learner. Each `type` is a subclass with fields of its own.
+
+    The fields of an answer can be read on any event, and are None where they do not apply.
+
+    Attributes:
+        id: Unique among the learner's events.
+        course: The course whose local ids name its concepts, problems and sections. One of
+            another course is `:course-id:local-id`.
+        at: When it happened, in UTC. Events are folded in this order, then in order of arrival.
+        arrived_at: When it was recorded, by that worker's clock.
+        at_given: False where the clock filled in `at`.
+        version: The version of the event format.
+    """
+
+    type: ClassVar[EventType]
+    own_fields: ClassVar[tuple[str, ...]]
+    # Whether the type's own fields stand together under `detail` in its JSON.
+    has_detail: ClassVar[bool] = True
+
+    id: Id
+    learner: Id
+    course: Text
+    at: Time
+    arrived_at: Time
+    at_given: bool = False
+    concepts: tuple[Text, ...] = ()
+    version: Annotated[int, Field(ge=1, le=EVENT_VERSION)] = EVENT_VERSION
+
+    problem = step = task = kind = opportunity = correct = assistance = cast(Any, None)
+
+    @property
+    def detail(self) -> Any:
+        """The fields of this event's own type as one value. None for answers and skips."""
+        if not self.has_detail:
+            return None
+        return _detail_class(self.type)(*(getattr(self, name) for name in self.own_fields))
+
+    @property
+    def happened_at(self) -> datetime:
+        """The time for decay and deadlines.
+
+        A time that the clock fills in is moved up to the learner's latest event, to keep their
+        order. One worker's fast clock must not age everything that follows, so that is undone here.
+        """
+        return self.at if self.at_given or self.at <= self.arrived_at else self.arrived_at
 
     def to_dict(self) -> dict[str, Any]:
         """The stored form, as in the event schema. Fields that do not apply are left out."""
-        fields = zip(self._fields, self, strict=True)
-        return {name: plain(value) for name, value in fields if value is not None}
+        common, own = (
+            {name: plain(value) for name in names if (value := getattr(self, name)) is not None}
+            for names in (COMMON_FIELDS, self.own_fields)
+        )
+        return {"type": self.type.value, **common, **({"detail": own} if self.has_detail else own)}
 
-    def to_json(self) -> str:
-        return to_json(self)
+
+COMMON_FIELDS = tuple(attrs.fields_dict(Event))
+EVENT_CLASSES: dict[str, type[Event]] = {}
+EventClass = TypeVar("EventClass", bound=type[Event])
+
+
+def _stored(event_class: EventClass) -> EventClass:
+    """Make a type of event known to the readers of JSON and rows, and to the schema."""
+    names = attrs.fields_dict(event_class)
+    event_class.own_fields = tuple(name for name in names if name not in COMMON_FIELDS)
+    EVENT_CLASSES[event_class.type] = event_class
+    return event_class
+
+
+@_stored
+@attrs.frozen(kw_only=True)
+class Answer(Event):
+    """One try at one step.
+
+    Attributes:
+        task: The id of the task that was answered, if the tutor chose it.
+        opportunity: Tries that share this key count once. It is the task's id, or the caller's own.
+        correct: How this try ended.
+    """
+
+    type = EventType.ANSWER
+    has_detail = False
+
+    concepts: Annotated[tuple[Text, ...], Field(min_length=1)]
+    problem: Text | None = None
+    step: StepIndex | None = None
+    task: Text | None = None
+    kind: ServedKind | None = None
+    opportunity: Text | None = None
+    correct: bool
+    assistance: Annotated[Assistance, _one_of(*ANSWER_LEVELS)]
+
+
+@_stored
+@attrs.frozen(kw_only=True)
+class Skip(Event):
+    """A fast-forwarded step. It is never evidence."""
+
+    type = EventType.SKIP
+    has_detail = False
+
+    problem: Text
+    step: StepIndex
+    assistance: Annotated[Assistance, _one_of(Assistance.SYSTEM)] = Assistance.SYSTEM
+
+
+@_stored
+@attrs.frozen(kw_only=True)
+class Void(Event):
+    """Takes the event with the id `target` out of the learner's state. Both stay in the log."""
+
+    type = EventType.VOID
+
+    target: Id
+    reason: Text | None = None
+
+
+@_stored
+@attrs.frozen(kw_only=True)
+class DiagnosticStart(Event):
+    """A diagnostic begins."""
+
+    type = EventType.DIAGNOSTIC_START
+
+    max_questions: Annotated[int, Field(ge=1)]
+
+
+@_stored
+@attrs.frozen(kw_only=True)
+class DiagnosticResult(Event):
+    """A diagnostic ends, with an estimate of P(learned) for each of the event's concepts."""
+
+    type = EventType.DIAGNOSTIC_RESULT
+
+    p_learned: tuple[Share, ...]
+
+    def __attrs_post_init__(self) -> None:
+        if len(self.concepts) != len(self.p_learned):
+            raise ValueError("concepts and detail.p_learned differ in length")
+
+
+@_stored
+@attrs.frozen(kw_only=True)
+class ExamStart(Event):
+    """A sitting of a section's exam begins, with `problems` as its paper.
+
+    It holds the pass mark and time limit, so that every worker marks it alike. In format
+    version 1 it has no `passing_score`, and both come from the course.
+    """
+
+    type = EventType.EXAM_START
+
+    section: Text
+    problems: tuple[Text, ...]
+    passing_score: Share | None = None
+    time_limit_minutes: Annotated[int, Field(ge=1)] | None = None
+
+
+@_stored
+@attrs.frozen(kw_only=True)
+class ExamResult(Event):
+    """A sitting ends. The event's concepts are those to review before a retake.
+
+    `sitting` is the id of its start. An exam taken elsewhere has none, nor has format version 1.
+    """
+
+    type = EventType.EXAM_RESULT
+
+    section: Text
+    passed: bool
+    score: Share | None = None
+    sitting: Id | None = None
+
+
+@cache
+def _detail_class(type: EventType) -> Any:
+    event_class = EVENT_CLASSES[type]
+    name, fields = f"{event_class.__name__}Detail", list(event_class.own_fields)
+    return attrs.make_class(name, fields, bases=(Value,), frozen=True)
 
 
 def new_event_id() -> str:
-    """Unique, and not from the seed: workers with the same seed must never make the same id.
-
-    It holds a random number drawn at import, a count, and the nanosecond, which tells forked
-    workers apart. Asking the system for randomness each time takes three times as long.
-    """
-    return hex(next(_SERIALS) + perf_counter_ns())
-
-
-def task_number(task_id: str) -> int:
-    """The count that a task's id starts with. A learner's later task has a higher one."""
-    digits = task_id.partition(".")[0]
-    return int(digits) if digits.isdecimal() and len(digits) < 19 else 0
+    """Random, and not from the seed: workers with the same seed must never make the same id."""
+    return os.urandom(16).hex()
 
 
 def derived_event_id(type: EventType, cause: str) -> str:
     """The id of the one event of a type that a cause may lead to, so that a repeat is found."""
     return f"{type}-{blake2b(cause.encode(), digest_size=12).hexdigest()}"
-
-
-def new_event(
-    type: EventType, learner: str, course: str, at: datetime, arrived_at: datetime
-) -> Event:
-    """The common part of an event that the tutor makes itself."""
-    return Event(type, new_event_id(), learner, course, at, arrived_at)

@@ -1,6 +1,12 @@
 """Sets of small numbers as integers: immutable, compact, and combined at the speed of C."""
 
 from collections.abc import Iterable, Iterator
+from typing import Annotated
+
+from pydantic import PlainSerializer, PlainValidator
+
+# Stored in hexadecimal, as Python refuses to print a very long integer in decimal.
+Mask = Annotated[int, PlainSerializer(hex), PlainValidator(lambda text: int(text, 16))]
 
 _DIGITS_TO_FLAGS = bytes.maketrans(b"01", b"\x00\x01")
 

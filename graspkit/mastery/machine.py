@@ -4,17 +4,20 @@ Times are seconds since 1970. Decay is never stored: a record holds the time its
 due, and `state_at` compares.
 """
 
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from math import floor, inf, isinf
-from typing import NamedTuple
 
 from graspkit.events.assistance import Assistance
 from graspkit.knowledge.bkt import to_odds, to_probability, update
 from graspkit.mastery.memory import DAY, Memory
 from graspkit.mastery.rules import Rules
+from graspkit.values import copied
 
 
 class MasteryState(StrEnum):
+    """Where a learner stands on a concept."""
+
     UNSTARTED = "unstarted"
     IN_PROGRESS = "in_progress"
     MASTERED = "mastered"
@@ -31,7 +34,7 @@ class Basis(StrEnum):
 
 
 # Stages: where answers have left a concept, before time is considered. From SHAKY (mastered,
-# then missed) upwards there is a claim of mastery.
+# then missed) upwards there is a claim of mastery. They are plain numbers for the batch kernels.
 UNSTARTED, LEARNING, SHAKY, MASTERED, PLACED = range(5)
 _STATES = (
     MasteryState.UNSTARTED,
@@ -40,8 +43,6 @@ _STATES = (
     MasteryState.MASTERED,
     MasteryState.MASTERED,
 )
-_new = tuple.__new__
-_UNAIDED, _UNKNOWN = Assistance.NONE, Assistance.UNKNOWN
 
 # A concept answered this recently gains nothing worth computing from implicit credit.
 SITTING = 3600.0
@@ -49,19 +50,24 @@ SITTING = 3600.0
 _LONGEST_UNASKED = 60 * DAY
 _LONGEST_RUN = 500
 
-# Stage, odds, right answers in a row, misses in a row.
-Trace = tuple[int, float, int, int]
 
-
-class Record(NamedTuple):
-    """What is kept for one learner and concept."""
+@dataclass(slots=True)
+class Standing:
+    """What the mastery rule looks at."""
 
     stage: int
     odds: float
-    streak: int = 0
-    misses: int = 0
-    # The same concept under the two other weights of `Weights`. None while all three agree.
-    shadows: tuple[Trace, Trace] | None = None
+    streak: int = 0  # right answers in a row
+    misses: int = 0  # in a row
+
+
+@dataclass(slots=True)
+class ConceptRecord(Standing):
+    """All that is kept of one learner on one concept. States share these, so change only a copy."""
+
+    # The standing under the strict rule, and under it without right answers of unknown
+    # assistance. They tell what a claim rests on, and are None while all three agree.
+    shadows: tuple[Standing, Standing] | None = None
     effort: int = 0  # opportunities since the concept last stood mastered
     unaided_right: int = 0
     unaided_wrong: int = 0
@@ -70,91 +76,113 @@ class Record(NamedTuple):
     last_at: float | None = None
     memory: Memory | None = None
     due: float = inf
-    running: tuple[float, ...] = ()  # the extended model's
+    history: tuple[float, ...] = ()  # the predictor's
 
     @property
     def attempts(self) -> int:
         return self.unaided_right + self.unaided_wrong + self.assisted + self.unknown
 
+    @property
+    def is_claimed(self) -> bool:
+        """Whether it is mastered, or was and needs review."""
+        return self.stage >= SHAKY
 
-def fresh(rules: Rules) -> Record:
-    return Record(UNSTARTED, to_odds(rules.bkt.prior))
+
+def fresh(rules: Rules) -> ConceptRecord:
+    return ConceptRecord(UNSTARTED, to_odds(rules.bkt.prior))
 
 
-def judge(trace: Trace, weight: float | None, overdue: bool, rules: Rules) -> Trace:
-    """One opportunity's effect on the estimate, the streaks and the stage."""
-    stage, odds, streak, misses = trace
-    if weight is None:
-        return stage or LEARNING, odds, streak, misses
-    bkt, mastery = rules.bkt, rules.policy.mastery
-    odds = update(odds, weight, bkt.learn, bkt.slip, bkt.guess, bkt.forget)
-    likely = to_probability(odds) >= mastery.threshold
-    if weight > 0.5:
-        streak, misses = streak + 1, 0
-    else:
-        streak, misses = 0, misses + 1
+def next_stage(
+    stage: int,
+    streak: int,
+    misses: int,
+    right: bool,
+    likely: bool,
+    overdue: bool,
+    streak_needed: int,
+    lapse_after: int,
+) -> tuple[int, int, int]:
+    """The stage, streak and misses after an answer. `likely` says that P is at the threshold.
+
+    It takes plain numbers and calls nothing, so that reports can compile this very rule.
+    """
+    streak, misses = (streak + 1, 0) if right else (0, misses + 1)
     if stage <= LEARNING:
-        stage = MASTERED if likely and streak >= mastery.consecutive_correct else LEARNING
-    elif streak:
+        stage = MASTERED if likely and streak >= streak_needed else LEARNING
+    elif right:
         stage = SHAKY if not likely and (stage == SHAKY or overdue) else MASTERED
-    elif stage == PLACED or (misses >= mastery.lapse_after if mastery.lapse_after else not likely):
+    elif stage == PLACED or (misses >= lapse_after if lapse_after else not likely):
         stage = LEARNING
     elif overdue or not likely:
         stage = SHAKY
-    return stage, odds, streak, misses
+    return stage, streak, misses
+
+
+def judge(old: Standing, weight: float | None, overdue: bool, rules: Rules) -> Standing:
+    """The standing after one opportunity. One whose weight is None is no evidence."""
+    if weight is None:
+        return Standing(old.stage or LEARNING, old.odds, old.streak, old.misses)
+    bkt, mastery = rules.bkt, rules.policy.mastery
+    odds = update(old.odds, weight, bkt.learn, bkt.slip, bkt.guess, bkt.forget)
+    stage, streak, misses = next_stage(
+        old.stage,
+        old.streak,
+        old.misses,
+        weight > 0.5,
+        to_probability(odds) >= mastery.threshold,
+        overdue,
+        mastery.consecutive_correct,
+        mastery.lapse_after,
+    )
+    return Standing(stage, odds, streak, misses)
 
 
 def advance(
-    record: Record, rules: Rules, at: float, correct: bool, level: Assistance, counts: bool = True
-) -> Record:
+    old: ConceptRecord, rules: Rules, at: float, correct: bool, level: Assistance, counts: bool
+) -> ConceptRecord:
     """The record after one opportunity. One that does not count is only tallied."""
-    (was, odds, streak, misses, shadows, effort, right, wrong, assisted, unknown,
-     _, memory, due, running) = record  # fmt: skip
+    new, overdue = copied(old), at > old.due
     weight, strict, unaided = rules.weights[level][correct] if counts else (None, None, None)
-    trace, overdue = (was, odds, streak, misses), at > due
-    if shadows or not weight == strict == unaided:
-        first, second = shadows or (trace, trace)
-        shadows = judge(first, strict, overdue, rules), judge(second, unaided, overdue, rules)
-    stage, odds, streak, misses = judge(trace, weight, overdue, rules)
+    now = judge(old, weight, overdue, rules)
+    new.stage, new.odds, new.streak, new.misses = now.stage, now.odds, now.streak, now.misses
+    if old.shadows or not weight == strict == unaided:
+        first, second = old.shadows or (old, old)
+        new.shadows = judge(first, strict, overdue, rules), judge(second, unaided, overdue, rules)
 
-    if stage == LEARNING:
-        effort, memory, due = effort + 1, None, inf
+    # Workers' clocks differ a little, and a memory model must never see time run backwards.
+    new.last_at = at if old.last_at is None or at > old.last_at else old.last_at
+    if new.stage == LEARNING:
+        new.effort, new.memory, new.due = old.effort + 1, None, inf
     elif weight is None:
-        effort += overdue
+        new.effort += overdue
     else:
-        memory, due = rules.remember(memory, at, streak > 0 or memory is None, 1.0)
-        effort, due = (effort + 1, -inf) if stage == SHAKY else (0, due)
+        recalled = new.streak > 0 or old.memory is None
+        new.memory, due = rules.remember(old.memory, new.last_at, recalled, 1.0)
+        new.effort, new.due = (old.effort + 1, -inf) if new.stage == SHAKY else (0, due)
 
-    if level is _UNAIDED:
-        if correct:
-            right += 1
-        else:
-            wrong += 1
-    elif level is _UNKNOWN:
-        unknown += 1
+    if level is Assistance.NONE:
+        new.unaided_right += correct
+        new.unaided_wrong += not correct
+    elif level is Assistance.UNKNOWN:
+        new.unknown += 1
     else:
-        assisted += 1
-    # Record(...) would take three times as long, on the path of every answer.
-    return _new(
-        Record,
-        (stage, odds, streak, misses, shadows, effort, right, wrong, assisted, unknown,
-         at, memory, due, running),
-    )  # fmt: skip
+        new.assisted += 1
+    return new
 
 
-def place(record: Record, rules: Rules, at: float, estimate: float) -> Record:
+def place(record: ConceptRecord, rules: Rules, at: float, estimate: float) -> ConceptRecord:
     """The record after a diagnostic's result. A standing claim is left as it is."""
-    if record.stage >= SHAKY:
+    if record.is_claimed:
         return record
-    record = record._replace(odds=to_odds(estimate))
+    record = replace(record, odds=to_odds(estimate))
     if estimate < rules.policy.mastery.threshold:
         # The estimate took in earlier work, so the shadows keep what that work rested on.
         return record
     memory, due = rules.remember(None, at, True, 1.0)
-    return record._replace(stage=PLACED, misses=0, shadows=None, effort=0, memory=memory, due=due)
+    return replace(record, stage=PLACED, misses=0, shadows=None, effort=0, memory=memory, due=due)
 
 
-def refresh(record: Record, rules: Rules, at: float, weight: float) -> Record:
+def refresh(record: ConceptRecord, rules: Rules, at: float, weight: float) -> ConceptRecord:
     """The record after implicit credit, which stands in for no confirming or owed review."""
     unasked = at - (record.last_at or 0.0)
     if record.stage != MASTERED or record.misses or record.due == inf:
@@ -162,15 +190,20 @@ def refresh(record: Record, rules: Rules, at: float, weight: float) -> Record:
     if not SITTING <= unasked <= _LONGEST_UNASKED:
         return record
     memory, due = rules.remember(record.memory, at, True, weight)
-    return record._replace(memory=memory, due=due)
+    return replace(record, memory=memory, due=due)
 
 
-def p_learned(record: Record) -> float:
+def p_learned(record: ConceptRecord) -> float:
     return to_probability(record.odds)
 
 
-def state_at(record: Record, now: float) -> MasteryState:
+def state_at(record: ConceptRecord, now: float) -> MasteryState:
     return _STATES[SHAKY if now > record.due else record.stage]
+
+
+def is_mastered(record: ConceptRecord, now: float) -> bool:
+    """False for a concept that is due for review."""
+    return record.stage >= MASTERED and now <= record.due
 
 
 def first_second_due(due: float) -> float:
@@ -178,43 +211,42 @@ def first_second_due(due: float) -> float:
     return due if isinf(due) else floor(due) + 1.0
 
 
-def retention(record: Record, rules: Rules, now: float) -> float | None:
+def retention(record: ConceptRecord, rules: Rules, now: float) -> float | None:
     """None where there is no claim of mastery to fade."""
     if record.memory is None:
         return None
     return rules.memory.retention(record.memory, now / DAY)
 
 
-def basis(record: Record) -> Basis | None:
+def basis(record: ConceptRecord) -> Basis | None:
     """None where there is no claim of mastery."""
-    if record.stage < SHAKY:
+    if not record.is_claimed:
         return None
     if record.stage == PLACED:
         return Basis.PLACEMENT
-    if record.shadows is None:
-        return Basis.UNAIDED
-    strict, unaided = (trace[0] for trace in record.shadows)
-    if strict < record.stage:
+    strict, unaided = record.shadows or (record, record)
+    if strict.stage < record.stage:
         return Basis.ASSISTED
-    return Basis.UNAIDED if record.stage <= unaided < PLACED else Basis.UNKNOWN
+    return Basis.UNAIDED if record.stage <= unaided.stage < PLACED else Basis.UNKNOWN
 
 
-def is_wheel_spinning(record: Record, rules: Rules) -> bool:
+def is_wheel_spinning(record: ConceptRecord, rules: Rules) -> bool:
     return record.effort >= rules.policy.remediation.wheel_spinning_after > 0
 
 
-def turns_used(record: Record, rules: Rules) -> int:
+def turns_used(record: ConceptRecord, rules: Rules) -> int:
     """Above 0 once a wheel-spinning concept should give way. A run of right answers may finish."""
     length = rules.policy.remediation.wheel_spinning_after
     return max(0, record.effort - record.streak) // length if length else 0
 
 
-def right_answers_needed(record: Record, rules: Rules, now: float) -> int | None:
+def right_answers_needed(record: ConceptRecord, rules: Rules, now: float) -> int | None:
     """Unaided right answers in a row that end in `mastered`. None if no sane number does."""
-    trace: Trace = (SHAKY if now > record.due else record.stage, *record[1:4])
-    weight = rules.weights[_UNAIDED][True][0]
+    stage = SHAKY if now > record.due else record.stage
+    standing = Standing(stage, record.odds, record.streak, record.misses)
+    weight = rules.weights[Assistance.NONE][True][0]
     for needed in range(_LONGEST_RUN):
-        if trace[0] >= MASTERED:
+        if standing.stage >= MASTERED:
             return needed
-        trace = judge(trace, weight, False, rules)
+        standing = judge(standing, weight, False, rules)
     return None

@@ -1,15 +1,18 @@
 """A concept's policy with its plugins built and tabulated: all the state machine needs."""
 
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
+from typing import Any
 
 import attrs
 
-from graspkit.course.policy import BktParameters, Policy
+from graspkit.course.catalog import Catalog
+from graspkit.course.policy import BktParameters, PluginChoice, Policy
 from graspkit.errors import PluginError
 from graspkit.events.assistance import ANSWER_LEVELS, Assistance
 from graspkit.mastery.evidence import EvidenceRule, Strict
 from graspkit.mastery.memory import DAY, DEFAULT_THRESHOLD, Memory, MemoryModel, search_due_day
+from graspkit.plugins import Group, build
 from graspkit.values import to_json
 
 # An opportunity's weight under the course's rule, under `strict`, and under `strict` without
@@ -69,6 +72,21 @@ class Rules:
         policy = self.policy
         settings = (self.bkt, policy.mastery, policy.review, policy.checks, policy.remediation)
         return to_json(settings) + repr((list(self.weights.values()), probes))
+
+
+def build_rules(catalog: Catalog, parameters: Sequence[BktParameters]) -> tuple[Rules, ...]:
+    """The rules of each concept, with the plugins that its policy names."""
+
+    @cache
+    def plugin(group: Group, choice: PluginChoice) -> Any:
+        return build(group, choice.name, choice.options)
+
+    @cache
+    def rules(policy: Policy, bkt: BktParameters) -> Rules:
+        evidence = plugin(Group.EVIDENCE_RULES, policy.evidence)
+        return Rules.build(policy, bkt, evidence, plugin(Group.MEMORY_MODELS, policy.review.model))
+
+    return tuple(map(rules, (concept.policy for concept in catalog.concepts), parameters))
 
 
 def checked_weights(name: str, rule: EvidenceRule, correct: bool, level: Assistance) -> Weights:

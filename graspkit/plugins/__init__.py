@@ -1,5 +1,5 @@
 """Finds plugins through entry points, checks their options and builds them."""
 
-from graspkit.plugins.registry import Group, PluginInfo, build, installed
+from graspkit.plugins.registry import Group, PluginInfo, build, build_plugin, installed
 
-__all__ = ["Group", "PluginInfo", "build", "installed"]
+__all__ = ["Group", "PluginInfo", "build", "build_plugin", "installed"]

@@ -14,7 +14,8 @@ from typing import Any
 
 import attrs
 
-from graspkit.errors import MissingExtraError, PluginError, suggestion
+from graspkit.course.policy import PluginChoice
+from graspkit.errors import InputError, MissingExtraError, PluginError, suggestion
 from graspkit.plugins.options import check_options, check_schema, declared_schema
 from graspkit.values import Value, plain
 
@@ -85,6 +86,18 @@ def build(group: Group, plugin: object, options: Mapping[str, Any] | None = None
         if not callable(getattr(plugin, method, None)):
             raise PluginError(f"{label} has no {method}() method. Add one.")
     return plugin
+
+
+def build_plugin(group: Group, given: object) -> tuple[str, Any]:
+    """A plugin and its name, from a name, a {name, options} mapping, a policy or an object."""
+    if isinstance(given, Mapping):
+        options = given.get("options", {})
+        if set(given) - {"options"} != {"name"} or not isinstance(options, Mapping):
+            raise InputError(f"Name a plugin as {{'name': ..., 'options': {{...}}}}, not {given}.")
+        given = PluginChoice(given["name"], options)
+    if isinstance(given, PluginChoice):
+        return given.name, build(group, given.name, given.options)
+    return given if isinstance(given, str) else type(given).__name__, build(group, given)
 
 
 def require_registered(group: Group, name: str) -> list[EntryPoint]:

@@ -1,7 +1,7 @@
-"""What to practise next: the frontier, selectors, Fast-Forward, diagnostics, exams, grading."""
+"""What to practise next, and what one step of practice does to a learner."""
 
-from graspkit.practice.candidates import Candidate, Candidates
-from graspkit.practice.protocols import FastForward, Selector
+from graspkit.practice.candidates import Candidate, Candidates, Selector
+from graspkit.practice.fast_forward import FastForward
 from graspkit.practice.view import LearnerView
 
 __all__ = ["Candidate", "Candidates", "FastForward", "LearnerView", "Selector"]

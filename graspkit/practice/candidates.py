@@ -1,15 +1,17 @@
-"""What a selector may choose from."""
+"""The selector protocol, and the candidates that a selector chooses from."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import compress
-from typing import overload
+from random import Random
+from typing import Protocol, overload, runtime_checkable
 
 import attrs
 
 from graspkit.course.catalog import Catalog
 from graspkit.course.model import Problem
 from graspkit.mastery.bits import flags
+from graspkit.practice.view import LearnerView
 from graspkit.values import Value
 
 
@@ -120,3 +122,16 @@ class Candidates(Sequence[Candidate]):
         if self._listed is None:
             self._listed = tuple(self)
         return self._listed[index]
+
+
+@runtime_checkable
+class Selector(Protocol):
+    """Picks what to learn from next. The same arguments must give the same pick.
+
+    Optional: `prepare(course)`, called when a tutor is built; `pool`, the only problem ids to
+    serve; and `finishes_lessons`, true to be offered the current concepts' unseen knowledge
+    points even when all is mastered.
+    """
+
+    def select(self, learner: LearnerView, candidates: Candidates, rng: Random) -> Candidate:
+        """One of `candidates`, which is never empty."""

@@ -1,8 +1,8 @@
-"""The built-in Fast-Forward strategies: which steps of a begun problem need no more practice."""
+"""Fast-Forward strategies: which steps of a begun problem need no more practice."""
 
 from collections.abc import Sequence
 from random import Random
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol, runtime_checkable
 
 from graspkit.course.model import Step
 from graspkit.practice.view import LearnerView
@@ -18,6 +18,18 @@ _THRESHOLD = {
 def _options(**others: dict[str, Any]) -> dict[str, Any]:
     properties = {"threshold": _THRESHOLD, **others}
     return {"type": "object", "properties": properties, "additionalProperties": False}
+
+
+@runtime_checkable
+class FastForward(Protocol):
+    """Decides, after each answer, how much of the problem to skip.
+
+    Optional: `skips`, which tells selectors that look ahead what to expect: "none", "endings"
+    (the default) or "any".
+    """
+
+    def skip(self, learner: LearnerView, remaining: Sequence[Step], rng: Random) -> int:
+        """How many of the remaining steps to skip, counted from the first of them."""
 
 
 class Off:

@@ -4,20 +4,20 @@ from collections.abc import Collection
 from operator import itemgetter
 from typing import NamedTuple
 
+from graspkit.assessment.exams import Exams
 from graspkit.course.catalog import Catalog
 from graspkit.mastery.bits import flags, mask_of, mask_where, members
-from graspkit.mastery.learner import LearnerState
+from graspkit.practice.fold import LearnerState
 
 # A concept is CLOSED, OPEN (mastered or awaiting review) or on the FRONTIER. A problem is CLOSED
 # if any of its concepts is, and otherwise takes its highest concept's level.
 CLOSED, OPEN, FRONTIER = range(3)
-_SHARED_GATES = 1024
+_MOST_KEPT = 2048
 
 
 class Gates(NamedTuple):
     """What is open to a learner who has these concepts mastered, claimed and locked."""
 
-    keeper: "Gatekeeper"
     mastered: int
     claimed: int
     locked: int
@@ -32,40 +32,30 @@ class Gates(NamedTuple):
 class Gatekeeper:
     """Works out gates from those a learner had before, so that the cost follows what changed."""
 
-    def __init__(self, catalog: Catalog, pool: Collection[int] | None = None) -> None:
-        self._catalog = catalog
+    def __init__(self, catalog: Catalog, exams: Exams, pool: Collection[int] | None = None) -> None:
+        self._catalog, self._exams = catalog, exams
         self._pool = None if pool is None else frozenset(pool)
         size = len(catalog.concepts)
-        # Each section that has an exam, with its concepts.
-        self.exams = [
-            (number, mask_of(catalog.numbers(section.concepts), size))
-            for number, section in enumerate(catalog.sections)
-            if section.exam
-        ]
         # The first concept is repeated so that one concept alone gives a tuple too.
         self._levels_of = [itemgetter(own[0], *own) for own in catalog.concepts_of]
         self._locks: dict[frozenset[int], int] = {}
         self._shared: dict[tuple[int, int, int], Gates] = {}
+        self._latest: dict[int, Gates] = {}  # by the hash of a learner's id
         # Nothing is open when all is locked, which gives the first real gates a starting point.
         offers = bytes(len(catalog.problems) + size)
-        shut = Gates(self, 0, 0, (1 << size) - 1, bytes(size), offers)
+        shut = Gates(0, 0, (1 << size) - 1, bytes(size), offers)
         self._first = self._moved(shut, 0, 0, self.locked(frozenset()))
 
     def gates(self, state: LearnerState, due: Collection[int] = ()) -> Gates:
         """The learner's gates, when the concepts in `due` need review."""
-        mastered = state.mastered
+        mastered, learner = state.knowledge.mastered, hash(state.learner)
         if due:
             mastered &= ~mask_of(due, len(self._catalog.concepts))
-        key = (mastered, state.claimed, self.locked(state.programme.passed))
-        last: Gates = state.gates if state.gates and state.gates.keeper is self else self._first
-        if last[1:4] == key:
-            return last
-        gates = self._shared.get(key)
-        if gates is None:
-            if len(self._shared) >= _SHARED_GATES:
-                self._shared.clear()
-            gates = self._shared[key] = self._moved(last, *key)
-        state.gates = gates
+        key = (mastered, state.knowledge.claimed, self.locked(state.assessments.passed))
+        if len(self._shared) + len(self._latest) > _MOST_KEPT:
+            self._shared, self._latest = {}, {}
+        gates = self._shared.get(key) or self._moved(self._latest.get(learner, self._first), *key)
+        self._shared[key] = self._latest[learner] = gates
         return gates
 
     def in_pool(self, problem: int) -> bool:
@@ -78,21 +68,11 @@ class Gatekeeper:
             shut = [
                 concept
                 for number, section in enumerate(catalog.sections)
-                if self.locking_exam(number, passed) is not None
+                if self._exams.locking(number, passed)
                 for concept in catalog.numbers(section.concepts)
             ]
             self._locks[passed] = mask_of(shut, len(catalog.concepts))
         return self._locks[passed]
-
-    def locking_exam(self, section: int, passed: frozenset[int]) -> int | None:
-        """The first earlier section of the same course whose exam is still to be passed."""
-        sections = self._catalog.sections
-        for earlier, _ in self.exams:
-            if earlier >= section:
-                break
-            if earlier not in passed and sections[earlier].course == sections[section].course:
-                return earlier
-        return None
 
     def _moved(self, old: Gates, mastered: int, claimed: int, locked: int) -> Gates:
         catalog = self._catalog
@@ -124,7 +104,6 @@ class Gatekeeper:
             offers[bare + concept] = FRONTIER if wanted else CLOSED
 
         return Gates(
-            self,
             mastered,
             claimed,
             locked,

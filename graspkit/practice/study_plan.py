@@ -13,10 +13,12 @@ import attrs
 from graspkit.course.ordering import prerequisites_first
 from graspkit.errors import InputError
 from graspkit.events.assistance import Assistance
-from graspkit.events.types import EventType, ExamResult, TaskKind, new_event
+from graspkit.events.types import DiagnosticResult, TaskKind
 from graspkit.mastery import machine
-from graspkit.mastery.learner import LearnerState
-from graspkit.practice.engine import Choice, Engine
+from graspkit.practice.engine import Engine
+from graspkit.practice.fold import LearnerState
+from graspkit.practice.step import Rehearsal
+from graspkit.practice.tasks import concepts_asked
 from graspkit.values import Value
 
 QUESTION_MINUTES = 1.5
@@ -108,91 +110,53 @@ def _waits_for(engine: Engine, state: LearnerState, now: float, node: int) -> li
         before = catalog.numbers(catalog.sections[node - first_exam].concepts)
     else:
         name = catalog.concepts[node].section
-        is_claimed = state.record(node).stage >= machine.SHAKY  # no exam locks a review
+        is_claimed = state.knowledge.record(node).is_claimed  # no exam locks a review
         section = None if name is None or is_claimed else catalog.section_at[name]
         before = catalog.prerequisites[node]
-    owed = state.programme.owed
+    owed = state.assessments.owed
     waits = [each for each in before if each in owed or not _is_mastered(state, each, now)]
-    passed = state.programme.passed
-    while section is not None and (exam := engine.keeper.locking_exam(section, passed)) is not None:
-        waits.append(first_exam + exam)
-        passed |= {exam}
-    return waits
+    locks = [] if section is None else engine.exams.locking(section, state.assessments.passed)
+    return waits + [first_exam + exam for exam in locks]
 
 
 def _rehearse(engine: Engine, state: LearnerState, now: float) -> Iterator[Activity]:
     """Run the engine on a learner who is always right, so that a plan agrees with `next`."""
-    catalog, listed, repeats = engine.catalog, set(), 0
-    while (choice := engine.choose(state, now)).kind is not TaskKind.DONE:
-        programme = state.programme
-        if choice.kind is TaskKind.DIAGNOSTIC and (run := programme.diagnostic):
+    catalog, rehearsal, listed, repeats = engine.catalog, Rehearsal(engine.fold, state), set(), 0
+    sitting_listed = False
+    while repeats < _MOST_REPEATS and (choice := engine.choose(state, now)).kind != TaskKind.DONE:
+        repeats += 1
+        if choice.kind is TaskKind.DIAGNOSTIC and (run := state.assessments.diagnostic):
             left = max(min(run.max_questions, DIAGNOSTIC_QUESTIONS) - len(run.answers), 1)
             yield Activity(choice.kind, "Diagnostic", left * QUESTION_MINUTES)
-            state.programme = programme._replace(diagnostic=None)  # as if it placed nothing
+            stamp = rehearsal.stamp(datetime.fromtimestamp(now, UTC))
+            rehearsal.append(DiagnosticResult(**stamp, course=catalog.course.id, p_learned=()))
             continue
-        section = programme.exam.section if programme.exam else choice.opens_exam
-        if choice.kind is TaskKind.EXAM and section is not None:
-            yield _exam(engine, state, section, now)
-            _pass_exam(engine, state, section, now)
-            continue
-        concepts = _concepts_of(engine, choice)
-        for concept in concepts if choice.concept is None else (choice.concept,):
-            is_new = concept not in listed
-            if choice.kind is TaskKind.LEARN and is_new and not _is_mastered(state, concept, now):
-                yield _study(engine, state, concept, now)
-            elif choice.kind is not TaskKind.LEARN and is_new and choice.concept is not None:
-                named = catalog.concepts[concept]
-                minutes = QUESTION_MINUTES * _questions(engine, state, concept, now)
-                yield Activity(choice.kind, named.name, minutes, named.id)
-            else:
-                continue
-            listed.add(concept)
+        if choice.kind is TaskKind.EXAM:
+            sitting = state.assessments.exam
+            section = sitting.section if sitting else choice.opens_exam
+            if section is not None and not (sitting and sitting_listed):
+                yield _exam(engine, state, section, now)
+            sitting_listed = True
+        elif choice.kind is TaskKind.LEARN:
+            for concept in concepts_asked(catalog, choice):
+                if concept not in listed and not _is_mastered(state, concept, now):
+                    yield _study(engine, state, concept, now)
+                    listed.add(concept)
+                    repeats = 0
+        elif choice.concept is not None and choice.concept not in listed:
+            named = catalog.concepts[choice.concept]
+            minutes = QUESTION_MINUTES * _questions(engine, state, choice.concept, now)
+            yield Activity(choice.kind, named.name, minutes, named.id)
+            listed.add(choice.concept)
             repeats = 0
-        if (repeats := repeats + 1) > _MOST_REPEATS:
-            return
-        _answer_rightly(engine, state, choice, concepts, now)
-
-
-def _concepts_of(engine: Engine, choice: Choice) -> tuple[int, ...]:
-    if choice.problem is None:
-        assert choice.concept is not None
-        return (choice.concept,)
-    catalog = engine.catalog
-    return catalog.numbers(catalog.problems[choice.problem].steps[choice.step].concepts)
-
-
-def _answer_rightly(
-    engine: Engine, state: LearnerState, choice: Choice, concepts: tuple[int, ...], now: float
-) -> None:
-    catalog, moment = engine.catalog, datetime.fromtimestamp(now, UTC)
-    problem = None if choice.problem is None else catalog.problems[choice.problem]
-    course = (problem or catalog.concepts[concepts[0]]).course
-    answer = new_event(EventType.ANSWER, state.learner, course, moment, moment)._replace(
-        concepts=tuple(catalog.stored_id(course, catalog.concepts[each]) for each in concepts),
-        problem=problem.local_id if problem else None,
-        step=choice.step,
-        kind=choice.kind,
-        correct=True,
-        assistance=Assistance.NONE,
-    )
-    engine.fold.apply(state, answer, now)
-    state.count += 1
-    for step in engine.steps_to_skip(state, now):
-        engine.fold.apply(state, answer._replace(type=EventType.SKIP, step=step), now)
-        state.count += 1
-
-
-def _pass_exam(engine: Engine, state: LearnerState, section: int, now: float) -> None:
-    named, moment = engine.catalog.sections[section], datetime.fromtimestamp(now, UTC)
-    result = new_event(EventType.EXAM_RESULT, state.learner, named.course, moment, moment)
-    engine.fold.apply(state, result._replace(detail=ExamResult(named.local_id, True)), now)
+        rehearsal.answer(engine, choice, True, Assistance.NONE, now)
 
 
 def _study(engine: Engine, state: LearnerState, concept: int, now: float) -> Activity:
     """A review, or the share of a concept's time that the right answers still needed stand for."""
-    named, rules = engine.catalog.concepts[concept], engine.fold.rules[concept]
+    named, rules = engine.catalog.concepts[concept], engine.fold.tracer.rules[concept]
     questions = _questions(engine, state, concept, now)
-    if state.record(concept).stage >= machine.SHAKY:
+    if state.knowledge.record(concept).is_claimed:
         return Activity(TaskKind.REVIEW, named.name, QUESTION_MINUTES * questions, named.id)
     from_scratch = machine.right_answers_needed(machine.fresh(rules), rules, now) or 1
     minutes = (named.estimated_minutes or CONCEPT_MINUTES) * min(questions / from_scratch, 1.0)
@@ -200,7 +164,7 @@ def _study(engine: Engine, state: LearnerState, concept: int, now: float) -> Act
 
 
 def _exam(engine: Engine, state: LearnerState, section: int, now: float) -> Activity:
-    named, run = engine.catalog.sections[section], state.programme.exam
+    named, run = engine.catalog.sections[section], state.assessments.exam
     assert named.exam is not None
     minutes = named.exam.time_limit_minutes or named.exam.question_count * QUESTION_MINUTES
     if run and run.section == section:
@@ -211,12 +175,11 @@ def _exam(engine: Engine, state: LearnerState, section: int, now: float) -> Acti
 
 
 def _questions(engine: Engine, state: LearnerState, concept: int, now: float) -> int:
-    record, rules = state.record(concept), engine.fold.rules[concept]
-    return machine.right_answers_needed(record, rules, now) or 1
+    return engine.fold.tracer.right_answers_needed(state.knowledge, concept, now) or 1
 
 
 def _is_mastered(state: LearnerState, concept: int, now: float) -> bool:
-    return machine.state_at(state.record(concept), now) is machine.MasteryState.MASTERED
+    return machine.is_mastered(state.knowledge.record(concept), now)
 
 
 def _total(activities: Iterable[Activity]) -> float:

@@ -1,28 +1,42 @@
-"""Tasks, and ids that carry all that is needed to record one in any process."""
+"""A task in its three forms: the engine's choice, the caller's `Task`, and its id.
+
+An id carries all that is needed to record the task in any process, also after a course change.
+"""
 
 import base64
 import json
 from datetime import datetime
 from functools import lru_cache
+from math import inf
 from typing import Any, NamedTuple
 from zlib import crc32
 
 import attrs
 
+from graspkit.course.catalog import Catalog
 from graspkit.course.model import Problem
 from graspkit.errors import InputError
 from graspkit.events.types import TaskKind
-from graspkit.mastery.concept_state import to_datetime
-from graspkit.mastery.learner import LearnerState
-from graspkit.practice.engine import Engine
+from graspkit.mastery.tracer import to_datetime
+from graspkit.practice.fold import LearnerState
 from graspkit.values import NOT_IN_JSON, Value
 
 DONE_ID = "done"
+MAX_TASK_ID_LENGTH = 16_384
 
 
 @attrs.frozen
 class Task(Value):
-    """One step to put to a learner."""
+    """One step to put to a learner.
+
+    Attributes:
+        id: What `record` takes. It is safe in a URL.
+        problem: None where the course has no problem to ask: use one from your own item bank.
+        step: The index of the step in `problem.steps`.
+        reason: Why it is served, in words for the learner.
+        next_review_at: Of `done`: when there is work again, if ever.
+        expires_at: The deadline of a timed exam that has begun.
+    """
 
     id: str
     kind: TaskKind
@@ -32,50 +46,78 @@ class Task(Value):
     )
     step: int
     reason: str
-    next_review_at: datetime | None = None  # of `done`: when there is work again, if ever
-    expires_at: datetime | None = None  # of a timed exam that has begun
+    next_review_at: datetime | None = None
+    expires_at: datetime | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The problem appears as its id, so a task can go to a browser without the answer key."""
         return {**Value.to_dict(self), "problem": self.problem and self.problem.id}
 
 
-class Ticket(NamedTuple):
-    """What a task id says, in the names that an event stores."""
+class Choice(NamedTuple):
+    """A task in `Catalog` positions."""
 
-    kind: TaskKind | None
+    kind: TaskKind
+    reason: str
+    concept: int | None = None  # what it is served for
+    problem: int | None = None
+    step: int = 0
+    opens_exam: int | None = None  # the section whose exam starts with its answer
+    until: float = inf  # when `done` ends, or an exam's time is up
+
+
+class Ticket(NamedTuple):
+    """A task in the names that an event stores. Its JSON is the body of the task's id."""
+
+    kind: TaskKind | None  # None for a question that the caller chose
     course: str
     concepts: tuple[str, ...]
     problem: str | None
     step: int | None
-    opens_exam: str | None = None  # the section whose exam starts with this answer
+    opens_exam: str | None = None
 
 
-def task_for(engine: Engine, state: LearnerState, now: float) -> Task:
-    """The engine's choice, with the ids that callers use."""
-    kind, reason, concept, problem, step, section, until = engine.choose(state, now)
-    catalog, ends = engine.catalog, to_datetime(until)
-    asked: Problem | None
-    if problem is not None:
-        asked = catalog.problems[problem]
-        concepts, stored = asked.steps[step].concepts, catalog.stored_concepts(problem, step)
-        exam = (
-            None if section is None else catalog.stored_id(asked.course, catalog.sections[section])
-        )
-        ticket = Ticket(kind, asked.course, stored, asked.local_id, step, exam)
-    elif concept is not None:
-        named = catalog.concepts[concept]
-        asked, concepts = None, (named.id,)
-        ticket = Ticket(kind, named.course, (named.local_id,), None, None)
+def ticket_for(catalog: Catalog, choice: Choice) -> Ticket:
+    concepts: tuple[str, ...]
+    if choice.problem is None:
+        assert choice.concept is not None
+        named = catalog.concepts[choice.concept]
+        course, concepts, problem, step = named.course, (named.local_id,), None, None
     else:
-        return Task(DONE_ID, kind, (), None, 0, reason, next_review_at=ends)
-    name = task_id(state.learner, max(state.count, state.last_task + 1), ticket)
-    return Task(name, kind, concepts, asked, step, reason, expires_at=ends)
+        asked = catalog.problems[choice.problem]
+        course, problem, step = asked.course, asked.local_id, choice.step
+        concepts = catalog.stored_concepts(choice.problem, choice.step)
+    section = None if choice.opens_exam is None else catalog.sections[choice.opens_exam]
+    opens = catalog.stored_id(course, section) if section else None
+    return Ticket(choice.kind, course, concepts, problem, step, opens)
 
 
-def task_id(learner: str, count: int, ticket: Ticket) -> str:
-    """`count.ticket.check`, safe in a URL. The check ties it to the learner; it is no signature."""
-    body = f"{count}.{_encoded(ticket)}"
+def task_for(catalog: Catalog, state: LearnerState, choice: Choice) -> Task:
+    """The engine's choice, with the ids that callers use."""
+    until = to_datetime(choice.until)
+    if choice.kind is TaskKind.DONE:
+        return Task(DONE_ID, choice.kind, (), None, 0, choice.reason, next_review_at=until)
+    number = max(state.count, state.place.last_task + 1)
+    return Task(
+        id=task_id(state.learner, number, ticket_for(catalog, choice)),
+        kind=choice.kind,
+        concepts=tuple(catalog.concepts[each].id for each in concepts_asked(catalog, choice)),
+        problem=None if choice.problem is None else catalog.problems[choice.problem],
+        step=choice.step,
+        reason=choice.reason,
+        expires_at=until,
+    )
+
+
+def concepts_asked(catalog: Catalog, choice: Choice) -> tuple[int, ...]:
+    if choice.problem is not None:
+        return catalog.numbers(catalog.problems[choice.problem].steps[choice.step].concepts)
+    return () if choice.concept is None else (choice.concept,)
+
+
+def task_id(learner: str, number: int, ticket: Ticket) -> str:
+    """`number.ticket.check`. The check ties it to the learner, but is no signature."""
+    body = f"{number}.{_encoded(ticket)}"
     return f"{body}.{crc32((learner + body).encode())}"
 
 
@@ -84,7 +126,7 @@ def read_task_id(learner: str, task: object) -> Ticket:
         raise InputError(f"task must be a task's id (task.id), not {type(task).__name__}.")
     body, _, check = task.rpartition(".")
     try:
-        if int(check) == crc32((learner + body).encode()):
+        if len(task) <= MAX_TASK_ID_LENGTH and int(check) == crc32((learner + body).encode()):
             return _decoded(body.partition(".")[2])
     except (ValueError, TypeError, RecursionError):
         pass
@@ -96,13 +138,12 @@ def read_task_id(learner: str, task: object) -> Ticket:
     )
 
 
-@lru_cache(maxsize=16384)
 def _encoded(ticket: Ticket) -> str:
     text = json.dumps(ticket, separators=(",", ":"), ensure_ascii=False)
     return base64.urlsafe_b64encode(text.encode()).decode().rstrip("=")
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=4096)
 def _decoded(text: str) -> Ticket:
     kind, course, concepts, problem, step, section = json.loads(
         base64.urlsafe_b64decode(text + "==")

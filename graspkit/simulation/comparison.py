@@ -6,6 +6,8 @@ from contextlib import ExitStack, closing
 from itertools import product
 from typing import NamedTuple
 
+from attrs import evolve
+
 from graspkit.course.model import Course
 from graspkit.course.policy import PluginChoice
 from graspkit.errors import InputError
@@ -13,8 +15,8 @@ from graspkit.events.exports import write_export
 from graspkit.events.types import Event
 from graspkit.files import replacing
 from graspkit.knowledge.model import Model, as_model
-from graspkit.practice.assembly import build_fold
 from graspkit.practice.engine import Engine
+from graspkit.practice.fold import Fold
 from graspkit.simulation import tallies
 from graspkit.simulation.learners import BktLearners, Population
 from graspkit.simulation.results import Comparison
@@ -58,8 +60,7 @@ def simulate(
     not change the result. `log` names a JSON Lines file for the events. `progress` is called with
     the learners done and the total, over all runs.
     """
-    if not isinstance(course, Course):
-        raise InputError(f"simulate takes a Course, not {type(course).__name__}. See load_course.")
+    fold = Fold(course, None if model is None else as_model(model))
     population = BktLearners() if population is None else population
     if not isinstance(population, Population):
         raise InputError("population must be an AfmLearners or a BktLearners object.")
@@ -76,7 +77,6 @@ def simulate(
         steps_per_day=steps_per_day,
     )
 
-    fold = build_fold(course, None if model is None else as_model(model))
     minds = population.minds(fold)
     pairs = list(
         product(
@@ -164,7 +164,7 @@ def _teach(
             outcomes.append(Session(rooms[batch.run], number, events).run())
             if events is not None:
                 name = f"{prefix}learner-{number}"
-                lines.append(write_export(name, [each._replace(learner=name) for each in events]))
+                lines.append(write_export(name, [evolve(each, learner=name) for each in events]))
         return tallies.sums(outcomes), "".join(lines)
 
     sums: dict[int, tallies.Sums] = {}

@@ -13,7 +13,7 @@ import attrs
 from graspkit.course.policy import BktParameters
 from graspkit.errors import DataError, InputError, suggestion
 from graspkit.knowledge.extended import logit
-from graspkit.mastery.fold import Fold
+from graspkit.practice.fold import Fold
 from graspkit.simulation.settings import between, check_number
 from graspkit.values import Value
 
@@ -71,7 +71,7 @@ class BktLearners(Population):
             check_number(name, value, 0, 1, whole=False)
 
     def minds(self, fold: Fold) -> MindMaker:
-        truth = [self.parameters or rules.bkt for rules in fold.rules]
+        truth = [self.parameters or used for used in fold.knowledge.parameters]
         return lambda ability, luck: _BktMind(truth, ability, luck)
 
 

@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING, Any
 
 from graspkit.errors import needs_extra
-from graspkit.stores.base import Journal, Store
+from graspkit.practice.journal import Journal
+from graspkit.stores.base import Store
 from graspkit.stores.memory import MemoryStore
 
 if TYPE_CHECKING:

@@ -7,73 +7,11 @@ store may keep a `Timeline` for a fold's fingerprint, and must bring it up to da
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from datetime import datetime
 
 from graspkit.errors import InputError
 from graspkit.events.types import Event
-from graspkit.mastery.fold import Fold
-from graspkit.mastery.learner import LearnerState, Overwritten
-from graspkit.mastery.timeline import WINDOW, Timeline
-
-
-class Journal(ABC):
-    """One learner's log and state, held by one writer at a time."""
-
-    __slots__ = ("_window", "fold", "learner", "timeline")
-
-    def __init__(self, learner: str, fold: Fold, timeline: Timeline | None = None) -> None:
-        self.learner = learner
-        self.fold = fold
-        self.timeline = timeline  # None until the log has been replayed
-        self._window = WINDOW
-
-    @abstractmethod
-    def find(self, event_id: str) -> Event | None:
-        """The learner's event with this id, in any course."""
-
-    @abstractmethod
-    def events(self) -> Sequence[Event]:
-        """All of the learner's events in order of arrival, those just appended included."""
-
-    @abstractmethod
-    def keep(self, event: Event) -> bool:
-        """Add an event to the log. True if an earlier one has the same `opportunity_key`."""
-
-    def state(self) -> LearnerState:
-        return (self.timeline or self._replay()).state
-
-    def latest(self) -> datetime | None:
-        """The time of the last event that counts."""
-        recent = (self.timeline or self._replay()).recent
-        return recent[-1][1][0].at if recent else None
-
-    def fold_in(self, event: Event) -> tuple[Timeline, Overwritten]:
-        """As `append`, with any replay done at once. Also returns the records it replaced."""
-        timeline = self.timeline or self._replay()
-        replaced = timeline.add(event, self.keep(event))
-        if replaced is None:
-            self.outgrow(timeline)
-            before, timeline = timeline.state, self._replay()
-            replaced = before.replaced_by(timeline.state)
-        return timeline, replaced
-
-    def append(self, event: Event) -> None:
-        """Log an event and fold it in.
-
-        If that takes a replay, it waits until the state is next asked for, so a batch of late
-        events costs only one.
-        """
-        repeat = self.keep(event)
-        if self.timeline and self.timeline.add(event, repeat) is None:
-            self.outgrow(self.timeline)
-
-    def outgrow(self, timeline: Timeline) -> None:
-        """Drop a timeline that could not take an event."""
-        self.timeline, self._window = None, timeline.wider
-
-    def _replay(self) -> Timeline:
-        self.timeline = Timeline.replay(self.fold, self.learner, self.events(), self._window)
-        return self.timeline
+from graspkit.practice.fold import Fold, LearnerState
+from graspkit.practice.journal import Journal
 
 
 class Store(ABC):

@@ -1,33 +1,26 @@
 """A store that lives as long as the process."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from threading import RLock
 
 from graspkit.events.opportunities import opportunity_key
 from graspkit.events.types import Event
-from graspkit.mastery.fold import Fold
-from graspkit.mastery.learner import LearnerState
-from graspkit.stores.base import Journal, Store
+from graspkit.practice.fold import Fold, LearnerState
+from graspkit.practice.journal import Journal
+from graspkit.practice.timeline import Timeline
+from graspkit.stores.base import Store
 
 
 class _Log:
-    """One learner's events, with their indexes."""
-
-    __slots__ = ("by_id", "events", "first_try", "journals", "lock")
+    """One learner's events, with their indexes and the timelines folded from them."""
 
     def __init__(self) -> None:
         self.lock = RLock()
         self.events: list[Event] = []
-        self.by_id: dict[str, Event] = {}  # filled in by `find`, which most made-up ids never meet
+        self.by_id: dict[str, Event] = {}
         self.first_try: dict[str, Event] = {}  # by opportunity key
-        self.journals: dict[str, _Journal] = {}  # by fold
-
-    def find(self, event_id: str) -> Event | None:
-        by_id = self.by_id
-        for event in self.events[len(by_id) :]:
-            by_id[event.id] = event
-        return by_id.get(event_id)
+        self.timelines: dict[str, tuple[Timeline, int]] = {}  # by fold, with how much each holds
 
     def is_repeat(self, event: Event) -> bool:
         key = opportunity_key(event)
@@ -36,79 +29,26 @@ class _Log:
     def truncate(self, length: int) -> None:
         while len(self.events) > length:
             event = self.events.pop()
-            self.by_id.pop(event.id, None)
+            del self.by_id[event.id]
             if (key := opportunity_key(event)) is not None and self.first_try[key] is event:
                 del self.first_try[key]
 
 
-class _Journal(Journal):
-    """It is its own context manager, which is several times quicker than a generator."""
-
-    __slots__ = ("_folded", "_log")
-
-    def __init__(self, log: _Log, learner: str, fold: Fold) -> None:
-        super().__init__(learner, fold)
+class _MemoryJournal(Journal):
+    def __init__(self, log: _Log, learner: str, fold: Fold, timeline: Timeline | None) -> None:
+        super().__init__(learner, fold, timeline)
         self._log = log
-        self._folded = 0  # how much of the log the timeline held when the last block began
 
     def find(self, event_id: str) -> Event | None:
-        return self._log.find(event_id)
+        return self._log.by_id.get(event_id)
 
     def events(self) -> Sequence[Event]:
         return self._log.events
 
     def keep(self, event: Event) -> bool:
         self._log.events.append(event)
-        return event.opportunity is not None and self._log.is_repeat(event)
-
-    def __enter__(self) -> Journal:
-        log = self._log
-        log.lock.acquire()
-        if self._folded != len(log.events):
-            try:
-                self._catch_up()
-            except BaseException:
-                self.timeline = None
-                log.lock.release()
-                raise
-        return self
-
-    def __exit__(self, failure: object, error: object, traceback: object) -> None:
-        log = self._log
-        if failure is None:
-            self._folded = len(log.events)
-        elif self._folded != len(log.events):
-            log.truncate(self._folded)
-            self.timeline = None
-        log.lock.release()
-
-    def _catch_up(self) -> None:
-        """Fold in what tutors with other folds have written."""
-        log = self._log
-        for event in log.events[self._folded :]:
-            if self.timeline and self.timeline.add(event, log.is_repeat(event)) is None:
-                self.outgrow(self.timeline)
-        self._folded = len(log.events)
-
-
-class _Reading:
-    """A journal's state, for the length of a block."""
-
-    __slots__ = ("_journal",)
-
-    def __init__(self, journal: _Journal) -> None:
-        self._journal = journal
-
-    def __enter__(self) -> LearnerState:
-        journal = self._journal.__enter__()
-        try:
-            return journal.state()
-        except BaseException as error:
-            self.__exit__(type(error), error, None)
-            raise
-
-    def __exit__(self, failure: object, error: object, traceback: object) -> None:
-        self._journal.__exit__(failure, error, traceback)
+        self._log.by_id[event.id] = event
+        return self._log.is_repeat(event)
 
 
 class MemoryStore(Store):
@@ -117,11 +57,26 @@ class MemoryStore(Store):
     def __init__(self) -> None:
         self._logs: dict[str, _Log] = {}
 
-    def write(self, learner: str, fold: Fold) -> _Journal:
+    @contextmanager
+    def write(self, learner: str, fold: Fold) -> Iterator[Journal]:
         log = self._logs.get(learner) or self._logs.setdefault(learner, _Log())
-        return log.journals.get(fold.fingerprint) or log.journals.setdefault(
-            fold.fingerprint, _Journal(log, learner, fold)
-        )
+        with log.lock:
+            timeline, folded = log.timelines.pop(fold.fingerprint, (None, 0))
+            length = len(log.events)
+            if timeline and folded < length:  # tutors with other folds have written since
+                added = (timeline.add(event, log.is_repeat(event)) for event in log.events[folded:])
+                timeline = None if None in added else timeline
+            journal = _MemoryJournal(log, learner, fold, timeline)
+            try:
+                yield journal
+            except BaseException:
+                if len(log.events) > length:
+                    log.truncate(length)
+                    journal.timeline = None
+                raise
+            finally:
+                if journal.timeline:
+                    log.timelines[fold.fingerprint] = journal.timeline, len(log.events)
 
     @contextmanager
     def write_many(
@@ -131,10 +86,13 @@ class MemoryStore(Store):
             # One order of locking for all batches, so that two cannot wait on each other.
             yield {name: stack.enter_context(self.write(name, fold)) for name in sorted(learners)}
 
-    def read(self, learner: str, fold: Fold) -> AbstractContextManager[LearnerState]:
+    @contextmanager
+    def read(self, learner: str, fold: Fold) -> Iterator[LearnerState]:
         if learner not in self._logs:
-            return nullcontext(fold.start(learner))
-        return _Reading(self.write(learner, fold))
+            yield fold.start(learner)
+            return
+        with self.write(learner, fold) as journal:
+            yield journal.state()
 
     def events(self, learner: str) -> Sequence[Event]:
         log = self._logs.get(learner) or _Log()

@@ -9,8 +9,7 @@ from graspkit.events.assistance import ANSWER_LEVELS, Assistance
 from graspkit.mastery.evidence import BaseRate, Strict
 from graspkit.mastery.memory import DAY, DEFAULT_THRESHOLD, Memory, NoDecay
 from graspkit.mastery.rules import Rules
-from graspkit.plugins import Group
-from graspkit.practice.assembly import build_plugin
+from graspkit.plugins import Group, build_plugin
 from graspkit.testing.conformance import checking, require
 
 _FIRST_DAY = 20_000.0

@@ -7,8 +7,7 @@ from typing import Any
 from graspkit.course import Course, parse_course
 from graspkit.events.types import TaskKind
 from graspkit.mastery.machine import MasteryState
-from graspkit.plugins import Group
-from graspkit.practice.assembly import build_plugin
+from graspkit.plugins import Group, build_plugin
 from graspkit.simulation.comparison import default_step_limit
 from graspkit.testing.conformance import checking, require
 from graspkit.tutor import Tutor

@@ -7,12 +7,14 @@ from datetime import UTC, datetime, timedelta
 from random import Random
 from typing import Any
 
+from attrs import evolve
+
 from graspkit.course import Course, parse_course
 from graspkit.errors import ConflictError
-from graspkit.events import types as details
+from graspkit.events import types as events
 from graspkit.events.assistance import Assistance
-from graspkit.events.types import MAX_ID_LENGTH, Event, EventType, TaskKind
-from graspkit.practice.assembly import build_fold
+from graspkit.events.types import MAX_ID_LENGTH, TaskKind
+from graspkit.practice.fold import Fold
 from graspkit.stores import Store
 from graspkit.testing.conformance import checking, require
 from graspkit.tutor import Tutor
@@ -58,22 +60,21 @@ def _require_replay(tutor: Tutor, learner: str, when: str) -> None:
 
 def _keeps_events_whole(store: Store) -> None:
     early = datetime(1969, 12, 31, 23, 59, 59, 1, tzinfo=UTC)
-    base = Event(EventType.ANSWER, "", "ada", "one", early, _NOW, True, ("a", "gone é"))
-    answer = base._replace(correct=False, assistance=Assistance.HINT)
+    common: dict[str, Any] = {"id": "", "learner": "ada", "course": "one", "at_given": True}
+    common |= {"at": early, "arrived_at": _NOW, "concepts": ("a", "gone é")}
+    answer = events.Answer(**common, correct=False, assistance=Assistance.HINT)
     kinds = (
-        answer._replace(problem="p", step=0, task="t", opportunity="t", kind=TaskKind.REVIEW),
-        answer._replace(opportunity="key", at=_NOW, at_given=False),
-        base._replace(type=EventType.SKIP, problem="p", step=1, assistance=Assistance.SYSTEM),
-        base._replace(type=EventType.VOID, detail=details.Void("9", "mis-keyed")),
-        base._replace(type=EventType.DIAGNOSTIC_START, detail=details.DiagnosticStart(5)),
-        base._replace(
-            type=EventType.DIAGNOSTIC_RESULT, detail=details.DiagnosticResult((0.1, 1 / 3))
-        ),
-        base._replace(type=EventType.EXAM_START, detail=details.ExamStart("s", ("p", "q"))),
-        base._replace(type=EventType.EXAM_RESULT, detail=details.ExamResult("s", True, 0.5)),
+        evolve(answer, problem="p", step=0, task="t", opportunity="t", kind=TaskKind.REVIEW),
+        evolve(answer, opportunity="key", at=_NOW, at_given=False),
+        events.Skip(**common, problem="p", step=1),
+        events.Void(**common, target="99", reason="mis-keyed"),
+        events.DiagnosticStart(**common, max_questions=5),
+        events.DiagnosticResult(**common, p_learned=(0.1, 1 / 3)),
+        events.ExamStart(**common, section="s", problems=("p", "q")),
+        events.ExamResult(**common, section="s", passed=True, score=0.5),
     )
-    sent = [event._replace(id=str(9 - number)) for number, event in enumerate(kinds)]
-    fold = build_fold(_course())
+    sent = [evolve(event, id=str(99 - number)) for number, event in enumerate(kinds)]
+    fold = Fold(_course())
     with store.write("ada", fold) as journal:
         for event in sent:
             journal.append(event)

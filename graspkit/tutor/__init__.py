@@ -1,23 +1,26 @@
 """The facade vendors hold, and the values it returns."""
 
 from graspkit.events.types import Event
-from graspkit.mastery.concept_state import ConceptState
+from graspkit.mastery.tracer import ConceptState, Transition
+from graspkit.practice.study_plan import Activity, GoalPath, StudyPlan
 from graspkit.practice.tasks import Task
-from graspkit.tutor.explanation import Evidence, Explanation
-from graspkit.tutor.overviews import ClassView, Preview, Progress
-from graspkit.tutor.results import BatchResult, RecordResult, Transition
+from graspkit.tutor.reading import ClassView, Evidence, Explanation, Preview, Progress
 from graspkit.tutor.tutor import Tutor
+from graspkit.tutor.writing import BatchResult, RecordResult
 
 __all__ = [
+    "Activity",
     "BatchResult",
     "ClassView",
     "ConceptState",
     "Event",
     "Evidence",
     "Explanation",
+    "GoalPath",
     "Preview",
     "Progress",
     "RecordResult",
+    "StudyPlan",
     "Task",
     "Transition",
     "Tutor",

@@ -1,16 +1,39 @@
 """Checks on what callers pass to a tutor. Each refusal names the argument and the mend."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
+from functools import cache
 
-from graspkit.errors import InputError, suggestion
+import attrs
+
+from graspkit.course.catalog import Catalog
+from graspkit.errors import ConflictError, InputError, suggestion
 from graspkit.events.assistance import ANSWER_LEVELS, Assistance
-from graspkit.events.types import MAX_CLOCK_SKEW, MAX_ID_LENGTH
+from graspkit.events.types import MAX_CLOCK_SKEW, MAX_ID_LENGTH, Answer, Event, Void
+from graspkit.practice.tasks import Ticket, read_task_id
 
 Time = datetime | str
 
 MAX_REASON_LENGTH = 10_000
 LEVELS: dict[object, Assistance] = {level.value: level for level in ANSWER_LEVELS}
+
+
+@attrs.define
+class Submission:
+    """The arguments of `Tutor.record`, as yet unchecked."""
+
+    task: str | None = None
+    concept: str | Sequence[str] | None = None
+    problem: str | None = None
+    step: int | None = None
+    opportunity: str | None = None
+    correct: bool | None = None
+    assistance: str | None = None
+    event_id: str | None = None
+    at: Time | None = None
+
+
+_BATCH_KEYS = frozenset({"learner", *attrs.fields_dict(Submission)})
 
 
 def checked_id(name: str, value: object, limit: int = MAX_ID_LENGTH) -> str:
@@ -77,6 +100,16 @@ def checked_count(name: str, value: object, least: int) -> int:
     return value
 
 
+def checked_share(name: str, value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= 1:
+        raise InputError(f"{name} must be a share from 0 to 1, not {value!r:.60}.")
+    return float(value)
+
+
+def checked_reason(value: object) -> str | None:
+    return None if value is None else checked_id("reason", value, MAX_REASON_LENGTH)
+
+
 def checked_level(value: object) -> Assistance:
     if isinstance(value, str) and value in LEVELS:
         return LEVELS[value]
@@ -84,5 +117,139 @@ def checked_level(value: object) -> Assistance:
     if value is None:
         raise InputError(f"assistance is required. Say what help was used: one of {names}.")
     raise InputError(
-        f"assistance must be one of {names}, not {value!r:.60}.{suggestion(str(value), names)}"
+        f"assistance must be one of {names}, not {value!r:.60}.{suggestion(str(value)[:60], names)}"
     )
+
+
+def batch_row(answer: object) -> tuple[str, Submission]:
+    """One answer of `record_many`, with all that is needed to look it up and sort it checked."""
+    if not isinstance(answer, Mapping):
+        raise InputError(f"Give the arguments of record() as a mapping, not {answer!r:.60}.")
+    if not answer.keys() <= _BATCH_KEYS:
+        unknown = str(next(key for key in answer if key not in _BATCH_KEYS))[:60]
+        raise InputError(f"record() has no argument {unknown!r}.{suggestion(unknown, _BATCH_KEYS)}")
+    fields = dict(answer)
+    learner = checked_id("learner", fields.pop("learner", None))
+    given = Submission(**fields)
+    if given.event_id is not None:
+        checked_id("event_id", given.event_id)
+    if given.at is not None:
+        given.at = checked_time("at", given.at)
+    return learner, given
+
+
+class Tickets:
+    """Works out what a caller says was asked: a task, or concepts and a problem of their choice."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._on_concept = cache(lambda name: self.own(name, None, None))
+
+    def of(self, learner: str, given: Submission) -> tuple[Ticket, str | None]:
+        """What was asked, and the key that its tries share."""
+        if given.task is not None:
+            if (given.concept, given.problem, given.step, given.opportunity) != (None,) * 4:
+                raise InputError(
+                    "A task already names its concepts, problem, step and opportunity. "
+                    "Pass task= alone, or leave it out and pass those."
+                )
+            return self.of_task(learner, given.task), given.task
+        key = None if given.opportunity is None else checked_id("opportunity", given.opportunity)
+        if type(given.concept) is str and given.problem is None and given.step is None:
+            return self._on_concept(given.concept), key
+        return self.own(given.concept, given.problem, given.step), key
+
+    def of_task(self, learner: str, task: object) -> Ticket:
+        ticket = read_task_id(learner, task)
+        if ticket.course not in self._catalog.courses:
+            raise InputError(
+                f"The task is from the course {ticket.course!r:.60}, and this tutor teaches "
+                f"{self._catalog.course.id!r}. Record it with that course's tutor."
+            )
+        return ticket
+
+    def own(self, concept: object, problem: object, step: object) -> Ticket:
+        """What a caller who does their own sequencing says was asked."""
+        catalog = self._catalog
+        item = None if problem is None else checked_id("problem", problem)
+        index = None if step is None else checked_count("step", step, 0)
+        known = catalog.course.problems.get(item) if item else None
+        if known and (index or 0) >= len(known.steps):
+            raise InputError(
+                f"The problem {known.id!r} has no step {index}: its last is {len(known.steps) - 1}."
+            )
+        if known and index is None and len(known.steps) == 1:
+            index = 0
+        if concept is None and item:
+            known = catalog.problems[catalog.problem_number(item)]
+            if index is None:
+                raise InputError(f"The problem {item!r} has several steps. Say which, with step=.")
+            concept = known.steps[index].concepts
+        names = [] if concept is None else id_list("concept", concept)
+        if not names:
+            raise InputError("Say what was asked: pass task=, or concept= with one id or a list.")
+        owners = [catalog.concepts[catalog.concept_number(name)].course for name in names]
+        course = known.course if known else min(owners)
+        # A former id is stored as given, so that workers still on the old course can read it.
+        stored = tuple(
+            name.removeprefix(catalog.public_id(owner, "")) if owner == course else f":{name}"
+            for name, owner in zip(names, owners, strict=True)
+        )
+        return Ticket(None, course, stored, known.local_id if known else item, index)
+
+    def require_same_answer(self, stored: Event, given: Submission) -> None:
+        """Compare what the caller supplied with the event that has the same id."""
+        own = stored.task is None
+        same = {
+            "type": isinstance(stored, Answer),
+            "course": stored.course in self._catalog.courses,
+            "task": given.task == stored.task,
+            "concept": self._same_concepts(
+                stored, given.concept, given.problem if own else given.task
+            ),
+            "problem": given.problem in self._spellings(stored, stored.problem if own else None),
+            "step": (given.step or 0) == ((stored.step or 0) if own else 0),
+            "opportunity": given.opportunity == (stored.opportunity if own else None),
+            "correct": given.correct is stored.correct,
+            "assistance": given.assistance == stored.assistance,
+        }
+        require_same(stored, same, given.at)
+
+    def _same_concepts(self, stored: Event, concept: object, implied_by: object) -> bool:
+        if concept is None:
+            return implied_by is not None
+        many = isinstance(concept, Iterable) and not isinstance(concept, str)
+        names = list(concept) if many else [concept]  # type: ignore[call-overload]
+        spellings = [self._spellings(stored, name) for name in stored.concepts]
+        return all(any(name in each for each in spellings) for name in names) and all(
+            any(name in each for name in names) for each in spellings
+        )
+
+    def _spellings(self, stored: Event, name: str | None) -> list[str | None]:
+        """The ids by which a caller may mean what an event names, also after a course change."""
+        if name is None:
+            return [None]
+        catalog = self._catalog
+        renamed = catalog.find(catalog.concept_at, stored.course, name)
+        current = [] if renamed is None else [catalog.concepts[renamed].id]
+        return [name, name.removeprefix(":"), f"{stored.course}:{name}", *current]
+
+
+def require_same(stored: Event, same: dict[str, bool], at: object) -> None:
+    """Refuse a resent id unless every comparison holds. A time the clock filled in is not one."""
+    if at is not None and stored.at_given:
+        same = {**same, "at": checked_time("at", at) == stored.at}
+    if differing := [name for name, equal in same.items() if not equal]:
+        raise ConflictError(
+            f"The learner {stored.learner!r} already has an event {stored.id!r}, which differs "
+            f"in: {', '.join(differing)}. Send the same content again, or use a new event id."
+        )
+
+
+def require_same_event(stored: Event, sent: Event) -> None:
+    """As `require_same`, for an imported event. Two voids of one target may give other reasons."""
+    ignored = {"at", "at_given", "arrived_at", "version"}
+    ignored |= {"reason"} if isinstance(sent, Void) else set()
+    names = sorted({"type", *attrs.fields_dict(type(sent))} - ignored)
+    same = {name: getattr(stored, name, None) == getattr(sent, name) for name in names}
+    require_same(stored, same, sent.at if sent.at_given else None)

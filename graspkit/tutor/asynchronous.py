@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 
 from graspkit.course.model import Course
 from graspkit.errors import InputError
-from graspkit.practice.protocols import FastForward, Selector
+from graspkit.mastery.tracer import Transition
+from graspkit.practice import FastForward, Selector
 from graspkit.stores import Store
-from graspkit.tutor.results import Transition
 from graspkit.tutor.tutor import ModelSource, Tutor
 
 if TYPE_CHECKING:
@@ -133,8 +133,10 @@ class AsyncTutor:
             return await asyncio.to_thread(call, self._tutor)
         finally:
             _HOOKS.reset(token)
-            for hook in hooks:
-                await hook
+            # Every transition is delivered, in order, before a hook's failure is raised.
+            ends = [(await asyncio.gather(hook, return_exceptions=True))[0] for hook in hooks]
+            if failures := [end for end in ends if isinstance(end, BaseException)]:
+                raise failures[0]
 
 
 def _tell(hook: Callable[[Transition], object], transition: Transition) -> None:

@@ -9,23 +9,29 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from graspkit.course.model import Course
-from graspkit.errors import InputError
+from graspkit.errors import InputError, call_all
 from graspkit.events import exports
 from graspkit.events.types import Event
-from graspkit.knowledge.model import Model, load_model
-from graspkit.mastery.concept_state import ConceptState, concept_state
-from graspkit.mastery.learner import LearnerState
-from graspkit.practice import study_plan
-from graspkit.practice.assembly import build_fold
+from graspkit.knowledge.knowledge import Item
+from graspkit.knowledge.model import Model, as_model
+from graspkit.mastery.tracer import ConceptState, Transition
+from graspkit.practice import FastForward, Selector, study_plan
 from graspkit.practice.engine import Engine
-from graspkit.practice.protocols import FastForward, Selector
+from graspkit.practice.fold import Fold, LearnerState
+from graspkit.practice.journal import Journal
+from graspkit.practice.step import settled
 from graspkit.practice.tasks import Task, task_for
 from graspkit.stores import Store, open_store
-from graspkit.tutor import assessing, batches, overviews, voiding
-from graspkit.tutor.arguments import Time, checked_count, checked_id, checked_time, id_list
-from graspkit.tutor.explanation import Explanation, explain
-from graspkit.tutor.recorder import Recorder
-from graspkit.tutor.results import BatchResult, RecordResult, Transition
+from graspkit.tutor import reading
+from graspkit.tutor.arguments import (
+    Submission,
+    Time,
+    checked_count,
+    checked_id,
+    checked_time,
+    id_list,
+)
+from graspkit.tutor.writing import BatchResult, RecordResult, Writer
 
 if TYPE_CHECKING:
     from sqlalchemy import Engine as SqlEngine
@@ -60,18 +66,19 @@ class Tutor:
         for name, hook in (("clock", clock), ("on_transition", on_transition)):
             if hook is not None and not callable(hook):
                 raise InputError(f"{name} must be a function, not {hook!r}.")
-        self.course = _checked_course(course)
-        self.model = _loaded(model)
-        self._fold = build_fold(course, self.model)
+        self.course = course
+        self.model = None if model is None else as_model(model)
+        self._fold = Fold(course, self.model)
         self._engine = Engine(self._fold, selector, fast_forward, seed)
-        self._recorder = Recorder(self._engine, clock or partial(datetime.now, UTC))
+        self._writer = Writer(self._engine, clock or partial(datetime.now, UTC))
         self._on_transition = on_transition
         self.store = open_store(store)
         self._owns_store = self.store is not store
 
     def next(self, learner: str, *, at: Time | None = None) -> Task:
         """What to put to the learner. It only reads, so asking again gives the same task."""
-        return self._read(learner, at, partial(task_for, self._engine))
+        catalog, choose = self._fold.catalog, self._engine.choose
+        return self._read(learner, at, lambda s, now: task_for(catalog, s, choose(s, now)))
 
     def record(
         self,
@@ -91,20 +98,29 @@ class Tutor:
 
         `correct` and `assistance` are required. With an `event_id`, resending is safe.
         """
-        given = (task, concept, problem, step, opportunity, correct, assistance, event_id, at)
-        with self.store.write(checked_id("learner", learner), self._fold) as journal:
-            result = self._recorder.answer(journal, given)
-        return self._announced(result) if self._on_transition else result
+        given = Submission(
+            task=task,
+            concept=concept,
+            problem=problem,
+            step=step,
+            opportunity=opportunity,
+            correct=correct,
+            assistance=assistance,
+            event_id=event_id,
+            at=at,
+        )
+        return self._write(learner, lambda journal: self._writer.answer(journal, given))
 
     def record_many(self, answers: Iterable[Mapping[str, Any]]) -> BatchResult:
         """Store all of these or none. Each holds the arguments of `record`, `learner` included."""
-        return self._announced(batches.record_many(self._recorder, self.store, answers))
+        return self._announced(self._writer.answers(self.store, answers))
 
     def start_diagnostic(
         self, learner: str, *, max_questions: int | None = None, at: Time | None = None
     ) -> RecordResult:
         """Have `next` serve a placement test. While one is running, this changes nothing."""
-        return self._write(learner, assessing.start_diagnostic, max_questions, at)
+        start = partial(self._writer.start_diagnostic, max_questions=max_questions, at=at)
+        return self._write(learner, start)
 
     def record_exam(
         self,
@@ -117,19 +133,28 @@ class Tutor:
         at: Time | None = None,
     ) -> RecordResult:
         """Store the result of a section's exam that was taken elsewhere."""
-        return self._write(learner, assessing.record_exam, section, passed, score, event_id, at)
+        record = self._writer.record_exam
+        return self._write(
+            learner, lambda journal: record(journal, section, passed, score, event_id, at)
+        )
 
     def void(self, learner: str, event_id: str, *, reason: str | None = None) -> RecordResult:
         """Make an event count no more. It stays in the log, beside its void."""
-        return self._write(learner, voiding.void_event, event_id, reason)
+        return self._write(learner, partial(self._writer.void, event_id=event_id, reason=reason))
 
     def void_problem(
         self, problem: str, *, step: int | None = None, reason: str | None = None
     ) -> BatchResult:
         """Void every learner's answers to a problem, or to one step. It is safe to run again."""
         index = None if step is None else checked_count("step", step, 0)
-        parts = voiding.void_answers(self._recorder, self.store, problem, index, reason)
-        return BatchResult.total([self._announced(part) for part in parts])
+        parts: list[BatchResult] = []
+        try:
+            parts.extend(self._writer.void_problem(self.store, problem, index, reason))
+        finally:  # what was committed before a failure is announced too
+            transitions = tuple(change for part in parts for change in part.transitions)
+            counts = sum(part.recorded for part in parts), sum(part.duplicates for part in parts)
+            result = self._announced(BatchResult(*counts, transitions))
+        return result
 
     def erase(self, learner: str) -> int:
         """Remove a learner from every course in the store. Returns the number of events removed."""
@@ -137,16 +162,17 @@ class Tutor:
 
     def state(self, learner: str, concept: str, *, at: Time | None = None) -> ConceptState:
         number = self._fold.catalog.concept_number(concept)
-        return self._read(learner, at, lambda s, now: concept_state(self._fold, s, number, now))
+        look = self._fold.tracer.concept_state
+        return self._read(learner, at, lambda state, now: look(state.knowledge, number, now))
 
     def frontier(self, learner: str, *, at: Time | None = None) -> tuple[str, ...]:
         """The concepts not mastered whose prerequisites are, prerequisites first."""
         return self._read(learner, at, lambda state, now: self._engine.view(state, now).frontier)
 
-    def explain(self, learner: str, concept: str, *, at: Time | None = None) -> Explanation:
+    def explain(self, learner: str, concept: str, *, at: Time | None = None) -> reading.Explanation:
         """Why the concept is mastered or not, and on what evidence."""
         number = self._fold.catalog.concept_number(concept)
-        return self._read(learner, at, lambda state, now: explain(self._engine, state, number, now))
+        return self._read(learner, at, lambda s, now: reading.explain(self._engine, s, number, now))
 
     def predict(
         self,
@@ -158,17 +184,16 @@ class Tutor:
         at: Time | None = None,
     ) -> float:
         """The chance of an unaided right answer, on concepts or on a problem's step."""
-        _, course, names, item, step, _ = self._recorder.answers.ticket(concept, problem, step)
-        concepts, asked = self._fold.resolve(course, names, item)[0], item and (course, item)
-        predict = self._fold.fitted.predict
-        return self._read(
-            learner, at, lambda state, _: predict(state, concepts, asked or None, step)
-        )
+        asked = self._writer.tickets.own(concept, problem, step)
+        concepts, _ = self._fold.catalog.locate(asked.course, asked.concepts, None)
+        item = Item(asked.course, asked.problem, asked.step) if asked.problem else None
+        predict = self._fold.tracer.predict
+        return self._read(learner, at, lambda s, now: predict(s.knowledge, concepts, item, now))
 
-    def progress(self, learner: str, *, at: Time | None = None) -> overviews.Progress:
+    def progress(self, learner: str, *, at: Time | None = None) -> reading.Progress:
         """Every concept's state, with totals."""
         now = self._time(at)
-        return self._read(learner, now, lambda s, _: overviews.progress(self._engine, s, now))
+        return self._read(learner, now, lambda s, _: reading.progress(self._engine, s, now))
 
     def plan(self, learner: str, *, minutes: float, at: Time | None = None) -> study_plan.StudyPlan:
         """What to do in a sitting of this length."""
@@ -194,12 +219,12 @@ class Tutor:
         concepts: Iterable[str] | None = None,
         *,
         at: Time | None = None,
-    ) -> overviews.ClassView:
+    ) -> reading.ClassView:
         """Many learners by many concepts, in a few queries. The default for each is all."""
         names = self.course.concepts if concepts is None else id_list("concept", concepts)
         numbers = list(map(self._fold.catalog.concept_number, names))
         states = self.store.states(self._chosen(learners), self._fold)
-        return overviews.class_view(self._engine, states, numbers, self._time(at))
+        return reading.class_view(self._fold, states, numbers, self._time(at))
 
     def preview(
         self,
@@ -207,10 +232,10 @@ class Tutor:
         *,
         model: ModelSource | None = None,
         learners: Iterable[str] | None = None,
-    ) -> overviews.Preview:
+    ) -> reading.Preview:
         """Who would gain or lose mastery under another course or model. It stores nothing."""
-        changed = build_fold(_checked_course(course), _loaded(model) or self.model)
-        return overviews.preview(self._fold, changed, self.store, self._chosen(learners))
+        changed = Fold(course, self.model if model is None else as_model(model))
+        return reading.preview(self._fold, changed, self.store, self._chosen(learners))
 
     def export_events(self, learner: str) -> str:
         """All that the store holds on a learner, in every course, as JSON Lines."""
@@ -219,7 +244,7 @@ class Tutor:
     def import_events(self, export: str | Iterable[str]) -> BatchResult:
         """Store all of an export (its text or open file) or none. Known events are passed over."""
         events = exports.read_export(export)
-        return self._announced(batches.import_events(self._recorder, self.store, events))
+        return self._announced(self._writer.import_events(self.store, events))
 
     def snapshot(self, learner: str) -> str:
         """The learner as one JSON document, for a vendor with no database to keep."""
@@ -227,7 +252,7 @@ class Tutor:
 
     def restore(self, snapshot: str) -> BatchResult:
         """Take a snapshot back. Its transitions have happened before, so no hook is called."""
-        return batches.import_events(self._recorder, self.store, exports.read_snapshot(snapshot))
+        return self._writer.import_events(self.store, exports.read_snapshot(snapshot))
 
     def within(self, connection: object) -> Self:
         """This tutor, writing in your open SQLAlchemy transaction and rolling back with it."""
@@ -247,39 +272,24 @@ class Tutor:
         self.close()
 
     def _time(self, at: Time | None) -> datetime:
-        return self._recorder.now() if at is None else checked_time("at", at)
+        return self._writer.now() if at is None else checked_time("at", at)
 
     def _chosen(self, learners: Iterable[str] | None) -> Sequence[str]:
         return self.learners() if learners is None else id_list("learner", learners)
 
     def _read(self, learner: str, at: Time | None, ask: Callable[[LearnerState, float], T]) -> T:
-        now = self._time(at).timestamp()
+        now = self._time(at)
         with self.store.read(checked_id("learner", learner), self._fold) as state:
-            return ask(self._engine.assessments.settled(state, now), now)
+            return ask(settled(self._fold, state, now), now.timestamp())
 
-    def _write(
-        self, learner: str, write: Callable[..., RecordResult], *given: object
-    ) -> RecordResult:
+    def _write(self, learner: str, write: Callable[[Journal], RecordResult]) -> RecordResult:
         with self.store.write(checked_id("learner", learner), self._fold) as journal:
-            result = write(self._recorder, journal, *given)
+            result = write(journal)
         return self._announced(result)
 
     def _announced(self, result: Result) -> Result:
-        if self._on_transition:
-            for transition in result.transitions:
-                self.store.after_commit(partial(self._on_transition, transition))
+        """Call the hook for each transition, once the write is durable."""
+        if (hook := self._on_transition) and result.transitions:
+            calls = [partial(hook, transition) for transition in result.transitions]
+            self.store.after_commit(partial(call_all, calls))
         return result
-
-
-def _checked_course(course: object) -> Course:
-    if not isinstance(course, Course):
-        raise InputError(f"Pass a course from load_course(path), not {course!r:.60}.")
-    return course
-
-
-def _loaded(model: object) -> Model | None:
-    if isinstance(model, str | os.PathLike):
-        return load_model(model)
-    if model is None or isinstance(model, Model):
-        return model
-    raise InputError(f"model must be a fitted model or its path, not {model!r:.60}.")

@@ -15,7 +15,7 @@ import polars as pl
 from graspkit.analysis import read_log, to_xapi
 from graspkit.events.assistance import Assistance
 from graspkit.events.exports import write_export
-from graspkit.events.types import Event, EventType
+from graspkit.events.types import Answer
 from graspkit.tables.writing import write_csv
 from tests.benchmarks.harness import Row, seconds, whole_process
 from tests.support import DATA, START
@@ -56,8 +56,8 @@ def events(count):
     for number in range(count):
         at = START + timedelta(seconds=number)
         task = f"task {number - (number % 5 == 1)}"
-        yield Event(
-            EventType.ANSWER, f"e{number}", f"user-{number // 100}", "course", at, at,
+        yield Answer(
+            id=f"e{number}", learner=f"user-{number // 100}", course="course", at=at, arrived_at=at,
             concepts=(f"skill {number // 5 % 150}",), problem=f"item {number // 5 % 2000}", step=0,
             task=task, opportunity=task, correct=number % 5 > 0, assistance=Assistance.NONE,
         )  # fmt: skip

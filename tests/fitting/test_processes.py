@@ -105,7 +105,7 @@ def cache_hits(install, home):
 
 def test_a_read_only_install_caches_for_the_user_until_the_equations_change(install):
     assert [cache_hits(install, install / "home") for _ in range(2)] == [0, 1]
-    with (install / "graspkit" / "mastery" / "bkt.py").open("a") as equations:
+    with (install / "graspkit" / "knowledge" / "bkt.py").open("a") as equations:
         equations.write("# changed\n")
     assert cache_hits(install, install / "home") == 0
 

@@ -15,7 +15,7 @@ from graspkit.analysis import read_log, to_xapi
 from graspkit.course.loading import parse_course
 from graspkit.events.assistance import ANSWER_LEVELS, Assistance
 from graspkit.events.opportunities import effective
-from graspkit.events.types import Event, EventType, TaskKind, Void
+from graspkit.events.types import Answer, Skip, TaskKind, Void
 from graspkit.tables.writing import write_csv
 from tests.logs.helpers import column, dropped, refusal, rows
 from tests.support import START
@@ -81,7 +81,7 @@ def test_overlapping_exports_count_once(saved):
     ("old", "new", "says"),
     [
         ('"version": 1, "learner"', '"version": 2, "learner"', "upgrade"),
-        ('"version": 1}', '"version": 2}', "Upgrade"),
+        ('"version": 2', '"version": 3', "Upgrade"),
         ('"events": 6', '"events": 7', "cut short"),
         ("+00:00", "", "column 'at' has no offset"),
         ('"hint"', '"lots"', "'lots'"),
@@ -118,15 +118,16 @@ def test_a_course_picks_its_events_and_renames_them():
         assert rows(log, "learner", "concepts") == [("ada", ["plus"])] * 2
 
 
-def event(id, minute=0, type=EventType.ANSWER, **fields):
-    return Event(type, id, "ada", "sums", START + timedelta(minutes=minute), START, **fields)
+def event(id, minute=0, type=Answer, **fields):
+    at = START + timedelta(minutes=minute)
+    return type(id=id, learner="ada", course="sums", at=at, arrived_at=START, **fields)
 
 
 def test_skips_are_no_evidence_and_checks_keep_their_kind():
     step = {"concepts": ("add",), "problem": "p"}
     events = [
         event("1", **step, step=0, kind=TaskKind.CHECK, correct=True, assistance=Assistance.NONE),
-        event("2", type=EventType.SKIP, **step, step=1, assistance=Assistance.SYSTEM),
+        event("2", type=Skip, **step, step=1, assistance=Assistance.SYSTEM),
     ]
     for source in (events, to_xapi(events, home_page="https://example.org")):
         log = read_log(source)
@@ -157,7 +158,7 @@ def test_the_log_holds_what_the_tutor_counts(tries, voided):
         )
         for number, (minute, key, concepts, correct, level) in enumerate(tries)
     ]
-    events += [event(f"v{n}", type=EventType.VOID, detail=Void(str(n))) for n in voided]
+    events += [event(f"v{n}", type=Void, target=str(n)) for n in voided]
     counted = [(e.at, sorted(e.concepts), e.correct, e.assistance) for e in effective(events)]
     for source in (events, to_xapi(events, home_page="https://example.org")):
         log = read_log(source)

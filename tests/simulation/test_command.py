@@ -92,7 +92,7 @@ def test_a_log_can_be_fitted(tmp_path):
         (["--selector", "random:n=1"], 2, "takes no options"),
         (["--selector", 'fixed-order:order=["nope"]'], 1, "no problem 'nope'"),
         (["--afm", "missing.csv"], 2, "Cannot read missing.csv"),
-        (["--afm", "order.txt"], 1, "no header"),
+        (["--afm", "order.txt"], 1, "no column"),
         (["--log", "missing/log.jsonl"], 2, "folder that exists"),
         (["--log", "course.yaml"], 2, "is an input"),
     ],

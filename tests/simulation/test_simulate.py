@@ -5,6 +5,7 @@ import subprocess
 import sys
 from statistics import fmean, stdev
 
+import attrs
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -134,7 +135,9 @@ def assert_a_tutor_does_the_same(course, selector, log, **settings):
             tutor.record(event.learner, task=task.id, **answer)
 
     def facts(event):
-        return event._replace(id="", arrived_at=None, at_given=True, task=None, opportunity=None)
+        fields = attrs.asdict(event)
+        own = ("id", "arrived_at", "at_given", "task", "opportunity", "sitting")
+        return event.type, {name: fields[name] for name in fields if name not in own}
 
     served = [event for learner in tutor.learners() for event in tutor.events(learner)]
     assert list(map(facts, served)) == list(map(facts, events))

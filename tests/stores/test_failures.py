@@ -148,8 +148,8 @@ def test_a_newer_schema_is_refused(engine):
 
 def test_a_newer_event_is_refused(engine):
     fill(worker(engine), 1)
-    execute(engine, "UPDATE graspkit_events SET version = 2")
-    with pytest.raises(StoreVersionError, match="format version 2"):
+    execute(engine, "UPDATE graspkit_events SET version = 3")
+    with pytest.raises(StoreVersionError, match="format version 3"):
         worker(engine).next("ada")
 
 
@@ -202,7 +202,7 @@ def test_a_damaged_snapshot_is_rebuilt_from_the_log(engine, text):
     assert execute(engine, "SELECT number FROM graspkit_snapshots") == [(71,)]
 
 
-@pytest.mark.parametrize("damage", ["type = 'x'", "concepts = '['", f"at_us = {2**62}"])
+@pytest.mark.parametrize("damage", ["assistance = 'x'", "concepts = '['", f"at_us = {2**62}"])
 def test_a_damaged_event_is_named(engine, damage):
     worker(engine).record("ada", event_id="one", **RIGHT)
     execute(engine, f"UPDATE graspkit_events SET {damage}")

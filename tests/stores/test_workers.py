@@ -12,8 +12,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import graspkit as gk
-from graspkit.mastery.fold import Fold
-from graspkit.practice.assembly import build_fold
+from graspkit.practice.fold import Fold
 from tests.benchmarks import stress
 from tests.stores.builders import (
     COURSE,
@@ -152,7 +151,7 @@ def test_a_long_log_is_not_folded_again(url, monkeypatch):
     for _ in range(80):
         tutor.record("ada", **RIGHT)
     folded, apply = [], Fold.apply
-    monkeypatch.setattr(Fold, "apply", lambda *given: folded.append(apply(*given)))
+    monkeypatch.setattr(Fold, "apply", lambda *given: folded.append(1) or apply(*given))
     assert (attempts(tutor), len(folded)) == (1080, 0)
     assert attempts(worker(url)) == 1080
     assert len(folded) < 32
@@ -210,7 +209,7 @@ def test_ids_named_beforehand_are_found_in_one_query(engine):
     tutor.record_many({"learner": n, "event_id": f'{n} "é"', **RIGHT} for n in names)
     pairs = [(a, f'{b} "é"') for a in names for b in names]
     seen = statements(engine)
-    with tutor.store.write_many(names, build_fold(COURSE), pairs) as journals:
+    with tutor.store.write_many(names, Fold(COURSE), pairs) as journals:
         seen.clear()
         found = [journals[learner].find(name) for learner, name in pairs]
         assert seen == []

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.stores.conftest import postgres_url, sqlite_url  # noqa: F401 (fixtures)
 from tests.tutor.builders import Clock
 
 
@@ -8,11 +9,12 @@ def clock():
     return Clock()
 
 
-@pytest.fixture(params=["memory", "sqlite"])
-def store(request, tmp_path):
+@pytest.fixture(params=["memory", "sqlite", "postgres"])
+def store(request):
     """What several tutors can share."""
     from graspkit.stores import open_store
 
-    opened = open_store(None if request.param == "memory" else f"sqlite:///{tmp_path}/tutor.db")
+    url = None if request.param == "memory" else request.getfixturevalue(f"{request.param}_url")
+    opened = open_store(url)
     yield opened
     opened.close()

@@ -10,9 +10,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import graspkit as gk
-from graspkit.mastery.timeline import Timeline
-from graspkit.practice.assembly import build_fold
-from graspkit.stores.sql.snapshots import dump_timeline, load_timeline
+from graspkit.practice.fold import Fold
+from graspkit.practice.timeline import Timeline
 from tests.support import EXAMPLES
 from tests.tutor.builders import Clock, answer, course, day, finish, practise, states, taught
 
@@ -162,7 +161,8 @@ def test_erase_and_export_cover_every_course(tutor, store, clock):
         (lambda text: text[: text.rindex("{")], "cut short"),
         (lambda text: text.partition("\n")[2], "should have the format"),
         (lambda text: text.replace('"version": 1', '"version": 2'), "Upgrade graspkit"),
-        (lambda text: text.replace('"version": 1}', '"version": 2}'), "Line 2.*Upgrade graspkit"),
+        (lambda text: text.replace('"version": 2', '"version": 3'), "Line 2.*Upgrade graspkit"),
+        (lambda text: text.replace('"answer"', '"wager"'), "Line 2.*'wager'.*Upgrade graspkit"),
         (lambda text: text.replace('"correct": false', '"correct": "no"'), "Line 3.*correct"),
         (lambda text: text.replace('"ada"', '"bo"', 1), "among those of 'bo'"),
         (lambda text: text.replace("2026", "2096"), "ahead of the clock"),
@@ -259,12 +259,10 @@ def test_a_class_view_agrees_with_each_learner(tutor):
 @given(st.lists(st.sampled_from(ACTIONS), min_size=70, max_size=120), st.integers(0, 2**32))
 def test_a_stored_state_holds_all_that_the_live_one_does(actions, seed):
     """A store falls back on the log if it cannot load one, so no public call would show a loss."""
-    clock, rng, served, fold = Clock(), Random(seed), [], build_fold(CIRCUITS)
+    clock, rng, served, fold = Clock(), Random(seed), [], Fold(CIRCUITS)
     tutor = gk.Tutor(CIRCUITS, clock=clock)
     for action in actions:
         act(tutor, clock, action, rng, served)
         live = Timeline.replay(fold, "ada", tutor.store.events("ada"))
-        loaded = load_timeline(fold, "ada", dump_timeline(live))
-        assert (loaded.recent, loaded.horizon) == (live.recent, live.horizon)
-        assert loaded.state.records == live.state.records
-        assert loaded.state.position() == live.state.position()
+        loaded = Timeline.from_json(fold, live.to_json())
+        assert (loaded.state, loaded.latest) == (live.state, live.latest)

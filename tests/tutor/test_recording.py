@@ -80,7 +80,7 @@ def test_a_task_belongs_to_its_learner_and_course(tutor, store):
         ({"course": "course.yaml"}, "load_course"),
         ({"seed": "1"}, "seed"),
         ({"clock": START}, "clock must be a function"),
-        ({"model": 3}, "model must be"),
+        ({"model": 3}, "model, or its path"),
         ({"selector": "guidde"}, "guided"),
     ],
 )
@@ -157,7 +157,7 @@ def test_an_event_holds_what_was_asked(tutor):
     tutor.record("ada", problem="long", step=1, correct=True, assistance="none")
     first, second = tutor.events("ada")
     assert first.to_dict() == {
-        "version": 1,
+        "version": 2,
         "type": "answer",
         "id": result.event_id,
         "learner": "ada",

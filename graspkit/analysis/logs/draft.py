@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
+from functools import partial
 from types import MappingProxyType
 
 import numpy as np
@@ -12,7 +13,7 @@ from graspkit.analysis.logs.tags import Tags
 from graspkit.errors import DataError
 from graspkit.events.assistance import ANSWER_LEVELS, Assistance
 from graspkit.events.opportunities import summed
-from graspkit.events.types import EventType, new_event
+from graspkit.events.types import Answer
 from graspkit.tables.times import TIME
 
 NO_LEARNER = "no learner"
@@ -22,7 +23,9 @@ REPEATED = "repeats an earlier row"
 MAX_COUNT = 2**16 - 1
 
 _SOMETIME = datetime(2000, 1, 1, tzinfo=UTC)
-_TRY = new_event(EventType.ANSWER, "", "", _SOMETIME, _SOMETIME)
+_TRY = partial(
+    Answer, id="", learner="", course="", concepts=(), at=_SOMETIME, arrived_at=_SOMETIME
+)
 _ROW, _LEADER = pl.col("row"), pl.col("leader")
 
 
@@ -224,9 +227,6 @@ class Draft:
 def _summed(codes: str) -> tuple[bool | None, Assistance | None]:
     tries = [divmod(int(code), 2) for code in codes.split()]
     total = summed(
-        [
-            _TRY._replace(assistance=ANSWER_LEVELS[used], correct=bool(right))
-            for used, right in tries
-        ]
+        [_TRY(assistance=ANSWER_LEVELS[used], correct=bool(right)) for used, right in tries]
     )
     return total.correct, total.assistance

@@ -34,8 +34,8 @@ def to_xapi(events: Iterable[Event], *, home_page: str) -> list[Statement]:
     for event in given:
         if event.type in _VERBS:
             statements.append(_try(event, home_page))
-        elif type(event.detail) is Void and (event.learner, event.detail.target) not in unsent:
-            target = _uuid(home_page, event.learner, event.detail.target)
+        elif isinstance(event, Void) and (event.learner, event.target) not in unsent:
+            target = _uuid(home_page, event.learner, event.target)
             reference = {"objectType": "StatementRef", "id": target}
             statements.append(_statement(event, home_page, terms.VOIDED, reference))
     return statements

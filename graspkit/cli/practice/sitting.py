@@ -81,11 +81,11 @@ class Sitting:
 
     def _report(self, result: RecordResult, events: Sequence[Event]) -> None:
         for event in events:
-            if isinstance(event.detail, ExamResult):
-                verdict = "passed" if event.detail.passed else "not passed"
-                self._say(f"The exam is over: {event.detail.score or 0:.0%}, {verdict}.")
+            if isinstance(event, ExamResult):
+                verdict = "passed" if event.passed else "not passed"
+                self._say(f"The exam is over: {event.score or 0:.0%}, {verdict}.")
                 self._briefed_on = None
-            elif isinstance(event.detail, DiagnosticResult):
+            elif isinstance(event, DiagnosticResult):
                 placed = sum(change.basis is Basis.PLACEMENT for change in result.transitions)
                 self._say(f"The diagnostic is over. Concepts you can skip: {placed}.")
         for change in result.transitions:

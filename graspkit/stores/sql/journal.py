@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 
 from graspkit.events.types import Event
-from graspkit.stores.base import Journal
+from graspkit.practice.journal import Journal
 from graspkit.stores.sql.loading import Folded
 from graspkit.stores.sql.logs import Logs
 from graspkit.stores.sql.queries import Queries
@@ -17,11 +17,6 @@ _FREE_LOOKUPS = 3  # more than one answer needs
 
 
 class SqlJournal(Journal):
-    __slots__ = (
-        "_added", "_connection", "_found", "_loaded", "_logs", "_lookups_left", "_opened",
-        "_queries", "_stamp", "_stored_ids", "rows",
-    )  # fmt: skip
-
     def __init__(
         self, connection: sa.Connection, queries: Queries, logs: Logs, loaded: Folded, stamp: int
     ) -> None:

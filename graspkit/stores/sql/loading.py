@@ -13,12 +13,11 @@ import attrs
 import sqlalchemy as sa
 
 from graspkit.errors import GraspkitError
-from graspkit.mastery.fold import Fold
-from graspkit.mastery.timeline import WINDOW, Timeline
+from graspkit.practice.fold import Fold
+from graspkit.practice.timeline import WINDOW, Timeline
 from graspkit.stores.sql.logs import Logs
 from graspkit.stores.sql.queries import Queries
 from graspkit.stores.sql.rows import LEARNER, NUMBER, STAMP, UNREADABLE, Row, is_repeat, to_event
-from graspkit.stores.sql.snapshots import load_timeline
 
 # About as many events as can be read and folded in the time it takes to load a snapshot.
 _WORTH_A_SNAPSHOT = 64
@@ -86,7 +85,7 @@ class Loader:
         snapshots = queries.snapshots(connection, long, fingerprint=fingerprint)
         for learner, number, stamp, text in snapshots:
             with suppress(GraspkitError, *UNREADABLE):  # the log replaces a damaged one
-                saved[learner] = Folded(load_timeline(fold, learner, text), number, stamp, number)
+                saved[learner] = Folded(Timeline.from_json(fold, text), number, stamp, number)
         current |= self._caught_up(connection, saved)
 
         rest = {learner: 0 for learner in learners if learner not in current}

@@ -10,9 +10,9 @@ import sqlalchemy as sa
 
 from graspkit.errors import InputError
 from graspkit.events.types import Event
-from graspkit.mastery.fold import Fold
-from graspkit.mastery.learner import LearnerState
-from graspkit.stores.base import Journal, Store
+from graspkit.practice.fold import Fold, LearnerState
+from graspkit.practice.journal import Journal
+from graspkit.stores.base import Store
 from graspkit.stores.sql.database import Database
 from graspkit.stores.sql.engines import check_backend, make_engine, read_url
 from graspkit.stores.sql.joined import Joined, require_read_committed
@@ -21,7 +21,6 @@ from graspkit.stores.sql.loading import Folded, Loader
 from graspkit.stores.sql.queries import Queries
 from graspkit.stores.sql.rows import ID, LEARNER, NUMBER, STAMP, to_event
 from graspkit.stores.sql.scrubbing import overwriting, scrub
-from graspkit.stores.sql.snapshots import dump_timeline
 from graspkit.stores.sql.tables import Tables
 from graspkit.stores.sql.translation import shown
 
@@ -192,7 +191,7 @@ class SqlStore(Store):
             connection,
             [
                 {"learner": learner, "number": folded.number, "stamp": folded.stamp, **shared}
-                | {"timeline": dump_timeline(folded.timeline)}
+                | {"timeline": folded.timeline.to_json()}
                 for learner, folded in due.items()
             ],
         )

@@ -129,8 +129,7 @@ def _lucky_chance(question: Question) -> float:
 
 def _mastery_chance(rules: Rules, lucky: float) -> float:
     """Sums over every sequence of right and wrong guesses that ends in mastery."""
-    start = machine.fresh(rules)
-    paths: list[tuple[machine.Trace, float]] = [((start.stage, start.odds, 0, 0), 1.0)]
+    paths: list[tuple[machine.Standing, float]] = [(machine.fresh(rules), 1.0)]
     wrong, right = (weights[0] for weights in rules.weights[Assistance.NONE])
     total = 0.0
     for _ in range(_GUESSES):
@@ -139,6 +138,6 @@ def _mastery_chance(rules: Rules, lucky: float) -> float:
             for trace, reach in paths
             for weight, chance in ((right, lucky), (wrong, 1 - lucky))
         ]
-        total += sum(reach for trace, reach in paths if trace[0] == machine.MASTERED)
-        paths = [path for path in paths if path[0][0] != machine.MASTERED]
+        total += sum(reach for trace, reach in paths if trace.stage == machine.MASTERED)
+        paths = [path for path in paths if path[0].stage != machine.MASTERED]
     return total

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from operator import attrgetter
 from typing import Any
 
 import attrs
@@ -44,10 +45,11 @@ def events_table(events: Iterable[Event], name: str) -> Table:
 
 
 def _frame(events: Sequence[Event]) -> pl.DataFrame:
-    transposed = zip(*events, strict=True) if events else [()] * len(Event._fields)
-    fields: dict[str, Any] = dict(zip(Event._fields, transposed, strict=True))
+    fields: dict[str, Any] = {
+        n: list(map(attrgetter(n), events)) for n in (*EVENT_FIELDS, *_OPTIONAL) if n != "detail"
+    }
     fields["concepts"] = list(map(ITEM_BREAK.join, fields["concepts"]))
-    fields["detail"] = [d.to_json() if type(d) is Void else None for d in fields["detail"]]
+    fields["detail"] = [e.detail.to_json() if isinstance(e, Void) else None for e in events]
     types: dict[str, Any] = {
         "at": TIME,
         "correct": pl.Boolean,
@@ -117,7 +119,7 @@ def _draft(table: Table, course: Course | None) -> Draft:
     coded = [name for name in (*EVENT_FIELDS, *_OPTIONAL) if name != "at"]
     cells = Cells(attrs.evolve(table, blocks=blocks), coded, ordinal=["at"])
     cells.refuse(
-        cells.numbers("version") != EVENT_VERSION,
+        cells.numbers("version") > EVENT_VERSION,
         "version",
         f"is not the event format that this graspkit reads, {EVENT_VERSION}. Upgrade graspkit.",
     )

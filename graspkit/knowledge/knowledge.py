@@ -1,7 +1,8 @@
-"""Joins a fitted model to a course: which name each concept has in it, and predictions."""
+"""A course with its model: the one source of parameters and predictions."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping
+from typing import NamedTuple, Protocol
 
 import attrs
 
@@ -12,13 +13,31 @@ from graspkit.course.policy import BktParameters
 from graspkit.errors import InputError
 from graspkit.events.assistance import Assistance
 from graspkit.knowledge.bkt import MAX_ODDS, p_correct, to_probability, update
-from graspkit.knowledge.extended import Running, combine
+from graspkit.knowledge.extended import combine
 from graspkit.knowledge.model import Model
-from graspkit.mastery.learner import LearnerState
+from graspkit.values import to_json
+
+# What the predictor keeps of a learner, or of their work on one concept. Empty at first.
+History = tuple[float, ...]
 
 
-class Fitted:
-    """What a model, or the lack of one, means for a course."""
+class Estimate(Protocol):
+    """What is known of one learner on one concept."""
+
+    odds: float
+    history: History
+
+
+class Item(NamedTuple):
+    """The step that is asked. The problem is a local id of the course, or the vendor's own id."""
+
+    course: str
+    problem: str
+    step: int | None
+
+
+class Knowledge:
+    """What a model, or the lack of one, means for a course. Concepts are `Catalog` positions."""
 
     def __init__(self, catalog: Catalog, model: Model | None) -> None:
         self.model = model
@@ -39,48 +58,43 @@ class Fitted:
         )
         self.parameters = tuple(map(self._parameters, catalog.concepts, self.names))
 
+    def description(self) -> str | None:
+        """Text that changes when `observe` would keep other histories."""
+        return to_json(self.model.with_validity(None)) if self.model and self.extended else None
+
     def predict(
-        self,
-        state: LearnerState,
-        concepts: Sequence[int],
-        problem: tuple[str, str] | None,
-        step: int | None,
+        self, ability: History, concepts: Mapping[int, Estimate], item: Item | None, at: float
     ) -> float:
-        """The chance of an unaided right answer. `problem` is its course and local id."""
+        """The chance of an unaided right answer at a time, in seconds since 1970."""
         if self.extended:
-            histories = self._histories(state, concepts)
-            return self.extended.predict(state.ability, histories, self._problem(problem), step)
+            return self.extended.predict(ability, self._named(concepts), *self._problem(item))
         given = self.parameters
         return combine(
-            [p_correct(state.record(c).odds, given[c].slip, given[c].guess) for c in concepts]
+            [p_correct(each.odds, given[c].slip, given[c].guess) for c, each in concepts.items()]
         )
 
     def observe(
         self,
-        state: LearnerState,
-        concepts: Sequence[int],
-        problem: tuple[str, str] | None,
-        step: int | None,
+        ability: History,
+        concepts: Mapping[int, Estimate],
+        item: Item | None,
+        at: float,
         correct: bool,
         level: Assistance,
-    ) -> None:
-        """Let the extended model take in an opportunity."""
-        assert self.extended
-        histories, name = self._histories(state, concepts), self._problem(problem)
-        state.ability, after = self.extended.observe(
-            state.ability, histories, name, step, correct, level
-        )
-        for concept, running in zip(concepts, after, strict=True):
-            record = state.record(concept)
-            state.put(concept, record, record._replace(running=running))
+    ) -> tuple[History, tuple[History, ...]]:
+        """The histories of the learner and of each concept, in order, after one opportunity."""
+        if not self.extended:
+            return ability, ((),) * len(concepts)
+        named = self._named(concepts)
+        return self.extended.observe(ability, named, *self._problem(item), correct, level)
 
-    def _histories(self, state: LearnerState, concepts: Sequence[int]) -> list[tuple[str, Running]]:
-        return [(self.names[concept], state.record(concept).running) for concept in concepts]
+    def _named(self, concepts: Mapping[int, Estimate]) -> list[tuple[str, History]]:
+        return [(self.names[concept], each.history) for concept, each in concepts.items()]
 
-    def _problem(self, problem: tuple[str, str] | None) -> str | None:
-        if problem is None:
-            return None
-        return ":".join(problem) if self._qualified else problem[1]
+    def _problem(self, item: Item | None) -> tuple[str | None, int | None]:
+        if item is None:
+            return None, None
+        return f"{item.course}:{item.problem}" if self._qualified else item.problem, item.step
 
     def _name(self, concept: Concept, unambiguous: bool) -> str:
         ids = (concept.local_id, *concept.renamed_from)

@@ -1,16 +1,22 @@
-"""Why a concept is mastered or not, for a teacher."""
+"""What a tutor tells of its learners: explanations, progress, a class, and a change's effect."""
 
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
+from types import MappingProxyType
 
 import attrs
 
 from graspkit.course.policy import BktParameters, MasteryPolicy
 from graspkit.knowledge.model import Validity
 from graspkit.mastery import machine
-from graspkit.mastery.concept_state import concept_state
-from graspkit.mastery.learner import LearnerState
+from graspkit.mastery.bits import members
 from graspkit.mastery.machine import Basis, MasteryState
+from graspkit.mastery.tracer import ConceptState
 from graspkit.practice.engine import Engine
+from graspkit.practice.fold import Fold, LearnerState
+from graspkit.practice.timeline import Timeline
+from graspkit.stores.base import Store
 from graspkit.values import Value
 
 UNVALIDATED = "checked against next answers only"
@@ -91,30 +97,63 @@ class Explanation(Value):
         return " ".join(filter(None, sentences))
 
 
+@attrs.frozen
+class Progress(Value):
+    """One learner in the whole course."""
+
+    learner: str
+    at: datetime
+    concepts: Mapping[str, ConceptState]
+    states: Mapping[MasteryState, int]  # how many concepts are in each
+    bases: Mapping[Basis, int]  # how many claims rest on each
+    mastered_share: float
+    frontier: tuple[str, ...]
+    exams: Mapping[str, bool]  # by section: passed or not
+
+
+@attrs.frozen
+class ClassView(Value):
+    """States by learner, then by concept."""
+
+    at: datetime
+    concepts: tuple[str, ...]
+    learners: Mapping[str, Mapping[str, ConceptState]]
+
+
+@attrs.frozen
+class Preview(Value):
+    """By learner, the claims of mastery that a change would add (new ids) and remove (old ids)."""
+
+    learners: int  # how many were looked at
+    gained: Mapping[str, tuple[str, ...]]
+    lost: Mapping[str, tuple[str, ...]]
+
+
 def explain(engine: Engine, state: LearnerState, number: int, now: float) -> Explanation:
     fold, catalog = engine.fold, engine.catalog
-    concept, rules, record = catalog.concepts[number], fold.rules[number], state.record(number)
-    current = concept_state(fold, state, number, now)
+    concept, rules = catalog.concepts[number], fold.tracer.rules[number]
+    record = state.knowledge.record(number)
+    current = fold.tracer.concept_state(state.knowledge, number, now)
     needed = machine.right_answers_needed(record, rules, now)
     blocked_by: tuple[str, ...] = ()
-    exam = None
+    locks = []
     if current.basis is None:
         blocked_by = tuple(
             catalog.concepts[prerequisite].id
             for prerequisite in catalog.prerequisites[number]
-            if machine.state_at(state.record(prerequisite), now) is not MasteryState.MASTERED
+            if not machine.is_mastered(state.knowledge.record(prerequisite), now)
         )
         if concept.section is not None:
             section = catalog.section_at[concept.section]
-            exam = engine.keeper.locking_exam(section, state.programme.passed)
-    locked_by = None if exam is None else catalog.sections[exam].id
+            locks = engine.exams.locking(section, state.assessments.passed)
+    locked_by = catalog.sections[locks[0]].id if locks else None
     missing = (
         *(f"mastery of its prerequisite {name}" for name in blocked_by),
         *([f"a pass in the exam of {locked_by}"] if locked_by else []),
         *([_answers_in_words(needed)] if needed != 0 else []),
     )
-    validity = fold.fitted.model.validity if fold.fitted.model else None
-    own = validity.concepts.get(fold.fitted.names[number]) if validity else None
+    validity = fold.knowledge.model.validity if fold.knowledge.model else None
+    own = validity.concepts.get(fold.knowledge.names[number]) if validity else None
     return Explanation(
         concept.id,
         concept.name,
@@ -136,6 +175,65 @@ def explain(engine: Engine, state: LearnerState, number: int, now: float) -> Exp
         _standing(own or validity, of_concept=bool(own)),
         own or validity,
     )
+
+
+def progress(engine: Engine, state: LearnerState, at: datetime) -> Progress:
+    catalog, now = engine.catalog, at.timestamp()
+    concepts = {
+        name: engine.fold.tracer.concept_state(state.knowledge, catalog.concept_at[name], now)
+        for name in catalog.course.concepts
+    }
+    states = Counter(one.mastery_state for one in concepts.values())
+    bases = Counter(one.basis for one in concepts.values())
+    passed = state.assessments.passed
+    return Progress(
+        state.learner,
+        at,
+        MappingProxyType(concepts),
+        MappingProxyType({name: states[name] for name in MasteryState}),
+        MappingProxyType({name: bases[name] for name in Basis}),
+        states[MasteryState.MASTERED] / max(1, len(concepts)),
+        engine.view(state, now).frontier,
+        MappingProxyType({catalog.sections[n].id: n in passed for n in engine.exams.sections}),
+    )
+
+
+def class_view(
+    fold: Fold, states: Iterable[LearnerState], concepts: Sequence[int], at: datetime
+) -> ClassView:
+    concept_state, now = fold.tracer.concept_state, at.timestamp()
+    # Most cells of a large class are untouched, and those are alike for everyone.
+    newcomer = fold.start("").knowledge
+    blank = [concept_state(newcomer, concept, now) for concept in concepts]
+    rows = {}
+    for state in states:
+        known = state.knowledge
+        cells = (
+            concept_state(known, concept, now) if concept in known.records else untouched
+            for concept, untouched in zip(concepts, blank, strict=True)
+        )
+        rows[state.learner] = MappingProxyType({cell.concept: cell for cell in cells})
+    return ClassView(at, tuple(cell.concept for cell in blank), MappingProxyType(rows))
+
+
+def preview(old: Fold, new: Fold, store: Store, learners: Sequence[str]) -> Preview:
+    """Replays each log under both folds, and so leaves nothing in the store."""
+    successor = [
+        new.catalog.find(new.catalog.concept_at, concept.course, concept.local_id)
+        for concept in old.catalog.concepts
+    ]
+    gained, lost = {}, {}
+    for learner in learners:
+        events = store.events(learner)
+        before, after = (
+            set(members(Timeline.replay(fold, learner, events).state.knowledge.claimed))
+            for fold in (old, new)
+        )
+        if added := after - {successor[concept] for concept in before}:
+            gained[learner] = tuple(new.catalog.concepts[concept].id for concept in sorted(added))
+        if removed := [concept for concept in sorted(before) if successor[concept] not in after]:
+            lost[learner] = tuple(old.catalog.concepts[concept].id for concept in removed)
+    return Preview(len(learners), MappingProxyType(gained), MappingProxyType(lost))
 
 
 def _answers_in_words(needed: int | None) -> str:

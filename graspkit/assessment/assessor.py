@@ -1,0 +1,160 @@
+"""The owner of a learner's `AssessmentState`. It follows tests, and writes their results."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
+
+from graspkit.assessment.exams import Exams, Mark
+from graspkit.assessment.state import AssessmentState, DiagnosticRun, Reply
+from graspkit.events.assistance import ASSISTED
+from graspkit.events.types import (
+    MAX_CLOCK_SKEW,
+    TESTS,
+    Answer,
+    DiagnosticResult,
+    DiagnosticStart,
+    Event,
+    ExamResult,
+    Stamp,
+    TaskKind,
+)
+from graspkit.mastery import machine
+from graspkit.mastery.memory import DAY
+from graspkit.mastery.tracer import KnowledgeState, Replaced, Tracer
+
+if TYPE_CHECKING:
+    from graspkit.assessment.diagnostic import Assessment, Diagnostic
+
+# Gives the id and times of a new event that is dated as asked.
+Stamper = Callable[[datetime], Stamp]
+
+
+class Assessor:
+    def __init__(self, tracer: Tracer) -> None:
+        self._tracer, self._catalog = tracer, tracer.catalog
+        self.exams = Exams(tracer.catalog)
+        self.has_checks = any(rules.policy.checks.share for rules in tracer.rules)
+        # `record` asks whether the diagnostic is over, and `next` then asks for its question.
+        self._assess = lru_cache(maxsize=64)(self._assessment)
+
+    def answer(
+        self,
+        state: AssessmentState,
+        knowledge: KnowledgeState,
+        answer: Answer,
+        concepts: tuple[int, ...],
+        at: float,
+    ) -> None:
+        """Mark an answer off against the diagnostic, exam, check or owed review that it serves."""
+        if answer.kind in TESTS:
+            if answer.kind is TaskKind.EXAM:
+                self.exams.answer(state, self.exams.reply(answer))
+            elif answer.kind is TaskKind.DIAGNOSTIC:
+                self._answer_diagnostic(state, self.exams.reply(answer))
+            else:
+                # A step may also touch concepts whose checks are not due yet.
+                soon = at + MAX_CLOCK_SKEW.total_seconds()
+                state.checks = tuple(c for c in state.checks if c[1] not in concepts or c[0] > soon)
+        if state.owed:
+            passed = answer.correct and answer.assistance not in ASSISTED
+            state.owed = tuple(
+                concept
+                for concept in state.owed
+                if knowledge.record(concept).is_claimed
+                and not (concept in concepts and (passed or knowledge.record(concept).streak))
+            )
+
+    def schedule_checks(
+        self,
+        state: AssessmentState,
+        knowledge: KnowledgeState,
+        learner: str,
+        before: Replaced,
+        at: float,
+    ) -> None:
+        """A new claim gets a delayed check if it is in the sample, and a lapse cancels it."""
+        for concept, old in before.items():
+            if (claimed := knowledge.record(concept).is_claimed) == old.is_claimed:
+                continue
+            named = self._catalog.concepts[concept]
+            checks = [check for check in state.checks if check[1] != concept]
+            pair = ascii((learner, named.course, named.local_id)).encode()
+            draw = int.from_bytes(hashlib.blake2b(pair, digest_size=4).digest()) / 2**32
+            if claimed and draw < named.policy.checks.share:
+                checks.append((at + named.policy.checks.after_days * DAY, concept))
+            state.checks = tuple(sorted(checks))
+
+    def start_diagnostic(
+        self, state: AssessmentState, knowledge: KnowledgeState, start: DiagnosticStart
+    ) -> None:
+        known = tuple(
+            (self._catalog.concepts[concept].id, machine.p_learned(record), record.is_claimed)
+            for concept, record in sorted(knowledge.records.items())
+            if record.is_claimed
+            or (record.attempts and record.odds != knowledge.untouched[concept].odds)
+        )
+        state.diagnostic = DiagnosticRun(start.max_questions, known, start.at.timestamp())
+        for reply in state.release(start, TaskKind.DIAGNOSTIC):
+            self._answer_diagnostic(state, reply)
+
+    def end_diagnostic(self, state: AssessmentState) -> None:
+        state.diagnostic = None
+
+    def diagnostic_question(self, run: DiagnosticRun) -> tuple[int, int | None] | None:
+        """The concept and problem to ask, or None if the diagnostic is over."""
+        if (question := self._assess(run).question) is None:
+            return None
+        (concept, problem), catalog = question, self._catalog
+        return catalog.concept_at[concept], None if problem is None else catalog.problem_at[problem]
+
+    def results(self, state: AssessmentState, now: float, stamp: Stamper) -> list[Event]:
+        """A result for each test that is over and has none yet, dated when it ended."""
+        results: list[Event] = []
+        if state.diagnostic and self._assess(state.diagnostic).question is None:
+            results.append(self._placement(state.diagnostic, stamp))
+        if state.exam and state.exam.is_over(now):
+            results.append(self.exam_result(self.exams.mark(state.exam), stamp))
+        return results
+
+    def exam_result(self, mark: Mark, stamp: Stamper) -> ExamResult:
+        catalog, section = self._catalog, self._catalog.sections[mark.sitting.section]
+        return ExamResult(
+            **stamp(datetime.fromtimestamp(mark.ended_at, UTC)),
+            course=section.course,
+            concepts=catalog.stored_ids(section.course, mark.missed),
+            section=section.local_id,
+            passed=mark.passed,
+            score=mark.score,
+            sitting=mark.sitting.id,
+        )
+
+    def _answer_diagnostic(self, state: AssessmentState, reply: Reply) -> None:
+        if (run := state.diagnostic) is None:
+            state.hold(reply)
+        elif reply.concepts:
+            problem = None if reply.problem is None else self._catalog.problems[reply.problem].id
+            answer = (self._catalog.concepts[reply.concepts[0]].id, problem, reply.passed)
+            last_at = max(reply.at, run.last_at)
+            state.diagnostic = replace(run, answers=(*run.answers, answer), last_at=last_at)
+
+    def _placement(self, run: DiagnosticRun, stamp: Stamper) -> DiagnosticResult:
+        catalog, estimates = self._catalog, self._assess(run).p_learned
+        course, concepts = catalog.course.courses[0], sorted(catalog.numbers(estimates))
+        return DiagnosticResult(
+            **stamp(datetime.fromtimestamp(run.last_at, UTC)),
+            course=course,
+            concepts=catalog.stored_ids(course, concepts),
+            p_learned=tuple(estimates[catalog.concepts[concept].id] for concept in concepts),
+        )
+
+    @cached_property
+    def _diagnostic(self) -> "Diagnostic":
+        from graspkit.assessment.diagnostic import Diagnostic
+
+        return Diagnostic(self._catalog, self._tracer.knowledge.parameters)
+
+    def _assessment(self, run: DiagnosticRun) -> "Assessment":
+        return self._diagnostic.assess(run.answers, run.known, run.max_questions)

@@ -1,0 +1,204 @@
+"""What a learner knows of a whole course, and the `Tracer` that alone changes it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from math import inf, isfinite
+from typing import Annotated
+
+import attrs
+from pydantic import Field, SkipValidation
+
+from graspkit.course.catalog import Catalog
+from graspkit.events.assistance import Assistance
+from graspkit.events.types import Answer, DiagnosticResult, TaskKind
+from graspkit.knowledge.knowledge import History, Item, Knowledge
+from graspkit.mastery import machine
+from graspkit.mastery.bits import Mask
+from graspkit.mastery.machine import MASTERED, Basis, ConceptRecord, MasteryState
+from graspkit.mastery.rules import build_rules
+from graspkit.values import Value, copied
+
+# The concepts that a change touched, each with the record it had before.
+Replaced = dict[int, ConceptRecord]
+
+_LAST_TIME = datetime(9999, 1, 1, tzinfo=UTC).timestamp()
+
+
+@attrs.frozen
+class ConceptState(Value):
+    """One learner's standing on one concept, at one time.
+
+    Attributes:
+        total_attempts: Opportunities: tries at one step count once.
+        retention: None where there is no claim of mastery.
+        basis: What the claim of mastery rests on, if there is one.
+        wheel_spinning: Much practice has brought no mastery, so a teacher should look.
+    """
+
+    concept: str
+    mastery_state: MasteryState
+    p_learned: float
+    consecutive_correct: int
+    total_attempts: int
+    last_attempt_at: datetime | None
+    retention: float | None
+    review_due_at: datetime | None
+    basis: Basis | None
+    wheel_spinning: bool
+
+
+@attrs.frozen
+class Transition(Value):
+    """A concept's change of state. `basis` is that of the claim it now has, if any."""
+
+    learner: str
+    concept: str
+    from_state: MasteryState
+    to_state: MasteryState
+    at: datetime
+    basis: Basis | None
+
+
+@dataclass(slots=True)
+class KnowledgeState:
+    """A record for each concept that a learner has met. Concepts are `Catalog` positions."""
+
+    records: dict[int, ConceptRecord] = field(default_factory=dict)
+    mastered: Mask = 0  # whatever time has done since
+    claimed: Mask = 0
+    ability: History = ()
+    # The course's records for concepts not met, which every learner shares.
+    untouched: Annotated[tuple[ConceptRecord, ...], SkipValidation, Field(exclude=True)] = ()
+
+    def record(self, concept: int) -> ConceptRecord:
+        return self.records.get(concept) or self.untouched[concept]
+
+    def due(self, now: float) -> list[int]:
+        """The concepts that need review, in no order."""
+        return [concept for concept, record in self.records.items() if now > record.due]
+
+    def first_due(self) -> float:
+        return min((record.due for record in self.records.values()), default=inf)
+
+    def replaced_by(self, later: "KnowledgeState") -> Replaced:
+        """The records of this state that a later one does not share."""
+        return {
+            concept: self.record(concept)
+            for concept in self.records.keys() | later.records.keys()
+            if self.records.get(concept) is not later.records.get(concept)
+        }
+
+    def copy(self) -> "KnowledgeState":
+        twin = copied(self)
+        twin.records = self.records.copy()
+        return twin
+
+
+class Tracer:
+    """Runs the state machine and the predictor over a course's concepts."""
+
+    def __init__(self, catalog: Catalog, knowledge: Knowledge) -> None:
+        self.catalog, self.knowledge = catalog, knowledge
+        self.rules = build_rules(catalog, knowledge.parameters)
+        fresh = {rules: machine.fresh(rules) for rules in set(self.rules)}
+        self.untouched = tuple(fresh[rules] for rules in self.rules)
+
+    def answer(
+        self, state: KnowledgeState, answer: Answer, concepts: tuple[int, ...], at: float
+    ) -> Replaced:
+        """Take in one opportunity, whose tries have been summed."""
+        if not concepts:
+            return {}
+        correct, level = answer.correct, answer.assistance
+        before = {concept: state.record(concept) for concept in concepts}
+        item = Item(answer.course, answer.problem, answer.step) if answer.problem else None
+        state.ability, histories = self.knowledge.observe(
+            state.ability, before, item, at, correct, level
+        )
+        # A diagnostic's answers reach the estimates through its result, and so count only once.
+        counts = answer.kind is not TaskKind.DIAGNOSTIC
+        earns_credit = counts and correct and level is Assistance.NONE
+        for concept, history in zip(concepts, histories, strict=True):
+            rules = self.rules[concept]
+            new = machine.advance(state.record(concept), rules, at, correct, level, counts)
+            new.history = history
+            _put(state, concept, new, before)
+            if earns_credit and self.catalog.encompasses[concept]:
+                self._credit(state, concept, at, before)
+        return before
+
+    def place(self, state: KnowledgeState, result: DiagnosticResult, at: float) -> Replaced:
+        """Take in a diagnostic's estimates."""
+        before: Replaced = {}
+        for name, estimate in zip(result.concepts, result.p_learned, strict=True):
+            concept = self.catalog.find(self.catalog.concept_at, result.course, name)
+            if concept is not None:
+                placed = machine.place(state.record(concept), self.rules[concept], at, estimate)
+                _put(state, concept, placed, before)
+        return before
+
+    def predict(
+        self, state: KnowledgeState, concepts: Iterable[int], item: Item | None, now: float
+    ) -> float:
+        """The chance of an unaided right answer."""
+        records = {concept: state.record(concept) for concept in concepts}
+        return self.knowledge.predict(state.ability, records, item, now)
+
+    def right_answers_needed(self, state: KnowledgeState, concept: int, now: float) -> int | None:
+        return machine.right_answers_needed(state.record(concept), self.rules[concept], now)
+
+    def turns_used(self, state: KnowledgeState, concept: int) -> int:
+        return machine.turns_used(state.record(concept), self.rules[concept])
+
+    def concept_state(self, state: KnowledgeState, concept: int, now: float) -> ConceptState:
+        record, rules = state.record(concept), self.rules[concept]
+        due = machine.first_second_due(record.due)
+        return ConceptState(
+            concept=self.catalog.concepts[concept].id,
+            mastery_state=machine.state_at(record, now),
+            p_learned=machine.p_learned(record),
+            consecutive_correct=record.streak,
+            total_attempts=record.attempts,
+            last_attempt_at=to_datetime(record.last_at),
+            retention=machine.retention(record, rules, now),
+            review_due_at=to_datetime(record.last_at if record.stage == machine.SHAKY else due),
+            basis=machine.basis(record),
+            wheel_spinning=machine.is_wheel_spinning(record, rules),
+        )
+
+    def transitions(
+        self, learner: str, before: Replaced, state: KnowledgeState, at: datetime
+    ) -> tuple[Transition, ...]:
+        """Compare replaced records with the current ones, both as of `at`."""
+        changes, now = [], at.timestamp()
+        for concept in sorted(before):
+            record = state.record(concept)
+            old, new = machine.state_at(before[concept], now), machine.state_at(record, now)
+            if old is not new:
+                name = self.catalog.concepts[concept].id
+                changes.append(Transition(learner, name, old, new, at, machine.basis(record)))
+        return tuple(changes)
+
+    def _credit(self, state: KnowledgeState, concept: int, at: float, before: Replaced) -> None:
+        """Implicit review of what the concept encompasses."""
+        for target, weight in self.catalog.credits(concept):
+            old = state.record(target)
+            if (new := machine.refresh(old, self.rules[target], at, weight)) is not old:
+                _put(state, target, new, before)
+
+
+def _put(state: KnowledgeState, concept: int, new: ConceptRecord, before: Replaced) -> None:
+    old = state.record(concept)
+    before.setdefault(concept, old)
+    state.records[concept] = new
+    if old.stage != new.stage:
+        state.mastered ^= ((old.stage >= MASTERED) != (new.stage >= MASTERED)) << concept
+        state.claimed ^= (old.is_claimed != new.is_claimed) << concept
+
+
+def to_datetime(seconds: float | None) -> datetime | None:
+    """None for a time that never comes."""
+    if seconds is None or not isfinite(seconds) or seconds > _LAST_TIME:
+        return None
+    return datetime.fromtimestamp(seconds, UTC)

@@ -1,0 +1,117 @@
+"""A learner's state, and what each event does to it. Live use, replay and simulation share this."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+
+from graspkit.assessment.assessor import Assessor
+from graspkit.assessment.state import AssessmentState
+from graspkit.course.catalog import Catalog
+from graspkit.course.model import Course
+from graspkit.errors import InputError
+from graspkit.events.types import (
+    Answer,
+    DiagnosticResult,
+    DiagnosticStart,
+    Event,
+    ExamResult,
+    ExamStart,
+    Skip,
+)
+from graspkit.knowledge.knowledge import Knowledge
+from graspkit.knowledge.model import Model
+from graspkit.mastery.tracer import KnowledgeState, Replaced, Tracer
+from graspkit.practice.place import Place, PlaceKeeper
+from graspkit.values import copied
+
+# Raise this when the same events would fold to another state, or a part of the state changes its
+# fields. Stored states are then rebuilt.
+FOLD_VERSION = 3
+
+
+@dataclass(slots=True)
+class LearnerState:
+    """All that a learner's events fold to. Each part is changed by its owner alone."""
+
+    learner: str
+    knowledge: KnowledgeState  # owned by mastery.Tracer
+    place: Place  # owned by practice.PlaceKeeper
+    assessments: AssessmentState  # owned by assessment.Assessor
+    count: int = 0  # events in this course, void or not
+
+    def copy(self) -> "LearnerState":
+        parts = self.knowledge.copy(), copied(self.place), copied(self.assessments)
+        return LearnerState(self.learner, *parts, self.count)
+
+
+class Fold:
+    """A course with its model: all that decides what state some events lead to."""
+
+    def __init__(self, course: Course, model: Model | None = None) -> None:
+        if not isinstance(course, Course):
+            raise InputError(f"Pass a Course, as load_course(path) gives, not {course!r:.60}.")
+        self.catalog = Catalog(course)
+        self.knowledge = Knowledge(self.catalog, model)
+        self.tracer = Tracer(self.catalog, self.knowledge)
+        self.assessor = Assessor(self.tracer)
+        self._places = PlaceKeeper(self.tracer)
+
+    def start(self, learner: str) -> LearnerState:
+        knowledge = KnowledgeState(untouched=self.tracer.untouched)
+        return LearnerState(learner, knowledge, Place(), AssessmentState())
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Equal for folds that give equal states. Rewording a question does not change it."""
+        catalog, rules = self.catalog, self.tracer.rules
+        described = {shared: shared.description() for shared in set(rules)}
+        exams = [
+            (s.id, s.concepts, s.exam and (s.exam.time_limit_minutes, s.exam.passing_score))
+            for s in catalog.sections
+        ]
+        facts = (
+            FOLD_VERSION,
+            catalog.course.courses,
+            catalog.course.is_academy,
+            [(concept.id, concept.renamed_from) for concept in catalog.concepts],
+            [described[shared] for shared in rules],
+            catalog.encompasses,
+            [(problem.id, len(problem.steps)) for problem in catalog.problems],
+            catalog.concepts_of,
+            exams,
+            self.knowledge.description(),
+        )
+        return hashlib.blake2b(ascii(facts).encode(), digest_size=16).hexdigest()
+
+    def concerns(self, event: Event) -> bool:
+        """Whether an event is of this course, or names one of its concepts."""
+        if event.course in self.catalog.courses:
+            return True
+        return bool(self.catalog.locate(event.course, event.concepts, None)[0])
+
+    def apply(self, state: LearnerState, event: Event) -> Replaced:
+        """Fold in one event, an answer's tries being summed. Returns the records it replaced."""
+        knowledge, tests = state.knowledge, state.assessments
+        concepts, problem = self.catalog.locate(event.course, event.concepts, event.problem)
+        at = event.happened_at.timestamp()
+        before: Replaced = {}
+        match event:
+            case Answer():
+                before = self.tracer.answer(knowledge, event, concepts, at)
+                self._places.answer(state.place, knowledge, event, concepts, problem, before)
+                self.assessor.answer(tests, knowledge, event, concepts, at)
+            case Skip():
+                self._places.fast_forward(state.place, event, problem)
+            case DiagnosticStart():
+                self.assessor.start_diagnostic(tests, knowledge, event)
+            case DiagnosticResult():
+                before = self.tracer.place(knowledge, event, at)
+                self.assessor.end_diagnostic(tests)
+            case ExamStart():
+                self.assessor.exams.start(tests, event)
+            case ExamResult():
+                missed = [concept for concept in concepts if knowledge.record(concept).is_claimed]
+                self.assessor.exams.end(tests, event, missed)
+        if self.assessor.has_checks:
+            self.assessor.schedule_checks(tests, knowledge, state.learner, before, at)
+        return before

@@ -1,0 +1,108 @@
+"""One learner's log and state during a write. Each store has a subclass that keeps the events."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from datetime import datetime
+
+from graspkit.events.types import MAX_CLOCK_SKEW, Event, Stamp, Void, new_event_id
+from graspkit.mastery.tracer import KnowledgeState, Replaced, Transition
+from graspkit.practice.fold import Fold, LearnerState
+from graspkit.practice.timeline import WINDOW, Timeline
+
+
+class Journal(ABC):
+    """Held by one writer at a time, for one write.
+
+    `timeline` is the learner's state if the store has it at hand. Otherwise the log is replayed.
+    """
+
+    def __init__(self, learner: str, fold: Fold, timeline: Timeline | None = None) -> None:
+        self.learner, self.fold, self.timeline = learner, fold, timeline
+        self._window = WINDOW
+        self._before: Replaced = {}
+        self._outgrown: KnowledgeState | None = None  # of a timeline that awaits its replay
+        self._latest = timeline.latest if timeline else None
+
+    @abstractmethod
+    def find(self, event_id: str) -> Event | None:
+        """The learner's event with this id, in any course."""
+
+    @abstractmethod
+    def events(self) -> Sequence[Event]:
+        """All of the learner's events in order of arrival, those just appended included."""
+
+    @abstractmethod
+    def keep(self, event: Event) -> bool:
+        """Add an event to the log. True if an earlier one has the same `opportunity_key`."""
+
+    def state(self) -> LearnerState:
+        """The learner's state, with all that has been appended."""
+        return (self.timeline or self._replay()).state
+
+    def latest(self) -> datetime | None:
+        """The time of the learner's last event."""
+        if self.timeline is None and self._outgrown is None:
+            self._replay()
+        return self._latest
+
+    def stamp(self, now: datetime, at: datetime | None = None, id: str | None = None) -> Stamp:
+        """For a new event, with the time and id that the caller gave, if any.
+
+        A time that the clock fills in never goes before the learner's last event, so a worker with
+        a slow clock cannot reorder them.
+        """
+        return {
+            "id": id or self.new_id(),
+            "learner": self.learner,
+            "at": at or max(now, self.latest() or now),
+            "arrived_at": now,
+            "at_given": at is not None,
+        }
+
+    def derived_stamp(self, now: datetime, at: datetime) -> Stamp:
+        """For an event that follows from others, and takes its time from them."""
+        return self.stamp(now, at) | {"at_given": False}
+
+    def new_id(self) -> str:
+        return new_event_id()
+
+    def append(self, event: Event) -> None:
+        """Log an event and fold it in.
+
+        If that takes a replay, it waits until the state is next asked for, so a batch of late
+        events costs only one.
+        """
+        latest, timeline = self.latest(), self.timeline
+        repeat = self.keep(event)
+        counts = not (repeat or isinstance(event, Void)) and self.fold.concerns(event)
+        if counts and (latest is None or event.at > latest):
+            self._latest = event.at
+        if timeline is None:
+            return
+        if (replaced := timeline.add(event, repeat)) is None:
+            self._outgrown, self._window = timeline.state.knowledge, timeline.wider
+            self.timeline = None
+        else:
+            self._note(replaced)
+
+    def transitions(self, now: datetime) -> tuple[Transition, ...]:
+        """What this write has changed, as of the learner's last event.
+
+        If a fast clock put that in the future, it is as of `now`, which is what a read would see.
+        """
+        knowledge, at = self.state().knowledge, self._latest or now
+        if at > now and at - now > MAX_CLOCK_SKEW:
+            at = now
+        return self.fold.tracer.transitions(self.learner, self._before, knowledge, at)
+
+    def _note(self, replaced: Replaced) -> None:
+        for concept, record in replaced.items():
+            self._before.setdefault(concept, record)
+
+    def _replay(self) -> Timeline:
+        self.timeline = Timeline.replay(self.fold, self.learner, self.events(), self._window)
+        self._latest = self.timeline.latest
+        if self._outgrown:
+            self._note(self._outgrown.replaced_by(self.timeline.state.knowledge))
+            self._outgrown = None
+        return self.timeline

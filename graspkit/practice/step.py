@@ -1,0 +1,199 @@
+"""One step of practice: a task and its outcome in, events out.
+
+The tutor, the simulator and plans all come through `practise`, so they cannot drift apart.
+"""
+
+from collections.abc import Container, Sequence
+from datetime import UTC, datetime
+from functools import partial
+
+from graspkit.events.assistance import Assistance
+from graspkit.events.types import (
+    Answer,
+    Event,
+    EventType,
+    ExamStart,
+    Skip,
+    TaskKind,
+    Void,
+    derived_event_id,
+)
+from graspkit.practice.engine import Engine
+from graspkit.practice.fold import Fold, LearnerState
+from graspkit.practice.journal import Journal
+from graspkit.practice.tasks import Choice, ticket_for
+
+
+def practise(
+    engine: Engine, journal: Journal, answer: Answer, opens_exam: str | None
+) -> tuple[int, ...]:
+    """Append an answer with the exam start, skips and results that it leads to.
+
+    `opens_exam` is the section whose exam starts with it. Returns the steps fast-forwarded.
+    """
+    if opens_exam is not None:
+        _open_exam(engine, journal, answer, opens_exam)
+    journal.append(answer)
+    if answer.kind is TaskKind.EXAM and not _is_in_open_sitting(journal, answer):
+        correct_marks(journal, answer.arrived_at)
+    if answer.kind in (TaskKind.EXAM, TaskKind.DIAGNOSTIC):
+        settle(journal, answer.happened_at, answer.arrived_at)
+    return () if answer.kind is None else _fast_forward(engine, journal, answer)
+
+
+def settle(journal: Journal, at: datetime, now: datetime) -> None:
+    """Store the result of each diagnostic or exam that is over by `at`."""
+    tests = journal.state().assessments
+    if tests.exam or tests.diagnostic:
+        stamp = partial(journal.derived_stamp, now)
+        for result in journal.fold.assessor.results(tests, at.timestamp(), stamp):
+            journal.append(result)
+
+
+def settled(fold: Fold, state: LearnerState, now: datetime) -> LearnerState:
+    """The state as it will be once a timed-out exam has its result. Reads use this."""
+    if (exam := state.assessments.exam) is None or not exam.is_over(now.timestamp()):
+        return state
+    rehearsal = Rehearsal(fold, state.copy())
+    settle(rehearsal, now, now)
+    return rehearsal.state()
+
+
+def correct_marks(journal: Journal, now: datetime, keep: Container[str] = ()) -> None:
+    """Replace each exam result that a late or voided answer has made wrong.
+
+    The results whose ids are in `keep` are left as they are.
+    """
+    assessor = journal.fold.assessor
+    for wrong, mark in list(assessor.exams.corrections(journal.events())):
+        if wrong.id not in keep:
+            journal.append(void_of(journal, wrong, "The exam was marked again.", now))
+            journal.append(assessor.exam_result(mark, partial(journal.derived_stamp, now)))
+
+
+def void_of(journal: Journal, target: Event, reason: str | None, now: datetime) -> Void:
+    """It names the target's concepts, so that every course which that bears on sees it."""
+    stamp = journal.stamp(now, id=derived_event_id(EventType.VOID, target.id))
+    return Void(
+        **stamp, course=target.course, concepts=target.concepts, target=target.id, reason=reason
+    )
+
+
+def counts(journal: Journal, answer: Event) -> bool:
+    """False for an exam answer that came after the deadline, or after another to its question."""
+    if answer.kind is not TaskKind.EXAM or _is_in_open_sitting(journal, answer):
+        return True
+    sittings = journal.fold.assessor.exams.sittings(journal.events())
+    return any(reply.id == answer.id for sitting, _ in sittings for reply in sitting.answers)
+
+
+def _is_in_open_sitting(journal: Journal, answer: Event) -> bool:
+    sitting = journal.state().assessments.exam
+    return sitting is not None and any(reply.id == answer.id for reply in sitting.answers)
+
+
+def _open_exam(engine: Engine, journal: Journal, answer: Answer, stored_id: str) -> None:
+    """An exam's clock starts at its first answer. Further tries at that answer start none."""
+    settle(journal, answer.happened_at, answer.arrived_at)
+    catalog, exams, state = engine.catalog, engine.exams, journal.state()
+    section = catalog.find(catalog.section_at, answer.course, stored_id)
+    start_id = derived_event_id(EventType.EXAM_START, answer.task or answer.id)
+    if section is None or section not in exams.sections or section in state.assessments.passed:
+        return
+    if state.assessments.exam or journal.find(start_id):
+        return
+    paper = [
+        catalog.stored_id(answer.course, catalog.problems[p]) for p in engine.paper(state, section)
+    ]
+    if answer.problem:
+        # Another seed or a course change may have set another paper than the question came from.
+        paper.remove(answer.problem if answer.problem in paper else paper[0])
+        paper.insert(0, answer.problem)
+    exam = exams.exam(section)
+    start = ExamStart(
+        **journal.derived_stamp(answer.arrived_at, answer.at) | {"id": start_id},
+        course=answer.course,
+        section=stored_id,
+        problems=tuple(paper),
+        passing_score=exam.passing_score,
+        time_limit_minutes=exam.time_limit_minutes,
+    )
+    journal.append(start)
+
+
+def _fast_forward(engine: Engine, journal: Journal, answer: Answer) -> tuple[int, ...]:
+    """Skip steps if the answer is to the step just before the learner's place."""
+    catalog, following = engine.catalog, (answer.step or 0) + 1
+    problem = catalog.locate(answer.course, answer.concepts, answer.problem)[1]
+    if problem is None or following >= len(catalog.problems[problem].steps):
+        return ()
+    settle(journal, answer.happened_at, answer.arrived_at)  # a failed exam stops the skipping
+    state = journal.state()
+    if not (begun := state.place.begun) or (begun.problem, begun.step) != (problem, following):
+        return ()
+    steps = engine.steps_to_skip(state, answer.happened_at.timestamp())
+    for step in steps:
+        skip = Skip(
+            **journal.derived_stamp(answer.arrived_at, journal.latest() or answer.at),
+            course=answer.course,
+            concepts=catalog.stored_concepts(problem, step),
+            problem=catalog.problems[problem].local_id,
+            step=step,
+        )
+        journal.append(skip)
+    return tuple(steps)
+
+
+class Rehearsal(Journal):
+    """A journal for practice that never happened. Its events come in order, and go to no store."""
+
+    def __init__(self, fold: Fold, state: LearnerState, log: list[Event] | None = None) -> None:
+        super().__init__(state.learner, fold)
+        self._state, self._log, self._ids = state, log, 0
+
+    def answer(
+        self, engine: Engine, choice: Choice, correct: bool, assistance: Assistance, now: float
+    ) -> tuple[int, ...]:
+        """Take the step that the engine chose, at a time in seconds."""
+        ticket, at = ticket_for(engine.catalog, choice), datetime.fromtimestamp(now, UTC)
+        answer = Answer(
+            id=self.new_id(),
+            learner=self.learner,
+            at=at,
+            arrived_at=at,
+            course=ticket.course,
+            concepts=ticket.concepts,
+            problem=ticket.problem,
+            step=ticket.step,
+            kind=ticket.kind,
+            correct=correct,
+            assistance=assistance,
+        )
+        return practise(engine, self, answer, ticket.opens_exam)
+
+    def find(self, event_id: str) -> None:
+        """No id is ever sent twice."""
+
+    def events(self) -> Sequence[Event]:
+        return self._log or ()
+
+    def keep(self, event: Event) -> bool:
+        if self._log is not None:
+            self._log.append(event)
+        return False
+
+    def state(self) -> LearnerState:
+        return self._state
+
+    def latest(self) -> datetime | None:
+        return self._latest
+
+    def new_id(self) -> str:
+        self._ids += 1
+        return f"e{self._ids}"
+
+    def append(self, event: Event) -> None:
+        self.keep(event)
+        self.fold.apply(self._state, event)
+        self._state.count += 1
+        self._latest = event.at
