@@ -18,6 +18,7 @@ if TYPE_CHECKING:
         NotFoundError,
         PluginError,
         StoreError,
+        UnreadableError,
     )
     from graspkit.events.assistance import Assistance
     from graspkit.events.types import TaskKind
@@ -76,6 +77,7 @@ __all__ = [
     "TaskKind",
     "Transition",
     "Tutor",
+    "UnreadableError",
     "grade",
     "load_course",
     "load_model",

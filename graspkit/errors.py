@@ -16,6 +16,14 @@ class NotFoundError(InputError, LookupError):
     """An id names no concept, problem, section or event."""
 
 
+class UnreadableError(InputError):
+    """A typed answer is neither right nor wrong. Show the learner `reason`, and ask again."""
+
+    def __init__(self, reason: str, place: str = "") -> None:
+        super().__init__(f"{place}: {reason}" if place else reason)
+        self.reason = reason
+
+
 class ConflictError(GraspkitError):
     """An event id was sent again with other content."""
 

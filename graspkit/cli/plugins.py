@@ -50,6 +50,7 @@ def _checked(plugin: PluginInfo, names: list[str]) -> tuple[PluginInfo, bool]:
         Group.FAST_FORWARD: testing.check_fast_forward,
         Group.EVIDENCE_RULES: testing.check_evidence_rule,
         Group.MEMORY_MODELS: testing.check_memory_model,
+        Group.GRADERS: testing.check_grader,
     }[plugin.group]
     try:
         check(plugin.name)  # type: ignore[operator]

@@ -8,6 +8,7 @@ from graspkit.course.findings import quoted
 from graspkit.course.model import ProblemType, Step
 
 _INDEX = re.compile(r"0*([0-9]{1,9})(\.0+)?")
+TYPED = (ProblemType.FILL_BLANK, ProblemType.NUMBER, ProblemType.EXPRESSION)
 TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 
 
@@ -25,6 +26,8 @@ class TruthKey:
 
 @attrs.frozen
 class TextKey:
+    """fill_blank, number and expression: what a grader compares the typed answer with."""
+
     text: str
 
 
@@ -54,9 +57,9 @@ def answer_key(step: Step) -> AnswerKey | None:
     if step.type is None or step.correct is None:
         return None
     written = step.correct.strip()
-    if step.type in (ProblemType.FILL_BLANK, ProblemType.NUMBER, ProblemType.EXPRESSION):
+    if step.type in TYPED:
         if not written:
-            raise ValueError("`correct` is blank. Give the text that fills the blank.")
+            raise ValueError("`correct` is blank. Give the answer to type.")
         return TextKey(written)
     if step.type is ProblemType.TRUE_FALSE:
         return TruthKey(_truth(written, step.options))

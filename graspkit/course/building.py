@@ -11,7 +11,12 @@ import attrs
 
 from graspkit.course.document import Place
 from graspkit.course.findings import quoted
-from graspkit.course.inheritance import check_diagnostic, diagnostic_from, policy_from
+from graspkit.course.inheritance import (
+    check_diagnostic,
+    diagnostic_from,
+    plugin_choice,
+    policy_from,
+)
 from graspkit.course.model import Concept, Course, Goal, KnowledgePoint, Problem, Section, Step
 from graspkit.course.ordering import cycles, prerequisites_first, spell_cycle
 from graspkit.course.policy import DiagnosticPolicy, Policy
@@ -215,7 +220,7 @@ class _Builder:
                 attrs.evolve(built, hints=spec.hints) if spec.hints and not step.hints else built
             )
         inherited: dict[str, Any] = {
-            key: getattr(spec, key)
+            key: _answer_field(spec, key)
             for key in spec.model_fields_set.intersection(_ANSWER_FIELDS)
             if getattr(steps[-1], key) in (None, ())
         }
@@ -327,8 +332,13 @@ def _step(spec: QuestionSpec, concepts: tuple[str, ...]) -> Step:
         content=_blocks(spec.content),
         hints=spec.hints,
         extra=spec.vendor_keys(),
-        **{name: getattr(spec, name) for name in _ANSWER_FIELDS},
+        **{name: _answer_field(spec, name) for name in _ANSWER_FIELDS},
     )
+
+
+def _answer_field(spec: QuestionSpec, name: str) -> Any:
+    value = getattr(spec, name)
+    return plugin_choice(value) if name == "grader" and value else value
 
 
 def _blocks(specs: Iterable[Spec]) -> tuple[Mapping[str, Any], ...]:

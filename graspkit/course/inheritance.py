@@ -32,6 +32,10 @@ def policy_from(base: Policy, spec: PolicySpec | ConceptSpec | None, place: Plac
     return policy
 
 
+def plugin_choice(spec: PluginSpec) -> PluginChoice:
+    return PluginChoice(spec.name, frozen(spec.options or {}))
+
+
 def diagnostic_from(spec: DiagnosticSpec | None) -> DiagnosticPolicy:
     return _overlay(DiagnosticPolicy(), spec)
 
@@ -79,7 +83,7 @@ def _overlay(base: T, spec: Spec | None) -> T:
     for field in attrs.fields(type(base)):  # type: ignore[arg-type]
         value = spec.__dict__.get(field.name)
         if isinstance(value, PluginSpec):
-            changes[field.name] = PluginChoice(value.name, frozen(value.options or {}))
+            changes[field.name] = plugin_choice(value)
         elif isinstance(value, Spec):
             changes[field.name] = _overlay(getattr(base, field.name), value)
         elif value is not None:

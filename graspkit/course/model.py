@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
-from graspkit.course.policy import DiagnosticPolicy, Policy
+from graspkit.course.policy import DiagnosticPolicy, PluginChoice, Policy
 from graspkit.values import NOT_IN_JSON, Value
 
 if TYPE_CHECKING:
@@ -54,6 +54,8 @@ class Step(Value):
     tolerance: float | None = None
     case_sensitive: bool | None = None
     shuffle: bool | None = None
+    require_form: bool | None = None
+    grader: PluginChoice | None = None
 
 
 @attrs.frozen

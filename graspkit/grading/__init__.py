@@ -1,10 +1,13 @@
-"""Shows a step to a learner without its key, and grades what they answer.
+"""Shows a step to a learner without its key, and marks what they answer.
 
-`presenting` makes the view, `marking` compares an answer with the key, and `blanks` says when two
-typed texts are the same answer.
+`presenting` makes the view, and `marking` compares an answer with the key. Typed answers go to one
+of the `graders`: `blanks`, `numbers`, `expressions` or a plugin. Maths is read in three steps
+(`characters`, `latex`, `parsing`) and then compared by value (`evaluating`) and by form (`forms`).
+`inference` chooses a type for an imported key.
 """
 
+from graspkit.grading.graders import Grader
 from graspkit.grading.marking import Answer, Grade, grade
 from graspkit.grading.presenting import ProblemView, present
 
-__all__ = ["Answer", "Grade", "ProblemView", "grade", "present"]
+__all__ = ["Answer", "Grade", "Grader", "ProblemView", "grade", "present"]

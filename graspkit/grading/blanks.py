@@ -1,43 +1,94 @@
-"""When typed text is the same answer as the key of a blank."""
+"""Marks the text typed into a blank."""
 
 import re
-import unicodedata
+from collections.abc import Callable
+from typing import ClassVar
 
-# What keyboards and word processors put for plain characters. Unicode's compatibility forms would
-# go too far: they turn 10² into 102.
-_PLAIN = str.maketrans("−‐‑–‘’“”", "----''\"\"", "\u200b\ufeff\u00ad") | {
-    wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)
-}
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([, ])\d{3}(\1\d{3})*(\.\d+)?")
-_NUMBER = re.compile(r"(?:(-) ?|\+)?(?=[.,]?\d)(\d*)(?:[.,](\d+))?")
-# The spaces of "2x + 1" and "(1, 2)" mean nothing. That of "ls -l" does.
-_SPACED_SIGN = re.compile(r" ([-+*/=<>×÷:^]+) |(,) ")
+import attrs
 
+from graspkit.grading.characters import plain, separators
 
-def fills_blank(typed: str, key: str) -> bool:
-    """Letter case and spacing aside, the same text; or the same number, however it is written.
-
-    A key with a leading or trailing zero, such as 010 or 2.50, asks for those very digits.
-    """
-    typed, key = _folded(typed), _folded(key)
-    given, wanted = _digits(typed), _digits(key)
-    if given is None or wanted is None:
-        return _SPACED_SIGN.sub(r"\1\2", typed) == _SPACED_SIGN.sub(r"\1\2", key)
-    return wanted in (given, _shortest(*given))
+_NUMBER = re.compile(r"(?:(-) ?|\+)?(?=\.?\d)(\d*)(?:\.(\d*))?( ?[^\d.,]*)")
+_SIGNS = r"[-+*/=<>×÷:^,;()\[\]{}%°]"
+# The spaces of "2x + 1", "(1, 2)" and "5 V" mean nothing. Those of "ls -l" and "1 -2" do.
+_IDLE_SPACE = re.compile(
+    rf"(?P<kept>(?<=[^\W\d]{{2}}) (?=-[^\d ])|(?<=\d) (?=-\d))"
+    rf"| (?={_SIGNS})|(?<={_SIGNS}) |(?<=\d) (?=[^\W\d])"
+)
+_LETTERS = re.compile(r"([^\W\d_]+)")
+_SYMBOL_LETTERS = re.compile("[A-Za-zΑ-ω]{1,4}")
+_SHORT_WORD = re.compile("(?i)an|as|at|by|do|go|he|if|in|is|it|me|my|no|of|ok|on|or|so|to|up|us|we")
+_ORDINALS = ("st", "nd", "rd", "th")
+_DOTLESS = str.maketrans("Iİ", "ıi")
 
 
-def _folded(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFD", text.translate(_PLAIN)).casefold().split())
+@attrs.frozen
+class TextGrader:
+    """The key's text, or the same number, whatever the spacing and, in words, the letter case."""
+
+    options_schema: ClassVar = {
+        "type": "object",
+        "properties": {"case_sensitive": {"type": "boolean"}},
+        "additionalProperties": False,
+    }
+
+    case_sensitive: bool | None = None  # None: it counts in units and symbols alone
+
+    def accepts(self, answer: str, key: str, locale: str | None) -> bool:
+        answer, key = plain(answer), plain(key)
+        if answer != key and (wanted := _key_number(key, locale)):
+            given = _NUMBER.fullmatch(separators(locale).to_point(answer))
+            if not given or not _same_digits(given, wanted):
+                return False
+            answer, key = f"0{given[4]}", f"0{wanted[4]}"
+        answer, key = _IDLE_SPACE.sub(r"\g<kept>", answer), _IDLE_SPACE.sub(r"\g<kept>", key)
+        if answer == key or self.case_sensitive:
+            return answer == key
+        if not any(fold(answer) == fold(key) for fold in _case_folds(locale)):
+            return False
+        return self.case_sensitive is False or _symbols_agree(answer, key)
 
 
-def _digits(text: str) -> tuple[str, str, str] | None:
-    """The sign, the whole part and the decimals. A comma before three digits groups thousands."""
-    if grouped := _GROUPED.fullmatch(text):
-        text = text.replace(grouped[1], "")
-    number = _NUMBER.fullmatch(text)
-    return (number[1] or "", number[2] or "0", number[3] or "") if number else None
+def _key_number(key: str, locale: str | None) -> re.Match[str] | None:
+    """A comma in a key is never a decimal mark: 8,13 is two numbers."""
+    grouped = re.match(r"[-+]?[1-9]\d{0,2},\d{3}(?!\d)", key)
+    if "," in key and (not grouped or separators(locale).decimal == ","):
+        return None
+    return _NUMBER.fullmatch(separators(None).to_point(key))
 
 
-def _shortest(sign: str, whole: str, decimals: str) -> tuple[str, str, str]:
-    whole, decimals = whole.lstrip("0"), decimals.rstrip("0")
-    return sign if whole or decimals else "", whole or "0", decimals
+def _same_digits(given: re.Match[str], wanted: re.Match[str]) -> bool:
+    """A key with a leading or trailing zero, such as 010 or 2.50, asks for those very digits."""
+    typed, key = ((each[1] or "", each[2] or "0", each[3] or "") for each in (given, wanted))
+    whole, decimals = typed[1].lstrip("0"), typed[2].rstrip("0")
+    return key in (typed, (typed[0] if whole or decimals else "", whole or "0", decimals))
+
+
+def _case_folds(locale: str | None) -> list[Callable[[str], str]]:
+    """Turkish pairs I with ı, and İ with i. Elsewhere that is allowed too, as ı is unmistakable."""
+
+    def turkish(text: str) -> str:
+        return text.translate(_DOTLESS).casefold()
+
+    return [turkish] if re.match(r"(tr|az)([-_]|$)", locale or "") else [str.casefold, turkish]
+
+
+def _symbols_agree(answer: str, key: str) -> bool:
+    """Whether the units and symbols in two texts, equal but for case, have the same case."""
+    typed, written = _LETTERS.split(answer), _LETTERS.split(key)
+    is_prose = any(len(word) > 2 for word in written[1::2])
+    return all(
+        typed[at : at + 1] == [written[at]]
+        for at in range(1, len(written), 2)
+        if _is_symbol(written[at], written[at - 1][-1:] + written[at + 1][:1], is_prose)
+    )
+
+
+def _is_symbol(word: str, neighbours: str, in_prose: bool) -> bool:
+    if not _SYMBOL_LETTERS.fullmatch(word):
+        return False
+    if not (word.islower() or word.isupper() or word.istitle()):  # NaCl, kWh
+        return True
+    if any(map(str.isdigit, neighbours)):  # 5 V, CO2, 3 Mbit
+        return (len(word) <= 2 or not word.islower()) and word not in _ORDINALS
+    return len(word) <= 2 and not in_prose and not _SHORT_WORD.fullmatch(word)  # CO, m/s

@@ -1,6 +1,7 @@
 """Compares a learner's answer with a step's key. Grading is all or nothing."""
 
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from types import MappingProxyType
 
 import attrs
@@ -14,14 +15,16 @@ from graspkit.course.answers import (
     TextKey,
     TruthKey,
 )
-from graspkit.course.model import Problem, ProblemType, Step
-from graspkit.errors import InputError
-from graspkit.grading.blanks import fills_blank
+from graspkit.course.model import Problem, Step
+from graspkit.errors import DataError, InputError, UnreadableError
+from graspkit.grading.graders import grader_for, key_fault, localised_key, marks_right, typed_keys
 from graspkit.grading.presenting import Seed, shown_options, step_and_key
 from graspkit.values import Value
 
+LONGEST_ANSWER = 20_000  # characters given to any grader. The built-in ones take fewer
+
 # An option is its text or, given the seed, its index in the view.
-Answer = bool | str | int | float | Sequence[str | int] | Mapping[str, str | int]
+Answer = bool | str | int | float | Decimal | Sequence[str | int] | Mapping[str, str | int]
 Expected = bool | str | tuple[str, ...] | Mapping[str, str]
 
 
@@ -37,24 +40,75 @@ class Grade(Value):
         return self.correct
 
 
-class _Unreadable(Exception):
-    """The answer is no answer to this step, right or wrong."""
+class _Malformed(Exception):
+    """The caller gave what is no answer to this step, right or wrong."""
 
 
-def grade(problem: Problem, answer: Answer, *, step: int = 0, seed: Seed | None = None) -> Grade:
-    """Grade an answer to a step. `seed` is the view's, and is needed only to answer by index.
+def grade(
+    problem: Problem,
+    answer: Answer,
+    *,
+    step: int = 0,
+    seed: Seed | None = None,
+    locale: str | None = None,
+) -> Grade:
+    """Mark an answer to one step of a problem.
 
-    An answer of the wrong form is an `InputError`, so that no caller's bug counts as a miss.
+    Args:
+        problem: `task.problem`, or one of `course.problems`.
+        answer: Typed text or a number; an option's text or its index in the view; or a list or
+            mapping of options.
+        step: The index of the step.
+        seed: The seed that `present` was given. Needed only to answer by index.
+        locale: How this learner writes numbers, such as `de`. By default, the course's.
+
+    Returns:
+        Whether the answer is right, with the right answer and the explanation.
+
+    Raises:
+        UnreadableError: The typed text is neither right nor wrong. Ask the learner again.
+        InputError: The answer has the wrong shape, so that no caller's bug counts as a miss; or
+            the step has no key, or the locale is unknown.
+        DataError: The key does not fit its step. `validate` finds such keys beforehand.
+        PluginError: The step's grader is not installed, or failed.
+        MissingExtraError: An expression needs the `math` extra, and a locale the `locale` extra.
     """
     asked, key = step_and_key(problem, step)
+    place = f"Cannot grade the problem {problem.id!r}, step {step}"
     try:
         if key is None:
-            raise _Unreadable("it has no `type` or no `correct`. Add them, or grade it yourself.")
+            raise _Malformed("it has no `type` or no `correct`. Add them, or grade it yourself.")
+        if isinstance(key, TextKey):
+            return _grade_typed(asked, answer, problem.locale, locale, place)
         expected = right_answer(asked, key)
         shown = None if seed is None else shown_options(asked, key, seed)
         return Grade(_agrees(answer, expected, asked, shown), expected, asked.explanation)
-    except _Unreadable as error:
-        raise InputError(f"Cannot grade the problem {problem.id!r}, step {step}: {error}") from None
+    except _Malformed as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def _grade_typed(
+    step: Step, answer: object, course_locale: str | None, locale: str | None, place: str
+) -> Grade:
+    if not isinstance(locale, str | None):
+        raise _Malformed(f"locale must be text such as 'de', not {type(locale).__name__}.")
+    grader, locale = grader_for(step), locale or course_locale
+    keys = typed_keys(step, course_locale)
+    expected = localised_key(step, keys[0], locale)
+    # A Python number has no separators for a locale to settle.
+    typed_in = locale if isinstance(answer, str) else None
+    unreadable = []
+    for key in keys:
+        try:
+            if marks_right(grader, _typed(answer), key, typed_in):
+                return Grade(True, expected, step.explanation)
+        except UnreadableError as error:
+            if fault := key_fault(grader, key):
+                raise DataError(f"{place}: the key {key!r:.80} is of no use. {fault}") from None
+            unreadable.append(error.reason)
+    if len(unreadable) == len(keys):
+        raise UnreadableError(unreadable[0], place)
+    return Grade(False, expected, step.explanation)
 
 
 def right_answer(step: Step, key: AnswerKey) -> Expected:
@@ -76,20 +130,32 @@ def _agrees(answer: object, expected: Expected, step: Step, shown: tuple[str, ..
     if isinstance(expected, tuple):
         given = _options(_listed(answer), expected, shown)
         if sorted(given) != sorted(expected):
-            raise _Unreadable(f"the answer must list each of the {len(expected)} options once.")
+            raise _Malformed(f"the answer must list each of the {len(expected)} options once.")
         return given == expected
     if isinstance(expected, Mapping):
         right = tuple(expected.values())
         return _options(_matched(answer, tuple(expected)), right, shown) == right
-    if step.type is ProblemType.FILL_BLANK:
-        return fills_blank(_typed(answer), expected)
     return _options([answer], step.options, shown) == (expected,)
 
 
 def _typed(answer: object) -> str:
-    if isinstance(answer, bool) or not isinstance(answer, str | int | float):
-        raise _Unreadable(f"the answer must be text or a number, not {type(answer).__name__}.")
-    return str(answer)
+    if isinstance(answer, bool) or not isinstance(answer, str | int | float | Decimal):
+        raise _Malformed(f"the answer must be text or a number, not {type(answer).__name__}.")
+    if isinstance(answer, float):
+        return format(Decimal(str(answer)), "f")  # str alone gives 5e-05
+    if _is_huge(answer) or len(text := str(answer)) > LONGEST_ANSWER:
+        raise UnreadableError("It is too long.")
+    return text
+
+
+def _is_huge(value: object) -> bool:
+    """Python refuses to write out an int of more than 4,300 digits."""
+    return isinstance(value, int) and value.bit_length() > 4000
+
+
+def _shown(value: object) -> str:
+    is_quotable = isinstance(value, str | int | None) and not _is_huge(value)
+    return f"{value!r:.80}" if is_quotable else f"this {type(value).__name__}"
 
 
 def _truth(answer: object, shown: tuple[str, ...] | None) -> bool:
@@ -98,13 +164,13 @@ def _truth(answer: object, shown: tuple[str, ...] | None) -> bool:
     if isinstance(answer, str):
         answer = TRUTHS.get(answer.strip().casefold(), answer)
     if not isinstance(answer, bool):
-        raise _Unreadable(f"the answer must be true or false, not {answer!r:.80}.")
+        raise _Malformed(f"the answer must be true or false, not {_shown(answer)}.")
     return answer
 
 
 def _listed(answer: object) -> Sequence[object]:
     if not isinstance(answer, list | tuple):
-        raise _Unreadable(f"the answer must be a list of options, not {type(answer).__name__}.")
+        raise _Malformed(f"the answer must be a list of options, not {type(answer).__name__}.")
     return answer
 
 
@@ -114,7 +180,7 @@ def _matched(answer: object, left: tuple[str, ...]) -> Sequence[object]:
         return [answer[side] for side in left]
     if isinstance(answer, list | tuple) and len(answer) == len(left):
         return answer
-    raise _Unreadable(f"the answer must map each of {list(left)} to an option.")
+    raise _Malformed(f"the answer must map each of {list(left)} to an option.")
 
 
 def _options(
@@ -127,7 +193,7 @@ def _options(
     def option(item: object) -> str:
         if type(item) is int:
             if shown is None:
-                raise _Unreadable(
+                raise _Malformed(
                     "an index depends on the order shown. Pass the seed that present() was "
                     "given, or answer with the option's text."
                 )
@@ -137,6 +203,6 @@ def _options(
             for text in (item, " ".join(item.split())):
                 if text in by_text:
                     return by_text[text]
-        raise _Unreadable(f"{item!r:.80} is not among its options. Give one's text or index.")
+        raise _Malformed(f"{_shown(item)} is not among its options. Give one's text or index.")
 
     return tuple(map(option, given))

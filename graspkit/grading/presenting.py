@@ -1,20 +1,32 @@
 """The view of a step that may be sent to a learner."""
 
 import re
+from collections.abc import Mapping
+from contextlib import suppress
 from hashlib import blake2b
 from itertools import count
+from typing import Any
 
 import attrs
 
-from graspkit.course.answers import AnswerKey, ChoiceKey, OrderKey, PairsKey, answer_key
+from graspkit.course.answers import TYPED, AnswerKey, OrderKey, PairsKey, TextKey, answer_key
 from graspkit.course.model import Problem, ProblemType, Step
-from graspkit.errors import DataError, InputError
+from graspkit.errors import DataError, GraspkitError, InputError
+from graspkit.grading.characters import separators
+from graspkit.grading.graders import grader_for
 from graspkit.values import Value
 
 Seed = int | str
 
 _SUMS_UP = re.compile(r"\W*(all|none|both|neither|any) of (the above|these|the others)\b", re.I)
-_NAMES_A_LETTER = re.compile(r"\b(?i:option|choice|answer)s? \(?[A-F]\b")
+# "Option B", "If you chose B", "B is wrong" or "the first option".
+_NAMES_A_POSITION = re.compile(
+    r"\b(?i:(?:option|choice|answer|alternative)s?(?: is)?"
+    r"|choo?s(?:e|ing)|(?:pick|select|answer)(?:ed|ing)?)"
+    r" [(\"']?[A-F]\b"
+    r"|\b[A-F] (?:is|are|was|would be) (?:not |also |the )?(?:correct|incorrect|right|wrong|best)\b"
+    r"|\b(?i:(?:first|second|third|fourth|last) (?:option|choice))\b"
+)
 _LISTS_LETTERS = re.compile(r"(?i:both |either |neither )?[A-F](,? (and |or |nor )?[A-F])+( only)?")
 
 
@@ -31,11 +43,32 @@ class ProblemView(Value):
     options: tuple[str, ...]  # for matching, each right side once
     left: tuple[str, ...]  # for matching, what the options are matched to
     hint_count: int
+    # Pictures and other blocks: the whole problem's, then this step's.
+    content: tuple[Mapping[str, Any], ...] = attrs.field(default=(), hash=False)
 
 
 def present(problem: Problem, *, step: int = 0, seed: Seed) -> ProblemView:
-    """A step as a learner may see it. One seed, such as the task's id, always gives one order."""
+    """Give one step as a learner may see it.
+
+    Args:
+        problem: `task.problem`, or one of `course.problems`.
+        step: The index of the step.
+        seed: Any whole number or text, such as the task's id. One seed always gives one order.
+
+    Returns:
+        The question and its options, with no key, explanation or hint.
+
+    Raises:
+        InputError: There is no such step, or the seed is of another type.
+        DataError: The key does not fit its step.
+    """
     asked, key = step_and_key(problem, step)
+    if isinstance(key, TextKey):
+        # Load libraries while the learner reads, so that their answer does not wait. Any fault is
+        # for `grade` to raise: an app may show a step that it marks itself.
+        with suppress(GraspkitError):
+            grader_for(asked)
+            separators(problem.locale)
     left = tuple(left for left, _ in key.pairs) if isinstance(key, PairsKey) else ()
     return ProblemView(
         problem.id,
@@ -47,6 +80,7 @@ def present(problem: Problem, *, step: int = 0, seed: Seed) -> ProblemView:
         shown_options(asked, key, seed),
         left,
         len(asked.hints),
+        problem.content + tuple(block for block in asked.content if block not in problem.content),
     )
 
 
@@ -82,9 +116,9 @@ def shown_options(step: Step, key: AnswerKey | None, seed: Seed) -> tuple[str, .
         return _unsolved(tuple(step.options[index] for index in key.indices), seed)
     if step.type is ProblemType.TRUE_FALSE:
         return ("True", "False")
-    if step.type is ProblemType.FILL_BLANK:
+    if step.type in TYPED:
         return ()
-    if isinstance(key, ChoiceKey) and _refers_to_letters(step):
+    if step.shuffle is False or (step.shuffle is None and _refers_to_letters(step)):
         return step.options
     return tuple(sorted(_shuffled(step.options, seed), key=lambda text: bool(_SUMS_UP.match(text))))
 
@@ -103,6 +137,6 @@ def _unsolved(solved: tuple[str, ...], seed: str) -> tuple[str, ...]:
 def _refers_to_letters(step: Step) -> bool:
     """Whether shuffling would break an "Option B is…" or a "Both A and C"."""
     texts = (step.question or "", step.explanation or "", *step.hints, *step.options)
-    return any(map(_NAMES_A_LETTER.search, texts)) or any(
+    return any(map(_NAMES_A_POSITION.search, texts)) or any(
         map(_LISTS_LETTERS.fullmatch, step.options)
     )

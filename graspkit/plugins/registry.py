@@ -27,6 +27,7 @@ class Group(StrEnum):
     FAST_FORWARD = "graspkit.fast_forward"
     EVIDENCE_RULES = "graspkit.evidence_rules"
     MEMORY_MODELS = "graspkit.memory_models"
+    GRADERS = "graspkit.graders"
 
 
 _NOUNS = {
@@ -34,12 +35,14 @@ _NOUNS = {
     Group.FAST_FORWARD: "Fast-Forward strategy",
     Group.EVIDENCE_RULES: "evidence rule",
     Group.MEMORY_MODELS: "memory model",
+    Group.GRADERS: "grader",
 }
 _METHODS = {
     Group.SELECTORS: ("select",),
     Group.FAST_FORWARD: ("skip",),
     Group.EVIDENCE_RULES: ("weigh",),
     Group.MEMORY_MODELS: ("update", "retention"),
+    Group.GRADERS: ("accepts",),
 }
 
 

@@ -58,7 +58,7 @@ _WARNINGS = {
     "orphan": "A concept, or a course of an academy, is linked to no other.",
     "locked-problems": "Every problem of a concept needs a concept that is locked behind it.",
     "encompassing-cycle": "A concept encompasses itself.",
-    "ignored-setting": "A course sets what its academy decides.",
+    "ignored-setting": "A setting has no effect where it stands.",
     "empty-course": "A course has no concepts.",
 }
 

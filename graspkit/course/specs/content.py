@@ -7,6 +7,7 @@ from pydantic import Field
 from graspkit.course.model import ProblemType
 from graspkit.course.scalars import Id, OneToFive, PositiveCount, Prose, Text, Tolerance, Truth
 from graspkit.course.specs.base import LintedSpec, Spec, doc
+from graspkit.course.specs.policy import Plugin
 
 
 class ImageBlock(Spec):
@@ -62,6 +63,8 @@ class QuestionSpec(LintedSpec):
     accept: tuple[Text, ...] = doc("Other typed answers that are right too.", ())
     tolerance: Tolerance | None = doc("How far from the key a number may be.")
     case_sensitive: Truth | None = doc("Whether letter case counts in a blank.")
+    require_form: Truth | None = doc("Whether a number or expression must have the key's form.")
+    grader: Plugin | None = doc("An installed grader that marks the typed answer instead.")
     shuffle: Truth | None = doc("Whether the options are shown in a random order.")
     explanation: Prose | None = doc("Shown after the answer.")
     hints: tuple[Text, ...] = doc("Hints, the gentlest first.", ())

@@ -21,6 +21,8 @@ _CHECKS = (
     mastery.unmasterable,
     mastery.guessable,
     keys.misfit_keys,
+    keys.unmarkable_keys,
+    keys.idle_marking_keys,
     keys.duplicate_options,
     keys.bunched_keys,
     questions.repeats,

@@ -4,14 +4,27 @@ from collections import Counter
 from collections.abc import Iterator
 from math import exp, lgamma, log
 
-from graspkit.course.answers import ChoiceKey, TruthKey
+from graspkit.course.answers import TYPED, ChoiceKey, TextKey, TruthKey
 from graspkit.course.findings import quoted
-from graspkit.validation.checks.subject import Fault, Subject
+from graspkit.course.model import ProblemType
+from graspkit.errors import InputError, MissingExtraError, PluginError
+from graspkit.grading.graders import grader_for, key_fault, localised_key, typed_keys
+from graspkit.plugins.options import OptionsError
+from graspkit.validation.checks.subject import Fault, Question, Subject
 
 # Keys are bunched if one position is right this much more often than chance would have it, and
 # keys placed at random would do that this rarely.
 _EXCESS = 0.25
 _SIGNIFICANCE = 0.01
+_MATHS = (ProblemType.NUMBER, ProblemType.EXPRESSION)
+# A step's key, its field, and the types that read it.
+_MARKING_KEYS = (
+    ("accept", "accept", TYPED),
+    ("grader", "grader", TYPED),
+    ("tolerance", "tolerance", _MATHS),
+    ("requireForm", "require_form", _MATHS),
+    ("caseSensitive", "case_sensitive", (ProblemType.FILL_BLANK,)),
+)
 
 
 def misfit_keys(subject: Subject) -> Iterator[Fault]:
@@ -20,6 +33,48 @@ def misfit_keys(subject: Subject) -> Iterator[Fault]:
             fault, _, mend = question.misfit.rpartition(". ")
             key = "correct" if question.misfit.startswith("`correct`") else "options"
             yield Fault("answer-key", subject.field(question, key), f"{fault}.", mend)
+
+
+def unmarkable_keys(subject: Subject) -> Iterator[Fault]:
+    """Each typed key is marked as an answer to itself. A missing grader is reported once."""
+    reported: set[str] = set()
+    for question in subject.questions:
+        problem, step = question.problem, question.step
+        if isinstance(question.key, TextKey) and subject.layout.problems[problem.id].is_intact:
+            try:
+                yield from _refused_keys(subject, question)
+            except (InputError, MissingExtraError, PluginError) as error:
+                rule = "plugin-options" if isinstance(error, OptionsError) else "unknown-plugin"
+                place = subject.field(question, "grader" if step.grader else "type")
+                if isinstance(error, InputError):
+                    rule, place = "answer-key", subject.files[problem.course].at("course", "locale")
+                if str(error) not in reported:
+                    reported.add(str(error))
+                    yield Fault(rule, place, str(error), "")
+
+
+def _refused_keys(subject: Subject, question: Question) -> Iterator[Fault]:
+    step, locale = question.step, question.problem.locale
+    grader = grader_for(step)
+    for index, key in enumerate(typed_keys(step, locale)):
+        if fault := key_fault(grader, key, locale, typed=localised_key(step, key, locale)):
+            place = subject.field(question, "accept" if index else "correct")
+            yield Fault(
+                "answer-key",
+                place.at(index - 1) if index else place,
+                f"The key {quoted(key)} would not be accepted as an answer. {fault}",
+                "Rewrite it, or change the step's type.",
+            )
+
+
+def idle_marking_keys(subject: Subject) -> Iterator[Fault]:
+    for question in subject.questions:
+        step = question.step
+        for key, field, types in _MARKING_KEYS:
+            if getattr(step, field) and step.type and step.type not in types:
+                message = f"A step of the type {step.type} makes no use of {key!r}."
+                mend = f"Remove it, or use the type {' or '.join(types)}."
+                yield Fault("ignored-setting", subject.field(question, key), message, mend)
 
 
 def duplicate_options(subject: Subject) -> Iterator[Fault]:

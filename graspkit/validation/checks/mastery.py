@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache
 from math import exp, lgamma
 
-from graspkit.course.answers import PairsKey
+from graspkit.course.answers import TYPED, PairsKey
 from graspkit.course.document import Place
 from graspkit.course.findings import quoted
 from graspkit.course.model import Concept, ProblemType
@@ -116,7 +116,7 @@ def _settings_are_whole(subject: Subject, concept: Concept) -> bool:
 def _lucky_chance(question: Question) -> float:
     """The chance that a blind guess is right. 0 where the answer is typed, or is not known."""
     step, key = question.step, question.key
-    if question.misfit or step.type is ProblemType.FILL_BLANK:
+    if question.misfit or step.type in TYPED:
         return 0.0
     if step.type is ProblemType.TRUE_FALSE:
         return 0.5

@@ -10,13 +10,8 @@ from hypothesis import strategies as st
 from graspkit.course import Problem, ProblemType, Step, load_course
 from graspkit.errors import DataError, InputError
 from graspkit.grading import grade, present
+from tests.grading.steps import problem
 from tests.support import DATA, needs_data
-
-
-def problem(kind, correct, *options, **more):
-    step = Step(("c",), "Which?", kind and ProblemType(kind), options, correct, **more)
-    return Problem("p", "course", "p", (step,), ("c",), "Which?")
-
 
 CHOICE = problem("multiple_choice", "1", "red", "green", "blue", explanation="Grass.", hints=("G",))
 TRUTH = problem("true_false", "false")
@@ -47,33 +42,6 @@ def test_right_is_right_and_wrong_is_wrong(asked, right, wrong):
     assert grade(asked, wrong).correct is False
     assert not grade(asked, wrong)
     assert grade(asked, grade(asked, wrong).expected)
-
-
-@pytest.mark.parametrize(
-    ("key", "right", "wrong"),
-    [
-        ("GROUP BY", ["group by", " Group\u00a0 by ", "ＧＲＯＵＰ　ＢＹ"], ["groupby", ""]),
-        ("café", ["CAFE\u0301"], ["cafe"]),
-        ("Straße", ["STRASSE"], []),
-        ("l'eau", ["l’eau"], []),
-        ("12", [12, 12.0, "12.0", "+12", "012", "12,0"], ["1 2", "-12", "120", "12 V", "1,2"]),
-        ("-0.5", ["−0.5", "-.5", "-0,5", "- 0.50", "-0,500"], ["0.5", "-1/2"]),
-        ("0", ["-0", "0.0"], ["", ".", "-"]),
-        ("1200", ["1,200", "1 200", "1,200.0"], ["1.200", "12,00"]),
-        ("1.2", ["1,2"], ["1,200", "1, 2"]),
-        ("102", [], ["10²"]),
-        ("2.50", ["2.50", "2,50"], ["2.5"]),
-        ("010", ["010"], ["10"]),
-        ("1/2", ["1 / 2"], ["2/4", "0.5"]),
-        ("2x + 1", ["2x+1"], ["2x-1"]),
-        ("(1, 2)", ["(1,2)"], ["(1.2)"]),
-        ("ls -l", [], ["ls-l"]),
-        ("9007199254740993", [], ["9007199254740992"]),
-    ],
-)
-def test_blanks(key, right, wrong):
-    blank = problem("fill_blank", key)
-    assert [answer for answer in [key, *right, *wrong] if grade(blank, answer)] == [key, *right]
 
 
 @given(SEEDS)
@@ -114,8 +82,17 @@ def test_shuffling_keeps_options_meaningful(seed):
     for lettered in (
         problem("multiple_choice", "2", "x", "y", "Both A and B"),
         problem("multiple_choice", "1", "x", "y", "z", explanation="Option B is best."),
+        problem("multiple_choice", "1", "x", "y", "z", explanation="If you chose B, well done."),
+        problem("multiple_choice", "1", "x", "y", "z", explanation="C is wrong, as z is last."),
+        problem("multiple_choice", "1", "x", "y", "z", hints=("Rule out the first option.",)),
+        problem("multiple_choice", "1", "x", "y", "z", shuffle=False),
     ):
         assert present(lettered, seed=seed).options == lettered.steps[0].options
+
+
+def test_an_author_can_insist_on_shuffling():
+    asked = problem("multiple_choice", "1", "x", "y", explanation="Option B", shuffle=True)
+    assert len({present(asked, seed=seed).options for seed in range(20)}) == 2
 
 
 def test_each_step_has_its_own_view_and_key():

@@ -1,0 +1,81 @@
+"""Evens out how text was typed: look-alike characters, digits, and a locale's separators."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+import attrs
+
+from graspkit.errors import InputError, UnreadableError, needs_extra
+
+LONGEST_TEXT = 2000  # Unicode normalisation takes time quadratic in a run of accents
+
+# What keyboards and word processors put for plain characters. Unicode's compatibility forms would
+# go too far: they turn 10² into 102.
+_LOOK_ALIKES = str.maketrans("−‐‑‒–—―‘’′“”⁄∕٪،µ", "-------'''\"\"//%,μ") | {
+    wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)
+}
+_ARABIC_DECIMAL, _ARABIC_GROUP = "٫", "٬"
+_NUMERAL = re.compile(r"[.,٫]?\d+(?:[.,٫٬']\d+| \d{3}(?![\d/]))*")
+
+
+def plain(text: str) -> str:
+    """The text with plain characters, Western digits, single spaces and nothing invisible."""
+    if len(text) > LONGEST_TEXT:
+        raise UnreadableError(f"It is longer than {LONGEST_TEXT:,} characters.")
+    if not text.isascii():
+        visible = (
+            str(int(char)) if char.isdecimal() else char
+            for char in text.translate(_LOOK_ALIKES)
+            if unicodedata.category(char) != "Cf"
+        )
+        text = unicodedata.normalize("NFC", "".join(visible))
+    return " ".join(text.split())
+
+
+@attrs.frozen
+class Separators:
+    """How a locale writes numbers."""
+
+    decimal: str
+    _grouped: re.Pattern[str]
+    _other_decimals: str  # marks that are read as decimal where they cannot group thousands
+
+    def to_point(self, text: str) -> str:
+        """The text with its numbers as keys have them: a decimal point, and no grouping."""
+        return _NUMERAL.sub(self._numeral, text)
+
+    def _numeral(self, found: re.Match[str]) -> str:
+        numeral = found[0].replace(_ARABIC_DECIMAL, self.decimal)
+        if numeral.isdigit():
+            return numeral
+        if grouped := self._grouped.fullmatch(numeral):
+            whole = grouped["whole"].replace(grouped["mark"], "")
+            return f"{whole}.{grouped['decimals']}" if grouped["decimals"] else whole
+        marks = numeral.strip("0123456789")
+        return numeral.replace(marks, ".") if marks in self._other_decimals else numeral
+
+
+@lru_cache(maxsize=256)
+def separators(locale: str | None) -> Separators:
+    """With no locale, a comma groups thousands where it can, and is otherwise a decimal mark."""
+    decimal, group, group_size = _conventions(locale) if locale else (".", ",", 3)
+    marks = re.escape(f"{group} {_ARABIC_GROUP}")
+    grouped = re.compile(
+        rf"(?P<whole>[1-9]\d{{0,2}}(?P<mark>[{marks}])(?:\d{{{group_size},3}}(?P=mark))*\d{{3}})"
+        rf"(?:{re.escape(decimal)}(?P<decimals>\d+))?"
+    )
+    return Separators(decimal, grouped, "" if locale and decimal == "." and group == "," else ",")
+
+
+def _conventions(locale: str) -> tuple[str, str, int]:
+    """The decimal mark, the group mark, and the digits in each group but the last."""
+    with needs_extra("locale", f"Reading numbers in the locale {locale!r}"):
+        from babel import Locale, UnknownLocaleError
+    try:
+        known = Locale.parse(locale.replace("-", "_"))
+    except (ValueError, UnknownLocaleError):
+        raise InputError(f"No locale is named {locale!r:.80}. Write it as de or pt-BR.") from None
+    symbols = known.number_symbols["latn"]
+    group_size = min(known.decimal_formats[None].grouping[1], 3)
+    return symbols["decimal"], plain(symbols["group"]), group_size

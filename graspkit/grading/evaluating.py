@@ -1,0 +1,132 @@
+"""The value of a tree at a point, to about 90 digits, in bounded time.
+
+Every value is kept within a fixed range, so each operation costs about the same whatever was
+typed. Simplifying symbolically has no such bound.
+"""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+from graspkit.errors import needs_extra
+from graspkit.grading.parsing import Node
+
+with needs_extra("math", "Marking an expression"):
+    import mpmath
+
+Number = Any  # mpmath's real or complex number
+
+# A context of our own leaves the host's precision alone. Only functions that never change a
+# context's precision are used, so threads can share it.
+_MP = mpmath.MPContext()
+_MP.prec = 320
+_NOISE_BITS = 260  # a result this far below its inputs is what rounding left of zero
+_RANGE_BITS = 8192
+_LARGEST_ARGUMENT = 2**20
+_LARGEST_FACTORIAL = 500
+
+CONSTANTS = {"π": +_MP.pi, "e": +_MP.e, "i": _MP.mpc(0, 1)}
+_RECIPROCALS = {"sec": "cos", "csc": "sin", "cot": "tan"}
+
+
+class _UndefinedError(ArithmeticError):
+    """There is no value here, or none within range."""
+
+
+class Point:
+    """Values for the variables."""
+
+    def __init__(self, variables: Mapping[str, float]) -> None:
+        self._variables = variables
+        self.left_the_reals = False  # as √x does where x is negative
+
+    def value(self, node: Node) -> Number | None:
+        try:
+            return self._value(node)
+        except ArithmeticError:
+            return None
+
+    def _value(self, node: Node) -> Number:
+        if node.kind == "number":
+            return _MP.mpf(node.text)
+        if node.kind == "symbol":
+            return CONSTANTS.get(node.text) or _MP.mpf(self._variables[node.text])
+        operands = [self._value(part) for part in node.parts]
+        value = self._apply(node, operands)
+        for part in (value.real, value.imag):
+            if part and not abs(_MP.mag(part)) < _RANGE_BITS:
+                raise _UndefinedError
+        if not value.imag or _is_noise(value.imag, value):
+            return value.real
+        self.left_the_reals |= not any(operand.imag for operand in operands)
+        return value
+
+    def _apply(self, node: Node, operands: list[Number]) -> Number:
+        match node.kind, operands:
+            case "sum", terms:
+                return add(*terms)
+            case "product", [product, *factors]:
+                for factor in factors:
+                    product *= factor
+                return product
+            case "minus", [x]:
+                return -x
+            case "over", [x]:
+                return 1 / x
+            case "percent", [x]:
+                return x / 100
+            case "mixed", [whole, above, below]:
+                return whole + above / below
+            case "power", [base, exponent]:
+                return _power(base, exponent)
+            case "root", [x, index]:
+                return _power(x, 1 / index)
+            case "call", [x, base]:
+                return _call("ln", x) / _call("ln", base)
+            case "call", [x]:
+                return _call(node.text, x)
+        raise _UndefinedError  # a list or an equation, where a number should be
+
+
+def add(*terms: Number) -> Number:
+    """The sum, which is exactly zero where the terms cancel."""
+    total = sum(terms)
+    return _MP.zero if total and any(_is_noise(total, term) for term in terms) else total
+
+
+def _is_noise(result: Number, source: Number) -> bool:
+    return bool(_MP.mag(result) < _MP.mag(source) - _NOISE_BITS)
+
+
+def _power(base: Number, exponent: Number) -> Number:
+    if abs(exponent) > _LARGEST_ARGUMENT:
+        raise _UndefinedError
+    if not base.imag and base < 0 and not exponent.imag:
+        # At school the cube root of -8 is -2, and not the principal complex root.
+        ratio = Fraction(float(exponent)).limit_denominator(99)
+        if ratio.denominator % 2 and not add(exponent * ratio.denominator, -ratio.numerator):
+            return (-base) ** exponent * (-1 if ratio.numerator % 2 else 1)
+    return base**exponent
+
+
+def _call(name: str, x: Number) -> Number:
+    if name == "abs":
+        return abs(x)
+    if name == "°":
+        return x * CONSTANTS["π"] / 180
+    if name == "!":
+        if x.imag or not -1 < x <= _LARGEST_FACTORIAL:
+            raise _UndefinedError
+        return _MP.gamma(x + 1)
+    if name == "cot":
+        return _call("cos", x) / _call("sin", x)
+    if name in _RECIPROCALS:
+        return 1 / _call(_RECIPROCALS[name], x)
+    if name == "tan":
+        return _call("sin", x) / _call("cos", x)
+    if name[3:] in _RECIPROCALS:
+        return _call(f"arc{_RECIPROCALS[name[3:]]}", 1 / x)
+    if name != "ln" and abs(x) > _LARGEST_ARGUMENT:
+        raise _UndefinedError
+    value = getattr(_MP, name.replace("arc", "a"))(x)
+    return _MP.zero if _is_noise(value, min(abs(x), 1)) else value

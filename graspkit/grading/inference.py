@@ -1,0 +1,104 @@
+"""Chooses how to mark a key that comes from a system with no types like ours."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from graspkit.errors import UnreadableError
+from graspkit.grading import numbers
+from graspkit.grading.expressions import ExpressionGrader
+from graspkit.grading.graders import Grader, key_fault
+from graspkit.grading.parsing import spelt_out, words
+
+_SPAN = re.compile(r"\$\$(.+?)\$\$", re.S)
+_MATHS_IN_PROSE = re.compile(r"(?:(?<!\S)\S*[\d()^=+*/]\S* ?|(?<!\S)[-+] )+")
+_CHEMISTRY = re.compile(r"[A-Z][a-z]|[A-Z]{2}")
+_FACTORISE = re.compile(r"\b[Ff]actori?[sz]?e?\b(?! (?:of|is|Theorem))")
+_FACTORS = re.compile(r"^[^=,/]*\([^=,/]*[-+][^=,/]*\)(?:\^\d)?$")
+_BROKEN_DOLLARS = re.compile(r"^\\\$(.*)\\\$$")
+
+
+def infer_marking(key: str, *question: str, is_math: bool) -> dict[str, Any]:
+    """Choose the type of a typed step, and whether its form must be required.
+
+    The form is required where copying a part of the question would otherwise be marked right,
+    and where the question says to factorise.
+
+    Args:
+        key: The right answer, in LaTeX or plain text, with or without `$$` around it.
+        *question: The texts that the learner is shown, with maths between `$$`.
+        is_math: Whether the source marks by value. If not, the key is taken for maths only where
+            it has digits or signs and no words.
+
+    Returns:
+        The step's `type`, `correct` and any further keys, as a course file spells them.
+
+    Raises:
+        ValueError: The key is blank.
+    """
+    key = _BROKEN_DOLLARS.sub(r"\1", key.replace("$$", "").strip())
+    if not key:
+        raise ValueError("The key is blank.")
+    step: dict[str, Any] = {"type": "fill_blank", "correct": key}
+    with suppress(UnreadableError):
+        if bare := _without_unit(key):
+            step |= {"type": "number", "accept": [bare]}
+        elif _is_number(key):
+            step |= {"type": "number"} | _form(numbers.NumberGrader, key, question)
+        elif _is_expression(key, is_math):
+            step |= {"type": "expression"} | _form(ExpressionGrader, key, question)
+    return step
+
+
+def _is_number(key: str) -> bool:
+    """With a comma it may be a list, and with letters an expression."""
+    if re.search(r",|=|≈|\\approx", key) or key_fault(numbers.NumberGrader(), key):
+        return False
+    return not numbers.read_key(key).unit
+
+
+def _without_unit(key: str) -> str | None:
+    """The 8.19 of `8.19 cm`, which is right too, as such a question names its unit."""
+    found = re.fullmatch(r"(-?[\d.]+) ([a-zA-Z]{2,}\S*)", key)
+    is_unit = found and words(found[2]) and not key_fault(numbers.NumberGrader(), key)
+    return found[1] if found and is_unit else None
+
+
+def _is_expression(key: str, is_math: bool) -> bool:
+    text = spelt_out(key)
+    longest = max(map(len, words(text)), default=0)
+    if is_math:
+        is_words = longest > 3 or (longest > 1 and text.isalpha() and not text.islower())
+    else:
+        is_words = longest > 2 or not re.search(r"[\d√π]|pi\b|inf", text) or text.startswith("{")
+    is_words = is_words or any(len(word) > 1 and _CHEMISTRY.search(word) for word in words(text))
+    return not is_words and not key_fault(ExpressionGrader(), key)
+
+
+def _form(kind: type[Any], key: str, question: tuple[str, ...]) -> dict[str, bool]:
+    by_value, by_form = kind(), kind(require_form=True)
+    copied = any(
+        _accepts(by_value, text, key) and not _accepts(by_form, text, key)
+        for text in _copyable(question)
+    )
+    is_factorised = _FACTORS.search(spelt_out(key)) and any(map(_FACTORISE.search, question))
+    return {"requireForm": True} if copied or is_factorised else {}
+
+
+def _copyable(question: tuple[str, ...]) -> Iterator[str]:
+    """Each piece of maths in the question, and each side of an equation."""
+    for text in question:
+        unmarked = text.replace("$$", "")
+        for piece in dict.fromkeys([*_SPAN.findall(text), *_MATHS_IN_PROSE.findall(unmarked)]):
+            piece = piece.strip(" .,:;?")
+            yield piece
+            if "=" in piece:
+                yield from piece.split("=")
+
+
+def _accepts(grader: Grader, text: str, key: str) -> bool:
+    try:
+        return grader.accepts(text, key, None)
+    except UnreadableError:
+        return False
