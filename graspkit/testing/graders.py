@@ -6,8 +6,7 @@ from graspkit.errors import UnreadableError
 from graspkit.grading import Grader
 from graspkit.grading.graders import key_fault, marks_right
 from graspkit.grading.marking import LONGEST_ANSWER
-from graspkit.plugins import Group
-from graspkit.practice.assembly import build_plugin
+from graspkit.plugins import Group, build_plugin
 from graspkit.testing.conformance import checking, require
 
 # What learners type by accident, or to see what happens. None is the answer to anything.

@@ -4,10 +4,10 @@ import json
 import re
 
 import pytest
-from tests.grading.test_marking import right_and_wrong
 
 import graspkit as gk
 from graspkit.cli import main
+from tests.grading.test_marking import right_and_wrong
 from tests.support import DATA, EXAMPLES, needs_data
 
 CIRCUITS = EXAMPLES / "courses" / "circuits.yaml"

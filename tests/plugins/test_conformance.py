@@ -14,6 +14,7 @@ CHECKS = {
     Group.FAST_FORWARD: testing.check_fast_forward,
     Group.EVIDENCE_RULES: testing.check_evidence_rule,
     Group.MEMORY_MODELS: testing.check_memory_model,
+    Group.GRADERS: testing.check_grader,
 }
 BUILT_IN = [(plugin.group, plugin.name) for plugin in installed() if plugin.package == "graspkit"]
 CALLS, OWN_GENERATOR = itertools.count(), random.Random(0)
