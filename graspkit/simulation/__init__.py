@@ -1,7 +1,7 @@
 """Simulated learners, run on the real engine, to compare selectors and Fast-Forward strategies.
 
 `comparison` sets up the runs and `workers` spreads them over cores. In each `session`, one of the
-`learners` answers what the engine serves; `tallies` turns the outcomes into `results`.
+`learners` answers what the engine serves; `results` sums up the outcomes.
 `figures` needs the analysis extra, so it is imported by name.
 """
 

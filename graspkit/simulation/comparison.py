@@ -17,11 +17,10 @@ from graspkit.files import replacing
 from graspkit.knowledge.model import Model, as_model
 from graspkit.practice.engine import Engine
 from graspkit.practice.fold import Fold
-from graspkit.simulation import tallies
-from graspkit.simulation.learners import BktLearners, Population
+from graspkit.simulation import results
+from graspkit.simulation.learners import BktLearners, Population, check_number
 from graspkit.simulation.results import Comparison
 from graspkit.simulation.session import Classroom, Limits, Session
-from graspkit.simulation.settings import check_number
 from graspkit.simulation.workers import cores, in_order
 
 MAX_LEARNERS = 10_000_000
@@ -90,7 +89,7 @@ def simulate(
     ]
     sums = _teach(rooms, learners, workers, log, progress)
     runs = (
-        tallies.summarise(selector, strategy, course.order, tallied)
+        results.summarise(selector, strategy, course.order, tallied)
         for ((selector, _), (strategy, _)), tallied in zip(pairs, sums, strict=True)
     )
     return Comparison(course.id, learners, seed, tuple(runs))
@@ -147,7 +146,7 @@ def _teach(
     workers: int,
     log: str | os.PathLike[str] | None,
     progress: Callable[[int, int], object] | None,
-) -> list[tallies.Sums]:
+) -> list[results.Sums]:
     """The sums of each run. Batches never depend on `workers`, so neither does any rounding."""
     size = max(1, 500 // (len(rooms[0].engine.catalog.concepts) + 1))
     batches = [
@@ -156,7 +155,7 @@ def _teach(
         for first in range(1, learners + 1, size)
     ]
 
-    def work(batch: _Batch) -> tuple[tallies.Sums, str]:
+    def work(batch: _Batch) -> tuple[results.Sums, str]:
         prefix = f"run-{batch.run + 1}-" if len(rooms) > 1 else ""
         outcomes, lines = [], []
         for number in batch.learners:
@@ -165,16 +164,16 @@ def _teach(
             if events is not None:
                 name = f"{prefix}learner-{number}"
                 lines.append(write_export(name, [evolve(each, learner=name) for each in events]))
-        return tallies.sums(outcomes), "".join(lines)
+        return results.sums(outcomes), "".join(lines)
 
-    sums: dict[int, tallies.Sums] = {}
+    sums: dict[int, results.Sums] = {}
     with ExitStack() as stack:
         file = None
         if log is not None:
             file = stack.enter_context(stack.enter_context(replacing(log)).open("wb"))
-        results = stack.enter_context(closing(in_order(work, batches, workers)))
-        for (run, numbers), (more, text) in zip(batches, results, strict=True):
-            sums[run] = tallies.added(sums[run], more) if run in sums else more
+        finished = stack.enter_context(closing(in_order(work, batches, workers)))
+        for (run, numbers), (more, text) in zip(batches, finished, strict=True):
+            sums[run] = results.added(sums[run], more) if run in sums else more
             if file:
                 file.write(text.encode())
             if progress:

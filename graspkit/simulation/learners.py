@@ -6,7 +6,7 @@ A population describes them; its `minds` gives one `Mind` for each learner.
 from collections.abc import Callable, Mapping, Sequence
 from math import exp
 from types import MappingProxyType
-from typing import Protocol
+from typing import Any, Protocol
 
 import attrs
 
@@ -14,8 +14,27 @@ from graspkit.course.policy import BktParameters
 from graspkit.errors import DataError, InputError, suggestion
 from graspkit.knowledge.extended import logit
 from graspkit.practice.fold import Fold
-from graspkit.simulation.settings import between, check_number
 from graspkit.values import Value
+
+Validator = Callable[[Any, "attrs.Attribute[Any]", Any], None]
+
+
+def check_number(name: str, value: object, least: float, most: float, *, whole: bool) -> None:
+    kinds = int if whole else int | float
+    if isinstance(value, bool) or not isinstance(value, kinds) or not least <= value <= most:
+        kind = "a whole number" if whole else "a number"
+        raise InputError(f"{name} must be {kind} from {least:,} to {most:,}, not {value!r}.")
+
+
+def between(least: float, most: float, *, whole: bool = False) -> Validator:
+    """An attrs validator. None passes where it is the field's default."""
+
+    def check(_: object, field: "attrs.Attribute[Any]", value: object) -> None:
+        if value is not None or field.default is not None:
+            check_number(field.name, value, least, most, whole=whole)
+
+    return check
+
 
 # No fitted intercept or slope comes near this: a larger one is a misread number.
 MAX_COEFFICIENT = 1000

@@ -16,9 +16,8 @@ from graspkit.mastery.memory import DAY
 from graspkit.practice.engine import Engine
 from graspkit.practice.step import Rehearsal, settle
 from graspkit.practice.tasks import Choice, concepts_asked
-from graspkit.simulation.learners import MindMaker, Population
-from graspkit.simulation.settings import between
-from graspkit.simulation.tallies import Outcome, Totals
+from graspkit.simulation.learners import MindMaker, Population, between
+from graspkit.simulation.results import Outcome, Totals
 
 START = datetime(2020, 1, 6, tzinfo=UTC)
 STEP_SECONDS = 10.0
