@@ -154,7 +154,7 @@ class Assessor:
     def _diagnostic(self) -> "Diagnostic":
         from graspkit.assessment.diagnostic import Diagnostic
 
-        return Diagnostic(self._catalog, self._tracer.knowledge.parameters)
+        return Diagnostic(self._catalog, self._tracer.knowledge)
 
     def _assessment(self, run: DiagnosticRun) -> "Assessment":
         return self._diagnostic.assess(run.answers, run.known, run.max_questions)

@@ -107,6 +107,7 @@ class Fold:
             case DiagnosticResult():
                 before = self.tracer.place(knowledge, event, at)
                 self.assessor.end_diagnostic(tests)
+                self._places.end_diagnostic(state.place)
             case ExamStart():
                 self.assessor.exams.start(tests, event)
             case ExamResult():

@@ -63,6 +63,11 @@ class PlaceKeeper:
         if (begun := place.begun) and (begun.problem, begun.step) == (problem, skip.step):
             place.begun = self._after_step(begun.problem, begun.step, begun.kind)
 
+    def end_diagnostic(self, place: Place) -> None:
+        """A diagnostic that ends partway through a problem does not ask the rest."""
+        if place.begun and place.begun.kind is TaskKind.DIAGNOSTIC:
+            place.begun = None
+
     def _follow_task(
         self,
         place: Place,

@@ -5,58 +5,94 @@ on their profile. There are 256 equally likely profiles, in families that each r
 to expert. No one family fits every course or learner, so the answers decide between them.
 """
 
-import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from collections.abc import Sequence
+from functools import lru_cache
+from statistics import fmean
+from typing import NamedTuple
 
-from graspkit.assessment.diagnostic.lanes import CERTAIN
-from graspkit.course.model import Course
+from graspkit.knowledge.extended import logistic, logit
+from graspkit.knowledge.model import Model
 
 PROFILES = 256
-_POSITIONS = 32
-# For learners who got some way along a scale: how sharply their knowledge ends, in log odds over
-# the whole scale, and the number of profiles that end so.
-_BY_ORDER = ((10, 12), (40, 12))
-_BY_DEPTH = ((4, 28), (12, 16))
-_BY_DIFFICULTY = ((8, 16),)
-_SCATTERED, _BY_GOALS, _BY_BRANCH = 56, 72, 36
-_BLANK = 8
-# Concepts that unlock more than this are alike.
-_MOST_UNLOCKED = 40
+CERTAIN = 128  # a chance is one byte, from 0 to this
+_POSITIONS = 32  # along a scale
+_MOST_UNLOCKED = 40  # concepts that unlock more than this are alike
+_CLEARLY_EASIER = 0.2  # in log odds
 
 
-def chances_by_profile(course: Course, unlocks: Sequence[int]) -> list[bytes]:
-    """For each concept in `course.order`, each profile's chance of knowing it once ready.
+class Network(NamedTuple):
+    """Concepts by number, prerequisites first."""
 
-    `unlocks` says, in that order, how many concepts build on each.
-    """
-    depth: dict[str, int] = {}
-    hardest: dict[str, int] = {}
-    for name in course.order:
-        concept = course.concepts[name]
-        depth[name] = max((depth[before] + 1 for before in concept.prerequisites), default=0)
-        hardest[name] = max(
-            [concept.difficulty or 0, *map(hardest.__getitem__, concept.prerequisites)]
-        )
-    by_order = _positions(range(len(depth)))
-    by_depth = _positions(list(depth.values()))
-    by_difficulty = _positions(list(hardest.values())) if any(hardest.values()) else by_depth
-    above = {
-        name: min(count, _MOST_UNLOCKED) for name, count in zip(course.order, unlocks, strict=True)
-    }
-    return [
-        _part_way(by_order[number], _BY_ORDER)
-        + _part_way(by_depth[number], _BY_DEPTH)
-        + _part_way(by_difficulty[number], _BY_DIFFICULTY)
-        + _scattered()
-        + _by_goals(
-            above[name], min(map(above.__getitem__, course.concepts[name].prerequisites), default=0)
-        )
-        + _by_branch(above[name])
-        + bytes(_BLANK)
-        for number, name in enumerate(course.order)
+    prerequisites: Sequence[tuple[int, ...]]
+    chances: Sequence[bytes]  # of knowing the concept once ready, by profile
+
+
+def network_of(
+    prerequisites: Sequence[tuple[int, ...]], difficulties: Sequence[int], unlocks: Sequence[int]
+) -> Network:
+    """The prior from the course alone. `unlocks` says how many concepts build on each."""
+    depth: list[int] = []
+    hardest: list[int] = []
+    for needs, difficulty in zip(prerequisites, difficulties, strict=True):
+        depth.append(max((depth[before] + 1 for before in needs), default=0))
+        hardest.append(max([difficulty, *(hardest[before] for before in needs)]))
+    by_order, by_depth = _positions(range(len(depth))), _positions(depth)
+    by_difficulty = _positions(hardest) if any(hardest) else by_depth
+    above = [min(count, _MOST_UNLOCKED) for count in unlocks]
+    chances = [
+        _part_way(12, by_order[concept], sharpness=10)
+        + _part_way(12, by_order[concept], sharpness=40)
+        + _part_way(28, by_depth[concept], sharpness=4)
+        + _part_way(16, by_depth[concept], sharpness=12)
+        + _part_way(16, by_difficulty[concept], sharpness=8)
+        + _family(56, -0.7, 4.0)  # know a scattering
+        + _by_goals(72, above[concept], min((above[before] for before in needs), default=0))
+        + _family(36, 2.0 / (1 + above[concept]) - 0.5, 2.0)  # finish the topics that they begin
+        + bytes(8)  # know nothing
+        for concept, needs in enumerate(prerequisites)
     ]
+    return Network(prerequisites, chances)
+
+
+def with_model(
+    network: Network, ease: Sequence[float], model: Model | None
+) -> tuple[Network, float]:
+    """Add what a model knows: for each concept, the log odds of a right first answer.
+
+    Returns:
+        The network with easier concepts likelier to be known, and the share of learners whom
+        ability is expected to describe better than the graph does.
+    """
+    if model is None or len(set(ease)) < 2:
+        return network, 0.0
+    mean = fmean(ease)
+    chances = [shifted(each, own - mean) for each, own in zip(network.chances, ease, strict=True)]
+    # A test shows how newcomers do on a concept. A log of practice, in which few answers are first
+    # ones, shows only how those who were ready for it did, and so cannot stand in for the graph.
+    fits = model.concepts.values()
+    firsts = sum(fit.learners for fit in fits)
+    like_a_test = (firsts / max(sum(fit.opportunities for fit in fits), firsts, 1)) ** 3
+    # Each concept that proved easier than one of its prerequisites halves the trust in the graph.
+    contradicted = sum(
+        any(ease[concept] > ease[before] + _CLEARLY_EASIER for before in needs)
+        for concept, needs in enumerate(network.prerequisites)
+    )
+    trust = 0.5 ** (1 + contradicted) if any(network.prerequisites) else 0.0
+    return network._replace(chances=chances), like_a_test * (1.0 - trust)
+
+
+def shifted(chances: bytes, log_odds: float) -> bytes:
+    """The chances with this added to their log odds."""
+    return chances.translate(_shift_table(round(log_odds, 1)))
+
+
+@lru_cache(maxsize=256)
+def _shift_table(log_odds: float) -> bytes:
+    # 0 and CERTAIN are rounded chances, so enough evidence must be able to move them.
+    before = [0.25, *range(1, CERTAIN), CERTAIN - 0.25]
+    after = (round(CERTAIN * logistic(logit(chance / CERTAIN) + log_odds)) for chance in before)
+    return bytes(after).ljust(256, b"\0")
 
 
 def _positions(values: Sequence[int]) -> list[int]:
@@ -68,49 +104,28 @@ def _positions(values: Sequence[int]) -> list[int]:
     ]
 
 
-@cache
-def _part_way(position: int, edges: tuple[tuple[int, int], ...]) -> bytes:
-    """Learners who know the course up to some point on a scale."""
-    along = (position + 0.5) / _POSITIONS
+@lru_cache(maxsize=256)
+def _family(size: int, beginner: float, rise: float) -> bytes:
+    """Profiles whose log odds of knowing a concept rise evenly from a beginner's."""
+    levels = ((level + 0.5) / size for level in range(size))
+    return bytes(round(CERTAIN * logistic(beginner + rise * level)) for level in levels)
+
+
+def _part_way(size: int, position: int, sharpness: float) -> bytes:
+    """Learners who know the course up to some point on a scale, where it ends this sharply."""
     # A soft edge must start further back for a beginner, and end further on for an expert.
-    return bytes(
-        _from_log_odds((sharpness + 5) * level - 1.5 - sharpness * along)
-        for sharpness, count in edges
-        for level in _levels(count)
-    )
-
-
-@cache
-def _scattered() -> bytes:
-    """Learners as likely to know any one concept that they are ready for as any other."""
-    return bytes(_from_log_odds(4.0 * level - 0.7) for level in _levels(_SCATTERED))
+    return _family(size, -1.5 - sharpness * (position + 0.5) / _POSITIONS, sharpness + 5)
 
 
 @lru_cache(maxsize=256)
-def _by_goals(unlocks: int, prerequisite_unlocks: int) -> bytes:
+def _by_goals(size: int, unlocks: int, prerequisite_unlocks: int) -> bytes:
     """Learners who picked concepts at random and learned just what those need.
 
     The chance is P(needed) / P(its least needed prerequisite is), which is exact in a tree.
     """
     chances = []
-    for level in _levels(_BY_GOALS):
-        passed_over = 1.0 - 0.75 * level**1.6
+    for level in range(size):
+        passed_over = 1.0 - 0.75 * ((level + 0.5) / size) ** 1.6
         ready = 1.0 - passed_over ** (1 + prerequisite_unlocks) if prerequisite_unlocks else 1.0
         chances.append(round(CERTAIN * (1.0 - passed_over ** (1 + unlocks)) / ready))
     return bytes(chances)
-
-
-@cache
-def _by_branch(unlocks: int) -> bytes:
-    """Learners who finish the topics they begin, and leave others out altogether."""
-    finishing = 2.0 / (1 + unlocks)
-    return bytes(_from_log_odds(2.0 * level - 0.5 + finishing) for level in _levels(_BY_BRANCH))
-
-
-def _levels(count: int) -> Iterator[float]:
-    """Evenly from beginner, near 0, to expert, near 1."""
-    return ((level + 0.5) / count for level in range(count))
-
-
-def _from_log_odds(log_odds: float) -> int:
-    return round(CERTAIN / (1.0 + math.exp(-log_odds)))

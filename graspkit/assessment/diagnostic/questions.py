@@ -1,55 +1,103 @@
-"""What a diagnostic can ask, what an answer is worth, and which question is worth most."""
+"""What a diagnostic can ask, and how much an answer says."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from statistics import fmean
 from typing import NamedTuple
 
-from graspkit.assessment.diagnostic.posterior import SAMPLES
-from graspkit.course.model import Course, ProblemType, Step
-from graspkit.course.policy import BktParameters
+from graspkit.course.catalog import Catalog
+from graspkit.course.model import ProblemType, Step
+from graspkit.knowledge.bkt import to_odds
+from graspkit.knowledge.extended import logistic, logit
+from graspkit.knowledge.knowledge import History, Item, Knowledge
 
-# No single answer is taken as proof, whatever the course's parameters say.
+# No single answer is taken as proof, whatever the parameters say.
 _LEAST_NOISE = 0.02
-_MOST_CANDIDATES = 48
-_MOST_TARGETS = 64
 
 
 class Question(NamedTuple):
-    """A problem, or None for one from the vendor's own bank, and how it can mislead."""
+    """A step of a problem or, with no problem, a question from the vendor's own bank."""
 
     problem: str | None
-    slip: float
-    guess: float
+    concepts: tuple[int, ...]
+    slip: float  # the chance of a miss for a learner who knows all its concepts
+    guess: float  # the chance of a right answer for any other
+    ease: float  # the log odds that a new learner of average ability gets it right
 
-    def log_ratio(self, right: bool) -> float:
-        """log P(this answer | known) / P(this answer | not known)."""
-        if right:
-            return math.log((1.0 - self.slip) / self.guess)
-        return math.log(self.slip / (1.0 - self.guess))
+    def likelihood(self, right: bool, known: float) -> float:
+        """The chance of this answer, given the chance that all its concepts are known."""
+        chance = self.guess + known * (1.0 - self.slip - self.guess)
+        return chance if right else 1.0 - chance
+
+    def log_ratio(self, right: bool, others: float = 1.0) -> float:
+        """log P(this answer | a concept is known) / P(it | not), given the chance of the others."""
+        return math.log(self.likelihood(right, others) / self.likelihood(right, 0.0))
 
 
-def question(bkt: BktParameters, problem: str | None = None, blind_chance: float = 0.0) -> Question:
-    """Guessing works as often as the concept's pG says, or as picking blindly does if more."""
-    slip = min(max(bkt.slip, _LEAST_NOISE), 1.0 - _LEAST_NOISE)
-    return Question(problem, slip, min(max(bkt.guess, blind_chance, _LEAST_NOISE), 1.0 - slip))
+class QuestionBank:
+    """The questions on some concepts. A problem that needs any other concept is left out.
+
+    Attributes:
+        ease: By concept, the mean ease of its questions.
+        plain: By concept, the question that has no problem.
+        steps: The other questions, by problem and step.
+        by_concept: Each concept's questions, best first.
+    """
+
+    def __init__(self, catalog: Catalog, knowledge: Knowledge, numbers: Mapping[int, int]) -> None:
+        """`numbers` maps each concept's position in the catalog to its number in the diagnostic."""
+        self._parameters = [knowledge.parameters[position] for position in numbers]
+        touching = {problem for position in numbers for problem in catalog.problems_of[position]}
+        usable = (p for p in sorted(touching) if numbers.keys() >= set(catalog.concepts_of[p]))
+        steps, eases = [], defaultdict(list)
+        for problem in map(catalog.problems.__getitem__, usable):
+            for index, step in enumerate(problem.steps):
+                positions = catalog.numbers(step.concepts)
+                ease = _ease(knowledge, positions, Item(problem.course, problem.local_id, index))
+                steps.append((problem, index, tuple(numbers[each] for each in positions), ease))
+                for position in positions:
+                    eases[position].append(ease)
+        self.ease = [fmean(eases[at] or [_ease(knowledge, (at,), None)]) for at in numbers]
+        self.plain = [self._question(None, (n,), ease, 0.0) for n, ease in enumerate(self.ease)]
+
+        self.steps: dict[tuple[str | None, int], Question] = {}
+        ranked = defaultdict(list)
+        for place, (problem, index, concepts, ease) in enumerate(steps):
+            asked = self._question(problem.id, concepts, ease, _blind_chance(problem.steps[index]))
+            self.steps[problem.id, index] = asked
+            misleads = round(asked.slip + asked.guess, 6)
+            rank = (len(problem.steps), len(concepts), misleads, abs(problem.difficulty - 3), place)
+            for concept in concepts:
+                ranked[concept].append((rank, asked))
+        self.by_concept = [
+            [asked for _, asked in sorted(ranked[number])] or [plain]
+            for number, plain in enumerate(self.plain)
+        ]
+
+    def _question(
+        self, problem: str | None, concepts: tuple[int, ...], ease: float, blind_chance: float
+    ) -> Question:
+        """A problem that is easier than its concepts is slipped on less and guessed more."""
+        easier = ease - fmean([self.ease[concept] for concept in concepts])
+        given = [self._parameters[concept] for concept in concepts]
+        slip = logistic(logit(fmean([each.slip for each in given])) - easier)
+        guess = logistic(logit(fmean([each.guess for each in given])) + easier)
+        slip = min(max(slip, _LEAST_NOISE), 1.0 - _LEAST_NOISE)
+        guess = min(max(guess, blind_chance, _LEAST_NOISE), 1.0 - slip)
+        return Question(problem, concepts, slip, guess, ease)
 
 
-def questions_by_concept(
-    course: Course, parameters: Mapping[str, BktParameters]
-) -> dict[str, dict[str, Question]]:
-    """The problems of one step and one concept, hardest to guess first, then least extreme."""
-    usable = sorted(
-        (_blind_chance(problem.steps[0]), abs(problem.difficulty - 3), place, problem)
-        for place, problem in enumerate(course.problems.values())
-        if len(problem.steps) == len(problem.concepts) == 1 and problem.concepts[0] in parameters
-    )
-    found: dict[str, dict[str, Question]] = {}
-    for blind_chance, _, _, problem in usable:
-        concept = problem.concepts[0]
-        found.setdefault(concept, {})[problem.id] = question(
-            parameters[concept], problem.id, blind_chance
-        )
-    return found
+@dataclass
+class _Unmet:
+    odds: float
+    history: History = ()
+
+
+def _ease(knowledge: Knowledge, concepts: tuple[int, ...], item: Item | None) -> float:
+    unmet = {concept: _Unmet(to_odds(knowledge.parameters[concept].prior)) for concept in concepts}
+    return logit(knowledge.predict((), unmet, item, 0.0))
 
 
 def _blind_chance(step: Step) -> float:
@@ -60,37 +108,3 @@ def _blind_chance(step: Step) -> float:
     if step.type in (ProblemType.ORDERING, ProblemType.MATCHING):
         return 1.0 / math.factorial(min(len(step.options), 8))
     return 1.0 / len(step.options)
-
-
-def most_informative(samples: Sequence[int], askable: Mapping[int, Question]) -> int:
-    """The concept whose answer is expected to remove most variance, summed over the course.
-
-    An answer on c removes cov(t, c)² (1 − slip − guess)² / (q (1 − q)) of concept t's variance,
-    where q is the chance of a right answer.
-    """
-    shares = [flags.bit_count() / SAMPLES for flags in samples]
-    variances = [share * (1.0 - share) for share in shares]
-
-    def signal(concept: int) -> float:
-        _, slip, guess = askable[concept]
-        right = guess + shares[concept] * (1.0 - slip - guess)
-        return (1.0 - slip - guess) ** 2 / (right * (1.0 - right))
-
-    # A large course is judged by an even spread of the concepts still in doubt.
-    in_doubt = [concept for concept, variance in enumerate(variances) if variance > 0.01]
-    stride = math.ceil(len(in_doubt) / _MOST_TARGETS) or 1
-    targets = [(target, samples[target], shares[target]) for target in in_doubt[::stride]]
-
-    def gain(concept: int) -> float:
-        flags, share = samples[concept], shares[concept]
-        on_others = sum(
-            [
-                ((flags & other).bit_count() / SAMPLES - share * other_share) ** 2
-                for target, other, other_share in targets
-                if target != concept
-            ]
-        )
-        return signal(concept) * (variances[concept] ** 2 + stride * on_others)
-
-    promising = sorted(askable, key=lambda concept: -signal(concept) * variances[concept])
-    return max(promising[:_MOST_CANDIDATES], key=gain)
