@@ -20,7 +20,7 @@ from graspkit.grading.numbers import FORM_AND_TOLERANCE
 from graspkit.grading.parsing import Node, parse, spelt_out, words
 
 MOST_OPERATIONS = 30  # functions, roots and powers other than whole ones: the slow steps
-_MOST_EVALUATED = 12_000  # nodes in one marking, which only long unordered lists come near
+_MOST_EVALUATED = 6000  # nodes in one marking, which only long unordered lists come near
 # Small values show a small term beside a large power. Large ones tell |x - 20| from 20 - x.
 _SCALES = (0.6, 1.7, 0.15, 7, 150, -0.6, -7, -150)
 _MOST_SIGN_FLIPS = 4
@@ -95,7 +95,9 @@ def _symbols(*trees: Node) -> frozenset[str]:
 
 
 def _comparable(given: Expression, wanted: Expression) -> tuple[Node, Node]:
-    """The two trees, less any `y =` that only names the answer."""
+    """The two trees, less any `y =` that only names the answer. A set's braces may be left off."""
+    if (given.tree.kind, given.tree.text, wanted.tree.text) == ("list", "", "{}"):
+        return given.tree._replace(text="{}"), wanted.tree
     names = {given.name, wanted.name}
     if wanted.name and given.tree.kind != "relation":
         return given.tree, wanted.value

@@ -7,7 +7,7 @@ from typing import Any
 
 from graspkit.errors import UnreadableError
 from graspkit.grading import numbers
-from graspkit.grading.expressions import ExpressionGrader
+from graspkit.grading.expressions import ExpressionGrader, read_key
 from graspkit.grading.graders import Grader, key_fault
 from graspkit.grading.parsing import spelt_out, words
 
@@ -16,6 +16,8 @@ _MATHS_IN_PROSE = re.compile(r"(?:(?<!\S)\S*[\d()^=+*/]\S* ?|(?<!\S)[-+] )+")
 _CHEMISTRY = re.compile(r"[A-Z][a-z]|[A-Z]{2}")
 _FACTORISE = re.compile(r"\b[Ff]actori?[sz]?e?\b(?! (?:of|is|Theorem))")
 _FACTORS = re.compile(r"^[^=,/]*\([^=,/]*[-+][^=,/]*\)(?:\^\d)?$")
+_SOLVE = re.compile(r"\b(?:solve|solutions|zeros|roots)\b", re.I)
+_ORDER = re.compile(r"order|first|then|small|larg|least|great|low|high|system|form\b", re.I)
 _BROKEN_DOLLARS = re.compile(r"^\\\$(.*)\\\$$")
 
 
@@ -48,6 +50,8 @@ def infer_marking(key: str, *question: str, is_math: bool) -> dict[str, Any]:
             step |= {"type": "number"} | _form(numbers.NumberGrader, key, question)
         elif _is_expression(key, is_math):
             step |= {"type": "expression"} | _form(ExpressionGrader, key, question)
+            if _lists_solutions(key, " ".join(question)):
+                step["accept"] = [rf"\{{{key}\}}"]
     return step
 
 
@@ -74,6 +78,13 @@ def _is_expression(key: str, is_math: bool) -> bool:
         is_words = longest > 2 or not re.search(r"[\d√π]|pi\b|inf", text) or text.startswith("{")
     is_words = is_words or any(len(word) > 1 and _CHEMISTRY.search(word) for word in words(text))
     return not is_words and not key_fault(ExpressionGrader(), key)
+
+
+def _lists_solutions(key: str, question: str) -> bool:
+    """Whether the key lists an equation's solutions, and the question asks for no order."""
+    tree = read_key(key).tree
+    is_list = (tree.kind, tree.text) == ("list", "") and "=" not in key
+    return is_list and bool(_SOLVE.search(question)) and not _ORDER.search(question)
 
 
 def _form(kind: type[Any], key: str, question: tuple[str, ...]) -> dict[str, bool]:
