@@ -63,7 +63,11 @@ def read_key(key: str) -> Expression:
 
 def _read_answer(answer: str, key: Expression, locale: str | None) -> Expression:
     text, marks = spelt_out(answer), separators(locale)
-    commas_separate = any(node.kind == "list" for node in key.tree.walk()) or (
+    if _has(key.tree, "plus-minus"):
+        text = text.replace("+-", "±")
+    if key.tree.text == "[]" and key.tree.parts[0].text == "[]" and text.count("[") == 1:
+        text = f"[{text.replace(';', '],[')}]"  # a matrix as [1, 2; 3, 4]
+    commas_separate = _has(key.tree, "list") or (
         marks.decimal != "," and _TAKES_A_COMMA.search(text)
     )
     if not commas_separate or (marks.decimal == "," and ";" in text):
@@ -90,6 +94,10 @@ def _read(text: str, known: frozenset[str] | None) -> Expression:
     return Expression(tree, _symbols(tree), None, tree)
 
 
+def _has(tree: Node, kind_or_function: str) -> bool:
+    return any(kind_or_function in (node.kind, node.text) for node in tree.walk())
+
+
 def _symbols(*trees: Node) -> frozenset[str]:
     return frozenset(node.text for tree in trees for node in tree.walk() if node.kind == "symbol")
 
@@ -98,14 +106,19 @@ def _comparable(given: Expression, wanted: Expression) -> tuple[Node, Node]:
     """The two trees, less any `y =` that only names the answer. A set's braces may be left off."""
     if (given.tree.kind, given.tree.text, wanted.tree.text) == ("list", "", "{}"):
         return given.tree._replace(text="{}"), wanted.tree
-    names = {given.name, wanted.name}
     if wanted.name and given.tree.kind != "relation":
         return given.tree, wanted.value
     if given.name and wanted.tree.kind != "relation" and given.name not in wanted.symbols:
         return given.value, wanted.tree
-    if all(names) and (len(names) == 1 or ("y" in names and "(" in f"{given.name}{wanted.name}")):
+    if given.name and wanted.name and _same_name(given.name, wanted.name):
         return given.value, wanted.value
     return given.tree, wanted.tree
+
+
+def _same_name(one: str, other: str) -> bool:
+    """f(x) may also be called f or y."""
+    short, long = sorted((one, other), key=len)
+    return one == other or ("(" in long and short in ("y", long.partition("(")[0]))
 
 
 class _Comparison:
@@ -166,6 +179,7 @@ class _Comparison:
 
     def _agree(self, given: Node, key: Node, agree: Callable[[Number, Number], bool]) -> bool:
         size = sum(1 for tree in (given, key) for _ in tree.walk())
+        has_bars = _has(key, "abs")
         real_points, complex_pairs = 0, []
         for variables in _points(_variables(given, key), _variables(key)):
             self._evaluated += size
@@ -176,8 +190,10 @@ class _Comparison:
                 continue
             if given == key:
                 return True
+            # The bars of ln|x| are there to make it real where ln(x) is not.
+            must_be_real = has_bars and not point.left_the_reals
             ours = point.value(given)
-            if point.left_the_reals:
+            if point.left_the_reals and not must_be_real:
                 complex_pairs.append((ours, theirs))
             elif ours is not None and agree(ours, theirs):
                 real_points += 1
@@ -218,7 +234,7 @@ def _both_signs(tree: Node) -> list[Node]:
         parts = tuple(signed(part, kind) for part in node.parts)
         return Node(kind if node.kind == "plus-minus" else node.kind, parts, node.text)
 
-    if tree.kind == "list" or all(node.kind != "plus-minus" for node in tree.walk()):
+    if tree.kind == "list" or not _has(tree, "plus-minus"):
         return [tree]
     return [signed(tree, "sum"), signed(tree, "minus")]
 
