@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from graspkit.events.assistance import Assistance
     from graspkit.events.types import TaskKind
     from graspkit.grading import grade, present
+    from graspkit.importing import import_course
     from graspkit.knowledge.model import load_model
     from graspkit.mastery.machine import Basis, MasteryState
     from graspkit.tutor import (
@@ -79,6 +80,7 @@ __all__ = [
     "Tutor",
     "UnreadableError",
     "grade",
+    "import_course",
     "load_course",
     "load_model",
     "parse_course",
@@ -94,6 +96,7 @@ _HOMES = {
     "mastery.machine": ("Basis", "MasteryState"),
     "knowledge.model": ("load_model",),
     "grading": ("grade", "present"),
+    "importing": ("import_course",),
     "tutor.asynchronous": ("AsyncTutor",),
     "validation": ("validate",),
     "values": ("to_json",),

@@ -11,12 +11,14 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from keyword import iskeyword
 from typing import NoReturn
 
 from graspkit.cli.output import note
 from graspkit.errors import GraspkitError, InputError, MissingExtraError
 
 COMMANDS = {
+    "import": "make a course of OATutor content, a CASE package or a spreadsheet",
     "validate": "check course files",
     "diff": "show what a course change does to live learners",
     "graph": "draw a course's prerequisite graph",
@@ -68,7 +70,7 @@ def _run(words: list[str]) -> int:
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary)
         if words[:1] == [name]:
-            module = import_module(f"graspkit.cli.{name}")
+            module = import_module(f"graspkit.cli.{name}{'_' * iskeyword(name)}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     arguments = parser.parse_args(words)

@@ -4,7 +4,8 @@ import argparse
 import re
 import sys
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from graspkit.values import to_json
 
@@ -32,6 +33,25 @@ def show_json(value: object) -> None:
 
 def note(text: str) -> None:
     print(printable(text), file=sys.stderr)
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[float], object]]:
+    """Give a function to call with the share that is done. Only a terminal shows the bar."""
+    shown = ""
+
+    def draw(share: float) -> None:
+        nonlocal shown
+        line = f"{label}: {share:4.0%} |{'#' * int(share * 25):<25}|"
+        if line != shown and sys.stderr.isatty():
+            print(f"\r{line}", end="", file=sys.stderr, flush=True)
+            shown = line
+
+    try:
+        yield draw
+    finally:
+        if shown:
+            print(f"\r{' ' * len(shown)}\r", end="", file=sys.stderr, flush=True)
 
 
 def width(text: str) -> int:

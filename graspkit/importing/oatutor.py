@@ -1,0 +1,441 @@
+"""Reads an OATutor content folder. Its skills become concepts, and its lessons goals."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, TypeAdapter
+
+from graspkit.course import BktParameters
+from graspkit.course.findings import quoted
+from graspkit.course.inheritance import degeneracy
+from graspkit.errors import DataError, InputError
+from graspkit.grading.inference import infer_marking
+from graspkit.importing.conversion import Conversion, FreeIds, SourceRecord, filled, read_json, slug
+
+FIGURES_FOLDER = "oatutor-figures"
+
+_MEDIA = re.compile(r"##([^\s#]+)(?:##)?")  # the closing marks are often left off
+_VARIABLE = re.compile(r"@\{([^{}]*)\}")
+# A backslash and an n break the line, unless they start a LaTeX command.
+_LINE_BREAK = re.compile(r"(?<!\\)\\n(?!(?:eq?|u|abla|otin|leq|geq)(?![a-zA-Z]))")
+_LOCALES = {"se": "sv"}  # OATutor calls Swedish by its country's code
+
+
+class _Lesson(SourceRecord):
+    id: str = ""
+    name: str = ""
+    topics: str = ""
+    learning_objectives: dict[str, float] = Field(default_factory=dict)  # each skill's threshold
+    keep_order: bool = Field(False, alias="keepMCOrder")
+
+
+class _Plan(SourceRecord):
+    course_name: str
+    language: str = "en"
+    source: Any = Field(None, alias="courseOER")  # an empty cell was exported as 0.0
+    license: Any = Field(None, alias="courseLicense")
+    lessons: list[_Lesson]
+
+
+class _Parameters(SourceRecord):
+    prior: float = Field(alias="probMastery")
+    learn: float = Field(alias="probTransit")
+    slip: float = Field(alias="probSlip")
+    guess: float = Field(alias="probGuess")
+
+
+class _Template(SourceRecord):
+    """Anything whose text may hold `@{name}`. The lists of values run in parallel."""
+
+    variabilization: dict[str, list[str]] | None = None
+
+    def first_values(self) -> dict[str, str]:
+        return {name: values[0] for name, values in (self.variabilization or {}).items() if values}
+
+
+class _Problem(_Template):
+    title: str = ""
+    body: str = ""
+    oer: str = ""
+    license: str = ""
+    lesson_id: str = ""
+    course_name: str = ""
+
+
+class _Step(_Template):
+    step_title: str = ""
+    step_body: str = ""
+    step_answer: list[str] = Field(min_length=1)
+    problem_type: str = "TextBox"
+    answer_type: str = "string"
+    choices: list[str] | None = None
+
+
+class _Hint(_Template):
+    title: str = ""
+    text: str = ""
+    choices: list[str] | None = None
+    hint_answer: list[str] | None = None
+    sub_hints: "list[_Hint] | None" = None
+
+
+_PLANS, _SKILLS = TypeAdapter(list[_Plan]), TypeAdapter(dict[str, list[str]])
+_PARAMETERS = TypeAdapter(dict[str, _Parameters])
+_PROBLEM, _STEP, _PATHWAY = TypeAdapter(_Problem), TypeAdapter(_Step), TypeAdapter(list[_Hint])
+
+
+def read_oatutor(path: Path, only: str | None, progress: Callable[[float], object]) -> Conversion:
+    """The whole library as one course, or the one course that `only` names."""
+    folder = _Folder(path, path.resolve())
+    if "content-pool" not in folder.folders:
+        raise DataError(
+            f"{path} has no content-pool folder of its own, so it is not OATutor content. "
+            "Name the folder that holds coursePlans.json, or a CASE or spreadsheet file."
+        )
+    plans = read_json(folder.file("coursePlans.json"), _PLANS)
+    if only is not None:
+        plans = [_plan_named(only, plans)]
+    library = _Library(folder, plans, is_one_course=only is not None)
+    pool = folder.folder("content-pool")
+    for name in pool.outside:
+        library.conversion.note("Links out of the source folder, not followed", name)
+    for done, name in enumerate(sorted(pool.folders, key=_naturally)):
+        progress(done / len(pool.folders))
+        library.add_problem(name, pool)
+    return library.finish()
+
+
+class _Folder:
+    """What a folder holds. Files are found only through this, so none outside the root is read."""
+
+    def __init__(self, path: Path, root: Path) -> None:
+        self.path, self._root = path, root
+        self.files: set[str] = set()
+        self.folders: set[str] = set()
+        self.outside: list[str] = []
+        try:
+            for entry in sorted(os.scandir(path), key=lambda entry: entry.name):
+                if entry.is_symlink() and not Path(os.path.realpath(entry)).is_relative_to(root):
+                    self.outside.append(entry.name)
+                elif entry.is_file():
+                    self.files.add(entry.name)
+                elif entry.is_dir() and not entry.name.startswith("."):
+                    self.folders.add(entry.name)
+        except OSError as error:
+            raise DataError(f"Cannot read {path}: {error.strerror}.") from error
+
+    def file(self, name: str) -> Path:
+        return self._among(self.files, name)
+
+    def folder(self, name: str) -> "_Folder":
+        return _Folder(self._among(self.folders, name), self._root)
+
+    def _among(self, names: set[str], name: str) -> Path:
+        if name not in names:
+            fault = "leads out of the source folder" if name in self.outside else "is missing"
+            raise DataError(f"{self.path / name} {fault}.")
+        return self.path / name
+
+
+class _Library:
+    """Gathers problems, and then lays them out by the lessons that teach their skills."""
+
+    def __init__(self, folder: _Folder, plans: list[_Plan], *, is_one_course: bool) -> None:
+        self.conversion = Conversion()
+        self._note = self.conversion.note
+        self._folder, self._plans = folder, plans
+        self._course = plans[0] if is_one_course else None
+        self._skills = read_json(folder.file("skillModel.json"), _SKILLS)
+        self._lessons = [lesson for plan in plans for lesson in plan.lessons]
+        self._unshuffled = {lesson.id for lesson in self._lessons if lesson.keep_order}
+        self._problems: list[dict[str, Any]] = []
+
+    def add_problem(self, name: str, pool: _Folder) -> None:
+        try:
+            folder = pool.folder(name)
+            problem = read_json(folder.file(f"{name}.json"), _PROBLEM)
+            if self._course and problem.course_name != self._course.course_name:
+                return
+            reader = _ProblemReader(name, problem, folder, self.conversion)
+            converted = reader.read(self._skills, shuffle=problem.lesson_id not in self._unshuffled)
+        except DataError as error:
+            self._note("Problems that cannot be read, left out", f"{name} ({error})")
+        else:
+            self._problems.append(converted)
+
+    def finish(self) -> Conversion:
+        practised = dict.fromkeys(
+            skill for problem in self._problems for skill in _skills_of(problem)
+        )
+        thresholds: dict[str, float] = {}
+        for lesson in self._lessons:
+            for skill, threshold in lesson.learning_objectives.items():
+                if thresholds.setdefault(skill, threshold) != threshold:
+                    self._note("Skills whose lessons differ in threshold, given the first", skill)
+        taught = [skill for skill in thresholds if skill in practised]
+        place = {skill: n for n, skill in enumerate(dict.fromkeys([*taught, *practised]))}
+        self._problems.sort(key=lambda problem: max(map(place.__getitem__, _skills_of(problem))))
+        settings = {"bkt": self._bkt(place), "mastery": self._mastery(taught, thresholds)}
+        policy = {key: _commonest(by_skill.values()) for key, by_skill in settings.items()}
+        concepts = [
+            {"id": skill, "name": _concept_name(skill)}
+            | {
+                key: own[skill]
+                for key, own in settings.items()
+                if own.get(skill) not in (None, policy[key])
+            }
+            for skill in place
+        ]
+        self.conversion.file = filled(
+            {
+                "course": self._header(),
+                "policy": filled(policy),
+                "goals": list(self._goals(place)),
+                "concepts": concepts,
+                "problems": self._problems,
+            }
+        )
+        return self.conversion
+
+    def _header(self) -> dict[str, Any]:
+        credit = {"sourceDocument": "OATutor content, by the OATutor project (oatutor.io)"}
+        if not (plan := self._course):
+            for other in self._plans:
+                if other.language != "en":
+                    what = "Courses whose language is kept only if they are imported alone"
+                    self._note(what, other.course_name)
+            return {"id": "oatutor", "name": "OATutor"} | credit
+        locale = None if plan.language == "en" else _LOCALES.get(plan.language, plan.language)
+        header = {"id": slug(plan.course_name), "name": plan.course_name, "locale": locale}
+        return filled(header | credit | _credit(plan.source, plan.license))
+
+    def _goals(self, concepts: Mapping[str, int]) -> Iterator[dict[str, Any]]:
+        """Ids come from names, as OATutor's own are random and repeat between courses."""
+        ids = FreeIds(concepts)
+        for plan in self._plans:
+            names = Counter(lesson.name for lesson in plan.lessons)
+            for lesson in plan.lessons:
+                title = " ".join(f"{lesson.name} {lesson.topics}".split())
+                name = slug(lesson.name if names[lesson.name] == 1 else title)
+                if not self._course:
+                    name, title = f"{slug(plan.course_name)}/{name}", f"{plan.course_name}, {title}"
+                for skill in lesson.learning_objectives:
+                    if skill not in concepts:
+                        self._note("Skills with no problem, left out", f"{quoted(skill)} in {name}")
+                if skills := [skill for skill in lesson.learning_objectives if skill in concepts]:
+                    goal = {"id": ids.take(name), "name": title, "concepts": skills}
+                    yield filled(goal | {"x-lessonId": lesson.id})
+                else:
+                    self._note("Lessons with no problem, left out", title)
+
+    def _bkt(self, skills: Iterable[str]) -> dict[str, dict[str, float]]:
+        given = {}
+        if "bkt-params" in {*self._folder.folders, *self._folder.outside}:
+            folder = self._folder.folder("bkt-params")
+            # Older content numbers its files, and the first is then the default.
+            for name in sorted(
+                {*folder.files, *folder.outside}, key=lambda n: ("default" not in n, n)
+            ):
+                if given or not name.endswith(".json"):
+                    self._note("Parameter files other than the default, left out", name)
+                else:
+                    given = read_json(folder.file(name), _PARAMETERS)
+        usable = {}
+        for skill in skills:
+            if (own := given.get(skill)) and _can_teach(own):
+                usable[skill] = {"pL0": own.prior, "pT": own.learn, "pS": own.slip, "pG": own.guess}
+            else:
+                self._note("Skills with no usable parameters, given the course's", skill)
+        return usable
+
+    def _mastery(
+        self, skills: Iterable[str], thresholds: Mapping[str, float]
+    ) -> dict[str, dict[str, float]]:
+        usable = {}
+        for skill in skills:
+            if 0 < thresholds[skill] < 1:
+                usable[skill] = {"threshold": thresholds[skill]}
+            else:
+                self._note("Skills with no usable threshold, given the course's", skill)
+        return usable
+
+
+class _ProblemReader:
+    """Converts one problem's folder."""
+
+    def __init__(
+        self, name: str, problem: _Problem, folder: _Folder, conversion: Conversion
+    ) -> None:
+        self._name, self._problem, self._folder = name, problem, folder
+        self._conversion, self._note = conversion, conversion.note
+
+    def read(self, skills: Mapping[str, list[str]], *, shuffle: bool) -> dict[str, Any]:
+        problem, folder = self._problem, self._folder.folder("steps")
+        steps = []
+        for name in sorted({*folder.folders, *folder.outside}, key=_naturally):
+            listed = skills.get(name, [])
+            concepts = list(dict.fromkeys(skill for skill in listed if skill.strip()))
+            if not all(map(str.strip, listed)):
+                self._note("Steps with a blank skill, which is left out", name)
+            if concepts:
+                steps.append(
+                    {"concepts": concepts} | self._step(name, folder.folder(name), shuffle)
+                )
+            else:
+                self._note("Steps with no skill, left out", name)
+        if not steps:
+            raise DataError("It has no step with a skill.")
+        if not problem.license.strip():
+            self._note("Problems that name no licence", self._name)
+        question = self._question(problem.title, problem.body, problem.first_values())
+        return {"id": self._name, **question, "steps": steps} | _credit(
+            problem.oer, problem.license
+        )
+
+    def _step(self, name: str, folder: _Folder, shuffle: bool) -> dict[str, Any]:
+        step = read_json(folder.file(f"{name}.json"), _STEP)
+        if values := self._problem.first_values() | step.first_values():
+            self._note("Problems with variables, kept with their first values only", self._name)
+        question = self._question(step.step_title, step.step_body, values)
+        if step.problem_type == "MultipleChoice":
+            marking = self._choice(name, step, values, shuffle)
+        else:
+            marking = self._typed(name, step, values)
+        return question | marking | filled({"hints": self._hints(name, folder, values)})
+
+    def _choice(
+        self, name: str, step: _Step, values: Mapping[str, str], shuffle: bool
+    ) -> dict[str, Any]:
+        key, *others = (self._text(answer, values) for answer in step.step_answer)
+        options = list(dict.fromkeys(self._text(choice, values) for choice in step.choices or ()))
+        if len(options) < 2 or key not in options:
+            self._note("Choices with one option or no right one, left to be marked by hand", name)
+            return filled({"options": options if len(options) > 1 else None, "explanation": key})
+        if len(options) < len(step.choices or ()):
+            self._note("Choices that repeat an option, which is kept once", name)
+        if others:
+            self._note("Choices with several right options, given the first", name)
+        marking = {"type": "multiple_choice", "options": options, "correct": options.index(key)}
+        return marking if shuffle else marking | {"shuffle": False}
+
+    def _typed(self, name: str, step: _Step, values: Mapping[str, str]) -> dict[str, Any]:
+        key, *others = (_substituted(answer, values) for answer in step.step_answer)
+        texts = (step.step_title, step.step_body, self._problem.body)
+        asked = [_substituted(text, values) for text in texts]
+        if step.choices:
+            self._note("Typed steps that also list options, which are left out", name)
+        try:
+            marking = infer_marking(key, *asked, is_math=step.answer_type != "string")
+        except ValueError:
+            self._note("Typed steps with no usable key, left to be marked by hand", name)
+            return filled({"explanation": key.strip()})
+        accepted = [other.replace("$$", "").strip() for other in others]
+        return {**marking, **filled({"accept": list(filter(None, accepted))})}
+
+    def _hints(self, step: str, folder: _Folder, values: Mapping[str, str]) -> list[str]:
+        if "tutoring" not in {*folder.folders, *folder.outside}:
+            return []
+        try:
+            tutoring, default = folder.folder("tutoring"), f"{step}DefaultPathway.json"
+            for other in sorted(tutoring.files - {default}):
+                self._note("Hint pathways other than the default, left out", other)
+            pathway = read_json(tutoring.file(default), _PATHWAY)
+        except DataError as error:
+            self._note("Steps whose hints cannot be read, kept without", f"{step} ({error})")
+            return []
+        return list(filter(None, (self._hint(hint, values) for hint in pathway)))
+
+    def _hint(self, hint: _Hint, inherited: Mapping[str, str]) -> str:
+        """A scaffold is one hint too: its question, its own hints, and then its answer."""
+        values = {**inherited, **hint.first_values()}
+        lines = [self._text(hint.title, values), self._text(hint.text, values)]
+        lines += [f"- {self._text(choice, values)}" for choice in hint.choices or ()]
+        lines += [self._hint(inner, values) for inner in hint.sub_hints or ()]
+        lines += [f"Answer: {self._text(answer, values)}" for answer in hint.hint_answer or ()]
+        return "\n".join(filter(None, lines))
+
+    def _question(self, title: str, body: str, values: Mapping[str, str]) -> dict[str, Any]:
+        whole = _substituted(f"{title}\n{body}", values)
+        blocks = filter(None, map(self._block, _MEDIA.findall(whole)))
+        return filled({"question": _tidied(_MEDIA.sub("", whole)), "content": list(blocks)})
+
+    def _text(self, text: str, values: Mapping[str, str]) -> str:
+        """A hint or an option is plain text, so a figure in one becomes a Markdown image."""
+
+        def image(found: re.Match[str]) -> str:
+            block = self._block(found[1])
+            return f"![{block.get('alt', 'Video')}]({block['url']})" if block else ""
+
+        return _tidied(_MEDIA.sub(image, _substituted(text, values)))
+
+    def _block(self, name: str) -> dict[str, str] | None:
+        if name.startswith("https://"):
+            return {"type": "video", "url": name, "title": "Video"}
+        try:
+            figure = self._folder.folder("figures").file(name)
+        except DataError:
+            self._note("Figures that are not in the source, left out", f"{self._name}/{name}")
+            return None
+        url = f"{FIGURES_FOLDER}/{self._name}-{name}"
+        self._conversion.figures[url] = figure
+        return {"type": "image", "url": url, "alt": f"Figure {figure.stem.removeprefix('figure')}"}
+
+
+def _plan_named(name: str, plans: list[_Plan]) -> _Plan:
+    wanted = slug(name)
+    exact = [plan for plan in plans if slug(plan.course_name) == wanted]
+    found = exact or [plan for plan in plans if wanted in slug(plan.course_name)]
+    if len(found) != 1:
+        names = ", ".join(quoted(plan.course_name) for plan in found or plans)
+        fault = "More than one course has" if found else "No course has"
+        raise InputError(f"{fault} {quoted(name)} in its name. Name one of {names}.")
+    return found[0]
+
+
+def _substituted(text: str, values: Mapping[str, str]) -> str:
+    return _VARIABLE.sub(lambda found: values.get(found[1], found[0]), text) if values else text
+
+
+def _tidied(text: str) -> str:
+    """Text as OATutor shows it: with its line breaks, and `**` in mathematics as a power."""
+    parts = _LINE_BREAK.sub("\n", text).split("$$")
+    parts[1::2] = [part.replace("**", "^") for part in parts[1::2]]
+    return "\n".join(filter(None, map(str.strip, "$$".join(parts).splitlines())))
+
+
+def _naturally(name: str) -> tuple[list[str], str]:
+    """A sort key that puts slope2 before slope10."""
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)], name
+
+
+def _skills_of(problem: Mapping[str, Any]) -> list[str]:
+    return [skill for step in problem["steps"] for skill in step["concepts"]]
+
+
+def _concept_name(skill: str) -> str:
+    words = " ".join(skill.replace("_", " ").split())
+    return words[:1].upper() + words[1:]
+
+
+def _credit(source: object, license: object) -> dict[str, str]:
+    keys = {"x-source": source, "x-license": license}
+    return {key: text for key, text in keys.items() if isinstance(text, str) and text.strip()}
+
+
+def _can_teach(own: _Parameters) -> bool:
+    chances = (own.prior, own.learn, own.slip, own.guess)
+    return (
+        all(0 <= chance <= 1 for chance in chances)
+        and own.guess > 0
+        and own.prior + own.learn > 0
+        and not degeneracy(BktParameters(*chances))
+    )
+
+
+def _commonest(settings: Iterable[Mapping[str, float]]) -> dict[str, float]:
+    counts = Counter(tuple(setting.items()) for setting in settings)
+    return dict(counts.most_common(1)[0][0]) if counts else {}
