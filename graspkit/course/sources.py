@@ -7,7 +7,7 @@ import attrs
 
 from graspkit.course.document import Document, Place
 from graspkit.course.findings import quoted
-from graspkit.course.shapes import read_spec
+from graspkit.course.spec_reader import read_spec
 from graspkit.course.specs import AcademyFile, CourseEntry, CourseFile
 from graspkit.course.yaml_reader import read_file
 

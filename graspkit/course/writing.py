@@ -12,6 +12,7 @@ from graspkit.course.objects import file_data
 from graspkit.course.scalars import is_literal
 from graspkit.course.sources import entry_path
 from graspkit.course.specs.base import Spec
+from graspkit.course.yaml_reader import size_fault
 from graspkit.errors import InputError
 from graspkit.files import replacing
 
@@ -29,14 +30,32 @@ _Dumper.add_representer(str, _Dumper.represent_text)
 
 
 def dump_course(course: Course) -> str:
-    """A single course as YAML text that loads as the same course."""
+    """Write a single course as YAML text that loads as the same course.
+
+    Args:
+        course: A course from `load_course`, `parse_course` or `build_course`.
+
+    Returns:
+        The text. It holds every value that was given, and no defaults.
+
+    Raises:
+        InputError: The course is an academy, or is past the limits on a file's size.
+    """
     if _written(course).is_academy:
         raise InputError(f"The academy {course.id!r} is several files. Use save_course.")
     return _yaml(course.files[0])
 
 
 def save_course(course: Course, path: str | os.PathLike[str]) -> None:
-    """Write a course file; or a manifest, and its courses where it says they are."""
+    """Write a course file, or an academy's manifest and each course file that it lists.
+
+    Args:
+        course: A course from `load_course`, `parse_course` or `build_course`.
+        path: Where the course file or the manifest goes.
+
+    Raises:
+        InputError: A file cannot be written, or would be too large to load. None is replaced.
+    """
     top, manifest = Path(path), _written(course).manifest
     texts = {top.resolve(): _yaml(manifest or course.files[0])}
     for entry, spec in zip(manifest.courses, course.files, strict=True) if manifest else ():
@@ -65,4 +84,9 @@ def _written(course: Course) -> Course:
 def _yaml(spec: Spec) -> str:
     data = file_data(spec)
     text: str = yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
+    if fault := size_fault(text):
+        raise InputError(
+            f"The course cannot be written, as it could not be loaded again. {fault.rstrip('.')}. "
+            "Split it into an academy of smaller files."
+        )
     return text

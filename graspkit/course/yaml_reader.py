@@ -1,7 +1,7 @@
-"""YAML text into a `Document`, within limits on size, nesting and aliases.
+"""Reads YAML text into a `Document`, within limits on size, nesting and aliases.
 
-It reads the parser's events, as PyYAML's own loaders recurse, keep the last of two equal keys,
-and turn `no` into False.
+It reads the parser's events, because PyYAML's own loaders recurse, keep the last of two equal
+keys, and turn `no` into False.
 """
 
 import json
@@ -24,10 +24,10 @@ from yaml.events import (
 from graspkit.course.document import MAX_FAULTS, TOO_MANY_FAULTS, Document
 from graspkit.course.findings import quoted
 from graspkit.course.scalars import Unquoted, is_literal
-from graspkit.course.syntax import ODD_SPACES, explain, replace_space
 
 MAX_BYTES = 32 * 2**20
 MAX_DEPTH = 50
+MAX_KEYS = 100_000
 MAX_MARKS = 2_000_000
 MAX_ALIASED_VALUES = 500_000
 
@@ -38,7 +38,11 @@ _TAGS = {"!", *_LITERAL_TAGS, *(_CORE + name for name in ("str", "map", "seq"))}
 _MERGE = Unquoted("<<")
 # Every key and value needs one of these, so their number bounds the work before any is done.
 _MARK = re.compile(r"[\[{,:]|[-?](?!\S)")
+_TOO_LARGE = f"The file is larger than {MAX_BYTES // 2**20} MiB."
 _SPLIT = "Split the course into an academy of smaller files."
+_ODD_SPACES = "\xa0\u202f\u3000"  # no-break and wide
+# One of them where YAML needs a plain space: as indentation, or after a key or a dash.
+_ODD_SPACE = re.compile(rf"^ *(?:- ?)?(?:\w+:)?([{_ODD_SPACES}])", re.MULTILINE)
 
 
 class _Refused(Exception):
@@ -57,7 +61,7 @@ def read_file(path: Path) -> Document:
     """Read a file. If it is not YAML, the document has a finding and no data."""
     content, encoding = read_bytes(path)
     if len(content) > MAX_BYTES:
-        return _too_large(str(path))
+        return _refuse(Document(str(path)), "limit", 0, _TOO_LARGE, _SPLIT)
     try:
         return read_text(content.decode(encoding), str(path))
     except UnicodeDecodeError as error:
@@ -69,15 +73,12 @@ def read_file(path: Path) -> Document:
 
 def read_text(text: str, file: str) -> Document:
     """Read text. If it is not YAML, the document has a finding and no data."""
-    if len(text) > MAX_BYTES:
-        return _too_large(file)
+    if excess := size_fault(text):
+        return _refuse(Document(file), "limit", 0, excess, _SPLIT)
     document = Document(file, text.lstrip("\ufeff"))
     if odd := yaml.reader.Reader.NON_PRINTABLE.search(document.text):
         message = f"YAML does not allow the character U+{ord(odd[0]):04X}."
         return _refuse(document, "syntax", odd.start(), message, "Remove it.")
-    if len(text) > MAX_MARKS and any(islice(_MARK.finditer(text), MAX_MARKS, None)):
-        message = f"The file holds over {MAX_MARKS:,} of the marks that open a value: [ {{ , : - ?"
-        return _refuse(Document(file), "limit", 0, message, _SPLIT)
     try:
         _Builder(document).run()
     except _Refused as refusal:
@@ -85,15 +86,21 @@ def read_text(text: str, file: str) -> Document:
     except yaml.MarkedYAMLError as error:
         # libyaml looks ahead, and may meet its own limit on nesting before the builder meets ours.
         rule = "limit" if "nesting depth" in (error.problem or "") else "syntax"
-        _refuse(document, rule, *explain(error, document))
+        _refuse(document, rule, *_explain(error, document))
     except UnicodeDecodeError:  # libyaml passes on any bytes that a tag spells with %
         _refuse(document, "syntax", 0, "A tag (!...) is not valid text.", "Remove it.")
     return document
 
 
-def _too_large(file: str) -> Document:
-    message = f"The file is larger than {MAX_BYTES // 2**20} MiB."
-    return _refuse(Document(file), "limit", 0, message, _SPLIT)
+def size_fault(text: str) -> str | None:
+    """Why a text is too much for one course file, if it is."""
+    if len(text) > MAX_BYTES or len(text.encode(errors="replace")) > MAX_BYTES:
+        return _TOO_LARGE
+    # Counting is ten times as fast as searching, and clears most files.
+    at_most = sum(map(text.count, "[{,:-?"))
+    if at_most > MAX_MARKS and any(islice(_MARK.finditer(text), MAX_MARKS, None)):
+        return f"The file holds over {MAX_MARKS:,} of the marks that open a value: [ {{ , : - ?"
+    return None
 
 
 def _refuse(document: Document, rule: str, offset: int, message: str, mend: str) -> Document:
@@ -157,9 +164,9 @@ class _Builder:
                 elif top.key is None and type(top.value) is dict and not event.style:
                     if value == "<<":
                         value = _MERGE
-                    elif value[0] in ODD_SPACES:
+                    elif value[0] in _ODD_SPACES:
                         message = "This line is indented with a space that YAML reads as text."
-                        raise _Refused("syntax", offset, message, replace_space(value[0]))
+                        raise _Refused("syntax", offset, message, _replace_space(value[0]))
             elif kind is MappingStartEvent or kind is SequenceStartEvent:
                 self._check_tag(event)
                 stack.append(top)
@@ -207,6 +214,9 @@ class _Builder:
                     "syntax", offset, message, "Give it an alias of one, or a list of them."
                 )
             top.merged += merged
+        elif len(top.value) >= MAX_KEYS:
+            message = f"A mapping has over {MAX_KEYS:,} keys."
+            raise _Refused("limit", top.key_offset, message, "Make it a list, or split it.")
         elif key in top.value:
             self._repeat(top, key)
         else:
@@ -286,3 +296,32 @@ def _characters(value: Any) -> int:
     if isinstance(value, str):
         return len(value)
     return sum(map(_characters, [*value, *value.values()] if isinstance(value, dict) else value))
+
+
+def _explain(error: yaml.MarkedYAMLError, document: Document) -> tuple[int, str, str]:
+    """The offset of the likely cause, the message and the mend."""
+    problem, context = error.problem or "", error.context or ""
+    offset = error.problem_mark.index if error.problem_mark else 0
+    began = error.context_mark.index if error.context_mark else offset
+    mend = "Check the indentation, and put quotes around text that holds punctuation."
+    if "\t" in document.text[max(0, offset - 1) : offset + 1]:
+        mend = "Indent with spaces, not tabs."
+    elif document.text.startswith("```", offset):
+        mend = "Remove the Markdown fence."
+    elif odd := _ODD_SPACE.search(document.text, max(0, offset - 200), offset + 1):
+        offset, mend = odd.start(1), _replace_space(odd[1])
+    elif "mapping values" in problem:
+        mend = "Put quotes around text that holds ': ', or mend the indentation."
+    elif "escape" in problem or "hexdecimal" in problem:
+        mend = "Use single quotes around text that holds a backslash."
+    elif "quoted scalar" in context:
+        offset, mend = began, "Close the quote that opens here."
+    elif "simple key" in context:
+        offset, mend = began, "Follow the key with ': ', or indent the line."
+    elif "flow" in context:
+        mend = f"Check the brackets and commas from line {document.line_at(began)} on."
+    return offset, f"This is not valid YAML: {f'{problem} {context}'.strip()}.", mend
+
+
+def _replace_space(space: str) -> str:
+    return f"Replace the space U+{ord(space):04X} with a plain one."

@@ -6,19 +6,24 @@ that moves into an academy is the same course.
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from enum import StrEnum
+from typing import Any
 
 import attrs
+from pydantic.alias_generators import to_camel
 
 from graspkit.course.findings import quoted
 from graspkit.course.loading import load_course
-from graspkit.course.model import Concept, Course, Problem, Section
+from graspkit.course.model import Concept, Course, Goal, Problem, Section
+from graspkit.course.policy import PluginChoice
+from graspkit.course.specs import BktSpec
 from graspkit.errors import InputError
-from graspkit.validation.settings import exam_changes, policy_changes, steering_changes
-from graspkit.values import Value
+from graspkit.values import Value, to_json
 
 Key = tuple[str, str]
+# The settings that leave past answers as they were judged.
+_STEERING = ("selector", "fastForward", "passScore", "review.maxShare")
 
 
 class Impact(StrEnum):
@@ -31,7 +36,7 @@ class Impact(StrEnum):
 
 @attrs.frozen
 class Change(Value):
-    """One difference. `ids` are those of the concepts, problems, sections or courses concerned."""
+    """One difference. `ids` are those of the concepts, goals, problems and so on concerned."""
 
     kind: str
     impact: Impact
@@ -53,7 +58,20 @@ def diff(
     *,
     allow: Iterable[str] = (),
 ) -> Diff:
-    """Compare two versions. `allow` lists the ids whose progress you mean to give up."""
+    """Compare two versions of a course, as its learners would feel the change.
+
+    Args:
+        old: The version that learners are on, loaded or as a path.
+        new: The version to replace it.
+        allow: The ids of concepts, sections or courses whose progress you mean to give up.
+
+    Returns:
+        The changes, and whether all progress survives them.
+
+    Raises:
+        CourseError: Either version has structural faults.
+        InputError: A path cannot be read, or `allow` is no list.
+    """
     before, after = (c if isinstance(c, Course) else load_course(c) for c in (old, new))
     if isinstance(allow, str):
         raise InputError(f"`allow` takes a list of ids: write allow=[{allow!r}].")
@@ -93,6 +111,7 @@ class _Comparison:
         yield from self._encompassing()
         yield from self._exams()
         yield from self._settings()
+        yield from self._goals()
         yield from self._problems()
         if names := tuple(concept.id for concept in self.added):
             yield Change(
@@ -162,7 +181,7 @@ class _Comparison:
         successors: set[Key] = set()
         for key, section in old.items():
             if key in new:
-                for setting in exam_changes(section, new[key], self.renames):
+                for setting in _exam_changes(section, new[key], self.renames):
                     message = f"In the exam of {quoted(new[key].id)}, {setting}. Passes stand."
                     yield Change("exam-changed", Impact.AFFECTS, (new[key].id,), message)
             elif heir := self._successor(section, old):
@@ -209,7 +228,7 @@ class _Comparison:
     def _settings(self) -> Iterator[Change]:
         changed: dict[str, list[str]] = {}
         for before, after in self.pairs:
-            for setting in policy_changes(before, after):
+            for setting in _policy_changes(before, after):
                 changed.setdefault(setting, []).append(after.id)
         for setting, names in changed.items():
             message = (
@@ -217,8 +236,33 @@ class _Comparison:
                 "the new value."
             )
             yield Change("policy-changed", Impact.AFFECTS, tuple(names), message)
-        for setting in steering_changes(self.old, self.new):
-            yield Change("steering-changed", Impact.HARMLESS, (self.new.id,), f"The {setting}.")
+        for setting in _steering_changes(self.old, self.new):
+            yield Change(
+                "steering-changed", Impact.HARMLESS, (self.new.id,), f"The setting {setting}."
+            )
+
+    def _goals(self) -> Iterator[Change]:
+        """Nothing is stored under a goal's id, but apps assign work by it."""
+        old = {_key(goal): goal for goal in self.old.goals.values()}
+        new = {_key(goal): goal for goal in self.new.goals.values()}
+        for key, goal in old.items():
+            if key not in new:
+                message = f"The goal {quoted(goal.id)} is gone, so calls that name it will fail."
+                yield Change("goal-removed", Impact.AFFECTS, (goal.id,), message)
+                continue
+            had = [self.renames.get(name, name) for name in goal.concepts]
+            gained, lost = _without(new[key].concepts, had), _without(had, new[key].concepts)
+            moves = [
+                f"{verb} {_some(names, 'concept')}"
+                for verb, names in (("gains", gained), ("loses", lost))
+                if names
+            ]
+            if moves:
+                name = new[key].id
+                message = f"The goal {quoted(name)} {' and '.join(moves)}, so progress on it moves."
+                yield Change("goal-changed", Impact.AFFECTS, (name, *gained, *lost), message)
+        if names := tuple(goal.id for key, goal in new.items() if key not in old):
+            yield Change("goal-added", Impact.HARMLESS, names, f"New: {_some(names, 'goal')}.")
 
     def _problems(self) -> Iterator[Change]:
         old = {_key(problem): problem for problem in self.old.problems.values()}
@@ -241,10 +285,14 @@ class _Comparison:
             attrs.evolve(step, concepts=tuple(self.renames.get(c, c) for c in step.concepts))
             for step in before.steps
         )
-        return (before.question, steps) != (after.question, after.steps)
+        return (before.question, before.content, steps) != (
+            after.question,
+            after.content,
+            after.steps,
+        )
 
 
-def _key(item: Concept | Problem | Section) -> Key:
+def _key(item: Concept | Goal | Problem | Section) -> Key:
     return item.course, item.local_id
 
 
@@ -281,3 +329,46 @@ def _some(names: list[str] | tuple[str, ...], noun: str) -> str:
         if len(names) == 1
         else f"{len(names):,} {noun}s ({shown}{', ...' * (len(names) > 5)})"
     )
+
+
+def _policy_changes(old: Concept, new: Concept) -> list[str]:
+    """How the settings differ under which a concept's answers are judged."""
+    changes = _setting_changes("", old.policy, new.policy) if old.policy != new.policy else ()
+    return [change for change in changes if not change.startswith(_STEERING)]
+
+
+def _steering_changes(old: Course, new: Course) -> Iterator[str]:
+    """How the settings differ that only bear on what happens from now on."""
+    changes = _setting_changes("", old.policy, new.policy)
+    yield from (change for change in changes if change.startswith(_STEERING))
+    yield from _setting_changes("", old, new, ("locale", "diagnostic"))
+
+
+def _exam_changes(old: Section, new: Section, renames: Mapping[str, str]) -> Iterator[str]:
+    assert old.exam and new.exam
+    blueprint = {renames.get(name, name): least for name, least in old.exam.blueprint.items()}
+    fields = ("passing_score", "question_count", "time_limit_minutes", "blueprint")
+    return _setting_changes("", attrs.evolve(old.exam, blueprint=blueprint), new.exam, fields)
+
+
+def _setting_changes(
+    prefix: str, old: Any, new: Any, fields: tuple[str, ...] = ()
+) -> Iterator[str]:
+    for field in fields or attrs.fields_dict(type(old)):
+        before, after = getattr(old, field), getattr(new, field)
+        if before == after:
+            continue
+        bkt = BktSpec.model_fields.get(field)
+        name = f"{prefix}{bkt.alias if bkt else to_camel(field)}"
+        if field == "names_model":  # a course file has no such key
+            yield f"{prefix}model is {'now' if after else 'no longer'} named"
+        elif attrs.has(type(before)) and not isinstance(before, PluginChoice):
+            yield from _setting_changes(f"{name}.", before, after)
+        else:
+            yield f"{name} goes from {_shown(before)} to {_shown(after)}"
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, PluginChoice):
+        return repr(value.name) + (f" with {to_json(value.options)}" if value.options else "")
+    return "unset" if value is None else to_json(value)

@@ -7,8 +7,8 @@ from pathlib import Path
 from graspkit.course.document import Document, Place
 from graspkit.course.findings import Finding, quoted
 from graspkit.course.loading import open_document
-from graspkit.course.shapes import read_spec
 from graspkit.course.sources import Sources
+from graspkit.course.spec_reader import read_spec
 from graspkit.course.specs.base import FileSpec, LintedSpec
 from graspkit.validation.discovery import folders_above
 from graspkit.validation.rules import RULES
@@ -77,6 +77,7 @@ def misused_settings(sources: Sources) -> Iterator[Finding]:
 _HOLDERS = {
     "courses": "courses",
     "sections": "sections",
+    "goals": "goals",
     "concepts": "concepts",
     "knowledge_points": "knowledgePoints",
     "problems": "problems",

@@ -1,6 +1,7 @@
 """What validation found, and the forms in which CI services take it."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -8,7 +9,7 @@ from urllib.parse import quote
 import attrs
 
 from graspkit.course.findings import Finding, Severity
-from graspkit.validation.rules import RULES
+from graspkit.validation.rules import RULES, Rule
 from graspkit.values import Value
 
 _IN_MESSAGE = {"%": "%25", "\r": "%0D", "\n": "%0A"}
@@ -51,6 +52,8 @@ class Report(Value):
             {
                 "id": rule.id,
                 "shortDescription": {"text": rule.summary},
+                "fullDescription": {"text": rule.summary},
+                "help": {"text": _help(rule)},
                 "defaultConfiguration": {"level": rule.severity},
             }
             for rule in RULES.values()
@@ -71,12 +74,25 @@ def _annotation(found: Finding) -> str:
     return f"::{found.severity} {place}::{found.message.translate(_GITHUB_MESSAGE)}"
 
 
+def _help(rule: Rule) -> str:
+    setting = f"To allow it, set '{rule.id}: off' under 'lint' in the course or in .graspkit.yaml."
+    level = "It is always an error." if rule.fixed else setting
+    return f"{rule.summary} Each finding says how to mend it. {level}"
+
+
 def _result(found: Finding) -> dict[str, Any]:
     path = Path(found.file)
     uri = path.as_uri() if path.is_absolute() else quote(path.as_posix(), errors="surrogateescape")
     location: dict[str, Any] = {"artifactLocation": {"uri": uri}}
     if found.line:
-        location["region"] = {"startLine": found.line, "startColumn": found.column}
+        # A finding knows where its value starts, so the region is the first word of that value.
+        word = re.match(r"[^\s,:\]}]*", found.excerpt[found.caret :])
+        location["region"] = {
+            "startLine": found.line,
+            "startColumn": found.column,
+            "endLine": found.line,
+            "endColumn": found.column + max(1, word.end() if word else 0),
+        }
     # In a SARIF message, braces make a placeholder and [text](target) makes a link.
     text = found.message.replace("{", "{{").replace("}", "}}").replace("](", "] (")
     return {

@@ -49,7 +49,7 @@ _WARNINGS = {
     "duplicate-question": "A question is asked twice.",
     "duplicate-option": "A choice has the same option twice.",
     "overlapping-concepts": "Two concepts ask nearly the same things.",
-    "few-problems": "A knowledge point has fewer than three problems.",
+    "few-problems": "A knowledge point has fewer than three problems, or a concept only one.",
     "flat-difficulty": "A concept's problems all have one difficulty.",
     "long-instruction": "A lesson is a wall of text.",
     "few-worked-examples": "Fewer than half of the taught concepts have a worked example.",

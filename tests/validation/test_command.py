@@ -164,10 +164,11 @@ def test_users_text_stays_text_in_every_format(project, command):
     [run] = json.loads(command("validate", ".", "--format", "sarif")[1])["runs"]
     [result] = run["results"]
     assert "{{0}}[x] (1)" in result["message"]["text"]
-    assert result["ruleId"] in {rule["id"] for rule in run["tool"]["driver"]["rules"]}
+    [rule] = [rule for rule in run["tool"]["driver"]["rules"] if rule["id"] == result["ruleId"]]
+    assert all(rule[key]["text"] for key in ("shortDescription", "fullDescription", "help"))
     assert result["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "a%2Cb%3A%25%0A%3A%3Ax.yaml"},
-        "region": {"startLine": 3, "startColumn": 30},
+        "region": {"startLine": 3, "startColumn": 30, "endLine": 3, "endColumn": 34},
     }
 
 

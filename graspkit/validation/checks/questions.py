@@ -58,6 +58,25 @@ def few_problems(subject: Subject) -> Iterator[Fault]:
                 "so a learner soon meets the same one again.",
                 f"Give it at least {_ENOUGH_PROBLEMS}.",
             )
+    if subject.lost("problems", "steps", "concepts") or subject.has_fault(
+        "dangling-reference", "duplicate-id"
+    ):
+        return
+    for name, problems in subject.problems_of.items():
+        place = subject.layout.concepts[name]
+        # A concept with knowledge points has had its finding above.
+        if (
+            len(problems) == 1
+            and not subject.course.concepts[name].knowledge_points
+            and place.is_intact
+        ):
+            yield Fault(
+                "few-problems",
+                place,
+                f"The concept {quoted(name)} has only 1 problem, so it can be mastered by "
+                "remembering one answer.",
+                f"Give it at least {_ENOUGH_PROBLEMS}.",
+            )
 
 
 def flat_difficulty(subject: Subject) -> Iterator[Fault]:
@@ -93,17 +112,23 @@ def _marks(problem: Problem, steps: list[Question]) -> list[object]:
     texts = [text or "" for text in (problem.question, *(step.question for step in problem.steps))]
     if not any(texts):
         return []
-    # Steps with no text differ by their concepts, and a vendor's keys may hold a figure.
+    # Steps with no text differ by their concepts, and one question may be about two figures.
     rest = (
         tuple(tuple(sorted(step.options)) for step in problem.steps),
         tuple(step.concepts for step in problem.steps) if len(steps) > 1 else (),
-        tuple(repr(extra) for extra in (problem.extra, *(s.extra for s in problem.steps)) if extra),
+        _figures(problem),
     )
     answers = tuple(
         step.options[key.index] if isinstance(key, ChoiceKey) else key or step.correct
         for _, step, _, key, _ in steps
     )
     return [(tuple(texts), rest), (tuple(map(loosely, texts)), rest, answers)]
+
+
+def _figures(problem: Problem) -> tuple[str, ...]:
+    """What a problem shows beside its text. A knowledge point's step repeats its problem's."""
+    blocks = (block for part in (problem, *problem.steps) for block in part.content)
+    return tuple(dict.fromkeys(block.get("url") or block["body"] for block in blocks))
 
 
 def _overlaps(subject: Subject, repeating: set[str]) -> Iterator[Fault]:
