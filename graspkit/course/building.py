@@ -24,17 +24,25 @@ from graspkit.course.references import Names
 from graspkit.course.scalars import frozen
 from graspkit.course.sections import build_section, exam_pools
 from graspkit.course.sources import CourseSource, Sources, claim, first_uses
-from graspkit.course.specs import ConceptSpec, KnowledgePointSpec, MultiStepProblemSpec, ProblemSpec
-from graspkit.course.specs.base import NOTHING, Spec
-from graspkit.course.specs.content import QuestionSpec
+from graspkit.course.specs import (
+    NOTHING,
+    ConceptSpec,
+    KnowledgePointSpec,
+    MultiStepProblemSpec,
+    ProblemSpec,
+    QuestionSpec,
+    Spec,
+)
 
 _DEFAULT_DIFFICULTY = 3
 # What a step holds just as it is written. A problem's own are defaults for its last step.
-_ANSWER_FIELDS = tuple(
-    name
-    for name in attrs.fields_dict(Step)
-    if name not in ("concepts", "question", "content", "hints", "extra")
-)
+_ANSWER_FIELDS = set(attrs.fields_dict(Step)) - {
+    "concepts",
+    "question",
+    "content",
+    "hints",
+    "extra",
+}
 _FEED_EXAMS = {"concepts", "id", "knowledgePoints", "problems", "section", "sections", "steps"}
 
 
@@ -219,9 +227,9 @@ class _Builder:
             steps.append(
                 attrs.evolve(built, hints=spec.hints) if spec.hints and not step.hints else built
             )
-        inherited: dict[str, Any] = {
-            key: _answer_field(spec, key)
-            for key in spec.model_fields_set.intersection(_ANSWER_FIELDS)
+        inherited = {
+            key: value
+            for key, value in _answer_fields(spec).items()
             if getattr(steps[-1], key) in (None, ())
         }
         if inherited:
@@ -332,13 +340,16 @@ def _step(spec: QuestionSpec, concepts: tuple[str, ...]) -> Step:
         content=_blocks(spec.content),
         hints=spec.hints,
         extra=spec.vendor_keys(),
-        **{name: _answer_field(spec, name) for name in _ANSWER_FIELDS},
+        **_answer_fields(spec),
     )
 
 
-def _answer_field(spec: QuestionSpec, name: str) -> Any:
-    value = getattr(spec, name)
-    return plugin_choice(value) if name == "grader" and value else value
+def _answer_fields(spec: QuestionSpec) -> dict[str, Any]:
+    """Those that the author gave, as a `Step` holds them."""
+    fields = {name: getattr(spec, name) for name in spec.model_fields_set & _ANSWER_FIELDS}
+    if spec.grader:
+        fields["grader"] = plugin_choice(spec.grader)
+    return fields
 
 
 def _blocks(specs: Iterable[Spec]) -> tuple[Mapping[str, Any], ...]:

@@ -51,6 +51,11 @@ class Document:
             yield value, key
             value = value[key]
 
+    @property
+    def is_past_fault_limit(self) -> bool:
+        """Whether further faults go unreported, so that looking for them is wasted."""
+        return len(self.findings) > MAX_FAULTS
+
     def mark_damaged(self, *containers: object) -> None:
         self._damaged.update(map(id, containers))
 

@@ -7,8 +7,7 @@ import attrs
 from graspkit.course.document import Place
 from graspkit.course.policy import BktParameters, DiagnosticPolicy, PluginChoice, Policy
 from graspkit.course.scalars import frozen
-from graspkit.course.specs import ConceptSpec, DiagnosticSpec, PluginSpec, PolicySpec
-from graspkit.course.specs.base import Spec
+from graspkit.course.specs import ConceptSpec, DiagnosticSpec, PluginSpec, PolicySpec, Spec
 
 T = TypeVar("T")
 

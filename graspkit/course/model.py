@@ -5,7 +5,6 @@ A prerequisite edge points from the prerequisite to its dependent.
 """
 
 from collections.abc import Mapping
-from enum import StrEnum
 from functools import cached_property
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import attrs
 
 from graspkit.course.policy import DiagnosticPolicy, PluginChoice, Policy
+from graspkit.course.problem_types import ProblemType as ProblemType
 from graspkit.values import NOT_IN_JSON, Value
 
 if TYPE_CHECKING:
@@ -21,17 +21,6 @@ if TYPE_CHECKING:
     from graspkit.course.specs import AcademyFile, CourseFile
 
 _EMPTY: Mapping[str, Any] = MappingProxyType({})
-
-
-class ProblemType(StrEnum):
-    MULTIPLE_CHOICE = "multiple_choice"
-    SCENARIO = "scenario"
-    TRUE_FALSE = "true_false"
-    FILL_BLANK = "fill_blank"
-    ORDERING = "ordering"
-    MATCHING = "matching"
-    NUMBER = "number"
-    EXPRESSION = "expression"
 
 
 @attrs.frozen

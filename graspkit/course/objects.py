@@ -7,8 +7,7 @@ from typing import Any
 
 from graspkit.course.document import Document, Place
 from graspkit.course.findings import quoted
-from graspkit.course.specs import PluginSpec
-from graspkit.course.specs.base import Spec
+from graspkit.course.specs import PluginSpec, Spec
 from graspkit.course.yaml_reader import MAX_DEPTH
 from graspkit.errors import InputError
 

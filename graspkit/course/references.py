@@ -66,6 +66,8 @@ class Names:
         for index, reference in enumerate(references):
             if name := local.get(reference) or self.resolve(source, reference, place.at(index)):
                 found.setdefault(name, index)
+            elif place.document.is_past_fault_limit:
+                break
         return found
 
     def _mend(self, source: CourseSource, reference: str, is_foreign: bool, place: Place) -> str:

@@ -2,11 +2,24 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from types import MappingProxyType
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, Strict, WithJsonSchema
+import attrs
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    JsonValue,
+    Strict,
+    ValidationError,
+    ValidationInfo,
+    WithJsonSchema,
+    WrapValidator,
+)
+
+T = TypeVar("T")
 
 _WORDS: dict[str, bool | None] = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
@@ -96,6 +109,35 @@ def _language_tag(value: str) -> str:
         raise ValueError("is no language tag", "Write one such as de, pt-BR or fr_CH.")
     return value
 
+
+@attrs.define
+class FaultCount:
+    """The context of a validation: how many faults it has met, and how many it may."""
+
+    limit: int
+    so_far: int = 0
+
+
+class TooManyFaults(Exception):
+    """Ends a validation that has met more faults than its `FaultCount` allows."""
+
+
+def _counting_faults(item: object, validate: Callable[[object], T], info: ValidationInfo) -> T:
+    """Left alone, pydantic describes every fault, at over a hundred times the file's size."""
+    count: FaultCount | None = info.context
+    if count is None:
+        return validate(item)
+    before = count.so_far
+    try:
+        return validate(item)
+    except ValidationError as error:
+        count.so_far = before + error.error_count()  # which includes those of inner lists
+        if count.so_far > count.limit:
+            raise TooManyFaults from None
+        raise
+
+
+ListOf = tuple[Annotated[T, WrapValidator(_counting_faults)], ...]
 
 # An editor reads `id: 7` as a number and `- null` as a null, where the loader keeps the text.
 _ANY_SCALAR = ["string", "number", "boolean", "null"]

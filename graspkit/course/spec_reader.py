@@ -14,8 +14,8 @@ from pydantic_core import ErrorDetails
 
 from graspkit.course.document import MAX_FAULTS, TOO_MANY_FAULTS, Document, Place
 from graspkit.course.findings import KeyPath, quoted
-from graspkit.course.scalars import Unquoted, typed
-from graspkit.course.specs.base import FORMAT_VERSION, UNKNOWN_KEY, Spec
+from graspkit.course.scalars import FaultCount, TooManyFaults, Unquoted, typed
+from graspkit.course.specs import FORMAT_VERSION, UNKNOWN_KEY, Spec
 
 S = TypeVar("S", bound=Spec)
 
@@ -49,11 +49,13 @@ def read_spec(document: Document, model: type[S]) -> S | None:
     reporting = True
     while True:
         try:
-            return model.model_validate(document.data, by_name=False)
+            return model.model_validate(
+                document.data, by_name=False, context=FaultCount(MAX_FAULTS)
+            )
+        except TooManyFaults:
+            Place(document).report("limit", *TOO_MANY_FAULTS)
+            return None
         except ValidationError as failure:
-            if failure.error_count() > MAX_FAULTS:
-                Place(document).report("limit", *TOO_MANY_FAULTS)
-                return None
             errors = failure.errors(include_url=False)
         # Keys come first: a misspelt one is read as meant, and is then not missing too.
         if unknown := [error for error in errors if error["type"] in UNKNOWN_KEY]:

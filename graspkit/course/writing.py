@@ -11,7 +11,7 @@ from graspkit.course.model import Course
 from graspkit.course.objects import file_data
 from graspkit.course.scalars import is_literal
 from graspkit.course.sources import entry_path
-from graspkit.course.specs.base import Spec
+from graspkit.course.specs import Spec
 from graspkit.course.yaml_reader import size_fault
 from graspkit.errors import InputError
 from graspkit.files import replacing

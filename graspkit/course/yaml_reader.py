@@ -6,6 +6,7 @@ keys, and turn `no` into False.
 
 import json
 import re
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -151,6 +152,8 @@ class _Builder:
         parser = _Parser(self.document.text)
         root = top = _Open([], 0, None, 0)
         stack = self.stack
+        # Keys and small numbers repeat throughout a file, and are then read and kept only once.
+        unquoted = lru_cache(1024)(lambda text: Unquoted(text) if is_literal(text) else text)
         event: Any
         for event in iter(parser.get_event, None):
             kind = type(event)
@@ -159,14 +162,14 @@ class _Builder:
                 value = event.value
                 if event.tag or event.anchor:
                     value = self._decorated_scalar(event)
-                elif not event.style and is_literal(value):
-                    value = Unquoted(value)
-                elif top.key is None and type(top.value) is dict and not event.style:
-                    if value == "<<":
-                        value = _MERGE
-                    elif value[0] in _ODD_SPACES:
-                        message = "This line is indented with a space that YAML reads as text."
-                        raise _Refused("syntax", offset, message, _replace_space(value[0]))
+                elif not event.style:
+                    value = unquoted(value)
+                    if top.key is None and type(top.value) is dict:
+                        if value == "<<":
+                            value = _MERGE
+                        elif value and value[0] in _ODD_SPACES:
+                            message = "This line is indented with a space that YAML reads as text."
+                            raise _Refused("syntax", offset, message, _replace_space(value[0]))
             elif kind is MappingStartEvent or kind is SequenceStartEvent:
                 self._check_tag(event)
                 stack.append(top)

@@ -233,7 +233,7 @@ class _Library:
                     self._note("Lessons with no problem, left out", title)
 
     def _bkt(self, skills: Iterable[str]) -> dict[str, dict[str, float]]:
-        given = {}
+        given: dict[str, _Parameters] = {}
         if "bkt-params" in {*self._folder.folders, *self._folder.outside}:
             folder = self._folder.folder("bkt-params")
             # Older content numbers its files, and the first is then the default.

@@ -246,6 +246,8 @@ class _Comparison:
         old = {_key(goal): goal for goal in self.old.goals.values()}
         new = {_key(goal): goal for goal in self.new.goals.values()}
         for key, goal in old.items():
+            if goal.course not in self.new.courses:
+                continue
             if key not in new:
                 message = f"The goal {quoted(goal.id)} is gone, so calls that name it will fail."
                 yield Change("goal-removed", Impact.AFFECTS, (goal.id,), message)

@@ -9,7 +9,7 @@ from graspkit.course.findings import Finding, quoted
 from graspkit.course.loading import open_document
 from graspkit.course.sources import Sources
 from graspkit.course.spec_reader import read_spec
-from graspkit.course.specs.base import FileSpec, LintedSpec
+from graspkit.course.specs import FileSpec, LintedSpec
 from graspkit.validation.discovery import folders_above
 from graspkit.validation.rules import RULES
 

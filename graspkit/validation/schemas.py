@@ -5,8 +5,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from graspkit.course.specs import AcademyFile, CourseFile
-from graspkit.course.specs.base import FORMAT_VERSION
+from graspkit.course.specs import FORMAT_VERSION, AcademyFile, CourseFile
 from graspkit.errors import InputError
 from graspkit.files import replacing
 

@@ -129,6 +129,7 @@ ACADEMY = {
     "academy.yaml": """\
 academy: {id: school, name: School}
 policy: {mastery: {threshold: 0.9}}
+lint: {few-problems: "off"}
 parts: [{id: year-1}]
 courses:
   - {id: maths, file: courses/maths.yaml, part: year-1}

@@ -13,9 +13,10 @@ def concept(text):
 
 
 def step(text):
-    return (
-        HEAD + f"concepts: [{{id: a}}]\nproblems: [{{id: p, steps: [{{concepts: [a], {text}}}]}}]"
+    problems = (
+        f"[{{id: p, steps: [{{concepts: [a], {text}}}]}}, {{id: q, steps: [{{concepts: [a]}}]}}]"
     )
+    return HEAD + f"concepts: [{{id: a}}]\nproblems: {problems}"
 
 
 @pytest.mark.parametrize(

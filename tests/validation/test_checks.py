@@ -164,6 +164,20 @@ def test_bunched_keys_need_both_size_and_significance(keys, is_bunched):
     assert len(found("bunched-keys", concepts=[concept])) == is_bunched
 
 
+def test_a_concept_with_one_problem_is_warned_of_once_wherever_the_problem_is():
+    def practising(name, *concepts):
+        return {"id": name, "steps": [{"concepts": concepts}, {"concepts": concepts}]}
+
+    concepts = [{"id": "alone"}, {"id": "twice"}, {"id": "unused"}, asking({})]
+    problems = [practising("one", "alone", "twice"), practising("two", "twice")]
+    findings = found("few-problems", concepts=concepts, problems=problems)
+    assert sorted(each.path[:2] for each in findings) == [("concepts", 0), ("concepts", 3)]
+
+
+def showing(url):
+    return {"question": "Name it", "content": [{"type": "image", "url": url, "alt": "A part"}]}
+
+
 @pytest.mark.parametrize(
     ("first", "second", "are_one"),
     [
@@ -183,7 +197,9 @@ def test_bunched_keys_need_both_size_and_significance(keys, is_bunched):
             {"question": "Which?", "options": [2, 1]},
             True,
         ),
-        ({"question": "Name it", "x-image": "a"}, {"question": "Name it", "x-image": "b"}, False),
+        ({"question": "Name it", "x-image": "a"}, {"question": "Name it", "x-image": "b"}, True),
+        (showing("a.png"), showing("a.png"), True),
+        (showing("a.png"), showing("b.png"), False),
         ({}, {}, False),
     ],
 )

@@ -168,7 +168,7 @@ def test_users_text_stays_text_in_every_format(project, command):
     assert all(rule[key]["text"] for key in ("shortDescription", "fullDescription", "help"))
     assert result["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "a%2Cb%3A%25%0A%3A%3Ax.yaml"},
-        "region": {"startLine": 3, "startColumn": 30, "endLine": 3, "endColumn": 34},
+        "region": {"startLine": 3, "startColumn": 30, "endLine": 3, "endColumn": 36},
     }
 
 

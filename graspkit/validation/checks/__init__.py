@@ -6,18 +6,18 @@ finding, a check keeps quiet wherever what it sees may be no more than such a ga
 
 from collections.abc import Iterator
 
-from graspkit.validation.checks import gating, keys, lessons, links, mastery, plugins, questions
+from graspkit.validation.checks import content, graph, keys, mastery, plugins
 from graspkit.validation.checks.subject import Fault, Subject
 
 _CHECKS = (
     plugins.unusable_plugins,
     plugins.ignored_settings,
-    gating.locks,
-    links.redundant_prerequisites,
-    links.repeated_prerequisites,
-    links.orphans,
-    links.encompassing_cycles,
-    links.empty_courses,
+    graph.locks,
+    graph.redundant_prerequisites,
+    graph.repeated_prerequisites,
+    graph.orphans,
+    graph.encompassing_cycles,
+    graph.empty_courses,
     mastery.unmasterable,
     mastery.guessable,
     keys.misfit_keys,
@@ -25,12 +25,12 @@ _CHECKS = (
     keys.idle_marking_keys,
     keys.duplicate_options,
     keys.bunched_keys,
-    questions.repeats,
-    questions.few_problems,
-    questions.flat_difficulty,
-    lessons.missing_lessons,
-    lessons.long_instructions,
-    lessons.few_worked_examples,
+    content.repeats,
+    content.few_problems,
+    content.flat_difficulty,
+    content.missing_lessons,
+    content.long_instructions,
+    content.few_worked_examples,
 )
 
 

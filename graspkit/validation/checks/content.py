@@ -1,21 +1,31 @@
-"""Whether there are enough problems, and whether they differ."""
+"""Checks of what learners are shown: enough problems that differ, and readable lessons."""
 
+import os
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from itertools import combinations, groupby
 
 from graspkit.course.answers import ChoiceKey
 from graspkit.course.findings import quoted
+from graspkit.course.lessons import lesson_file
 from graspkit.course.model import Problem
 from graspkit.validation.checks.subject import Fault, Question, Subject
-from graspkit.validation.checks.words import loosely, vocabulary
 
 _ENOUGH_PROBLEMS = 3
-# Two concepts overlap if they share this much of their joint vocabulary, and this many words
+# Two concepts overlap if they share this much of their joint _vocabulary, and this many words
 # that hardly any other concept uses.
 _SHARED_VOCABULARY = 0.8
 _SHARED_RARE_WORDS = 15
 _RARE = 3
+_LONGEST_INSTRUCTION = 100
+# Thai and Lao, Tibetan, Myanmar, Khmer: about five characters to a word.
+_LETTERS = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff"
+# Kana and Han: about two.
+_SIGNS = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+_UNSPACED = f"[{_LETTERS}]+|[{_SIGNS}]+"  # slow to compile, so left until it is needed
+_ENDINGS = " .?!,;:。？！，、；：؟।"
 
 
 def repeats(subject: Subject) -> Iterator[Fault]:
@@ -58,9 +68,9 @@ def few_problems(subject: Subject) -> Iterator[Fault]:
                 "so a learner soon meets the same one again.",
                 f"Give it at least {_ENOUGH_PROBLEMS}.",
             )
-    if subject.lost("problems", "steps", "concepts") or subject.has_fault(
-        "dangling-reference", "duplicate-id"
-    ):
+    if not all(
+        _multi_steps_are_whole(subject, course) for course in subject.files
+    ) or subject.has_fault("dangling-reference"):
         return
     for name, problems in subject.problems_of.items():
         place = subject.layout.concepts[name]
@@ -122,12 +132,12 @@ def _marks(problem: Problem, steps: list[Question]) -> list[object]:
         step.options[key.index] if isinstance(key, ChoiceKey) else key or step.correct
         for _, step, _, key, _ in steps
     )
-    return [(tuple(texts), rest), (tuple(map(loosely, texts)), rest, answers)]
+    return [(tuple(texts), rest), (tuple(map(_loosely, texts)), rest, answers)]
 
 
 def _figures(problem: Problem) -> tuple[str, ...]:
     """What a problem shows beside its text. A knowledge point's step repeats its problem's."""
-    blocks = (block for part in (problem, *problem.steps) for block in part.content)
+    blocks = [*problem.content, *(block for step in problem.steps for block in step.content)]
     return tuple(dict.fromkeys(block.get("url") or block["body"] for block in blocks))
 
 
@@ -137,7 +147,7 @@ def _overlaps(subject: Subject, repeating: set[str]) -> Iterator[Fault]:
     for name, problems in subject.problems_of.items():
         own = [problem.steps[0] for problem in problems if problem.knowledge_point is not None]
         text = " ".join(part for step in own for part in (step.question or "", *step.options))
-        if name not in repeating and len(found := vocabulary(text)) >= _SHARED_RARE_WORDS:
+        if name not in repeating and len(found := _vocabulary(text)) >= _SHARED_RARE_WORDS:
             words[name] = found
             for word in found:
                 users.setdefault(word, []).append(name)
@@ -155,3 +165,89 @@ def _overlaps(subject: Subject, repeating: set[str]) -> Iterator[Fault]:
                     "their words, so both may test one thing.",
                     "Merge the concepts, or ask about what sets them apart.",
                 )
+
+
+def missing_lessons(subject: Subject) -> Iterator[Fault]:
+    """A path counts from the course file's folder, or from its manifest's."""
+    if not subject.top.document.text:  # built from objects, so it has no folder
+        return
+    for _, point, place in subject.points():
+        folders = [os.path.dirname(top.document.file) for top in (place, subject.top)]
+        for key, text in (
+            ("instruction", point.instruction),
+            ("workedExample", point.worked_example),
+        ):
+            path = lesson_file(text)
+            if path and not any(os.path.isfile(os.path.join(f, path)) for f in folders):
+                message = f"The lesson file {quoted(path)} does not exist."
+                mend = "Add it, relative to the course file, or write the lesson here."
+                yield Fault("missing-lesson", place.at(key), message, mend)
+
+
+def long_instructions(subject: Subject) -> Iterator[Fault]:
+    for _, point, place in subject.points():
+        if point.instruction and not point.instruction_content and place.is_intact:
+            words = _word_count(point.instruction)
+            if words > _LONGEST_INSTRUCTION:
+                yield Fault(
+                    "long-instruction",
+                    place.at("instruction"),
+                    f"The lesson runs to about {words:,} words with no picture or callout.",
+                    f"Cut it to {_LONGEST_INSTRUCTION}, split it, or add 'instructionContent'.",
+                )
+
+
+def few_worked_examples(subject: Subject) -> Iterator[Fault]:
+    """Only concepts with a lesson count: a vendor may keep lessons elsewhere."""
+    if subject.lost("concepts", "knowledgePoints", "workedExample", "workedExampleContent"):
+        return
+    taught: dict[str, set[str]] = {}
+    shown: set[str] = set()
+    for concept, point, _ in subject.points():
+        if (point.worked_example or "").strip() or point.worked_example_content:
+            shown.add(concept.id)
+        elif not (point.instruction or point.instruction_content):
+            continue
+        taught.setdefault(concept.course, set()).add(concept.id)
+    for course, names in taught.items():
+        if 2 * (count := len(names & shown)) < len(names):
+            yield Fault(
+                "few-worked-examples",
+                subject.files[course].at("course"),
+                f"{count:,} of the {len(names):,} concepts with a lesson have a worked example.",
+                "Add 'workedExample' to at least half.",
+            )
+
+
+def _loosely(text: str) -> str:
+    """Text without what does not change a question: letter case, spacing and a closing mark.
+
+    Every symbol stays, so 2+2 is not 2*2, nor x² x2.
+    """
+    return " ".join(unicodedata.normalize("NFC", text.casefold()).split()).rstrip(_ENDINGS)
+
+
+def _word_count(text: str) -> int:
+    """Exact where words are spaced, and an estimate where they are not."""
+    if text.isascii():
+        return len(text.split())
+    spaced = [word for word in re.sub(_UNSPACED, " ", text).split() if word.strip(_ENDINGS)]
+    return len(spaced) + round(
+        sum(len(run) / _word_length(run) for run in re.findall(_UNSPACED, text))
+    )
+
+
+def _vocabulary(text: str) -> set[str]:
+    """The different words. Unspaced text gives every stretch of a word's usual length."""
+    text = text.casefold()
+    found: set[str] = set()
+    if not text.isascii():
+        for run in re.findall(_UNSPACED, text):
+            size = _word_length(run)
+            found.update(run[start : start + size] for start in range(max(1, len(run) - size + 1)))
+        text = re.sub(_UNSPACED, " ", text)
+    return (found | {word.strip(_ENDINGS) for word in text.split()}) - {""}
+
+
+def _word_length(run: str) -> int:
+    return 5 if re.match(f"[{_LETTERS}]", run) else 2

@@ -1,0 +1,192 @@
+"""Checks of the links between concepts: those that lock one away, and those that add nothing."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from graspkit.course.findings import quoted
+from graspkit.course.model import Course
+from graspkit.course.ordering import Needs, cycles, prerequisites_first, spell_cycle
+from graspkit.validation.checks.subject import Fault, Subject
+
+# Sets over all concepts at once would take memory that grows with the square of the course.
+_BLOCK = 8192
+
+
+def locks(subject: Subject) -> Iterator[Fault]:
+    needs, exams = _needs(subject.course)
+    order = prerequisites_first(needs) if exams else list(subject.course.order)
+    if len(order) < len(needs):
+        for cycle, _ in cycles(needs):
+            yield _deadlock(subject, cycle, exams)
+    yield from _locked_problems(subject, needs, order)
+
+
+def _needs(course: Course) -> tuple[dict[str, tuple[str, ...]], set[str]]:
+    """What must come before each concept and each exam, and which of those names are exams."""
+    needs = {name: concept.prerequisites for name, concept in course.concepts.items()}
+    exams: set[str] = set()
+    last_exam: dict[str, tuple[str, ...]] = {}  # by course: none, or one
+    for section in course.sections.values():
+        lock = last_exam.get(section.course, ())
+        for name in section.concepts:
+            needs[name] += lock
+        if section.exam:
+            exam = f"the exam of {section.id}"
+            while exam in needs:  # any text can be a concept's id
+                exam += " "
+            needs[exam] = section.concepts + lock
+            last_exam[section.course] = (exam,)
+            exams.add(exam)
+    return needs, exams
+
+
+def _deadlock(subject: Subject, cycle: list[str], exams: set[str]) -> Fault:
+    # Prerequisites alone have no cycle, and exams lock only later sections. So some prerequisite
+    # on this one leads to a concept that waits for an exam.
+    start = next(
+        index
+        for index in range(-2, len(cycle) - 2)
+        if cycle[index + 2] in exams and not exams & {cycle[index], cycle[index + 1]}
+    )
+    cycle = cycle[start:] + cycle[:start]
+    name, need = cycle[:2]
+    return Fault(
+        "unreachable",
+        subject.layout.concepts[name].at("prerequisites", subject.layout.needs[name][need]),
+        f"{quoted(name)} can never be reached: it needs {quoted(need)}, which is locked by an "
+        f"exam that waits for it. Each needs the next: {spell_cycle(cycle)}.",
+        f"Move {quoted(need)} to an earlier section, or remove this prerequisite.",
+    )
+
+
+def _locked_problems(
+    subject: Subject, needs: dict[str, tuple[str, ...]], order: list[str]
+) -> Iterator[Fault]:
+    if subject.lost("problems", "knowledgePoints", "steps") or subject.has_fault("duplicate-id"):
+        return
+    shared = {
+        name: problems
+        for name, problems in subject.problems_of.items()
+        if all(len(problem.concepts) > 1 for problem in problems)
+    }
+    for bits, ancestors in _ancestry(needs, order, shared):
+        for name, bit in bits.items():
+            behind = [
+                next((other for other in problem.concepts if ancestors.get(other, 0) & bit), None)
+                for problem in shared[name]
+            ]
+            if None not in behind:
+                yield Fault(
+                    "locked-problems",
+                    subject.layout.concepts[name],
+                    f"Every problem on {quoted(name)} also needs a concept that is locked behind "
+                    f"it, such as {quoted(behind[0])}, so it is served with no problem.",
+                    "Add a problem that needs only this concept and earlier ones.",
+                )
+
+
+def redundant_prerequisites(subject: Subject) -> Iterator[Fault]:
+    needs = subject.layout.needs
+    several = {name: needed for name, needed in needs.items() if len(needed) > 1}
+    wanted = {need for needed in several.values() for need in needed}
+    for bits, ancestors in _ancestry(needs, subject.course.order, wanted):
+        names = list(bits)
+        for name, needed in several.items():
+            unexplained = sum(bits.get(need, 0) for need in needed)
+            for through in needed:
+                while implied := unexplained & ancestors.get(through, 0):
+                    need = names[implied.bit_length() - 1]
+                    unexplained ^= bits[need]
+                    yield Fault(
+                        "redundant-prerequisite",
+                        subject.layout.concepts[name].at("prerequisites", needed[need]),
+                        f"{quoted(name)} already needs {quoted(need)} through {quoted(through)}.",
+                        "Remove it here.",
+                    )
+
+
+def repeated_prerequisites(subject: Subject) -> Iterator[Fault]:
+    """The second mention is often a copy that was meant to be changed."""
+    for source in subject.sources.courses:
+        for number, spec in enumerate(source.spec.concepts):
+            first: dict[str, int] = {}
+            for index, need in enumerate(spec.prerequisites):
+                if first.setdefault(need, index) != index:
+                    place = source.place.at("concepts", number, "prerequisites", index)
+                    message = f"{quoted(need)} is listed twice."
+                    yield Fault("redundant-prerequisite", place, message, "Remove it here.")
+                    break
+
+
+def orphans(subject: Subject) -> Iterator[Fault]:
+    """A course with no edge at all is a plain list of skills, and has no orphans."""
+    if (
+        not subject.sources.is_whole
+        or subject.has_fault("dangling-reference", "cycle", "duplicate-id")
+        or subject.lost("concepts", "id", "prerequisites", "encompassing", "problems", "steps")
+    ):
+        return
+    course, concepts = subject.course, subject.course.concepts
+    groups = [
+        (name, other)
+        for name, concept in concepts.items()
+        for other in (*concept.prerequisites, *concept.encompassing)
+        if other != name
+    ]
+    with_edges = {concepts[name].course for pair in groups for name in pair}
+    linked: set[str] = set()
+    joined: set[str] = set()
+    for group in (*groups, *(problem.concepts for problem in course.problems.values())):
+        if len(group) > 1:
+            linked.update(group)
+            if len(owners := {concepts[name].course for name in group}) > 1:
+                joined |= owners
+    for name, concept in concepts.items():
+        if name not in linked and concept.course in with_edges:
+            message = f"{quoted(name)} needs no concept, and no concept needs it."
+            mend = "Give it a prerequisite, or make it one."
+            yield Fault("orphan", subject.layout.concepts[name], message, mend)
+    for source in subject.sources.courses:
+        if joined and source.entry and source.id not in joined and source.spec.concepts:
+            message = f"The course {quoted(source.id)} is linked to no other course."
+            yield Fault("orphan", source.entry, message, "Add a 'course-id:concept-id' reference.")
+
+
+def encompassing_cycles(subject: Subject) -> Iterator[Fault]:
+    concepts = subject.course.concepts
+    if not any(concept.encompassing for concept in concepts.values()):
+        return
+    for cycle, _ in cycles({name: concept.encompassing for name, concept in concepts.items()}):
+        yield Fault(
+            "encompassing-cycle",
+            subject.layout.concepts[cycle[0]].at("encompassing"),
+            f"Each of these encompasses the next: {spell_cycle(cycle)}.",
+            "Keep only the edges from the advanced concept to the basic one.",
+        )
+
+
+def empty_courses(subject: Subject) -> Iterator[Fault]:
+    for source in subject.sources.courses:
+        if not source.spec.concepts and not source.place.document.findings:
+            message = f"The course {quoted(source.id)} has no concepts."
+            yield Fault("empty-course", source.place, message, "List them under 'concepts'.")
+
+
+def _ancestry(
+    needs: Needs, order: Sequence[str], wanted: Collection[str]
+) -> Iterator[tuple[dict[str, int], dict[str, int]]]:
+    """For each block of the wanted concepts: their bits, and by concept the bits of its ancestors.
+
+    `order` has prerequisites first. A concept with no ancestor in the block is left out.
+    """
+    positions = [position for position, name in enumerate(order) if name in wanted]
+    for start in range(0, len(positions), _BLOCK):
+        block = positions[start : start + _BLOCK]
+        bits = {order[position]: 1 << index for index, position in enumerate(block)}
+        ancestors: dict[str, int] = {}
+        for name in order[block[0] :]:
+            found = 0
+            for need in needs[name]:
+                found |= ancestors.get(need, 0) | bits.get(need, 0)
+            if found:
+                ancestors[name] = found
+        yield bits, ancestors
