@@ -100,6 +100,10 @@ def from_row(values: Sequence[Any]) -> Event:
     row["at"] = _EPOCH + _MICROSECOND * row["at_us"]
     row["arrived_at"] = _EPOCH + _MICROSECOND * row["arrived_at_us"]
     row["concepts"] = tuple(json.loads(row["concepts"]))
+    row["at_given"], row["correct"] = (
+        bool(row["at_given"]),
+        bool(row["correct"]),
+    )  # SQLite's are 0/1
     row["kind"] = row["kind"] and TaskKind(row["kind"])
     row["assistance"] = row["assistance"] and Assistance(row["assistance"])
     fields = {name: row[name] for name in _column_fields(row["type"])}

@@ -2,6 +2,7 @@
 
 import sys
 import traceback
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 import sqlalchemy as sa
@@ -169,6 +170,7 @@ def test_a_table_of_the_vendors_is_not_taken_over(engine):
         ("sqlite://tutor.db", "three slashes"),
         ("mysql://127.0.0.1/db", "not on 'mysql'"),
         ("sqlite+aiosqlite:///tutor.db", "cannot use the driver"),
+        ("postgresql+pg8000://127.0.0.1/db", "cannot use the driver"),
         ("postgresql+misspelt://127.0.0.1/db", "cannot use the driver"),
     ],
 )
@@ -224,3 +226,50 @@ def test_a_missing_driver_that_no_extra_brings(monkeypatch):
     monkeypatch.setitem(sys.modules, "psycopg2", None)
     with pytest.raises(gk.InputError, match="Leave it out of the URL"):
         worker("postgresql+psycopg2:///tutor")
+
+
+@pytest.mark.parametrize("driver", ["psycopg2", "pg8000"])
+def test_a_lock_timeout_through_another_driver(pgbouncer_url, driver):
+    address = sa.make_url(pgbouncer_url).set(drivername=f"postgresql+{driver}")
+    engine = engine_for(address, poolclass=sa.NullPool)
+    tutor = worker(engine, timeout=0.2)
+    fill(tutor, 70)
+    with engine.connect() as connection:
+        tutor.within(connection).record("ada", opportunity="one", **RIGHT)
+        with pytest.raises(StoreLockedError):
+            tutor.record("ada", **RIGHT)
+    assert attempts(worker(engine)) == 70
+
+
+@pytest.mark.parametrize("locked", [["ada"] * 8, [f"l{number}" for number in range(8)]])
+def test_writes_that_wait_for_locks_leave_connections_for_others(postgres_url, locked):
+    tutor, engine = worker(postgres_url), engine_for(postgres_url, poolclass=sa.NullPool)
+    tutor.next("bob")
+    with ThreadPoolExecutor(8) as pool, engine.connect() as connection:
+        tutor.within(connection).record_many({"learner": name, **RIGHT} for name in locked)
+        writes = [pool.submit(tutor.record, name, **RIGHT) for name in locked]
+        assert not wait(writes, timeout=0.3).done
+        tutor.next("bob")
+        if len(set(locked)) == 1:
+            tutor.record("bob", **RIGHT)
+        assert not any(write.done() for write in writes)
+        connection.commit()
+    assert attempts(tutor, locked[0]) == 2 * locked.count(locked[0])
+
+
+def test_erase_tells_the_truth_when_the_disk_fills_after_the_deletion(sqlite_url):
+    def full(connection, cursor, statement, *_):
+        if statement == "VACUUM":
+            cursor.execute("PRAGMA max_page_count = 1")
+            cursor.execute("CREATE TABLE filler AS SELECT zeroblob(10000000)")
+
+    tutor = worker(sqlite_url)
+    fill(tutor, 3)
+    sa.event.listen(sa.Engine, "before_cursor_execute", full)
+    try:
+        with pytest.raises(StoreFullError, match="rows are deleted") as raised:
+            tutor.erase("ada")
+    finally:
+        sa.event.remove(sa.Engine, "before_cursor_execute", full)
+    assert "Nothing was stored" not in str(raised.value)
+    assert attempts(tutor) == 0

@@ -192,3 +192,22 @@ def test_a_connection_to_another_postgres_database_is_refused(postgres_url):
         pytest.raises(gk.InputError, match="another database"),
     ):
         tutor.within(connection).record("ada", **RIGHT)
+
+
+def test_the_commit_of_a_joined_transaction_is_the_vendors_alone(engine, connect):
+    def refuse(_):
+        raise PermissionError
+
+    heard = []
+    tutor = worker(engine, on_transition=heard.append)
+    tutor.next("ada")
+    with connect() as connection:
+        connection.execute(NOTE)
+        tutor.within(connection).record("ada", **RIGHT)
+        inner = connection.connection() if isinstance(connection, Session) else connection
+        sa.event.listen(inner, "commit", refuse)
+        driver = inner.connection.driver_connection
+        with pytest.raises(PermissionError):
+            connection.commit()
+        driver.rollback()  # SQLAlchemy leaves the transaction open when a listener raises
+    assert (heard, attempts(tutor), execute(engine, "SELECT * FROM notes")) == ([], 0, [])

@@ -1,8 +1,8 @@
-"""One store for SQLite and PostgreSQL, on SQLAlchemy Core.
+"""One store for SQLite and PostgreSQL.
 
-`store` is the way in. It takes transactions from `database` (or `joined`, for the caller's own),
-brings states up to date with `loading`, collects new events in a `journal`, and reaches the
-`tables` only through `queries`.
+`store` is the way in. It takes a `connection` from `database` (or `joined`, for the caller's own
+transaction), loads states and collects new events with `journal`, and reaches the tables of
+`schema` through `queries`.
 """
 
 from graspkit.stores.sql.store import SqlStore

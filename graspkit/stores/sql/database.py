@@ -1,195 +1,384 @@
-"""Connections and transactions: all that differs between SQLite and PostgreSQL in running them."""
+"""Where the store's connections and transactions come from, and its own on a SQLAlchemy engine."""
 
 import math
 import os
+import sqlite3
 import time
 import weakref
+from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from threading import Lock
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
+from graspkit.errors import InputError, StoreError, needs_extra
 from graspkit.stores.failures import StoreLockedError
-from graspkit.stores.sql.engines import POOL_SIZE, no_prepared_statements
-from graspkit.stores.sql.tables import Tables
-from graspkit.stores.sql.translation import kind_of, translated
-from graspkit.stores.sql.turnstile import Turnstile
+from graspkit.stores.sql.connection import Connection, Dialect, borrowed, store_error
 
 T = TypeVar("T")
-Work = Callable[[sa.Connection], T]
+Work = Callable[[Connection], T]
+
+_CONNECTIONS = 8
+_WRITERS = 6  # so that writers who wait for locks never keep a reader waiting
+# SQLite polls a lock ever more slowly, so a long wait loses to every newcomer. Short waits,
+# repeated, give each process a fair chance.
+_SQLITE_WAIT = 0.1
+_MAX_VACUUMED_BYTES = 32 * 2**20  # VACUUM holds up writers, for a fraction of a second at this size
+_EXAMPLES = "'sqlite:///tutor.db' or 'postgresql://user:password@host/database'"
 
 
 class Database:
-    def __init__(self, engine: sa.Engine, tables: Tables, timeout: float, *, owned: bool) -> None:
-        self.engine = engine
-        self.tables = tables
-        self.is_sqlite = engine.dialect.name == "sqlite"
-        self.ready = False  # the tables are known to be there
-        self.timeout = timeout
-        self.owned = owned
+    """A source of connections. Whatever goes wrong in it is raised as a `StoreError`."""
+
+    name: str  # for messages: it shows no password
+    how_to_migrate = "Run `graspkit migrate` on it, or call the store's migrate()."
+    #: Whether the work is part of a transaction that someone else began, and will end.
+    is_joined = False
+
+    def read(self, work: Work[T]) -> T:
+        """Run queries that need no transaction. They may be run again after a failure."""
+        raise NotImplementedError
+
+    def transaction(
+        self, start: Work[T], learner: str | None = None
+    ) -> AbstractContextManager[tuple[Connection, T]]:
+        """Write all or nothing. `start` takes the locks, and may be run again after a failure."""
+        raise NotImplementedError
+
+    def write(self, work: Work[T]) -> T:
+        with self.transaction(work) as (_, result):
+            return result
+
+    def note_write(self, stands: Work[bool]) -> None:
+        """Take the test of whether the last write is still there, for `after_commit`."""
+
+    def after_commit(self, callback: Callable[[], object]) -> None:
+        """Call back once the last write is durable."""
+        callback()
+
+    def wipe_deleted(self, tables: frozenset[str]) -> None:
+        """Remove from the files what they keep of deleted rows, as far as that is possible."""
+
+    def close(self) -> None:
+        """Release connections."""
+
+
+class EngineDatabase(Database):
+    """Transactions of the store's own. An engine that it does not own is left as it is."""
+
+    def __init__(self, engine: sa.Engine, dialect: Dialect, timeout: float, *, owned: bool) -> None:
+        self.engine, self.dialect, self.name = engine, dialect, shown(engine.url)
+        self._timeout, self._owned, self._is_sqlite = timeout, owned, dialect.is_sqlite
+        self._lock_timeout = f"SET LOCAL lock_timeout = {math.ceil(timeout * 1000)}"
         self._one_connection = isinstance(engine.pool, sa.StaticPool)
-        # COPY goes straight to the driver, whose errors SQLAlchemy then does not wrap.
-        self.errors = (sa.exc.SQLAlchemyError, engine.dialect.loaded_dbapi.Error)
-        self._set_up_turnstiles()
+        self._needs_wal = owned and self._is_sqlite
+        self._make_queues()
         _OPEN.add(self)
         if owned:
             weakref.finalize(self, engine.dispose)
 
     def read(self, work: Work[T]) -> T:
-        """Run queries that need no transaction. They may be run again after a failure."""
-        if not self.ready:
-            self._prepare()
-        if self.owned and not self.is_sqlite:  # only a transaction can carry a lock timeout
-            with self._transaction(lambda _: None) as connection:
-                return work(connection)
-        return self._run(work, self._readers)
+        def limited(_: sa.Connection, connection: Connection) -> T:
+            if connection.scripts:  # which run as one transaction
+                connection.queue(self._lock_timeout)
+            return work(connection)
 
-    def transaction(self, lock: Work[object]) -> AbstractContextManager[sa.Connection]:
-        """A write transaction that starts with `lock`, which may be run again after a failure."""
-        if not self.ready:
-            self._prepare()
-        return self._transaction(lock)
+        with self._connected(self._readers, limited) as (_, _, result):
+            return result
 
-    def maintain(self, work: Work[T]) -> T:
-        """Run, in a writer's turn, statements that cannot be in a transaction."""
-        return self._run(work, self._writers)
+    @contextmanager
+    def transaction(
+        self, start: Work[T], learner: str | None = None
+    ) -> Iterator[tuple[Connection, T]]:
+        def begin(outer: sa.Connection, connection: Connection) -> T:
+            self._begin(outer, connection)
+            return start(connection)
+
+        queues = self._writers
+        if learner is not None and not self._is_sqlite:  # one connection waits for each learner
+            with self._guard:
+                own = self._learners.setdefault(learner, _FairSemaphore(1, self._timeout))
+            queues = [own, *queues]
+        with self._connected(queues, begin) as (outer, connection, started):
+            yield connection, started
+            if _in_autocommit(outer):
+                connection.queue("COMMIT")
+            connection.flush()
+            outer.commit()
+
+    def wipe_deleted(self, tables: frozenset[str]) -> None:
+        """Splitting a page leaves copies of rows that no deletion reaches, and so does the log."""
+
+        def vacuum(_: sa.Connection, connection: Connection) -> None:
+            sizes = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+            names = (
+                "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*'"
+            )
+            # VACUUM may renumber the rows of other people's tables.
+            all_ours = {name for (name,) in connection.run(names)} == tables
+            if self._owned and all_ours and connection.run(sizes)[0][0] <= _MAX_VACUUMED_BYTES:
+                connection.run("VACUUM")
+
+        def empty_log(outer: sa.Connection, _: Connection) -> None:
+            driver: Any = outer.connection.driver_connection  # an engine's hooks might say BEGIN
+            if driver.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                raise StoreLockedError
+
+        try:
+            for step in (vacuum, empty_log) if self._is_sqlite else ():
+                with self._connected(self._writers, step):
+                    pass
+        except StoreError as error:
+            locked = isinstance(error, StoreLockedError)
+            cause = "another connection's transaction is open" if locked else error.__cause__
+            raise type(error)(
+                "The rows are deleted, but old copies of them could not be wiped from SQLite's "
+                f"files ({getattr(cause, 'orig', cause)}). Erase again once that is mended."
+            ) from error.__cause__
 
     def close(self) -> None:
-        if self.owned:
+        if self._owned:
             self.engine.dispose()
-            self.ready = False
 
     def before_fork(self) -> None:
         # A child that inherits a SQLite connection believes it holds locks that it does not, even
         # on connections it opens later, and can lose commits.
-        if self.owned and self.is_sqlite and not self._one_connection:
-            self.engine.dispose()
+        if self._is_sqlite and not self._one_connection:
+            self.close()
 
     def after_fork(self) -> None:
-        self._set_up_turnstiles()
-        if self.owned and not self.is_sqlite:
+        self._make_queues()
+        if self._owned and not self._is_sqlite:
             self.engine.dispose(close=False)  # the sockets are the parent's
 
-    def _set_up_turnstiles(self) -> None:
-        self._readers: AbstractContextManager[None] = nullcontext()
-        self._writers: AbstractContextManager[None] = nullcontext()
-        if self._one_connection:
-            self._readers = self._writers = Turnstile(1, self.timeout)
-        elif self.is_sqlite:
-            self._writers = Turnstile(1, self.timeout)
-        elif self.owned:
-            self._readers = self._writers = Turnstile(POOL_SIZE, self.timeout)
+    def _make_queues(self) -> None:
+        self._guard = Lock()
+        self._learners = weakref.WeakValueDictionary[str, _FairSemaphore]()
+        self._readers: list[_FairSemaphore] = []
+        self._writers: list[_FairSemaphore] = []
+        if self._is_sqlite or self._one_connection:
+            self._writers = [_FairSemaphore(1, self._timeout)]
+            self._readers = self._writers if self._one_connection else []
+        elif self._owned:
+            self._readers = [_FairSemaphore(_CONNECTIONS, self._timeout)]
+            self._writers = [_FairSemaphore(_WRITERS, self._timeout), *self._readers]
 
-    def _prepare(self) -> None:
-        if not self._run(self.tables.exist, self._readers):
-            with self._transaction(self.tables.create):
-                pass
-        self.ready = True
-
-    def _run(self, work: Work[T], turnstile: AbstractContextManager[None]) -> T:
-        try:
-            with turnstile:
-                connection, result = self._start(work)
-                connection.close()
-                return result
-        except self.errors as error:
-            raise translated(error, self.engine.url) from error
-
-    @contextmanager
-    def _transaction(self, lock: Work[object]) -> Iterator[sa.Connection]:
-        def begin(connection: sa.Connection) -> bool:
-            by_hand = self._begin(connection)
-            lock(connection)
-            return by_hand
-
-        try:
-            with self._writers:
-                connection, by_hand = self._start(begin)
-                try:
-                    with no_prepared_statements(connection):
-                        yield connection
-                        if by_hand:
-                            connection.exec_driver_sql("COMMIT")
-                    connection.commit()
-                except BaseException:
-                    self._abandon(connection)
-                    raise
-                connection.close()
-        except self.errors as error:
-            raise translated(error, self.engine.url) from error
-
-    def _begin(self, connection: sa.Connection) -> bool:
-        """Start a real transaction, whatever the engine's mode. True if SQL must end it."""
-        connection.begin()
-        driver: Any = connection.connection.driver_connection
-        if self.is_sqlite:
+    def _begin(self, outer: sa.Connection, connection: Connection) -> None:
+        """Start a real transaction, whatever the engine's mode."""
+        outer.begin()
+        if self._needs_wal:  # it changes the file, so not before a write
+            connection.run("PRAGMA journal_mode = WAL")
+            self._needs_wal = False
+        if self._is_sqlite:
+            driver: Any = outer.connection.driver_connection
             if not driver.in_transaction:
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
-            return getattr(driver, "autocommit", None) is True
+                connection.queue("BEGIN IMMEDIATE")
+            return
         # At a stricter level, a writer would not see what the one it waited for has written.
-        level = "TRANSACTION ISOLATION LEVEL READ COMMITTED"
-        start = f"BEGIN {level}" if driver.autocommit else f"SET {level}"
-        # Settings last for one transaction: behind a pooler, the session is not ours.
-        start += f"; SET LOCAL lock_timeout = {math.ceil(self.timeout * 1000)}"
-        if self.owned:
-            start += (
-                "; SELECT set_config('synchronous_commit', 'on', true) "
+        verb = "BEGIN" if _in_autocommit(outer) else "SET"
+        connection.queue(f"{verb} TRANSACTION ISOLATION LEVEL READ COMMITTED")
+        connection.queue(self._lock_timeout)
+        if self._owned:
+            connection.queue(
+                "SELECT set_config('synchronous_commit', 'on', true) "
                 "WHERE current_setting('synchronous_commit') = 'off'"
             )
-        connection.exec_driver_sql(start)
-        return bool(driver.autocommit)
 
-    def _start(self, work: Work[T]) -> tuple[sa.Connection, T]:
-        """A connection on which `work` succeeded, past a busy SQLite file or a dead connection."""
-        deadline = time.monotonic() + self.timeout
-        reconnected = False
-        while True:
-            connection = None
-            try:
-                connection = self.engine.connect()
-                with no_prepared_statements(connection):
-                    return connection, work(connection)
-            except BaseException as error:
-                if connection is not None:
-                    self._abandon(connection)
-                if not isinstance(error, sa.exc.DBAPIError):
-                    raise
-                if error.connection_invalidated and not reconnected:
-                    reconnected = True
-                    continue
-                busy = self.is_sqlite and kind_of(error) is StoreLockedError
-                if not busy or time.monotonic() > deadline:
-                    raise
-            time.sleep(0.001)
+    @contextmanager
+    def _connected(
+        self, queues: "list[_FairSemaphore]", start: Callable[[sa.Connection, Connection], T]
+    ) -> Iterator[tuple[sa.Connection, Connection, T]]:
+        """A connection on which `start` succeeded, past a busy SQLite file or a dead connection."""
+        with ExitStack() as turns:
+            for queue in queues:
+                turns.enter_context(queue)
+            deadline, may_reconnect = time.monotonic() + self._timeout, True
+            while True:
+                started = False
+                try:
+                    with self._connection() as (outer, connection):
+                        result = start(outer, connection)
+                        started = True
+                        yield outer, connection, result
+                        return
+                except StoreError as error:
+                    died = getattr(error.__cause__, "connection_invalidated", False)
+                    busy = self._is_sqlite and isinstance(error, StoreLockedError)
+                    if started or not (may_reconnect if died else busy):
+                        raise
+                    if time.monotonic() > deadline:
+                        raise
+                    may_reconnect = not died
+                time.sleep(0.001)
 
-    def _abandon(self, connection: sa.Connection) -> None:
-        """Roll back and release, so that no lock goes back into the pool."""
+    @contextmanager
+    def _connection(self) -> Iterator[tuple[sa.Connection, Connection]]:
+        errors = (sa.exc.SQLAlchemyError, self.engine.dialect.loaded_dbapi.Error)
         try:
-            if not connection.invalidated:
-                driver: Any = connection.connection.driver_connection
-                if getattr(driver, "autocommit", None) is not True:
-                    driver.rollback()
-                elif not self.is_sqlite or driver.in_transaction:
-                    with no_prepared_statements(connection):
-                        driver.cursor().execute("ROLLBACK")
-        except self.errors:
-            connection.invalidate()
-        with suppress(*self.errors):
-            connection.close()
+            with self.engine.connect() as outer, borrowed(outer, self.dialect) as connection:
+                try:
+                    yield outer, connection
+                except BaseException:
+                    try:  # no lock may go back into the pool
+                        _roll_back(outer)
+                    except errors:
+                        outer.invalidate()
+                    raise
+        except errors as error:
+            raise store_error(error, self.name) from error
+
+
+def _in_autocommit(connection: sa.Connection) -> bool:
+    """Whether the driver leaves it to SQL to end a transaction."""
+    return getattr(connection.connection.driver_connection, "autocommit", None) is True
+
+
+def _roll_back(connection: sa.Connection) -> None:
+    if not connection.invalidated:
+        driver: Any = connection.connection.driver_connection
+        if not _in_autocommit(connection):
+            driver.rollback()
+        elif getattr(driver, "in_transaction", True):
+            driver.cursor().execute("ROLLBACK")
+
+
+class _FairSemaphore:
+    """Lets a few threads in at a time, in the order they came.
+
+    Python's locks and SQLAlchemy's pool let a thread that leaves walk straight back in, so under
+    steady load some threads would wait until they time out.
+    """
+
+    def __init__(self, places: int, timeout: float) -> None:
+        self._places, self._timeout = places, timeout
+        self._guard = Lock()
+        self._line: deque[Lock] = deque()  # those inside, then those who wait
+
+    def __enter__(self) -> None:
+        turn = Lock()
+        with self._guard:
+            self._line.append(turn)
+            if len(self._line) <= self._places:
+                return
+            turn.acquire()
+        try:
+            if not turn.acquire(timeout=self._timeout):
+                raise StoreLockedError(
+                    "The database is locked or overloaded: other threads kept this call waiting "
+                    f"for {self._timeout:g} s. Nothing was stored. Try again."
+                )
+        except BaseException:
+            self._leave(turn)
+            raise
+
+    def __exit__(self, *failure: object) -> None:
+        self._leave(None)
+
+    def _leave(self, waiting: "Lock | None") -> None:
+        with self._guard:
+            if waiting in list(self._line)[self._places :]:
+                self._line.remove(waiting)
+                return
+            self._line.popleft()
+            if len(self._line) >= self._places:
+                self._line[self._places - 1].release()
+
+
+def read_url(given: object) -> sa.URL:
+    """Errors never quote the URL, as one that cannot be parsed has no password to mask."""
+    if not isinstance(given, str | sa.URL):
+        raise InputError(
+            f"A store is a database URL, such as {_EXAMPLES}, a SQLAlchemy Engine (not an async "
+            f"one) or a Store: got {type(given).__name__}."
+        )
+    try:
+        url = sa.make_url(given.strip() if isinstance(given, str) else given)
+    except (sa.exc.ArgumentError, ValueError):
+        raise InputError(f"The store is not a database URL, such as {_EXAMPLES}.") from None
+    if "@" in f"{url.host}{url.database}" and url.password is not None:
+        raise InputError("The store's URL has more than one '@'. In a password, write it as %40.")
+    if url.drivername in ("postgres", "postgresql"):
+        url = url.set(drivername="postgresql+psycopg")
+    if is_sqlite(url.get_backend_name()) and (url.host or url.username):
+        raise InputError("A SQLite URL has three slashes before its path: 'sqlite:///tutor.db'.")
+    return url
+
+
+def is_sqlite(backend: str) -> bool:
+    """False for PostgreSQL. Refuses any other database."""
+    if backend not in ("sqlite", "postgresql"):
+        raise InputError(f"The SQL store runs on SQLite and PostgreSQL, not on {backend!r}.")
+    return backend == "sqlite"
+
+
+def shown(url: sa.URL) -> str:
+    """The URL without its user and options, either of which may hold a secret."""
+    bare = sa.URL.create(url.get_backend_name(), host=url.host, port=url.port)
+    return f"{bare}/{url.database or ''}"
+
+
+def make_engine(url: sa.URL, timeout: float) -> sa.Engine:
+    if url.drivername == "postgresql+psycopg":
+        with needs_extra("postgres", "A PostgreSQL store"):
+            return _postgres_engine(url, timeout)
+    with suppress(sa.exc.NoSuchModuleError, ImportError):  # no extra brings another driver
+        if url.drivername == "postgresql+psycopg2":
+            return _postgres_engine(url, timeout)
+        if url.drivername in ("sqlite", "sqlite+pysqlite"):
+            return _sqlite_engine(url, timeout)
+    raise InputError(
+        f"The store cannot use the driver {url.drivername!r}. Leave it out of the URL, as in "
+        f"{_EXAMPLES}. AsyncTutor takes the same URLs."
+    )
+
+
+def _sqlite_engine(url: sa.URL, timeout: float) -> sa.Engine:
+    pool: dict[str, Any] = {"pool_size": _CONNECTIONS, "max_overflow": -1}
+    if url.database in (None, "", ":memory:", "file::memory:") or url.query.get("mode") == "memory":
+        pool = {"poolclass": sa.StaticPool}
+    options = {"timeout": min(timeout, _SQLITE_WAIT), "check_same_thread": False}
+    engine = sa.create_engine(url, connect_args=options, hide_parameters=True, **pool)
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: object) -> None:
+        connection.execute("PRAGMA synchronous = FULL")
+        connection.execute("PRAGMA secure_delete = ON")
+
+    return engine
+
+
+def _postgres_engine(url: sa.URL, timeout: float) -> sa.Engine:
+    defaults = {
+        "client_encoding": "utf8",
+        "connect_timeout": str(math.ceil(timeout)),
+        # Without these, a server that vanishes is waited for as long as TCP likes: hours.
+        "keepalives_idle": str(math.ceil(timeout)),
+        "keepalives_interval": "5",
+        "keepalives_count": "3",
+        "tcp_user_timeout": "60000",
+    }
+    return sa.create_engine(
+        url.set(query={**defaults, **url.query}),
+        isolation_level="AUTOCOMMIT",  # BEGIN and COMMIT then share other statements' round trips
+        pool_size=_CONNECTIONS,
+        max_overflow=0,
+        hide_parameters=True,
+    )
 
 
 # Python cannot take a fork hook back, so one pair serves every store that is still alive.
-_OPEN: weakref.WeakSet[Database] = weakref.WeakSet()
+_OPEN = weakref.WeakSet[EngineDatabase]()
 
 
-def _tell_all(method: Callable[[Database], None]) -> None:
+def _tell_all(method: Callable[[EngineDatabase], None]) -> None:
     for database in list(_OPEN):
         method(database)
 
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(
-        before=lambda: _tell_all(Database.before_fork),
-        after_in_child=lambda: _tell_all(Database.after_fork),
+        before=lambda: _tell_all(EngineDatabase.before_fork),
+        after_in_child=lambda: _tell_all(EngineDatabase.after_fork),
     )

@@ -1,0 +1,134 @@
+"""The tables, as the migrations that make them.
+
+A new database runs every migration and an old one runs those it lacks, so both end up alike. All
+of them run in one transaction, under a lock. SQLite and PostgreSQL both roll back changes to
+tables, so a worker that is killed midway leaves the database as it was. Never edit a released one.
+"""
+
+import re
+from zlib import crc32
+
+from graspkit.errors import InputError, StoreError
+from graspkit.stores.failures import StoreVersionError
+from graspkit.stores.sql.connection import Connection, Dialect
+
+TABLES = ("schema_version", "learners", "events", "snapshots")
+
+# What the two databases spell differently: SQLite's words, then PostgreSQL's.
+_WORDS = {
+    "id": ("TEXT", 'TEXT COLLATE "C"'),  # compares byte by byte, whatever the server's locale
+    "bytes": ("BLOB", "BYTEA"),
+    "clustered": ("WITHOUT ROWID", ""),
+    # The key and value of each member of a JSON object, and each value of an array in one.
+    "pairs": ("json_each(:pairs)", "json_each_text(CAST(:pairs AS json))"),
+    "items": ("json_each(asked.value)", "json_array_elements_text(CAST(asked.value AS json))"),
+}
+
+
+def _create_log(connection: Connection) -> None:
+    # No IF NOT EXISTS: a table of the same name that is someone else's must be an error.
+    for statement in (
+        "CREATE TABLE {schema_version} (version INTEGER NOT NULL PRIMARY KEY)",
+        "INSERT INTO {schema_version} VALUES (1)",
+        "CREATE TABLE {learners} (learner {id} NOT NULL PRIMARY KEY) {clustered}",
+        """CREATE TABLE {events} (
+            learner {id} NOT NULL,
+            number INTEGER NOT NULL,  -- in order of arrival, from 1
+            stamp BIGINT NOT NULL,  -- random, one for each write
+            opens {bytes},  -- on a first try, the digest of its opportunity
+            version SMALLINT NOT NULL,
+            type TEXT NOT NULL,
+            id {id} NOT NULL,
+            course TEXT NOT NULL,
+            at_us BIGINT NOT NULL,  -- microseconds since 1970
+            arrived_at_us BIGINT NOT NULL,
+            at_given BOOLEAN NOT NULL,
+            concepts TEXT NOT NULL,  -- JSON
+            problem TEXT,
+            step INTEGER,
+            task TEXT,
+            kind TEXT,
+            opportunity TEXT,  -- null where the task is the key
+            correct BOOLEAN,
+            assistance TEXT,
+            detail TEXT,  -- JSON
+            PRIMARY KEY (learner, number)
+        ) {clustered}""",
+        "CREATE UNIQUE INDEX {prefix}events_by_id ON {events} (learner, id)",
+        """CREATE UNIQUE INDEX {prefix}events_by_opportunity ON {events} (learner, opens)
+            WHERE opens IS NOT NULL""",
+        """CREATE TABLE {snapshots} (
+            learner {id} NOT NULL,
+            fingerprint {id} NOT NULL,
+            course TEXT NOT NULL,
+            number INTEGER NOT NULL,  -- of the last event it holds
+            stamp BIGINT NOT NULL,  -- of that event
+            timeline TEXT NOT NULL,
+            PRIMARY KEY (learner, fingerprint)
+        )""",
+    ):
+        connection.queue(statement)
+
+
+_MIGRATIONS = (_create_log,)
+SCHEMA_VERSION = len(_MIGRATIONS)
+
+
+class Schema:
+    """One store's tables: their names and their version."""
+
+    def __init__(self, prefix: str, schema: str | None, *, is_sqlite: bool) -> None:
+        # PostgreSQL cuts a name at 63 bytes, and the longest here adds 23 to the prefix.
+        if not (isinstance(prefix, str) and re.fullmatch(r"([a-z_][a-z0-9_]{0,39})?", prefix)):
+            raise InputError(
+                "prefix must be up to 40 lower-case letters, digits and underscores, and not "
+                f"start with a digit: got {prefix!r}."
+            )
+        if schema is not None and is_sqlite:
+            raise InputError("SQLite has no schemas. Use prefix= to keep tables apart.")
+        if schema is not None and not re.fullmatch(r"[\w-]{1,63}", str(schema), re.ASCII):
+            raise InputError(
+                f"schema must be up to 63 letters, digits, underscores and hyphens: got {schema!r}."
+            )
+        self.name, self._version_table = schema, f"{prefix}schema_version"
+        self.tables = frozenset(prefix + table for table in TABLES)
+        self.is_current = False  # known to be at SCHEMA_VERSION
+        words = {word: spellings[not is_sqlite] for word, spellings in _WORDS.items()}
+        words |= {table: (f'"{schema}".' if schema else "") + prefix + table for table in TABLES}
+        self.dialect = Dialect({**words, "prefix": prefix}, is_sqlite=is_sqlite)
+
+    def version(self, connection: Connection) -> int:
+        """0 if there are no tables. Refuses those of a newer graspkit."""
+        if connection.is_sqlite:
+            listed = "SELECT 1 FROM sqlite_master WHERE name = :table"
+        else:
+            schemas = ":schema" if self.name else "ANY(current_schemas(false))"
+            listed = f"SELECT 1 FROM pg_tables WHERE tablename = :table AND schemaname = {schemas}"
+        if not connection.run(listed, table=self._version_table, schema=self.name):
+            return 0
+        ((found,),) = connection.run("SELECT max(version) FROM {schema_version}")
+        if found is None:
+            raise StoreError(
+                f"The table {self._version_table} is empty, so the layout of graspkit's tables "
+                "is unknown. Restore its row from a backup."
+            )
+        if found > SCHEMA_VERSION:
+            raise StoreVersionError(
+                f"The table {self._version_table} says schema version {found}, and this "
+                f"graspkit knows version {SCHEMA_VERSION}. Upgrade graspkit."
+            )
+        return int(found)
+
+    def upgrade(self, connection: Connection) -> int:
+        """Run the migrations that are left, inside a write transaction. Returns the old version."""
+        if not connection.is_sqlite:
+            # Stores with other prefixes wait too, as they may need the same schema created.
+            connection.queue(f"SELECT pg_advisory_xact_lock({crc32(b'graspkit')})")
+            named = "SELECT 1 FROM pg_namespace WHERE nspname = :schema"
+            if self.name and not connection.run(named, schema=self.name):
+                connection.queue(f'CREATE SCHEMA "{self.name}"')
+        found = self.version(connection)
+        for version, migration in enumerate(_MIGRATIONS[found:], start=found + 1):
+            migration(connection)
+            connection.run("UPDATE {schema_version} SET version = :version", version=version)
+        return found
