@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
-from graspkit.assessment.exams import Exams, Mark
+from graspkit.assessment.exams import Exams, Mark, Question
 from graspkit.assessment.state import AssessmentState, DiagnosticRun, Reply
 from graspkit.events.assistance import ASSISTED
 from graspkit.events.types import (
@@ -20,6 +20,7 @@ from graspkit.events.types import (
     ExamResult,
     Stamp,
     TaskKind,
+    TaskSkip,
 )
 from graspkit.mastery import machine
 from graspkit.mastery.memory import DAY
@@ -67,6 +68,18 @@ class Assessor:
                 and not (concept in concepts and (passed or knowledge.record(concept).streak))
             )
 
+    def skip(self, state: AssessmentState, skip: TaskSkip) -> None:
+        """A skipped exam question is wrong. One in a diagnostic only uses up a turn."""
+        if skip.kind is TaskKind.EXAM:
+            self.exams.answer(state, self.exams.reply(skip))
+        elif skip.kind is TaskKind.DIAGNOSTIC and (run := state.diagnostic):
+            last_at = max(run.last_at, skip.at.timestamp())
+            state.diagnostic = replace(run, max_questions=run.max_questions - 1, last_at=last_at)
+
+    def let_go(self, state: AssessmentState, concepts: tuple[int, ...]) -> None:
+        """A teacher's ruling on a concept settles the review that it owed."""
+        state.owed = tuple(concept for concept in state.owed if concept not in concepts)
+
     def schedule_checks(
         self,
         state: AssessmentState,
@@ -96,18 +109,40 @@ class Assessor:
             if record.is_claimed
             or (record.attempts and record.odds != knowledge.untouched[concept].odds)
         )
-        state.diagnostic = DiagnosticRun(start.max_questions, known, start.at.timestamp())
+        concepts, _ = self._catalog.locate(start.course, start.concepts, None)
+        among = tuple(self._catalog.concepts[concept].id for concept in concepts)
+        state.diagnostic = DiagnosticRun(
+            start.max_questions, known, start.at.timestamp(), (), among
+        )
         for reply in state.release(start, TaskKind.DIAGNOSTIC):
             self._answer_diagnostic(state, reply)
 
     def end_diagnostic(self, state: AssessmentState) -> None:
         state.diagnostic = None
 
-    def diagnostic_question(self, run: DiagnosticRun) -> tuple[int, int | None] | None:
-        """The concept and problem to ask, or None if the diagnostic is over."""
-        if (question := self._assess(run).question) is None:
+    def diagnostic_question(self, run: DiagnosticRun, avoided: int, must: bool) -> Question | None:
+        """None if the diagnostic is over, or if all is avoided and there is no `must` to ask."""
+        catalog = self._catalog
+
+        def allowed(concept: str, problem: str | None) -> bool:
+            if problem is None:
+                return not avoided & catalog.bare(1 << catalog.concept_at[concept])
+            return not avoided >> catalog.problem_at[problem] & 1
+
+        question = self._assess(run).question
+        if question and not allowed(*question):
+            question = self._assessment(run, allowed).question
+            # With nothing allowed, it asks without a problem even about a concept that has some.
+            lacks = (
+                question
+                and question[1] is None
+                and catalog.problems_of[catalog.concept_at[question[0]]]
+            )
+            if question and not must and (lacks or not allowed(*question)):
+                return None
+        if question is None:
             return None
-        (concept, problem), catalog = question, self._catalog
+        concept, problem = question
         return catalog.concept_at[concept], None if problem is None else catalog.problem_at[problem]
 
     def results(self, state: AssessmentState, now: float, stamp: Stamper) -> list[Event]:
@@ -156,5 +191,9 @@ class Assessor:
 
         return Diagnostic(self._catalog, self._tracer.knowledge)
 
-    def _assessment(self, run: DiagnosticRun) -> "Assessment":
-        return self._diagnostic.assess(run.answers, run.known, run.max_questions)
+    def _assessment(
+        self, run: DiagnosticRun, allowed: Callable[[str, str | None], bool] | None = None
+    ) -> "Assessment":
+        return self._diagnostic.assess(
+            run.answers, run.known, run.max_questions, run.among, allowed
+        )

@@ -12,15 +12,18 @@ from random import Random
 from typing import NamedTuple
 
 from graspkit.assessment.state import AssessmentState, Reply, Sitting
+from graspkit.bits import mask_of, members
 from graspkit.course.catalog import Catalog
 from graspkit.course.model import Exam
 from graspkit.events.assistance import ASSISTED
 from graspkit.events.opportunities import effective, voided_ids
-from graspkit.events.types import Answer, Event, ExamResult, ExamStart, TaskKind
-from graspkit.mastery.bits import mask_of
+from graspkit.events.types import Answer, Event, ExamResult, ExamStart, TaskKind, TaskSkip
 
 # After this many failed sittings, an exam waits until there is no other open work.
 SITTINGS_IN_A_TURN = 3
+
+# A concept, and the problem to ask on it. With no problem, the app must ask one of its own.
+Question = tuple[int, int | None]
 
 
 class Mark(NamedTuple):
@@ -42,7 +45,7 @@ class Exams:
         self._catalog = catalog
         # The concepts of each section that has an exam, as a mask.
         self.sections = {
-            number: mask_of(catalog.numbers(section.concepts), len(catalog.concepts))
+            number: mask_of(catalog.numbers(section.concepts))
             for number, section in enumerate(catalog.sections)
             if section.exam
         }
@@ -103,30 +106,44 @@ class Exams:
         assert exam is not None
         return exam
 
-    def next_question(self, sitting: Sitting) -> tuple[int, int | None]:
-        """A concept and a problem: the paper's next, or a stand-in for one that cannot be asked."""
-        catalog = self._catalog
-        waiting = [p for p in map(self._problem, sitting.unanswered) if p is not None]
-        asked = {reply.problem for reply in sitting.answers}
-        bank = (catalog.problem_at[name] for name in self.exam(sitting.section).problems)
-        problem = next(iter(waiting or (p for p in bank if p not in asked)), None)
-        if problem is None:
-            return catalog.concept_at[catalog.sections[sitting.section].concepts[0]], None
-        return catalog.concepts_of[problem][0], problem
+    def first_question(self, section: int, paper: list[int], avoided: int) -> Question:
+        return self._question(section, paper, (), avoided)
 
-    def reply(self, answer: Answer) -> Reply:
-        concepts, problem = self._catalog.locate(answer.course, answer.concepts, answer.problem)
-        assert answer.kind is not None
+    def next_question(self, sitting: Sitting, avoided: int) -> Question:
+        paper = [problem for problem in map(self._problem, sitting.paper) if problem is not None]
+        return self._question(sitting.section, paper, sitting.answers, avoided)
+
+    def _question(
+        self, section: int, paper: list[int], answers: Sequence[Reply], avoided: int
+    ) -> Question:
+        """The paper's next question, or a stand-in where that is avoided or unknown here."""
+        catalog, concepts_of = self._catalog, self._catalog.concepts_of
+        gone = avoided | mask_of(reply.problem for reply in answers if reply.problem is not None)
+        problem = next((problem for problem in paper if not gone >> problem & 1), None)
+        if problem is None:
+            wanted = Counter(concepts_of[each][0] for each in paper)
+            wanted.subtract(reply.concepts[0] for reply in answers if reply.concepts)
+            bank = (catalog.problem_at[name] for name in self.exam(section).problems)
+            spare = (each for each in bank if not gone >> each & 1)
+            problem = max(spare, key=lambda each: wanted[concepts_of[each][0]], default=None)
+            if problem is None:
+                return max(members(self.sections[section]), key=wanted.__getitem__), None
+        return concepts_of[problem][0], problem
+
+    def reply(self, event: Answer | TaskSkip) -> Reply:
+        concepts, problem = self._catalog.locate(event.course, event.concepts, event.problem)
+        assert event.kind is not None
+        unnamed = event.task or event.id
         return Reply(
-            id=answer.id,
-            kind=answer.kind,
-            question=question_name(answer.course, answer.problem) if answer.problem else answer.id,
+            id=event.id,
+            kind=event.kind,
+            question=question_name(event.course, event.problem) if event.problem else unnamed,
             concepts=concepts,
             problem=problem,
-            passed=answer.correct and answer.assistance not in ASSISTED,
-            at=answer.at.timestamp(),
-            happened=answer.happened_at.timestamp(),
-            arrived=answer.arrived_at.timestamp(),
+            passed=bool(event.correct) and event.assistance not in ASSISTED,
+            at=event.at.timestamp(),
+            happened=event.happened_at.timestamp(),
+            arrived=event.arrived_at.timestamp(),
         )
 
     def start(self, state: AssessmentState, start: ExamStart) -> None:
@@ -196,7 +213,7 @@ class Exams:
             match event:
                 case ExamStart():
                     self.start(state, event)
-                case Answer(kind=TaskKind.EXAM):
+                case Answer(kind=TaskKind.EXAM) | TaskSkip(kind=TaskKind.EXAM):
                     self.answer(state, self.reply(event))
                 case ExamResult():
                     self.end(state, event, ())
@@ -211,7 +228,9 @@ class Exams:
         taken_out = [
             self.reply(event)
             for event in events
-            if event.id in ids and isinstance(event, Answer) and event.kind is TaskKind.EXAM
+            if event.id in ids
+            and isinstance(event, Answer | TaskSkip)
+            and event.kind is TaskKind.EXAM
         ]
         for sitting, result in self.sittings(events):
             if result is None:

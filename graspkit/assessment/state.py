@@ -28,6 +28,7 @@ class DiagnosticRun:
     known: tuple[tuple[str, float, bool], ...]  # concept, P and claim, as they were at the start
     last_at: float
     answers: tuple[tuple[str, str | None, bool], ...] = ()  # concept, problem, right and unaided
+    among: tuple[str, ...] = ()  # the concepts that it is limited to, if any
 
 
 @dataclass(frozen=True, slots=True)

@@ -48,6 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=int, default=0, metavar="S", help="(default: 0)")
 
     add = parser.add_argument_group("limits (default: one sitting, until done)").add_argument
+    add("--goal", action="append", metavar="ID", help="a goal or concept to work to; repeatable")
     add("--max-problems", type=int, metavar="N", help="for each learner")
     add("--max-steps", type=int, metavar="N", help="for each learner")
     add("--days", type=int, metavar="N", help="come back daily, also for reviews")
@@ -75,6 +76,7 @@ def run(arguments: argparse.Namespace) -> int:
             course,
             selectors=_plugins(Group.SELECTORS, arguments.selector),
             fast_forwards=_plugins(Group.FAST_FORWARD, arguments.fast_forward),
+            goal=arguments.goal,
             learners=arguments.learners,
             population=_population(arguments),
             model=arguments.model,

@@ -1,9 +1,11 @@
 """A course, numbered: the engine works on positions, while callers and events use ids."""
 
 import heapq
-from collections.abc import Iterable, Sequence
+from collections import ChainMap
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property, lru_cache
 
+from graspkit.bits import mask_of
 from graspkit.course.model import Concept, Course, Problem, Section
 from graspkit.errors import InputError, NotFoundError, suggestion
 
@@ -41,6 +43,9 @@ class Catalog:
         )
         self.locate = lru_cache(maxsize=65536)(self._locate)
         self.stored_concepts = cache(self._stored_concepts)
+        self.problem_mask = lru_cache(maxsize=16384)(lambda c: mask_of(self.problems_of[c]))
+        self.neighbours = lru_cache(maxsize=4096)(self._neighbours)
+        self.ancestors = lru_cache(maxsize=4096)(self._ancestors)
         self.credits = cache(self._credits)
         self.creditors = cache(self._creditors)
 
@@ -56,6 +61,28 @@ class Catalog:
 
     def section_number(self, name: object) -> int:
         return self._number("section", name, self.section_at)
+
+    def goal_concepts(self, goal: object) -> tuple[int, ...]:
+        """The concepts that a caller means by a goal's id, a concept's id, or several."""
+        names = goal if isinstance(goal, Iterable) and not isinstance(goal, str) else [goal]
+        goals, concepts = self.course.goals, dict[int, None]()
+        for name in names:
+            if isinstance(name, str) and name in goals:
+                concepts.update(dict.fromkeys(self.numbers(goals[name].concepts)))
+            else:
+                known = ChainMap(self.concept_at, dict.fromkeys(goals, 0))
+                concepts[self._number("goal or concept", name, known)] = None
+        if not concepts:
+            raise InputError("The goal has no concepts. Name some, or pass goal=None for all.")
+        return tuple(concepts)
+
+    def length(self, problem: int | None) -> int:
+        """The number of steps. Practice with no problem has one."""
+        return 1 if problem is None else len(self.problems[problem].steps)
+
+    def bare(self, concepts: int) -> int:
+        """The offers to practise these concepts with no problem, which follow the problems."""
+        return concepts << len(self.problems)
 
     def public_id(self, course: str, local_id: str) -> str:
         return f"{course}:{local_id}" if self.course.is_academy else local_id
@@ -94,6 +121,19 @@ class Catalog:
             self.find(self.problem_at, course, problem) if problem else None,
         )
 
+    def _neighbours(self, concept: int) -> int:
+        """The concepts that share a problem with this one, as a mask."""
+        return mask_of({c for p in self.problems_of[concept] for c in self.concepts_of[p]})
+
+    def _ancestors(self, concept: int) -> int:
+        """A concept's prerequisites at any depth, as a mask."""
+        found, pending = set[int](), [concept]
+        while pending:
+            new = set(self.prerequisites[pending.pop()]) - found
+            found |= new
+            pending += new
+        return mask_of(found)
+
     def _credits(self, concept: int) -> Credits:
         """The concepts that this one encompasses, each with its strongest path's weight."""
         return _strongest_paths(concept, self.encompasses)
@@ -130,7 +170,7 @@ class Catalog:
                 inverse[concept].append(number)
         return tuple(map(tuple, inverse))
 
-    def _number(self, noun: str, name: object, positions: dict[str, int]) -> int:
+    def _number(self, noun: str, name: object, positions: Mapping[str, int]) -> int:
         if not isinstance(name, str):
             raise InputError(f"A {noun} id is text, not {type(name).__name__}: got {name!r:.60}.")
         if name in positions:

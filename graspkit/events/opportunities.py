@@ -30,7 +30,7 @@ def tried_again(so_far: Event, later: Event) -> Event:
     if so_far.correct:
         return so_far
     level = after_failed_try(so_far.assistance, later.assistance)
-    return attrs.evolve(so_far, correct=later.correct, assistance=level)
+    return attrs.evolve(so_far, correct=later.correct, score=later.score, assistance=level)
 
 
 def summed(tries: Sequence[Event]) -> Event:

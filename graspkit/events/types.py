@@ -1,16 +1,20 @@
 """Each type of event, defined once. Its JSON, its row and its schema follow from its fields."""
 
+import json
 import os
+from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from functools import cache
 from hashlib import blake2b
+from itertools import chain, islice
 from typing import Annotated, Any, ClassVar, TypedDict, TypeVar, cast
 
 import attrs
 from pydantic import AfterValidator, AwareDatetime, Field, GetPydanticSchema
 from pydantic_core.core_schema import literal_schema
 
+from graspkit.errors import InputError
 from graspkit.events.assistance import ANSWER_LEVELS, Assistance
 from graspkit.values import Value, plain
 
@@ -19,6 +23,9 @@ EVENT_VERSION = 2
 MAX_ID_LENGTH = 255
 # How far a time that a caller gives may be ahead of the tutor's clock.
 MAX_CLOCK_SKEW = timedelta(minutes=5)
+MAX_DURATION = 366 * 86400  # seconds
+MAX_META_BYTES = 8192  # as compact JSON in UTF-8
+MAX_META_DEPTH = 16
 
 
 class EventType(StrEnum):
@@ -26,7 +33,10 @@ class EventType(StrEnum):
 
     ANSWER = "answer"
     SKIP = "skip"
+    TASK_SKIP = "task_skip"
     VOID = "void"
+    SET_MASTERY = "set_mastery"
+    RESET = "reset"
     DIAGNOSTIC_START = "diagnostic_start"
     DIAGNOSTIC_RESULT = "diagnostic_result"
     EXAM_START = "exam_start"
@@ -53,12 +63,42 @@ def _one_of(*members: StrEnum) -> GetPydanticSchema:
     return GetPydanticSchema(lambda *_: literal_schema(list(members)))
 
 
+def checked_meta(meta: object) -> dict[str, Any]:
+    """A copy of an answer's `meta`, as every store will give it back."""
+    if not isinstance(meta, Mapping):
+        raise InputError(f"meta must be a JSON object (a dict), not {type(meta).__name__}.")
+    level: list[Any] = [meta]
+    for _ in range(MAX_META_DEPTH + 1):
+        mappings = [each for each in level if isinstance(each, Mapping)]
+        if not all(isinstance(key, str) for each in mappings for key in each):
+            raise InputError("The keys in meta must be text.")
+        inner = [*(each.values() for each in mappings), *filter(_is_array, level)]
+        level = list(islice(chain.from_iterable(inner), MAX_META_BYTES))
+        if len(level) == MAX_META_BYTES:
+            raise InputError(f"meta may take {MAX_META_BYTES:,} bytes as JSON, and takes more.")
+    if level:
+        raise InputError(f"meta may be nested {MAX_META_DEPTH} deep, and is nested deeper.")
+    try:
+        text = json.dumps(dict(meta), ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+        size = len(text.encode())
+    except (TypeError, ValueError) as error:
+        raise InputError(f"meta must be JSON: {error!s:.100}.") from None
+    if size > MAX_META_BYTES:
+        raise InputError(f"meta may take {MAX_META_BYTES:,} bytes as JSON, and takes {size:,}.")
+    return dict(json.loads(text))
+
+
+def _is_array(value: object) -> bool:
+    return isinstance(value, list | tuple)
+
+
 # The limits in these types are checked when an event is read from JSON, and stated in its schema.
 Text = Annotated[str, Field(min_length=1, pattern=r"^[^\x00]*$")]
 Id = Annotated[Text, Field(max_length=MAX_ID_LENGTH)]
 Time = Annotated[AwareDatetime, AfterValidator(lambda moment: moment.astimezone(UTC))]
 Share = Annotated[float, Field(ge=0, le=1)]
 StepIndex = Annotated[int, Field(ge=0, lt=2**31)]
+Meta = Annotated[dict[str, Any], AfterValidator(checked_meta)]
 ServedKind = Annotated[TaskKind, _one_of(*(kind for kind in TaskKind if kind != TaskKind.DONE))]
 
 
@@ -103,6 +143,7 @@ class Event(Value):
     version: Annotated[int, Field(ge=1, le=EVENT_VERSION)] = EVENT_VERSION
 
     problem = step = task = kind = opportunity = correct = assistance = cast(Any, None)
+    score = duration = meta = selector = fast_forward = cast(Any, None)
 
     @property
     def detail(self) -> Any:
@@ -151,6 +192,11 @@ class Answer(Event):
         task: The id of the task that was answered, if the tutor chose it.
         opportunity: Tries that share this key count once. It is the task's id, or the caller's own.
         correct: How this try ended.
+        score: Partial credit, from 0 to 1.
+        duration: The seconds that the learner took.
+        meta: The caller's own JSON object.
+        selector: The name of the selector in use, for an answer to a task.
+        fast_forward: Likewise, that of the Fast-Forward strategy.
     """
 
     type = EventType.ANSWER
@@ -164,6 +210,11 @@ class Answer(Event):
     opportunity: Text | None = None
     correct: bool
     assistance: Annotated[Assistance, _one_of(*ANSWER_LEVELS)]
+    score: Share | None = None
+    duration: Annotated[float, Field(ge=0, le=MAX_DURATION)] | None = None
+    meta: Meta | None = attrs.field(default=None, hash=False)
+    selector: Text | None = None
+    fast_forward: Text | None = None
 
 
 @_stored
@@ -181,6 +232,43 @@ class Skip(Event):
 
 @_stored
 @attrs.frozen(kw_only=True)
+class TaskSkip(Event):
+    """A task that was passed over. It is no evidence, but in an exam its question is wrong."""
+
+    type = EventType.TASK_SKIP
+    has_detail = False
+
+    problem: Text | None = None
+    step: StepIndex | None = None
+    task: Text
+    kind: ServedKind
+    reason: Text | None = None
+
+
+@_stored
+@attrs.frozen(kw_only=True)
+class SetMastery(Event):
+    """Someone declares the event's concepts mastered. It is never counted as an answer."""
+
+    type = EventType.SET_MASTERY
+
+    by: Id
+    reason: Text | None = None
+
+
+@_stored
+@attrs.frozen(kw_only=True)
+class Reset(Event):
+    """Someone has the event's concepts start afresh. Earlier answers still count for others."""
+
+    type = EventType.RESET
+
+    by: Id
+    reason: Text | None = None
+
+
+@_stored
+@attrs.frozen(kw_only=True)
 class Void(Event):
     """Takes the event with the id `target` out of the learner's state. Both stay in the log."""
 
@@ -193,7 +281,7 @@ class Void(Event):
 @_stored
 @attrs.frozen(kw_only=True)
 class DiagnosticStart(Event):
-    """A diagnostic begins."""
+    """A diagnostic begins, on the event's concepts, or on the whole course if it has none."""
 
     type = EventType.DIAGNOSTIC_START
 

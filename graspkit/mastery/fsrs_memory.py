@@ -21,8 +21,9 @@ _SLACK = 1e-8
 class Fsrs:
     """The Free Spaced Repetition Scheduler: a right answer is rated Good, and a miss Again.
 
-    The memory is (stability, difficulty, day of the last review). Like the package, it counts
-    whole days. Implicit credit moves all three by its weight's share of what Good would.
+    The memory is (stability, difficulty, day of the last review). A review between two whole
+    days counts in proportion to each. Implicit credit moves all three by its weight's share of
+    what Good would.
     """
 
     # FSRS forgets on a power curve, which takes some 27 stabilities to fall to 0.6.
@@ -56,17 +57,23 @@ class Fsrs:
         self, memory: Memory | None, day: float, right: bool, weight: float, threshold: float
     ) -> Memory:
         rating = self._fsrs.Rating.Good if right else self._fsrs.Rating.Again
-        card, _ = self._scheduler.review_card(self._card(memory), rating, _moment(memory, day))
-        assert card.stability is not None and card.difficulty is not None
+
+        def reviewed_after(days: float) -> Memory:
+            card, _ = self._scheduler.review_card(self._card(memory), rating, _moment(days))
+            assert card.stability is not None and card.difficulty is not None
+            return card.stability, card.difficulty, day if memory is None else max(day, memory[2])
+
         if memory is None:
-            return card.stability, card.difficulty, day
-        reviewed = (card.stability, card.difficulty, max(day, memory[2]))
-        if weight == 1.0:
-            return reviewed
-        return tuple(old + weight * (new - old) for old, new in zip(memory, reviewed, strict=True))
+            return reviewed_after(0)
+        # The package counts whole days, so 23 hours would earn nothing and 25 a whole day's worth.
+        days, part = divmod(max(day - memory[2], 0.0) + _SLACK, 1.0)
+        reviewed = reviewed_after(days)
+        if weight < 1.0:
+            return _between(memory, reviewed, weight)
+        return _between(reviewed, reviewed_after(days + 1), part) if part > 2 * _SLACK else reviewed
 
     def retention(self, memory: Memory, day: float) -> float:
-        return self._scheduler.get_card_retrievability(self._card(memory), _moment(memory, day))
+        return self._scheduler.get_card_retrievability(self._card(memory), _moment(day - memory[2]))
 
     def due_day(self, memory: Memory, threshold: float) -> float:
         """The first whole day on which (1 + factor · days / stability)^−decay < threshold."""
@@ -92,6 +99,9 @@ class Fsrs:
         )
 
 
-def _moment(memory: Memory | None, day: float) -> datetime:
-    elapsed = 0.0 if memory is None else day - memory[2] + _SLACK
-    return _LAST_REVIEW + timedelta(int(min(max(elapsed, 0.0), _LONGEST_GAP)))
+def _moment(days: float) -> datetime:
+    return _LAST_REVIEW + timedelta(int(min(max(days + _SLACK, 0.0), _LONGEST_GAP)))
+
+
+def _between(first: Memory, second: Memory, share: float) -> Memory:
+    return tuple(a + share * (b - a) for a, b in zip(first, second, strict=True))

@@ -31,6 +31,8 @@ class Basis(StrEnum):
     ASSISTED = "assisted"  # the strict rule would not have granted it
     UNKNOWN = "unknown"  # it needs answers whose assistance was not recorded
     PLACEMENT = "placement"
+    TEACHER = "teacher"  # set_mastery granted it, and answers have not yet earned it
+    REPEATED = "repeated"  # all the right answers were to one and the same problem
 
 
 # Stages: where answers have left a concept, before time is considered. From SHAKY (mastered,
@@ -61,6 +63,16 @@ class Standing:
     misses: int = 0  # in a row
 
 
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    """A teacher's last word on a concept."""
+
+    grants: bool  # or else it resets
+    by: str
+    reason: str | None
+    at: float
+
+
 @dataclass(slots=True)
 class ConceptRecord(Standing):
     """All that is kept of one learner on one concept. States share these, so change only a copy."""
@@ -76,6 +88,9 @@ class ConceptRecord(Standing):
     last_at: float | None = None
     memory: Memory | None = None
     due: float = inf
+    # The problem of every right answer so far: None before the first, and "" once they differ.
+    only_problem: str | None = None
+    ruling: Ruling | None = None
     history: tuple[float, ...] = ()  # the predictor's
 
     @property
@@ -138,7 +153,13 @@ def judge(old: Standing, weight: float | None, overdue: bool, rules: Rules) -> S
 
 
 def advance(
-    old: ConceptRecord, rules: Rules, at: float, correct: bool, level: Assistance, counts: bool
+    old: ConceptRecord,
+    rules: Rules,
+    at: float,
+    correct: bool,
+    level: Assistance,
+    counts: bool,
+    problem: str | None,
 ) -> ConceptRecord:
     """The record after one opportunity. One that does not count is only tallied."""
     new, overdue = copied(old), at > old.due
@@ -148,6 +169,9 @@ def advance(
     if old.shadows or not weight == strict == unaided:
         first, second = old.shadows or (old, old)
         new.shadows = judge(first, strict, overdue, rules), judge(second, unaided, overdue, rules)
+
+    if new.streak > old.streak:
+        new.only_problem = problem if problem and old.only_problem in (None, problem) else ""
 
     # Workers' clocks differ a little, and a memory model must never see time run backwards.
     new.last_at = at if old.last_at is None or at > old.last_at else old.last_at
@@ -179,7 +203,28 @@ def place(record: ConceptRecord, rules: Rules, at: float, estimate: float) -> Co
         # The estimate took in earlier work, so the shadows keep what that work rested on.
         return record
     memory, due = rules.remember(None, at, True, 1.0)
-    return replace(record, stage=PLACED, misses=0, shadows=None, effort=0, memory=memory, due=due)
+    record = replace(record, stage=PLACED, misses=0, shadows=None, only_problem="")
+    return replace(record, effort=0, memory=memory, due=due)
+
+
+def overrule(record: ConceptRecord, rules: Rules, ruling: Ruling) -> ConceptRecord:
+    """The record after a teacher resets it or grants mastery.
+
+    A grant lifts P to the threshold, or the next right answer could take the claim away. The
+    shadows stay behind, so that the basis is `teacher` until answers have earned it.
+    """
+    if not ruling.grants:
+        return replace(fresh(rules), ruling=ruling)
+    if record.stage == MASTERED and ruling.at <= record.due:
+        return replace(record, ruling=ruling)
+    strict, unaided = (
+        Standing(min(each.stage, SHAKY), each.odds, each.streak, each.misses)
+        for each in record.shadows or (record, record)
+    )
+    odds = max(record.odds, to_odds(rules.policy.mastery.threshold) * (1.0 + 1e-12))
+    memory, due = rules.remember(record.memory, ruling.at, True, 1.0)
+    record = replace(record, stage=MASTERED, odds=odds, misses=0, shadows=(strict, unaided))
+    return replace(record, effort=0, memory=memory, due=due, ruling=ruling)
 
 
 def refresh(record: ConceptRecord, rules: Rules, at: float, weight: float) -> ConceptRecord:
@@ -226,8 +271,10 @@ def basis(record: ConceptRecord) -> Basis | None:
         return Basis.PLACEMENT
     strict, unaided = record.shadows or (record, record)
     if strict.stage < record.stage:
-        return Basis.ASSISTED
-    return Basis.UNAIDED if record.stage <= unaided.stage < PLACED else Basis.UNKNOWN
+        return Basis.TEACHER if record.ruling and record.ruling.grants else Basis.ASSISTED
+    if not record.stage <= unaided.stage < PLACED:
+        return Basis.UNKNOWN
+    return Basis.REPEATED if record.only_problem else Basis.UNAIDED
 
 
 def is_wheel_spinning(record: ConceptRecord, rules: Rules) -> bool:

@@ -1,6 +1,7 @@
 """Memory models: how a mastered concept fades, and what a review does to it."""
 
 import math
+from bisect import bisect_right
 from typing import Protocol, runtime_checkable
 
 # Whatever numbers a model needs to keep for one learner and concept.
@@ -51,35 +52,43 @@ def search_due_day(model: MemoryModel, memory: Memory, day: float, threshold: fl
 class HalfLife:
     """Retention halves every half-life since the last right answer; half-lives climb a ladder.
 
-    The memory is (rung, day of the last right answer, half-life).
+    The memory is (rung, day of the last right answer, half-life, day of the last answer).
     """
 
     def update(
         self, memory: Memory | None, day: float, right: bool, weight: float, threshold: float
     ) -> Memory:
         if memory is None:
-            return (0.0, day, HALF_LIVES[0])
-        rung, refreshed, half_life = memory
+            return (0.0, day, HALF_LIVES[0], day)
+        rung, refreshed, half_life, answered = memory
         if right:
-            elapsed = day - refreshed
+            elapsed = max(day - refreshed, 0.0)
             # An early repeat earns the share of the wait that has passed.
-            waited = elapsed / (half_life * -math.log2(threshold))
-            rung += weight if waited >= 1.0 else weight * waited
+            climbed = rung + min(elapsed / (half_life * -math.log2(threshold)), 1.0)
+            # Recall after a long gap shows a half-life at least that long.
+            if (gap := day - answered) > half_life:
+                climbed = max(climbed, _rung_of(gap))
+            rung += weight * (climbed - rung)
             refreshed += weight * elapsed
         else:
-            rung = rung - 1.0 if rung > 1.0 else 0.0
-        if rung >= _TOP_RUNG:
-            return (_TOP_RUNG, refreshed, HALF_LIVES[-1])
-        below = int(rung)
-        lower = HALF_LIVES[below]
-        return (rung, refreshed, lower + (HALF_LIVES[below + 1] - lower) * (rung - below))
+            rung = max(rung - 1.0, 0.0)
+        rung = min(rung, _TOP_RUNG)
+        below = min(int(rung), len(HALF_LIVES) - 2)
+        half_life = HALF_LIVES[below] + (HALF_LIVES[below + 1] - HALF_LIVES[below]) * (rung - below)
+        return (rung, refreshed, half_life, answered + weight * max(day - answered, 0.0))
 
     def retention(self, memory: Memory, day: float) -> float:
-        _, refreshed, half_life = memory
+        _, refreshed, half_life, _ = memory
         return math.pow(0.5, max(0.0, day - refreshed) / half_life)
 
     def due_day(self, memory: Memory, threshold: float) -> float:
         return memory[1] - memory[2] * math.log2(threshold)
+
+
+def _rung_of(half_life: float) -> float:
+    """Where on the ladder a half-life above the first stands."""
+    below = min(bisect_right(HALF_LIVES, half_life), len(HALF_LIVES) - 1) - 1
+    return below + (half_life - HALF_LIVES[below]) / (HALF_LIVES[below + 1] - HALF_LIVES[below])
 
 
 class NoDecay:

@@ -3,18 +3,18 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from math import inf, isfinite
+from math import isfinite
 from typing import Annotated
 
 import attrs
 from pydantic import Field, SkipValidation
 
+from graspkit.bits import Mask, mask_of
 from graspkit.course.catalog import Catalog
 from graspkit.events.assistance import Assistance
-from graspkit.events.types import Answer, DiagnosticResult, TaskKind
+from graspkit.events.types import Answer, DiagnosticResult, Reset, SetMastery, TaskKind
 from graspkit.knowledge.knowledge import History, Item, Knowledge
 from graspkit.mastery import machine
-from graspkit.mastery.bits import Mask
 from graspkit.mastery.machine import MASTERED, Basis, ConceptRecord, MasteryState
 from graspkit.mastery.rules import build_rules
 from graspkit.values import Value, copied
@@ -78,9 +78,6 @@ class KnowledgeState:
         """The concepts that need review, in no order."""
         return [concept for concept, record in self.records.items() if now > record.due]
 
-    def first_due(self) -> float:
-        return min((record.due for record in self.records.values()), default=inf)
-
     def replaced_by(self, later: "KnowledgeState") -> Replaced:
         """The records of this state that a later one does not share."""
         return {
@@ -121,7 +118,9 @@ class Tracer:
         earns_credit = counts and correct and level is Assistance.NONE
         for concept, history in zip(concepts, histories, strict=True):
             rules = self.rules[concept]
-            new = machine.advance(state.record(concept), rules, at, correct, level, counts)
+            new = machine.advance(
+                state.record(concept), rules, at, correct, level, counts, answer.problem
+            )
             new.history = history
             _put(state, concept, new, before)
             if earns_credit and self.catalog.encompasses[concept]:
@@ -138,6 +137,17 @@ class Tracer:
                 _put(state, concept, placed, before)
         return before
 
+    def overrule(
+        self, state: KnowledgeState, event: SetMastery | Reset, concepts: Iterable[int], at: float
+    ) -> Replaced:
+        """Take in a teacher's ruling."""
+        ruling = machine.Ruling(isinstance(event, SetMastery), event.by, event.reason, at)
+        before: Replaced = {}
+        for concept in concepts:
+            new = machine.overrule(state.record(concept), self.rules[concept], ruling)
+            _put(state, concept, new, before)
+        return before
+
     def predict(
         self, state: KnowledgeState, concepts: Iterable[int], item: Item | None, now: float
     ) -> float:
@@ -150,6 +160,11 @@ class Tracer:
 
     def turns_used(self, state: KnowledgeState, concept: int) -> int:
         return machine.turns_used(state.record(concept), self.rules[concept])
+
+    def resting(self, state: KnowledgeState, concepts: Iterable[int]) -> int:
+        """Those of these touched concepts that give way for wheel-spinning, as a mask."""
+        records = state.records
+        return mask_of(c for c in concepts if records[c].effort and self.turns_used(state, c))
 
     def concept_state(self, state: KnowledgeState, concept: int, now: float) -> ConceptState:
         record, rules = state.record(concept), self.rules[concept]

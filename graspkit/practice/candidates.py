@@ -1,6 +1,6 @@
 """The selector protocol, and the candidates that a selector chooses from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import compress
 from random import Random
@@ -8,9 +8,9 @@ from typing import Protocol, overload, runtime_checkable
 
 import attrs
 
+from graspkit.bits import flags, mask_of, members
 from graspkit.course.catalog import Catalog
 from graspkit.course.model import Problem
-from graspkit.mastery.bits import flags
 from graspkit.practice.view import LearnerView
 from graspkit.values import Value
 
@@ -39,7 +39,7 @@ class Candidate(Value):
 
 
 class Offers:
-    """Every candidate a course can give, in the order of `Gates.offers`."""
+    """Every candidate a course can give, problems first, as in `Gates`."""
 
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
@@ -47,6 +47,7 @@ class Offers:
             *(Candidate(problem.concepts, problem) for problem in catalog.problems),
             *(Candidate((concept.id,), None) for concept in catalog.concepts),
         )
+        self.concepts = (*catalog.concepts_of, *((c,) for c in range(len(catalog.concepts))))
         self.position = {candidate: number for number, candidate in enumerate(self.all)}
 
     @cached_property
@@ -65,21 +66,22 @@ class Candidates(Sequence[Candidate]):
     Nothing is listed until it is asked for, so `for_concept` is quick in a course of any size.
     """
 
-    __slots__ = ("_flags", "_helpful", "_listed", "_mask", "_offers")
-
     def __init__(self, offers: Offers, mask: int, helpful: int) -> None:
-        self._offers = offers
-        self._mask = mask
-        self._helpful = helpful
-        self._flags = flags(mask, len(offers.all))
-        self._listed: tuple[Candidate, ...] | None = None
+        self._offers, self._mask, self._helpful = offers, mask, helpful
 
     def for_concept(self, concept: str) -> list[Candidate]:
         """Those that practise this concept."""
-        catalog, every, offered = self._offers.catalog, self._offers.all, self._flags
+        return [self._offers.all[place] for place in members(self.mask_for(concept))]
+
+    def mask_for(self, concept: str) -> int:
+        """The same as a bit mask, in which bit n stands for `at(n)`."""
+        catalog = self._offers.catalog
         number = catalog.concept_number(concept)
-        places = (*catalog.problems_of[number], len(catalog.problems) + number)
-        return [every[place] for place in places if offered[place]]
+        return self._mask & (catalog.problem_mask(number) | catalog.bare(1 << number))
+
+    def mask_of(self, problems: Iterable[Problem]) -> int:
+        """Those of these problems that are candidates, as such a mask."""
+        return self._mask & mask_of(self._offers.catalog.problem_at[each.id] for each in problems)
 
     def helpful(self) -> list[Candidate]:
         """Those with a concept that is not yet mastered."""
@@ -92,13 +94,13 @@ class Candidates(Sequence[Candidate]):
         first = dict(zip(patterns[::-1], list(compress(offers.all, useful))[::-1], strict=True))
         return list(map(first.__getitem__, dict.fromkeys(patterns)))
 
-    @property
+    @cached_property
     def offered(self) -> bytes:
         """For a selector with an index of its own: 1 for each candidate, and 0 for the rest.
 
         The places are the course's problems in file order, then the concepts of `course.order`.
         """
-        return self._flags
+        return flags(self._mask, len(self._offers.all))
 
     def at(self, place: int) -> Candidate:
         """What stands at this place in `offered`."""
@@ -108,20 +110,22 @@ class Candidates(Sequence[Candidate]):
         return self._mask.bit_count()
 
     def __iter__(self) -> Iterator[Candidate]:
-        return compress(self._offers.all, self._flags)
+        return compress(self._offers.all, self.offered)
 
     def __contains__(self, candidate: object) -> bool:
         place = self._offers.position.get(candidate) if isinstance(candidate, Candidate) else None
-        return place is not None and self._flags[place] == 1
+        return place is not None and bool(self._mask >> place & 1)
 
     @overload
     def __getitem__(self, index: int) -> Candidate: ...
     @overload
     def __getitem__(self, index: slice) -> Sequence[Candidate]: ...
     def __getitem__(self, index: int | slice) -> Candidate | Sequence[Candidate]:
-        if self._listed is None:
-            self._listed = tuple(self)
         return self._listed[index]
+
+    @cached_property
+    def _listed(self) -> tuple[Candidate, ...]:
+        return tuple(self)
 
 
 @runtime_checkable

@@ -1,25 +1,23 @@
 """Decides what comes next for a learner. It reads a state and changes none."""
 
-from collections.abc import Iterable
-from functools import lru_cache, reduce
-from itertools import compress
-from math import ceil
-from operator import or_
+from collections.abc import Iterator
+from math import ceil, inf
 
 from graspkit.assessment.exams import SITTINGS_IN_A_TURN
-from graspkit.errors import InputError, PluginError
+from graspkit.bits import lowest, mask_of
+from graspkit.errors import PluginError
 from graspkit.events.types import TESTS, TaskKind
 from graspkit.mastery import machine
-from graspkit.mastery.bits import mask_of
 from graspkit.plugins import Group, build_plugin
-from graspkit.practice import reviews
-from graspkit.practice.candidates import Candidates, Offers, Selector
 from graspkit.practice.fast_forward import FastForward
 from graspkit.practice.fold import Fold, LearnerState
-from graspkit.practice.gates import FRONTIER, Gatekeeper, Gates
-from graspkit.practice.selectors.guided import unseen_lessons
+from graspkit.practice.gates import Gatekeeper
+from graspkit.practice.goals import EVERYWHERE, Router
+from graspkit.practice.learning import Learning
+from graspkit.practice.place import Place
+from graspkit.practice.reviews import Reviews
 from graspkit.practice.tasks import Choice
-from graspkit.practice.view import LearnerView
+from graspkit.practice.view import LearnerView, Situation
 from graspkit.seeding import LazyRandom
 
 # These put mastered concepts to the learner on purpose.
@@ -27,73 +25,53 @@ _NEVER_SKIPPED = TESTS | {TaskKind.REMEDIATE}
 
 
 class Engine:
-    """A fold with the selector, Fast-Forward strategy and seed that steer practice on it."""
+    """A fold with the selector, Fast-Forward strategy and seed that steer practice on it.
+
+    Concepts, problems and sections are `Catalog` positions. A goal is a mask of concepts, and what
+    is excluded or avoided is a mask of offers, as in `Gates`.
+    """
 
     def __init__(
         self, fold: Fold, selector: object = None, fast_forward: object = None, seed: int = 0
     ) -> None:
-        self.fold, self.catalog, self.seed = fold, fold.catalog, seed
-        policy = self.catalog.course.policy
-        self._selector: Selector
-        self._fast_forward: FastForward
-        self.selector_name, self._selector = build_plugin(
-            Group.SELECTORS, policy.selector if selector is None else selector
+        self.fold, self.catalog, self.exams, self.seed = (
+            fold,
+            fold.catalog,
+            fold.assessor.exams,
+            seed,
         )
+        policy = self.catalog.course.policy
+        self._learning = Learning(fold, policy.selector if selector is None else selector, seed)
+        self.selector_name = self._learning.selector_name
+        self._fast_forward: FastForward
         self.fast_forward_name, self._fast_forward = build_plugin(
             Group.FAST_FORWARD, policy.fast_forward if fast_forward is None else fast_forward
         )
-        self.exams = fold.assessor.exams
-        pool = self._pool(getattr(self._selector, "pool", None))
-        self.keeper = Gatekeeper(self.catalog, self.exams, pool)
-        self._reach = lru_cache(maxsize=1024)(self._offers_and_neighbours)
-        self._offers = Offers(self.catalog)
-        if prepare := getattr(self._selector, "prepare", None):
-            try:
-                prepare(self.catalog.course)
-            except Exception as error:
-                raise self._selector_failure(error) from error
-        self._problems = (1 << len(self.catalog.problems)) - 1
+        self._skips = str(getattr(self._fast_forward, "skips", "endings"))
+        self._keeper = Gatekeeper(self.catalog, self.exams, self._learning.pool)
+        self.router = Router(self.catalog, self.exams)
+        self._reviews = Reviews(fold)
 
-    def view(self, state: LearnerState, now: float) -> LearnerView:
-        return LearnerView(self.fold, self.keeper, state, now, self._fast_forward)
+    def situation(self, state: LearnerState, now: float, goal: int | None = None) -> Situation:
+        return Situation(self.fold, self._keeper, self.router, state, now, goal)
 
-    def choose(self, state: LearnerState, now: float) -> Choice:
+    def choose(
+        self, state: LearnerState, now: float, goal: int | None = None, excluded: int = 0
+    ) -> Choice:
         """The next task. `state` must have no exam left unmarked: see `step.settled`."""
-        tracer, knowledge, tests = self.fold.tracer, state.knowledge, state.assessments
-        if begun := state.place.begun:
-            reason = "The next step of this problem."
-            return Choice(begun.kind, reason, problem=begun.problem, step=begun.step)
-        if sitting := tests.exam:
-            reason = f"Question {len(sitting.answers) + 1} of {len(sitting.paper)} in the exam."
-            concept, problem = self.exams.next_question(sitting)
-            return Choice(TaskKind.EXAM, reason, concept, problem, until=sitting.deadline)
-        if (run := tests.diagnostic) and (asked := self.fold.assessor.diagnostic_question(run)):
-            reason = f"Question {len(run.answers) + 1} of the diagnostic."
-            return Choice(TaskKind.DIAGNOSTIC, reason, *asked)
-        if tests.checks and tests.checks[0][0] <= now:
-            reason = "A check, without help, that {} has lasted."
-            return self._revisit(TaskKind.CHECK, reason, state, tests.checks[0][1], now)
-        if (due := knowledge.due(now)) and (pressing := reviews.pressing(tracer, knowledge, due)):
-            concept, covered = reviews.next_review(tracer, knowledge, pressing, now)
-            reason = "{} is due for review" + (f", and covers {covered} more." if covered else ".")
-            return self._revisit(TaskKind.REVIEW, reason, state, concept, now)
-        if tests.owed:
-            reason = "{} was missed in the exam: review it before the retake."
-            return self._revisit(TaskKind.REVIEW, reason, state, tests.owed[0], now)
-        gates, stuck = self.keeper.gates(state, due), state.place.stuck
-        if stuck is not None and gates.frontier[stuck] and self.catalog.prerequisites[stuck]:
-            concept = reviews.weakest_prerequisite(tracer, knowledge, stuck, now)
-            reason = "{} is the weakest prerequisite of a concept that keeps being missed."
-            return self._revisit(TaskKind.REMEDIATE, reason, state, concept, now)
-        section = next(iter(self.exams.ready(tests, gates.mastered)), None)
-        if section is None or tests.failed.count(section) >= SITTINGS_IN_A_TURN:
-            if choice := self._learn(state, gates, now):
+        if goal is None and (choice := self._next_step(state.place, -1, excluded)):
+            return choice
+        learner = self.situation(state, now, goal)
+        if choice := self._next_step(state.place, learner.route.related, excluded):
+            return choice
+        for pick in (self._test_question, self._open_work):
+            for avoided in _avoidances(state.place, excluded):
+                if choice := pick(learner, avoided, False):
+                    return choice
+            # With every problem excluded, the app must ask from its own bank, or skip.
+            if choice := pick(learner, excluded, True):
                 return choice
-            if section is None:
-                return self._done(state)
-        reason = f"{self.catalog.sections[section].name} is mastered, so its exam begins."
-        first = self.paper(state, section)[0]
-        return Choice(TaskKind.EXAM, reason, problem=first, opens_exam=section)
+        return self._done(learner)
 
     def paper(self, state: LearnerState, section: int) -> list[int]:
         """The problems of the learner's next sitting."""
@@ -107,8 +85,11 @@ class Engine:
             return range(0)
         remaining = self.catalog.problems[begun.problem].steps[begun.step :]
         rng = LazyRandom((self.seed, state.learner, state.count, "skip"))
+        view = LearnerView(
+            self.fold, state, now, self._skips, lambda: self.situation(state, now).new
+        )
         try:
-            count = self._fast_forward.skip(self.view(state, now), remaining, rng)
+            count = self._fast_forward.skip(view, remaining, rng)
         except Exception as error:
             raise PluginError(
                 f"The Fast-Forward strategy {self.fast_forward_name!r} failed: {error!r}."
@@ -120,111 +101,139 @@ class Engine:
             )
         return range(begun.step, begun.step + count)
 
-    def _revisit(
-        self, kind: TaskKind, reason: str, state: LearnerState, concept: int, now: float
-    ) -> Choice:
-        problem = reviews.problem_to_revisit(self.fold.tracer, self.keeper, state, concept, now)
-        return Choice(kind, reason.format(self.catalog.concepts[concept].name), concept, problem)
-
-    def _learn(self, state: LearnerState, gates: Gates, now: float) -> Choice | None:
-        view = self.view(state, now)
-        offered = self._unserved(state, gates) if gates.helpful else self._last_lessons(view, gates)
-        if not offered:
+    def _next_step(self, place: Place, related: int, excluded: int) -> Choice | None:
+        if (begun := place.begun) is None or excluded >> begun.problem & 1:
             return None
-        rng, catalog = LazyRandom((self.seed, state.learner, state.count)), self.catalog
-        place = self._select(view, Candidates(self._offers, offered, gates.helpful), rng)
-        if others := self._fresher(state, gates, offered, place):
-            place = self._select(view, Candidates(self._offers, others, gates.helpful), rng)
-        if (concept := place - len(catalog.problems)) >= 0:
-            return Choice(TaskKind.LEARN, f"Learning {catalog.concepts[concept].name}.", concept)
-        own = catalog.concepts_of[place]
-        names = [catalog.concepts[c].name for c in own if gates.concepts[c] == FRONTIER]
-        reason = f"Learning {', '.join(names)}." if names else "More practice on what is mastered."
-        return Choice(TaskKind.LEARN, reason, None, place)
+        concepts = self.catalog.concepts_of[begun.problem]
+        if begun.kind is not TaskKind.DIAGNOSTIC and not any(related >> c & 1 for c in concepts):
+            return None
+        reason = "The next step of this problem."
+        return Choice(begun.kind, reason, problem=begun.problem, step=begun.step)
 
-    def _select(self, view: LearnerView, candidates: Candidates, rng: LazyRandom) -> int:
-        """The selector's pick, as its place among the offers."""
-        try:
-            picked = self._selector.select(view, candidates, rng)
-        except Exception as error:
-            raise self._selector_failure(error) from error
-        if picked not in candidates:
-            raise PluginError(
-                f"The selector {self.selector_name!r} returned something that is not eligible: "
-                f"{picked!r:.80}. Return one of the candidates it is given, not its problem or id."
+    def _test_question(self, learner: Situation, avoided: int, must: bool) -> Choice | None:
+        """Of an exam or a diagnostic under way. `must` allows a question with no problem."""
+        tests = learner.state.assessments
+        if (sitting := tests.exam) and learner.route.exams >> sitting.section & 1:
+            concept, problem = self.exams.next_question(sitting, avoided)
+            reason = f"Question {len(sitting.answers) + 1} of {len(sitting.paper)} in the exam."
+            choice = Choice(TaskKind.EXAM, reason, concept, problem, until=sitting.deadline)
+            return choice if must or problem is not None else None
+        if run := tests.diagnostic:
+            asked = self.fold.assessor.diagnostic_question(run, avoided, must)
+            reason = f"Question {len(run.answers) + 1} of the diagnostic."
+            return Choice(TaskKind.DIAGNOSTIC, reason, *asked) if asked else None
+        return None
+
+    def _open_work(self, learner: Situation, avoided: int, must: bool) -> Choice | None:
+        """A check; else a review, if reviews have room; else new work; else a review anyway."""
+        state, reviews = learner.state, self._reviews
+        for due_at, concept in state.assessments.checks:
+            if due_at <= learner.now and learner.route.concepts >> concept & 1:
+                reason = "A check, without help, that {} has lasted."
+                if check := self._revisit(TaskKind.CHECK, reason, learner, concept, avoided, must):
+                    return check
+        offers = learner.gates.eligible | (self.catalog.bare(learner.new) if must else 0)
+        allowed = offers & learner.route.offers & ~avoided
+        if not (learner.to_review or state.assessments.owed):
+            return self._new_work(learner, allowed, avoided, must)
+        review = None
+        if reviews.room(state.place) and (review := self._review(learner, avoided, must)):
+            steps = self.catalog.length(review.problem)
+            gives_way = not reviews.fits(state.place, steps) or (
+                not reviews.always_first and self._learning.owed_a_turn(learner, allowed, steps)
             )
-        return self._offers.position[picked]
+            if not gives_way:
+                return review
+        new_work = self._new_work(learner, allowed, avoided, must)
+        return new_work or review or self._review(learner, avoided, must)
 
-    def _unserved(self, state: LearnerState, gates: Gates) -> int:
-        """The pool, which refills when no unserved problem would help."""
-        unserved, helpful = gates.eligible & ~state.place.served, gates.helpful & self._problems
-        if unserved & helpful or not helpful:
-            return unserved
-        others = -1 if state.place.last_problem is None else ~(1 << state.place.last_problem)
-        return gates.eligible & others if helpful & others else gates.eligible
+    def _review(self, learner: Situation, avoided: int, must: bool) -> Choice | None:
+        for concept, covered in self._reviews.in_order(learner):
+            reason = "{} is due for review" + (f", and covers {covered} more." if covered else ".")
+            if review := self._revisit(TaskKind.REVIEW, reason, learner, concept, avoided, must):
+                return review
+        reason = "{} was missed in the exam: review it before the retake."
+        for concept in learner.state.assessments.owed:
+            if learner.route.concepts >> concept & 1 and (
+                review := self._revisit(TaskKind.REVIEW, reason, learner, concept, avoided, must)
+            ):
+                return review
+        return None
 
-    def _fresher(self, state: LearnerState, gates: Gates, offered: int, pick: int) -> int:
-        """The offers to choose from instead, if all that the pick would teach has had its turn."""
-        bare, tracer, used = pick - len(self.catalog.problems), self.fold.tracer, []
-        for concept in self.catalog.concepts_of[pick] if bare < 0 else (bare,):
-            if gates.frontier[concept]:
-                used.append(tracer.turns_used(state.knowledge, concept))
-                if not used[-1]:
-                    return 0
-        if not used:
-            return 0
-        frontier = compress(range(len(gates.frontier)), gates.frontier)
-        turns = {concept: tracer.turns_used(state.knowledge, concept) for concept in frontier}
-        fewest = min(turns.values())
-        if fewest == min(used):
-            return 0
-        resting = [self._reach(concept) for concept in turns if turns[concept] > fewest]
-        beside = {c for _, neighbours in resting for c in neighbours if turns.get(c) == fewest}
-        shared = reduce(or_, (self._reach(concept)[0] for concept in beside), 0)
-        fresher = gates.helpful & (shared | ~reduce(or_, (offers for offers, _ in resting)))
-        # Where their problems have all been served, the pool refills early.
-        return fresher & offered or fresher
+    def _new_work(
+        self, learner: Situation, allowed: int, avoided: int, must: bool
+    ) -> Choice | None:
+        """Remediation; else an exam; else the selector's pick."""
+        state, stuck = learner.state, learner.state.place.stuck
+        if stuck is not None and learner.new >> stuck & 1 and self.catalog.prerequisites[stuck]:
+            concept = self._reviews.weakest_prerequisite(learner, stuck)
+            reason = "{} is the weakest prerequisite of a concept that keeps being missed."
+            if choice := self._revisit(
+                TaskKind.REMEDIATE, reason, learner, concept, avoided, False
+            ):
+                return choice
+        section = self._ready_exam(learner)
+        if (
+            section is None
+            or state.assessments.failed.count(section) >= SITTINGS_IN_A_TURN
+            or self._learning.owed_a_turn(learner, allowed, self.exams.exam(section).question_count)
+        ):
+            view = LearnerView(self.fold, state, learner.now, self._skips, lambda: learner.new)
+            if (choice := self._learning.choose(learner, view, allowed)) or section is None:
+                return choice
+        concept, problem = self.exams.first_question(section, self.paper(state, section), avoided)
+        reason = f"{self.catalog.sections[section].name} is mastered, so its exam begins."
+        choice = Choice(TaskKind.EXAM, reason, concept, problem, opens_exam=section)
+        return choice if must or problem is not None else None
 
-    def _offers_and_neighbours(self, concept: int) -> tuple[int, frozenset[int]]:
-        """A concept's offers as a mask, and the concepts it shares a problem with."""
-        catalog = self.catalog
-        problems, bare = catalog.problems_of[concept], len(catalog.problems) + concept
-        neighbours = frozenset[int]().union(*map(catalog.concepts_of.__getitem__, problems))
-        return mask_of((*problems, bare), bare + 1), neighbours
+    def _ready_exam(self, learner: Situation) -> int | None:
+        tests = learner.state.assessments
+        if not self.exams.sections:
+            return None
+        ready = self.exams.ready(tests, learner.gates.progress.mastered & ~mask_of(tests.owed))
+        return next((section for section in ready if learner.route.exams >> section & 1), None)
 
-    def _last_lessons(self, view: LearnerView, gates: Gates) -> int:
-        """With nothing left to master, only the current concepts' unseen knowledge points."""
-        if not getattr(self._selector, "finishes_lessons", False):
-            return 0
-        eligible, concepts = Candidates(self._offers, gates.eligible, 0), view.course.concepts
-        return sum(
-            1 << self._offers.position[offer]
-            for name in view.current
-            for offer in unseen_lessons(view, concepts[name], eligible.for_concept(name))
-        )
+    def _revisit(
+        self,
+        kind: TaskKind,
+        reason: str,
+        learner: Situation,
+        concept: int,
+        avoided: int,
+        must: bool,
+    ) -> Choice | None:
+        """A task on a mastered concept, or None if all that could be asked is avoided."""
+        catalog, own = self.catalog, self.catalog.problem_mask(concept) & learner.gates.eligible
+        reason = reason.format(catalog.concepts[concept].name)
+        if pool := own & ~avoided:
+            return Choice(kind, reason, concept, self._reviews.problem(learner, concept, pool))
+        if must or not (own or avoided & catalog.bare(1 << concept)):
+            return Choice(kind, reason, concept)
+        return None
 
-    def _done(self, state: LearnerState) -> Choice:
-        checks = (ceil(due) for due, _ in state.assessments.checks[:1])
-        until = min([machine.first_second_due(state.knowledge.first_due()), *checks])
-        if state.knowledge.mastered.bit_count() == len(self.catalog.concepts):
-            return Choice(TaskKind.DONE, "Everything is mastered.", until=until)
-        waiting = next(
-            concept.id
-            for number, concept in enumerate(self.catalog.concepts)
-            if state.knowledge.record(number).stage < machine.MASTERED
-        )
-        reason = f"Nothing is open, though {waiting!r} is not mastered. Validate the course."
+    def _done(self, learner: Situation) -> Choice:
+        state, route = learner.state, learner.route
+        times = [r.due for c, r in state.knowledge.records.items() if route.goal >> c & 1]
+        checks = (ceil(due) for due, c in state.assessments.checks if route.goal >> c & 1)
+        until = min([machine.first_second_due(min(times, default=inf)), *checks])
+        missing = route.goal & ~state.knowledge.mastered & ((1 << len(self.catalog.concepts)) - 1)
+        if missing:
+            waiting = self.catalog.concepts[lowest(missing)].id
+            reason = f"Nothing is open, though {waiting!r} is not mastered. Validate the course."
+        else:
+            reason = "Everything is mastered." if route is EVERYWHERE else "The goal is met."
         return Choice(TaskKind.DONE, reason, until=until)
 
-    def _selector_failure(self, error: Exception) -> PluginError:
-        return PluginError(f"The selector {self.selector_name!r} failed: {error!r}.")
 
-    def _pool(self, problem_ids: Iterable[str] | None) -> list[int] | None:
-        if problem_ids is None:
-            return None
-        if isinstance(problem_ids, str) or not isinstance(problem_ids, Iterable):
-            raise PluginError(f"The pool of the selector {self.selector_name!r} must list ids.")
-        try:
-            return [self.catalog.problem_number(name) for name in problem_ids]
-        except InputError as error:
-            raise PluginError(f"The selector {self.selector_name!r}: {error}") from None
+def _avoidances(place: Place, excluded: int) -> Iterator[int]:
+    """What to keep away from the learner, from the most that is wished to the least that must be.
+
+    The problem just served is the first to be let back, and then skipped ones, oldest first.
+    """
+    skipped = place.skipped
+    if place.last_problem is not None:
+        yield excluded | mask_of(skipped) | 1 << place.last_problem
+    while skipped:
+        yield excluded | mask_of(skipped)
+        skipped = skipped[max(len(skipped) // 2, 1) :]
+    yield excluded

@@ -16,7 +16,10 @@ from graspkit.events.types import (
     Event,
     ExamResult,
     ExamStart,
+    Reset,
+    SetMastery,
     Skip,
+    TaskSkip,
 )
 from graspkit.knowledge.knowledge import Knowledge
 from graspkit.knowledge.model import Model
@@ -26,7 +29,7 @@ from graspkit.values import copied
 
 # Raise this when the same events would fold to another state, or a part of the state changes its
 # fields. Stored states are then rebuilt.
-FOLD_VERSION = 3
+FOLD_VERSION = 4
 
 
 @dataclass(slots=True)
@@ -40,7 +43,7 @@ class LearnerState:
     count: int = 0  # events in this course, void or not
 
     def copy(self) -> "LearnerState":
-        parts = self.knowledge.copy(), copied(self.place), copied(self.assessments)
+        parts = self.knowledge.copy(), self.place.copy(), copied(self.assessments)
         return LearnerState(self.learner, *parts, self.count)
 
 
@@ -102,12 +105,19 @@ class Fold:
                 self.assessor.answer(tests, knowledge, event, concepts, at)
             case Skip():
                 self._places.fast_forward(state.place, event, problem)
+            case TaskSkip():
+                self._places.skip(state.place, event, concepts, problem)
+                self.assessor.skip(tests, event)
+            case SetMastery() | Reset():
+                before = self.tracer.overrule(knowledge, event, concepts, at)
+                self._places.let_go(state.place, concepts)
+                self.assessor.let_go(tests, concepts)
             case DiagnosticStart():
                 self.assessor.start_diagnostic(tests, knowledge, event)
             case DiagnosticResult():
                 before = self.tracer.place(knowledge, event, at)
                 self.assessor.end_diagnostic(tests)
-                self._places.end_diagnostic(state.place)
+                self._places.end_diagnostic(state.place, knowledge, before)
             case ExamStart():
                 self.assessor.exams.start(tests, event)
             case ExamResult():

@@ -1,11 +1,16 @@
-"""A learner's place in practice, and how each answer moves it."""
+"""A learner's place in practice, and how each event moves it."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 
-from graspkit.events.types import Answer, Skip, TaskKind
+from graspkit.bits import Mask
+from graspkit.events.types import Answer, Skip, TaskKind, TaskSkip
 from graspkit.mastery import machine
-from graspkit.mastery.bits import Mask
 from graspkit.mastery.tracer import KnowledgeState, Replaced, Tracer
+from graspkit.values import copied
+
+RECENT_TASKS = 10  # the span over which reviews have a share
+_MOST_SKIPPED = 1000  # beyond this, the oldest skips are forgotten
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,13 +26,23 @@ class Begun:
 class Place:
     """Concepts and problems are `Catalog` positions."""
 
-    seen: Mask = 0  # problems ever answered
-    served: Mask = 0  # problems answered since the pool last refilled
-    last_task: int = -1  # the highest number of any task answered
+    tasks: int = 0  # how many have been answered or skipped
+    last_task: int = -1  # the highest number that any of them had
     last_problem: int | None = None
+    recent_reviews: int = 0  # a bit for each recent task, the last one lowest
+    seen: Mask = 0  # problems ever answered
+    served: Mask = 0  # problems answered since their concept's were last recycled
+    skipped: tuple[int, ...] = ()  # offers, as in `Gates`, the last skipped last
     begun: Begun | None = None
     focus: tuple[int, ...] = ()  # the concepts being learned
+    # Concepts begun and not mastered, each with `tasks` at its last practice, the oldest first.
+    unfinished: dict[int, int] = field(default_factory=dict)
     stuck: int | None = None  # a concept whose prerequisites call for remediation
+
+    def copy(self) -> "Place":
+        twin = copied(self)
+        twin.unfinished = self.unfinished.copy()
+        return twin
 
 
 def task_number(task_id: str) -> int:
@@ -52,54 +67,92 @@ class PlaceKeeper:
         before: Replaced,
     ) -> None:
         """Follow an answer that `knowledge` has taken in."""
-        if answer.kind is not None or problem is not None:
-            self._follow_task(place, knowledge, answer, concepts, problem)
-        for concept in concepts:
-            new = knowledge.record(concept)
+        kind = answer.kind
+        if kind is not None:
+            step = (answer.step or 0) + 1
+            self._move(place, answer, problem, self._from_step(problem, step, kind))
+        if place.skipped and (offer := self._offer(concepts, problem)) in place.skipped:
+            place.skipped = tuple(each for each in place.skipped if each != offer)
+        if problem is not None and not answer.step:
+            self._serve(place, problem, kind)
+        if kind is TaskKind.LEARN and not answer.step:
+            taught = concepts if problem is None else self._catalog.concepts_of[problem]
+            if taught != place.focus:
+                unclaimed = tuple([c for c in taught if not knowledge.claimed >> c & 1])
+                place.focus = unclaimed or place.focus
+        for concept in concepts if kind is not TaskKind.DIAGNOSTIC else ():
+            new = knowledge.records[concept]
+            place.unfinished.pop(concept, None)
+            if new.stage == machine.LEARNING:
+                place.unfinished[concept] = place.tasks
             if new.misses or place.stuck is not None:
-                self._watch_for_trouble(place, concept, before[concept], new, answer.kind)
+                self._watch_for_trouble(place, concept, before[concept], new, kind)
+
+    def skip(
+        self, place: Place, skip: TaskSkip, concepts: tuple[int, ...], problem: int | None
+    ) -> None:
+        """The learner leaves the whole problem."""
+        self._move(place, skip, problem, None)
+        if (offer := self._offer(concepts, problem)) is not None:
+            others = (each for each in place.skipped if each != offer)
+            place.skipped = (*others, offer)[-_MOST_SKIPPED:]
 
     def fast_forward(self, place: Place, skip: Skip, problem: int | None) -> None:
         if (begun := place.begun) and (begun.problem, begun.step) == (problem, skip.step):
-            place.begun = self._after_step(begun.problem, begun.step, begun.kind)
+            place.begun = self._from_step(begun.problem, begun.step + 1, begun.kind)
 
-    def end_diagnostic(self, place: Place) -> None:
-        """A diagnostic that ends partway through a problem does not ask the rest."""
+    def end_diagnostic(self, place: Place, knowledge: KnowledgeState, before: Replaced) -> None:
+        """The rest of its last problem is not asked, and placed concepts need no more work."""
         if place.begun and place.begun.kind is TaskKind.DIAGNOSTIC:
             place.begun = None
+        placed = (c for c in before if knowledge.record(c).stage != before[c].stage)
+        self.let_go(place, placed)
 
-    def _follow_task(
-        self,
-        place: Place,
-        knowledge: KnowledgeState,
-        answer: Answer,
-        concepts: tuple[int, ...],
-        problem: int | None,
+    def let_go(self, place: Place, concepts: Iterable[int]) -> None:
+        """Stop work on concepts that were placed or ruled on, and free their problems."""
+        for concept in concepts:
+            place.unfinished.pop(concept, None)
+            place.focus = tuple(each for each in place.focus if each != concept)
+            place.served &= ~self._catalog.problem_mask(concept)
+            if place.stuck == concept:
+                place.stuck = None
+            if place.begun and concept in self._catalog.concepts_of[place.begun.problem]:
+                place.begun = None
+
+    def _move(
+        self, place: Place, event: Answer | TaskSkip, problem: int | None, begun: Begun | None
     ) -> None:
-        """Keep track of the problem under way, the pool and the concepts being learned."""
-        kind, step = answer.kind, answer.step or 0
+        place.tasks += 1
+        recent = place.recent_reviews << 1 | (event.kind is TaskKind.REVIEW)
+        place.recent_reviews = recent & ((1 << RECENT_TASKS) - 1)
         # The learner's place follows the task served last, whatever the clocks said.
-        number = task_number(answer.task) if answer.task else place.last_task
-        if kind is not None and number >= place.last_task:
-            place.last_task = number
-            place.begun = None if problem is None else self._after_step(problem, step, kind)
-        if problem is not None:
-            if step:
-                return
-            bit = 1 << problem
-            # Serving a problem again to learn from is how the pool refills.
-            refills = kind is TaskKind.LEARN and place.served & bit
-            place.served = bit if refills else place.served | bit
-            place.seen |= bit
-            place.last_problem = problem
-            concepts = self._catalog.concepts_of[problem]
-        if kind is TaskKind.LEARN and concepts != place.focus:
-            unclaimed = tuple([c for c in concepts if not knowledge.claimed >> c & 1])
-            place.focus = unclaimed or place.focus
+        number = task_number(event.task) if event.task else place.last_task
+        if number >= place.last_task:
+            place.last_task, place.last_problem, place.begun = number, problem, begun
 
-    def _after_step(self, problem: int, step: int, kind: TaskKind) -> Begun | None:
-        more = step + 1 < len(self._catalog.problems[problem].steps)
-        return Begun(problem, step + 1, kind) if more else None
+    def _serve(self, place: Place, problem: int, kind: TaskKind | None) -> None:
+        """Serving a problem again to learn from recycles those of the concept that ran out."""
+        bit = 1 << problem
+        if kind is TaskKind.LEARN and place.served & bit:
+            own = self._catalog.concepts_of[problem]
+            begun = [concept for concept in own if concept in place.unfinished]
+            masks = map(self._catalog.problem_mask, begun or own)
+            place.served &= ~min(masks, key=lambda mask: (mask & ~place.served).bit_count())
+        if kind is not TaskKind.DIAGNOSTIC:  # which teaches nothing
+            place.served |= bit
+        place.seen |= bit
+        if kind is None:
+            place.last_problem = problem
+
+    def _offer(self, concepts: tuple[int, ...], problem: int | None) -> int | None:
+        if problem is None and concepts:
+            return len(self._catalog.problems) + concepts[0]
+        return problem
+
+    def _from_step(self, problem: int | None, step: int, kind: TaskKind) -> Begun | None:
+        if problem is None or step >= self._catalog.length(problem):
+            return None
+        return Begun(problem, step, kind)
 
     def _watch_for_trouble(
         self,

@@ -15,6 +15,7 @@ from graspkit.events.types import (
     ExamStart,
     Skip,
     TaskKind,
+    TaskSkip,
     Void,
     derived_event_id,
 )
@@ -25,9 +26,9 @@ from graspkit.practice.tasks import Choice, ticket_for
 
 
 def practise(
-    engine: Engine, journal: Journal, answer: Answer, opens_exam: str | None
+    engine: Engine, journal: Journal, answer: Answer | TaskSkip, opens_exam: str | None
 ) -> tuple[int, ...]:
-    """Append an answer with the exam start, skips and results that it leads to.
+    """Append an answer or a skipped task, with the events that it leads to.
 
     `opens_exam` is the section whose exam starts with it. Returns the steps fast-forwarded.
     """
@@ -38,7 +39,9 @@ def practise(
         correct_marks(journal, answer.arrived_at)
     if answer.kind in (TaskKind.EXAM, TaskKind.DIAGNOSTIC):
         settle(journal, answer.happened_at, answer.arrived_at)
-    return () if answer.kind is None else _fast_forward(engine, journal, answer)
+    return (
+        _fast_forward(engine, journal, answer) if isinstance(answer, Answer) and answer.kind else ()
+    )
 
 
 def settle(journal: Journal, at: datetime, now: datetime) -> None:
@@ -92,7 +95,7 @@ def _is_in_open_sitting(journal: Journal, answer: Event) -> bool:
     return sitting is not None and any(reply.id == answer.id for reply in sitting.answers)
 
 
-def _open_exam(engine: Engine, journal: Journal, answer: Answer, stored_id: str) -> None:
+def _open_exam(engine: Engine, journal: Journal, answer: Answer | TaskSkip, stored_id: str) -> None:
     """An exam's clock starts at its first answer. Further tries at that answer start none."""
     settle(journal, answer.happened_at, answer.arrived_at)
     catalog, exams, state = engine.catalog, engine.exams, journal.state()
@@ -125,7 +128,7 @@ def _fast_forward(engine: Engine, journal: Journal, answer: Answer) -> tuple[int
     """Skip steps if the answer is to the step just before the learner's place."""
     catalog, following = engine.catalog, (answer.step or 0) + 1
     problem = catalog.locate(answer.course, answer.concepts, answer.problem)[1]
-    if problem is None or following >= len(catalog.problems[problem].steps):
+    if problem is None or following >= catalog.length(problem):
         return ()
     settle(journal, answer.happened_at, answer.arrived_at)  # a failed exam stops the skipping
     state = journal.state()
@@ -168,6 +171,8 @@ class Rehearsal(Journal):
             kind=ticket.kind,
             correct=correct,
             assistance=assistance,
+            selector=engine.selector_name,
+            fast_forward=engine.fast_forward_name,
         )
         return practise(engine, self, answer, ticket.opens_exam)
 

@@ -52,19 +52,21 @@ class StudyPlan(Value):
 class GoalPath(Value):
     """All that stands between a learner and mastery of a goal, in an order that gating allows."""
 
-    goal: str
+    goal: str | tuple[str, ...]
     activities: tuple[Activity, ...]
     concepts: tuple[str, ...]  # those to learn or review
     minutes: float
 
 
-def study_plan(engine: Engine, state: LearnerState, now: float, minutes: float) -> StudyPlan:
+def study_plan(
+    engine: Engine, state: LearnerState, now: float, minutes: float, goal: int | None, excluded: int
+) -> StudyPlan:
     """What `next` would serve in this many minutes. The last lesson may be only begun."""
     if isinstance(minutes, bool) or not isinstance(minutes, int | float) or not minutes > 0:
         raise InputError(f"minutes must be a number above 0, not {minutes!r}.")
     planned: list[Activity] = []
     spent = 0.0
-    for activity in _rehearse(engine, state.copy(), now):
+    for activity in _rehearse(engine, state.copy(), now, goal, excluded):
         if round(spent + activity.minutes, 1) > minutes:
             left = round(math.floor(10 * minutes) / 10 - spent, 1)
             if left > 0 and activity.kind in (TaskKind.LEARN, TaskKind.DIAGNOSTIC):
@@ -76,55 +78,37 @@ def study_plan(engine: Engine, state: LearnerState, now: float, minutes: float) 
     return StudyPlan(tuple(planned), _total(planned), None)
 
 
-def path_to(engine: Engine, state: LearnerState, now: float, goal: str) -> GoalPath:
-    """The goal, the prerequisites it waits for at any depth, and the exams that lock them."""
-    catalog = engine.catalog
-    target, first_exam = catalog.concept_number(goal), len(catalog.concepts)
-    needs: dict[int, list[int]] = {}
-    pending = [] if _is_mastered(state, target, now) else [target]
-    while pending:
-        if (node := pending.pop()) not in needs:
-            needs[node] = _waits_for(engine, state, now, node)
-            pending += needs[node]
-    order = prerequisites_first({str(node): [*map(str, needs[node])] for node in sorted(needs)})
-    if len(order) < len(needs):
+def path_to(
+    engine: Engine, state: LearnerState, now: float, goal: int, name: str | tuple[str, ...]
+) -> GoalPath:
+    """The goal's concepts, the prerequisites they wait for, and the exams that lock them."""
+    router, tests = engine.router, state.assessments
+    waits = router.waits(goal, engine.situation(state, now).gates, tests.passed, tests.owed)
+    order = prerequisites_first({str(node): [*map(str, waits[node])] for node in sorted(waits)})
+    if len(order) < len(waits):
         raise InputError(
-            f"No learner can reach {goal!r}: an exam needs a concept that it locks. "
+            f"No learner can reach {name!r}: an exam needs a concept that it locks. "
             "Validate the course."
         )
     activities = tuple(
-        _exam(engine, state, node - first_exam, now)
-        if node >= first_exam
+        _exam(engine, state, node - router.first_exam, now)
+        if node >= router.first_exam
         else _study(engine, state, node, now)
         for node in map(int, order)
     )
     concepts = tuple(activity.concept for activity in activities if activity.concept)
-    return GoalPath(catalog.concepts[target].id, activities, concepts, _total(activities))
+    return GoalPath(name, activities, concepts, _total(activities))
 
 
-def _waits_for(engine: Engine, state: LearnerState, now: float, node: int) -> list[int]:
-    """What must come just before a concept or, numbered on from the concepts, a section's exam."""
-    catalog, first_exam = engine.catalog, len(engine.catalog.concepts)
-    if node >= first_exam:
-        section: int | None = node - first_exam
-        before = catalog.numbers(catalog.sections[node - first_exam].concepts)
-    else:
-        name = catalog.concepts[node].section
-        is_claimed = state.knowledge.record(node).is_claimed  # no exam locks a review
-        section = None if name is None or is_claimed else catalog.section_at[name]
-        before = catalog.prerequisites[node]
-    owed = state.assessments.owed
-    waits = [each for each in before if each in owed or not _is_mastered(state, each, now)]
-    locks = [] if section is None else engine.exams.locking(section, state.assessments.passed)
-    return waits + [first_exam + exam for exam in locks]
-
-
-def _rehearse(engine: Engine, state: LearnerState, now: float) -> Iterator[Activity]:
+def _rehearse(
+    engine: Engine, state: LearnerState, now: float, goal: int | None, excluded: int
+) -> Iterator[Activity]:
     """Run the engine on a learner who is always right, so that a plan agrees with `next`."""
     catalog, rehearsal, listed, repeats = engine.catalog, Rehearsal(engine.fold, state), set(), 0
     sitting_listed = False
-    while repeats < _MOST_REPEATS and (choice := engine.choose(state, now)).kind != TaskKind.DONE:
-        repeats += 1
+    while (choice := engine.choose(state, now, goal, excluded)).kind is not TaskKind.DONE:
+        if (repeats := repeats + 1) > _MOST_REPEATS:
+            return
         if choice.kind is TaskKind.DIAGNOSTIC and (run := state.assessments.diagnostic):
             left = max(min(run.max_questions, DIAGNOSTIC_QUESTIONS) - len(run.answers), 1)
             yield Activity(choice.kind, "Diagnostic", left * QUESTION_MINUTES)

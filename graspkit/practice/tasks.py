@@ -15,7 +15,7 @@ import attrs
 
 from graspkit.course.catalog import Catalog
 from graspkit.course.model import Problem
-from graspkit.errors import InputError
+from graspkit.errors import InputError, NotFoundError
 from graspkit.events.types import TaskKind
 from graspkit.mastery.tracer import to_datetime
 from graspkit.practice.fold import LearnerState
@@ -23,6 +23,14 @@ from graspkit.values import NOT_IN_JSON, Value
 
 DONE_ID = "done"
 MAX_TASK_ID_LENGTH = 16_384
+_REASONS = {
+    TaskKind.LEARN: "Learning {}.",
+    TaskKind.REVIEW: "{} is due for review.",
+    TaskKind.REMEDIATE: "Going back over {}.",
+    TaskKind.CHECK: "A check, without help, that {} has lasted.",
+    TaskKind.EXAM: "A question in the exam.",
+    TaskKind.DIAGNOSTIC: "A question in the diagnostic.",
+}
 
 
 @attrs.frozen
@@ -45,7 +53,7 @@ class Task(Value):
         metadata=NOT_IN_JSON, repr=lambda problem: repr(problem and problem.id)
     )
     step: int
-    reason: str
+    reason: str = attrs.field(eq=False)
     next_review_at: datetime | None = None
     expires_at: datetime | None = None
 
@@ -106,6 +114,28 @@ def task_for(catalog: Catalog, state: LearnerState, choice: Choice) -> Task:
         step=choice.step,
         reason=choice.reason,
         expires_at=until,
+    )
+
+
+def task_of(catalog: Catalog, state: LearnerState, task: str, ticket: Ticket) -> Task:
+    """The task that an id stands for. The id does not hold its reason, so that is a general one."""
+    concepts, problem = catalog.locate(ticket.course, ticket.concepts, ticket.problem)
+    step, sitting = ticket.step or 0, state.assessments.exam
+    if not concepts or (ticket.problem and (problem is None or step >= catalog.length(problem))):
+        raise NotFoundError(
+            f"The task asks about {ticket.problem or ticket.concepts[0]!r:.60}, which has left the "
+            "course or changed. It can still be recorded or skipped."
+        )
+    assert ticket.kind is not None
+    is_timed = ticket.kind is TaskKind.EXAM and ticket.opens_exam is None
+    return Task(
+        id=task,
+        kind=ticket.kind,
+        concepts=tuple(catalog.concepts[concept].id for concept in concepts),
+        problem=None if problem is None else catalog.problems[problem],
+        step=step,
+        reason=_REASONS[ticket.kind].format(", ".join(catalog.concepts[c].name for c in concepts)),
+        expires_at=to_datetime(sitting.deadline) if sitting and is_timed else None,
     )
 
 

@@ -1,8 +1,10 @@
-"""The read-only view of a learner that selectors and Fast-Forward strategies get."""
+"""One learner at one moment: as the engine sees them, and as plugins may."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from itertools import compress
 
+from graspkit.bits import flags, mask_of, members
 from graspkit.course.model import Course, Problem
 from graspkit.course.policy import BktParameters
 from graspkit.knowledge.knowledge import Item
@@ -10,21 +12,51 @@ from graspkit.mastery import machine
 from graspkit.mastery.rules import Rules
 from graspkit.mastery.tracer import ConceptState
 from graspkit.practice.fold import Fold, LearnerState
-from graspkit.practice.gates import Gatekeeper
+from graspkit.practice.gates import READY, Gatekeeper
+from graspkit.practice.goals import Router
+
+
+class Situation:
+    """A learner's state with what follows from it at a time, on the way to a goal if one is set."""
+
+    def __init__(
+        self,
+        fold: Fold,
+        keeper: Gatekeeper,
+        router: Router,
+        state: LearnerState,
+        now: float,
+        goal: int | None,
+    ) -> None:
+        self.state, self.now, self._order = state, now, fold.catalog.course.order
+        due = to_review = 0
+        if listed := state.knowledge.due(now):
+            due = mask_of(listed)
+            # A review that is never passed takes turns with new work, and holds nothing back.
+            to_review = due & ~fold.tracer.resting(state.knowledge, listed)
+        self.gates = keeper.gates(state, due, to_review)
+        self.route = router.route(goal, state, self.gates)
+        self.to_review = to_review & self.route.concepts
+        self.new = self.gates.new & self.route.concepts
+
+    def frontier(self) -> tuple[str, ...]:
+        """The ids of the concepts on the way that are not mastered and whose prerequisites are."""
+        ready = mask_of(c for c in members(self.to_review) if self.gates.levels[c] == READY)
+        return tuple(compress(self._order, flags(self.new | ready, 0)))
 
 
 class LearnerView:
-    """One learner at one moment. It is good only during the call it is passed to."""
+    """What a selector or a Fast-Forward strategy may know of a learner.
+
+    It is read-only, and good only during the call that it is passed to. Concepts go by their ids.
+    """
 
     def __init__(
-        self, fold: Fold, keeper: Gatekeeper, state: LearnerState, now: float, fast_forward: object
+        self, fold: Fold, state: LearnerState, now: float, skips: str, new: Callable[[], int]
     ) -> None:
-        self._fast_forward = fast_forward
-        self._fold = fold
-        self._keeper = keeper
+        self._tracer, self._catalog, self._at = fold.tracer, fold.catalog, fold.catalog.concept_at
         self._state, self._knowledge = state, state.knowledge
-        self._now = now
-        self._at = fold.catalog.concept_at
+        self._now, self._skips, self._new = now, skips, new
         self._needs: dict[Rules, int | None] = {}  # of untouched concepts, which are alike
 
     @property
@@ -33,13 +65,12 @@ class LearnerView:
 
     @property
     def course(self) -> Course:
-        return self._fold.catalog.course
+        return self._catalog.course
 
-    @property
+    @cached_property
     def frontier(self) -> tuple[str, ...]:
-        """The concepts not mastered whose prerequisites are, prerequisites first."""
-        gates = self._keeper.gates(self._state, self._knowledge.due(self._now))
-        return tuple(compress(self.course.order, gates.frontier))
+        """The concepts open to learn, prerequisites first. With a goal, those on the way to it."""
+        return tuple(compress(self.course.order, flags(self._new(), 0)))
 
     @property
     def current(self) -> tuple[str, ...]:
@@ -47,11 +78,18 @@ class LearnerView:
         return tuple([self.course.order[concept] for concept in self._state.place.focus])
 
     @property
+    def begun(self) -> tuple[str, ...]:
+        """Those of `frontier` that have been practised, the one that has waited longest first."""
+        new, order = self._new(), self.course.order
+        return tuple([order[c] for c in self._state.place.unfinished if new >> c & 1])
+
+    @property
     def skips(self) -> str:
         """The mastered steps that Fast-Forward will skip: `none`, `endings` or `any`."""
-        return str(getattr(self._fast_forward, "skips", "endings"))
+        return self._skips
 
     def p_learned(self, concept: str) -> float:
+        """P(learned), by Bayesian knowledge tracing."""
         return machine.p_learned(self._knowledge.record(self._at[concept]))
 
     def is_mastered(self, concept: str) -> bool:
@@ -59,34 +97,36 @@ class LearnerView:
         return machine.is_mastered(self._knowledge.record(self._at[concept]), self._now)
 
     def state(self, concept: str) -> ConceptState:
-        return self._fold.tracer.concept_state(self._knowledge, self._at[concept], self._now)
+        """What `Tutor.state` would give."""
+        return self._tracer.concept_state(self._knowledge, self._at[concept], self._now)
 
     def right_answers_needed(self, concept: str) -> int | None:
         """Unaided right answers in a row that would master it; None if no number would."""
         number = self._at[concept]
-        rules, is_untouched = self._fold.tracer.rules[number], number not in self._knowledge.records
+        rules, is_untouched = self._tracer.rules[number], number not in self._knowledge.records
         if is_untouched and rules in self._needs:
             return self._needs[rules]
-        needed = machine.right_answers_needed(self._knowledge.record(number), rules, self._now)
+        needed = self._tracer.right_answers_needed(self._knowledge, number, self._now)
         if is_untouched:
             self._needs[rules] = needed
         return needed
 
     def parameters(self, concept: str) -> BktParameters:
         """Those in force, with the model and the concept's overrides applied."""
-        return self._fold.knowledge.parameters[self._at[concept]]
+        return self._tracer.knowledge.parameters[self._at[concept]]
 
     def unlocks(self, concept: str) -> int:
         """How many concepts have this one among their prerequisites, at any depth."""
-        return self._fold.catalog.unlocks[self._at[concept]]
+        return self._catalog.unlocks[self._at[concept]]
 
     def has_seen(self, problem: Problem) -> bool:
-        return bool(self._state.place.seen >> self._fold.catalog.problem_at[problem.id] & 1)
+        """Whether the learner has ever answered it."""
+        return bool(self._state.place.seen >> self._catalog.problem_at[problem.id] & 1)
 
     def predict(
         self, concepts: Sequence[str], problem: Problem | None = None, step: int = 0
     ) -> float:
         """The chance of an unaided right answer to a step with these concepts."""
         item = None if problem is None else Item(problem.course, problem.local_id, step)
-        numbers = self._fold.catalog.numbers(concepts)
-        return self._fold.tracer.predict(self._knowledge, numbers, item, self._now)
+        numbers = self._catalog.numbers(concepts)
+        return self._tracer.predict(self._knowledge, numbers, item, self._now)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from attrs import evolve
 
+from graspkit.bits import mask_of
 from graspkit.course.model import Course
 from graspkit.course.policy import PluginChoice
 from graspkit.errors import InputError
@@ -39,6 +40,7 @@ def simulate(
     *,
     selectors: object = None,
     fast_forwards: object = None,
+    goal: str | Iterable[str] | None = None,
     learners: int = 1000,
     population: Population | None = None,
     model: Model | str | os.PathLike[str] | None = None,
@@ -76,6 +78,7 @@ def simulate(
         steps_per_day=steps_per_day,
     )
 
+    aim = None if goal is None else mask_of(fold.catalog.goal_concepts(goal))
     minds = population.minds(fold)
     pairs = list(
         product(
@@ -84,7 +87,7 @@ def simulate(
         )
     )
     rooms = [
-        Classroom(Engine(fold, selector, strategy, seed), population, minds, limits)
+        Classroom(Engine(fold, selector, strategy, seed), population, minds, limits, aim)
         for (_, selector), (_, strategy) in pairs
     ]
     sums = _teach(rooms, learners, workers, log, progress)

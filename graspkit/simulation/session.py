@@ -7,6 +7,7 @@ from random import Random
 
 import attrs
 
+from graspkit.bits import members
 from graspkit.course.policy import BktParameters
 from graspkit.events.assistance import Assistance
 from graspkit.events.types import TESTS, Event, TaskKind
@@ -43,6 +44,7 @@ class Classroom:
     population: Population
     minds: MindMaker
     limits: Limits
+    goal: int | None  # a mask of concepts
 
 
 class Session:
@@ -87,7 +89,7 @@ class Session:
             if state.assessments.exam:  # whose time may now be up
                 moment = datetime.fromtimestamp(self._now, UTC)
                 settle(self._journal, moment, moment)
-            choice = self._engine.choose(state, self._now)
+            choice = self._engine.choose(state, self._now, self._room.goal)
             if choice.kind is TaskKind.DONE:
                 return True
             is_tired = self._steps >= enough and not (state.place.begun or state.assessments.exam)
@@ -129,21 +131,23 @@ class Session:
 
     def _outcome(self, done: bool) -> Outcome:
         mastered = unfounded = 0
-        underpractice = []
-        for concept, rules in enumerate(self._engine.fold.tracer.rules):
+        rules, goal = self._engine.fold.tracer.rules, self._room.goal
+        concepts = range(len(rules)) if goal is None else list(members(goal))
+        underpractice = [0] * len(rules)
+        for concept in concepts:
             record = self._state.knowledge.record(concept)
             if is_mastered(record, self._now):
                 mastered += 1
                 unfounded += not self._mind.knows(concept)
-            threshold = rules.policy.mastery.threshold
-            underpractice.append(_steps_short(record.odds, rules.bkt, threshold))
+            threshold = rules[concept].policy.mastery.threshold
+            underpractice[concept] = _steps_short(record.odds, rules[concept].bkt, threshold)
         totals = Totals(
             overpractice=sum(self._overpractice),
             underpractice=sum(underpractice),
             steps=self._steps,
             skipped_steps=self._skipped,
             problems=self._problems,
-            mastered_share=mastered / len(underpractice) if underpractice else 1.0,
+            mastered_share=mastered / len(concepts) if concepts else 1.0,
             expected_success=self._expected / self._steps if self._steps else None,
             false_mastery=unfounded / mastered if mastered else None,
             finished_share=done,

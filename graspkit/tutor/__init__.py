@@ -4,9 +4,9 @@ from graspkit.events.types import Event
 from graspkit.mastery.tracer import ConceptState, Transition
 from graspkit.practice.study_plan import Activity, GoalPath, StudyPlan
 from graspkit.practice.tasks import Task
-from graspkit.tutor.reading import ClassView, Evidence, Explanation, Preview, Progress
+from graspkit.tutor.reading import ClassView, Evidence, Explanation, Override, Preview, Progress
 from graspkit.tutor.tutor import Tutor
-from graspkit.tutor.writing import BatchResult, RecordResult
+from graspkit.tutor.writing import BatchResult, RecordResult, Rejection
 
 __all__ = [
     "Activity",
@@ -17,9 +17,11 @@ __all__ = [
     "Evidence",
     "Explanation",
     "GoalPath",
+    "Override",
     "Preview",
     "Progress",
     "RecordResult",
+    "Rejection",
     "StudyPlan",
     "Task",
     "Transition",

@@ -1,18 +1,32 @@
 """Checks on what callers pass to a tutor. Each refusal names the argument and the mend."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache
+from itertools import compress, count
+from typing import Any
 
 import attrs
 
+from graspkit.bits import mask_of
 from graspkit.course.catalog import Catalog
+from graspkit.course.model import Problem
 from graspkit.errors import ConflictError, InputError, suggestion
 from graspkit.events.assistance import ANSWER_LEVELS, Assistance
-from graspkit.events.types import MAX_CLOCK_SKEW, MAX_ID_LENGTH, Answer, Event, Void
+from graspkit.events.types import (
+    MAX_CLOCK_SKEW,
+    MAX_DURATION,
+    MAX_ID_LENGTH,
+    Answer,
+    Event,
+    Void,
+    checked_meta,
+)
 from graspkit.practice.tasks import Ticket, read_task_id
 
 Time = datetime | str
+Goal = str | Iterable[str]
+Exclude = str | Iterable[str] | Callable[[Problem], object]
 
 MAX_REASON_LENGTH = 10_000
 LEVELS: dict[object, Assistance] = {level.value: level for level in ANSWER_LEVELS}
@@ -29,6 +43,9 @@ class Submission:
     opportunity: str | None = None
     correct: bool | None = None
     assistance: str | None = None
+    score: float | None = None
+    duration: float | None = None
+    meta: Mapping[str, Any] | None = None
     event_id: str | None = None
     at: Time | None = None
 
@@ -104,6 +121,29 @@ def checked_share(name: str, value: object) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= 1:
         raise InputError(f"{name} must be a share from 0 to 1, not {value!r:.60}.")
     return float(value)
+
+
+def checked_duration(value: object) -> float:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, int | float)
+        or not 0 <= value <= MAX_DURATION
+    ):
+        raise InputError(f"duration must be seconds, from 0 to a year, not {value!r:.60}.")
+    return float(value)
+
+
+def goal_mask(catalog: Catalog, goal: Goal | None) -> int | None:
+    return None if goal is None else mask_of(catalog.goal_concepts(goal))
+
+
+def exclusion_mask(catalog: Catalog, exclude: Exclude | None) -> int:
+    if exclude is None:
+        return 0
+    if callable(exclude):
+        return mask_of(compress(count(), map(exclude, catalog.problems)))
+    names = exclude if isinstance(exclude, Iterable) and not isinstance(exclude, str) else [exclude]
+    return mask_of(map(catalog.problem_number, names))
 
 
 def checked_reason(value: object) -> str | None:
@@ -210,7 +250,11 @@ class Tickets:
             "problem": given.problem in self._spellings(stored, stored.problem if own else None),
             "step": (given.step or 0) == ((stored.step or 0) if own else 0),
             "opportunity": given.opportunity == (stored.opportunity if own else None),
-            "correct": given.correct is stored.correct,
+            "correct": given.correct is stored.correct
+            or (given.correct is None and given.score is not None),
+            "score": given.score == stored.score,
+            "duration": given.duration == stored.duration,
+            "meta": (None if given.meta is None else checked_meta(given.meta)) == stored.meta,
             "assistance": given.assistance == stored.assistance,
         }
         require_same(stored, same, given.at)
@@ -247,7 +291,7 @@ def require_same(stored: Event, same: dict[str, bool], at: object) -> None:
 
 
 def require_same_event(stored: Event, sent: Event) -> None:
-    """As `require_same`, for an imported event. Two voids of one target may give other reasons."""
+    """As `require_same`, for a whole event. Two voids of one target may give other reasons."""
     ignored = {"at", "at_given", "arrived_at", "version"}
     ignored |= {"reason"} if isinstance(sent, Void) else set()
     names = sorted({"type", *attrs.fields_dict(type(sent))} - ignored)

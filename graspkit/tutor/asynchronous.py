@@ -73,6 +73,10 @@ class AsyncTutor:
         self._running: set[asyncio.Task[Any]] = set()  # the loop holds tasks only weakly
 
     next = _awaited(Tutor.next)
+    task = _awaited(Tutor.task)
+    skip = _awaited(Tutor.skip)
+    set_mastery = _awaited(Tutor.set_mastery)
+    reset = _awaited(Tutor.reset)
     record = _awaited(Tutor.record)
     record_many = _awaited(Tutor.record_many)
     start_diagnostic = _awaited(Tutor.start_diagnostic)

@@ -2,15 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from types import MappingProxyType
 
 import attrs
 
+from graspkit.bits import members
 from graspkit.course.policy import BktParameters, MasteryPolicy
+from graspkit.events.types import EventType
 from graspkit.knowledge.model import Validity
 from graspkit.mastery import machine
-from graspkit.mastery.bits import members
 from graspkit.mastery.machine import Basis, MasteryState
 from graspkit.mastery.tracer import ConceptState
 from graspkit.practice.engine import Engine
@@ -26,6 +27,8 @@ _RESTS_ON = {
     Basis.ASSISTED: "It rests on assisted answers not counting as misses: "
     "the strict rule would not have granted it.",
     Basis.UNKNOWN: "It rests on answers for which it is unknown what help was used.",
+    Basis.TEACHER: "It rests on a teacher's word, and answers have not yet earned it.",
+    Basis.REPEATED: "It rests on right answers to one and the same problem.",
     Basis.PLACEMENT: "It rests on placement by a diagnostic, and no review has confirmed it yet.",
 }
 _STATE_WORDS = {
@@ -44,6 +47,21 @@ class Evidence(Value):
     unaided_wrong: int
     assisted: int
     unknown: int
+
+
+@attrs.frozen
+class Override(Value):
+    """The last `set_mastery` or `reset` of a concept: which, by whom, why and when."""
+
+    action: EventType
+    by: str
+    reason: str | None
+    at: datetime
+
+    def __str__(self) -> str:
+        did = "reset it" if self.action is EventType.RESET else "set it as mastered"
+        why = f" ({self.reason})" if self.reason else ""
+        return f"{self.by} {did} on {self.at:%Y-%m-%d}{why}."
 
 
 @attrs.frozen
@@ -69,6 +87,7 @@ class Explanation(Value):
     wheel_spinning: bool
     standing: str  # what the estimate has been tested against
     validity: Validity | None
+    override: Override | None
 
     def __str__(self) -> str:
         seen, bkt, criteria = self.evidence, self.parameters, self.criteria
@@ -80,6 +99,7 @@ class Explanation(Value):
         sentences = [
             f"{self.name} {_STATE_WORDS[self.mastery_state]}.",
             _RESTS_ON[self.basis] if self.basis else "",
+            str(self.override or ""),
             f"Answers so far: {', '.join(counts)}.",
             f"Under the {self.rule} evidence rule (pL0 {bkt.prior:.3g}, pT {bkt.learn:.3g}, "
             f"pS {bkt.slip:.3g}, pG {bkt.guess:.3g}, pF {bkt.forget:.3g}), P(learned) is "
@@ -99,16 +119,25 @@ class Explanation(Value):
 
 @attrs.frozen
 class Progress(Value):
-    """One learner in the whole course."""
+    """One learner in the whole course, or in the concepts of a goal.
+
+    Attributes:
+        states: How many concepts are in each.
+        bases: How many claims rest on each.
+        mastered_share: Of concepts that are mastered now. It falls when a review is due.
+        earned_share: Of those that are mastered or only need review, for a grade.
+        exams: By section, whether it is passed. With a goal, those that lock its concepts.
+    """
 
     learner: str
     at: datetime
     concepts: Mapping[str, ConceptState]
-    states: Mapping[MasteryState, int]  # how many concepts are in each
-    bases: Mapping[Basis, int]  # how many claims rest on each
+    states: Mapping[MasteryState, int]
+    bases: Mapping[Basis, int]
     mastered_share: float
+    earned_share: float
     frontier: tuple[str, ...]
-    exams: Mapping[str, bool]  # by section: passed or not
+    exams: Mapping[str, bool]
 
 
 @attrs.frozen
@@ -174,27 +203,32 @@ def explain(engine: Engine, state: LearnerState, number: int, now: float) -> Exp
         current.wheel_spinning,
         _standing(own or validity, of_concept=bool(own)),
         own or validity,
+        _override(record.ruling) if record.ruling else None,
     )
 
 
-def progress(engine: Engine, state: LearnerState, at: datetime) -> Progress:
+def progress(engine: Engine, state: LearnerState, at: datetime, goal: int | None) -> Progress:
     catalog, now = engine.catalog, at.timestamp()
-    concepts = {
-        name: engine.fold.tracer.concept_state(state.knowledge, catalog.concept_at[name], now)
-        for name in catalog.course.concepts
-    }
-    states = Counter(one.mastery_state for one in concepts.values())
-    bases = Counter(one.basis for one in concepts.values())
-    passed = state.assessments.passed
+    numbers = catalog.numbers(catalog.course.concepts) if goal is None else members(goal)
+    listed = [engine.fold.tracer.concept_state(state.knowledge, n, now) for n in numbers]
+    states = Counter(one.mastery_state for one in listed)
+    bases = Counter(one.basis for one in listed)
+    learner, exams = engine.situation(state, now, goal), list(engine.exams.sections)
+    if goal is not None:
+        names = {catalog.concepts[n].section for n in members(learner.route.concepts)}
+        sections = [catalog.section_at[name] for name in names if name is not None]
+        exams = sorted({exam for each in sections for exam in engine.exams.locking(each, ())})
+    passed, size = state.assessments.passed, max(1, len(listed))
     return Progress(
-        state.learner,
-        at,
-        MappingProxyType(concepts),
-        MappingProxyType({name: states[name] for name in MasteryState}),
-        MappingProxyType({name: bases[name] for name in Basis}),
-        states[MasteryState.MASTERED] / max(1, len(concepts)),
-        engine.view(state, now).frontier,
-        MappingProxyType({catalog.sections[n].id: n in passed for n in engine.exams.sections}),
+        learner=state.learner,
+        at=at,
+        concepts=MappingProxyType({one.concept: one for one in listed}),
+        states=MappingProxyType({name: states[name] for name in MasteryState}),
+        bases=MappingProxyType({name: bases[name] for name in Basis}),
+        mastered_share=states[MasteryState.MASTERED] / size,
+        earned_share=(len(listed) - bases[None]) / size,
+        frontier=learner.frontier(),
+        exams=MappingProxyType({catalog.sections[n].id: n in passed for n in exams}),
     )
 
 
@@ -234,6 +268,11 @@ def preview(old: Fold, new: Fold, store: Store, learners: Sequence[str]) -> Prev
         if removed := [concept for concept in sorted(before) if successor[concept] not in after]:
             lost[learner] = tuple(old.catalog.concepts[concept].id for concept in removed)
     return Preview(len(learners), MappingProxyType(gained), MappingProxyType(lost))
+
+
+def _override(ruling: machine.Ruling) -> Override:
+    action = EventType.SET_MASTERY if ruling.grants else EventType.RESET
+    return Override(action, ruling.by, ruling.reason, datetime.fromtimestamp(ruling.at, UTC))
 
 
 def _answers_in_words(needed: int | None) -> str:

@@ -6,47 +6,66 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import partial
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 
+from graspkit.bits import mask_of
 from graspkit.course.model import Course
 from graspkit.errors import InputError, call_all
 from graspkit.events import exports
-from graspkit.events.types import Event
+from graspkit.events.types import Event, Reset, SetMastery
 from graspkit.knowledge.knowledge import Item
 from graspkit.knowledge.model import Model, as_model
 from graspkit.mastery.tracer import ConceptState, Transition
-from graspkit.practice import FastForward, Selector, study_plan
+from graspkit.practice import FastForward, Selector
 from graspkit.practice.engine import Engine
 from graspkit.practice.fold import Fold, LearnerState
 from graspkit.practice.journal import Journal
 from graspkit.practice.step import settled
-from graspkit.practice.tasks import Task, task_for
+from graspkit.practice.study_plan import GoalPath, StudyPlan, path_to, study_plan
+from graspkit.practice.tasks import Task, task_for, task_of
 from graspkit.stores import Store, open_store
+from graspkit.tutor import arguments as check
 from graspkit.tutor import reading
-from graspkit.tutor.arguments import (
-    Submission,
-    Time,
-    checked_count,
-    checked_id,
-    checked_time,
-    id_list,
-)
+from graspkit.tutor.arguments import Exclude, Goal, Submission, Time
+from graspkit.tutor.reading import ClassView, Explanation, Preview, Progress
 from graspkit.tutor.writing import BatchResult, RecordResult, Writer
 
 if TYPE_CHECKING:
     from sqlalchemy import Engine as SqlEngine
 
 ModelSource = Model | str | os.PathLike[str]
+P = ParamSpec("P")
 T = TypeVar("T")
 Result = TypeVar("Result", RecordResult, BatchResult)
 
 
 class Tutor:
-    """One course, for any number of learners. Safe to share between threads.
+    """One course, for any number of learners. It is safe to share between threads.
 
-    `selector` and `fast_forward` take a registered name, `{"name": ..., "options": {...}}` or an
-    object, and default to the course's policy. `store` is a database URL, a SQLAlchemy engine or
-    a `Store`; the default keeps events in memory. `on_transition` is called after the commit.
+    Learners need no registration. A learner or event id is any text of 1 to 255 characters,
+    without NUL. In an academy, other ids are `course-id:local-id`. Several calls share these:
+
+    - `at` is an aware datetime, or ISO 8601 text with an offset. It defaults to the clock, and a
+      write may be dated at most five minutes past that. Reads see the whole log whatever the time.
+    - `event_id` makes a write safe to send again: the same content changes nothing, and other
+      content raises `ConflictError`.
+    - `goal` is a goal's id, a concept's id, or several.
+    - `exclude` is problem ids, or a function that is true of the problems to leave out.
+
+    Any call raises `InputError` for a bad argument (`NotFoundError` for an unknown id),
+    `StoreError` if the database fails, and `PluginError` if a plugin does. A write that raises one
+    of these has stored nothing.
+
+    Args:
+        course: What `load_course` gives.
+        selector: A registered name, `{"name": ..., "options": {...}}` or an object. The default is
+            the course's policy.
+        fast_forward: The Fast-Forward strategy, given likewise.
+        seed: Decides all random choices. Give every worker the same one.
+        store: A database URL, a SQLAlchemy engine or a `Store`. The default is memory.
+        model: A fitted model, or its path.
+        clock: Gives an aware datetime. The default is the system's time.
+        on_transition: Called with each `Transition`, after its commit.
     """
 
     def __init__(
@@ -69,16 +88,52 @@ class Tutor:
         self.course = course
         self.model = None if model is None else as_model(model)
         self._fold = Fold(course, self.model)
+        self._catalog = self._fold.catalog
         self._engine = Engine(self._fold, selector, fast_forward, seed)
         self._writer = Writer(self._engine, clock or partial(datetime.now, UTC))
         self._on_transition = on_transition
         self.store = open_store(store)
         self._owns_store = self.store is not store
 
-    def next(self, learner: str, *, at: Time | None = None) -> Task:
-        """What to put to the learner. It only reads, so asking again gives the same task."""
-        catalog, choose = self._fold.catalog, self._engine.choose
-        return self._read(learner, at, lambda s, now: task_for(catalog, s, choose(s, now)))
+    def next(
+        self,
+        learner: str,
+        *,
+        goal: Goal | None = None,
+        exclude: Exclude | None = None,
+        at: Time | None = None,
+    ) -> Task:
+        """What to put to the learner. It only reads, so asking again gives the same task.
+
+        Args:
+            goal: Serve only what leads there, and `done` once it is met.
+            exclude: Problems never to serve. Where that leaves a concept with none, it is served
+                last, with `problem` None.
+
+        Returns:
+            The task. Its `kind` is `done` when nothing is left.
+        """
+        catalog, choose = self._catalog, self._engine.choose
+        aim, excluded = check.goal_mask(catalog, goal), check.exclusion_mask(catalog, exclude)
+        return self._read(
+            learner, at, lambda s, now: task_for(catalog, s, choose(s, now, aim, excluded))
+        )
+
+    def task(self, learner: str, task: str) -> Task:
+        """The task that an id stands for, whatever `next` would give now.
+
+        Args:
+            task: The id of a task that was served to this learner.
+
+        Returns:
+            A task equal to the one served, with a general `reason`.
+
+        Raises:
+            InputError: The id is another learner's, or was altered.
+            NotFoundError: Its problem has left the course.
+        """
+        ticket = self._writer.tickets.of_task(check.checked_id("learner", learner), task)
+        return self._read(learner, None, lambda s, _: task_of(self._catalog, s, task, ticket))
 
     def record(
         self,
@@ -91,12 +146,29 @@ class Tutor:
         opportunity: str | None = None,
         correct: bool | None = None,
         assistance: str | None = None,
+        score: float | None = None,
+        duration: float | None = None,
+        meta: Mapping[str, Any] | None = None,
         event_id: str | None = None,
         at: Time | None = None,
     ) -> RecordResult:
         """Store one try at a task, or at concepts you chose. It is durable when this returns.
 
-        `correct` and `assistance` are required. With an `event_id`, resending is safe.
+        Args:
+            task: The id of the task. It stands for the next four arguments.
+            concept: The concepts asked about, where you chose the question.
+            problem: One of the course's problems, or an id of your own.
+            step: The index of the problem's step.
+            opportunity: Tries that share this key and their concepts count once.
+            correct: Whether the try was right. Required unless `score` is given.
+            assistance: The help that was used: one of `Assistance`. Always required.
+            score: Partial credit, from 0 to 1. Without `correct`, the try is right if this
+                reaches the policy's `passScore`.
+            duration: The seconds that the learner took.
+            meta: A JSON object of your own, of at most 8,192 bytes, nested at most 16 deep.
+
+        Returns:
+            The event's id, the transitions that it caused and the steps fast-forwarded.
         """
         given = Submission(
             task=task,
@@ -106,21 +178,120 @@ class Tutor:
             opportunity=opportunity,
             correct=correct,
             assistance=assistance,
+            score=score,
+            duration=duration,
+            meta=meta,
             event_id=event_id,
             at=at,
         )
-        return self._write(learner, lambda journal: self._writer.answer(journal, given))
+        return self._write(learner, self._writer.answer, given)
 
-    def record_many(self, answers: Iterable[Mapping[str, Any]]) -> BatchResult:
-        """Store all of these or none. Each holds the arguments of `record`, `learner` included."""
-        return self._announced(self._writer.answers(self.store, answers))
+    def record_many(
+        self, answers: Iterable[Mapping[str, Any]], *, partial: bool = False
+    ) -> BatchResult:
+        """Store many answers in one transaction, for offline sync or to import history.
+
+        Args:
+            answers: Each holds the arguments of `record`, `learner` included.
+            partial: Store the sound answers, and list the faulty ones in `rejected`. By default,
+                one fault raises an error and nothing is stored.
+
+        Returns:
+            How many were stored or were there already, and the transitions over the whole batch.
+        """
+        partial = check.checked_flag("partial", partial)
+        return self._announced(self._writer.answers(self.store, answers, partial))
+
+    def skip(
+        self,
+        learner: str,
+        *,
+        task: str,
+        reason: str | None = None,
+        event_id: str | None = None,
+        at: Time | None = None,
+    ) -> RecordResult:
+        """Pass over a task, with no evidence either way. In an exam, its question is wrong.
+
+        Its problem stays away from the learner while any other would serve.
+
+        Args:
+            task: The id of the task.
+            reason: Kept in the log.
+
+        Returns:
+            The event's id.
+        """
+        return self._write(learner, self._writer.skip, task, reason, event_id, at)
+
+    def set_mastery(
+        self,
+        learner: str,
+        concept: str | Sequence[str],
+        *,
+        by: str,
+        reason: str | None = None,
+        event_id: str | None = None,
+        at: Time | None = None,
+    ) -> RecordResult:
+        """Declare concepts mastered, with the basis `teacher`. `void` takes it back.
+
+        Args:
+            concept: One id or several, which change together.
+            by: Who decided. `explain` shows it.
+            reason: Why. `explain` shows it.
+
+        Returns:
+            The event's id and the transitions that it caused.
+        """
+        overrule = self._writer.overrule
+        return self._write(learner, overrule, SetMastery, concept, by, reason, event_id, at)
+
+    def reset(
+        self,
+        learner: str,
+        concept: str | Sequence[str],
+        *,
+        by: str,
+        reason: str | None = None,
+        event_id: str | None = None,
+        at: Time | None = None,
+    ) -> RecordResult:
+        """Have concepts start afresh, and leave all others as they are. `void` takes it back.
+
+        Args:
+            concept: One id or several, which change together.
+            by: Who decided. `explain` shows it.
+            reason: Why. `explain` shows it.
+
+        Returns:
+            The event's id and the transitions that it caused.
+        """
+        return self._write(learner, self._writer.overrule, Reset, concept, by, reason, event_id, at)
 
     def start_diagnostic(
-        self, learner: str, *, max_questions: int | None = None, at: Time | None = None
+        self,
+        learner: str,
+        *,
+        goal: Goal | None = None,
+        max_questions: int | None = None,
+        event_id: str | None = None,
+        at: Time | None = None,
     ) -> RecordResult:
-        """Have `next` serve a placement test. While one is running, this changes nothing."""
-        start = partial(self._writer.start_diagnostic, max_questions=max_questions, at=at)
-        return self._write(learner, start)
+        """Have `next` serve a placement test.
+
+        Args:
+            goal: Ask about, and place in, only its concepts and their prerequisites.
+            max_questions: The default is the course's `diagnostic.maxQuestions`.
+
+        Returns:
+            The event's id. While a diagnostic is running, nothing changes and it is a `duplicate`.
+
+        Raises:
+            InputError: The course turns its diagnostic off.
+        """
+        aim = check.goal_mask(self._catalog, goal)
+        return self._write(learner, self._writer.start_diagnostic, aim, max_questions, event_id, at)
 
     def record_exam(
         self,
@@ -132,21 +303,46 @@ class Tutor:
         event_id: str | None = None,
         at: Time | None = None,
     ) -> RecordResult:
-        """Store the result of a section's exam that was taken elsewhere."""
-        record = self._writer.record_exam
-        return self._write(
-            learner, lambda journal: record(journal, section, passed, score, event_id, at)
-        )
+        """Store the result of a section's exam that was taken elsewhere.
+
+        Args:
+            section: The id of a section that has an exam.
+            passed: A pass opens the later sections.
+            score: The share of the marks, from 0 to 1.
+
+        Returns:
+            The event's id.
+        """
+        return self._write(learner, self._writer.record_exam, section, passed, score, event_id, at)
 
     def void(self, learner: str, event_id: str, *, reason: str | None = None) -> RecordResult:
-        """Make an event count no more. It stays in the log, beside its void."""
-        return self._write(learner, partial(self._writer.void, event_id=event_id, reason=reason))
+        """Make an event count no more. It stays in the log, beside its void.
+
+        Args:
+            event_id: The event to take out. Voiding it again changes nothing.
+            reason: Kept in the log.
+
+        Returns:
+            The void's id and the transitions that it caused.
+        """
+        return self._write(learner, self._writer.void, event_id, reason)
 
     def void_problem(
         self, problem: str, *, step: int | None = None, reason: str | None = None
     ) -> BatchResult:
-        """Void every learner's answers to a problem, or to one step. It is safe to run again."""
-        index = None if step is None else checked_count("step", step, 0)
+        """Void every learner's answers to a problem, and mark again the exams that asked it.
+
+        It commits one learner at a time, and is safe to run again. No pass is taken away.
+
+        Args:
+            problem: One of the course's problems, or an id of your own.
+            step: Void only the answers to this step.
+            reason: Kept in the log.
+
+        Returns:
+            How many answers were voided or were void already, and the transitions.
+        """
+        index = None if step is None else check.checked_count("step", step, 0)
         parts: list[BatchResult] = []
         try:
             parts.extend(self._writer.void_problem(self.store, problem, index, reason))
@@ -157,21 +353,43 @@ class Tutor:
         return result
 
     def erase(self, learner: str) -> int:
-        """Remove a learner from every course in the store. Returns the number of events removed."""
-        return self.store.erase(checked_id("learner", learner))
+        """Remove a learner from every course in the store.
+
+        Returns:
+            The number of events removed.
+        """
+        return self.store.erase(check.checked_id("learner", learner))
 
     def state(self, learner: str, concept: str, *, at: Time | None = None) -> ConceptState:
-        number = self._fold.catalog.concept_number(concept)
-        look = self._fold.tracer.concept_state
+        """Where a learner stands on a concept.
+
+        Returns:
+            Its state, its estimates, and what any claim of mastery rests on.
+        """
+        number, look = self._catalog.concept_number(concept), self._fold.tracer.concept_state
         return self._read(learner, at, lambda state, now: look(state.knowledge, number, now))
 
-    def frontier(self, learner: str, *, at: Time | None = None) -> tuple[str, ...]:
-        """The concepts not mastered whose prerequisites are, prerequisites first."""
-        return self._read(learner, at, lambda state, now: self._engine.view(state, now).frontier)
+    def frontier(
+        self, learner: str, *, goal: Goal | None = None, at: Time | None = None
+    ) -> tuple[str, ...]:
+        """The concepts not mastered whose prerequisites are.
 
-    def explain(self, learner: str, concept: str, *, at: Time | None = None) -> reading.Explanation:
-        """Why the concept is mastered or not, and on what evidence."""
-        number = self._fold.catalog.concept_number(concept)
+        Args:
+            goal: Give only those on the way to it.
+
+        Returns:
+            Their ids, prerequisites first.
+        """
+        aim, situation = check.goal_mask(self._catalog, goal), self._engine.situation
+        return self._read(learner, at, lambda state, now: situation(state, now, aim).frontier())
+
+    def explain(self, learner: str, concept: str, *, at: Time | None = None) -> Explanation:
+        """Why a concept is mastered or not, and on what evidence.
+
+        Returns:
+            The grounds as fields. `str()` gives them as prose for a teacher.
+        """
+        number = self._catalog.concept_number(concept)
         return self._read(learner, at, lambda s, now: reading.explain(self._engine, s, number, now))
 
     def predict(
@@ -183,34 +401,91 @@ class Tutor:
         step: int | None = None,
         at: Time | None = None,
     ) -> float:
-        """The chance of an unaided right answer, on concepts or on a problem's step."""
+        """How likely the learner is to answer rightly without help.
+
+        Args:
+            concept: The concepts asked about. The default is those of the problem's step.
+            problem: One of the course's problems, or an id of your own that the model knows.
+            step: The index of the problem's step.
+
+        Returns:
+            A chance from 0 to 1.
+        """
         asked = self._writer.tickets.own(concept, problem, step)
-        concepts, _ = self._fold.catalog.locate(asked.course, asked.concepts, None)
+        concepts, _ = self._catalog.locate(asked.course, asked.concepts, None)
         item = Item(asked.course, asked.problem, asked.step) if asked.problem else None
         predict = self._fold.tracer.predict
         return self._read(learner, at, lambda s, now: predict(s.knowledge, concepts, item, now))
 
-    def progress(self, learner: str, *, at: Time | None = None) -> reading.Progress:
-        """Every concept's state, with totals."""
-        now = self._time(at)
-        return self._read(learner, now, lambda s, _: reading.progress(self._engine, s, now))
+    def progress(
+        self, learner: str, *, goal: Goal | None = None, at: Time | None = None
+    ) -> Progress:
+        """Every concept's state, with totals.
 
-    def plan(self, learner: str, *, minutes: float, at: Time | None = None) -> study_plan.StudyPlan:
-        """What to do in a sitting of this length."""
-        make = partial(study_plan.study_plan, self._engine, minutes=minutes)
-        return self._read(learner, at, make)
+        Args:
+            goal: Count only its own concepts.
 
-    def path(self, learner: str, goal: str, *, at: Time | None = None) -> study_plan.GoalPath:
-        """What stands between the learner and a concept, and how long it should take."""
-        return self._read(learner, at, partial(study_plan.path_to, self._engine, goal=goal))
+        Returns:
+            The states and shares. `earned_share` is the one to pass back as a grade.
+        """
+        aim, now = check.goal_mask(self._catalog, goal), self._time(at)
+        return self._read(learner, now, lambda s, _: reading.progress(self._engine, s, now, aim))
+
+    def plan(
+        self,
+        learner: str,
+        *,
+        minutes: float,
+        goal: Goal | None = None,
+        exclude: Exclude | None = None,
+        at: Time | None = None,
+    ) -> StudyPlan:
+        """What `next` would serve in one sitting, if every answer were right.
+
+        Args:
+            minutes: The length of the sitting.
+            goal: As for `next`.
+            exclude: As for `next`.
+
+        Returns:
+            The activities that fit, in order, with their estimated times.
+        """
+        aim = check.goal_mask(self._catalog, goal)
+        excluded = check.exclusion_mask(self._catalog, exclude)
+        return self._read(
+            learner, at, lambda s, now: study_plan(self._engine, s, now, minutes, aim, excluded)
+        )
+
+    def path(self, learner: str, goal: Goal, *, at: Time | None = None) -> GoalPath:
+        """What stands between the learner and a goal.
+
+        Returns:
+            The concepts and exams still to do, in an order that gating allows, with their times.
+
+        Raises:
+            InputError: The course makes the goal impossible to reach.
+        """
+        name = goal if isinstance(goal, str) else tuple(check.id_list("goal", goal))
+        aim = mask_of(self._catalog.goal_concepts(name))
+        return self._read(learner, at, lambda s, now: path_to(self._engine, s, now, aim, name))
 
     def events(self, learner: str) -> tuple[Event, ...]:
-        """The learner's events in this course, voided ones too, in order of time."""
-        every = self.store.events(checked_id("learner", learner))
-        return tuple(sorted(filter(self._fold.concerns, every), key=attrgetter("at")))
+        """The learner's log in this course.
+
+        Returns:
+            The events in order of time, voided ones too.
+        """
+        every = filter(self._fold.concerns, self.store.events(check.checked_id("learner", learner)))
+        # The memory store holds these very events, so a caller must not reach their `meta`.
+        own = (copy.deepcopy(event) if event.meta is not None else event for event in every)
+        return tuple(sorted(own, key=attrgetter("at")))
 
     def learners(self) -> tuple[str, ...]:
-        """Everyone with an event in this course."""
+        """Everyone with an event in this course.
+
+        Returns:
+            Their ids, sorted.
+        """
         return tuple(self.store.learners(self.course.courses))
 
     def class_view(
@@ -219,10 +494,18 @@ class Tutor:
         concepts: Iterable[str] | None = None,
         *,
         at: Time | None = None,
-    ) -> reading.ClassView:
-        """Many learners by many concepts, in a few queries. The default for each is all."""
-        names = self.course.concepts if concepts is None else id_list("concept", concepts)
-        numbers = list(map(self._fold.catalog.concept_number, names))
+    ) -> ClassView:
+        """Many learners by many concepts, in a few queries.
+
+        Args:
+            learners: The default is all.
+            concepts: The default is all.
+
+        Returns:
+            A `ConceptState` for each pair.
+        """
+        names = self.course.concepts if concepts is None else check.id_list("concept", concepts)
+        numbers = list(map(self._catalog.concept_number, names))
         states = self.store.states(self._chosen(learners), self._fold)
         return reading.class_view(self._fold, states, numbers, self._time(at))
 
@@ -232,30 +515,75 @@ class Tutor:
         *,
         model: ModelSource | None = None,
         learners: Iterable[str] | None = None,
-    ) -> reading.Preview:
-        """Who would gain or lose mastery under another course or model. It stores nothing."""
+    ) -> Preview:
+        """Who would gain or lose mastery under another course or model. It stores nothing.
+
+        Args:
+            course: The changed course.
+            model: A new fit. The default is this tutor's.
+            learners: A sample. The default is all.
+
+        Returns:
+            The claims gained and lost, by learner.
+        """
         changed = Fold(course, self.model if model is None else as_model(model))
         return reading.preview(self._fold, changed, self.store, self._chosen(learners))
 
     def export_events(self, learner: str) -> str:
-        """All that the store holds on a learner, in every course, as JSON Lines."""
-        return exports.write_export(learner, self.store.events(checked_id("learner", learner)))
+        """All that the store holds on a learner, in every course.
+
+        Returns:
+            JSON Lines: a header, then the events. Exports can be joined end to end.
+        """
+        events = self.store.events(check.checked_id("learner", learner))
+        return exports.write_export(learner, events)
 
     def import_events(self, export: str | Iterable[str]) -> BatchResult:
-        """Store all of an export (its text or open file) or none. Known events are passed over."""
-        events = exports.read_export(export)
-        return self._announced(self._writer.import_events(self.store, events))
+        """Store all of an export or none. Events that are there already are passed over.
+
+        Args:
+            export: What `export_events` gave, as text or as an open file.
+
+        Returns:
+            How many were stored or were there already, and the transitions.
+
+        Raises:
+            DataError: The export is damaged, cut short or from a newer graspkit.
+        """
+        return self._announced(self._writer.import_events(self.store, exports.read_export(export)))
 
     def snapshot(self, learner: str) -> str:
-        """The learner as one JSON document, for a vendor with no database to keep."""
-        return exports.write_snapshot(learner, self.store.events(checked_id("learner", learner)))
+        """The learner as one document, for a vendor with no database to keep.
+
+        Returns:
+            JSON text. It holds the events, so it stays good through course changes and upgrades.
+        """
+        events = self.store.events(check.checked_id("learner", learner))
+        return exports.write_snapshot(learner, events)
 
     def restore(self, snapshot: str) -> BatchResult:
-        """Take a snapshot back. Its transitions have happened before, so no hook is called."""
+        """Take a snapshot back. Its transitions have happened before, so no hook is called.
+
+        Args:
+            snapshot: What `snapshot` gave.
+
+        Returns:
+            How many events were stored or were there already.
+
+        Raises:
+            DataError: The snapshot is damaged or from a newer graspkit.
+        """
         return self._writer.import_events(self.store, exports.read_snapshot(snapshot))
 
     def within(self, connection: object) -> Self:
-        """This tutor, writing in your open SQLAlchemy transaction and rolling back with it."""
+        """This tutor, working in your open transaction and rolling back with it.
+
+        Args:
+            connection: A SQLAlchemy `Connection` or `Session` on the store's database.
+
+        Returns:
+            A tutor that is good until the transaction ends.
+        """
         joined = copy.copy(self)
         joined.store, joined._owns_store = self.store.within(connection), False
         return joined
@@ -272,19 +600,25 @@ class Tutor:
         self.close()
 
     def _time(self, at: Time | None) -> datetime:
-        return self._writer.now() if at is None else checked_time("at", at)
+        return self._writer.now() if at is None else check.checked_time("at", at)
 
     def _chosen(self, learners: Iterable[str] | None) -> Sequence[str]:
-        return self.learners() if learners is None else id_list("learner", learners)
+        return self.learners() if learners is None else check.id_list("learner", learners)
 
     def _read(self, learner: str, at: Time | None, ask: Callable[[LearnerState, float], T]) -> T:
         now = self._time(at)
-        with self.store.read(checked_id("learner", learner), self._fold) as state:
+        with self.store.read(check.checked_id("learner", learner), self._fold) as state:
             return ask(settled(self._fold, state, now), now.timestamp())
 
-    def _write(self, learner: str, write: Callable[[Journal], RecordResult]) -> RecordResult:
-        with self.store.write(checked_id("learner", learner), self._fold) as journal:
-            result = write(journal)
+    def _write(
+        self,
+        learner: str,
+        write: Callable[Concatenate[Journal, P], RecordResult],
+        *args: P.args,
+        **kwargs: P.kwargs,
+    ) -> RecordResult:
+        with self.store.write(check.checked_id("learner", learner), self._fold) as journal:
+            result = write(journal, *args, **kwargs)
         return self._announced(result)
 
     def _announced(self, result: Result) -> Result:

@@ -1,12 +1,12 @@
 """Each write of a tutor, made on the journal of a learner whom the store has locked."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from datetime import datetime
 from itertools import groupby
 
 import attrs
 
+from graspkit.bits import members
 from graspkit.errors import ConflictError, InputError, NotFoundError
 from graspkit.events.opportunities import effective
 from graspkit.events.types import (
@@ -15,9 +15,13 @@ from graspkit.events.types import (
     DiagnosticStart,
     Event,
     ExamResult,
+    Reset,
+    SetMastery,
     Stamp,
     TaskKind,
+    TaskSkip,
     Void,
+    checked_meta,
 )
 from graspkit.mastery.tracer import Transition
 from graspkit.practice.engine import Engine
@@ -49,12 +53,21 @@ class RecordResult(Value):
 
 
 @attrs.frozen
+class Rejection(Value):
+    """An answer of a batch that was not stored. `index` is its place in the batch, from 0."""
+
+    index: int
+    reason: str
+
+
+@attrs.frozen
 class BatchResult(Value):
     """What many writes did together. `transitions` compares before the batch with after it."""
 
     recorded: int
     duplicates: int
     transitions: tuple[Transition, ...]
+    rejected: tuple[Rejection, ...] = ()
 
 
 class Writer:
@@ -63,6 +76,9 @@ class Writer:
     def __init__(self, engine: Engine, clock: Callable[[], datetime]) -> None:
         self._engine, self._catalog, self._fold = engine, engine.catalog, engine.fold
         self._clock, self.tickets = clock, check.Tickets(engine.catalog)
+        course = engine.catalog.course
+        self._pass_scores = dict.fromkeys(course.courses, course.policy.pass_score)
+        self._pass_scores |= {c.course: c.policy.pass_score for c in course.concepts.values()}
 
     def now(self) -> datetime:
         return check.checked_time("The clock's time", self._clock())
@@ -75,25 +91,83 @@ class Writer:
         transitions = _finish(journal, now)
         return RecordResult(answer.id, False, transitions, skipped, counts(journal, answer))
 
-    def answers(self, store: Store, answers: Iterable[Mapping[str, object]]) -> BatchResult:
+    def answers(
+        self, store: Store, answers: Iterable[Mapping[str, object]], partial: bool
+    ) -> BatchResult:
         """Record many in one transaction, each learner's in order of time."""
         if isinstance(answers, Mapping | str) or not isinstance(answers, Iterable):
             raise InputError(f"Pass a list of answers, not {type(answers).__name__}.")
-        rows = []
-        for number, answer in enumerate(answers, start=1):
-            with _in_batch(number):
-                rows.append((number, *check.batch_row(answer)))
+        rows, rejected = [], dict[int, Rejection]()
+
+        def reject(index: int, error: InputError | ConflictError) -> None:
+            if not partial:
+                message = f"Answer {index + 1} of the batch: {error} Nothing was stored."
+                raise type(error)(message) from None
+            rejected[index] = Rejection(index, str(error))
+
+        for index, answer in enumerate(answers):
+            try:
+                rows.append((index, *check.batch_row(answer)))
+            except InputError as error:
+                reject(index, error)
         ids = [(learner, str(given.event_id)) for _, learner, given in rows if given.event_id]
         with store.write_many({learner for _, learner, _ in rows}, self._fold, ids) as journals:
-            now, recorded = self.now(), 0
+            now, recorded, duplicates = self.now(), 0, 0
             # An answer that the clock dates stays where it was sent, after all that went before.
             for _, run in groupby(rows, key=lambda row: row[2].at is None):
-                for number, learner, given in sorted(run, key=lambda row: row[2].at or now):
-                    with _in_batch(number):
-                        if not self._resent_answer(journals[learner], given):
+                for index, learner, given in sorted(run, key=lambda row: row[2].at or now):
+                    try:
+                        if self._resent_answer(journals[learner], given):
+                            duplicates += 1
+                        else:
                             self._practise(journals[learner], given, now)
                             recorded += 1
-            return _batch_result(journals.values(), recorded, len(rows), now)
+                    except (InputError, ConflictError) as error:
+                        reject(index, error)
+            result = _batch_result(journals.values(), recorded, recorded + duplicates, now)
+            return attrs.evolve(result, rejected=tuple(map(rejected.__getitem__, sorted(rejected))))
+
+    def skip(
+        self, journal: Journal, task: str, reason: object, event_id: object, at: object
+    ) -> RecordResult:
+        ticket, now = self.tickets.of_task(journal.learner, task), self.now()
+        assert ticket.kind is not None
+        skip = TaskSkip(
+            **_stamp(journal, now, at, event_id),
+            course=ticket.course,
+            concepts=ticket.concepts,
+            problem=ticket.problem,
+            step=ticket.step,
+            task=task,
+            kind=ticket.kind,
+            reason=check.checked_reason(reason),
+        )
+        if stored := _resent(journal, skip):
+            return RecordResult(stored.id, duplicate=True, counted=counts(journal, stored))
+        practise(self._engine, journal, skip, ticket.opens_exam)
+        return RecordResult(skip.id, False, _finish(journal, now), (), counts(journal, skip))
+
+    def overrule(
+        self,
+        journal: Journal,
+        ruling: type[SetMastery | Reset],
+        concept: object,
+        by: object,
+        reason: object,
+        event_id: object,
+        at: object,
+    ) -> RecordResult:
+        if not (names := sorted(check.id_list("concept", concept))):
+            raise InputError("Name at least one concept.")
+        named, now = self.tickets.own(names, None, None), self.now()
+        event = ruling(
+            **_stamp(journal, now, at, event_id),
+            course=named.course,
+            concepts=named.concepts,
+            by=check.checked_id("by", by),
+            reason=check.checked_reason(reason),
+        )
+        return _appended(journal, event, now)
 
     def import_events(self, store: Store, events: Sequence[Event]) -> BatchResult:
         """Store events as they are. The skips and results that they led to are among them."""
@@ -101,8 +175,7 @@ class Writer:
         with store.write_many({learner for learner, _ in ids}, self._fold, ids) as journals:
             now, added = self.now(), []
             for event in events:
-                if stored := journals[event.learner].find(event.id):
-                    check.require_same_event(stored, event)
+                if _resent(journals[event.learner], event):
                     continue
                 try:
                     check.past_time(event.happened_at, now)
@@ -119,20 +192,31 @@ class Writer:
                 correct_marks(journals[learner], now, keep=results)
             return _batch_result(journals.values(), len(added), len(events), now)
 
-    def start_diagnostic(self, journal: Journal, max_questions: object, at: object) -> RecordResult:
+    def start_diagnostic(
+        self,
+        journal: Journal,
+        goal: int | None,
+        max_questions: object,
+        event_id: object,
+        at: object,
+    ) -> RecordResult:
         course, now = self._catalog.course, self.now()
         if not course.diagnostic.enabled:
             raise InputError(
                 f"The course {course.id!r} turns its diagnostic off (diagnostic.enabled)."
             )
         limit = course.diagnostic.max_questions if max_questions is None else max_questions
+        among = goal or 0
+        for concept in members(among):
+            among |= self._catalog.ancestors(concept)
         start = DiagnosticStart(
-            **_stamp(journal, now, at, None),
+            **_stamp(journal, now, at, event_id),
             course=course.courses[0],
+            concepts=self._catalog.stored_ids(course.courses[0], members(among)),
             max_questions=check.checked_count("max_questions", limit, 1),
         )
         settle(journal, start.happened_at, now)
-        if journal.state().assessments.diagnostic:
+        if journal.state().assessments.diagnostic and not journal.find(start.id):
             starts = [e for e in effective(journal.events()) if isinstance(e, DiagnosticStart)]
             return RecordResult(starts[-1].id, duplicate=True)
         return _appended(journal, start, now)
@@ -146,16 +230,7 @@ class Writer:
         event_id: object,
         at: object,
     ) -> RecordResult:
-        catalog, now = self._catalog, self.now()
-        if stored := _found(journal, event_id):
-            same = isinstance(stored, ExamResult) and (section, passed, score) == (
-                catalog.public_id(stored.course, stored.section),
-                stored.passed,
-                stored.score,
-            )
-            check.require_same(stored, {"section, passed or score": same}, at)
-            return RecordResult(stored.id, duplicate=True)
-        named = catalog.sections[catalog.section_number(section)]
+        named, now = self._catalog.sections[self._catalog.section_number(section)], self.now()
         if named.exam is None:
             raise InputError(f"The section {named.id!r} has no enabled exam.")
         result = ExamResult(
@@ -219,7 +294,9 @@ class Writer:
 
     def _resent_answer(self, journal: Journal, given: Submission) -> Event | None:
         """The event that has this id already, if it has the same content."""
-        if stored := _found(journal, given.event_id):
+        if given.event_id is None:
+            return None
+        if stored := journal.find(check.checked_id("event_id", given.event_id)):
             self.tickets.require_same_answer(stored, given)
         return stored
 
@@ -227,6 +304,10 @@ class Writer:
         self, journal: Journal, given: Submission, now: datetime
     ) -> tuple[Answer, tuple[int, ...]]:
         ticket, opportunity = self.tickets.of(journal.learner, given)
+        correct, score = given.correct, given.score
+        if score is not None:
+            score = check.checked_share("score", score)
+            correct = score >= self._pass_scores[ticket.course] if correct is None else correct
         answer = Answer(
             **_stamp(journal, now, given.at, given.event_id),
             course=ticket.course,
@@ -236,8 +317,13 @@ class Writer:
             task=given.task,
             kind=ticket.kind,
             opportunity=opportunity,
-            correct=check.checked_flag("correct", given.correct),
+            correct=check.checked_flag("correct", correct),
             assistance=check.checked_level(given.assistance),
+            score=score,
+            duration=None if given.duration is None else check.checked_duration(given.duration),
+            meta=None if given.meta is None else checked_meta(given.meta),
+            selector=self._engine.selector_name if given.task else None,
+            fast_forward=self._engine.fast_forward_name if given.task else None,
         )
         return answer, practise(self._engine, journal, answer, ticket.opens_exam)
 
@@ -257,16 +343,22 @@ class Writer:
         return None
 
 
-def _found(journal: Journal, event_id: object) -> Event | None:
-    return None if event_id is None else journal.find(check.checked_id("event_id", event_id))
+def _resent(journal: Journal, event: Event) -> Event | None:
+    """The event that has this one's id already, if it has the same content."""
+    if stored := journal.find(event.id):
+        check.require_same_event(stored, event)
+    return stored
 
 
 def _stamp(journal: Journal, now: datetime, at: object, event_id: object) -> Stamp:
     moment = None if at is None else check.past_time(at, now)
-    return journal.stamp(now, moment, None if event_id is None else str(event_id))
+    name = None if event_id is None else check.checked_id("event_id", event_id)
+    return journal.stamp(now, moment, name)
 
 
 def _appended(journal: Journal, event: Event, now: datetime) -> RecordResult:
+    if _resent(journal, event):
+        return RecordResult(event.id, duplicate=True)
     journal.append(event)
     return RecordResult(event.id, transitions=_finish(journal, now))
 
@@ -282,11 +374,3 @@ def _batch_result(
 ) -> BatchResult:
     transitions = tuple(change for journal in journals for change in _finish(journal, now))
     return BatchResult(recorded, sent - recorded, transitions)
-
-
-@contextmanager
-def _in_batch(number: int) -> Iterator[None]:
-    try:
-        yield
-    except (InputError, ConflictError) as error:
-        raise type(error)(f"Answer {number} of the batch: {error} Nothing was stored.") from None

@@ -18,7 +18,7 @@ from tests.support import START
 MODEL = Fsrs()
 DAY = timedelta(days=1)
 WEIGHTS = [*Scheduler().parameters[:2], 9.0, *Scheduler().parameters[3:20], 0.5]
-GAPS = st.timedeltas(timedelta(0), 400 * DAY).map(lambda gap: timedelta(gap.days, gap.seconds))
+GAPS = st.integers(0, 400).map(timedelta)
 
 
 def day_of(moment):
@@ -31,7 +31,7 @@ def tutor_with(model):
 
 
 @given(st.lists(st.tuples(GAPS, st.booleans()), max_size=12), st.booleans())
-def test_any_history_agrees_with_the_package(history, own_weights):
+def test_any_history_in_whole_days_agrees_with_the_package(history, own_weights):
     model, package = (Fsrs(WEIGHTS), Scheduler(WEIGHTS)) if own_weights else (MODEL, Scheduler())
     now = START
     card, _ = package.review_card(Card(card_id=1), Rating.Good, now)
@@ -51,6 +51,16 @@ def test_a_review_is_due_just_when_retention_falls_below_the_threshold(stability
     due = MODEL.due_day(memory, threshold)
     assert MODEL.retention(memory, due - 1e-5) >= threshold - 1e-12
     assert MODEL.retention(memory, due + 1e-5) < threshold + 1e-12
+
+
+def test_answers_23_hours_apart_earn_nearly_what_25_do():
+    def stability(hours):
+        memory = None
+        for number in range(30):
+            memory = MODEL.update(memory, number * hours / 24, True, 1.0, 0.9)
+        return memory[0]
+
+    assert 0.85 < stability(23) / stability(25) < 1
 
 
 def test_extreme_times_and_thresholds():

@@ -18,6 +18,7 @@ from tests.tutor.builders import Clock, answer, course, day, finish, practise, s
 CIRCUITS = gk.load_course(EXAMPLES / "courses" / "circuits.yaml")
 EQUATIONS = gk.load_course(EXAMPLES / "courses" / "equations.yaml")
 ACTIONS = ["task"] * 8 + ["retry", "retry", "own", "late", "wait", "void", "diagnose"]
+ACTIONS += ["skip", "set_mastery", "reset"]
 SHARING_A_STORE = settings(
     max_examples=25,
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
@@ -26,6 +27,7 @@ SHARING_A_STORE = settings(
 
 def act(tutor, clock, action, rng, served):
     outcome = {"correct": rng.random() < 0.85, "assistance": rng.choice(["none"] * 7 + ["hint"])}
+    outcome |= rng.choice([{}, {"score": rng.random(), "duration": 3, "meta": {"k": [1]}}])
     concept = rng.choice(list(tutor.course.concepts))
     clock.wait(seconds=rng.choice([0, 40]))
     if action == "task" and (task := tutor.next("ada")).kind != "done":
@@ -43,6 +45,12 @@ def act(tutor, clock, action, rng, served):
         clock.wait(hours=rng.choice([0.2, 3, 30, 900]))
     elif action == "void" and (standing := [e for e in tutor.events("ada") if e.type != "void"]):
         tutor.void("ada", rng.choice([standing[-1], rng.choice(standing)]).id)
+    elif action == "skip" and (task := tutor.next("ada", goal=concept)).kind != "done":
+        served.append(task)
+        tutor.skip("ada", task=task.id)
+    elif action in ("set_mastery", "reset"):
+        at = clock.now - (clock.now - day(-0.01)) * rng.choice([0, rng.random()])
+        getattr(tutor, action)("ada", concept, by="teacher-7", at=at)
     elif action == "diagnose":
         tutor.start_diagnostic("ada", max_questions=3)
 

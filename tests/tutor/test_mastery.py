@@ -211,17 +211,34 @@ def test_passed_reviews_climb_the_ladder(clock):
     tutor = tutor_with(clock)
     practise(tutor, "a", "111")
     for expected in (3, 7, 14, 30, 60, 120, 240, 240):
-        clock.wait(days=300)
+        clock.now = tutor.state("ada", "a").review_due_at
         (change,) = practise(tutor, "a", "1").transitions
         assert (change.from_state, change.to_state) == ("needs_review", "mastered")
         assert half_life(tutor, clock) == approx(expected)
+
+
+@pytest.mark.parametrize(("gap", "expected"), [(1, 3), (3, 3), (30, 30), (45, 45), (365, 240)])
+def test_recall_after_a_long_gap_earns_a_longer_wait(clock, gap, expected):
+    tutor = tutor_with(clock)
+    practise(tutor, "a", "111")
+    clock.wait(days=gap)
+    practise(tutor, "a", "1")
+    assert half_life(tutor, clock) == approx(expected)
+
+
+def test_a_right_answer_just_after_a_miss_shows_no_long_recall(clock):
+    tutor = tutor_with(clock)
+    practise(tutor, "a", "111")
+    clock.wait(days=365)
+    practise(tutor, "a", "01")
+    assert half_life(tutor, clock) == approx(3)
 
 
 def test_a_miss_drops_a_rung_and_a_lapse_starts_again(clock):
     tutor = tutor_with(clock)
     practise(tutor, "a", "111")
     for _ in range(3):
-        clock.wait(days=30)
+        clock.now = tutor.state("ada", "a").review_due_at
         practise(tutor, "a", "1")
     practise(tutor, "a", "0")
     assert half_life(tutor, clock) == approx(7)

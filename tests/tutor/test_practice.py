@@ -267,7 +267,7 @@ def test_answers_that_are_no_evidence_block_no_other_work(clock, due_for_review)
 
 def test_implicit_credit_does_not_make_up_for_a_miss(clock):
     tutor = gk.Tutor(course("a", encompassing("b", a=1.0)), clock=clock)
-    practise(tutor, "a", "1" * 9, at=day(-9))
+    practise(tutor, "a", "1" * 9, at=day(-2))
     practise(tutor, "a", "1", at=day(-1))
     practise(tutor, "a", "0")
     clock.wait(hours=2)

@@ -173,6 +173,8 @@ def test_an_event_holds_what_was_asked(tutor):
         "kind": "learn",
         "correct": False,
         "assistance": "hint",
+        "selector": "guided",
+        "fast_forward": "remaining-mastered",
     }
     assert (second.concepts, second.kind) == (("b",), None)
 

@@ -1,12 +1,54 @@
 """The default selector: what a good teacher would do."""
 
-from itertools import chain
-from operator import attrgetter
+from collections import defaultdict
+from collections.abc import Iterator
 from random import Random
+from typing import NamedTuple
 
-from graspkit.course.model import Concept, Course
+from graspkit.bits import lowest, mask_of
+from graspkit.course.model import Concept, Course, Problem
 from graspkit.practice.candidates import Candidate, Candidates
 from graspkit.practice.view import LearnerView
+
+
+class _Group(NamedTuple):
+    """The problems of one knowledge point, or a concept's others, as masks of their places."""
+
+    size: int
+    whole: int
+    by_ease: list[tuple[int, int]]  # a difficulty and its problems; shorter ones first
+
+    def easiest(self, offered: int) -> tuple[int, int]:
+        """The difficulty and place of the easiest that is offered."""
+        return next((hard, lowest(mask & offered)) for hard, mask in self.by_ease if mask & offered)
+
+
+class _Index:
+    def __init__(self, learner: LearnerView) -> None:
+        self.course: Course = learner.course
+        # Concepts that unlock most, then those earlier in the file.
+        self.ranked = sorted(self.course.concepts, key=learner.unlocks, reverse=True)
+        self.rank = {name: rank for rank, name in enumerate(self.ranked)}
+        self._problems: defaultdict[str, list[tuple[int, Problem]]] = defaultdict(list)
+        for place, problem in enumerate(self.course.problems.values()):
+            for concept in problem.concepts:
+                self._problems[concept].append((place, problem))
+        self._groups: dict[str, dict[str | None, _Group]] = {}
+
+    def groups(self, concept: str) -> dict[str | None, _Group]:
+        """By knowledge point, in order."""
+        if concept not in self._groups:
+            places: dict[str | None, dict[tuple[int, int], list[int]]] = defaultdict(dict)
+            for place, problem in self._problems[concept]:
+                ease = (problem.difficulty, len(problem.steps))
+                places[problem.knowledge_point].setdefault(ease, []).append(place)
+            groups = {}
+            for point, own in places.items():
+                by_ease = [(ease[0], mask_of(own[ease])) for ease in sorted(own)]
+                whole = sum(mask for _, mask in by_ease)
+                groups[point] = _Group(whole.bit_count(), whole, by_ease)
+            self._groups[concept] = groups
+        return self._groups[concept]
 
 
 class Guided:
@@ -15,73 +57,54 @@ class Guided:
     finishes_lessons = True
 
     def __init__(self) -> None:
-        self._ranked: tuple[Course, dict[str, int]] | None = None
+        self._index: _Index | None = None
 
     def select(self, learner: LearnerView, candidates: Candidates, rng: Random) -> Candidate:
-        concepts, ranks = learner.course.concepts, self._ranks(learner)
-        current = learner.current
-        if len(current) > 1:  # those just mastered first, or their unseen lessons would be left
-            current = tuple(sorted(current, key=lambda c: (not learner.is_mastered(c), ranks[c])))
-        for concept in current:
-            offered = candidates.for_concept(concept)
-            if learner.is_mastered(concept):
-                offered = unseen_lessons(learner, concepts[concept], offered)
+        if (index := self._index) is None or index.course is not learner.course:
+            index = self._index = _Index(learner)
+        for concept in _in_order(learner, index):
+            offered = candidates.mask_for(concept)
+            if offered and learner.is_mastered(concept):
+                offered = unseen_lessons(learner, index.course.concepts[concept], candidates)
             if offered:
-                return _next_in_turn(concepts[concept], offered)
-
-        frontier = set(learner.frontier)
-        best = next(filter(frontier.__contains__, ranks))
-        if not (offered := candidates.for_concept(best)):
-            servable = chain.from_iterable(map(attrgetter("concepts"), candidates.helpful()))
-            best = next(filter(frontier.intersection(servable).__contains__, ranks))
-            offered = candidates.for_concept(best)
-        return _next_in_turn(concepts[best], offered)
-
-    def _ranks(self, learner: LearnerView) -> dict[str, int]:
-        """In rank order: concepts that unlock most, then those earlier in the file."""
-        course, ranked = learner.course, self._ranked
-        if ranked is None or ranked[0] is not course:
-            order = sorted(course.concepts, key=learner.unlocks, reverse=True)
-            ranked = self._ranked = (course, {name: rank for rank, name in enumerate(order)})
-        return ranked[1]
+                return candidates.at(_next_in_turn(index.groups(concept), offered))
+        return candidates[0]
 
 
-def unseen_lessons(
-    learner: LearnerView, concept: Concept, offered: list[Candidate]
-) -> list[Candidate]:
-    """Those of `offered` from knowledge points of which the learner has seen no problem."""
-    unseen = {
-        problem.id
+def _in_order(learner: LearnerView, index: _Index) -> Iterator[str]:
+    """The current concepts, then those left unfinished, then new ones."""
+    # Those just mastered go first, or their unseen lessons would be left.
+    begun = learner.begun
+    current = sorted(learner.current, key=lambda c: (not learner.is_mastered(c), index.rank[c]))
+    yield from (c for c in current if c in begun or learner.is_mastered(c) or c in learner.frontier)
+    yield from begun
+    yield from filter(set(learner.frontier).__contains__, index.ranked)
+
+
+def unseen_lessons(learner: LearnerView, concept: Concept, candidates: Candidates) -> int:
+    """The candidates from knowledge points of which the learner has seen no problem."""
+    return candidates.mask_of(
+        problem
         for point in concept.knowledge_points
         if not any(map(learner.has_seen, point.problems))
         for problem in point.problems
-    }
-    return [offer for offer in offered if offer.problem and offer.problem.id in unseen]
+    )
 
 
-def _next_in_turn(concept: Concept, offered: list[Candidate]) -> Candidate:
-    """The easiest problem of the first knowledge point that has been served least.
+def _next_in_turn(groups: dict[str | None, _Group], offered: int) -> int:
+    """The place of the easiest problem of the first knowledge point that has been served least.
 
     Once every knowledge point has had a turn, a multi-step problem that is no harder goes first.
     """
-    easiest: dict[str | None, tuple[int, int, int]] = {}
-    left: dict[str | None, int] = {}
-    for place, offer in enumerate(offered):
-        if (problem := offer.problem) is None:
-            return offer
-        point, ease = problem.knowledge_point, (problem.difficulty, len(problem.steps), place)
-        left[point] = left.get(point, 0) + 1
-        if point not in easiest or ease < easiest[point]:
-            easiest[point] = ease
-    multi_step = easiest.get(None)
-    turns = [
-        (len(point.problems) - left[point.id], number, easiest[point.id])
-        for number, point in enumerate(concept.knowledge_points)
-        if point.id in left
-    ]
-    if not turns:
-        return offered[easiest[None][-1]]
-    served, _, best = min(turns)
-    if served and multi_step and multi_step[0] <= best[0]:
-        best = multi_step
-    return offered[best[-1]]
+    left = {point: group for point, group in groups.items() if group.whole & offered}
+    if not left:
+        return lowest(offered)  # practice with no problem
+    multi_step = left.pop(None).easiest(offered) if None in left else None
+    served = {
+        point: group.size - (group.whole & offered).bit_count() for point, group in left.items()
+    }
+    if multi_step and not served:
+        return multi_step[1]
+    point = min(served, key=served.__getitem__)
+    difficulty, place = left[point].easiest(offered)
+    return multi_step[1] if multi_step and served[point] and multi_step[0] <= difficulty else place

@@ -8,6 +8,9 @@ from pydantic import PlainSerializer, PlainValidator
 # Stored in hexadecimal, as Python refuses to print a very long integer in decimal.
 Mask = Annotated[int, PlainSerializer(hex), PlainValidator(lambda text: int(text, 16))]
 
+# Setting one bit copies the whole integer, so larger sets are built from their digits.
+_FEW = 64
+_ONE = ord("1")
 _DIGITS_TO_FLAGS = bytes.maketrans(b"01", b"\x00\x01")
 
 
@@ -25,14 +28,19 @@ def members(mask: int) -> Iterator[int]:
         found = digits.find("1", found + 1)
 
 
-def mask_of(numbers: Iterable[int], size: int) -> int:
-    """The set of these numbers, which are all below `size`."""
-    digits = bytearray(b"0" * (size + 1))
-    for number in numbers:
-        digits[size - number] = ord("1")
+def lowest(mask: int) -> int:
+    """The least number in a set that is not empty."""
+    return (mask & -mask).bit_length() - 1
+
+
+def mask_of(numbers: Iterable[int]) -> int:
+    """The set of these numbers."""
+    listed, mask = list(numbers), 0
+    if len(listed) < _FEW:
+        for number in listed:
+            mask |= 1 << number
+        return mask
+    digits = bytearray(b"0" * (max(listed) + 1))
+    for number in listed:
+        digits[~number] = _ONE
     return int(digits, 2)
-
-
-def mask_where(levels: bytes | bytearray, least: int) -> int:
-    """The positions whose byte is `least` or more."""
-    return int(b"0" + levels.translate(b"0" * least + b"1" * (256 - least))[::-1], 2)

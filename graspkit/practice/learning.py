@@ -1,0 +1,168 @@
+"""New work: which problems the selector may choose from, and its pick."""
+
+from collections.abc import Iterable
+
+from graspkit.bits import members
+from graspkit.errors import InputError, PluginError
+from graspkit.events.types import TaskKind
+from graspkit.mastery.memory import DAY
+from graspkit.plugins import Group, build_plugin
+from graspkit.practice.candidates import Candidates, Offers, Selector
+from graspkit.practice.fold import Fold, LearnerState
+from graspkit.practice.goals import EVERYWHERE
+from graspkit.practice.selectors.guided import unseen_lessons
+from graspkit.practice.tasks import Choice
+from graspkit.practice.view import LearnerView, Situation
+from graspkit.seeding import LazyRandom
+
+# A concept whose problems are used up rests for this many tasks, so that an answer just seen is
+# not simply recalled. It waits for no more than the second number.
+_REST, _LONGEST_WAIT = 2, 5
+# A concept left unfinished for this long was begun in an earlier sitting.
+_OVERNIGHT = DAY / 2
+
+
+class Learning:
+    """Narrows the eligible problems, so that no selector can break gating or abandon a concept.
+
+    Concepts are `Catalog` positions, and sets of offers are masks as in `Gates`.
+    """
+
+    def __init__(self, fold: Fold, selector: object, seed: int) -> None:
+        self._catalog, self._tracer, self._seed = fold.catalog, fold.tracer, seed
+        self._selector: Selector
+        self.selector_name, self._selector = build_plugin(Group.SELECTORS, selector)
+        self.pool = self._pool(getattr(self._selector, "pool", None))
+        self._offers = Offers(fold.catalog)
+        if prepare := getattr(self._selector, "prepare", None):
+            try:
+                prepare(fold.catalog.course)
+            except Exception as error:
+                raise self._failure(error) from error
+
+    def owed_a_turn(self, learner: Situation, allowed: int, ahead: int = 0) -> int:
+        """The offers of a begun concept that has used up its problems and must now come back.
+
+        `ahead` is the number of tasks that would otherwise come first.
+        """
+        place, least = learner.state.place, min(_REST, _LONGEST_WAIT + 1 - ahead)
+        for concept, last in place.unfinished.items():
+            if place.tasks - last < least:
+                break
+            if not self._own(concept) & allowed & ~place.served and (
+                own := self._unfinished(learner, concept, allowed)
+            ):
+                return own
+        return 0
+
+    def choose(self, learner: Situation, view: LearnerView, allowed: int) -> Choice | None:
+        """The selector's pick among the `allowed` offers, or None if none would teach anything."""
+        state, helpful = learner.state, allowed & self._helpful(learner)
+        if not helpful:
+            offered = self._last_lessons(learner, view, allowed)
+            return self._choice(learner, self._select(view, state, offered, 0)) if offered else None
+        unserved = allowed & ~state.place.served
+        offered = (
+            self.owed_a_turn(learner, allowed)
+            or self._left_overnight(learner, allowed)
+            or (unserved if unserved & helpful else allowed)
+        )
+        pick = self._select(view, state, offered, helpful)
+        if fresher := self._fresher(learner, helpful, pick):
+            pick = self._select(view, state, fresher & unserved or fresher, helpful)
+        steps = len(self._offers.all[pick].steps)
+        if steps > _REST and (owed := self.owed_a_turn(learner, allowed, steps)):
+            pick = pick if owed >> pick & 1 else self._select(view, state, owed, helpful)
+        return self._choice(learner, pick)
+
+    def _own(self, concept: int) -> int:
+        return self._catalog.problem_mask(concept) | self._catalog.bare(1 << concept)
+
+    def _helpful(self, learner: Situation) -> int:
+        """The offers with a new concept that is on the way."""
+        if learner.route is EVERYWHERE:
+            return learner.gates.helpful | self._catalog.bare(learner.new)
+        helpful = 0
+        for concept in members(learner.new):
+            helpful |= self._own(concept)
+        return helpful
+
+    def _unfinished(self, learner: Situation, concept: int, allowed: int) -> int:
+        """A begun concept's offers, if it is open and is not giving way for wheel-spinning."""
+        is_open = learner.new >> concept & 1
+        if not is_open or self._tracer.turns_used(learner.state.knowledge, concept):
+            return 0
+        return self._own(concept) & allowed
+
+    def _left_overnight(self, learner: Situation, allowed: int) -> int:
+        """The offers of the concept that has waited longest, if it is from an earlier sitting."""
+        state = learner.state
+        for concept in state.place.unfinished:
+            if learner.now - (state.knowledge.records[concept].last_at or 0.0) < _OVERNIGHT:
+                break
+            if own := self._unfinished(learner, concept, allowed):
+                return own & ~state.place.served or own
+        return 0
+
+    def _fresher(self, learner: Situation, helpful: int, pick: int) -> int:
+        """Other offers, if the pick teaches only wheel-spinning concepts, which give way."""
+        knowledge, own = learner.state.knowledge, self._offers.concepts[pick]
+        used = [self._tracer.turns_used(knowledge, c) for c in own if learner.new >> c & 1]
+        if not (used and all(used)):
+            return 0
+        turns = {
+            concept: self._tracer.turns_used(knowledge, concept)
+            for concept in members(learner.new)
+            if self._own(concept) & helpful
+        }
+        fewest, fresher = min(turns.values()), 0
+        for concept in turns:
+            if turns[concept] == fewest < min(used):
+                fresher |= self._own(concept)
+        return fresher & helpful
+
+    def _last_lessons(self, learner: Situation, view: LearnerView, allowed: int) -> int:
+        """With the whole course mastered, only the current concepts' unseen knowledge points."""
+        if learner.route is not EVERYWHERE or not getattr(self._selector, "finishes_lessons", 0):
+            return 0
+        eligible, concepts = Candidates(self._offers, allowed, 0), view.course.concepts
+        lessons = 0
+        for name in filter(view.is_mastered, view.current):
+            lessons |= unseen_lessons(view, concepts[name], eligible)
+        return lessons
+
+    def _select(self, view: LearnerView, state: LearnerState, offered: int, helpful: int) -> int:
+        """The selector's pick, as its place among the offers."""
+        candidates = Candidates(self._offers, offered, helpful)
+        rng = LazyRandom((self._seed, state.learner, state.count))
+        try:
+            picked = self._selector.select(view, candidates, rng)
+        except Exception as error:
+            raise self._failure(error) from error
+        if picked not in candidates:
+            raise PluginError(
+                f"The selector {self.selector_name!r} returned something that is not eligible: "
+                f"{picked!r:.80}. Return one of the candidates it is given, not its problem or id."
+            )
+        return self._offers.position[picked]
+
+    def _choice(self, learner: Situation, pick: int) -> Choice:
+        catalog, own = self._catalog, self._offers.concepts[pick]
+        names = [catalog.concepts[concept].name for concept in own if learner.new >> concept & 1]
+        reason = f"Learning {', '.join(names)}." if names else "More practice on what is mastered."
+        if pick < len(catalog.problems):
+            return Choice(TaskKind.LEARN, reason, problem=pick)
+        return Choice(TaskKind.LEARN, reason, concept=own[0])
+
+    def _failure(self, error: Exception) -> PluginError:
+        return PluginError(f"The selector {self.selector_name!r} failed: {error!r}.")
+
+    def _pool(self, problem_ids: Iterable[str] | None) -> list[int] | None:
+        if problem_ids is None:
+            return None
+        if isinstance(problem_ids, str) or not isinstance(problem_ids, Iterable):
+            raise PluginError(f"The pool of the selector {self.selector_name!r} must list ids.")
+        try:
+            return [self._catalog.problem_number(name) for name in problem_ids]
+        except InputError as error:
+            raise PluginError(f"The selector {self.selector_name!r}: {error}") from None
