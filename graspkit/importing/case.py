@@ -28,6 +28,8 @@ from graspkit.importing.conversion import (
 
 MAX_LEVELS = 50
 
+# Some exports spell them as a person would, such as "Is Child Of".
+_KINDS = {"ischildof": "isChildOf", "precedes": "precedes"}
 _PACKAGE_KEY = re.compile(r'"CF(?:Document|Items)"\s*:')
 
 
@@ -40,7 +42,7 @@ class _Link(SourceRecord):
 class _Document(SourceRecord):
     identifier: str = ""
     uri: str = ""
-    title: str
+    title: str | None = None
     version: str | None = None
     description: str | None = None
     official_source: str | None = Field(None, alias="officialSourceURL")
@@ -154,13 +156,13 @@ class _Framework:
         origin, destination = (
             self._ids.get(end.identifier.lower()) or self._ids.get(end.uri) for end in ends
         )
-        kind = association.association_type
+        kind = _KINDS.get(slug(association.association_type).replace("-", ""))
         labels = [
-            name or end.title or end.identifier or end.uri
+            name or f"{end.title or ''} <{end.identifier or end.uri}>".lstrip()
             for name, end in zip((origin, destination), ends, strict=True)
         ]
-        link = f"{labels[0]} {kind} {labels[1]} ({where})"
-        if kind not in ("isChildOf", "precedes"):
+        link = f" {association.association_type} ".join(labels)
+        if kind is None:
             self._note("Links other than isChildOf and precedes, left out", link)
         elif not origin or not (destination or (kind == "isChildOf" and self._is_top(ends[1]))):
             self._note("Links to items outside the package, left out", link)
@@ -172,7 +174,9 @@ class _Framework:
             self._positions[origin] = association.sequence_number
 
     def _is_top(self, link: _Link) -> bool:
-        return link.identifier == self._document.identifier or link.uri == self._document.uri
+        return bool(
+            {link.identifier, link.uri} & {self._document.identifier, self._document.uri} - {""}
+        )
 
     def _ancestors(self, name: str) -> list[str]:
         """The items above one, the outermost first."""
@@ -191,7 +195,7 @@ class _Framework:
         document, license = self._document, self._document.license
         return filled(
             {
-                "id": slug(document.title),
+                "id": slug(document.title or self._path.stem),
                 "name": document.title,
                 "version": document.version,
                 "description": document.description,

@@ -76,8 +76,12 @@ class _Step(_Template):
 
 
 class _Hint(_Template):
+    id: str = ""
     title: str = ""
     text: str = ""
+    oer: str = ""
+    license: str = ""
+    dependencies: list[str] | None = None
     choices: list[str] | None = None
     hint_answer: list[str] | None = None
     sub_hints: "list[_Hint] | None" = None
@@ -101,7 +105,7 @@ def read_oatutor(path: Path, only: str | None, progress: Callable[[float], objec
         plans = [_plan_named(only, plans)]
     library = _Library(folder, plans, is_one_course=only is not None)
     pool = folder.folder("content-pool")
-    for name in pool.outside:
+    for name in sorted(pool.outside):
         library.conversion.note("Links out of the source folder, not followed", name)
     for done, name in enumerate(sorted(pool.folders, key=_naturally)):
         progress(done / len(pool.folders))
@@ -116,17 +120,23 @@ class _Folder:
         self.path, self._root = path, root
         self.files: set[str] = set()
         self.folders: set[str] = set()
-        self.outside: list[str] = []
+        self.outside: set[str] = set()  # links that lead out of the root
         try:
-            for entry in sorted(os.scandir(path), key=lambda entry: entry.name):
+            for entry in list(os.scandir(path)):
+                if entry.name.startswith("."):
+                    continue
                 if entry.is_symlink() and not Path(os.path.realpath(entry)).is_relative_to(root):
-                    self.outside.append(entry.name)
+                    self.outside.add(entry.name)
                 elif entry.is_file():
                     self.files.add(entry.name)
-                elif entry.is_dir() and not entry.name.startswith("."):
+                elif entry.is_dir():
                     self.folders.add(entry.name)
         except OSError as error:
             raise DataError(f"Cannot read {path}: {error.strerror}.") from error
+
+    @property
+    def names(self) -> set[str]:
+        return self.files | self.folders | self.outside
 
     def file(self, name: str) -> Path:
         return self._among(self.files, name)
@@ -152,6 +162,7 @@ class _Library:
         self._skills = read_json(folder.file("skillModel.json"), _SKILLS)
         self._lessons = [lesson for plan in plans for lesson in plan.lessons]
         self._unshuffled = {lesson.id for lesson in self._lessons if lesson.keep_order}
+        self._hint_credits: set[str] = set()
         self._problems: list[dict[str, Any]] = []
 
     def add_problem(self, name: str, pool: _Folder) -> None:
@@ -166,6 +177,7 @@ class _Library:
             self._note("Problems that cannot be read, left out", f"{name} ({error})")
         else:
             self._problems.append(converted)
+            self._hint_credits |= reader.hint_credits
 
     def finish(self) -> Conversion:
         practised = dict.fromkeys(
@@ -202,13 +214,16 @@ class _Library:
         return self.conversion
 
     def _header(self) -> dict[str, Any]:
-        credit = {"sourceDocument": "OATutor content, by the OATutor project (oatutor.io)"}
+        credit = {
+            "sourceDocument": "OATutor content, by the OATutor project (oatutor.io)",
+            "x-hintSources": sorted(self._hint_credits - {""}),  # a hint is text, and has no keys
+        }
         if not (plan := self._course):
             for other in self._plans:
                 if other.language != "en":
                     what = "Courses whose language is kept only if they are imported alone"
                     self._note(what, other.course_name)
-            return {"id": "oatutor", "name": "OATutor"} | credit
+            return filled({"id": "oatutor", "name": "OATutor"} | credit)
         locale = None if plan.language == "en" else _LOCALES.get(plan.language, plan.language)
         header = {"id": slug(plan.course_name), "name": plan.course_name, "locale": locale}
         return filled(header | credit | _credit(plan.source, plan.license))
@@ -234,12 +249,10 @@ class _Library:
 
     def _bkt(self, skills: Iterable[str]) -> dict[str, dict[str, float]]:
         given: dict[str, _Parameters] = {}
-        if "bkt-params" in {*self._folder.folders, *self._folder.outside}:
+        if "bkt-params" in self._folder.names:
             folder = self._folder.folder("bkt-params")
             # Older content numbers its files, and the first is then the default.
-            for name in sorted(
-                {*folder.files, *folder.outside}, key=lambda n: ("default" not in n, n)
-            ):
+            for name in sorted(folder.names, key=lambda n: ("default" not in n, n)):
                 if given or not name.endswith(".json"):
                     self._note("Parameter files other than the default, left out", name)
                 else:
@@ -272,11 +285,12 @@ class _ProblemReader:
     ) -> None:
         self._name, self._problem, self._folder = name, problem, folder
         self._conversion, self._note = conversion, conversion.note
+        self.hint_credits: set[str] = set()
 
     def read(self, skills: Mapping[str, list[str]], *, shuffle: bool) -> dict[str, Any]:
         problem, folder = self._problem, self._folder.folder("steps")
         steps = []
-        for name in sorted({*folder.folders, *folder.outside}, key=_naturally):
+        for name in sorted(folder.names - folder.files, key=_naturally):
             listed = skills.get(name, [])
             concepts = list(dict.fromkeys(skill for skill in listed if skill.strip()))
             if not all(map(str.strip, listed)):
@@ -323,21 +337,27 @@ class _ProblemReader:
         return marking if shuffle else marking | {"shuffle": False}
 
     def _typed(self, name: str, step: _Step, values: Mapping[str, str]) -> dict[str, Any]:
-        key, *others = (_substituted(answer, values) for answer in step.step_answer)
+        keys = [_substituted(answer, values) for answer in step.step_answer]
         texts = (step.step_title, step.step_body, self._problem.body)
         asked = [_substituted(text, values) for text in texts]
         if step.choices:
             self._note("Typed steps that also list options, which are left out", name)
         try:
-            marking = infer_marking(key, *asked, is_math=step.answer_type != "string")
+            marking, *alternatives = (
+                infer_marking(key, *asked, is_math=step.answer_type != "string") for key in keys
+            )
         except ValueError:
             self._note("Typed steps with no usable key, left to be marked by hand", name)
-            return filled({"explanation": key.strip()})
-        accepted = [other.replace("$$", "").strip() for other in others]
-        return {**marking, **filled({"accept": list(filter(None, accepted))})}
+            return filled({"explanation": keys[0].strip()})
+        for other in alternatives:
+            if other["type"] == marking["type"]:
+                marking.setdefault("accept", []).append(other["correct"])
+            else:
+                self._note("Further keys of another type than the first, left out", name)
+        return marking
 
     def _hints(self, step: str, folder: _Folder, values: Mapping[str, str]) -> list[str]:
-        if "tutoring" not in {*folder.folders, *folder.outside}:
+        if "tutoring" not in folder.names:
             return []
         try:
             tutoring, default = folder.folder("tutoring"), f"{step}DefaultPathway.json"
@@ -347,6 +367,12 @@ class _ProblemReader:
         except DataError as error:
             self._note("Steps whose hints cannot be read, kept without", f"{step} ({error})")
             return []
+        earlier: set[str] = set()
+        for hint in pathway:
+            if not earlier.issuperset(hint.dependencies or ()):
+                self._note("Hints that depend on a later or missing one, kept in place", hint.id)
+            earlier.add(hint.id)
+            self.hint_credits.add(f"{hint.oer} {hint.license}".strip())
         return list(filter(None, (self._hint(hint, values) for hint in pathway)))
 
     def _hint(self, hint: _Hint, inherited: Mapping[str, str]) -> str:

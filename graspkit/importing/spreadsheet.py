@@ -1,6 +1,7 @@
 """Reads a curriculum table: a row for each concept with its prerequisites, or for each link."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,13 @@ from graspkit.importing.conversion import Conversion, FreeIds, filled, refuse_cy
 from graspkit.tables import Row, Spelling, Table, folded, listed, open_table
 
 _NOUNS = ("concept", "skill", "kc", "standard", "objective", "competency", "topic", "lesson")
-_IDS = ("id", *(f"{noun} {end}" for noun in _NOUNS for end in ("id", "code")), "code", "key")
-_NAMES = ("name", *(f"{noun} {end}" for noun in _NOUNS for end in ("name", "title")), "title")
+_IDS = ("id", *(f"{noun} {end}" for noun in _NOUNS for end in ("id", "code")), "code", "key", "no")
+_NAMES = (
+    "name",
+    *(f"{noun} {end}" for noun in _NOUNS for end in ("name", "title")),
+    "title",
+    "label",
+)
 _SECTIONS = ("section", "unit", "module", "chapter", "strand", "domain")
 _NUMBERS = {
     "difficulty": (("difficulty",), 10),
@@ -33,6 +39,7 @@ _IS_PREREQUISITE = re.compile(
 ).fullmatch
 _EXPECTED = (*_IDS, *_NAMES, *_NOUNS, *_SECTIONS, *_PREREQUISITES, *sum(_LINK_ENDS, ()))
 _SEPARATOR = re.compile(r"[;|\r\n\x1f]")  # a list in a Parquet or JSON cell comes joined by \x1f
+_MAY_BE_LIST = re.compile(rf",|{_SEPARATOR.pattern}").search
 _NOTHING = {"", "none", "na", "null"}  # folded, so also "-" and "N/A"
 _MOST_COMMAS = 10  # within one name
 _SUGGESTIONS = 20  # each compares a name with every concept's
@@ -64,13 +71,10 @@ def read_spreadsheet(path: Path, *, encoding: str, sheet: str | None) -> Convers
 
 def _concept_columns(table: Table) -> tuple[str | None, str | None]:
     """The column that identifies a concept, and the one that names it, if that is another."""
-    identifier, name, noun = table.find(*_IDS), table.find(*_NAMES), table.find(*_NOUNS)
-    first, second, *_ = (
-        *filter(None, (identifier, None if identifier and name else noun, name)),
-        None,
-        None,
-    )
-    return first, second
+    name, noun = table.find(*_NAMES), table.find(*_NOUNS)
+    if identifier := table.find(*_IDS):
+        return identifier, name or noun or table.find("description", "statement")
+    return (noun, name) if noun else (name, None)
 
 
 def _link_columns(table: Table) -> tuple[str, str] | None:
@@ -130,15 +134,14 @@ class _Curriculum:
                     self._require(identifier, reference, row)
 
     def read_links(self, rows: list[Row], before: str, after: str) -> None:
-        """A cell names one concept, or lists several that have cells of their own."""
+        """Every name is a concept. Those alone in a cell go first, to tell lists from names."""
         for column in self._table.columns:
             if column not in (before, after) and any(row.cells[column] for row in rows):
                 self._note("Columns of a table of links, left out", column)
         for row in rows:
             for cell in (row.cells[before], row.cells[after]):
-                for part in _parts(cell):
-                    if "," not in part and folded(part) not in _NOTHING and not self._named(part):
-                        self._add(part, row)
+                if not _MAY_BE_LIST(cell) and folded(cell) not in _NOTHING:
+                    self._concept_named(cell, row)
         for row in rows:
             needs, dependents = (self._link_end(row.cells[end], row) for end in (before, after))
             if len(needs) > 1 and len(dependents) > 1:
@@ -193,15 +196,21 @@ class _Curriculum:
             self._note(what, f"{quoted(text)} ({self._where(row)})")
 
     def _link_end(self, cell: str, row: Row) -> list[str]:
-        """The concepts in a cell. Text with a comma is a new one, unless it lists known ones."""
-        names = []
-        for part in _parts(cell):
-            listed = list(self._references(part, spaced=False))
-            if not all(map(self._named, listed)):
-                self._add(part, row)
-                listed = [part]
-            names += [min(self._named(name)) for name in listed]
-        return names
+        """The concepts in a cell. A name may hold commas, so a list must hold known names."""
+        if not _MAY_BE_LIST(cell):
+            return sorted(self._named(cell))
+        items = list(self._references(cell))
+        if not all(map(self._named, items)):
+            items = _parts(cell) if any(map(self._named, _parts(cell))) else [cell]
+        for item in items:
+            if _MAY_BE_LIST(item) and not self._named(item):
+                self._note("Names that may be lists, each read as one concept", item)
+        return [self._concept_named(item, row) for item in items]
+
+    def _concept_named(self, name: str, row: Row) -> str:
+        if not self._named(name):
+            self._add(name, row)
+        return min(self._named(name))
 
     def _named(self, reference: str) -> set[str]:
         """The concepts that a reference may mean: by id, or by id or name in any letter case."""
@@ -209,7 +218,7 @@ class _Curriculum:
             return {reference}
         return self._by_spelling.get(_spelling(reference), set())
 
-    def _references(self, cell: str, *, spaced: bool = True) -> Iterator[str]:
+    def _references(self, cell: str) -> Iterator[str]:
         """The items of a list. A name may hold a comma, so the longest known name goes first."""
         for part in [cell] if self._named(cell) else _parts(cell):
             pieces, start = part.split(","), 0
@@ -220,7 +229,7 @@ class _Curriculum:
                 item, start = ",".join(pieces[start:end]).strip(), end
                 if self._named(item):
                     yield item
-                elif spaced and all(map(self._named, item.split())):
+                elif all(map(self._named, item.split())):
                     yield from item.split()
                 elif folded(item) not in _NOTHING:
                     yield item
@@ -248,4 +257,5 @@ def _parts(cell: str) -> list[str]:
 
 
 def _spelling(text: str) -> str:
-    return " ".join(text.casefold().split())
+    """A name without what differs when people type it twice. Symbols stay: C is not C++."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")

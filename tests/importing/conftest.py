@@ -1,0 +1,19 @@
+import pytest
+
+import graspkit as gk
+
+
+@pytest.fixture
+def imported(tmp_path):
+    """Imports a source, and gives the course as it loads from the file, and the notes."""
+
+    def run(source, **options):
+        output = tmp_path / "out" / "course.yaml"
+        output.parent.mkdir(exist_ok=True)
+        result = gk.import_course(source, output, **options)
+        assert gk.validate(output).errors == ()
+        course = gk.load_course(output)
+        assert course.to_dict() == result.course.to_dict()
+        return course, {note.what: note.names for note in result.notes}
+
+    return run

@@ -1,0 +1,107 @@
+import pytest
+import xlsxwriter
+
+import graspkit as gk
+
+EDGES = {("a", "b"), ("a", "c"), ("b", "c")}
+
+
+@pytest.fixture
+def sheet(tmp_path):
+    def save(text):
+        (tmp_path / "Year 3.csv").write_text(text, encoding="utf-8")
+        return tmp_path / "Year 3.csv"
+
+    return save
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'id,name,prerequisites\na,Add,\nb,Borrow,a\nc,Carry,"a, b"',
+        "Our map;;\n;;\nSkill ID;Title;Depends on\na;Add;none\nb;Borrow;ADD\n;;\nc;Carry;a|borrow.",
+        'Code,Description,Pre-requisite skills\na,"Add, or sum",-\nb,B,a\nc,C,"Add, or sum, b"',
+        'concept,prereqs\nc,"a\nb"\nb,a;\na,N/A',
+        "concept\tprerequisites\na\t\nb\ta\nc\ta b",
+        "id,Prerequisite 1,Prerequisite 2\na,,\nb,a,\nc,a,b",
+        "id,name,prerequisite\na,Add,\nb,Borrow,a\nc,Carry,a\nc,Carry,b",
+        "concept,prerequisite\nb,a\nc,a\nc,b",
+        "concept,prerequisites\nb,a\nc,a\nc,b",
+        "From,To\na,b\nA,c\nb,c\nb,c",
+        "target_id,source_id\nb,a\nc,a; b",
+        "prerequisite,dependent\na,b\na,c\nb,c\nc,",
+    ],
+)
+def test_the_ways_that_teams_keep_one_graph(sheet, imported, text):
+    course, notes = imported(sheet(text))
+    assert (set(course.concepts), set(course.graph.edges), notes) == ({"a", "b", "c"}, EDGES, {})
+
+
+def test_other_columns_are_kept(sheet, imported):
+    text = "ID,Name,Unit,Minutes,Tags,Taught by,Prerequisites\n010,Add,Sums,15,x; y,Zoë,"
+    course, _ = imported(sheet(text))
+    add = course.concepts["010"]
+    assert (course.id, add.name, course.sections[add.section].name) == ("year-3", "Add", "Sums")
+    assert (add.estimated_minutes, add.tags, add.extra) == (15, ("x", "y"), {"x-taught-by": "Zoë"})
+
+
+def test_a_workbook_is_read_from_the_sheet_that_has_the_header(tmp_path, imported):
+    with xlsxwriter.Workbook(tmp_path / "map.xlsx") as book:
+        book.add_worksheet("Read me").write(0, 0, "Ask before you edit")
+        page = book.add_worksheet("Map")
+        for number, row in enumerate([["ID", "Prerequisites"], [1], [2, 1], [3, "1, 2"]], 2):
+            page.write_row(number, 0, row)
+    assert set(imported(tmp_path / "map.xlsx")[0].graph.edges) == {
+        ("1", "2"),
+        ("1", "3"),
+        ("2", "3"),
+    }
+
+
+def test_cells_that_cannot_be_kept_are_named_with_their_rows(sheet, imported):
+    text = "id,difficulty,prerequisites\ncounting,easy,\nadding,2,countng\n,3,adding"
+    assert imported(sheet(text))[1] == {
+        "Difficulties and minutes that are no whole number in range, left out": (
+            "'easy' (line 2)",
+        ),
+        "Rows that name no concept, left out": ("line 4",),
+        "Prerequisites that name no concept, left out": (
+            "'countng' (line 3). Did you mean 'counting'?",
+        ),
+    }
+
+
+def test_a_name_with_a_comma_in_a_table_of_links_is_one_concept(sheet, imported):
+    course, notes = imported(sheet('from,to\nRatios,"Ratios, rates"'))
+    assert list(course.graph.edges) == [("Ratios", "Ratios, rates")]
+    assert list(notes.values()) == [("Ratios, rates",)]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            "from,to\na,b\n\nx,a\nb,c\nc,a",
+            "line 6: 'a' needs 'c'\n  line 5: 'c' needs 'b'\n  line 2: 'b' needs 'a'$",
+        ),
+        ("id,prerequisites\na,a", "line 2: 'a' needs 'a'"),
+        ("id,name,prerequisites\na,Add,\na,Area,", "line 3 gives 'a' another name than line 2"),
+        (
+            "id,name,prerequisites\na,Add,\nb,Add,\nc,C,Add",
+            "line 4: 'Add' could be any of 'a', 'b'",
+        ),
+        ("learner,score\nada,1", "no column of concepts"),
+    ],
+)
+def test_a_faulty_table_names_its_rows_and_writes_nothing(sheet, tmp_path, text, message):
+    with pytest.raises(gk.DataError, match=message):
+        gk.import_course(sheet(text), tmp_path / "course.yaml")
+    assert not (tmp_path / "course.yaml").exists()
+
+
+def test_wrong_calls(sheet, tmp_path):
+    path = sheet("id\na")
+    for source, options in ((path, {"output": path}), (path, {"only": "a"}), (tmp_path / "no", {})):
+        with pytest.raises(gk.InputError):
+            gk.import_course(source, **options)
+    assert path.read_text() == "id\na"
