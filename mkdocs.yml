@@ -23,6 +23,7 @@ nav:
       - grading.md
       - production.md
   - Author:
+      - importing.md
       - authoring.md
       - practice.md
   - Extend:

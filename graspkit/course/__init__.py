@@ -1,7 +1,9 @@
 """Reads YAML into a frozen `Course`, or reports why it cannot be one.
 
-On the way: `yaml_reader` (text to a `Document`), `shapes` (to the models in `specs`), `sources`
-(a manifest's files), and `building` (to the values in `model`). `writing` leads back.
+`loading` calls each stage in turn. `yaml_reader` turns text into a `Document`, which knows where
+each value is. `spec_reader` checks it against the file format in `specs`. `sources` does both for
+every file of an academy. `building` resolves references and defaults, giving the values in
+`model`. `writing` turns a course back into YAML.
 """
 
 from importlib import import_module

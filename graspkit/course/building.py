@@ -20,7 +20,7 @@ from graspkit.course.inheritance import (
 from graspkit.course.model import Concept, Course, Goal, KnowledgePoint, Problem, Section, Step
 from graspkit.course.ordering import cycles, prerequisites_first, spell_cycle
 from graspkit.course.policy import DiagnosticPolicy, Policy
-from graspkit.course.references import Names
+from graspkit.course.references import ConceptIds
 from graspkit.course.scalars import frozen
 from graspkit.course.sections import build_section, exam_pools
 from graspkit.course.sources import CourseSource, Sources, claim, first_uses
@@ -43,6 +43,7 @@ _ANSWER_FIELDS = set(attrs.fields_dict(Step)) - {
     "hints",
     "extra",
 }
+# If a faulty value was cut out under one of these keys, an exam may seem short of problems.
 _FEED_EXAMS = {"concepts", "id", "knowledgePoints", "problems", "section", "sections", "steps"}
 
 
@@ -62,7 +63,7 @@ class Layout:
 
 
 def build(sources: Sources) -> Layout:
-    """Build from at least one course file."""
+    """Build the course from its files, of which at least one could be read."""
     return _Builder(sources).run()
 
 
@@ -70,7 +71,7 @@ class _Builder:
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
         self.top = Place(sources.documents[0])
-        self.names = Names(sources)
+        self.names = ConceptIds(sources)
         self.concepts: dict[str, Concept] = {}
         self.problems: dict[str, Problem] = {}
         self.problem_places: dict[str, Place] = {}
@@ -269,15 +270,15 @@ class _Builder:
         order = prerequisites_first(self.needs)
         if len(order) == len(self.needs):
             return order
-        for cycle, knot in list(cycles(self.needs)):
+        for cycle, group in list(cycles(self.needs)):
             index = self.needs[cycle[0]][cycle[1 % len(cycle)]]
             self.names.places[cycle[0]].at("prerequisites", index).report(
                 "cycle",
                 f"Prerequisites form a cycle, each needing the next: {spell_cycle(cycle)}.",
                 "Remove one of them.",
             )
-            for name in knot:
-                kept = {need: at for need, at in self.needs[name].items() if need not in knot}
+            for name in group:
+                kept = {need: at for need, at in self.needs[name].items() if need not in group}
                 self.needs[name] = kept
                 self.concepts[name] = attrs.evolve(self.concepts[name], prerequisites=tuple(kept))
         return prerequisites_first(self.needs)
@@ -320,7 +321,7 @@ class _Builder:
         return goals
 
     def _diagnostic(self) -> DiagnosticPolicy:
-        """The manifest's, or else the first course's."""
+        """An academy has one diagnostic: the manifest's, or else the first course's."""
         given = [
             (source.spec.course.diagnostic, source.place.at("course", "diagnostic"))
             for source in self.sources.courses

@@ -1,4 +1,4 @@
-"""Lays a file's settings over those it inherits: defaults, academy, course, then concept."""
+"""Works out settings by inheritance: defaults, then the academy, the course and the concept."""
 
 from typing import Any, TypeVar
 

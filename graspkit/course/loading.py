@@ -12,15 +12,15 @@ from graspkit.course.document import Document, Place
 from graspkit.course.findings import CourseError, Finding
 from graspkit.course.model import Course
 from graspkit.course.objects import document_from
-from graspkit.course.sources import Shelf, Sources, gather
+from graspkit.course.sources import CourseLocation, Sources, gather
 from graspkit.course.specs import AcademyFile, CourseFile
 from graspkit.course.yaml_reader import read_file, read_text
 from graspkit.errors import InputError
 
 
 @attrs.frozen
-class Reading:
-    """All that could be made of a file, faulty or not."""
+class LoadAttempt:
+    """A file's findings, and as much of its course as could be built despite them."""
 
     sources: Sources
     layout: Layout | None
@@ -36,12 +36,35 @@ class Reading:
 
 
 def load_course(path: str | os.PathLike[str]) -> Course:
-    """Load a course file or an academy manifest. `CourseError` lists every structural fault."""
+    """Load a course file, or an academy from its manifest.
+
+    Args:
+        path: The YAML file.
+
+    Returns:
+        The course, with every reference resolved and every default filled in.
+
+    Raises:
+        CourseError: The course has structural faults. Its `findings` hold every one.
+        InputError: The file cannot be read.
+    """
     return read(open_document(path), Path(path).parent).course()
 
 
 def parse_course(text: str, *, name: str = "<text>") -> Course:
-    """Load a course from YAML text. `name` stands for the file in error messages."""
+    """Load a single course from YAML text.
+
+    Args:
+        text: What a course file would hold.
+        name: What findings call the text, in place of a file's name.
+
+    Returns:
+        The course.
+
+    Raises:
+        CourseError: The course has structural faults. Its `findings` hold every one.
+        InputError: `text` is not text.
+    """
     if not isinstance(text, str):
         raise InputError(f"parse_course takes text, not {type(text).__name__}. See load_course.")
     return read(read_text(text, name), None).course()
@@ -52,26 +75,37 @@ def build_course(
 ) -> Course:
     """Build a course from `specs` objects, or from dicts with a file's keys.
 
-    For an academy, give the manifest and then each of its courses.
+    Args:
+        top: The course, or an academy's manifest.
+        *courses: For an academy, each course that the manifest lists.
+
+    Returns:
+        The course.
+
+    Raises:
+        CourseError: The course has structural faults. Findings give key paths in place of lines.
+        InputError: An argument is of another type, or is a course that no manifest lists.
     """
     return read_objects(top, *courses).course()
 
 
-def read_objects(top: object, *courses: object) -> Reading:
-    document, shelf = document_from(top), {}
+def read_objects(top: object, *courses: object) -> LoadAttempt:
+    """Like `read`, for the arguments of `build_course`."""
+    document, by_id = document_from(top), {}
     for member in map(document_from, courses):
         name = Place(member, ("course", "id")).value
-        if name is None or str(name) in shelf:
+        if name is None or str(name) in by_id:
             raise InputError("Give each course of an academy once, with its course.id.")
-        shelf[str(name)] = member
-    reading = read(document, shelf)
-    unused = [name for name, member in shelf.items() if member not in reading.sources.documents]
-    if unused and not reading.findings:
+        by_id[str(name)] = member
+    attempt = read(document, by_id)
+    unused = [name for name, member in by_id.items() if member not in attempt.sources.documents]
+    if unused and not attempt.findings:
         raise InputError(f"No manifest lists the course {unused[0]!r}. List it, or leave it out.")
-    return reading
+    return attempt
 
 
 def open_document(path: str | os.PathLike[str], kind: str = "course or manifest") -> Document:
+    """Read a YAML file. `kind` is what an error tells the caller to name instead."""
     if not isinstance(path, str | os.PathLike) or ("\n" in str(path) and not os.path.exists(path)):
         raise InputError("Give the path of a course file. For YAML text, use parse_course.")
     try:
@@ -81,8 +115,10 @@ def open_document(path: str | os.PathLike[str], kind: str = "course or manifest"
         raise InputError(f"Cannot read {path}: {reason}. Name a {kind} file.") from error
 
 
-def read(document: Document, shelf: Shelf | None, *, is_whole: bool = True) -> Reading:
-    """With `is_whole` false, references to courses that are not at hand are left unjudged."""
-    sources = gather(document, shelf)
+def read(
+    document: Document, location: CourseLocation | None, *, is_whole: bool = True
+) -> LoadAttempt:
+    """Build what a document describes. If not `is_whole`, other courses may be referred to."""
+    sources = gather(document, location)
     sources.is_whole &= is_whole
-    return Reading(sources, build(sources) if sources.courses else None)
+    return LoadAttempt(sources, build(sources) if sources.courses else None)

@@ -32,7 +32,7 @@ def prerequisites_first(needs: Needs) -> list[str]:
 
 
 def cycles(needs: Needs) -> Iterator[tuple[list[str], set[str]]]:
-    """For each knot of concepts that need each other: one cycle in it, and all its members.
+    """For each group of concepts that need each other: one cycle in it, and all its members.
 
     Each concept of a cycle needs the next, and the last needs the first. It starts with a need
     that points down the file, as that is the likeliest mistake.
@@ -47,11 +47,11 @@ def cycles(needs: Needs) -> Iterator[tuple[list[str], set[str]]]:
     graph.add_edges_from(
         (name, need) for name in needs if name not in ordered for need in needs[name]
     )
-    for knot in nx.strongly_connected_components(graph):
-        first = min(knot, key=position.__getitem__)
-        second = next((need for need in needs[first] if need in knot), None)
+    for group in nx.strongly_connected_components(graph):
+        first = min(group, key=position.__getitem__)
+        second = next((need for need in needs[first] if need in group), None)
         if second is not None:
-            yield [first, *nx.shortest_path(graph.subgraph(knot), second, first)[:-1]], knot
+            yield [first, *nx.shortest_path(graph.subgraph(group), second, first)[:-1]], group
 
 
 def spell_cycle(cycle: list[str]) -> str:

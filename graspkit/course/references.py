@@ -9,7 +9,7 @@ from graspkit.course.sources import CourseSource, Sources, claim
 from graspkit.course.specs import ConceptSpec
 
 
-class Names:
+class ConceptIds:
     """The concepts of a course or academy. Of two with one id, the first is kept."""
 
     def __init__(self, sources: Sources) -> None:

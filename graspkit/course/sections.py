@@ -7,7 +7,7 @@ from types import MappingProxyType
 from graspkit.course.document import Place
 from graspkit.course.findings import quoted
 from graspkit.course.model import Concept, Exam, Problem, Section
-from graspkit.course.references import Names
+from graspkit.course.references import ConceptIds
 from graspkit.course.sources import CourseSource
 from graspkit.course.specs import ExamSpec, SectionSpec
 
@@ -29,11 +29,14 @@ def build_section(
     spec: SectionSpec,
     source: CourseSource,
     place: Place,
-    names: Names,
+    names: ConceptIds,
     members: Collection[str],
     pool: list[Problem] | None,
 ) -> Section:
-    """`pool` is None if other faults may have thinned it, and then the exam is not judged by it."""
+    """A section and its exam, which may ask the problems in `pool`.
+
+    `pool` is None where other faults may have cost it problems, so that a shortage is not reported.
+    """
     exam = None
     if spec.section_exam and spec.section_exam.enabled:
         exam = _exam(spec.section_exam, source, place.at("sectionExam"), names, set(members), pool)
@@ -53,7 +56,7 @@ def _exam(
     spec: ExamSpec,
     source: CourseSource,
     place: Place,
-    names: Names,
+    names: ConceptIds,
     members: set[str],
     pool: list[Problem] | None,
 ) -> Exam:

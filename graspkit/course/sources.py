@@ -33,23 +33,23 @@ class Sources:
     is_whole: bool = True
 
 
-# Where a manifest's courses are: in a folder, or at hand by their ids.
-Shelf = Path | Mapping[str, Document]
+# Where a manifest's courses are: in a folder, or already in memory by their ids.
+CourseLocation = Path | Mapping[str, Document]
 
 
-def gather(document: Document, shelf: Shelf | None) -> Sources:
+def gather(document: Document, location: CourseLocation | None) -> Sources:
     """Read a course, or a manifest and its courses."""
     sources = Sources([document])
     if not is_manifest(document):
         if spec := _course_spec(document):
             sources.courses.append(CourseSource(spec.course.id, spec, Place(document)))
-    elif shelf is None:
+    elif location is None:
         Place(document, ("academy",)).report(
             "academy-file", "A manifest needs its folder.", "Load it with load_course(path)."
         )
     elif manifest := read_spec(document, AcademyFile):
         sources.manifest = manifest
-        _gather_courses(sources, manifest, shelf)
+        _gather_courses(sources, manifest, location)
     return sources
 
 
@@ -90,7 +90,7 @@ def _course_spec(document: Document) -> CourseFile | None:
     return None
 
 
-def _gather_courses(sources: Sources, manifest: AcademyFile, shelf: Shelf) -> None:
+def _gather_courses(sources: Sources, manifest: AcademyFile, location: CourseLocation) -> None:
     top = Place(sources.documents[0])
     parts = first_uses(
         "part", ((part.id, top.at("parts", n)) for n, part in enumerate(manifest.parts))
@@ -106,9 +106,9 @@ def _gather_courses(sources: Sources, manifest: AcademyFile, shelf: Shelf) -> No
             )
         if not claim(ids, "course", entry.id, place):
             continue
-        if isinstance(shelf, Path):
-            document = _open(entry, place.at("file"), shelf, paths)
-        elif (document := shelf.get(entry.id)) is None:
+        if isinstance(location, Path):
+            document = _open(entry, place.at("file"), location, paths)
+        elif (document := location.get(entry.id)) is None:
             message = f"No course {quoted(entry.id)} was given."
             place.at("id").report("academy-file", message, "Pass it after the manifest.")
         if document is None:

@@ -7,7 +7,7 @@ from pathlib import Path
 import attrs
 
 from graspkit.course.findings import Finding, Severity, in_order
-from graspkit.course.loading import Reading, read_objects
+from graspkit.course.loading import LoadAttempt, read_objects
 from graspkit.course.model import Course
 from graspkit.errors import InputError
 from graspkit.validation.checks import faults_in
@@ -22,8 +22,15 @@ def validate(
 ) -> Report:
     """Check course files, manifests, folders of them, or `Course` objects.
 
-    A faulty course raises nothing: its faults are the report's findings. `config` names a file
-    of rule levels, in place of the nearest `.graspkit.yaml`.
+    Args:
+        *targets: Paths, or loaded courses.
+        config: A file of rule levels, in place of the nearest `.graspkit.yaml`.
+
+    Returns:
+        The findings. A faulty course raises nothing.
+
+    Raises:
+        InputError: A path does not exist or cannot be read, or a target is of another type.
     """
     courses = [target for target in targets if isinstance(target, Course) and target.files]
     paths = [Path(target) for target in targets if isinstance(target, str | os.PathLike)]
@@ -32,11 +39,11 @@ def validate(
     configs = Configs(None if config is None else Path(config))
     findings: list[Finding] = []
     files: list[str] = []
-    for reading, top in _readings(courses, paths):
-        files += (document.file for document in reading.sources.documents)
-        findings += reading.findings
-        findings += misused_settings(reading.sources)
-        findings += _beyond_structure(reading, Levels(reading.sources, configs.levels_for(top)))
+    for attempt, top in _attempts(courses, paths):
+        files += (document.file for document in attempt.sources.documents)
+        findings += attempt.findings
+        findings += misused_settings(attempt.sources)
+        findings += _beyond_structure(attempt, Levels(attempt.sources, configs.levels_for(top)))
     if not files:
         mend = "Name a folder that holds a .yaml or .yml file with a top-level 'course' key."
         message = f"No course was found here. {mend}"
@@ -44,16 +51,18 @@ def validate(
     return Report(in_order(findings + configs.findings), tuple(dict.fromkeys(files)))
 
 
-def _readings(courses: list[Course], paths: list[Path]) -> Iterator[tuple[Reading, Path | None]]:
+def _attempts(
+    courses: list[Course], paths: list[Path]
+) -> Iterator[tuple[LoadAttempt, Path | None]]:
     for course in courses:
         yield read_objects(*filter(None, (course.manifest, *course.files))), None
-    for reading in find_courses(paths):
-        yield reading, Path(reading.sources.documents[0].file)
+    for attempt in find_courses(paths):
+        yield attempt, Path(attempt.sources.documents[0].file)
 
 
-def _beyond_structure(reading: Reading, levels: Levels) -> Iterator[Finding]:
-    if reading.layout is None:
+def _beyond_structure(attempt: LoadAttempt, levels: Levels) -> Iterator[Finding]:
+    if attempt.layout is None:
         return
-    for rule, place, message, mend in faults_in(Subject(reading.sources, reading.layout)):
+    for rule, place, message, mend in faults_in(Subject(attempt.sources, attempt.layout)):
         if (level := levels.at(place, rule)) != "off":
             yield attrs.evolve(place.finding(rule, message, mend), severity=Severity(level))

@@ -37,9 +37,20 @@ class _Box(NamedTuple):
 
 
 def diagram(course: Course, format: str = "mermaid", *, states: Any = None) -> str:
-    """The graph in `mermaid` or `dot`, grouped by course and section.
+    """Draw the prerequisite graph, grouped by course and section.
 
-    `states` colours it: `tutor.progress(learner)`, or a mapping of concept id to mastery state.
+    Args:
+        course: A loaded course.
+        format: `mermaid` or `dot`.
+        states: What to colour the concepts by: `tutor.progress(learner)`, or a mapping of concept
+            id to mastery state.
+
+    Returns:
+        The diagram's source text.
+
+    Raises:
+        InputError: The format is unknown, or `states` cannot be read.
+        NotFoundError: `states` names a concept that the course lacks.
     """
     if not isinstance(course, Course):
         raise InputError(f"diagram takes a loaded course, not {type(course).__name__}.")

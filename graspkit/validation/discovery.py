@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from graspkit.course.document import Document, Place
-from graspkit.course.loading import Reading, open_document, read
+from graspkit.course.loading import LoadAttempt, open_document, read
 from graspkit.course.sources import entry_path, is_manifest
 from graspkit.course.yaml_reader import read_bytes
 from graspkit.errors import InputError
@@ -25,30 +25,34 @@ _FILE_ENTRY = re.compile(r"""\bfile["']?[ \t]*:[ \t]*["']?([^"',}#\r\n]+)""")
 _CONCEPT_KEYS = {"prerequisites", "knowledgePoints"}
 
 
-def find_courses(paths: Iterable[Path]) -> Iterator[Reading]:
-    """A course that a faulty manifest may have meant to list can refer to that academy's others."""
-    gapped: list[Path] = []
-    strays: list[tuple[Path, Reading]] = []
+def find_courses(paths: Iterable[Path]) -> Iterator[LoadAttempt]:
+    """Each course or academy that the paths lead to.
+
+    A course below a faulty manifest may be one that it meant to list. Its references to other
+    courses are then not reported, as the manifest's fault is their cause.
+    """
+    faulty_academies: list[Path] = []
+    strays: list[tuple[Path, LoadAttempt]] = []
     listed: set[Path] = set()
-    for top, reading in _readings(paths):
-        listed.update(Path(member.file).resolve() for member in reading.sources.documents[1:])
-        is_academy = is_manifest(reading.sources.documents[0])
-        if is_academy and not (reading.sources.is_whole and reading.sources.courses):
-            gapped.append(top.parent.resolve())
-        if not is_academy and any(f.rule == "dangling-reference" for f in reading.findings):
-            strays.append((top, reading))
+    for top, attempt in _attempts(paths):
+        listed.update(Path(member.file).resolve() for member in attempt.sources.documents[1:])
+        is_academy = is_manifest(attempt.sources.documents[0])
+        if is_academy and not (attempt.sources.is_whole and attempt.sources.courses):
+            faulty_academies.append(top.parent.resolve())
+        if not is_academy and any(f.rule == "dangling-reference" for f in attempt.findings):
+            strays.append((top, attempt))
         else:
-            yield reading
-    for top, reading in strays:
+            yield attempt
+    for top, attempt in strays:
         if top.resolve() in listed:  # under a misspelt key, so only reading the manifest showed it
             continue
-        if any(map(top.resolve().is_relative_to, gapped)):
+        if any(map(top.resolve().is_relative_to, faulty_academies)):
             yield read(open_document(top), top.parent, is_whole=False)
         else:
-            yield reading
+            yield attempt
 
 
-def _readings(paths: Iterable[Path]) -> Iterator[tuple[Path, Reading]]:
+def _attempts(paths: Iterable[Path]) -> Iterator[tuple[Path, LoadAttempt]]:
     """A named file must be a course or a manifest. In a folder, other files are passed over."""
     is_named: dict[Path, bool] = {}
     for path in paths:
@@ -107,7 +111,10 @@ def _listed_in(folder: Path) -> dict[Path, list[Path]]:
 
 
 def _course_files(manifest: Path) -> list[str]:
-    """A broken manifest keeps its courses, which alone would be full of dangling references."""
+    """The files that a manifest lists, even if it is not valid YAML.
+
+    Checked without their academy, they would be full of dangling references.
+    """
     if not _MANIFEST_KEY.search(text := _text(manifest)):
         return []
     document = open_document(manifest)

@@ -11,7 +11,7 @@ from graspkit.values import Value
 
 @attrs.frozen
 class Rule(Value):
-    """A `fixed` rule is always an error: nothing can work until it is mended."""
+    """What `validate` checks. A `fixed` rule is always an error, and `lint` cannot change it."""
 
     id: str
     severity: Severity

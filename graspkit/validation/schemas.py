@@ -14,7 +14,17 @@ _FILES: dict[str, type[CourseFile | AcademyFile]] = {"course": CourseFile, "acad
 
 
 def json_schema(kind: str) -> dict[str, Any]:
-    """The schema of a `course`, an `academy` or an `event`."""
+    """Generate a JSON Schema.
+
+    Args:
+        kind: `course`, `academy` or `event`.
+
+    Returns:
+        The schema, in the 2020-12 dialect.
+
+    Raises:
+        InputError: There is no such kind.
+    """
     if kind == "event":
         from graspkit.events.codec import event_schema
 
@@ -30,7 +40,14 @@ def json_schema(kind: str) -> dict[str, Any]:
 
 
 def write_schemas(folder: str | os.PathLike[str]) -> None:
-    """Write `course.schema.json`, `academy.schema.json` and `event.schema.json`."""
+    """Write `course.schema.json`, `academy.schema.json` and `event.schema.json`.
+
+    Args:
+        folder: Where to write them.
+
+    Raises:
+        InputError: The folder does not exist.
+    """
     for kind in (*_FILES, "event"):
         with replacing(Path(folder, f"{kind}.schema.json")) as draft:
             text = json.dumps(json_schema(kind), indent=2, sort_keys=True)

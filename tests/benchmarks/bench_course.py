@@ -1,8 +1,9 @@
-"""Loading, validating, comparing, drawing and writing courses.
+"""Importing, loading, validating, comparing, drawing and writing courses.
 
 The peer of loading is PyYAML's C loader alone, which checks nothing and keeps no positions.
 """
 
+import os
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -39,18 +40,30 @@ def calls(name, path, repeats):
         yield Row(f"{call}, {name}", seconds(run, repeats) * 1e3, "ms")
 
 
+def oatutor(content, folder):
+    library = Path(folder, "library.yaml")
+    yield command("OATutor's library", "import", content, "-o", library, target="30", repeats=1)
+    text = library.read_bytes()
+    bare = seconds(lambda: yaml.load(text, yaml.CSafeLoader), 1)
+    loading = seconds(lambda: load_course(library), 3)
+    yield Row("load_course, OATutor's library", loading, "s", "2", "yaml.CSafeLoader", bare)
+    yield command("OATutor's library", "validate", library, repeats=1)
+
+
 def measure():
     code = f"import graspkit; graspkit.load_course({str(EXAMPLES / 'courses/circuits.yaml')!r})"
     taken, peak = whole_process([sys.executable, "-c", code], 7)
     yield Row("import graspkit and load a small course", taken, "s", "0.35", peak_mb=peak)
     if (real := DATA / "courses/electrical-nec.yaml").exists():
         name = "largest real course"
-        yield command(name, "validate", real, target="0.4", repeats=7)
+        yield command(name, "validate", real, target="0.21", repeats=7)
         yield command("all real courses", "validate", real.parent)
         yield command(name, "diff", real, real)
         yield command(name, "graph", real)
         yield from calls(name, real, 7)
     with TemporaryDirectory() as folder:
+        if content := os.environ.get("GRASPKIT_OATUTOR"):  # a clone of CAHLR/OATutor-Content
+            yield from oatutor(content, folder)
 
         def written(name, text):
             Path(folder, name).write_text(text)
@@ -68,3 +81,11 @@ def measure():
         yield command(f"{name} with 60,000 problems", "validate", taught, repeats=1)
         faulty = written("faulty.yaml", chain(20_000).replace("difficulty", "dificulty"))
         yield command(f"{name} with 20,000 faults", "validate", faulty, repeats=1, status=1)
+        for name, status, text in (
+            ("4 MB, sound", 0, chain(36_000)),
+            ("4 MB, all faults", 1, f"course: {{id: c}}\nconcepts: [{'1,' * 1_900_000}]"),
+        ):
+            yield command(name, "validate", written("4.yaml", text), repeats=1, status=status)
+        rows = "".join(f"c{n},Concept {n},c{n - 1}; c{n // 2}\n" for n in range(1, 20_000))
+        sheet = written("sheet.csv", f"id,name,prerequisites\nc0,First,\n{rows}")
+        yield command("20,000 rows", "import", sheet, "-o", Path(folder, "o.yaml"), repeats=1)

@@ -3,6 +3,8 @@ import sys
 
 import pytest
 
+from graspkit.course import build_course, save_course
+from graspkit.errors import InputError
 from tests.course.samples import faults
 
 HEAD = "course: {id: c}\n"
@@ -25,6 +27,9 @@ PAST_A_LIMIT = {
     ),
     "empty lists": lambda: f"x-a: [{'[],' * 4_000_000}]",
     "short items": lambda: "x-a:\n" + "- a\n" * 2_000_000,
+    "faulty items": lambda: f"concepts: [{'1,' * 1_900_000}]",
+    "faulty inner items": lambda: f"concepts: [{('{id: a, tags: [' + '[],' * 900 + ']},') * 900}]",
+    "unknown keys": lambda: "".join(f"k{n}: 1\n" for n in range(400_000)),
     "repeated keys": lambda: "x-a:\n" * 600_000,
     "size": lambda: "#" * (32 * 2**20),
 }
@@ -49,6 +54,14 @@ def test_files_past_a_limit_are_refused_under_a_memory_cap(tmp_path):
 def test_faults_between_parts_stop_at_the_limit():
     found = faults(HEAD + f"concepts: [{{id: a, prerequisites: [{'z,' * 100_100}]}}]")
     assert [finding.rule for finding in found] == ["limit", *["dangling-reference"] * 100_000]
+
+
+def test_a_course_that_could_not_be_loaded_again_is_not_saved(tmp_path):
+    for text in ("é" * 2**24, "a," * 2_000_001):
+        course = build_course({"course": {"id": "c", "description": text}})
+        with pytest.raises(InputError, match="could not be loaded again"):
+            save_course(course, tmp_path / "course.yaml")
+    assert not list(tmp_path.iterdir())
 
 
 def test_nesting_is_read_up_to_the_limit():

@@ -1,7 +1,9 @@
 import json
+import os
 import re
 import shutil
 import subprocess
+import sys
 from xml.etree import ElementTree
 
 import pytest
@@ -95,3 +97,10 @@ def test_the_command_draws_an_academy(project, command):
     assert command("graph", top, "--format", "dot")[1].count("subgraph cluster") == 2
     edges = json.loads(command("graph", top, "--format", "json")[1])["edges"]
     assert {"source": "maths:divide", "target": "physics:speed"} in edges
+
+
+def test_a_redirected_graph_is_utf8_whatever_the_code_page(project):
+    (project / "c.yaml").write_text("course: {id: c}\nconcepts: [{id: Ω}]", encoding="utf-8")
+    command = [sys.executable, "-m", "graspkit", "graph", "c.yaml"]
+    drawn = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert '["Ω"]' in drawn.decode()

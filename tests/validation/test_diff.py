@@ -110,3 +110,24 @@ def test_the_command(project, command):
     assert command("diff", "old.yaml", "new.yaml", "--allow", "ohms-law")[0] == 0
     assert command("diff", "old.yaml", "bad.yaml") == (1, "")
     assert command("diff", "old.yaml", "gone.yaml") == (2, "")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ('["ohms-law"]', "[voltage]", [("goal-changed", "affects", "week", "voltage", "ohms-law")]),
+        (
+            "id: week",
+            "id: term",
+            [("goal-removed", "affects", "week"), ("goal-added", "harmless", "term")],
+        ),
+        ("name: Week 1", "name: Monday", []),
+        ("accuracy: 0.7", "accuracy: 0.8", [("policy-changed", "affects", "voltage", "ohms-law")]),
+        ("maxShare: 0.4", "maxShare: 1", [("steering-changed", "harmless", "demo")]),
+        ("passScore: 0.8", "passScore: 1", [("steering-changed", "harmless", "demo")]),
+        ("locale: en-GB", "locale: de", [("steering-changed", "harmless", "demo")]),
+        ("model: half-life, ", "", [("policy-changed", "affects", "voltage")]),
+    ],
+)
+def test_goals_and_the_settings_that_steer(old, new, expected):
+    assert changes(spoiled((old, new))) == expected

@@ -1,7 +1,7 @@
 """The rules beyond structure. Each check takes a `Subject` and yields `Fault`s.
 
 A course with structural faults is checked too, less its faulty parts. So that one fault gives one
-finding, a check keeps quiet wherever what it sees may be no more than such a gap.
+finding, a check reports nothing that the absence of such a part could explain.
 """
 
 from collections.abc import Iterator

@@ -35,7 +35,7 @@ def repeats(subject: Subject) -> Iterator[Fault]:
         steps = list(group)
         problem = steps[0].problem
         place = subject.layout.problems[problem.id]
-        twins = [first.setdefault(mark, problem) for mark in _marks(problem, steps)]
+        twins = [first.setdefault(each, problem) for each in _fingerprints(problem, steps)]
         twin = next((twin for twin in twins if twin is not problem), None)
         if twin and place.is_intact and subject.layout.problems[twin.id].is_intact:
             repeating.update(problem.concepts)
@@ -45,7 +45,7 @@ def repeats(subject: Subject) -> Iterator[Fault]:
 
 
 def few_problems(subject: Subject) -> Iterator[Fault]:
-    """A course with no problem at all uses an item bank of its own."""
+    """Too few problems. A course with none at all is taken to use an item bank of its own."""
     with_problems = {problem.course for problem in subject.course.problems.values()}
     multi_step = Counter(
         name
@@ -117,8 +117,8 @@ def _multi_steps_are_whole(subject: Subject, course: str) -> bool:
     return problems.value is None or problems.is_intact
 
 
-def _marks(problem: Problem, steps: list[Question]) -> list[object]:
-    """Two problems that share a mark are one: the very same text, or near it with one answer."""
+def _fingerprints(problem: Problem, steps: list[Question]) -> list[object]:
+    """Problems that share one of these are repeats: equal text, or near text with one key."""
     texts = [text or "" for text in (problem.question, *(step.question for step in problem.steps))]
     if not any(texts):
         return []
