@@ -245,7 +245,7 @@ class _Curriculum:
             return
         self._unknown += 1
         hint = suggestion(reference[:200], self._concepts) if self._unknown <= _SUGGESTIONS else ""
-        name = f"{quoted(reference)} ({self._where(row)}).{hint}"
+        name = f"{quoted(reference)} ({self._where(row)}){hint and '.'}{hint}"
         self._note("Prerequisites that name no concept, left out", name)
 
     def _where(self, row: Row) -> str:
