@@ -1,6 +1,6 @@
-"""The diagnostic against Graspful's method on simulated learners, and the time a question takes.
+"""The diagnostic on real and simulated learners, beside its peers, and the time a question takes.
 
-Run as a module, it prints the full comparison.
+Run as a module, it prints the full comparison on simulated learners.
 """
 
 import time
@@ -9,6 +9,7 @@ from statistics import fmean
 
 import graspkit as gk
 from graspkit.cli.output import table
+from tests.benchmarks import real_tests
 from tests.benchmarks.harness import Row
 from tests.benchmarks.placement import (
     POPULATIONS,
@@ -16,6 +17,8 @@ from tests.benchmarks.placement import (
     answers_rightly,
     compare,
     generated_course,
+    measure_tutor,
+    model_of_others,
     wanderer,
 )
 from tests.support import DATA
@@ -31,6 +34,20 @@ def comparisons(learners):
     for name, file in COURSES.items() if DATA.is_dir() else ():
         course = gk.load_course(DATA / "courses" / file)
         yield name, {kind: compare(course, draw, learners) for kind, draw in POPULATIONS.items()}
+
+
+def with_models(learners):
+    """The mean score over all courses and populations, by the log that a model was fitted to."""
+    for log, practice in (("none", None), ("a test", False), ("practice", True)):
+        scores = []
+        for file in COURSES.values():
+            course = gk.load_course(DATA / "courses" / file)
+            model = None if practice is None else model_of_others(course, practice)
+            for population in POPULATIONS.values():
+                random = Random(0)
+                knowledge = [population(course, random) for _ in range(learners)]
+                scores.append(measure_tutor(gk.Tutor(course, model=model), knowledge, random))
+        yield log, mean(scores)
 
 
 def mean(scores):
@@ -59,6 +76,11 @@ def measure():
         times = question_times(size)
         yield Row(f"diagnostic question, {size} concepts, mean", fmean(times), "ms", target)
         yield Row(f"diagnostic question, {size} concepts, slowest", max(times), "ms", target)
+    for name in real_tests.TESTS if DATA.is_dir() else ():
+        *ours, rasch = real_tests.result(name, "items", fitted=True)
+        for score, auc in zip(("predict", "P"), ours, strict=True):
+            what = f"diagnostic, {name}, real: 1 − AUC of {score}"
+            yield Row(what, 1 - auc, "share", "the peer's", "Rasch", 1 - rasch)
     for name, by_population in comparisons(learners=40):
         ours, theirs = map(mean, zip(*by_population.values(), strict=True))
         what = f"diagnostic, {name}, simulated"
@@ -82,3 +104,5 @@ if __name__ == "__main__":
         rows += [(name, kind, *cells(*scores)) for kind, scores in by_population.items()]
     print("Simulated learners. Graspful's method is in brackets.")
     print(table(("course", "learners", *Score._fields), rows, left=2))
+    rows = [(log, *(f"{value:.3f}" for value in score)) for log, score in with_models(learners=40)]
+    print(table(("model's log", *Score._fields), rows, left=1))

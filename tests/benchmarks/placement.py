@@ -12,6 +12,7 @@ from typing import NamedTuple
 import networkx as nx
 
 import graspkit as gk
+from graspkit import analysis
 
 SLIP, GUESS = 0.1, 0.2
 
@@ -122,19 +123,35 @@ def score(runs, knowledge, places_at):
     )
 
 
+def measure_tutor(tutor, knowledge, random):
+    runs = []
+    for number, known in enumerate(knowledge):
+        states, asked = run_diagnostic(tutor, str(number), known, random)
+        runs.append(({name: state.p_learned for name, state in states.items()}, asked))
+    return score(runs, knowledge, tutor.course.policy.mastery.threshold)
+
+
 def compare(course, population, learners, seed=0):
     """Our score, through a real tutor, and Graspful's, on the same learners."""
     random = Random(seed)
     knowledge = [population(course, random) for _ in range(learners)]
-    tutor, baseline, ours = gk.Tutor(course), Graspful(course), []
-    for number, known in enumerate(knowledge):
-        states, asked = run_diagnostic(tutor, str(number), known, random)
-        ours.append(({name: state.p_learned for name, state in states.items()}, asked))
+    ours, baseline = measure_tutor(gk.Tutor(course), knowledge, random), Graspful(course)
     theirs = [baseline.run(known, random) for known in knowledge]
-    return (
-        score(ours, knowledge, course.policy.mastery.threshold),
-        score(theirs, knowledge, Graspful.PLACES_AT),
-    )
+    return ours, score(theirs, knowledge, Graspful.PLACES_AT)
+
+
+def model_of_others(course, practice):
+    """Fitted to 150 learners who either sat a test on every concept, or were taught in order."""
+    random, rows = Random(99), []
+    for learner, population in enumerate([*POPULATIONS.values()] * 30):
+        known = population(course, random)
+        for name in course.order[: random.randint(10, 80)] if practice else course.order:
+            knows = name in known or (practice and random.random() < 0.4)
+            for _ in range(4 if practice else 1):
+                right = answers_rightly(knows, random)
+                rows.append({"learner": learner, "concept": name, "correct": right})
+                knows = knows or random.random() < 0.3
+    return analysis.fit(rows, "extended")
 
 
 def entropy(p):

@@ -2,6 +2,7 @@
 
 import csv
 import json
+from itertools import product
 from random import Random
 
 import numpy as np
@@ -11,6 +12,7 @@ from graspkit import analysis
 from graspkit.cli.output import table
 from tests.support import DATA, START
 
+TESTS = ("fractions", "ecpe")
 LAYOUTS = ("items", "linked items", "skills")
 SKILL_PREREQUISITES = {"skill1": ["skill2"], "skill2": ["skill3"]}  # of ecpe
 ABILITIES = np.linspace(-4, 4, 41)  # in standard deviations
@@ -116,20 +118,17 @@ def split(learners):
     return learners[:half], learners[half::2], learners[half + 1 :: 2]
 
 
-def results(most_learners=None):
-    """A row for each test and layout: the AUCs with a fitted model, then with none."""
-    for name in ("fractions", "ecpe"):
-        skills, learners = read_test(name)
-        fitting, _, reported = split(learners)
-        rasch = Rasch(fitting)
-        for layout in LAYOUTS:
-            course = course_of(skills, layout)
-            for model in (fitted_model(course, fitting), None):
-                tutor = gk.Tutor(course, model=model, clock=lambda: START)
-                aucs = replay(tutor, rasch, reported[:most_learners])
-                yield name, layout, "fitted" if model else "none", *aucs
+def result(name, layout, fitted):
+    skills, learners = read_test(name)
+    fitting, _, reported = split(learners)
+    course = course_of(skills, layout)
+    model = fitted_model(course, fitting) if fitted else None
+    return replay(gk.Tutor(course, model=model, clock=lambda: START), Rasch(fitting), reported)
 
 
 if __name__ == "__main__":
-    rows = [(*row[:3], *(f"{value:.4f}" for value in row[3:])) for row in results()]
+    rows = [
+        (*map(str, case), *(f"{value:.4f}" for value in result(*case)))
+        for case in product(TESTS, LAYOUTS, (True, False))
+    ]
     print(table(("test", "concepts", "model", "predict", "p_learned", "Rasch"), rows, left=3))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
+from graspkit.course.answers import TYPED
 from graspkit.course.catalog import Catalog
 from graspkit.course.model import ProblemType, Step
 from graspkit.knowledge.bkt import to_odds
@@ -103,7 +104,7 @@ def _ease(knowledge: Knowledge, concepts: tuple[int, ...], item: Item | None) ->
 def _blind_chance(step: Step) -> float:
     if step.type is ProblemType.TRUE_FALSE:
         return 0.5
-    if step.type is ProblemType.FILL_BLANK or not step.options:
+    if step.type in TYPED or not step.options:
         return 0.0
     if step.type in (ProblemType.ORDERING, ProblemType.MATCHING):
         return 1.0 / math.factorial(min(len(step.options), 8))
