@@ -129,20 +129,12 @@ class Assessor:
                 return not avoided & catalog.bare(1 << catalog.concept_at[concept])
             return not avoided >> catalog.problem_at[problem] & 1
 
-        question = self._assess(run).question
-        if question and not allowed(*question):
-            question = self._assessment(run, allowed).question
-            # With nothing allowed, it asks without a problem even about a concept that has some.
-            lacks = (
-                question
-                and question[1] is None
-                and catalog.problems_of[catalog.concept_at[question[0]]]
-            )
-            if question and not must and (lacks or not allowed(*question)):
-                return None
-        if question is None:
+        assessment = self._assess(run)
+        if assessment.question and not allowed(*assessment.question):
+            assessment = self._assessment(run, allowed)
+        if assessment.question is None or not (assessment.is_allowed or must):
             return None
-        concept, problem = question
+        concept, problem = assessment.question
         return catalog.concept_at[concept], None if problem is None else catalog.problem_at[problem]
 
     def results(self, state: AssessmentState, now: float, stamp: Stamper) -> list[Event]:

@@ -190,6 +190,7 @@ def test_what_is_allowed_changes_only_the_question():
     some = diagnostic.assess(answers, (), 9, allowed=lambda _, problem: problem != "b1")
     none = diagnostic.assess(answers, (), 9, allowed=lambda *_: False)
     assert [each.question for each in (free, some, none)] == [("b", "b1"), ("a", "a2"), ("b", None)]
+    assert some.is_allowed and not none.is_allowed
     assert free.p_learned == some.p_learned == none.p_learned
 
 

@@ -37,6 +37,7 @@ class Assessment(Value):
 
     p_learned: Mapping[str, float] = attrs.field(hash=False)
     question: tuple[str, str | None] | None
+    is_allowed: bool = True  # if not, nothing was, and the question is a concept with no problem
 
 
 class Diagnostic:
@@ -81,10 +82,14 @@ class Diagnostic:
                 prior, unplaced = scope.limits[name]
                 estimates[name] = min(estimates[name], before.get(name, prior), unplaced)
 
-        question = None
-        if len(answers) < max_questions and not self._is_sure(len(answers), any_right, assessed):
-            question = scope.next_question(belief, assessed, answers, allowed)
-        return Assessment(MappingProxyType(estimates), question)
+        p_learned = MappingProxyType(estimates)
+        if len(answers) >= max_questions or self._is_sure(len(answers), any_right, assessed):
+            return Assessment(p_learned, None)
+        askable, barred = scope.unasked(assessed, answers, allowed)
+        if not (choices := askable or barred):
+            return Assessment(p_learned, None)
+        best = belief.most_informative(choices)
+        return Assessment(p_learned, (scope.names[best], choices[best].problem), bool(askable))
 
     def _is_sure(self, asked: int, any_right: bool, estimates: Mapping[str, float]) -> bool:
         if asked < max(self._policy.min_questions, 1):
@@ -106,9 +111,10 @@ class _Scope:
         found = {catalog.concept_at[name] for name in among if name in catalog.concept_at}
         positions = sorted(found) if among else range(len(catalog.concepts))
         number_at = {position: number for number, position in enumerate(positions)}
-        self._concepts = concepts = [catalog.concepts[position] for position in positions]
+        concepts = [catalog.concepts[position] for position in positions]
         self._bank = QuestionBank(catalog, knowledge, number_at)
-        self.numbers = {concept.id: number for number, concept in enumerate(concepts)}
+        self.names = [concept.id for concept in concepts]
+        self.numbers = {name: number for number, name in enumerate(self.names)}
         self.limits = {
             c.id: (knowledge.parameters[at].prior, c.policy.mastery.threshold * (1.0 - MARGIN))
             for at, c in zip(positions, concepts, strict=True)
@@ -132,14 +138,10 @@ class _Scope:
             steps[problem] += 1
         return answered
 
-    def next_question(
-        self,
-        belief: Belief,
-        names: Iterable[str],
-        answers: Sequence[Answer],
-        allowed: Allowed | None,
-    ) -> tuple[str, str | None] | None:
-        """The best question on these concepts, or None if all their problems have been asked."""
+    def unasked(
+        self, names: Iterable[str], answers: Sequence[Answer], allowed: Allowed | None
+    ) -> tuple[dict[int, Question], dict[int, Question]]:
+        """By concept: its best allowed question, and a stand-in where one is not allowed."""
         used = Counter(problem for _, problem, _ in answers if problem)
         if answers and (last := answers[-1][1]) and (last, used[last]) in self._bank.steps:
             del used[last]  # its next step is still to come
@@ -154,10 +156,7 @@ class _Scope:
                     askable[number] = question
                     break
                 barred[number] = self._bank.plain[number]
-        if not (askable := askable or barred):
-            return None
-        best = belief.most_informative(askable)
-        return self._concepts[best].id, askable[best].problem
+        return askable, barred
 
 
 def _entropy(p: float) -> float:
