@@ -133,6 +133,25 @@ def next_stage(
     return stage, streak, misses
 
 
+def after_placement(
+    stage: int, odds: float, misses: int, estimate: float, threshold: float
+) -> tuple[int, float, int]:
+    """The stage, odds and misses after a diagnostic's result. A standing claim is left as it is."""
+    if stage >= SHAKY:
+        return stage, odds, misses
+    if estimate < threshold:
+        return stage, to_odds(estimate), misses
+    return PLACED, to_odds(estimate), 0
+
+
+def after_grant(odds: float, threshold: float) -> tuple[int, float, int]:
+    """The stage, odds and misses after a teacher grants mastery.
+
+    P is lifted to the threshold, or the next right answer could take the claim away.
+    """
+    return MASTERED, max(odds, to_odds(threshold) * (1.0 + 1e-12)), 0
+
+
 def judge(old: Standing, weight: float | None, overdue: bool, rules: Rules) -> Standing:
     """The standing after one opportunity. One whose weight is None is no evidence."""
     if weight is None:
@@ -195,35 +214,37 @@ def advance(
 
 
 def place(record: ConceptRecord, rules: Rules, at: float, estimate: float) -> ConceptRecord:
-    """The record after a diagnostic's result. A standing claim is left as it is."""
+    """The record after a diagnostic's result."""
     if record.is_claimed:
         return record
-    record = replace(record, odds=to_odds(estimate))
-    if estimate < rules.policy.mastery.threshold:
+    threshold = rules.policy.mastery.threshold
+    stage, odds, misses = after_placement(
+        record.stage, record.odds, record.misses, estimate, threshold
+    )
+    record = replace(record, stage=stage, odds=odds, misses=misses)
+    if stage != PLACED:
         # The estimate took in earlier work, so the shadows keep what that work rested on.
         return record
     memory, due = rules.remember(None, at, True, 1.0)
-    record = replace(record, stage=PLACED, misses=0, shadows=None, only_problem="")
-    return replace(record, effort=0, memory=memory, due=due)
+    return replace(record, shadows=None, only_problem="", effort=0, memory=memory, due=due)
 
 
 def overrule(record: ConceptRecord, rules: Rules, ruling: Ruling) -> ConceptRecord:
     """The record after a teacher resets it or grants mastery.
 
-    A grant lifts P to the threshold, or the next right answer could take the claim away. The
-    shadows stay behind, so that the basis is `teacher` until answers have earned it.
+    The shadows stay behind a grant, so that the basis is `teacher` until answers have earned it.
     """
     if not ruling.grants:
         return replace(fresh(rules), ruling=ruling)
+    stage, odds, misses = after_grant(record.odds, rules.policy.mastery.threshold)
     if record.stage == MASTERED and ruling.at <= record.due:
-        return replace(record, ruling=ruling)
+        return replace(record, odds=odds, misses=misses, ruling=ruling)
     strict, unaided = (
         Standing(min(each.stage, SHAKY), each.odds, each.streak, each.misses)
         for each in record.shadows or (record, record)
     )
-    odds = max(record.odds, to_odds(rules.policy.mastery.threshold) * (1.0 + 1e-12))
     memory, due = rules.remember(record.memory, ruling.at, True, 1.0)
-    record = replace(record, stage=MASTERED, odds=odds, misses=0, shadows=(strict, unaided))
+    record = replace(record, stage=stage, odds=odds, misses=misses, shadows=(strict, unaided))
     return replace(record, effort=0, memory=memory, due=due, ruling=ruling)
 
 
