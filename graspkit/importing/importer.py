@@ -15,7 +15,6 @@ from graspkit.errors import DataError, InputError, needs_extra
 from graspkit.files import replacing
 from graspkit.importing.case import is_case_package, read_case
 from graspkit.importing.conversion import Conversion, ImportNote
-from graspkit.importing.oatutor import read_oatutor
 from graspkit.values import NOT_IN_JSON, Value
 
 
@@ -73,6 +72,8 @@ def import_course(
         raise InputError(f"Writing {output} would overwrite the source. Name another file.")
     kind: Literal["oatutor", "case", "spreadsheet"]
     if path.is_dir():
+        with needs_extra("math", "Importing OATutor content"):
+            from graspkit.importing.oatutor import read_oatutor
         kind, conversion = "oatutor", read_oatutor(path, only, lambda done: progress(0.7 * done))
     elif only is not None:
         raise InputError(f"Only an OATutor folder has courses to pick from, and {path} is a file.")

@@ -16,7 +16,7 @@ from graspkit.errors import DataError, InputError
 from graspkit.grading.inference import infer_marking
 from graspkit.importing.conversion import Conversion, FreeIds, SourceRecord, filled, read_json, slug
 
-FIGURES_FOLDER = "oatutor-figures"
+_FIGURES_FOLDER = "oatutor-figures"
 
 _MEDIA = re.compile(r"##([^\s#]+)(?:##)?")  # the closing marks are often left off
 _VARIABLE = re.compile(r"@\{([^{}]*)\}")
@@ -191,23 +191,22 @@ class _Library:
         taught = [skill for skill in thresholds if skill in practised]
         place = {skill: n for n, skill in enumerate(dict.fromkeys([*taught, *practised]))}
         self._problems.sort(key=lambda problem: max(map(place.__getitem__, _skills_of(problem))))
+        concepts: dict[str, dict[str, Any]] = {
+            skill: {"id": skill, "name": _concept_name(skill)} for skill in place
+        }
         settings = {"bkt": self._bkt(place), "mastery": self._mastery(taught, thresholds)}
+        # What most skills share is the policy, since a concept's own would beat a fitted model.
         policy = {key: _commonest(by_skill.values()) for key, by_skill in settings.items()}
-        concepts = [
-            {"id": skill, "name": _concept_name(skill)}
-            | {
-                key: own[skill]
-                for key, own in settings.items()
-                if own.get(skill) not in (None, policy[key])
-            }
-            for skill in place
-        ]
+        for key, by_skill in settings.items():
+            for skill, own in by_skill.items():
+                if own != policy[key]:
+                    concepts[skill][key] = own
         self.conversion.file = filled(
             {
                 "course": self._header(),
                 "policy": filled(policy),
                 "goals": list(self._goals(place)),
-                "concepts": concepts,
+                "concepts": list(concepts.values()),
                 "problems": self._problems,
             }
         )
@@ -251,12 +250,11 @@ class _Library:
         given: dict[str, _Parameters] = {}
         if "bkt-params" in self._folder.names:
             folder = self._folder.folder("bkt-params")
-            # Older content numbers its files, and the first is then the default.
-            for name in sorted(folder.names, key=lambda n: ("default" not in n, n)):
-                if given or not name.endswith(".json"):
-                    self._note("Parameter files other than the default, left out", name)
-                else:
+            for name in sorted(folder.names):
+                if name == "defaultBKTParams.json" or len(folder.names) == 1:
                     given = read_json(folder.file(name), _PARAMETERS)
+                else:
+                    self._note("Parameter files other than the default, left out", name)
         usable = {}
         for skill in skills:
             if (own := given.get(skill)) and _can_teach(own):
@@ -296,9 +294,8 @@ class _ProblemReader:
             if not all(map(str.strip, listed)):
                 self._note("Steps with a blank skill, which is left out", name)
             if concepts:
-                steps.append(
-                    {"concepts": concepts} | self._step(name, folder.folder(name), shuffle)
-                )
+                step = self._step(name, folder.folder(name), shuffle)
+                steps.append({"concepts": concepts, **step})
             else:
                 self._note("Steps with no skill, left out", name)
         if not steps:
@@ -306,9 +303,8 @@ class _ProblemReader:
         if not problem.license.strip():
             self._note("Problems that name no licence", self._name)
         question = self._question(problem.title, problem.body, problem.first_values())
-        return {"id": self._name, **question, "steps": steps} | _credit(
-            problem.oer, problem.license
-        )
+        credit = _credit(problem.oer, problem.license)
+        return {"id": self._name, **question, "steps": steps, **credit}
 
     def _step(self, name: str, folder: _Folder, shuffle: bool) -> dict[str, Any]:
         step = read_json(folder.file(f"{name}.json"), _STEP)
@@ -406,7 +402,7 @@ class _ProblemReader:
         except DataError:
             self._note("Figures that are not in the source, left out", f"{self._name}/{name}")
             return None
-        url = f"{FIGURES_FOLDER}/{self._name}-{name}"
+        url = f"{_FIGURES_FOLDER}/{self._name}-{name}"
         self._conversion.figures[url] = figure
         return {"type": "image", "url": url, "alt": f"Figure {figure.stem.removeprefix('figure')}"}
 

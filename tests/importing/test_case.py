@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 import graspkit as gk
@@ -59,3 +62,11 @@ def test_a_faulty_package_writes_nothing(saved, tmp_path, data, message):
     with pytest.raises(gk.DataError, match=message):
         gk.import_course(saved(data), tmp_path / "course.yaml")
     assert [file.name for file in tmp_path.iterdir()] == ["standards.txt"]
+
+
+def test_no_extra_is_needed(saved):
+    program = "import sys, graspkit; graspkit.import_course(sys.argv[1]); print(*sys.modules)"
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", program, saved(package(*TREE))], text=True
+    )
+    assert not {"babel", "mpmath", "polars"} & set(loaded.split())
