@@ -83,6 +83,12 @@ class Candidates(Sequence[Candidate]):
         """Those of these problems that are candidates, as such a mask."""
         return self._mask & mask_of(self._offers.catalog.problem_at[each.id] for each in problems)
 
+    def all_problems(self, concept: str) -> list[tuple[int, Problem]]:
+        """Each of a concept's problems, candidate or not, with its place."""
+        catalog = self._offers.catalog
+        places = catalog.problems_of[catalog.concept_number(concept)]
+        return [(place, catalog.problems[place]) for place in places]
+
     def helpful(self) -> list[Candidate]:
         """Those with a concept that is not yet mastered."""
         return list(compress(self._offers.all, flags(self._mask & self._helpful, 0)))

@@ -1,8 +1,10 @@
 """New work: which problems the selector may choose from, and its pick."""
 
 from collections.abc import Iterable
+from functools import reduce
+from operator import or_
 
-from graspkit.bits import members
+from graspkit.bits import mask_of, members
 from graspkit.errors import InputError, PluginError
 from graspkit.events.types import TaskKind
 from graspkit.mastery.memory import DAY
@@ -78,14 +80,15 @@ class Learning:
     def _own(self, concept: int) -> int:
         return self._catalog.problem_mask(concept) | self._catalog.bare(1 << concept)
 
+    def _offers_of(self, concepts: int) -> int:
+        masks = map(self._catalog.problem_mask, members(concepts))
+        return reduce(or_, masks, self._catalog.bare(concepts))
+
     def _helpful(self, learner: Situation) -> int:
         """The offers with a new concept that is on the way."""
         if learner.route is EVERYWHERE:
             return learner.gates.helpful | self._catalog.bare(learner.new)
-        helpful = 0
-        for concept in members(learner.new):
-            helpful |= self._own(concept)
-        return helpful
+        return self._offers_of(learner.new)
 
     def _unfinished(self, learner: Situation, concept: int, allowed: int) -> int:
         """A begun concept's offers, if it is open and is not giving way for wheel-spinning."""
@@ -110,16 +113,21 @@ class Learning:
         used = [self._tracer.turns_used(knowledge, c) for c in own if learner.new >> c & 1]
         if not (used and all(used)):
             return 0
+        touched = [concept for concept in knowledge.records if learner.new >> concept & 1]
+        resting = self._tracer.resting(knowledge, touched)
+        beside = reduce(or_, map(self._catalog.neighbours, members(resting)), 0)
+        shared = self._offers_of(beside & learner.new & ~resting)
+        if fresher := helpful & (shared | ~self._offers_of(resting)):
+            return fresher
+        # Only wheel-spinning concepts are open, so they take turns.
         turns = {
             concept: self._tracer.turns_used(knowledge, concept)
-            for concept in members(learner.new)
+            for concept in members(resting)
             if self._own(concept) & helpful
         }
-        fewest, fresher = min(turns.values()), 0
-        for concept in turns:
-            if turns[concept] == fewest < min(used):
-                fresher |= self._own(concept)
-        return fresher & helpful
+        fewest = min(turns.values())
+        waiting = mask_of(concept for concept in turns if turns[concept] == fewest < min(used))
+        return helpful & self._offers_of(waiting)
 
     def _last_lessons(self, learner: Situation, view: LearnerView, allowed: int) -> int:
         """With the whole course mastered, only the current concepts' unseen knowledge points."""

@@ -38,7 +38,7 @@ def paper():
     fixed = {"name": "fixed-order", "options": {"order": order.read_text().splitlines()}}
     five = [fixed if name == "fixed-order" else name for name in SELECTORS]
     for label, selectors, target in (
-        ("five selectors", five, "≥ 900"),
+        ("five selectors", five, "≥ 2,250"),
         ("least-overpractice", ["least-overpractice"], ""),
     ):
         took = seconds(partial(simulate, course, selectors=selectors, **settings), 1)

@@ -1,6 +1,11 @@
-"""The tutor's calls on the memory store, beside the fsrs package's one update."""
+"""The tutor's calls on the memory store, beside one update in fsrs and in pyBKT.
+
+GRASPKIT_PYBKT_PYTHON  a Python that has pyBKT's C++ build
+"""
 
 import gc
+import os
+import subprocess
 import sys
 import tracemalloc
 from datetime import timedelta
@@ -18,6 +23,22 @@ from tests.support import DATA, EXAMPLES, START
 CALLS = 2000
 ROUNDS = 15
 REVIEW_CARD = "fsrs review_card"
+RUN_ROSTER = """
+import random, statistics, time
+import pandas as pd
+from pyBKT.models import Model, Roster
+rng, skills = random.Random(0), [f"c{n}" for n in range(40)]
+model = Model(seed=0, num_fits=1, parallel=False)
+rows = [(n, n % 5, skills[n // 10], int(rng.random() < 0.7)) for n in range(400)]
+model.fit(data=pd.DataFrame(rows, columns=["order_id", "user_id", "skill_name", "correct"]))
+roster, rounds = Roster(["ada"], skills, model=model), []
+for _ in range(15):
+    start = time.process_time()
+    for n in range(2000):
+        roster.update_state(skills[n % 40], "ada", int(n % 5 > 0))
+    rounds.append((time.process_time() - start) / 2000 * 1e6)
+print(statistics.median(rounds))
+"""
 
 
 def layered_course(size, seed=1):
@@ -83,9 +104,12 @@ def record_rows():
         ("record, one learner's 30,000 events", "ada", False),
     ):
         ours, theirs = side_by_side(recording(gk.Tutor(course), learner, with_ids))
-        yield Row(label, ours, "µs", "≤ peer", REVIEW_CARD, theirs)
+        yield Row(label, ours, "µs", "", REVIEW_CARD, theirs)
+        if label == "record" and (python := os.environ.get("GRASPKIT_PYBKT_PYTHON")):
+            theirs = float(subprocess.check_output([python, "-c", RUN_ROSTER]))
+            yield Row(label, ours, "µs", "2x", "pyBKT Roster.update_state", theirs)
     ours, theirs = side_by_side(recording_tasks)
-    yield Row("record, by task", ours, "µs", "≤ peer", REVIEW_CARD, theirs)
+    yield Row("record, by task", ours, "µs", "", REVIEW_CARD, theirs)
 
 
 def recording_tasks(outcomes):

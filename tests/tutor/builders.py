@@ -1,12 +1,17 @@
 """Small courses, a clock and scripted learners for the tutor's tests."""
 
 from datetime import timedelta
-from itertools import islice
 
+import networkx as nx
 import yaml
 
 import graspkit as gk
 from tests.support import START
+
+SELECTORS = [
+    "guided", "random", "fixed-order", "mastery-easy", "mastery-hard", "focused-practice",
+    "least-overpractice", "target-success",
+]  # fmt: skip
 
 
 class Clock:
@@ -63,14 +68,38 @@ def tasks(tutor, learner="ada"):
         yield task
 
 
-def finish(tutor, limit=5000):
-    """Answer everything rightly. Returns the tasks served."""
+def finish(tutor, limit=5000, **steering):
+    """Answer everything rightly, until `done`. Returns the tasks served."""
     served = []
-    for task in islice(tasks(tutor), limit):
+    while (task := tutor.next("ada", **steering)).kind != "done":
         answer(tutor, task)
         served.append(task)
-    assert tutor.next("ada").kind == "done"
+        assert len(served) <= limit
     return served
+
+
+def strays(tutor, goal, excluded):
+    """Finish a goal. Returns the tasks whose problem was excluded, or has nothing on the way."""
+    loaded = tutor.course
+    wanted = set(loaded.goals[goal].concepts if goal in loaded.goals else [goal])
+    way = set()
+    while new := wanted - way:
+        way |= new
+        for name in new:
+            wanted |= nx.ancestors(loaded.graph, name)
+            if lock := tutor.explain("ada", name).locked_by:
+                sections = list(loaded.sections)
+                own = sections.index(loaded.concepts[name].section)
+                for section in map(loaded.sections.get, sections[sections.index(lock) : own]):
+                    wanted.update(section.concepts if section.exam else ())
+    served = finish(tutor, goal=goal, exclude=excluded)
+    assert tutor.progress("ada", goal=goal).mastered_share == 1
+    return [
+        task
+        for task in served
+        if way.isdisjoint((task.problem or task).concepts)
+        or (task.problem and task.problem.id in excluded)
+    ]
 
 
 def states(tutor, learner="ada", **rest):

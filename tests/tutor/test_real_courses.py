@@ -7,7 +7,7 @@ import pytest
 
 import graspkit as gk
 from tests.support import DATA, EXAMPLES, needs_data
-from tests.tutor.builders import answer, states, tasks
+from tests.tutor.builders import SELECTORS, answer, states, strays, tasks
 
 REAL = [
     "sql-fundamentals", "python-basics", "javascript-fundamentals", "ab-nfpa-1001-firefighter-i",
@@ -34,6 +34,14 @@ def test_a_learner_who_is_always_right_finishes_in_order(tutor):
     assert tutor.next("ada").kind == "done"
     assert progress.bases["unaided"] == len(tutor.course.concepts)
     assert list(progress.exams.values()) == [True for s in tutor.course.sections.values() if s.exam]
+
+
+@pytest.mark.parametrize("selector", SELECTORS)
+def test_every_concept_is_reached_as_a_goal_without_a_detour(tutor, clock, selector):
+    loaded, rng = tutor.course, Random(selector)
+    for goal in loaded.concepts:
+        excluded = set(rng.sample(list(loaded.problems), len(loaded.problems) // 4))
+        assert strays(gk.Tutor(loaded, selector=selector, clock=clock), goal, excluded) == []
 
 
 def test_a_learner_who_always_takes_a_hint_masters_nothing(tutor):

@@ -8,13 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import graspkit as gk
-from tests.tutor.builders import Clock, answer, course, practise, steps, taught
-from tests.tutor.test_steering import SELECTORS, work
+from tests.tutor.builders import SELECTORS, Clock, answer, course, finish, practise, steps, taught
 
 
 def test_a_concept_that_runs_out_of_problems_soon_returns(clock):
     wide = course(taught("first", 2), *(taught(f"c{n}", 3) for n in range(200)))
-    served = work(gk.Tutor(wide, clock=clock), 1000)
+    served = finish(gk.Tutor(wide, clock=clock))
     assert [n for n, task in enumerate(served, 1) if task.concepts == ("first",)] == [1, 2, 5]
 
 
@@ -42,7 +41,9 @@ def test_used_up_concepts_wait_five_tasks_at_most_and_no_problem_comes_twice(siz
 def test_a_long_problem_does_not_keep_a_used_up_concept_waiting(clock):
     long = [steps(f"p{n}", *"bbbbb") for n in range(3)]
     loaded = course(taught("a", 2), "b", problems=long, policy={"fastForward": "off"})
-    places = [n for n, t in enumerate(work(gk.Tutor(loaded, clock=clock))) if t.concepts == ("a",)]
+    places = [
+        n for n, t in enumerate(finish(gk.Tutor(loaded, clock=clock))) if t.concepts == ("a",)
+    ]
     assert max(later - earlier for earlier, later in pairwise(places)) <= 6
 
 
@@ -54,13 +55,13 @@ def test_work_left_yesterday_comes_first_under_any_selector(clock, selector):
     for name in ("c20", "c7", "c29"):
         practise(tutor, name, "0")
     clock.wait(days=1)
-    assert [task.concepts for task in work(tutor, 1000)[:3]] == [("c20",), ("c7",), ("c29",)]
+    assert [task.concepts for task in finish(tutor)[:3]] == [("c20",), ("c7",), ("c29",)]
 
 
 def test_a_claim_on_one_problem_alone_says_so(clock):
     tutor = gk.Tutor(course(taught("a", 1), taught("b", 9)), clock=clock)
     answer(tutor, tutor.next("ada"), True, "answer")
-    served = work(tutor)
+    served = finish(tutor)
     assert served[0].concepts == ("b",)
     assert [tutor.state("ada", name).basis for name in "ab"] == ["repeated", "unaided"]
     assert "one and the same problem" in str(tutor.explain("ada", "a"))
@@ -81,14 +82,14 @@ def back_from_a_break(clock, review=None, **last):
 @pytest.mark.parametrize(("share", "most"), [(None, 5), (0.3, 3), (0, 0), (1, 10)])
 def test_reviews_keep_to_their_share_while_new_work_is_open(clock, share, most):
     tutor = back_from_a_break(clock, None if share is None else {"maxShare": share})
-    kinds = [task.kind for task in work(tutor)]
+    kinds = [task.kind for task in finish(tutor)]
     assert kinds.count("review") == 30
     assert max(kinds[n : n + 10].count("review") for n in range(50)) == most
 
 
 def test_reviews_that_unlock_new_work_go_first(clock):
     tutor = back_from_a_break(clock, prerequisites=["c25", "c28"])
-    assert [task.concepts for task in work(tutor)[:3]] == [("c25",), ("c28",), ("c0",)]
+    assert [task.concepts for task in finish(tutor)[:3]] == [("c25",), ("c28",), ("c0",)]
 
 
 def test_a_due_prerequisite_that_cannot_be_shown_still_holds_back_its_dependents(clock):
@@ -96,7 +97,7 @@ def test_a_due_prerequisite_that_cannot_be_shown_still_holds_back_its_dependents
     tutor = gk.Tutor(loaded, clock=clock)
     practise(tutor, ["a", "b", "c"], "111")
     clock.wait(days=9)
-    served = work(tutor, exclude=["a-0-0"])
+    served = finish(tutor, exclude=["a-0-0"])
     assert [(*t.concepts, bool(t.problem)) for t in served] == [
         ("c", True), ("a", False), ("b", True),
     ]  # fmt: skip

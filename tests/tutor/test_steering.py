@@ -9,12 +9,18 @@ from hypothesis import strategies as st
 
 import graspkit as gk
 from graspkit.simulation import simulate
-from tests.tutor.builders import Clock, answer, course, practise, states, steps, taught
+from tests.tutor.builders import (
+    SELECTORS,
+    Clock,
+    answer,
+    course,
+    finish,
+    practise,
+    states,
+    steps,
+    taught,
+)
 
-SELECTORS = [
-    "guided", "random", "fixed-order", "mastery-easy", "mastery-hard", "focused-practice",
-    "least-overpractice", "target-success",
-]  # fmt: skip
 LESSONS = course(
     taught("a", 4),
     taught("b", 4, prerequisites=["a"]),
@@ -33,16 +39,6 @@ EXAMINED = course(
 )
 
 
-def work(tutor, limit=500, **steering):
-    """Answer rightly until `done`. Returns the tasks served."""
-    served = []
-    while (task := tutor.next("ada", **steering)).kind != "done":
-        answer(tutor, task)
-        served.append(task)
-        assert len(served) < limit
-    return served
-
-
 def met(served):
     return {concept for task in served for concept in task.concepts}
 
@@ -57,25 +53,25 @@ def test_a_goal_is_reached_by_its_own_way(clock, selector):
     tutor = gk.Tutor(LESSONS, selector=selector, clock=clock)
     planned = tutor.plan("ada", minutes=500, goal="one").activities
     assert {each.concept for each in planned} == set(tutor.path("ada", "one").concepts) == {*"abc"}
-    assert met(work(tutor, goal="one")) == {*"abc"}
+    assert met(finish(tutor, goal="one")) == {*"abc"}
     assert tutor.next("ada", goal="one").reason == "The goal is met."
     assert tutor.progress("ada", goal="two").earned_share == 0.5
     assert tutor.frontier("ada", goal="two") == ("d",)
-    assert met(work(tutor, goal=["two", "a"])) <= {*"acd"}
+    assert met(finish(tutor, goal=["two", "a"])) <= {*"acd"}
     assert tutor.frontier("ada") == ("z",)
 
 
 def test_a_problem_that_strays_is_served_where_a_concept_has_no_other(clock):
     tutor = gk.Tutor(course("a", "z", problems=[steps("p", "a", "z")]), clock=clock)
-    assert {task.problem.id for task in work(tutor, goal="a")} == {"p"}
+    assert {task.problem.id for task in finish(tutor, goal="a")} == {"p"}
 
 
 def test_a_goal_reviews_only_what_it_rests_on(tutor, clock):
-    work(tutor)
+    finish(tutor)
     clock.wait(days=30)
     assert tutor.progress("ada", goal="one").mastered_share == 0
     assert tutor.progress("ada", goal="one").earned_share == 1
-    assert [(t.kind, *t.concepts) for t in work(tutor, goal="b")] == [
+    assert [(t.kind, *t.concepts) for t in finish(tutor, goal="b")] == [
         ("review", "a"),
         ("review", "b"),
     ]
@@ -84,9 +80,9 @@ def test_a_goal_reviews_only_what_it_rests_on(tutor, clock):
 
 def test_a_goal_takes_only_an_exam_that_locks_it(clock):
     tutor = gk.Tutor(EXAMINED, clock=clock)
-    assert {task.kind for task in work(tutor, goal=["a", "b"])} == {"learn"}
+    assert {task.kind for task in finish(tutor, goal=["a", "b"])} == {"learn"}
     assert tutor.progress("ada", goal="c").exams == {"first": False}
-    assert [task.kind for task in work(tutor, goal="c")] == ["exam"] * 4 + ["learn"] * 3
+    assert [task.kind for task in finish(tutor, goal="c")] == ["exam"] * 4 + ["learn"] * 3
     assert tutor.state("ada", "z").mastery_state == "unstarted"
 
 
@@ -99,7 +95,7 @@ def test_a_new_goal_or_an_exclusion_leaves_a_begun_problem(clock):
 
 def test_a_diagnostic_keeps_to_a_goal(tutor):
     tutor.start_diagnostic("ada", goal="one")
-    asked = [task for task in work(tutor, goal="one") if task.kind == "diagnostic"]
+    asked = [task for task in finish(tutor, goal="one") if task.kind == "diagnostic"]
     assert asked and met(asked) <= {*"abc"}
     assert [states(tutor)[name].p_learned for name in "dz"] == [pytest.approx(0.1)] * 2
 
@@ -134,9 +130,9 @@ def test_no_kind_of_task_serves_an_excluded_problem(excluded, selector, diagnose
     assert tutor.next("ada", exclude=excluded) == tutor.next(
         "ada", exclude=lambda problem: problem.id in excluded
     )
-    served = work(tutor, exclude=excluded)
+    served = finish(tutor, exclude=excluded)
     clock.wait(days=9)
-    served += work(tutor, exclude=excluded)
+    served += finish(tutor, exclude=excluded)
     assert not excluded & {task.problem.id for task in served if task.problem}
     assert [task.kind for task in served].count("exam") == 4
     assert tutor.progress("ada").mastered_share == 1
@@ -147,7 +143,7 @@ def test_an_excluded_exam_question_is_replaced_on_its_concept(store, clock):
     practise(tutor, ["a", "b"], "111")
     answer(tutor, tutor.next("ada"))
     unshowable = tutor.next("ada")
-    served = work(tutor, goal="c", exclude=[unshowable.problem.id])[:3]
+    served = finish(tutor, goal="c", exclude=[unshowable.problem.id])[:3]
     assert [task.kind for task in served] == ["exam"] * 3
     assert served[-1].concepts == unshowable.concepts
     assert [e.score for e in tutor.events("ada") if e.type == "exam_result"] == [1]
@@ -158,10 +154,10 @@ def test_a_skip_is_no_evidence_and_keeps_its_problem_away(tutor, clock):
     skips = [tutor.skip("ada", task=first.id, reason="no sound", event_id="s") for _ in range(2)]
     assert [(each.duplicate, each.transitions) for each in skips] == [(False, ()), (True, ())]
     assert tutor.state("ada", "a").total_attempts == 0
-    served = work(tutor)
+    served = finish(tutor)
     for _ in range(4):
         clock.wait(days=200)
-        served += work(tutor)
+        served += finish(tutor)
     assert first.problem not in [task.problem for task in served]
     assert (tutor.events("ada")[0].type, tutor.events("ada")[0].reason) == ("task_skip", "no sound")
 

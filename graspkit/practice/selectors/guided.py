@@ -6,7 +6,7 @@ from random import Random
 from typing import NamedTuple
 
 from graspkit.bits import lowest, mask_of
-from graspkit.course.model import Concept, Course, Problem
+from graspkit.course.model import Concept, Course
 from graspkit.practice.candidates import Candidate, Candidates
 from graspkit.practice.view import LearnerView
 
@@ -29,17 +29,13 @@ class _Index:
         # Concepts that unlock most, then those earlier in the file.
         self.ranked = sorted(self.course.concepts, key=learner.unlocks, reverse=True)
         self.rank = {name: rank for rank, name in enumerate(self.ranked)}
-        self._problems: defaultdict[str, list[tuple[int, Problem]]] = defaultdict(list)
-        for place, problem in enumerate(self.course.problems.values()):
-            for concept in problem.concepts:
-                self._problems[concept].append((place, problem))
         self._groups: dict[str, dict[str | None, _Group]] = {}
 
-    def groups(self, concept: str) -> dict[str | None, _Group]:
+    def groups(self, concept: str, candidates: Candidates) -> dict[str | None, _Group]:
         """By knowledge point, in order."""
         if concept not in self._groups:
             places: dict[str | None, dict[tuple[int, int], list[int]]] = defaultdict(dict)
-            for place, problem in self._problems[concept]:
+            for place, problem in candidates.all_problems(concept):
                 ease = (problem.difficulty, len(problem.steps))
                 places[problem.knowledge_point].setdefault(ease, []).append(place)
             groups = {}
@@ -67,7 +63,7 @@ class Guided:
             if offered and learner.is_mastered(concept):
                 offered = unseen_lessons(learner, index.course.concepts[concept], candidates)
             if offered:
-                return candidates.at(_next_in_turn(index.groups(concept), offered))
+                return candidates.at(_next_in_turn(index.groups(concept, candidates), offered))
         return candidates[0]
 
 
