@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from graspkit.events.types import TaskKind
     from graspkit.grading import grade, present
     from graspkit.importing import import_course
-    from graspkit.knowledge.model import load_model
+    from graspkit.knowledge.model_file import load_model
     from graspkit.mastery.machine import Basis, MasteryState
     from graspkit.tutor import (
         Activity,
@@ -98,7 +98,7 @@ _HOMES = {
     "events.types": ("TaskKind",),
     "events.assistance": ("Assistance",),
     "mastery.machine": ("Basis", "MasteryState"),
-    "knowledge.model": ("load_model",),
+    "knowledge.model_file": ("load_model",),
     "grading": ("grade", "present"),
     "importing": ("import_course",),
     "tutor.asynchronous": ("AsyncTutor",),

@@ -4,17 +4,17 @@ import argparse
 from typing import Final
 
 from graspkit import analysis
-from graspkit.cli.fit_options import add_fit_options, fit_options, progress_bar
+from graspkit.cli.fit_options import add_fit_options, fit_options
 from graspkit.cli.log_options import add_log_options, read
-from graspkit.cli.output import add_format, show, show_json, table
+from graspkit.cli.output import add_format, progress_bar, show, show_json, table
 
-_MODELS: Final = ("bkt", "extended")
+_MODELS: Final = ("bkt", "bkt-unbounded", "extended")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("log", metavar="LOG")
-    add("--model", action="append", choices=_MODELS, help="may be repeated (default: both)")
+    add("--model", action="append", choices=_MODELS, help="may be repeated (default: all)")
     split = parser.add_mutually_exclusive_group().add_argument
     split("--folds", type=int, default=5, metavar="N", help="of whole learners (default: 5)")
     split("--test", metavar="LOG", help="fit on all of the first log, and score on this one")

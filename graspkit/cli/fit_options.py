@@ -1,12 +1,9 @@
-"""What `fit`, `predict` and `evaluate` share: options and a progress bar."""
+"""The options that `fit` and `evaluate` share."""
 
 import argparse
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import Any
 
-from graspkit.errors import InputError, PluginError, needs_extra
+from graspkit.errors import InputError, PluginError
 from graspkit.plugins import Group, build
 
 
@@ -26,7 +23,7 @@ def add_fit_options(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=VALUE",
         help="hold a BKT parameter (pL0, pT, pS, pG or pF) at a value; may be repeated",
     )
-    add("--forgetting", action="store_true", help="fit pF too, which is otherwise 0")
+    add("--forgetting", action="store_true", help="fit BKT's pF too, which is otherwise 0")
 
 
 def fit_options(arguments: argparse.Namespace) -> dict[str, Any]:
@@ -38,20 +35,6 @@ def fit_options(arguments: argparse.Namespace) -> dict[str, Any]:
     except PluginError as error:  # a wrong call, found before a long log is read
         raise InputError(str(error)) from error
     return {"evidence": arguments.evidence, "fixed": fixed, "forgetting": arguments.forgetting}
-
-
-@contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[float], object]]:
-    """Give a function to call with the share that is done. Only a terminal shows the bar."""
-    if not sys.stderr.isatty():
-        yield lambda share: None
-        return
-    with needs_extra("analysis", "A progress bar"):
-        from tqdm import tqdm
-
-    layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
-    with tqdm(total=100, desc=label, bar_format=layout, leave=False) as bar:
-        yield lambda share: bar.update(round(100 * share) - bar.n)
 
 
 def _name_and_value(text: str) -> tuple[str, float]:

@@ -3,11 +3,11 @@
 import argparse
 
 from graspkit import analysis
-from graspkit.cli.fit_options import progress_bar
 from graspkit.cli.log_options import add_log_options, read, sources
-from graspkit.cli.output import add_format, show, show_json
+from graspkit.cli.output import add_format, progress_bar, show, show_json
 from graspkit.cli.overwriting import refuse_overwriting
-from graspkit.knowledge.model import load_model
+from graspkit.course import load_course
+from graspkit.knowledge.model_file import load_model
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,10 +23,11 @@ def run(arguments: argparse.Namespace) -> int:
     output = arguments.output
     refuse_overwriting([output], [arguments.model, *sources(arguments)])
     model, log = load_model(arguments.model), read(arguments, arguments.log)
+    course = load_course(arguments.course) if arguments.course else None
     from graspkit.tables.writing import write_csv  # reading has checked for the extra
 
     with progress_bar("Predicting") as progress:
-        rows = analysis.predict(model, log)
+        rows = analysis.predict(model, log, course=course)
         progress(0.5)
         write_csv(rows, output)
 

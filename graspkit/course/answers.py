@@ -5,10 +5,10 @@ import re
 import attrs
 
 from graspkit.course.findings import quoted
+from graspkit.course.model import TYPED as TYPED
 from graspkit.course.model import ProblemType, Step
 
 _INDEX = re.compile(r"0*([0-9]{1,9})(\.0+)?")
-TYPED = (ProblemType.FILL_BLANK, ProblemType.NUMBER, ProblemType.EXPRESSION)
 TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 
 

@@ -6,6 +6,7 @@ A prerequisite edge points from the prerequisite to its dependent.
 
 from collections.abc import Mapping
 from functools import cached_property
+from math import exp, lgamma
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +22,9 @@ if TYPE_CHECKING:
     from graspkit.course.specs import AcademyFile, CourseFile
 
 _EMPTY: Mapping[str, Any] = MappingProxyType({})
+
+
+TYPED = (ProblemType.FILL_BLANK, ProblemType.NUMBER, ProblemType.EXPRESSION)
 
 
 @attrs.frozen
@@ -45,6 +49,17 @@ class Step(Value):
     shuffle: bool | None = None
     require_form: bool | None = None
     grader: PluginChoice | None = None
+
+    @property
+    def blind_chance(self) -> float:
+        """The chance that a blind guess is right. 0 where the answer is typed, or is not known."""
+        if self.type is ProblemType.TRUE_FALSE:
+            return 0.5
+        if self.type in TYPED or not self.options:
+            return 0.0
+        if self.type in (ProblemType.ORDERING, ProblemType.MATCHING):
+            return exp(-lgamma(len(self.options) + 1))
+        return 1.0 / len(self.options)
 
 
 @attrs.frozen

@@ -1,8 +1,8 @@
 """The equations of Bayesian knowledge tracing.
 
 Knowledge is held as odds, P / (1 - P): a probability rounds to 1.0 after about 30 right answers
-and then never moves again. Each function takes plain floats and calls no other, so the batch
-kernels compile these very functions with numba.
+and then never moves again. Each function takes plain floats, so the batch kernels compile these
+very functions with numba.
 """
 
 # Reached after some 460 right answers in a row under the default parameters.
@@ -44,3 +44,11 @@ def update(
     knows = known * (1.0 - forget) + unknown * learn
     does_not = known * forget + unknown * (1.0 - learn)
     return knows / does_not if knows < does_not * MAX_ODDS else MAX_ODDS
+
+
+def ceiling(learn: float, slip: float, guess: float, forget: float) -> float:
+    """Where P settles under right answers alone. It is below 1 only with forgetting."""
+    odds = MAX_ODDS
+    for _ in range(100 if forget else 0):
+        odds = update(odds, 1.0, learn, slip, guess, forget)
+    return to_probability(odds)

@@ -1,19 +1,22 @@
-"""The extended model: BKT plus problem difficulty, learner ability and recency.
+"""The extended model, which predicts whether a learner's next answer is right without help.
 
-    expected = intercept − the problem's and step's difficulty + the mean over concepts of
-        bkt_weight · logit(BKT's chance) − the concept's difficulty
-        + first_weight if the concept is new to the learner, else gap_weight · log(1 + gap)
-    logit P(unaided right) = expected + the learner's trends + the mean of the concepts' trends
+    expected = the mean over the step's concepts of weights · `circumstances`, − its difficulty
+    score = expected + lift + the mean over its concepts of weights · `trends`
+    P(right) = guess + (1 − guess) · logistic(score)
 
-The gap is how many opportunities the learner has had since the concept's last. A trend is a
-fading sum of surprises: outcomes less what was expected of anyone at that point.
-The model predicts; it never declares mastery. The functions on plain floats are the ones that
-the batch kernels compile.
+`expected` is what anyone would score at this point. A trend is a fading sum of surprises: how far
+this learner's answers ran ahead of that. `guess` is the chance of a blind guess.
+
+The functions take plain numbers and sequences of them. The tutor calls them on lists, and the
+batch kernels compile the very same ones for arrays.
 """
 
 from collections.abc import Mapping, Sequence
-from math import exp, fsum, log, log1p
+from functools import cached_property
+from math import exp, log, log1p
+from operator import add, mul
 from types import MappingProxyType
+from typing import Any, Protocol
 
 import attrs
 
@@ -22,23 +25,51 @@ from graspkit.events.assistance import ASSISTED, Assistance
 from graspkit.knowledge import bkt
 from graspkit.values import NOT_IN_JSON, Value
 
-# What is kept of a history; empty until something is seen. Both kinds begin with (surprise,
-# information) for each trend. A learner's ends with their count of opportunities, and a concept's
-# with that count as it stood after its own last one, then its BKT odds.
-Running = tuple[float, ...]
+# What is kept of a learner, or of their work on one concept. It is empty until something is seen.
+History = tuple[float, ...]
 # An evidence rule as a table: for each assistance level, the weights of a miss and a right answer.
-Weights = Mapping[Assistance, tuple[float | None, float | None]]
+EvidenceTable = Mapping[Assistance, tuple[float | None, float | None]]
 
+# A learner's history holds their count of opportunities, the two sums of the trend over first
+# meetings with concepts, and then two sums for each of their other trends.
+_COUNT, _FIRST_SURPRISE, _FIRST_INFORMATION, _LEARNER_SUMS = range(4)
+# A concept's holds its own count; the learner's count, the time and the problem at its last
+# opportunity; how much there is to forget, from 0 to 1; its spacing; and two sums for each trend.
+_, _COUNT_THEN, _LAST_AT, _LAST_PROBLEM, _GAINED, _SPACING, _CONCEPT_SUMS = range(7)
+NO_PROBLEM = 0.0
+
+# The fields of `Extended` that weigh each of `circumstances`.
+CIRCUMSTANCES = (
+    "intercept",
+    "first_weight",
+    "gap_weight",
+    "repeat_weight",
+    "practice_weight",
+    "routine_weight",
+    "experience_weight",
+    "pause_weight",
+    "forgetting",
+    "spaced_forgetting",
+)
+FORGETTING = slice(CIRCUMSTANCES.index("forgetting"), len(CIRCUMSTANCES))
+
+DAY = 86400.0  # seconds
+# Each of these three is the amount at which half of its effect is reached.
+_ROUTINE, _PAUSE_SECONDS, _SPACED = 20.0, 150.0, 3.0
+# Each answer moves what there is to forget this share of the way to 1, or for a miss, which still
+# teaches something, to the second number.
+_GAIN, _GAINED_BY_MISSES = 0.3, 0.4
+_AT_ONCE = 5.0  # seconds
 _NEAR_CERTAIN = 1e-9
+_EMPTY: Mapping[str, Any] = MappingProxyType({})
 
 
-def combine(chances: Sequence[float]) -> float:
-    """A step's chance from its concepts' chances.
+class _Numbers(Protocol):
+    """A list of floats, or an array."""
 
-    Each concept is fitted and updated on the whole step's outcome, so each chance already
-    estimates the step's. Their product would count its difficulty several times.
-    """
-    return fsum(chances) / len(chances)
+    def __getitem__(self, place: int, /) -> float: ...
+
+    def __setitem__(self, place: int, value: float, /) -> None: ...
 
 
 def logit(chance: float) -> float:
@@ -48,24 +79,133 @@ def logit(chance: float) -> float:
 
 def logistic(score: float) -> float:
     """1 / (1 + e^−score)."""
-    return 1.0 / (1.0 + exp(min(-score, 700.0)))
+    return 1.0 / (1.0 + exp(-score)) if score > -700.0 else 0.0
 
 
-def absence(count: float, count_then: float) -> float:
-    """log(1 + gap), from the learner's count of opportunities now and at a concept's last."""
-    return log1p(max(count - count_then, 0.0))
+def chance_of(score: float, guess: float) -> float:
+    """The chance of a right answer, by knowing or else by a blind guess."""
+    return guess + (1.0 - guess) * logistic(score)
+
+
+def surprise_of(outcome: float, expected: float, guess: float) -> tuple[float, float]:
+    """The slope of an outcome's log likelihood at the score `expected`, and its information.
+
+    A right answer that may be a guess says less.
+    """
+    knows = logistic(expected)
+    chance = guess + (1.0 - guess) * knows
+    earned = knows / chance if guess else 1.0
+    return earned * (outcome - chance), earned * earned * chance * (1.0 - chance)
+
+
+def elapsed_since(then: float, now: float) -> float:
+    """The seconds in which something can be forgotten. The first few are not among them."""
+    return now - then - _AT_ONCE if now - then > _AT_ONCE else 0.0
+
+
+def spacing_after(spacing: float, days: float, right: bool) -> float:
+    """How spaced practice has been: each right answer adds log(1 + days since the last answer)."""
+    return spacing + log1p(days) if right else spacing
+
+
+def spaced_share(spacing: float) -> float:
+    """How far spacing has moved the rate of forgetting from its first value to its spaced one."""
+    return spacing / (spacing + _SPACED)
+
+
+def circumstances(
+    learner: Sequence[float], concept: Sequence[float], problem: float, at: float
+) -> tuple[float, ...]:
+    """The terms that `CIRCUMSTANCES` names. `problem` is any number that tells steps apart."""
+    count, experience = concept[_COUNT], log1p(learner[_COUNT])
+    if count == 0.0:
+        return 1.0, 1.0, 0.0, 0.0, 0.0, 0.0, experience, 0.0, 0.0, 0.0
+    gap = learner[_COUNT] - concept[_COUNT_THEN]
+    elapsed = elapsed_since(concept[_LAST_AT], at)
+    faded, spaced = concept[_GAINED] * log1p(elapsed / DAY), spaced_share(concept[_SPACING])
+    return (
+        1.0,
+        0.0,
+        log1p(gap) if gap > 0.0 else 0.0,
+        1.0 if problem == concept[_LAST_PROBLEM] != NO_PROBLEM else 0.0,
+        log1p(count),
+        count / (count + _ROUTINE),
+        experience,
+        elapsed / (elapsed + _PAUSE_SECONDS),
+        -faded * (1.0 - spaced),
+        -faded * spaced,
+    )
+
+
+def trends(
+    terms: _Numbers,
+    learner: Sequence[float],
+    concept: Sequence[float],
+    learner_dampings: Sequence[float],
+    concept_dampings: Sequence[float],
+) -> None:
+    """Fill in how far ahead each trend is, in logits: surprise / (information + damping).
+
+    That is one damped Newton step. The trend over first meetings comes first, and applies only to
+    a concept that is new. Then come the learner's trends, and then the concept's.
+    """
+    first = learner[_FIRST_SURPRISE] / (learner[_FIRST_INFORMATION] + 1.0)
+    terms[0] = first if concept[_COUNT] == 0.0 else 0.0
+    term, place = 1, _LEARNER_SUMS
+    for damping in learner_dampings:
+        terms[term] = learner[place] / (learner[place + 1] + damping)
+        term, place = term + 1, place + 2
+    place = _CONCEPT_SUMS
+    for damping in concept_dampings:
+        terms[term] = concept[place] / (concept[place + 1] + damping)
+        term, place = term + 1, place + 2
 
 
 def fade(
-    surprise: float, information: float, decay: float, outcome: float, expected: float
-) -> tuple[float, float]:
-    """A trend's two sums after one more outcome, whose chance was `expected`."""
-    return surprise * decay + outcome - expected, information * decay + expected * (1.0 - expected)
+    sums: _Numbers,
+    place: int,
+    decays: Sequence[float],
+    surprise: float,
+    information: float,
+) -> None:
+    """Let the trends whose sums begin at `place` fade, and add one more surprise to them."""
+    for decay in decays:
+        sums[place] = sums[place] * decay + surprise
+        sums[place + 1] = sums[place + 1] * decay + information
+        place += 2
 
 
-def lead(surprise: float, information: float, damping: float) -> float:
-    """How far ahead of expectation a trend is, in logits: one damped Newton step."""
-    return surprise / (information + damping)
+def update_learner(
+    learner: _Numbers, decays: Sequence[float], surprise: float, information: float
+) -> None:
+    """Add an opportunity to a learner's history. Call `update_concept` afterwards."""
+    learner[_COUNT] += 1.0
+    fade(learner, _LEARNER_SUMS, decays, surprise, information)
+
+
+def update_concept(
+    learner: _Numbers,
+    concept: _Numbers,
+    decays: Sequence[float],
+    surprise: float,
+    information: float,
+    problem: float,
+    at: float,
+) -> None:
+    """Add an opportunity to the history of one of its concepts."""
+    right = surprise > 0.0
+    if concept[_COUNT] == 0.0:
+        learner[_FIRST_SURPRISE] += surprise
+        learner[_FIRST_INFORMATION] += information
+        concept[_LAST_AT] = at
+    elif at > concept[_LAST_AT]:
+        days = elapsed_since(concept[_LAST_AT], at) / DAY
+        concept[_SPACING] = spacing_after(concept[_SPACING], days, right)
+        concept[_LAST_AT] = at
+    concept[_COUNT] += 1.0
+    concept[_COUNT_THEN], concept[_LAST_PROBLEM] = learner[_COUNT], problem
+    concept[_GAINED] += _GAIN * ((1.0 if right else _GAINED_BY_MISSES) - concept[_GAINED])
+    fade(concept, _CONCEPT_SUMS, decays, surprise, information)
 
 
 @attrs.frozen
@@ -77,106 +217,154 @@ class Trend(Value):
     weight: float
 
 
-@attrs.frozen
+@attrs.frozen(kw_only=True)
 class Extended(Value):
-    """The fitted terms, in logits. What the model has not seen is of average difficulty."""
+    """The model's weights, in logits. What it has not seen is of average difficulty."""
 
     intercept: float
-    bkt_weight: float
-    first_weight: float
-    gap_weight: float
+    first_weight: float  # the concept is new to the learner
+    gap_weight: float  # log(1 + the learner's opportunities since the concept's last)
+    repeat_weight: float = 0.0  # that was on this very problem
+    practice_weight: float = 0.0  # log(1 + the concept's opportunities)
+    routine_weight: float = 0.0  # the same count, levelling off later
+    experience_weight: float = 0.0  # log(1 + all of the learner's opportunities)
+    pause_weight: float = 0.0  # the time since the concept's last, levelling off within minutes
+    forgetting: float = 0.0  # lost for each unit of log(1 + days), after massed practice
+    spaced_forgetting: float = 0.0  # and after well-spaced practice
+    first_trend_weight: float = 0.0
     learner_trends: tuple[Trend, ...]
     concept_trends: tuple[Trend, ...]
-    typical: BktParameters  # for a concept the model has not seen
-    concept_difficulty: Mapping[str, float] = attrs.field(hash=False, repr=False)
-    problem_difficulty: Mapping[str, float] = attrs.field(hash=False, repr=False)
-    step_difficulty: Mapping[str, Mapping[str, float]] = attrs.field(hash=False, repr=False)
-    # These two are the model's own, and its JSON holds them once.
-    parameters: Mapping[str, BktParameters] = attrs.field(
-        hash=False, repr=False, metadata=NOT_IN_JSON
+    lift: float = 0.0  # makes the mean prediction the mean outcome
+    fitted_forgetting: bool = False  # the log had enough delayed answers to schedule reviews by
+    concept_difficulty: Mapping[str, float] = attrs.field(default=_EMPTY, hash=False, repr=False)
+    # What each concept adds to the weights above that follow the intercept, in their order.
+    concept_adjustments: Mapping[str, tuple[float, ...]] = attrs.field(
+        default=_EMPTY, hash=False, repr=False
     )
-    weights: Weights = attrs.field(hash=False, repr=False, metadata=NOT_IN_JSON)
+    problem_difficulty: Mapping[str, float] = attrs.field(default=_EMPTY, hash=False, repr=False)
+    step_difficulty: Mapping[str, Mapping[str, float]] = attrs.field(
+        default=_EMPTY, hash=False, repr=False
+    )
 
-    def predict(
-        self,
-        learner: Running,
-        concepts: Sequence[tuple[str, Running]],
-        problem: str | None,
-        step: int | None,
-    ) -> float:
-        """The chance of an unaided right answer."""
-        return logistic(
-            self._expected(learner, concepts, problem, step)
-            + _ahead(self.learner_trends, learner)
-            + combine([_ahead(self.concept_trends, running) for _, running in concepts])
-        )
+    # Models of version 1 also weigh the logit of BKT's prediction, and keep its odds at the end of
+    # a concept's history. `typical` stands for unseen concepts, and is None in other models.
+    bkt_weight: float = 0.0
+    typical: BktParameters | None = None
+    # These two are the `Model`'s own, and its JSON holds them once.
+    parameters: Mapping[str, BktParameters] = attrs.field(
+        default=_EMPTY, hash=False, repr=False, metadata=NOT_IN_JSON
+    )
+    evidence: EvidenceTable = attrs.field(
+        default=_EMPTY, hash=False, repr=False, metadata=NOT_IN_JSON
+    )
 
-    def observe(
-        self,
-        learner: Running,
-        concepts: Sequence[tuple[str, Running]],
-        problem: str | None,
-        step: int | None,
-        correct: bool,
-        assistance: Assistance,
-    ) -> tuple[Running, tuple[Running, ...]]:
-        """What is kept of the learner, and of each concept in order, after one opportunity."""
-        if assistance is Assistance.SYSTEM:
-            return learner, tuple(running for _, running in concepts)
-        expected = logistic(self._expected(learner, concepts, problem, step))
-        outcome = float(correct and assistance not in ASSISTED)
-        weight = self.weights[assistance][correct]
-        count = learner[-1] + 1.0 if learner else 1.0
-        after = []
-        for concept, running in concepts:
-            given, odds = self._knowledge(concept, running)
-            if weight is not None:
-                odds = bkt.update(odds, weight, given.learn, given.slip, given.guess, given.forget)
-            after.append((*_faded(self.concept_trends, running, outcome, expected), count, odds))
-        return (*_faded(self.learner_trends, learner, outcome, expected), count), tuple(after)
+    def weights(self, concept: str | None = None) -> tuple[float, ...]:
+        """The weights of `circumstances` and then of `trends`, for a concept or for any."""
+        if concept is None:
+            return self._shared_weights
+        intercept, *others = self._shared_weights
+        if concept in self.concept_adjustments:
+            others = list(map(add, others, self.concept_adjustments[concept]))
+        return intercept - self.concept_difficulty.get(concept, 0.0), *others
 
     def difficulty(self, problem: str | None, step: int | str | None = None) -> float:
         """How much harder a problem, or one step of it, is than its concepts suggest."""
         if problem is None:
             return 0.0
-        steps = self.step_difficulty.get(problem, _NO_STEPS)
-        own = 0.0 if step is None else steps.get(str(step), 0.0)
+        own = 0.0 if step is None else self.step_difficulty.get(problem, _EMPTY).get(str(step), 0.0)
         return self.problem_difficulty.get(problem, 0.0) + own
 
-    def _knowledge(self, concept: str, running: Running) -> tuple[BktParameters, float]:
-        given = self.parameters.get(concept, self.typical)
-        return given, running[-1] if running else bkt.to_odds(given.prior)
+    @cached_property
+    def _shared_weights(self) -> tuple[float, ...]:
+        return (
+            *(getattr(self, name) for name in CIRCUMSTANCES),
+            self.first_trend_weight,
+            *(trend.weight for trend in self.learner_trends + self.concept_trends),
+        )
+
+
+@attrs.frozen
+class Question:
+    """A step as the predictor sees it. `concepts` are named as in the model."""
+
+    concepts: tuple[str, ...]
+    problem: float  # a number that tells this step from others, or NO_PROBLEM
+    difficulty: float  # in logits
+    guess: float
+
+
+class Predictor:
+    """Runs an extended model on one learner's histories, an answer at a time."""
+
+    def __init__(self, model: Extended) -> None:
+        self.model = model
+        both = model.learner_trends, model.concept_trends
+        self.decays = tuple(tuple(trend.decay for trend in each) for each in both)
+        self.dampings = tuple(tuple(trend.damping for trend in each) for each in both)
+        self.new_learner = (0.0,) * (_LEARNER_SUMS + 2 * len(model.learner_trends))
+        self.new_concept = (0.0,) * (_CONCEPT_SUMS + 2 * len(model.concept_trends))
+        self._any = model.weights()
+        self._own = {
+            name: model.weights(name)
+            for name in (*model.concept_difficulty, *model.concept_adjustments)
+        }
+
+    def predict(
+        self, learner: History, concepts: Sequence[History], question: Question, at: float
+    ) -> float:
+        """The chance of an unaided right answer. `concepts` are the histories of the question's."""
+        learner = learner or self.new_learner
+        ahead, terms = 0.0, list(self._any[len(CIRCUMSTANCES) :])
+        for name, concept in zip(question.concepts, concepts, strict=True):
+            trends(terms, learner, concept or self.new_concept, *self.dampings)
+            ahead += sum(map(mul, self._own.get(name, self._any)[len(CIRCUMSTANCES) :], terms))
+        expected = self._expected(learner, concepts, question, at)
+        return chance_of(expected + self.model.lift + ahead / len(concepts), question.guess)
+
+    def observe(
+        self,
+        learner: History,
+        concepts: Sequence[History],
+        question: Question,
+        at: float,
+        correct: bool,
+        assistance: Assistance,
+    ) -> tuple[History, list[History]]:
+        """The histories of the learner, and of each concept in order, after one opportunity."""
+        own, after = list(learner or self.new_learner), []
+        outcome = 1.0 if correct and assistance not in ASSISTED else 0.0
+        expected = self._expected(own, concepts, question, at)
+        surprise, information = surprise_of(outcome, expected, question.guess)
+        update_learner(own, self.decays[0], surprise, information)
+        for place, history in enumerate(concepts):
+            concept = list(history or self.new_concept)
+            update_concept(
+                own, concept, self.decays[1], surprise, information, question.problem, at
+            )
+            if self.model.typical:
+                given, odds = self._bkt(question.concepts[place], history)
+                if (weight := self.model.evidence[assistance][correct]) is not None:
+                    odds = bkt.update(odds, weight, *attrs.astuple(given)[1:])
+                concept[len(self.new_concept) :] = [odds]
+            after.append(tuple(concept))
+        return tuple(own), after
 
     def _expected(
-        self,
-        learner: Running,
-        concepts: Sequence[tuple[str, Running]],
-        problem: str | None,
-        step: int | None,
+        self, learner: Sequence[float], concepts: Sequence[History], question: Question, at: float
     ) -> float:
-        count = learner[-1] if learner else 0.0
-        scores = []
-        for concept, running in concepts:
-            given, odds = self._knowledge(concept, running)
-            score = self.bkt_weight * logit(bkt.p_correct(odds, given.slip, given.guess))
-            score += self.gap_weight * absence(count, running[-2]) if running else self.first_weight
-            scores.append(score - self.concept_difficulty.get(concept, 0.0))
-        return self.intercept + combine(scores) - self.difficulty(problem, step)
+        total = 0.0
+        for place, name in enumerate(question.concepts):
+            terms = circumstances(
+                learner, concepts[place] or self.new_concept, question.problem, at
+            )
+            total += sum(map(mul, self._own.get(name, self._any), terms))
+            if self.model.typical:
+                given, odds = self._bkt(name, concepts[place])
+                chance = bkt.p_correct(odds, given.slip, given.guess)
+                total += self.model.bkt_weight * logit(chance)
+        return total / len(concepts) - question.difficulty
 
-
-_NO_STEPS: Mapping[str, float] = MappingProxyType({})
-
-
-def _ahead(trends: tuple[Trend, ...], running: Running) -> float:
-    return sum(
-        trend.weight * lead(surprise, information, trend.damping)
-        for trend, surprise, information in zip(trends, running[::2], running[1::2], strict=False)
-    )
-
-
-def _faded(trends: tuple[Trend, ...], running: Running, outcome: float, expected: float) -> Running:
-    sums = running or (0.0, 0.0) * len(trends)
-    after: Running = ()
-    for place, trend in enumerate(trends):
-        after += fade(sums[2 * place], sums[2 * place + 1], trend.decay, outcome, expected)
-    return after
+    def _bkt(self, name: str, history: History) -> tuple[BktParameters, float]:
+        given = self.model.parameters.get(name, self.model.typical)
+        assert given
+        return given, history[-1] if history else bkt.to_odds(given.prior)

@@ -1,8 +1,11 @@
 """A course with its model: the one source of parameters and predictions."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from functools import lru_cache
+from statistics import fmean
 from typing import NamedTuple, Protocol
+from zlib import crc32
 
 import attrs
 
@@ -12,13 +15,16 @@ from graspkit.course.model import Concept
 from graspkit.course.policy import BktParameters
 from graspkit.errors import InputError
 from graspkit.events.assistance import Assistance
-from graspkit.knowledge.bkt import MAX_ODDS, p_correct, to_probability, update
-from graspkit.knowledge.extended import combine
-from graspkit.knowledge.model import Model
+from graspkit.knowledge.bkt import ceiling, p_correct
+from graspkit.knowledge.extended import NO_PROBLEM, History, Predictor, Question
+from graspkit.knowledge.model import Model, match_names
+from graspkit.knowledge.model_file import built_in
 from graspkit.values import to_json
 
-# What the predictor keeps of a learner, or of their work on one concept. Empty at first.
-History = tuple[float, ...]
+# A problem's stated difficulty runs from 1 to 5. No public log has such ratings, so the logits for
+# each level are a judgement: the scale then spans about half of what fitted difficulties do.
+_USUAL_LEVEL, _LOGITS_PER_LEVEL = 3.0, 0.4
+_CACHED_QUESTIONS = 2**14
 
 
 class Estimate(Protocol):
@@ -36,40 +42,79 @@ class Item(NamedTuple):
     step: int | None
 
 
+class _Stated(NamedTuple):
+    """What the course says of a problem."""
+
+    level: float
+    guess: float
+
+
 class Knowledge:
-    """What a model, or the lack of one, means for a course. Concepts are `Catalog` positions."""
+    """What a model, or the lack of one, means for a course. Concepts are `Catalog` positions.
+
+    Attributes:
+        names: What the model calls each concept.
+        parameters: Each concept's BKT parameters.
+        predictor: The model's, or else the built-in one. None for a model of BKT alone.
+    """
 
     def __init__(self, catalog: Catalog, model: Model | None) -> None:
-        self.model = model
-        self.extended = model.extended if model else None
-        self._catalog = catalog
-        sharing = Counter(concept.local_id for concept in catalog.concepts)
-        self.names = tuple(
-            self._name(concept, sharing[concept.local_id] == 1) for concept in catalog.concepts
-        )
-        if model and self.names and not any(name in model.concepts for name in self.names):
+        self.model, self._catalog = model, catalog
+        extended = model.extended if model else built_in()
+        self.predictor = Predictor(extended) if extended else None
+        self._matched = names_among(model.concepts if model else (), catalog)
+        if model and catalog.concepts and not any(self._matched):
             raise InputError(
                 f"The model has none of the concepts of {catalog.course.id!r}: it has "
                 f"{list(model.concepts)[:3]}. Fit it on a log that uses the course's concept ids."
             )
-        self._qualified = any(
-            name == f"{concept.course}:{concept.local_id}"
-            for name, concept in zip(self.names, catalog.concepts, strict=True)
-        )
-        self.parameters = tuple(map(self._parameters, catalog.concepts, self.names))
+        pairs = list(zip(catalog.concepts, self._matched, strict=True))
+        self.names = tuple(name or concept.id for concept, name in pairs)
+        self._qualified = any(name == f"{c.course}:{c.local_id}" for c, name in pairs)
+        self.parameters = tuple(self._parameters(concept, name) for concept, name in pairs)
+        self._check_forgetting()
+        self.question = lru_cache(_CACHED_QUESTIONS)(self._question)
+        self._typical = lru_cache(None)(self._typical_problem)
 
     def description(self) -> str | None:
         """Text that changes when `observe` would keep other histories."""
-        return to_json(self.model.with_validity(None)) if self.model and self.extended else None
+        if not self.predictor:
+            return None
+        stated = [
+            (problem.id, problem.difficulty, [(s.concepts, s.blind_chance) for s in problem.steps])
+            for problem in self._catalog.problems
+        ]
+        basis = self.model.with_validity(None) if self.model else self.predictor.model
+        return to_json((basis, self.names, stated))
+
+    def source(self, concept: int) -> str:
+        """Where a concept's BKT parameters come from, in words."""
+        name, own = self._matched[concept], self._catalog.concepts[concept].own_bkt
+        if self.model and name:
+            learners = self.model.concepts[name].learners
+            rest = f"the model's fit of {name!r} to {learners:,} learner{'s' * (learners != 1)}"
+        else:
+            rest = "the course's policy"
+            rest += ", as the model does not have this concept" if self.model else ""
+        if own.keys() >= {"prior", "learn", "slip", "guess"}:
+            return "the concept's own bkt block"
+        return f"the concept's own bkt block, and otherwise {rest}" if own else rest
 
     def predict(
         self, ability: History, concepts: Mapping[int, Estimate], item: Item | None, at: float
     ) -> float:
-        """The chance of an unaided right answer at a time, in seconds since 1970."""
-        if self.extended:
-            return self.extended.predict(ability, self._named(concepts), *self._problem(item))
+        """The chance of an unaided right answer at a time, in seconds since 1970.
+
+        Without an item, it is for a typical problem.
+        """
+        if self.predictor:
+            histories = [each.history for each in concepts.values()]
+            question = self.question(tuple(concepts), item)
+            return self.predictor.predict(ability, histories, question, at)
+        # Each concept is updated on the whole step's outcome, so each chance already estimates
+        # the step's. Their product would count its difficulty several times.
         given = self.parameters
-        return combine(
+        return fmean(
             [p_correct(each.odds, given[c].slip, given[c].guess) for c, each in concepts.items()]
         )
 
@@ -81,49 +126,95 @@ class Knowledge:
         at: float,
         correct: bool,
         level: Assistance,
-    ) -> tuple[History, tuple[History, ...]]:
+    ) -> tuple[History, list[History]]:
         """The histories of the learner and of each concept, in order, after one opportunity."""
-        if not self.extended:
-            return ability, ((),) * len(concepts)
-        named = self._named(concepts)
-        return self.extended.observe(ability, named, *self._problem(item), correct, level)
+        histories = [each.history for each in concepts.values()]
+        if not self.predictor:
+            return ability, histories
+        question = self.question(tuple(concepts), item)
+        return self.predictor.observe(ability, histories, question, at, correct, level)
 
-    def _named(self, concepts: Mapping[int, Estimate]) -> list[tuple[str, History]]:
-        return [(self.names[concept], each.history) for concept, each in concepts.items()]
+    def _question(self, concepts: tuple[int, ...], item: Item | None) -> Question:
+        """What the model has measured, with what the course states in place of what it has not."""
+        assert self.predictor
+        model, names = self.predictor.model, tuple(self.names[c] for c in concepts)
+        problem = item and (f"{item.course}:{item.problem}" if self._qualified else item.problem)
+        step = item.step if item else None
+        # Unlike `hash`, a checksum is the same in every process that reads a stored state.
+        key = 1.0 + crc32(ascii((problem, step)).encode()) if item else NO_PROBLEM
+        if model.typical or problem in model.problem_difficulty:  # version 1 ignores the course
+            return Question(names, key, model.difficulty(problem, step), 0.0)
+        stated, levels, guesses = item and self._stated(item), [], []
+        for concept in concepts:
+            typical = self._typical(concept)
+            level, guess = stated or typical
+            # A fitted concept's difficulty already allows for its usual level and for guessing.
+            is_fitted = self.names[concept] in model.concept_difficulty
+            levels.append(level - (typical.level if is_fitted else _USUAL_LEVEL))
+            guesses.append(0.0 if is_fitted else guess)
+        return Question(names, key, _LOGITS_PER_LEVEL * fmean(levels), fmean(guesses))
 
-    def _problem(self, item: Item | None) -> tuple[str | None, int | None]:
-        if item is None:
-            return None, None
-        return f"{item.course}:{item.problem}" if self._qualified else item.problem, item.step
+    def _stated(self, item: Item) -> _Stated | None:
+        number = self._catalog.find(self._catalog.problem_at, item.course, item.problem)
+        if number is None:
+            return None
+        problem = self._catalog.problems[number]
+        # A step can be one that the problem has since lost.
+        steps = [] if item.step is None else problem.steps[item.step : item.step + 1]
+        return _Stated(problem.difficulty, fmean([s.blind_chance for s in steps or problem.steps]))
 
-    def _name(self, concept: Concept, unambiguous: bool) -> str:
-        ids = (concept.local_id, *concept.renamed_from)
-        name = self.model.name_of(concept.course, ids, bare=unambiguous) if self.model else None
-        return name or (concept.local_id if unambiguous else concept.id)
+    def _typical_problem(self, concept: int) -> _Stated:
+        """The mean of the steps that practise a concept."""
+        name, problems = self._catalog.concepts[concept].id, self._catalog.problems
+        steps: list[tuple[float, float]] = [
+            (problems[number].difficulty, step.blind_chance)
+            for number in self._catalog.problems_of[concept]
+            for step in problems[number].steps
+            if name in step.concepts
+        ]
+        return _Stated(*map(fmean, zip(*steps or [(_USUAL_LEVEL, 0.0)], strict=True)))
 
-    def _parameters(self, concept: Concept, name: str) -> BktParameters:
+    def _parameters(self, concept: Concept, name: str | None) -> BktParameters:
         """In order of precedence: the concept's own values, the model's, the policy's."""
-        fitted = self.model.parameters(name) if self.model else None
-        if fitted is None:
+        if not (self.model and name):
             return concept.policy.bkt
-        merged = attrs.evolve(fitted, **concept.own_bkt)
+        merged = attrs.evolve(self.model.concepts[name].parameters, **concept.own_bkt)
         if fault := degeneracy(merged):
             raise InputError(
                 f"The bkt block of {concept.id!r} does not go with the model's parameters. "
                 f"{fault[0]} Override both, or neither."
             )
-        if merged.forget and (best := _ceiling(merged)) < concept.policy.mastery.threshold:
-            raise InputError(
-                f"With the model's forgetting, P for {concept.id!r} levels off at {best:.3f}, so "
-                "it could not be mastered. Fit without forgetting, or give the concept a lower "
-                "pF or mastery threshold."
-            )
         return merged
 
+    def _check_forgetting(self) -> None:
+        each = zip(self._catalog.concepts, self._matched, self.parameters, strict=True)
+        faults = [
+            f"{concept.id!r} levels off at {best:.3f}"
+            for concept, name, given in each
+            if name
+            and (best := ceiling(given.learn, given.slip, given.guess, given.forget))
+            < concept.policy.mastery.threshold
+        ]
+        if faults:
+            more = f", and so do {len(faults) - 10} more" if len(faults) > 10 else ""
+            raise InputError(
+                f"With the model's forgetting, P stays below the mastery threshold: "
+                f"{', '.join(faults[:10])}{more}. Fit without forgetting, or give those concepts "
+                "a lower pF or threshold."
+            )
 
-def _ceiling(given: BktParameters) -> float:
-    """Where P settles under right answers alone."""
-    odds = MAX_ODDS
-    for _ in range(100):
-        odds = update(odds, 1.0, given.learn, given.slip, given.guess, given.forget)
-    return to_probability(odds)
+
+def names_among(known: Collection[str], catalog: Catalog) -> list[str | None]:
+    """What a model or a log with these concepts calls each of a course's, or None."""
+    # A log of several courses names concepts with their course, and a log of one without.
+    sharing = Counter(concept.local_id for concept in catalog.concepts)
+    ids = [
+        [
+            name
+            for local_id in (concept.local_id, *concept.renamed_from)
+            for name in (f"{concept.course}:{local_id}", local_id)
+            if name != local_id or sharing[concept.local_id] == 1
+        ]
+        for concept in catalog.concepts
+    ]
+    return match_names(known, ids, [concept.name for concept in catalog.concepts])

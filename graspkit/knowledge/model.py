@@ -1,7 +1,8 @@
 """A fitted model, as `graspkit.analysis.fit` makes it and a tutor serves it."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, Protocol
 
@@ -10,11 +11,11 @@ import attrs
 from graspkit.course.policy import BktParameters, PluginChoice
 from graspkit.errors import InputError
 from graspkit.files import replacing
-from graspkit.knowledge.extended import Extended, Weights
+from graspkit.knowledge.extended import EvidenceTable, Extended
 from graspkit.values import Value, to_json
 
 MODEL_FORMAT = "graspkit-model"
-MODEL_VERSION = 1
+MODEL_VERSION = 2
 
 
 def _read_only(mapping: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -55,11 +56,11 @@ class _Study(Protocol):
 
 @attrs.frozen
 class Model(Value):
-    """BKT parameters by concept and, if it was fitted, the extended model on top of them."""
+    """BKT parameters by concept and, if it was fitted, the extended model beside them."""
 
     concepts: Mapping[str, ConceptFit] = attrs.field(converter=_read_only, hash=False)
     evidence: PluginChoice  # the rule it was fitted under
-    weights: Weights = attrs.field(hash=False)  # that rule as a table
+    weights: EvidenceTable = attrs.field(hash=False)  # that rule as a table
     extended: Extended | None = None
     validity: Validity | None = None
 
@@ -72,17 +73,6 @@ class Model(Value):
         """A concept's fitted parameters, or None if the model has not seen it."""
         fitted = self.concepts.get(concept_id)
         return None if fitted is None else fitted.parameters
-
-    def name_of(self, course: str, local_ids: Iterable[str], *, bare: bool = True) -> str | None:
-        """What this model calls a concept, given its id and then its former ones; or None.
-
-        A log of several courses names concepts with their course, and a log of one `bare`.
-        """
-        for local_id in local_ids:
-            for name in (f"{course}:{local_id}", local_id)[: 1 + bare]:
-                if name in self.concepts:
-                    return name
-        return None
 
     def with_validity(self, study: "Validity | _Study | None") -> "Model":
         """This model, with the result of a validity study attached."""
@@ -104,15 +94,30 @@ class Model(Value):
         return f"<Model {self.kind}: {len(self.concepts)} concepts, {self.evidence.name} evidence>"
 
 
-def load_model(path: str | os.PathLike[str]) -> Model:
-    """Read and check a file that `Model.save` wrote."""
-    from graspkit.knowledge.model_file import read_model  # only loading pays for pydantic
+def match_names(
+    known: Collection[str], ids: Sequence[Sequence[str]], titles: Sequence[str]
+) -> list[str | None]:
+    """For each concept of a course, the one of `known` that stands for it, or None.
 
-    if not isinstance(path, str | os.PathLike):
-        raise InputError(f"Give a fitted bkt or extended model, or its path, not {path!r:.60}.")
-    return read_model(path)
+    That is the first of its `ids` that is known. Failing that, it is a name that no concept has
+    taken, and that equals only this concept's id or title but for case, hyphens and spaces.
+    """
+    matched = [next((name for name in own if name in known), None) for own in ids]
+    spare = defaultdict(list)
+    for name in set(known).difference(*ids):
+        spare[_loosely(name)].append(name)
+    if not spare:
+        return matched
+    alike = [
+        [] if name else [n for key in {*map(_loosely, (*own, title))} for n in spare.get(key, ())]
+        for name, own, title in zip(matched, ids, titles, strict=True)
+    ]
+    claims = Counter(name for names in alike for name in names)
+    return [
+        names[0] if len(names) == 1 and claims[names[0]] == 1 else name
+        for name, names in zip(matched, alike, strict=True)
+    ]
 
 
-def as_model(model: Model | str | os.PathLike[str]) -> Model:
-    """A model, or the one at a path."""
-    return model if isinstance(model, Model) else load_model(model)
+def _loosely(name: str) -> str:
+    return " ".join(name.casefold().replace("-", " ").replace("_", " ").split())

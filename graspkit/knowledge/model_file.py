@@ -1,20 +1,24 @@
-"""Checks a model file, and builds the `Model` it holds."""
+"""Reads model files of every version, and the built-in weights that ship with graspkit."""
 
 import json
 import os
+from functools import cache
+from pathlib import Path
 from types import MappingProxyType
 from typing import Annotated, Any, Self
 
+import attrs
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from graspkit.course.inheritance import degeneracy
 from graspkit.course.policy import BktParameters, PluginChoice
 from graspkit.errors import DataError, InputError
 from graspkit.events.assistance import ANSWER_LEVELS, Assistance
-from graspkit.knowledge.extended import Extended, Trend, Weights
+from graspkit.knowledge.extended import CIRCUMSTANCES, EvidenceTable, Extended, Trend
 from graspkit.knowledge.model import MODEL_FORMAT, MODEL_VERSION, ConceptFit, Model, Validity
 
 MAX_BYTES = 512 * 2**20
+BUILT_IN_FILE = Path(__file__).with_name("built_in.json")
 
 _Chance = Annotated[float, Field(ge=0, le=1, strict=True)]
 _Count = Annotated[int, Field(ge=0, strict=True)]
@@ -74,34 +78,54 @@ class _Trend(_Part):
 
 
 class _Extended(_Part):
+    """Version 1 has none of the fields with a default, but for `bkt_weight` and `typical`."""
+
     intercept: _Logits
-    bkt_weight: _Logits
     first_weight: _Logits
     gap_weight: _Logits
+    repeat_weight: _Logits = 0.0
+    practice_weight: _Logits = 0.0
+    routine_weight: _Logits = 0.0
+    experience_weight: _Logits = 0.0
+    pause_weight: _Logits = 0.0
+    forgetting: _Logits = 0.0
+    spaced_forgetting: _Logits = 0.0
+    first_trend_weight: _Logits = 0.0
     learner_trends: Annotated[list[_Trend], Field(max_length=16)]
     concept_trends: Annotated[list[_Trend], Field(max_length=16)]
-    typical: _Parameters
+    lift: _Logits = 0.0
+    fitted_forgetting: bool = False
     concept_difficulty: dict[str, _Logits]
+    concept_adjustments: dict[str, tuple[_Logits, ...]] = {}
     problem_difficulty: dict[str, _Logits]
     step_difficulty: dict[str, dict[str, _Logits]]
+    bkt_weight: _Logits = 0.0
+    typical: _Parameters | None = None
 
-    def built(self, concepts: dict[str, ConceptFit], weights: Weights) -> Extended:
-        return Extended(
-            intercept=self.intercept,
-            bkt_weight=self.bkt_weight,
-            first_weight=self.first_weight,
-            gap_weight=self.gap_weight,
-            learner_trends=tuple(Trend(**vars(trend)) for trend in self.learner_trends),
-            concept_trends=tuple(Trend(**vars(trend)) for trend in self.concept_trends),
-            typical=self.typical.built(),
-            concept_difficulty=MappingProxyType(self.concept_difficulty),
-            problem_difficulty=MappingProxyType(self.problem_difficulty),
-            step_difficulty=MappingProxyType(
-                {name: MappingProxyType(steps) for name, steps in self.step_difficulty.items()}
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        count = len(CIRCUMSTANCES) + len(self.learner_trends) + len(self.concept_trends)
+        for name, adjustments in self.concept_adjustments.items():
+            if len(adjustments) != count:
+                raise ValueError(f"concept_adjustments must give {count} numbers for {name!r}")
+        if self.bkt_weight and not self.typical:
+            raise ValueError("a bkt_weight needs the typical parameters")
+        return self
+
+    def built(self) -> Extended:
+        parts: dict[str, Any] = {name: _read_only(value) for name, value in vars(self).items()} | {
+            "learner_trends": tuple(Trend(**vars(trend)) for trend in self.learner_trends),
+            "concept_trends": tuple(Trend(**vars(trend)) for trend in self.concept_trends),
+            "step_difficulty": _read_only(
+                {name: _read_only(steps) for name, steps in self.step_difficulty.items()}
             ),
-            parameters=MappingProxyType({name: fit.parameters for name, fit in concepts.items()}),
-            weights=weights,
-        )
+            "typical": self.typical and self.typical.built(),
+        }
+        return Extended(**parts)
+
+
+def _read_only(value: Any) -> Any:
+    return MappingProxyType(value) if isinstance(value, dict) else value
 
 
 class _Validity(_Part):
@@ -140,18 +164,48 @@ class _File(_Part):
 
     def built(self) -> Model:
         concepts = {name: concept.built() for name, concept in self.concepts.items()}
-        weights: Weights = MappingProxyType({level: self.weights[level] for level in ANSWER_LEVELS})
+        weights: EvidenceTable = MappingProxyType(
+            {level: self.weights[level] for level in ANSWER_LEVELS}
+        )
+        extended = self.extended.built() if self.extended else None
+        if extended and extended.typical:
+            parameters = _read_only({name: fit.parameters for name, fit in concepts.items()})
+            extended = attrs.evolve(extended, parameters=parameters, evidence=weights)
         return Model(
             concepts=concepts,
             evidence=PluginChoice(self.evidence.name, MappingProxyType(self.evidence.options)),
             weights=weights,
-            extended=self.extended.built(concepts, weights) if self.extended else None,
+            extended=extended,
             validity=self.validity.built() if self.validity else None,
         )
 
 
-def read_model(path: str | os.PathLike[str]) -> Model:
-    """The model in a file, or a DataError that names the place of its first fault."""
+@cache
+def built_in() -> Extended:
+    """The extended model of a tutor that has no other. Its file credits the logs behind it."""
+    return _Extended.model_validate(json.loads(BUILT_IN_FILE.read_bytes())["extended"]).built()
+
+
+def as_model(model: Model | str | os.PathLike[str]) -> Model:
+    """A model, or the one at a path."""
+    return model if isinstance(model, Model) else load_model(model)
+
+
+def load_model(path: str | os.PathLike[str]) -> Model:
+    """Read and check a model file.
+
+    Args:
+        path: A file that `graspkit fit` or `Model.save` wrote, in this release or an earlier one.
+
+    Returns:
+        The model, to give to a `Tutor` or to `analysis.predict`.
+
+    Raises:
+        InputError: The file cannot be read.
+        DataError: It is no model, has a fault (whose place is named), or is of a later version.
+    """
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"Give a fitted bkt or extended model, or its path, not {path!r:.60}.")
     name = os.fspath(path)
     document = _parse(name)
     if not isinstance(document, dict) or document.get("format") != MODEL_FORMAT:

@@ -13,7 +13,8 @@ from graspkit.bits import Mask, mask_of
 from graspkit.course.catalog import Catalog
 from graspkit.events.assistance import Assistance
 from graspkit.events.types import Answer, DiagnosticResult, Reset, SetMastery, TaskKind
-from graspkit.knowledge.knowledge import History, Item, Knowledge
+from graspkit.knowledge.extended import History
+from graspkit.knowledge.knowledge import Item, Knowledge
 from graspkit.mastery import machine
 from graspkit.mastery.machine import MASTERED, Basis, ConceptRecord, MasteryState
 from graspkit.mastery.rules import build_rules

@@ -15,7 +15,8 @@ from graspkit.errors import InputError
 from graspkit.events.exports import write_export
 from graspkit.events.types import Event
 from graspkit.files import replacing
-from graspkit.knowledge.model import Model, as_model
+from graspkit.knowledge.model import Model
+from graspkit.knowledge.model_file import as_model
 from graspkit.practice.engine import Engine
 from graspkit.practice.fold import Fold
 from graspkit.simulation import results

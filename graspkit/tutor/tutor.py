@@ -14,7 +14,8 @@ from graspkit.errors import InputError, call_all
 from graspkit.events import exports
 from graspkit.events.types import Event, Reset, SetMastery
 from graspkit.knowledge.knowledge import Item
-from graspkit.knowledge.model import Model, as_model
+from graspkit.knowledge.model import Model
+from graspkit.knowledge.model_file import as_model
 from graspkit.mastery.tracer import ConceptState, Transition
 from graspkit.practice import FastForward, Selector
 from graspkit.practice.engine import Engine

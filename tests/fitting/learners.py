@@ -52,6 +52,6 @@ def varied_table(learners=150, length=40, seed=0):
             concept, problem = "abc"[number % 3], f"p{number}"
             score = ability - DIFFICULTIES[problem] + 0.1 * practice[concept]
             right = rng.random() < 1 / (1 + math.exp(-score))
-            rows.append((f"u{learner}", concept, problem, int(right)))
+            rows.append((f"u{1000 * seed + learner}", concept, problem, int(right)))
             practice[concept] += 1
     return table(rows, ("learner", "concept", "problem", "correct"))

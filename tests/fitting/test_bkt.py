@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import graspkit as gk
 from graspkit.analysis import fit, predict, read_log
-from graspkit.analysis.fitting import scoring
+from graspkit.analysis.fitting import bkt_fit
 from graspkit.course import PluginChoice
 from tests.fitting.learners import bkt_log, bkt_rows, table, textbook
 
@@ -45,9 +45,9 @@ def test_it_recovers_forgetting_when_asked_to():
     assert fit(log).parameters("a").forget == 0
 
 
-def test_it_recovers_a_guess_above_one_half():
+def test_an_unbounded_fit_recovers_a_guess_above_one_half():
     truth = (0.2, 0.1, 0.04, 0.6)
-    model = fit(bkt_log({"a": truth}, 4000, 20))
+    model = fit(bkt_log({"a": truth}, 4000, 20), bounded=False)
     assert values(model, "a") == pytest.approx((*truth, 0), abs=0.04)
 
 
@@ -167,7 +167,7 @@ def test_any_fixed_values_give_a_model_that_loads(fixed, tmp_path):
 
 
 def test_running_out_of_iterations_is_not_converging(monkeypatch):
-    monkeypatch.setattr(scoring, "MAX_ITERATIONS", 1)
+    monkeypatch.setattr(bkt_fit, "MAX_ITERATIONS", 1)
     assert not any(one.converged for one in fit(bkt_log(TRUTH, 500, 10)).concepts.values())
 
 

@@ -54,9 +54,10 @@ def test_json_output_holds_the_diagnostics(capsys):
 def test_evaluate_shows_each_model_beside_the_constant(capsys):
     assert run("evaluate log.csv --folds 3 --format json") == 0
     assert json.loads(capsys.readouterr().out) == evaluate("log.csv", folds=3).to_dict()
-    assert run("evaluate log.csv --model bkt --test log.csv") == 0
+    varied_table(5, seed=1).write_csv("test.csv")
+    assert run("evaluate log.csv --model bkt --test test.csv") == 0
     lines = capsys.readouterr().out.splitlines()
-    assert [line.split()[0] for line in lines[2:]] == ["skill-difficulty", "bkt"]
+    assert [line.split()[0] for line in lines[2:]] == ["skill-difficulty", "built-in", "bkt"]
 
 
 def test_a_course_takes_its_blocks_in_place(folder, capsys):
@@ -88,7 +89,7 @@ def test_a_terminal_gets_a_progress_bar(monkeypatch):
 
     monkeypatch.setattr(sys, "stderr", Terminal())
     assert run("evaluate log.csv") == 0
-    assert "Evaluating:   0%" in sys.stderr.getvalue()
+    assert "Evaluating: 100%" in sys.stderr.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -106,6 +107,7 @@ def test_a_terminal_gets_a_progress_bar(monkeypatch):
         ("predict log.csv course.yaml -o out.csv", 1, "not a model's JSON"),
         ("predict m.json log.csv -o log.csv", 2, "would overwrite"),
         ("predict m.json log.csv -o out.csv", 2, "Cannot read the model"),
+        ("evaluate log.csv --test log.csv", 1, "The learners overlap: 30 of the 30"),
         ("evaluate log.csv --folds 1", 2, "2 or more"),
     ],
 )

@@ -79,7 +79,8 @@ def test_the_extended_model_finds_difficulty_and_ability(models):
 def test_each_model_beats_the_simpler_one_on_unseen_learners():
     evaluation = evaluate(varied_table())
     assert (evaluation.opportunities, evaluation.learners, evaluation.folds) == (6000, 150, 5)
-    constant, bkt, extended = evaluation.models.values()
+    constant, built_in, bkt, _, extended = evaluation.models.values()
+    assert built_in.log_loss > extended.log_loss
     assert constant.log_loss > bkt.log_loss > extended.log_loss
     assert constant.auc < bkt.auc < extended.auc
     assert extended.calibration_error < 0.03
@@ -139,5 +140,5 @@ def test_a_row_without_a_concept_keeps_its_place_and_has_no_prediction(models):
 def test_accuracy_on_assist09():
     train, test = (DATA / "logs" / f"assist09-{part}.tsv" for part in ("train", "test"))
     scores = evaluate(train, test=test).models
-    assert scores["bkt"].log_loss <= 0.571
-    assert scores["extended"].auc >= 0.773
+    assert scores["bkt-unbounded"].log_loss <= 0.571 < scores["bkt"].log_loss <= 0.574
+    assert scores["extended"].auc >= 0.785

@@ -77,7 +77,7 @@ def test_a_model_of_a_tutors_own_events_is_served_as_it_predicts_them(kind):
     after = gk.Tutor(equations, model=fit(before.store, kind))
     live = practise(after, seed=1)
     log = read_log(after.store)
-    rows = predict(after.model, log).with_columns(index=log.opportunity_of_row())
+    rows = predict(after.model, log, course=equations).with_columns(index=log.opportunity_of_row())
     batch = rows.drop_nulls("index").unique("index").sort("index")["p_correct"]
     assert batch.to_list() == pytest.approx(live)
 
@@ -173,7 +173,7 @@ def test_a_model_file_of_version_1_predicts_as_it_did():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 2', "Upgrade graspkit"),
+        ('"version": 1', '"version": 3', "Upgrade graspkit"),
         ('"version": 1', '"version": 1, "version": 1', "repeated"),
         ('"graspkit-model"', '"other"', "not a graspkit model"),
         ('"thin"', '"thinn"', "concepts > a > thin"),

@@ -13,9 +13,10 @@ import polars as pl
 
 from graspkit.analysis.fitting.regression import (
     FIRST_PRECISION,
+    PINNED,
     Design,
     Prior,
-    reestimate_precision,
+    estimate_precision,
     regress,
 )
 from graspkit.analysis.fitting.rows import Floats, Rows, rounded
@@ -24,7 +25,6 @@ from graspkit.values import Value
 
 # Intercepts are shrunk toward their mean, and slopes toward 0.
 _MEAN_PRECISION, _INTERCEPT_PRECISION, _SLOPE_PRECISION = 0.1, 0.5, 16.0
-_PINNED = 1e18
 _LEAST_ROUNDS = 4
 _TOLERANCE = 0.01
 
@@ -55,47 +55,31 @@ def fit_afm(rows: Rows, weights: Floats, concepts: list[str]) -> AfmFit:
     """Fit the opportunities that are evidence, with their weights as the outcomes."""
     outcomes = weights.astype(np.float32)[rows.answer]
     counted = ~np.isnan(outcomes)
-    rows, outcomes = _only(rows, counted), outcomes[counted]
-    count = len(concepts)
-    intercepts, slopes = slice(1, 1 + count), slice(1 + count, 1 + 2 * count)
-    abilities = slice(slopes.stop, slopes.stop + int(rows.learner.max()) + 1)
-    columns = [rows.concept + intercepts.start, rows.concept + slopes.start]
-    design = Design(
-        dense=np.diff(rows.starts).astype(np.float32)[:, None].copy(),  # the mean intercept's
-        starts=rows.starts * 2,
-        columns=np.column_stack(columns).ravel(),
-        values=np.column_stack([np.ones(len(rows.concept), np.float32), _earlier(rows)]).ravel(),
-        groups=(rows.learner + abilities.start)[:, None].copy(),
-    )
-    coefficients: Floats = np.zeros(abilities.stop)
-    precision = np.full(abilities.stop, FIRST_PRECISION)
-    precision[0], precision[intercepts] = _MEAN_PRECISION, _INTERCEPT_PRECISION
-    precision[slopes] = _SLOPE_PRECISION
+    rows, outcomes = rows.only(counted), outcomes[counted]
+    count, learners = len(concepts), int(rows.learner.max()) + 1
+    features = np.column_stack([np.ones(len(rows.concept), np.float32), _earlier(rows)])
+    groups = np.arange(learners, dtype=np.int32)[:, None].copy()  # each learner has an ability
+    design = Design(rows.starts, rows.concept, features, 1.0, rows.learner, groups, count)
+    prior = Prior(*np.zeros((2, 2 * (1 + count) + learners)))
+    on_shared, on_curves, on_abilities = design.parts(prior.precision)
+    on_shared[:], on_abilities[:] = (_MEAN_PRECISION, PINNED), FIRST_PRECISION
+    on_curves[:] = _INTERCEPT_PRECISION, _SLOPE_PRECISION
 
-    prior, rounds = Prior(np.zeros(abilities.stop), precision), 0
+    coefficients, rounds = prior.mean.copy(), 0
     # Practice does not lower the chance of success: a slope that would fall is pinned at 0.
-    while (falling := coefficients[slopes] < 0).any() or rounds < _LEAST_ROUNDS:
-        precision[slopes][falling] = _PINNED
-        coefficients[precision == _PINNED] = 0.0
-        solution = regress(design, outcomes, prior, coefficients, _TOLERANCE)
-        reestimate_precision(solution, precision, abilities)
-        coefficients, rounds = solution.coefficients, rounds + 1
-        coefficients[precision == _PINNED] = 0.0
+    while (falling := design.parts(coefficients)[1][:, 1] < 0).any() or rounds < _LEAST_ROUNDS:
+        on_curves[falling, 1] = PINNED
+        coefficients[prior.precision == PINNED] = 0.0
+        coefficients, information = regress(design, outcomes, prior, coefficients, _TOLERANCE)
+        abilities = design.parts(coefficients)[2]
+        on_abilities[:] = estimate_precision(abilities, information, on_abilities)
+        coefficients[prior.precision == PINNED] = 0.0
+        rounds += 1
 
-    curves = map(
-        AfmConcept,
-        rounded(coefficients[0] + coefficients[intercepts]),
-        rounded(coefficients[slopes]),
-        np.bincount(rows.concept, minlength=count).tolist(),
-    )
+    intercepts, slopes = rounded(design.expand(coefficients)[0].T)
+    curves = map(AfmConcept, intercepts, slopes, np.bincount(rows.concept, None, count).tolist())
     fits = {name: fit for name, fit in zip(concepts, curves, strict=True) if fit.opportunities}
-    return AfmFit(MappingProxyType(fits), round(float(precision[abilities.start]) ** -0.5, 4))
-
-
-def _only(rows: Rows, kept: np.ndarray) -> Rows:
-    sizes = np.diff(rows.starts)
-    starts = np.append(0, sizes[kept].cumsum()).astype(rows.starts.dtype)
-    return Rows(rows.learner[kept], rows.answer[kept], starts, rows.concept[np.repeat(kept, sizes)])
+    return AfmFit(MappingProxyType(fits), round(float(on_abilities[0]) ** -0.5, 4))
 
 
 def _earlier(rows: Rows) -> Floats:

@@ -8,13 +8,14 @@ from typing import Any
 import attrs
 import yaml
 
-from graspkit.analysis.fitting.space import COURSE_KEYS
+from graspkit.analysis.fitting.bounds import COURSE_KEYS
 from graspkit.course.findings import CourseError
 from graspkit.course.loading import open_document
 from graspkit.course.policy import BktParameters
 from graspkit.course.yaml_reader import read_text
 from graspkit.errors import DataError
-from graspkit.knowledge.model import Model, as_model
+from graspkit.knowledge.model import Model, match_names
+from graspkit.knowledge.model_file import as_model
 
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _ALIAS = re.compile(r"\s*:\s*\*[^\s,\]}]+")
@@ -55,7 +56,7 @@ def _written_in(model: Model, course: str | os.PathLike[str]) -> str:
         raise CourseError(document.findings)
     text, data = document.text, document.data
     try:
-        fits = [_fitted(model, data["course"]["id"], concept) for concept in data["concepts"]]
+        fits = _fitted(model, data["course"]["id"], data["concepts"])
         nodes = _entries(yaml.compose(text, _Loader))["concepts"][1].value
     except (KeyError, TypeError):
         raise DataError(
@@ -84,9 +85,12 @@ def _written_in(model: Model, course: str | os.PathLike[str]) -> str:
     return written
 
 
-def _fitted(model: Model, course_id: str, concept: Any) -> BktParameters | None:
-    name = model.name_of(course_id, [concept["id"], *(concept.get("renamedFrom") or ())])
-    return None if name is None else model.parameters(name)
+def _fitted(model: Model, course_id: str, concepts: Any) -> list[BktParameters | None]:
+    local_ids = [[concept["id"], *(concept.get("renamedFrom") or ())] for concept in concepts]
+    ids = [[name for one in own for name in (f"{course_id}:{one}", one)] for own in local_ids]
+    titles = [str(concept.get("name", "")) for concept in concepts]
+    matched = match_names(model.concepts, ids, titles)
+    return [None if name is None else model.parameters(name) for name in matched]
 
 
 def _entries(mapping: Any) -> dict[str, tuple[Any, Any]]:

@@ -1,7 +1,9 @@
 """`evaluate`: how well models predict learners they were not fitted on."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
+from functools import partial
 from hashlib import blake2b
 from types import MappingProxyType
 from typing import Literal
@@ -9,37 +11,41 @@ from typing import Literal
 import attrs
 import numpy as np
 
-from graspkit.analysis.fitting.bkt_fit import Progress
 from graspkit.analysis.fitting.fit import fit, reporter
 from graspkit.analysis.fitting.metrics import Scores, score
 from graspkit.analysis.fitting.predict import chances, check_overlap
-from graspkit.analysis.fitting.rows import Evidence, Floats, names, rows_of, unaided_right
-from graspkit.analysis.fitting.trace import per_opportunity
+from graspkit.analysis.fitting.replay import per_opportunity
+from graspkit.analysis.fitting.rows import Evidence, Floats, Progress, names, rows_of, unaided_right
 from graspkit.analysis.logs.log import Log
 from graspkit.analysis.logs.reading import LogSource, read_log
 from graspkit.errors import DataError, InputError
 from graspkit.values import Value
 
-BASELINE = "skill-difficulty"
-_Served = Literal["bkt", "extended"]
-_SERVED: tuple[_Served, ...] = ("bkt", "extended")
+BASELINE, BUILT_IN = "skill-difficulty", "built-in"
+_Kind = Literal["bkt", "bkt-unbounded", "extended"]
+KINDS: tuple[_Kind, ...] = ("bkt", "bkt-unbounded", "extended")
 # The baseline counts the whole log's rate as so many more answers on each concept.
 _BASELINE_ANSWERS = 2.0
 
 
 @attrs.frozen
 class Evaluation(Value):
-    """Scores over all held-out opportunities: the baseline's, then each model's."""
+    """Scores over all held-out opportunities.
+
+    Attributes:
+        folds: None where a test log was given.
+        models: `skill-difficulty` and `built-in`, and then the models that were fitted.
+    """
 
     opportunities: int
     learners: int
-    folds: int | None  # None where a test log was given
+    folds: int | None
     models: Mapping[str, Scores] = attrs.field(hash=False)
 
 
 def evaluate(
     log: "Log | LogSource",
-    models: _Served | Sequence[_Served] = _SERVED,
+    models: _Kind | Sequence[_Kind] = KINDS,
     *,
     folds: int = 5,
     seed: int = 0,
@@ -50,38 +56,55 @@ def evaluate(
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> Evaluation:
-    """Cross-validate with folds of whole learners or, given `test`, fit on `log` and score on it.
+    """Score models on whether the answers of held-out learners were right and unaided.
 
-    Every model is scored on whether an answer was right and unaided, beside a baseline that knows
-    only each concept's rate of such answers. The options from `evidence` on are those of `fit`.
+    Beside them stand a baseline that knows only each concept's rate of such answers, and the
+    built-in model, which a tutor uses without a fit.
+
+    Args:
+        log: A `Log`, or anything that `read_log` reads.
+        models: Any of `bkt`, `bkt-unbounded` and `extended`.
+        folds: Into how many parts the learners are dealt, to hold each out in turn.
+        seed: Deals the folds.
+        test: A log of other learners. With it, the models are fitted once, to all of `log`.
+        evidence: As for `fit`.
+        fixed: As for `fit`.
+        forgetting: As for `fit`.
+        executor: As for `fit`.
+        progress: Called with the share of the work that is done.
+
+    Returns:
+        Each model's AUC, log loss, RMSE and calibration.
+
+    Raises:
+        InputError: An option is wrong.
+        DataError: A log cannot be read, no learner can be held out, or `test` has learners of
+            `log` or none of its concepts.
     """
     kinds = list(dict.fromkeys([models] if isinstance(models, str) else models))
-    if not kinds or not set(kinds) <= set(_SERVED):
-        raise InputError(f"Cannot evaluate {models!r}. Choose from {', '.join(_SERVED)}.")
+    if not kinds or not set(kinds) <= set(KINDS):
+        raise InputError(f"Cannot evaluate {models!r}. Choose from {', '.join(KINDS)}.")
     if not isinstance(folds, int) or folds < 2:
         raise InputError(f"folds is {folds!r}. Give a whole number of 2 or more.")
     report, log = reporter(progress), read_log(log)
     folds = min(folds, len(log.learners)) if test is None else 1
-    splits = _folds(log, folds, seed) if test is None else [(log, read_log(test))]
+    splits = _folds(log, folds, seed) if test is None else [_apart(log, read_log(test))]
+    fit_to = partial(fit, evidence=evidence, fixed=fixed, forgetting=forgetting, executor=executor)
 
-    predicted: dict[str, list[Floats]] = {name: [] for name in (BASELINE, *kinds)}
+    predicted: dict[str, list[Floats]] = defaultdict(list)
     outcomes, learners = [], 0
     for done, (training, held_out) in enumerate(splits, 1):
-        # An extended model holds the very BKT model that `bkt` would give.
-        model = fit(
-            training,
-            "extended" if "extended" in kinds else "bkt",
-            evidence=evidence,
-            fixed=fixed,
-            forgetting=forgetting,
-            executor=executor,
-        )
+        model = fit_to(training, "extended" if "extended" in kinds else "bkt")
         if test is not None:
             check_overlap(model, held_out)
-        for kind in kinds:
-            served = model if kind == "extended" else attrs.evolve(model, extended=None)
-            predicted[kind].append(chances(served, held_out))
+        # An extended model holds the very BKT model that `bkt` would give.
+        fitted = {"extended": model, "bkt": attrs.evolve(model, extended=None)}
+        if "bkt-unbounded" in kinds:
+            fitted["bkt-unbounded"] = fit_to(training, "bkt", bounded=False)
         predicted[BASELINE].append(_baseline(training, held_out))
+        predicted[BUILT_IN].append(chances(held_out))
+        for kind in kinds:
+            predicted[kind].append(chances(held_out, fitted[kind]))
         outcomes.append(unaided_right(rows_of(held_out)))
         learners += len(held_out.learners)
         report(done / folds)
@@ -91,6 +114,18 @@ def evaluate(
     return Evaluation(
         len(truth), learners, folds if test is None else None, MappingProxyType(scores)
     )
+
+
+def _apart(training: Log, test: Log) -> tuple[Log, Log]:
+    """Refuse a test log that has learners of the training log."""
+    if shared := sorted(set(training.learners).intersection(test.learners)):
+        raise DataError(
+            f"The learners overlap: {len(shared):,} of the {len(test.learners):,} in {test.source} "
+            f"are also in {training.source}, such as {shared[0]!r:.60}, so the scores would "
+            "flatter the models. Leave out the test log to have learners held out, or give it "
+            "only other learners, with ids of their own."
+        )
+    return training, test
 
 
 def _folds(log: Log, folds: int, seed: int) -> Iterator[tuple[Log, Log]]:

@@ -1,159 +1,198 @@
-"""Fits the extended model on top of fitted BKT parameters.
+"""Fits the extended model, from the built-in weights and drawn towards them.
 
 Its trends depend on the difficulties and its difficulties on the trends, so the fit takes turns:
-walk the log to get each opportunity's features, then regress the outcomes on them.
+replay the log to get each answer's features, then regress the outcomes on them.
 """
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Sequence
 from types import MappingProxyType
-from typing import NamedTuple
 
 import attrs
 import numpy as np
 
-from graspkit.analysis.fitting.bkt_fit import Progress
 from graspkit.analysis.fitting.regression import (
     FIRST_PRECISION,
     Design,
     Prior,
-    reestimate_precision,
+    estimate_precision,
     regress,
 )
-from graspkit.analysis.fitting.rows import Floats, Integers, Rows, rounded, unaided_right
-from graspkit.analysis.fitting.walk import EXPECTING, Items, coefficients_of, walk
-from graspkit.course.policy import BktParameters
-from graspkit.knowledge.extended import Extended, Trend, Weights
+from graspkit.analysis.fitting.replay import (
+    FEATURE_UNIT,
+    Answers,
+    Terms,
+    answers_of,
+    replay_extended,
+)
+from graspkit.analysis.fitting.rows import Floats, Integers, Progress, names
+from graspkit.analysis.logs.log import Log
+from graspkit.knowledge.extended import CIRCUMSTANCES, FORGETTING, Extended, Predictor
+from graspkit.knowledge.model_file import built_in
 
-# These were chosen by cross-validation on six public logs. A weight is where a fit starts, and
-# what it is shrunk toward: a small log gives about these.
-_LEARNER_TRENDS = (
-    Trend(decay=1.0, damping=2.0, weight=0.4),
-    Trend(decay=0.97, damping=2.0, weight=0.45),
-    Trend(decay=0.8, damping=1.0, weight=0.35),
-    Trend(decay=0.3, damping=1.0, weight=0.25),
+# The priors' precisions, for the intercept and for the other weights. They were chosen by
+# cross-validation on public logs.
+_SHARED_PRECISIONS, _CONCEPT_PRECISIONS = (2.0, 50.0), (3.0, 30.0)
+_FIRST, _REPEAT, _PAUSE = map(
+    CIRCUMSTANCES.index, ("first_weight", "repeat_weight", "pause_weight")
 )
-_CONCEPT_TRENDS = (
-    Trend(decay=1.0, damping=1.0, weight=0.0),
-    Trend(decay=0.8, damping=1.0, weight=0.15),
-    Trend(decay=0.3, damping=1.0, weight=0.1),
-)
-_BKT_WEIGHT, _FIRST_WEIGHT, _GAP_WEIGHT = 0.35, -0.4, -0.1
-# BKT was fitted to these very answers and so looks better than it is: its weight is held tightest.
-_INTERCEPT_PRECISION, _BKT_PRECISION, _FEATURE_PRECISION, _CONCEPT_PRECISION = 1, 2000, 100, 2
-_ROUNDS = 3
+# Each round's share of a large log, and the Newton steps that it takes. The last has the whole
+# log, and starts near the top.
+_ROUNDS = ((1 / 64, 2), (1 / 8, 1), (1, 1))
+_SMALL_LOG = 250_000
 _TOLERANCE = 0.5
+# Reviews are scheduled by fitted forgetting only if so many answers came after a delay.
+_LEAST_DELAYED, _FADED_IN_A_DAY = 200, 0.4
 
 
-class _Columns(NamedTuple):
-    """The regression's columns: the features, then an ease for each concept, problem and step."""
+def fit_extended(log: Log, progress: Progress) -> Extended:
+    (answers, keys), concepts = answers_of(log), names(log, "concepts")
+    problems, steps, groups = _groups(keys, answers.item)
+    # Problems differ much on some concepts and hardly on others, so each concept has its spread.
+    family = np.zeros(len(problems) + len(steps) + 1, np.int32)
+    family[groups] = _concept_of_item(answers, len(keys))[:, None]
+    kinds = slice(len(problems)), slice(len(problems), len(family) - 1)
+    model = attrs.evolve(built_in(), lift=0.0)
+    predictor, width = Predictor(model), len(model.weights())
+    prior = _prior(model.weights(), len(concepts), len(family) - 1)
 
-    features: int
-    concepts: list[str]
-    problems: list[str]
-    steps: list[tuple[str, str]]
+    coefficients = prior.mean
+    for done, (share, newton_steps) in enumerate(_ROUNDS, 1):
+        part = sample(answers, max(_SMALL_LOG, share * len(log)))
+        rows, features = part.rows, np.empty((len(part.rows.concept), width), np.int16)
+        design = Design(
+            rows.starts, rows.concept, features, FEATURE_UNIT, part.item, groups, len(concepts)
+        )
+        replay_extended(
+            predictor, part, _terms(part, *design.expand(coefficients)), features=features
+        )
+        coefficients, information = regress(
+            design, part.outcomes, prior, coefficients, _TOLERANCE, newton_steps
+        )
+        effects, precision = design.parts(coefficients)[2], design.parts(prior.precision)[2]
+        for kind in kinds:
+            given = effects[kind], information[kind], precision[kind], family[kind]
+            precision[kind] = estimate_precision(*given)
+        progress((done / len(_ROUNDS)) ** 3)
 
-    def spans(self) -> list[slice]:
-        """Where those four lie."""
-        sizes = self.features, len(self.concepts), len(self.problems), len(self.steps)
-        return [slice(sum(sizes[:n]), sum(sizes[: n + 1])) for n in range(4)]
-
-
-def fit_extended(
-    rows: Rows,
-    concepts: list[str],
-    items: Items,
-    parameters: Mapping[str, BktParameters],
-    typical: BktParameters,
-    weights: Weights,
-    progress: Progress,
-) -> Extended:
-    model = Extended(
-        intercept=0.0,
-        bkt_weight=_BKT_WEIGHT,
-        first_weight=_FIRST_WEIGHT,
-        gap_weight=_GAP_WEIGHT,
-        learner_trends=_LEARNER_TRENDS,
-        concept_trends=_CONCEPT_TRENDS,
-        typical=typical,
-        concept_difficulty={},
-        problem_difficulty={},
-        step_difficulty={},
-        parameters=MappingProxyType(dict(parameters)),
-        weights=weights,
+    weights, eases = design.expand(coefficients)
+    weights = _without_needless_repeats(monotone(weights), answers)
+    model = with_weights(model, monotone(design.parts(coefficients)[0]).round(5).tolist())
+    own = (weights - model.weights()).round(5) + 0.0  # + 0.0 drops the sign of -0
+    seen = np.flatnonzero(np.bincount(answers.rows.concept)).tolist()
+    difficulties = (0.0 - effects.round(5)).tolist()
+    by_problem: dict[str, dict[str, float]] = {}
+    for (problem, step), difficulty in zip(steps, difficulties[kinds[1]], strict=True):
+        by_problem.setdefault(problem, {})[step] = difficulty
+    part = sample(answers, _SMALL_LOG)
+    return attrs.evolve(
+        model,
+        lift=lift_of(
+            replay_extended(predictor, part, _terms(part, weights, eases))[0], part.outcomes
+        ),
+        fitted_forgetting=_delayed(features) >= _LEAST_DELAYED,
+        concept_difficulty=MappingProxyType({concepts[c]: 0.0 - own[c, 0].item() for c in seen}),
+        concept_adjustments=MappingProxyType(
+            {concepts[c]: tuple(own[c, 1:].tolist()) for c in seen}
+        ),
+        problem_difficulty=MappingProxyType(dict(zip(problems, difficulties, strict=False))),
+        step_difficulty=MappingProxyType({k: MappingProxyType(v) for k, v in by_problem.items()}),
     )
-    columns = _columns(len(coefficients_of(model)), concepts, items)
-    design, outcomes = _design(rows, items, columns), unaided_right(rows)
-    features, concept_eases, problem_eases, step_eases = columns.spans()
-    coefficients, precision = np.zeros(step_eases.stop), np.full(step_eases.stop, FIRST_PRECISION)
-    coefficients[features] = coefficients_of(model)
-    precision[features], precision[concept_eases] = _FEATURE_PRECISION, _CONCEPT_PRECISION
-    precision[:2] = _INTERCEPT_PRECISION, _BKT_PRECISION
-
-    prior = Prior(coefficients, precision)
-    # With no difficulties yet, plain BKT is the best guess at what is expected of anyone.
-    model = attrs.evolve(model, bkt_weight=1.0, first_weight=0.0, gap_weight=0.0)
-    for done in range(1, _ROUNDS + 1):
-        walk(model, rows, outcomes, concepts, items, design.dense)
-        solution = regress(design, outcomes, prior, coefficients, _TOLERANCE)
-        reestimate_precision(solution, precision, problem_eases)
-        reestimate_precision(solution, precision, step_eases)
-        coefficients = solution.coefficients
-        model = _with_coefficients(model, columns, coefficients)
-        progress(done / _ROUNDS)
-    return model
 
 
-def _columns(features: int, concepts: list[str], items: Items) -> _Columns:
-    used = np.flatnonzero(np.bincount(items.of)).tolist()
-    asked = [(problem, step) for problem, step in map(items.keys.__getitem__, used) if problem]
+def lift_of(chances: Floats, outcomes: Floats) -> float:
+    """The logits that bring the mean chance to the mean outcome: one damped Newton step.
+
+    The intercept cannot do that, as the trends undo most of any change to it.
+    """
+    information = (chances * (1.0 - chances)).sum() + _SHARED_PRECISIONS[1]
+    return round(float((outcomes - chances).sum() / information), 5)
+
+
+def _terms(answers: Answers, weights: Floats, eases: Floats) -> Terms:
+    return Terms(weights, answers.item, -eases, np.zeros(len(eases)))
+
+
+def _delayed(features: Integers) -> int:
+    """About how many answers came a day or more after a concept was learned."""
+    faded = features[:, FORGETTING.start] + features[:, FORGETTING.start + 1]
+    return int(np.count_nonzero(faded < -_FADED_IN_A_DAY / FEATURE_UNIT))
+
+
+def _without_needless_repeats(weights: Floats, answers: Answers) -> Floats:
+    """The same predictions, but a concept's only problem counts as typical of it.
+
+    Every later answer on such a concept is a repeat, so the log cannot tell what repeating adds.
+    """
+    lowest, highest = np.full((2, len(weights)), [[answers.item.max()], [0]], np.int32)
+    items = np.repeat(answers.item, np.diff(answers.rows.starts))
+    np.minimum.at(lowest, answers.rows.concept, items)
+    np.maximum.at(highest, answers.rows.concept, items)
+    moved = weights[:, _REPEAT] * ((lowest == highest) & (highest > 0))
+    weights[:, [0, _FIRST, _REPEAT]] += moved[:, None] * (1, -1, -1)
+    return weights
+
+
+def with_weights(model: Extended, weights: Sequence[float]) -> Extended:
+    """A model with other shared weights, given in the order of `Extended.weights`."""
+    given = iter(weights)
+    return attrs.evolve(
+        model,
+        **{name: next(given) for name in (*CIRCUMSTANCES, "first_trend_weight")},  # type: ignore[arg-type]
+        learner_trends=tuple(attrs.evolve(t, weight=next(given)) for t in model.learner_trends),
+        concept_trends=tuple(attrs.evolve(t, weight=next(given)) for t in model.concept_trends),
+    )
+
+
+def sample(answers: Answers, size: float) -> Answers:
+    """About so many opportunities, of whole learners taken evenly."""
+    if size >= len(answers.item):
+        return answers
+    learner = answers.rows.learner
+    present = np.flatnonzero(np.bincount(learner))
+    kept = np.zeros(present[-1] + 1, bool)
+    kept[present[np.arange(0, len(present), len(learner) / size).astype(int)]] = True
+    return answers.only(kept[learner])
+
+
+def _groups(
+    keys: list[tuple[str | None, str | None]], item: Integers
+) -> tuple[list[str], list[tuple[str, str]], Integers]:
+    """The problems and steps that get a difficulty, and each item's places among them."""
+    used = np.flatnonzero(np.bincount(item)).tolist()
+    asked = [(problem, step) for problem, step in map(keys.__getitem__, used) if problem]
     step_counts = Counter(problem for problem, _ in asked)
     # The only step of a problem needs no difficulty of its own.
     steps = [(problem, step) for problem, step in asked if step and step_counts[problem] > 1]
-    return _Columns(features, concepts, list(step_counts), steps)
+    place: dict[object, int] = {key: n for n, key in enumerate([*step_counts, *steps])}
+    groups = np.array([(place.get(key[0], -1), place.get(key, -1)) for key in keys], np.int32)
+    return list(step_counts), steps, groups[:, : 2 if steps else 1].copy()
 
 
-def _design(rows: Rows, items: Items, columns: _Columns) -> Design:
-    _, concept_eases, problem_eases, _ = columns.spans()
-    column_of: dict[object, int] = {
-        key: n for n, key in enumerate([*columns.problems, *columns.steps], problem_eases.start)
-    }
-    groups: Integers = np.array(
-        [(column_of.get(key[0], -1), column_of.get(key, -1)) for key in items.keys], np.int32
-    )
-    sizes = np.diff(rows.starts)
-    return Design(
-        dense=np.empty((len(sizes), columns.features), np.float32),
-        starts=rows.starts,
-        columns=rows.concept + concept_eases.start,
-        values=np.repeat(np.reciprocal(sizes, dtype=np.float32), sizes),
-        groups=groups[:, : 2 if columns.steps else 1].take(items.of, axis=0),
-    )
+def _concept_of_item(answers: Answers, items: int) -> Integers:
+    concept = np.zeros(items, np.int32)
+    concept[answers.item] = answers.rows.concept[answers.rows.starts[:-1]]
+    return concept
 
 
-def _with_coefficients(model: Extended, columns: _Columns, coefficients: Floats) -> Extended:
-    features, *eases = columns.spans()
-    weights = rounded(coefficients[features])
-    intercept, bkt_weight, first_weight, gap_weight = weights[:EXPECTING]
-    given = model.learner_trends + model.concept_trends
-    trends = tuple(
-        attrs.evolve(t, weight=w) for t, w in zip(given, weights[EXPECTING:], strict=True)
+def _prior(weights: Sequence[float], concepts: int, effects: int) -> Prior:
+    shared, own = (
+        np.repeat(precisions, [1, len(weights) - 1])
+        for precisions in (_SHARED_PRECISIONS, _CONCEPT_PRECISIONS)
     )
-    concepts, problems, steps = ((0.0 - coefficients[span].round(5)).tolist() for span in eases)
-    by_problem: dict[str, dict[str, float]] = {}
-    for (problem, step), difficulty in zip(columns.steps, steps, strict=True):
-        by_problem.setdefault(problem, {})[step] = difficulty
-    return attrs.evolve(
-        model,
-        intercept=intercept,
-        bkt_weight=bkt_weight,
-        first_weight=first_weight,
-        gap_weight=gap_weight,
-        learner_trends=trends[: len(model.learner_trends)],
-        concept_trends=trends[len(model.learner_trends) :],
-        concept_difficulty=MappingProxyType(
-            {name: value for name, value in zip(columns.concepts, concepts, strict=True) if value}
-        ),
-        problem_difficulty=MappingProxyType(dict(zip(columns.problems, problems, strict=True))),
-        step_difficulty=MappingProxyType({k: MappingProxyType(v) for k, v in by_problem.items()}),
+    precision = np.concatenate([shared, np.tile(own, concepts), np.full(effects, FIRST_PRECISION)])
+    return Prior(np.pad(weights, (0, len(precision) - len(weights))), precision)
+
+
+def monotone(weights: Floats) -> Floats:
+    """Weights under which waiting never raises accuracy, and spacing never speeds forgetting."""
+    weights, massed = weights.copy(), FORGETTING.start
+    weights[..., _PAUSE] = np.minimum(weights[..., _PAUSE], 0.0)
+    rates = weights[..., FORGETTING]
+    mean = rates.mean(axis=-1)
+    weights[..., massed], weights[..., massed + 1] = (
+        np.maximum(rates[..., 0], mean),
+        np.minimum(rates[..., 1], mean),
     )
+    weights[..., FORGETTING] = np.maximum(weights[..., FORGETTING], 0.0)
+    return weights

@@ -8,29 +8,29 @@ import attrs
 import numpy as np
 
 from graspkit.analysis.fitting.afm import AfmFit, fit_afm
-from graspkit.analysis.fitting.bkt_fit import Progress, fit_bkt
+from graspkit.analysis.fitting.bkt_fit import fit_bkt
+from graspkit.analysis.fitting.bounds import bounds_of
 from graspkit.analysis.fitting.extended_fit import fit_extended
 from graspkit.analysis.fitting.histories import histories_of
-from graspkit.analysis.fitting.rows import Evidence, by_answer, names, rows_of, tabulate
-from graspkit.analysis.fitting.space import space_of
-from graspkit.analysis.fitting.walk import items_of
+from graspkit.analysis.fitting.rows import Evidence, Progress, by_answer, names, rows_of, tabulate
 from graspkit.analysis.logs.log import Log
 from graspkit.analysis.logs.reading import LogSource, read_log
 from graspkit.errors import DataError, InputError, suggestion
 from graspkit.knowledge.model import Model
 
-MODELS = ("bkt", "extended", "afm")
-_BKT_SHARE = 0.1  # of the time that an extended fit takes
+MODELS = ("extended", "bkt", "afm")
+_BKT_SHARE = 0.15  # of the time that an extended fit takes
 
 
 @overload
 def fit(
     log: "Log | LogSource",
-    model: Literal["bkt", "extended"] = "bkt",
+    model: Literal["extended", "bkt"] = "extended",
     *,
     evidence: Evidence = "strict",
     fixed: Mapping[str, float] | None = None,
     forgetting: bool = False,
+    bounded: bool = True,
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> Model: ...
@@ -48,32 +48,48 @@ def fit(
 
 def fit(
     log: "Log | LogSource",
-    model: str = "bkt",
+    model: str = "extended",
     *,
     evidence: Evidence = "strict",
     fixed: Mapping[str, float] | None = None,
     forgetting: bool = False,
+    bounded: bool = True,
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> Model | AfmFit:
-    """Fit a model to a log, or to anything `read_log` reads. The same log gives the same model.
+    """Fit a model to a log. The same log always gives the same model.
 
-    `model` is `bkt` or `extended`, which a tutor serves, or `afm`, which the simulator runs on.
-    `evidence` is the rule that weighs assisted answers: use the course's. `fixed` holds BKT
-    parameters at given values, such as `{"slip": 0.1}`, and `forgetting` fits pF too. An
-    `executor` gets the BKT fit, split by concept. `progress` is told the share that is done.
+    Args:
+        log: A `Log`, or anything that `read_log` reads.
+        model: `extended` fits BKT for mastery, and the extended model for predictions and, from
+            a log with times, for reviews. `bkt` fits BKT alone. `afm` is for the simulator.
+        evidence: The rule that weighs assisted answers for BKT. Use the course's.
+        fixed: BKT parameters to hold at given values, such as `{"slip": 0.1}`.
+        forgetting: Whether to fit BKT's pF, which counts answers and not time.
+        bounded: Whether BKT keeps to parameters that a tutor can teach with. False is for research.
+        executor: Where to run the BKT fit, split by concept.
+        progress: Called with the share of the work that is done.
+
+    Returns:
+        A `Model` for a tutor to serve, or an `AfmFit`.
+
+    Raises:
+        InputError: An option is wrong, or does not go with the model.
+        DataError: The log cannot be read, or nothing in it is evidence under the rule.
     """
     if model not in MODELS:
         raise InputError(
             f"There is no model {model!r}.{suggestion(str(model), MODELS)} "
             f"Choose from {', '.join(MODELS)}."
         )
-    if model == "afm" and (fixed or forgetting or executor):
-        raise InputError("Fixed parameters, forgetting and executors are for BKT, not for afm.")
+    if model == "afm" and (fixed or forgetting or executor or not bounded):
+        raise InputError(
+            "Fixed parameters, forgetting, bounds and executors are for BKT, not for afm."
+        )
     if executor is not None and not hasattr(executor, "submit"):
         raise InputError(f"executor is {executor!r}. Give a concurrent.futures.Executor.")
     report = reporter(progress)
-    space = space_of(fixed or {}, forgetting)
+    bounds = bounds_of(fixed or {}, forgetting, bounded)
     rule, weights = tabulate(evidence)
     log = read_log(log)
     rows, concepts = rows_of(log), names(log, "concepts")
@@ -89,20 +105,12 @@ def fit(
 
     part = 1.0 if model == "bkt" else _BKT_SHARE
     present, histories = histories_of(rows, by_answer(weights), len(concepts))
-    typical, fits = fit_bkt(histories, space, executor, lambda share: report(share * part))
+    fits = fit_bkt(histories, bounds, executor, lambda share: report(share * part))
     fitted = Model({concepts[c]: one for c, one in zip(present, fits, strict=True)}, rule, weights)
     if model == "bkt":
         return fitted
-    parameters = {name: one.parameters for name, one in fitted.concepts.items()}
-    extended = fit_extended(
-        rows,
-        concepts,
-        items_of(log),
-        parameters,
-        typical,
-        weights,
-        lambda share: report(part + share * (1.0 - part)),
-    )
+    del rows, histories  # a large log needs the room
+    extended = fit_extended(log, lambda share: report(part + share * (1.0 - part)))
     return attrs.evolve(fitted, extended=extended)
 
 

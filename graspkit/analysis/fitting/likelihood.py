@@ -9,7 +9,7 @@ from math import log
 import numpy as np
 
 from graspkit.analysis.fitting.compiled import kernel
-from graspkit.analysis.fitting.prefix_tree import Forest
+from graspkit.analysis.fitting.histories import Forest
 from graspkit.analysis.fitting.rows import FORGET, GUESS, LEARN, PRIOR, SLIP, Floats, Integers
 from graspkit.knowledge import bkt
 

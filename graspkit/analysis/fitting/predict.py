@@ -1,36 +1,158 @@
 """`predict`: for each row of a log, the chance a model gave it beforehand."""
 
 import os
+from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
 
-from graspkit.analysis.fitting.rows import Floats, names, rows_of, unaided_right
-from graspkit.analysis.fitting.trace import trace
-from graspkit.analysis.fitting.walk import items_of, walk
+from graspkit.analysis.fitting.replay import (
+    NO_RESTARTS,
+    Flags,
+    Terms,
+    answers_of,
+    per_opportunity,
+    replay_bkt,
+    replay_extended,
+)
+from graspkit.analysis.fitting.rows import Floats, names, rows_of
 from graspkit.analysis.logs.log import Log
 from graspkit.analysis.logs.reading import LogSource, read_log
-from graspkit.errors import DataError
-from graspkit.knowledge.model import Model, as_model
+from graspkit.course.catalog import Catalog
+from graspkit.course.model import Course
+from graspkit.course.policy import BktParameters
+from graspkit.errors import DataError, InputError
+from graspkit.knowledge.extended import Predictor, logit
+from graspkit.knowledge.knowledge import Item, Knowledge, names_among
+from graspkit.knowledge.model import Model
+from graspkit.knowledge.model_file import as_model, built_in
 
 
-def predict(model: Model | str | os.PathLike[str], log: "Log | LogSource") -> pl.DataFrame:
-    """The log's own table, with the column `p_correct`: the chance of an unaided right answer.
+def predict(
+    model: Model | str | os.PathLike[str] | None,
+    log: "Log | LogSource",
+    *,
+    course: Course | None = None,
+) -> pl.DataFrame:
+    """Predict each row of a log from the learner's earlier opportunities in it.
 
-    It rests on the learner's earlier opportunities in this log alone. The tries of one
-    opportunity share its prediction, and a row that belongs to none has null.
+    Args:
+        model: A fitted model or its path, or None for the built-in one.
+        log: A `Log`, or anything that `read_log` reads.
+        course: With it, the predictions also use what a tutor on that course would: the stated
+            difficulty and the options of problems that the model has not seen.
+
+    Returns:
+        The log's own table, with the column `p_correct`: the chance of an unaided right answer.
+        The tries of one opportunity share a prediction, and a row that belongs to none has null.
+
+    Raises:
+        InputError: The model is not a model, or the course not a course.
+        DataError: A file cannot be read, or the model has none of the log's concepts.
     """
-    model, log = as_model(model), read_log(log)
-    check_overlap(model, log)
-    by_row = pl.Series(chances(model, log)).gather(log.opportunity_of_row())
+    if course is not None and not isinstance(course, Course):
+        raise InputError(f"course is {course!r:.60}. Give what `load_course` returns.")
+    model, log = None if model is None else as_model(model), read_log(log)
+    if model and not course:
+        check_overlap(model, log)
+    by_row = pl.Series(chances(log, model, course)).gather(log.opportunity_of_row())
     return log.table().with_columns(p_correct=by_row)
 
 
-def chances(model: Model, log: Log) -> Floats:
+def chances(log: Log, model: Model | None = None, course: Course | None = None) -> Floats:
     """The prediction for each opportunity of `log.frame`."""
-    if model.extended is None:
-        return trace(log, model, model.weights).step_chance()
-    rows = rows_of(log)
-    return walk(model.extended, rows, unaided_right(rows), names(log, "concepts"), items_of(log))
+    return _Replay(log, model, course).run(NO_RESTARTS, after=False)
+
+
+def accuracy_after(
+    log: Log, model: Model | None = None, course: Course | None = None, restart: Flags = NO_RESTARTS
+) -> Floats:
+    """What `mastery.accuracy` is tested against: the chance on a typical problem of a concept.
+
+    There is one number after each entry of `log.frame.explode("concepts")`. An entry with
+    `restart` meets its concept as new, as after a reset.
+    """
+    return _Replay(log, model, course).run(restart, after=True)
+
+
+class _Replay:
+    """A model, and perhaps a course, in the codes of a log."""
+
+    def __init__(self, log: Log, model: Model | None, course: Course | None) -> None:
+        self._log, self._model = log, model
+        self._names = names(log, "concepts")  # from here on, as the model has them
+        self._positions: dict[str, int] = {}  # of the log's concepts, in the course
+        if course:
+            self._catalog = Catalog(course)
+            self._knowledge = Knowledge(self._catalog, model)
+            in_log = names_among(set(self._names), self._catalog)
+            self._positions = {name: place for place, name in enumerate(in_log) if name}
+        self._in_course = {
+            code: self._positions[name]
+            for code, name in enumerate(self._names)
+            if name in self._positions
+        }
+        for code, position in self._in_course.items():
+            self._names[code] = self._knowledge.names[position]
+
+    def run(self, restart: Flags, *, after: bool) -> Floats:
+        model = self._model
+        if model and not model.extended:
+            rows = rows_of(self._log)
+            parameters = [model.parameters(name) or BktParameters() for name in self._names]
+            for code, position in self._in_course.items():
+                parameters[code] = self._knowledge.parameters[position]
+            both = replay_bkt(rows, parameters, model.weights, restart)
+            return both[1] if after else per_opportunity(rows, both[0])
+
+        extended = (model and model.extended) or built_in()
+        answers, keys = answers_of(self._log)
+        difficulty = np.array([extended.difficulty(*key) for key in keys])
+        weights = np.array([extended.weights(name) for name in self._names])
+        terms = Terms(weights, answers.item, difficulty, np.zeros(len(keys)))
+        if extended.typical:
+            parameters = [extended.parameters.get(name, extended.typical) for name in self._names]
+            both = replay_bkt(answers.rows, parameters, extended.evidence, restart)
+            terms = terms._replace(offsets=extended.bkt_weight * np.vectorize(logit)(both))
+        if self._positions:
+            terms = self._as_stated(terms)
+        if after:
+            terms = terms._replace(typical=self._typical())
+        return replay_extended(Predictor(extended), answers, terms, restart)[after]
+
+    def _as_stated(self, terms: Terms) -> Terms:
+        """Ask the course about each distinct step, where it has the step's concepts."""
+        asked = self._log.frame.select("concepts", "problem", "step").with_row_index()
+        steps = asked.group_by("concepts", "problem", "step").agg("index")
+        item = terms.question.copy()
+        stated: list[tuple[float, float]] = []
+        for concepts, problem, step, rows in steps.iter_rows():
+            if all(name in self._positions for name in concepts):
+                positions = tuple(self._positions[name] for name in concepts)
+                question = self._knowledge.question(positions, self._item(positions, problem, step))
+                own = terms.difficulty[item[rows[0]]]  # a step may have a name, not a number
+                item[rows] = len(terms.guess) + len(stated)
+                stated.append((own or question.difficulty, question.guess))
+        difficulty, guess = np.hstack(
+            [(terms.difficulty, terms.guess), np.reshape(stated, (-1, 2)).T]
+        )
+        return terms._replace(question=item, difficulty=difficulty, guess=guess)
+
+    def _item(self, concepts: Sequence[int], problem: str | None, step: str | None) -> Item | None:
+        if problem is None:
+            return None
+        course = self._catalog.concepts[concepts[0]].course
+        if (number := self._catalog.problem_at.get(problem)) is not None:
+            known = self._catalog.problems[number]
+            course, problem = known.course, known.local_id
+        return Item(course, problem, int(step) if step and step.isdecimal() else None)
+
+    def _typical(self) -> Floats:
+        typical = np.zeros((len(self._names), 2))
+        for code, position in self._in_course.items():
+            question = self._knowledge.question((position,), None)
+            typical[code] = question.difficulty, question.guess
+        return typical
 
 
 def check_overlap(model: Model, log: Log) -> None:

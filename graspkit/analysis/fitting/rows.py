@@ -1,6 +1,6 @@
 """A log, an evidence rule and BKT parameters, as the flat arrays that kernels read."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from graspkit.analysis.logs.log import Log
 from graspkit.course.policy import BktParameters, PluginChoice
 from graspkit.events.assistance import ANSWER_LEVELS
-from graspkit.knowledge.extended import Weights
+from graspkit.knowledge.extended import EvidenceTable
 from graspkit.mastery.evidence import EvidenceRule, Strict
 from graspkit.mastery.rules import checked_weights
 from graspkit.plugins import Group, build
@@ -21,6 +21,8 @@ Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
 # A rule's registered name, that name with options (as in a course's policy), or a rule itself.
 Evidence = str | PluginChoice | EvidenceRule
+# Called with the share of the work that is done, from 0 to 1.
+Progress = Callable[[float], object]
 
 # The columns of a table of parameters, in the order of BktParameters' fields.
 PRIOR, LEARN, SLIP, GUESS, FORGET = range(5)
@@ -33,6 +35,13 @@ class Rows(NamedTuple):
     answer: Integers  # 2 · assistance level + correct: an index into `by_answer`
     starts: Integers  # the concepts of opportunity i are concept[starts[i] : starts[i + 1]]
     concept: Integers
+
+    def only(self, kept: NDArray[np.bool_]) -> "Rows":
+        """The rows of these opportunities alone."""
+        sizes = np.diff(self.starts)
+        starts = np.append(0, sizes[kept].cumsum()).astype(self.starts.dtype)
+        concept = self.concept[np.repeat(kept, sizes)]
+        return Rows(self.learner[kept], self.answer[kept], starts, concept)
 
 
 def rows_of(log: Log) -> Rows:
@@ -62,7 +71,7 @@ def names(log: Log, column: str) -> list[str]:
     return ids.categories.to_list()
 
 
-def tabulate(evidence: Evidence) -> tuple[PluginChoice, Weights]:
+def tabulate(evidence: Evidence) -> tuple[PluginChoice, EvidenceTable]:
     """What an evidence rule is called, and the weight it gives to each kind of answer."""
     if isinstance(evidence, str):
         evidence = PluginChoice(evidence)
@@ -71,13 +80,13 @@ def tabulate(evidence: Evidence) -> tuple[PluginChoice, Weights]:
     else:
         choice, rule = PluginChoice(type(evidence).__name__), build(Group.EVIDENCE_RULES, evidence)
     weigh = partial(checked_weights, choice.name, rule)
-    table: Weights = {
+    table: EvidenceTable = {
         level: (weigh(False, level)[0], weigh(True, level)[0]) for level in ANSWER_LEVELS
     }
     return choice, MappingProxyType(table)
 
 
-def by_answer(weights: Weights) -> Floats:
+def by_answer(weights: EvidenceTable) -> Floats:
     """The weight of each value of `Rows.answer`: NaN where it is no evidence."""
     return np.array([weights[level] for level in ANSWER_LEVELS], dtype=float).ravel()
 

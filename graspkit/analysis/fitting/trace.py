@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graspkit.analysis.fitting.compiled import kernel
+from graspkit.analysis.fitting.replay import per_opportunity
 from graspkit.analysis.fitting.rows import (
     FORGET,
     GUESS,
@@ -23,7 +24,7 @@ from graspkit.analysis.fitting.rows import (
 from graspkit.analysis.logs.log import Log
 from graspkit.course.policy import BktParameters
 from graspkit.knowledge import bkt
-from graspkit.knowledge.extended import Weights
+from graspkit.knowledge.extended import EvidenceTable
 from graspkit.knowledge.model import Model
 
 
@@ -40,14 +41,10 @@ class Trace(NamedTuple):
         return per_opportunity(self.rows, self.chance)
 
 
-def per_opportunity(rows: Rows, chances: Floats) -> Floats:
-    """`combine` for a whole log: the mean of each opportunity's concepts' chances."""
-    combined: Floats = np.add.reduceat(chances, rows.starts[:-1]) / np.diff(rows.starts)
-    return combined
-
-
 def trace(
-    log: Log, parameters: BktParameters | Mapping[str, BktParameters] | Model, weights: Weights
+    log: Log,
+    parameters: BktParameters | Mapping[str, BktParameters] | Model,
+    weights: EvidenceTable,
 ) -> Trace:
     """Trace every learner. A concept without parameters gets the defaults, as in a course."""
     concepts = names(log, "concepts")

@@ -10,7 +10,7 @@ from graspkit.analysis.reports.statistics import Flags, Numbers
 from graspkit.course.policy import BktParameters
 from graspkit.errors import InputError
 from graspkit.events.assistance import ANSWER_LEVELS, Assistance
-from graspkit.knowledge.extended import Weights
+from graspkit.knowledge.extended import EvidenceTable
 
 Parameters = Mapping[str, BktParameters]  # by concept
 
@@ -64,7 +64,7 @@ class Pairs:
         """Whether each entry has one of these levels of help."""
         return np.repeat([level in levels for level in ANSWER_LEVELS], 2)[self.answer]
 
-    def mastered(self, trace: Trace, weights: Weights, threshold: float) -> Flags:
+    def mastered(self, trace: Trace, weights: EvidenceTable, threshold: float) -> Flags:
         """Whether each entry leaves its pair mastered. As in a tutor, a prior alone never does."""
         counted = ~np.isnan(by_answer(weights))[self.answer]
         begun = self.place >= self.spread(self.first(counted))

@@ -27,7 +27,7 @@ _LEVEL = 0.0005
 
 def fitted_parameters(training: Log, rule: str, concepts: tuple[str, ...]) -> Parameters:
     """Parameters for these concepts: the defaults for one that `training` lacks."""
-    model = fit(training, evidence=rule)
+    model = fit(training, "bkt", evidence=rule)
     return {concept: model.parameters(concept) or BktParameters() for concept in concepts}
 
 

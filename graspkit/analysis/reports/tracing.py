@@ -9,7 +9,7 @@ from graspkit.analysis.logs.log import Log
 from graspkit.analysis.reports.replay import Parameters
 from graspkit.course.policy import BktParameters
 from graspkit.errors import DataError
-from graspkit.knowledge.extended import Weights
+from graspkit.knowledge.extended import EvidenceTable
 from graspkit.knowledge.model import Model
 
 REFITS = 10
@@ -23,7 +23,7 @@ class Tracing(NamedTuple):
 
     model: Model | None
     parameters: Parameters
-    weights: Weights
+    weights: EvidenceTable
     refits: tuple[Parameters, ...] = ()
 
 
@@ -32,12 +32,12 @@ def tracing_of(practice: Log, given: Model | None, fit: bool, evidence: Evidence
         return Tracing(given, _parameters(given), given.weights)
     if not fit:
         return Tracing(None, {}, tabulate(evidence)[1])
-    model, learners = fit_model(practice, evidence=evidence), practice.learners
+    model, learners = fit_model(practice, "bkt", evidence=evidence), practice.learners
     parameters, refits = _parameters(model), []
     for left_out in range(REFITS if len(learners) >= REFITS else 0):
         kept = [name for place, name in enumerate(learners) if place % REFITS != left_out]
         with suppress(DataError):  # the others gave no evidence
-            refit = fit_model(practice.subset(kept), evidence=evidence)
+            refit = fit_model(practice.subset(kept), "bkt", evidence=evidence)
             refits.append(parameters | _parameters(refit))
     return Tracing(model, parameters, model.weights, tuple(refits))
 

@@ -32,7 +32,8 @@ from graspkit.analysis.reports.validity_verdict import matching_notes, verdict
 from graspkit.analysis.reports.wording import counted
 from graspkit.errors import DataError, InputError
 from graspkit.events.types import TaskKind
-from graspkit.knowledge.model import Model, load_model
+from graspkit.knowledge.model import Model
+from graspkit.knowledge.model_file import load_model
 from graspkit.tables.opening import TableSource
 from graspkit.tables.table import Spelling, listed
 

@@ -7,12 +7,10 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
-from graspkit.course.answers import TYPED
 from graspkit.course.catalog import Catalog
-from graspkit.course.model import ProblemType, Step
 from graspkit.knowledge.bkt import to_odds
-from graspkit.knowledge.extended import logistic, logit
-from graspkit.knowledge.knowledge import History, Item, Knowledge
+from graspkit.knowledge.extended import History, logistic, logit
+from graspkit.knowledge.knowledge import Item, Knowledge
 
 # No single answer is taken as proof, whatever the parameters say.
 _LEAST_NOISE = 0.02
@@ -66,7 +64,7 @@ class QuestionBank:
         self.steps: dict[tuple[str | None, int], Question] = {}
         ranked = defaultdict(list)
         for place, (problem, index, concepts, ease) in enumerate(steps):
-            asked = self._question(problem.id, concepts, ease, _blind_chance(problem.steps[index]))
+            asked = self._question(problem.id, concepts, ease, problem.steps[index].blind_chance)
             self.steps[problem.id, index] = asked
             misleads = round(asked.slip + asked.guess, 6)
             rank = (len(problem.steps), len(concepts), misleads, abs(problem.difficulty - 3), place)
@@ -99,13 +97,3 @@ class _Unmet:
 def _ease(knowledge: Knowledge, concepts: tuple[int, ...], item: Item | None) -> float:
     unmet = {concept: _Unmet(to_odds(knowledge.parameters[concept].prior)) for concept in concepts}
     return logit(knowledge.predict((), unmet, item, 0.0))
-
-
-def _blind_chance(step: Step) -> float:
-    if step.type is ProblemType.TRUE_FALSE:
-        return 0.5
-    if step.type in TYPED or not step.options:
-        return 0.0
-    if step.type in (ProblemType.ORDERING, ProblemType.MATCHING):
-        return 1.0 / math.factorial(min(len(step.options), 8))
-    return 1.0 / len(step.options)
