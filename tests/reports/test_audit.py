@@ -156,7 +156,7 @@ def test_parameters_are_fitted_on_the_half_that_is_not_scored():
     scored = {
         one for one in everyone if audit(log.subset(everyone - {one})).learners < result.learners
     }
-    predicted = predict(fit(log.subset(everyone - scored)), log.subset(scored)).drop_nulls(
+    predicted = predict(fit(log.subset(everyone - scored), "bkt"), log.subset(scored)).drop_nulls(
         "p_correct"
     )
     unaided = (predicted["correct"] == 1) & (predicted["assistance"] == "none")
