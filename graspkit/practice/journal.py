@@ -39,9 +39,14 @@ class Journal(ABC):
         """The learner's state, with all that has been appended."""
         return (self.timeline or self._replay()).state
 
+    @property
+    def awaits_replay(self) -> bool:
+        """Whether a late event has put the state out of date, until it is next asked for."""
+        return self._outgrown is not None
+
     def latest(self) -> datetime | None:
         """The time of the learner's last event."""
-        if self.timeline is None and self._outgrown is None:
+        if self.timeline is None and not self.awaits_replay:
             self._replay()
         return self._latest
 

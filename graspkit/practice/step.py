@@ -128,7 +128,8 @@ def _fast_forward(engine: Engine, journal: Journal, answer: Answer) -> tuple[int
     """Skip steps if the answer is to the step just before the learner's place."""
     catalog, following = engine.catalog, (answer.step or 0) + 1
     problem = catalog.locate(answer.course, answer.concepts, answer.problem)[1]
-    if problem is None or following >= catalog.length(problem):
+    # An answer from far back in the log is history. Replaying for each would slow a batch down.
+    if problem is None or following >= catalog.length(problem) or journal.awaits_replay:
         return ()
     settle(journal, answer.happened_at, answer.arrived_at)  # a failed exam stops the skipping
     state = journal.state()

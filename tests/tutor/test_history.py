@@ -274,3 +274,35 @@ def test_a_stored_state_holds_all_that_the_live_one_does(actions, seed):
         live = Timeline.replay(fold, "ada", tutor.store.events("ada"))
         loaded = Timeline.from_json(fold, live.to_json())
         assert (loaded.state, loaded.latest) == (live.state, live.latest)
+
+
+def test_a_batch_of_old_tasks_replays_the_log_once(clock, monkeypatch):
+    problems = [{"id": f"p{n}", "steps": [{"concepts": [f"c{n}"]}] * 3} for n in range(50)]
+    loaded = course(*(f"c{n}" for n in range(50)), "z", problems=problems)
+    tablet, server, rows = gk.Tutor(loaded, clock=clock), gk.Tutor(loaded, clock=clock), []
+    for _ in range(150):
+        clock.wait(seconds=1)
+        answer(tablet, task := tablet.next("ada"))
+        rows.append({"task": task.id, "correct": True, "assistance": "none", "at": clock.now})
+    clock.wait(hours=1)
+    practise(server, "z", "1" * 100)
+    replays, replay = [], Timeline.replay
+    monkeypatch.setattr(Timeline, "replay", lambda *given: replays.append(1) or replay(*given))
+    server.record_many({"learner": "ada", **row} for row in reversed(rows))
+    assert (len(replays), server.progress("ada").mastered_share) == (1, 1)
+
+
+def test_a_huge_id_is_refused_in_few_words(tutor):
+    huge = "x" * 2_000_000
+    answer(tutor, task := tutor.next("ada"))
+    export = tutor.export_events("ada").replace(task.id, huge).replace('"ada"', '"bo"')
+    for call in (
+        lambda: tutor.record("ada", task=huge, correct=True, assistance="none"),
+        lambda: tutor.import_events(export),
+        lambda: tutor.state("ada", huge),
+        lambda: tutor.next("ada", goal=huge),
+        lambda: tutor.void("ada", huge),
+    ):
+        with pytest.raises(gk.InputError) as refusal:
+            call()
+        assert len(str(refusal.value)) < 300
