@@ -18,6 +18,9 @@ _FACTORISE = re.compile(r"\b[Ff]actori?[sz]?e?\b(?! (?:of|is|Theorem))")
 _FACTORS = re.compile(r"^[^=,/]*\([^=,/]*[-+][^=,/]*\)(?:\^\d)?$")
 _SOLVE = re.compile(r"\b(?:solve|solutions|zeros|roots)\b", re.I)
 _ORDER = re.compile(r"order|first|then|small|larg|least|great|low|high|system|form\b", re.I)
+_ASKED_UNIT = re.compile(
+    r"\b[Hh]ow many ([a-z]+s|feet|people)\b(?! per)|\bin ([a-z]+s|feet|[kcm]?[gmsJNW]|k?Hz)[?)]"
+)
 _BROKEN_DOLLARS = re.compile(r"^\\\$(.*)\\\$$")
 
 
@@ -48,6 +51,8 @@ def infer_marking(key: str, *question: str, is_math: bool) -> dict[str, Any]:
             step |= {"type": "number", "accept": [bare]}
         elif _is_number(key):
             step |= {"type": "number"} | _form(numbers.NumberGrader, key, question)
+            if units := _ASKED_UNIT.findall(" ".join(question).replace("$$", "")):
+                step |= _with_unit(key, "".join(units[-1]))
         elif _is_expression(key, is_math):
             step |= {"type": "expression"} | _form(ExpressionGrader, key, question)
             if _lists_solutions(key, " ".join(question)):
@@ -67,6 +72,12 @@ def _without_unit(key: str) -> str | None:
     found = re.fullmatch(r"(-?[\d.]+) ([a-zA-Z]{2,}\S*)", key)
     is_unit = found and words(found[2]) and not key_fault(numbers.NumberGrader(), key)
     return found[1] if found and is_unit else None
+
+
+def _with_unit(key: str, unit: str) -> dict[str, list[str]]:
+    """The unit that the question asks for may be typed too."""
+    answer = f"{key} {unit}"
+    return {} if key_fault(numbers.NumberGrader(), answer) else {"accept": [answer]}
 
 
 def _is_expression(key: str, is_math: bool) -> bool:

@@ -70,6 +70,9 @@ _ATOM = re.compile(r"[\d.]+|[^\W\d]|\((?:[^()]|\([^()]*\))*\)")
 _FACTOR = re.compile(rf"√?(?:{_ATOM.pattern})(?:\^\d+)?")
 _TERM = re.compile(r"-?[^-+±/÷ ]*")
 _WHOLE_FRACTION = re.compile(r"\d+/\d+")
+_SPAN = re.compile(r"\$\$((?:\\.|[^\\])+?)\$\$|\\\(((?:(?!\\\().)+?)\\\)", re.S)
+_EXPONENT = re.compile(r"\^(?:(\d+)(?!\d*(?:\.\d|\^))|\((-?\d+)\)(?![\d^]))")
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _DELIMITER = re.compile(r"(?<!\\)\$\$|\\[][()]|^\$(?=.*\$$)|(?<!\\)\$$")
 
 
@@ -91,6 +94,20 @@ def from_latex(text: str) -> str:
     text = _MATRIX.sub(_matrix, _DELIMITER.sub("", text)).replace("**", "^").replace("{,}", ",")
     tokens = deque(_TOKEN.findall(re.sub(r"\^\s*(\\circ\b|\{\\circ\})", "°", text)))
     return re.sub(" +", " ", _until("", tokens, 0)).strip()
+
+
+def readable(prose: str) -> str:
+    """Text with the maths between each `$$` pair, or in \\( \\), as it would be written by hand."""
+    return _SPAN.sub(lambda found: readable_maths(found[1] or found[2]), prose)
+
+
+def readable_maths(latex: str) -> str:
+    """Plain notation with raised exponents. What is no sound LaTeX is left as it is."""
+    try:
+        text = from_latex(latex).replace("**", "^")
+    except UnreadableError:
+        return latex
+    return _EXPONENT.sub(lambda found: (found[1] or found[2]).translate(_RAISED), text)
 
 
 def _matrix(found: re.Match[str]) -> str:

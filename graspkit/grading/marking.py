@@ -8,7 +8,6 @@ import attrs
 
 from graspkit.course.answers import (
     TRUTHS,
-    AnswerKey,
     ChoiceKey,
     OrderKey,
     PairsKey,
@@ -80,7 +79,7 @@ def grade(
             raise _Malformed("it has no `type` or no `correct`. Add them, or grade it yourself.")
         if isinstance(key, TextKey):
             return _grade_typed(asked, answer, problem.locale, locale, place)
-        expected = right_answer(asked, key)
+        expected = _right_answer(asked, key)
         shown = None if seed is None else shown_options(asked, key, seed)
         return Grade(_agrees(answer, expected, asked, shown), expected, asked.explanation)
     except _Malformed as error:
@@ -111,10 +110,17 @@ def _grade_typed(
     return Grade(False, expected, step.explanation)
 
 
-def right_answer(step: Step, key: AnswerKey) -> Expected:
-    """The key in the form of an answer."""
+def expected_answer(problem: Problem, step: int) -> Expected | None:
+    """What a `Grade` would give as `expected`, for a learner who gives up."""
+    asked, key = step_and_key(problem, step)
+    if isinstance(key, TextKey):
+        return localised_key(asked, typed_keys(asked, problem.locale)[0], problem.locale)
+    return key and _right_answer(asked, key)
+
+
+def _right_answer(step: Step, key: ChoiceKey | TruthKey | OrderKey | PairsKey) -> Expected:
     match key:
-        case TextKey(value) | TruthKey(value):
+        case TruthKey(value):
             return value
         case ChoiceKey(index):
             return step.options[index]

@@ -23,7 +23,7 @@ FORM_AND_TOLERANCE = {
 }
 _MOST_BITS = 10_000
 _QUANTITY = re.compile(
-    r"(?:[^\W\d]\w* ?[=≈] ?|[=≈] ?)?"  # the x of x = 5
+    r"(?:(?:[^\W\d]\w*'*(?:\([^()]*\))? ?)?[=≈] ?)?"  # the name in x = 5 or f(2) = 5
     r"(?P<sign>[-+]?) ?(?P<currency>[^\w\s.,()+-]?)"
     r"(?P<value>(?:[-+\d.,()/÷^*×·⋅ %]|(?<=[\d.])[eE](?=[-+]?\d)|percent\b)*)(?P<unit>.*)"
 )

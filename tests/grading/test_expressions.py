@@ -154,6 +154,7 @@ def test_an_inferred_step_accepts_its_key(key, question):
         (r"$$\frac{3}{4}$$", r"Simplify $$\frac{6}{8}$$.", True, "number", {"requireForm": True}),
         ("0.62", "Write 62% as a decimal.", True, "number", {"requireForm": True}),
         ("$$8.2$$ cm", "How long, in cm?", True, "number", {"accept": ["8.2"]}),
+        ("11", "At 70 mph, how many hours?", True, "number", {"accept": ["11 hours"]}),
         ("$$2x$$", "Double $$x$$.", True, "expression", {}),
         ("$$2x+6$$", "Expand 2(x + 3)", True, "expression", {"requireForm": True}),
         ("(x-1)(x+1)", "Factor the difference shown.", True, "expression", {"requireForm": True}),

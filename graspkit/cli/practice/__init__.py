@@ -1,7 +1,7 @@
 """`graspkit practice`: take a course in the terminal, as a learner would.
 
-`sitting` runs the tutor's loop, `asking` puts one question, `lessons` finds what to teach before
-it, `saving` keeps the learner's events in a file, and `terminal` reads and writes lines.
+`sitting` runs the tutor's loop and saves progress, `question` puts one question, `material` turns a
+course's lessons, pictures and maths into text, and `terminal` reads and writes lines.
 """
 
 import argparse
@@ -9,9 +9,8 @@ import sys
 from pathlib import Path
 
 from graspkit.cli.output import add_format, note, show_json
-from graspkit.cli.practice.lessons import Lessons
-from graspkit.cli.practice.saving import SavedProgress
-from graspkit.cli.practice.sitting import Sitting
+from graspkit.cli.practice.material import Material
+from graspkit.cli.practice.sitting import SavedProgress, Sitting
 from graspkit.cli.practice.terminal import Terminal
 from graspkit.course import load_course
 from graspkit.tutor import Tutor
@@ -41,8 +40,8 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.diagnostic:
         tutor.start_diagnostic(learner)
     terminal = Terminal(sys.stderr if as_json else sys.stdout)
-    lessons = Lessons(tutor.course, source.parent, tutor.events(learner))
-    Sitting(tutor, learner, terminal, lessons, saved).run()
+    material = Material(tutor.course, source.parent, tutor.events(learner))
+    Sitting(tutor, learner, terminal, material, saved).run()
     if path and path.exists():
         note(f"Progress is saved in {path}.")
     if as_json:

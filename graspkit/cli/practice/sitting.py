@@ -1,13 +1,15 @@
-"""The tutor's loop, with a learner at the keyboard."""
+"""The tutor's loop, with a learner at the keyboard and their progress in a file."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from functools import partial
+from pathlib import Path
 
 from graspkit.cli.output import table
-from graspkit.cli.practice.lessons import Lessons
+from graspkit.cli.practice.material import Material
 from graspkit.cli.practice.question import COMMANDS, Question
-from graspkit.cli.practice.saving import SavedProgress
+from graspkit.errors import DataError, GraspkitError, InputError
+from graspkit.events.exports import write_export
+from graspkit.files import replacing
 from graspkit.cli.practice.terminal import Terminal
 from graspkit.events.assistance import Assistance
 from graspkit.events.types import DiagnosticResult, Event, ExamResult, TaskKind
@@ -19,13 +21,49 @@ _PLAN_MINUTES = 30
 _LONGEST_NAME = 50
 
 
+class SavedProgress:
+    """Loads the file into the tutor, and only ever adds to it. With no path, keeps nothing."""
+
+    def __init__(self, tutor: Tutor, learner: str, path: Path | None) -> None:
+        self._tutor, self._learner, self._path = tutor, learner, path
+        if path and (not path.parent.is_dir() or (path.exists() and not path.is_file())):
+            raise InputError(
+                f"Cannot keep progress in {path}: name a file in a folder that exists."
+            )
+        try:
+            if text := self._text():
+                tutor.import_events(text)
+        except (GraspkitError, UnicodeError) as error:
+            raise DataError(
+                f"{path} is not saved progress that can be used: {error} "
+                "Name another file with --state, or pass --no-save."
+            ) from None
+        self._count = len(tutor.store.events(learner))
+
+    def save(self) -> Sequence[Event]:
+        """Add the events that are new since the last call, and return them."""
+        new = self._tutor.store.events(self._learner)[self._count :]
+        if new and self._path:
+            # Read again, so as to keep what a sitting in another terminal has added.
+            text = f"{self._text()}\n{write_export(self._learner, new)}".lstrip()
+            with replacing(self._path) as draft:
+                draft.write_text(text, encoding="utf-8")
+        self._count += len(new)
+        return new
+
+    def _text(self) -> str:
+        if self._path is None or not self._path.exists():
+            return ""
+        return self._path.read_text(encoding="utf-8").strip()
+
+
 class Sitting:
     def __init__(
-        self, tutor: Tutor, learner: str, terminal: Terminal, lessons: Lessons, saved: SavedProgress
+        self, tutor: Tutor, learner: str, terminal: Terminal, material: Material, saved: SavedProgress
     ) -> None:
         self._tutor, self._learner, self._course = tutor, learner, tutor.course
         self._terminal, self._say = terminal, terminal.say
-        self._lessons, self._saved = lessons, saved
+        self._material, self._saved = material, saved
         self._briefed_on: str | None = None  # the section whose exam is under way
 
     def run(self) -> None:
@@ -45,7 +83,7 @@ class Sitting:
     def _work_on(self, task: Task) -> None:
         self._introduce(task)
         reports = {"progress": self._progress, "plan": self._plan, "why": lambda: self._why(task)}
-        question = Question(self._terminal, task, partial(self._lessons.all_for, task), reports)
+        question = Question(self._terminal, task, self._material, reports)
         try:
             correct = question.ask()
         except (EOFError, KeyboardInterrupt):
@@ -69,7 +107,7 @@ class Sitting:
                 timed = f" You have {limit} minutes from your first answer." if limit else ""
                 self._say(f"Pass mark: {exam.passing_score:.0%}.{timed} {exam.instructions or ''}")
         elif task.kind is TaskKind.LEARN:
-            for paragraph in self._lessons.new_for(task):
+            for paragraph in self._material.new_lessons(task):
                 self._say(f"\n{paragraph}")
         self._say()
 

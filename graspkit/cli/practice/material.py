@@ -1,0 +1,98 @@
+"""A course's lessons, pictures and maths, as text for a terminal."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from graspkit.course.lessons import lesson_file
+from graspkit.course.model import Concept, Course, KnowledgePoint
+from graspkit.events.types import Answer, Event, TaskKind
+from graspkit.grading.latex import readable
+from graspkit.practice.tasks import Task
+
+_IMAGE = re.compile(r"!\[([^][]*)\]\(([^()\s]+)\)")
+
+
+class Material:
+    """`folder` is that of the course file or manifest. `events` tell which lessons were taught."""
+
+    def __init__(self, course: Course, folder: Path, events: Iterable[Event]) -> None:
+        self.course, self._folder = course, folder.resolve()
+        learned_from = {
+            (event.course, event.problem)
+            for event in events
+            if isinstance(event, Answer) and event.kind is TaskKind.LEARN
+        }
+        self._taught = {
+            (problem.concepts[0], problem.knowledge_point)
+            for problem in course.problems.values()
+            if (problem.course, problem.local_id) in learned_from
+        }
+
+    def new_lessons(self, task: Task) -> list[str]:
+        """The paragraphs of the task's lessons that have not been taught, which now have."""
+        paragraphs: list[str] = []
+        for concept, point in self._points(task):
+            if (concept.id, point.id) not in self._taught:
+                self._taught.add((concept.id, point.id))
+                paragraphs += self._paragraphs(concept, point)
+        return paragraphs
+
+    def lessons(self, task: Task) -> list[str]:
+        return [text for pair in self._points(task) for text in self._paragraphs(*pair)]
+
+    def text(self, concept: Concept, written: str) -> str:
+        """With its maths made readable, and a link in place of each Markdown picture."""
+        return _IMAGE.sub(
+            lambda found: f"[image] {found[1]} {self._link(concept, found[2])}", readable(written)
+        )
+
+    def block(self, concept: Concept, block: Mapping[str, Any]) -> str:
+        parts = [block.get(key) for key in ("title", "alt", "body", "caption", "description")]
+        parts = [readable(part) for part in parts if isinstance(part, str)]
+        if isinstance(url := block.get("url"), str):
+            parts.append(self._link(concept, url))
+        return f"[{block['type']}] " + "\n".join(filter(None, parts))
+
+    def _points(self, task: Task) -> Iterator[tuple[Concept, KnowledgePoint]]:
+        """The problem's own knowledge point, and those that no problem would bring up."""
+        own = task.problem and task.problem.knowledge_point
+        for concept in map(self.course.concepts.__getitem__, task.concepts):
+            for point in concept.knowledge_points:
+                if own is None or point.id == own or not point.problems:
+                    yield concept, point
+
+    def _paragraphs(self, concept: Concept, point: KnowledgePoint) -> Iterator[str]:
+        for label, written, blocks in (
+            ("Lesson", point.instruction, point.instruction_content),
+            ("Example", point.worked_example, point.worked_example_content),
+        ):
+            if written:
+                yield f"{label}: {self.text(concept, self._lesson(concept, written))}"
+            yield from (self.block(concept, block) for block in blocks)
+
+    def _lesson(self, concept: Concept, written: str) -> str:
+        """The text itself, or that of the file it names."""
+        if (name := lesson_file(written)) is None:
+            return written
+        if path := self._file(concept, name):
+            return path.read_text(encoding="utf-8-sig", errors="replace")
+        return f"({name} is not in the course's folder.)"
+
+    def _link(self, concept: Concept, url: str) -> str:
+        """A file of the course becomes a link that a terminal can open."""
+        path = self._file(concept, url)
+        return path.as_uri() if path else url
+
+    def _file(self, concept: Concept, name: str) -> Path | None:
+        """The file of that name, if it is within the course's folder."""
+        entries = self.course.manifest.courses if self.course.manifest else ()
+        folders = [Path(entry.file).parent for entry in entries if entry.id == concept.course]
+        for folder in (*folders, Path()):
+            path = self._folder / folder / name
+            # Unlike Path.is_file, isfile takes a name that no file could have.
+            if os.path.isfile(path) and path.resolve().is_relative_to(self._folder):
+                return path
+        return None
