@@ -199,8 +199,10 @@ class _Comparison:
                 real_points += 1
             else:
                 return False
+        if not (real_points or complex_pairs):
+            raise UnreadableError("The key has no value.")
         if real_points > 1 or not complex_pairs:
-            return real_points > 0
+            return True
         return all(ours is not None and agree(ours, theirs) for ours, theirs in complex_pairs)
 
 

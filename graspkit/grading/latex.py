@@ -58,6 +58,7 @@ _SYMBOLS = {
     "mid": "|",
     "prime": "'",
     "varepsilon": "ε",
+    **{"eta": "η", "zeta": "ζ", "kappa": "κ", "xi": "ξ", "partial": "∂", "nabla": "∇"},
     "\\": "; ",
 }
 _FONTS = {"text", "textbf", "textit", "texttt", "mathrm", "mathbf", "mathit", "operatorname"}
@@ -70,7 +71,7 @@ _ATOM = re.compile(r"[\d.]+|[^\W\d]|\((?:[^()]|\([^()]*\))*\)")
 _FACTOR = re.compile(rf"√?(?:{_ATOM.pattern})(?:\^\d+)?")
 _TERM = re.compile(r"-?[^-+±/÷ ]*")
 _WHOLE_FRACTION = re.compile(r"\d+/\d+")
-_SPAN = re.compile(r"\$\$((?:\\.|[^\\])+?)\$\$|\\\(((?:(?!\\\().)+?)\\\)", re.S)
+_STRAY = re.compile(r"(?:\\(?:[a-zA-Z]+|[() ,%])(?:\{(?:[^{}]|\{[^{}]*\})*\})*)+")
 _EXPONENT = re.compile(r"\^(?:(\d+)(?!\d*(?:\.\d|\^))|\((-?\d+)\)(?![\d^]))")
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _DELIMITER = re.compile(r"(?<!\\)\$\$|\\[][()]|^\$(?=.*\$$)|(?<!\\)\$$")
@@ -97,8 +98,16 @@ def from_latex(text: str) -> str:
 
 
 def readable(prose: str) -> str:
-    """Text with the maths between each `$$` pair, or in \\( \\), as it would be written by hand."""
-    return _SPAN.sub(lambda found: readable_maths(found[1] or found[2]), prose)
+    """Text with the maths between each pair of `$$` as it would be written by hand.
+
+    Where a text has such maths, commands that its author left outside the `$$` are converted too.
+    """
+    pieces = prose.split("$$")
+    if len(pieces) < 3:
+        return prose
+    pieces[1::2] = [readable_maths(maths.removesuffix("\\")) for maths in pieces[1::2]]
+    pieces[::2] = [_STRAY.sub(lambda found: readable_maths(found[0]), text) for text in pieces[::2]]
+    return "".join(pieces)
 
 
 def readable_maths(latex: str) -> str:

@@ -96,7 +96,7 @@ def _grade_typed(
     expected = localised_key(step, keys[0], locale)
     # A Python number has no separators for a locale to settle.
     typed_in = locale if isinstance(answer, str) else None
-    unreadable = []
+    unreadable = None
     for key in keys:
         try:
             if marks_right(grader, _typed(answer), key, typed_in):
@@ -104,9 +104,10 @@ def _grade_typed(
         except UnreadableError as error:
             if fault := key_fault(grader, key):
                 raise DataError(f"{place}: the key {key!r:.80} is of no use. {fault}") from None
-            unreadable.append(error.reason)
-    if len(unreadable) == len(keys):
-        raise UnreadableError(unreadable[0], place)
+            if key == keys[0]:  # `accept` only adds right answers, and never makes a miss
+                unreadable = UnreadableError(error.reason, place)
+    if unreadable:
+        raise unreadable
     return Grade(False, expected, step.explanation)
 
 

@@ -54,6 +54,10 @@ def test_what_is_no_number_is_neither_right_nor_wrong(typed):
     assert "problem" not in raised.value.reason
 
 
+def test_another_accepted_answer_never_makes_a_miss():
+    check(problem("number", "91", accept=("91 metres",)), ["91 metres"], ["19"], ["91 m"])
+
+
 def test_a_tolerance_includes_its_ends_exactly():
     check(problem("number", "0.3", tolerance=0.1), ["0.4", "0.2", "1/3"], ["0.4000001", "-0.3"])
     check(problem("number", "5 V", tolerance=1), ["5.5 V"], ["5 mV"])

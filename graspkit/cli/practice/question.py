@@ -180,7 +180,9 @@ class Question:
         elif command == "hint" and self._hints_given < len(hints):
             hint = self._text(hints[self._hints_given])
             self._hints_given += 1
-            self._say(hint, f"Hint {self._hints_given} of {len(hints)}: " if hints[1:] else "Hint: ")
+            self._say(
+                hint, f"Hint {self._hints_given} of {len(hints)}: " if hints[1:] else "Hint: "
+            )
             self._used(Assistance.HINT)
         elif command == "hint":
             self._say("There is no further hint. Answer, or type skip to see the answer.")

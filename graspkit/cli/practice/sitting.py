@@ -7,12 +7,12 @@ from pathlib import Path
 from graspkit.cli.output import table
 from graspkit.cli.practice.material import Material
 from graspkit.cli.practice.question import COMMANDS, Question
-from graspkit.errors import DataError, GraspkitError, InputError
-from graspkit.events.exports import write_export
-from graspkit.files import replacing
 from graspkit.cli.practice.terminal import Terminal
+from graspkit.errors import DataError, GraspkitError, InputError
 from graspkit.events.assistance import Assistance
+from graspkit.events.exports import write_export
 from graspkit.events.types import DiagnosticResult, Event, ExamResult, TaskKind
+from graspkit.files import replacing
 from graspkit.mastery.machine import Basis, MasteryState
 from graspkit.practice.tasks import Task
 from graspkit.tutor import RecordResult, Tutor
@@ -59,7 +59,12 @@ class SavedProgress:
 
 class Sitting:
     def __init__(
-        self, tutor: Tutor, learner: str, terminal: Terminal, material: Material, saved: SavedProgress
+        self,
+        tutor: Tutor,
+        learner: str,
+        terminal: Terminal,
+        material: Material,
+        saved: SavedProgress,
     ) -> None:
         self._tutor, self._learner, self._course = tutor, learner, tutor.course
         self._terminal, self._say = terminal, terminal.say
