@@ -18,47 +18,18 @@ GREEK = {
     for name in _GREEK.split()
 }
 _WORDS = "sin cos tan sec csc cot arcsin arccos arctan sinh cosh tanh ln log exp lim min max det"
+_SIGNS = """
+    ×times ·cdot ÷div ±pm ∓mp ∞infty ∫int Σsum ∂partial ∇nabla ≤le ≤leq ≥ge ≥geq <lt >gt ≠ne ≠neq
+    ≈approx ∘circ °degree ∪cup ∩cap ∈in →to →rightarrow …ldots …dots …cdots ∠angle |lvert |rvert
+    |vert |mid 'prime εvarepsilon ηeta ζzeta κkappa ξxi
+"""
 _SYMBOLS = {
     **GREEK,
     **{name.title(): letter.upper() for name, letter in GREEK.items()},
+    **{name: name for name in (*_WORDS.split(), *"%$#&_{}|=")},
+    **{entry[1:]: entry[0] for entry in _SIGNS.split()},
     **dict.fromkeys(["left", "right", "big", "bigl", "bigr", "Big", "displaystyle", "!"], ""),
     **dict.fromkeys([",", ";", ":", " ", "quad", "qquad"], " "),
-    **{sign: sign for sign in "%$#&_{}|="},
-    "times": "×",
-    "cdot": "·",
-    "div": "÷",
-    "pm": "±",
-    "mp": "∓",
-    "infty": "∞",
-    "int": "∫",
-    "le": "≤",
-    "leq": "≤",
-    "ge": "≥",
-    "geq": "≥",
-    "lt": "<",
-    "gt": ">",
-    "ne": "≠",
-    "neq": "≠",
-    "approx": "≈",
-    "circ": "∘",
-    "degree": "°",
-    "cup": "∪",
-    "cap": "∩",
-    "in": "∈",
-    "sum": "Σ",
-    "to": "→",
-    "rightarrow": "→",
-    "ldots": "…",
-    "dots": "…",
-    "cdots": "…",
-    "angle": "∠",
-    "lvert": "|",
-    "rvert": "|",
-    "vert": "|",
-    "mid": "|",
-    "prime": "'",
-    "varepsilon": "ε",
-    **{"eta": "η", "zeta": "ζ", "kappa": "κ", "xi": "ξ", "partial": "∂", "nabla": "∇"},
     "\\": "; ",
 }
 _FONTS = {"text", "textbf", "textit", "texttt", "mathrm", "mathbf", "mathit", "operatorname"}
@@ -172,8 +143,6 @@ def _piece(tokens: deque[str], depth: int) -> str:
         return argument()
     if name in _ACCENTS:
         return "".join(char + _ACCENTS[name] for char in argument())
-    if name in _WORDS.split():
-        return name
     return _SYMBOLS.get(name, token) if name else token
 
 

@@ -116,7 +116,7 @@ def expected_answer(problem: Problem, step: int) -> Expected | None:
     asked, key = step_and_key(problem, step)
     if isinstance(key, TextKey):
         return localised_key(asked, typed_keys(asked, problem.locale)[0], problem.locale)
-    return key and _right_answer(asked, key)
+    return None if key is None else _right_answer(asked, key)
 
 
 def _right_answer(step: Step, key: ChoiceKey | TruthKey | OrderKey | PairsKey) -> Expected:

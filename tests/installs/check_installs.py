@@ -14,11 +14,18 @@ TUTOR = (
     "import graspkit as gk\ncourse = gk.parse_course('{course: {id: c}, concepts: [{id: a}]%s}')\n"
 )
 RECORD = ".record('ada', concept='a', correct=True, assistance='none')"
+MARK = """import graspkit as gk
+course = gk.parse_course('''{course: {id: c, locale: %s}, concepts: [{id: a}],
+    problems: [{id: p, steps: [{concepts: [a], type: %s, correct: 0.5}]}]}''')
+assert gk.grade(course.problems["p"], "0,5")
+"""
 # What each extra is for. The base install must refuse each, naming the extra.
 USES = {
     "sql": TUTOR % "" + "gk.Tutor(course, store='sqlite:///t.db')" + RECORD,
     "postgres": "import psycopg\nfrom graspkit.stores import SqlStore",
     "fsrs": TUTOR % ", policy: {review: {model: fsrs}}" + "gk.Tutor(course)" + RECORD,
+    "locale": MARK % ("de", "number"),
+    "math": MARK % ("null", "expression"),
     "analysis": """
 import pathlib
 from graspkit import analysis

@@ -8,7 +8,6 @@ from graspkit.course.answers import TYPED, ChoiceKey, TextKey, TruthKey
 from graspkit.course.findings import quoted
 from graspkit.course.model import ProblemType
 from graspkit.errors import InputError, MissingExtraError, PluginError
-from graspkit.grading.graders import grader_for, key_fault, localised_key, typed_keys
 from graspkit.plugins.options import OptionsError
 from graspkit.validation.checks.subject import Fault, Question, Subject
 
@@ -54,6 +53,9 @@ def unmarkable_keys(subject: Subject) -> Iterator[Fault]:
 
 
 def _refused_keys(subject: Subject, question: Question) -> Iterator[Fault]:
+    # Imported here so that a course with no typed keys does not wait for the parsers.
+    from graspkit.grading.graders import grader_for, key_fault, localised_key, typed_keys
+
     step, locale = question.step, question.problem.locale
     grader = grader_for(step)
     for index, key in enumerate(typed_keys(step, locale)):
