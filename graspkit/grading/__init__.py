@@ -7,7 +7,8 @@ of the `graders`: `blanks`, `numbers`, `expressions` or a plugin. Maths is read 
 """
 
 from graspkit.grading.graders import Grader
+from graspkit.grading.latex import readable
 from graspkit.grading.marking import Answer, Grade, grade
 from graspkit.grading.presenting import ProblemView, present
 
-__all__ = ["Answer", "Grade", "Grader", "ProblemView", "grade", "present"]
+__all__ = ["Answer", "Grade", "Grader", "ProblemView", "grade", "present", "readable"]

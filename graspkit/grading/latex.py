@@ -69,9 +69,14 @@ def from_latex(text: str) -> str:
 
 
 def readable(prose: str) -> str:
-    """Text with the maths between each pair of `$$` as it would be written by hand.
+    """Turn the LaTeX in a question or hint into plain notation, for where it cannot be typeset.
 
-    Where a text has such maths, commands that its author left outside the `$$` are converted too.
+    Args:
+        prose: Text with its maths between pairs of `$$`. If it has any, commands that were left
+            outside them are converted too.
+
+    Returns:
+        The text, with `(x+1)/2` for a fraction and `x²` for a power. What is no sound LaTeX stays.
     """
     pieces = prose.split("$$")
     if len(pieces) < 3:
@@ -82,7 +87,7 @@ def readable(prose: str) -> str:
 
 
 def readable_maths(latex: str) -> str:
-    """Plain notation with raised exponents. What is no sound LaTeX is left as it is."""
+    """Plain notation with raised exponents."""
     try:
         text = from_latex(latex).replace("**", "^")
     except UnreadableError:
