@@ -11,6 +11,10 @@ course:
   description: Direct-current circuits, from what a volt is to the heat a resistor gives off.
   estimatedHours: 1.5
 
+goals:                        # named sets of concepts to work towards
+  - {id: quantities, name: The three quantities, concepts: [voltage, current, resistance]}
+  - {id: heating, name: Power and heat, concepts: [ohms-law, power]}
+
 sections:
   - id: foundations
     name: Foundations

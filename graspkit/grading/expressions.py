@@ -74,7 +74,7 @@ def _read_answer(answer: str, key: Expression, locale: str | None) -> Expression
         text = marks.to_point(text)
     for word in words(text):
         if len(word) > 2 and len(set(word) - set("".join(key.symbols))) > 1:
-            raise UnreadableError(f"The word {word!r:.20} is no maths.")
+            raise UnreadableError(f"Type a formula, without words such as {word!r:.20}.")
     return _read(text, key.symbols)
 
 

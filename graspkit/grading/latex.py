@@ -134,7 +134,7 @@ def _piece(tokens: deque[str], depth: int) -> str:
         return _prefixed(token, argument())
     if name in ("frac", "dfrac", "tfrac"):
         above, below = argument(), argument()
-        above = above if _TERM.fullmatch(above) else _bracketed(above)
+        above = above if _TERM.fullmatch(_ATOM.sub("0", above)) else _bracketed(above)
         fraction = f"{above}/{below if _FACTOR.fullmatch(below) else f'({below})'}"
         return _Tight(fraction, f"({fraction})")
     if name == "sqrt":

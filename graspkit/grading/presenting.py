@@ -32,18 +32,25 @@ _LISTS_LETTERS = re.compile(r"(?i:both |either |neither )?[A-F](,? (and |or |nor
 
 @attrs.frozen
 class ProblemView(Value):
-    """One step, with no key, explanation or hint in it."""
+    """One step, with no key, explanation or hint in it.
+
+    Attributes:
+        stem: What the whole problem asks, if that differs from this step's `question`.
+        options: In the order to show them. For matching, each right side once.
+        left: For matching, what the options are matched to.
+        hint_count: Serve hints from `problem.steps[step].hints`, and record `assistance="hint"`.
+        content: Pictures and other blocks: the whole problem's, then this step's.
+    """
 
     problem: str
     step: int
     step_count: int
     type: ProblemType | None
-    stem: str | None  # what a problem of several steps asks as a whole
+    stem: str | None
     question: str | None
-    options: tuple[str, ...]  # for matching, each right side once
-    left: tuple[str, ...]  # for matching, what the options are matched to
+    options: tuple[str, ...]
+    left: tuple[str, ...]
     hint_count: int
-    # Pictures and other blocks: the whole problem's, then this step's.
     content: tuple[Mapping[str, Any], ...] = attrs.field(default=(), hash=False)
 
 
@@ -120,6 +127,8 @@ def shown_options(step: Step, key: AnswerKey | None, seed: Seed) -> tuple[str, .
         return ()
     if step.shuffle is False or (step.shuffle is None and _refers_to_letters(step)):
         return step.options
+    if sorted(text.casefold() for text in step.options) in (["no", "yes"], ["false", "true"]):
+        return tuple(sorted(step.options, key=str.casefold, reverse=True))  # as people expect them
     return tuple(sorted(_shuffled(step.options, seed), key=lambda text: bool(_SUMS_UP.match(text))))
 
 

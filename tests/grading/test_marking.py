@@ -79,6 +79,7 @@ def test_the_right_option_lands_anywhere_alike():
 def test_shuffling_keeps_options_meaningful(seed):
     summed = problem("multiple_choice", "2", "x", "y", "All of the above")
     assert present(summed, seed=seed).options[-1] == "All of the above"
+    assert present(problem("scenario", "0", "No", "Yes"), seed=seed).options == ("Yes", "No")
     for lettered in (
         problem("multiple_choice", "2", "x", "y", "Both A and B"),
         problem("multiple_choice", "1", "x", "y", "z", explanation="Option B is best."),

@@ -123,11 +123,65 @@ def test_a_diagnostic_gives_no_help_and_places_an_expert(practise):
         (["lesson", "hint", "it"], [(True, "example")]),
         (["skip"], [(False, "answer")]),
         (["hint", "quit", "it"], [(False, "hint")]),
+        (["hint", "pass"], [(False, "hint")]),
     ],
 )
 def test_help_is_stored_with_the_answer(practise, tmp_path, lines, stored):
     practise(path := tiny(tmp_path), lines)
     assert saved_answers(path) == stored
+
+
+MATHS = r"""
+course: {id: maths, locale: de}
+concepts: [{id: a}, {id: b}]
+goals: [{id: second, name: Lesson two, concepts: [b]}]
+problems:
+  - {id: half, steps: [{concepts: [a], type: number, question: Halve 1., correct: 0.5}]}
+  - id: factors
+    question: Factorise $$\frac{x^2-1}{2}$$.
+    content: [{type: image, url: graph.png, alt: A parabola}]
+    hints: ['See ![the roots](graph.png)', 'Use $$\sqrt{1}$$.']
+    steps: [{concepts: [b], type: expression, correct: '\frac{(x-1)(x+1)}{2}', requireForm: true}]
+"""
+
+
+@pytest.fixture
+def maths(tmp_path):
+    (tmp_path / "graph.png").touch()
+    (path := tmp_path / "maths.yaml").write_text(MATHS)
+    return path
+
+
+def test_a_goal_of_maths(practise, maths):
+    lines = ["(x+1", "?", "?", "(x^2-1)/2", "x"]
+    screen = practise(maths, lines, "--goal", "second")
+    link = (maths.parent / "graph.png").resolve().as_uri()
+    for shown in (
+        "Lesson two: 0 of 1 concepts mastered.",
+        "Factorise (x²-1)/2.",
+        f"[image] A parabola {link}",
+        "could not be read",
+        f"Hint 1 of 2: See [image] the roots {link}",
+        "Hint 2 of 2: Use √1.",
+        "the right value, but not the form",
+        "Answer: (x-1)(x+1)/2",
+    ):
+        assert squeezed(shown) in squeezed(screen)
+    assert "Halve" not in screen
+    assert saved_answers(maths) == [(False, "hint")]
+    assert "Did you mean 'second'" in practise(maths, [], "--goal", "secnod", status=2)
+
+
+def test_unreadable_text_is_no_try_and_the_answer_is_shown_in_the_locale(practise, maths):
+    assert "Answer: 0,5" in practise(maths, ["a half", "0,5", "skip"], "--goal", "a")
+    assert saved_answers(maths) == [(True, "none"), (False, "answer")]
+
+
+def test_passing_brings_another_question_and_no_evidence(practise, maths):
+    screen = practise(maths, ["pass"], "--format", "json")
+    assert "Halve" in screen and "Factorise" in screen
+    states = json.loads(practise.last.out)["concepts"].values()
+    assert [state["total_attempts"] for state in states] == [0, 0]
 
 
 def test_a_key_may_be_spelt_like_a_command(practise, tmp_path):

@@ -18,6 +18,9 @@ from graspkit.tutor import Tutor
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("course", metavar="COURSE", help="a course file or an academy manifest")
+    parser.add_argument(
+        "--goal", action="append", metavar="ID", help="work only towards this goal or concept"
+    )
     parser.add_argument("--diagnostic", action="store_true", help="begin with a placement test")
     parser.add_argument("--learner", default="me", metavar="NAME", help="default: me")
     parser.add_argument("--seed", type=int, default=0, metavar="S")
@@ -38,12 +41,14 @@ def run(arguments: argparse.Namespace) -> int:
     path = None if arguments.no_save else arguments.state or Path(f"{source.stem}.progress.jsonl")
     saved = SavedProgress(tutor, learner, path)
     if arguments.diagnostic:
-        tutor.start_diagnostic(learner)
+        tutor.start_diagnostic(learner, goal=arguments.goal)
     terminal = Terminal(sys.stderr if as_json else sys.stdout)
     material = Material(tutor.course, source.parent, tutor.events(learner))
-    Sitting(tutor, learner, terminal, material, saved).run()
-    if path and path.exists():
-        note(f"Progress is saved in {path}.")
+    try:
+        Sitting(tutor, learner, arguments.goal, terminal, material, saved).run()
+    finally:  # Ctrl-C too
+        if path and path.exists():
+            note(f"Progress is saved in {path}.")
     if as_json:
-        show_json(tutor.progress(learner))
+        show_json(tutor.progress(learner, goal=arguments.goal))
     return 0

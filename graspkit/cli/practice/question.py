@@ -31,6 +31,10 @@ COMMANDS = {
     "help": "this list",
     "quit": "stop (or q); each answer is saved as it is given",
 }
+_NOTATION = (
+    "Type maths as in (x+1)/2, x^2, sqrt(x), root(x,3), |x|, pi, log_2(x), x>=1, (-inf,0]U[1,2) "
+    "or, for a matrix, [1,2; 3,4]."
+)
 _SHORT = {"?": "hint", "q": "quit", "exit": "quit"}
 _SEPARATORS = re.compile(r"[\s,;.)]+")
 _YES_OR_NO = {**TRUTHS, "t": True, "y": True, "f": False, "n": False}
@@ -78,6 +82,7 @@ class Question:
             is_answer = right or (right is False and self._step.type not in TYPED)
             if command in COMMANDS and not is_answer:
                 if command == "pass":
+                    self._say("Passed over.")
                     return None
                 if command == "skip":
                     return self._give_up()
@@ -101,11 +106,11 @@ class Question:
         else:
             if view.stem:
                 self._say(self._text(view.stem))
+            for block in view.content:
+                self._say(self._material.block(self._concept, block))
             label = f"Step {view.step + 1} of {view.step_count}. " if view.step_count > 1 else ""
             if view.question or label:
                 self._say(self._text(view.question or ""), label)
-            for block in view.content:
-                self._say(self._material.block(self._concept, block))
             for number, side in enumerate(view.left, start=1):
                 self._say(readable(side), f"  {number}. ")
             if view.left:
@@ -175,6 +180,8 @@ class Question:
             self._say(self._reports[command]())
         elif command == "help":
             self._say(table(("type", "for"), COMMANDS.items(), left=2))
+            if self._step.type is ProblemType.EXPRESSION:
+                self._say(_NOTATION)
         elif self._task.kind in TESTS:
             self._say(f"There is no help in this {self._task.kind}. Answer, or type skip.")
         elif command == "hint" and self._hints_given < len(hints):

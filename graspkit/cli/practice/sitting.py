@@ -58,25 +58,33 @@ class SavedProgress:
 
 
 class Sitting:
+    """`goals` are ids of goals or concepts. With none, it works through the whole course."""
+
     def __init__(
         self,
         tutor: Tutor,
         learner: str,
+        goals: list[str] | None,
         terminal: Terminal,
         material: Material,
         saved: SavedProgress,
     ) -> None:
-        self._tutor, self._learner, self._course = tutor, learner, tutor.course
+        self._tutor, self._learner, self._goals, self._course = tutor, learner, goals, tutor.course
         self._terminal, self._say = terminal, terminal.say
         self._material, self._saved = material, saved
         self._briefed_on: str | None = None  # the section whose exam is under way
 
     def run(self) -> None:
-        self._say(f"{self._course.name}: {self._summary()}")
+        course, summary = self._course, self._summary()
+        aims = [course.goals.get(name) or course.concepts[name] for name in self._goals or ()]
+        self._say(f"{', '.join(aim.name for aim in aims) or course.name}: {summary}")
+        if course.goals and not aims:
+            first = next(iter(course.goals))
+            self._say(f"To work towards one goal, name it, as in --goal {first}.")
         self._say(f"At any question you can type: {', '.join(COMMANDS)}.")
         self._saved.save()
         try:
-            while (task := self._tutor.next(self._learner)).kind is not TaskKind.DONE:
+            while (task := self._next()).kind is not TaskKind.DONE:
                 self._work_on(task)
         except EOFError:
             self._say(f"\n{self._summary()}")
@@ -84,6 +92,9 @@ class Sitting:
         self._say(f"\n{task.reason}\n{self._summary()}")
         if task.next_review_at:
             self._say(f"The next review is due {task.next_review_at.astimezone():%Y-%m-%d %H:%M}.")
+
+    def _next(self) -> Task:
+        return self._tutor.next(self._learner, goal=self._goals)
 
     def _work_on(self, task: Task) -> None:
         self._introduce(task)
@@ -95,7 +106,10 @@ class Sitting:
             if question.help is not Assistance.NONE:  # or it would come back as if unaided
                 self._record(task, False, question.help)
             raise
-        self._record(task, correct, question.assistance)
+        if correct is None and question.help is Assistance.NONE:
+            self._report(self._tutor.skip(self._learner, task=task.id), self._saved.save())
+        else:
+            self._record(task, bool(correct), question.assistance)
 
     def _introduce(self, task: Task) -> None:
         concept = self._course.concepts[task.concepts[0]]
@@ -121,6 +135,10 @@ class Sitting:
             self._learner, task=task.id, correct=correct, assistance=assistance
         )
         self._report(result, self._saved.save())
+        if task.kind is TaskKind.LEARN and correct and len(task.concepts) == 1:
+            needed = self._tutor.explain(self._learner, task.concepts[0]).right_answers_needed
+            if needed:
+                self._say(f"To master this: {needed} more in a row, right first time with no help.")
 
     def _report(self, result: RecordResult, events: Sequence[Event]) -> None:
         for event in events:
@@ -149,12 +167,16 @@ class Sitting:
                 "wheel-spinning" if state.wheel_spinning else state.mastery_state.replace("_", " "),
                 f"{state.p_learned:.2f}",
             )
-            for name, state in self._tutor.progress(self._learner).concepts.items()
+            for name, state in self._tutor.progress(
+                self._learner, goal=self._goals
+            ).concepts.items()
         ]
         return f"{table(('concept', 'state', 'P'), rows, left=2)}\n{self._summary()}"
 
     def _plan(self) -> str:
-        planned = self._tutor.plan(self._learner, minutes=_PLAN_MINUTES).activities
+        planned = self._tutor.plan(
+            self._learner, minutes=_PLAN_MINUTES, goal=self._goals
+        ).activities
         rows = [(each.kind, _shortened(each.name), f"{each.minutes:g}") for each in planned]
         return table(("to do", "", "minutes"), rows, left=2) if rows else "Nothing fits in that."
 
@@ -162,7 +184,7 @@ class Sitting:
         return "\n".join(str(self._tutor.explain(self._learner, name)) for name in task.concepts)
 
     def _summary(self) -> str:
-        progress = self._tutor.progress(self._learner)
+        progress = self._tutor.progress(self._learner, goal=self._goals)
         mastered, exams = progress.states[MasteryState.MASTERED], progress.exams
         passed = f", {sum(exams.values())} of {len(exams)} exams passed" if exams else ""
         return f"{mastered} of {len(progress.concepts)} concepts mastered{passed}."
