@@ -8,7 +8,7 @@ import attrs
 
 from graspkit.grading.characters import plain, separators
 
-_NUMBER = re.compile(r"(?:(-) ?|\+)?(?=\.?\d)(\d*)(?:\.(\d*))?( ?[^\d.,]*)")
+_NUMBER = re.compile(r"(?:(-) ?|\+)?(?=\.?\d)(\d*)(?:\.(\d*))?([^\d.,].*|)")  # and what follows it
 _SIGNS = r"[-+*/=<>×÷:^,;()\[\]{}%°]"
 # The spaces of "2x + 1", "(1, 2)" and "5 V" mean nothing. Those of "ls -l" and "1 -2" do.
 _IDLE_SPACE = re.compile(
@@ -36,9 +36,9 @@ class TextGrader:
 
     def accepts(self, answer: str, key: str, locale: str | None) -> bool:
         answer, key = plain(answer), plain(key)
-        if answer != key and (wanted := _key_number(key, locale)):
-            given = _NUMBER.fullmatch(separators(locale).to_point(answer))
-            if not given or not _same_digits(given, wanted):
+        wanted = _key_number(key, locale) if answer != key else None
+        if wanted and (given := _NUMBER.fullmatch(separators(locale).to_point(answer))):
+            if not _same_digits(given, wanted):
                 return False
             answer, key = f"0{given[4]}", f"0{wanted[4]}"
         answer, key = _IDLE_SPACE.sub(r"\g<kept>", answer), _IDLE_SPACE.sub(r"\g<kept>", key)

@@ -23,7 +23,7 @@ _SUMS_UP = re.compile(r"\W*(all|none|both|neither|any) of (the above|these|the o
 _NAMES_A_POSITION = re.compile(
     r"\b(?i:(?:option|choice|answer|alternative)s?(?: is)?"
     r"|choo?s(?:e|ing)|(?:pick|select|answer)(?:ed|ing)?)"
-    r" [(\"']?[A-F]\b"
+    r" [(\"']?(?:[A-F]\b|[a-f]\))"
     r"|\b[A-F] (?:is|are|was|would be) (?:not |also |the )?(?:correct|incorrect|right|wrong|best)\b"
     r"|\b(?i:(?:first|second|third|fourth|last) (?:option|choice))\b"
 )
