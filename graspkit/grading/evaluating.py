@@ -48,7 +48,7 @@ class Point:
 
     def _value(self, node: Node) -> Number:
         if node.kind == "number":
-            return _MP.mpf(node.text)
+            return exactly(node.text)
         if node.kind == "symbol":
             return CONSTANTS.get(node.text) or _MP.mpf(self._variables[node.text])
         operands = [self._value(part) for part in node.parts]
@@ -86,6 +86,11 @@ class Point:
             case "call", [x]:
                 return _call(node.text, x)
         raise _UndefinedError  # a list or an equation, where a number should be
+
+
+def exactly(written: float | str) -> Number:
+    """0.1 as a tenth, and not as the nearest float."""
+    return _MP.mpf(str(written))
 
 
 def add(*terms: Number) -> Number:

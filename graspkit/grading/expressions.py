@@ -14,17 +14,17 @@ import attrs
 
 from graspkit.errors import UnreadableError
 from graspkit.grading.characters import separators
-from graspkit.grading.evaluating import CONSTANTS, Number, Point, add
+from graspkit.grading.evaluating import CONSTANTS, Number, Point, add, exactly
 from graspkit.grading.forms import form
 from graspkit.grading.numbers import FORM_AND_TOLERANCE
 from graspkit.grading.parsing import Node, parse, spelt_out, words
 
-MOST_OPERATIONS = 30  # functions, roots and powers other than whole ones: the slow steps
+_MOST_OPERATIONS = 30  # functions, roots and powers other than whole ones: the slow steps
 _MOST_EVALUATED = 6000  # nodes in one marking, which only long unordered lists come near
 # Small values show a small term beside a large power. Large ones tell |x - 20| from 20 - x.
 _SCALES = (0.6, 1.7, 0.15, 7, 150, -0.6, -7, -150)
 _MOST_SIGN_FLIPS = 4
-_NAMED = re.compile(r"(?P<name>[^\W\d](?:_?\w)?'*(?:\([^\W\d][\w()]*\))?) ?[=≈](?P<value>[^=≈]*)")
+_NAME = re.compile(r"([^\W\d](?:_\w|\d)?'*(?:\([^\W\d][\w()]*\))?) ?[=≈]")
 _TAKES_A_COMMA = re.compile(r"(?:root|sqrt|log)\(")
 _MIRRORED = str.maketrans("<>≤≥", "><≥≤")
 
@@ -84,13 +84,12 @@ def _read(text: str, known: frozenset[str] | None) -> Expression:
         node.kind in ("call", "root") or (node.kind == "power" and not node.parts[1].text.isdigit())
         for node in tree.walk()
     )
-    if slow > MOST_OPERATIONS:
-        raise UnreadableError(f"It has more than {MOST_OPERATIONS} functions, roots and powers.")
-    if tree.kind == "relation" and tree.text == "=" and (named := _NAMED.fullmatch(text)):
-        right = tree.parts[1]
-        is_product = len(named["name"]) == 2 and named["name"].isalpha() and named["name"] != "an"
-        if not is_product and not _symbols(right) & {named["name"]}:
-            return Expression(tree, _symbols(tree), named["name"].replace("_", ""), right)
+    if slow > _MOST_OPERATIONS:
+        raise UnreadableError(f"It has more than {_MOST_OPERATIONS} functions, roots and powers.")
+    if tree.text == "=" and (named := _NAME.match(text)):
+        name, value = named[1].replace("_", ""), tree.parts[1]
+        if name not in _symbols(value):
+            return Expression(tree, _symbols(tree), name, value)
     return Expression(tree, _symbols(tree), None, tree)
 
 
@@ -125,7 +124,7 @@ class _Comparison:
     """One marking. It counts the work done, so that no answer can take long."""
 
     def __init__(self, tolerance: float, require_form: bool) -> None:
-        self._tolerance, self._require_form = tolerance, require_form
+        self._tolerance, self._require_form = exactly(tolerance), require_form
         self._evaluated = 0
 
     def same(self, given: Node, key: Node) -> bool:
@@ -156,8 +155,9 @@ class _Comparison:
         alike = [each for each in (given, mirrored) if each.text == key.text]
         if any(all(map(self.same, each.parts, key.parts)) for each in alike):
             return True
-        # 2x = 6 is no answer where the key is x = 3.
-        if not alike or len(key.parts) > 2 or len(_variables(key)) < 2 or self._require_form:
+        if not alike or len(key.parts) > 2 or self._require_form:
+            return False
+        if _is_solved(given) or _is_solved(key):  # 2x = 6 is no answer where the key is x = 3
             return False
         return self._proportional(alike[0], key)
 
@@ -222,6 +222,12 @@ def _points(variables: list[str], of_key: list[str]) -> Iterator[dict[str, float
 @lru_cache(maxsize=4096)
 def _draw(name: str, index: int) -> float:
     return Random(ascii((name, index))).uniform(0.5, 1.5)
+
+
+def _is_solved(relation: Node) -> bool:
+    """Whether it says no more than x = 3, x > 3 or 3 = 3."""
+    unknown = [side for side in relation.parts if _variables(side)]
+    return len(unknown) < 2 and all(side.kind == "symbol" for side in unknown)
 
 
 def _difference(relation: Node) -> Node:

@@ -178,7 +178,7 @@ def _joined(pieces: list[str]) -> str:
                 touches = following[:1].isalnum() or after in ("^", ".")
             elif piece.bracketed[0] in _ROOTS.values():
                 touches = following[:1].isalnum() or after in ("^", "!")
-            elif _WHOLE_FRACTION.fullmatch(piece) and re.search(r"(?<![\w.^/])\d+ ?$", text[-20:]):
+            elif _WHOLE_FRACTION.fullmatch(piece) and re.search(r"(?<![\w.^/√])\d+ ?$", text[-20:]):
                 text, touches = text.rstrip() + " ", False  # a mixed number
             else:
                 touches = before not in "+-±=<>≤≥≠≈([{,;" or after not in "+-±=<>≤≥≠≈)]},;"

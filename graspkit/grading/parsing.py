@@ -12,14 +12,14 @@ from graspkit.errors import UnreadableError
 from graspkit.grading.characters import plain
 from graspkit.grading.latex import DEEPEST, GREEK, from_latex
 
-MOST_TOKENS = 400
-RELATIONS = ("=", "≠", "<", "≤", ">", "≥")
-TRIGONOMETRY = ("sin", "cos", "tan", "sec", "csc", "cot", "sinh", "cosh", "tanh")
+_MOST_TOKENS = 400
+_RELATIONS = ("=", "≠", "<", "≤", ">", "≥")
+_TRIGONOMETRY = ("sin", "cos", "tan", "sec", "csc", "cot", "sinh", "cosh", "tanh")
 _ROOTS = {"sqrt": "2", "√": "2", "cbrt": "3", "∛": "3", "∜": "4", "root": "2"}
-_FUNCTIONS = {*TRIGONOMETRY, *(f"arc{name}" for name in TRIGONOMETRY), "ln", "log", "exp", "abs"}
+_FUNCTIONS = {*_TRIGONOMETRY, *(f"arc{name}" for name in _TRIGONOMETRY), "ln", "log", "exp", "abs"}
 _SPELLINGS = {
     **{name: letter for name, letter in GREEK.items() if name not in ("mu", "nu")},  # or m times u
-    **{f"a{name}": f"arc{name}" for name in TRIGONOMETRY[:3]},
+    **{f"a{name}": f"arc{name}" for name in _TRIGONOMETRY[:3]},
     "**": "^",
     "×": "*",
     "·": "*",
@@ -105,8 +105,8 @@ def words(text: str) -> list[str]:
 def parse(text: str, symbols: frozenset[str] | None = None) -> Node:
     """The tree of spelt-out text. `symbols` are those of the key, if this is an answer to one."""
     tokens = list(_tokens(text, symbols))
-    if len(tokens) > MOST_TOKENS:
-        raise UnreadableError(f"It has more than {MOST_TOKENS} numbers, letters and signs.")
+    if len(tokens) > _MOST_TOKENS:
+        raise UnreadableError(f"It has more than {_MOST_TOKENS} numbers, letters and signs.")
     return _Parser(tokens).whole()
 
 
@@ -177,7 +177,7 @@ class _Parser:
 
     def _relation(self) -> Node:
         sides, signs = [self._sum()], ""
-        while sign := self._take(*RELATIONS, "∪"):
+        while sign := self._take(*_RELATIONS, "∪"):
             signs += sign
             sides.append(self._sum())
         if "∪" in signs:
@@ -266,7 +266,7 @@ class _Parser:
     def _call(self, name: str) -> Node:
         base = self._base() if name == "log" else None
         exponent = self._factor() if self._take("^") else None
-        if name in TRIGONOMETRY and exponent == Node("minus", (number("1"),)):
+        if name in _TRIGONOMETRY and exponent == Node("minus", (number("1"),)):
             name, exponent = f"arc{name}", None
         argument = self._atom() if self._next in _CLOSERS else self._bare_argument()
         if name == "log":

@@ -46,6 +46,8 @@ from tests.grading.steps import check, mark, problem
         ("W(t)=t/2", ["W=0.5t", "y=t/2"], ["V=t/2", "t=W/2"]),
         ("ln|x|+C", ["C+ln(abs(x))"], ["ln(x)+C", "ln|x|"]),
         ("x=11", ["11", "11=x", "x = 22/2"], ["y=11", "2x=22", "x>11", "x=x"]),
+        ("2x+1=7", ["2x-6=0"], ["x=3", "2x=7"]),
+        ("xy=6", ["yx-6=0"], ["6"]),
         ("x^2+y^2=4", ["x^2/4+y^2/4=1"], ["4", "0=0", "x^2+y^2"]),
         (r"x \geq -5", ["x>=-5", "-5 ≤ x"], ["x>-5", "x<=-5", "-5"]),
         ("y<2x", ["2x-y>0"], ["2x-y<0"]),
@@ -97,6 +99,7 @@ def test_what_is_no_maths_is_neither_right_nor_wrong(typed):
 
 def test_a_tolerance_and_a_locale():
     check(problem("expression", r"2\pi", tolerance=0.01), ["6.28"], ["6.27"])
+    check(problem("expression", "1", tolerance=0.3), ["1.3"], ["1.31"])
     check(problem("expression", "1.125x", locale="de"), ["1,125x", "9x/8"], ["1.125x"])
     check(problem("expression", "(1.5, 2)", locale="de"), ["(1,5; 2)", "(3/2, 2)"], ["(1,5,2)"])
 
