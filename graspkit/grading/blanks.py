@@ -17,6 +17,7 @@ _IDLE_SPACE = re.compile(
 )
 _LETTERS = re.compile(r"([^\W\d_]+)")
 _SYMBOL_LETTERS = re.compile("[A-Za-zΑ-ω]{1,4}")
+_FORMULA = re.compile("(?:[A-Z][a-z]?)+")
 _SHORT_WORD = re.compile("(?i)an|as|at|by|do|go|he|if|in|is|it|me|my|no|of|ok|on|or|so|to|up|us|we")
 _ORDINALS = ("st", "nd", "rd", "th")
 _DOTLESS = str.maketrans("Iİ", "ıi")
@@ -85,10 +86,11 @@ def _symbols_agree(answer: str, key: str) -> bool:
 
 
 def _is_symbol(word: str, neighbours: str, in_prose: bool) -> bool:
-    if not _SYMBOL_LETTERS.fullmatch(word):
+    is_short = _SYMBOL_LETTERS.fullmatch(word)
+    if not (word.islower() or word.isupper() or word.istitle()):  # kWh, NaHCO3; not JavaScript
+        return bool(is_short or _FORMULA.fullmatch(word))
+    if not is_short:
         return False
-    if not (word.islower() or word.isupper() or word.istitle()):  # NaCl, kWh
-        return True
-    if any(map(str.isdigit, neighbours)):  # 5 V, CO2, 3 Mbit
-        return (len(word) <= 2 or not word.islower()) and word not in _ORDINALS
+    if any(map(str.isdigit, neighbours)):  # 5 V, CO2, 3 Mbit, and 2 mmol as m is not M
+        return (len(word) <= 2 or not word.islower() or word[0] in "mp") and word not in _ORDINALS
     return len(word) <= 2 and not in_prose and not _SHORT_WORD.fullmatch(word)  # CO, m/s

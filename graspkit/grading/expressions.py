@@ -62,7 +62,7 @@ def read_key(key: str) -> Expression:
 
 
 def _read_answer(answer: str, key: Expression, locale: str | None) -> Expression:
-    text, marks = spelt_out(answer), separators(locale)
+    text, marks = spelt_out(answer).removeprefix("="), separators(locale)
     if _has(key.tree, "plus-minus"):
         text = text.replace("+-", "±")
     if key.tree.text == "[]" and key.tree.parts[0].text == "[]" and text.count("[") == 1:

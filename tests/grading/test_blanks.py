@@ -21,6 +21,8 @@ from tests.grading.steps import check, problem
         ("CO2", [], ["Co2"]),
         ("m", [], ["M"]),
         ("m/s", ["m / s"], ["M/s", "m/S"]),
+        ("2 mmol", [], ["2 Mmol"]),
+        ("NaHCO3", [], ["NaHCo3"]),
         ("3 Mbit", [], ["3 mbit"]),
         ("about 5 mW each", ["About 5mW each"], ["about 5 MW each"]),
         ("Ω", ["\u2126"], ["ω"]),
