@@ -5,6 +5,24 @@ theme:
   highlightjs: false
 extra_css:
   - style.css
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          options:
+            heading_level: 3
+            filters: ["!^_"]
+            show_root_toc_entry: false
+            show_source: false
+            show_bases: false
+            show_if_no_docstring: true
+            show_signature_annotations: true
+            separate_signature: true
+            merge_init_into_class: true
+            members_order: source
+            docstring_section_style: list
+            docstring_options: {warn_unknown_params: false, warn_missing_types: false}
 markdown_extensions:
   - pymdownx.superfences
   - pymdownx.highlight:
