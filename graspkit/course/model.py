@@ -4,6 +4,7 @@ In an academy each `id` is `course-id:local-id`; in a single course it is the lo
 A prerequisite edge points from the prerequisite to its dependent.
 """
 
+import re
 from collections.abc import Mapping
 from functools import cached_property
 from math import exp, lgamma
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
     from graspkit.course.specs import AcademyFile, CourseFile
 
+_IS_PATH = re.compile(r"[\w./-]+\.(?:md|txt|html)", re.IGNORECASE).fullmatch
 _EMPTY: Mapping[str, Any] = MappingProxyType({})
 
 
@@ -90,6 +92,12 @@ class KnowledgePoint(Value):
     instruction_content: tuple[Mapping[str, Any], ...] = attrs.field(default=(), hash=False)
     worked_example_content: tuple[Mapping[str, Any], ...] = attrs.field(default=(), hash=False)
     extra: Mapping[str, Any] = attrs.field(default=_EMPTY, hash=False)
+
+
+def lesson_file(lesson: str | None) -> str | None:
+    """The path that an instruction or worked example names, if that is all it says."""
+    text = (lesson or "").strip()
+    return text if _IS_PATH(text) else None
 
 
 @attrs.frozen

@@ -11,7 +11,7 @@ from graspkit.course.loading import LoadAttempt, read_objects
 from graspkit.course.model import Course
 from graspkit.errors import InputError
 from graspkit.validation.checks import faults_in
-from graspkit.validation.checks.subject import Subject
+from graspkit.validation.checks.context import CheckContext
 from graspkit.validation.discovery import find_courses
 from graspkit.validation.levels import Configs, Levels, misused_settings
 from graspkit.validation.report import Report
@@ -63,6 +63,6 @@ def _attempts(
 def _beyond_structure(attempt: LoadAttempt, levels: Levels) -> Iterator[Finding]:
     if attempt.layout is None:
         return
-    for rule, place, message, mend in faults_in(Subject(attempt.sources, attempt.layout)):
+    for rule, place, message, mend in faults_in(CheckContext(attempt.sources, attempt.layout)):
         if (level := levels.at(place, rule)) != "off":
             yield attrs.evolve(place.finding(rule, message, mend), severity=Severity(level))

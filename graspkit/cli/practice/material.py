@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from graspkit.course.lessons import lesson_file
-from graspkit.course.model import Concept, Course, KnowledgePoint
+from graspkit.course.model import Concept, Course, KnowledgePoint, lesson_file
 from graspkit.events.types import Answer, Event, TaskKind
 from graspkit.grading.latex import readable
 from graspkit.practice.tasks import Task

@@ -1,4 +1,4 @@
-"""The rules beyond structure. Each check takes a `Subject` and yields `Fault`s.
+"""The rules beyond structure. Each check takes a `CheckContext` and yields `Fault`s.
 
 A course with structural faults is checked too, less its faulty parts. So that one fault gives one
 finding, a check reports nothing that the absence of such a part could explain.
@@ -7,7 +7,7 @@ finding, a check reports nothing that the absence of such a part could explain.
 from collections.abc import Iterator
 
 from graspkit.validation.checks import content, graph, keys, mastery, plugins
-from graspkit.validation.checks.subject import Fault, Subject
+from graspkit.validation.checks.context import CheckContext, Fault
 
 _CHECKS = (
     plugins.unusable_plugins,
@@ -34,6 +34,6 @@ _CHECKS = (
 )
 
 
-def faults_in(subject: Subject) -> Iterator[Fault]:
+def faults_in(context: CheckContext) -> Iterator[Fault]:
     for check in _CHECKS:
-        yield from check(subject)
+        yield from check(context)

@@ -9,9 +9,8 @@ from itertools import combinations, groupby
 
 from graspkit.course.answers import ChoiceKey
 from graspkit.course.findings import quoted
-from graspkit.course.lessons import lesson_file
-from graspkit.course.model import Problem
-from graspkit.validation.checks.subject import Fault, Question, Subject
+from graspkit.course.model import Problem, lesson_file
+from graspkit.validation.checks.context import CheckContext, Fault, Question
 
 _ENOUGH_PROBLEMS = 3
 # Two concepts overlap if they share this much of their joint _vocabulary, and this many words
@@ -28,38 +27,38 @@ _UNSPACED = f"[{_LETTERS}]+|[{_SIGNS}]+"  # slow to compile, so left until it is
 _ENDINGS = " .?!,;:。？！，、；：؟।"
 
 
-def repeats(subject: Subject) -> Iterator[Fault]:
+def repeats(context: CheckContext) -> Iterator[Fault]:
     first: dict[object, Problem] = {}
     repeating: set[str] = set()
-    for _, group in groupby(subject.questions, key=lambda question: question.problem.id):
+    for _, group in groupby(context.questions, key=lambda question: question.problem.id):
         steps = list(group)
         problem = steps[0].problem
-        place = subject.layout.problems[problem.id]
+        place = context.layout.problems[problem.id]
         twins = [first.setdefault(each, problem) for each in _fingerprints(problem, steps)]
         twin = next((twin for twin in twins if twin is not problem), None)
-        if twin and place.is_intact and subject.layout.problems[twin.id].is_intact:
+        if twin and place.is_intact and context.layout.problems[twin.id].is_intact:
             repeating.update(problem.concepts)
             message = f"{quoted(problem.id)} asks the same question as {quoted(twin.id)}."
             yield Fault("duplicate-question", place.at("question"), message, "Vary or remove one.")
-    yield from _overlaps(subject, repeating)
+    yield from _overlaps(context, repeating)
 
 
-def few_problems(subject: Subject) -> Iterator[Fault]:
+def few_problems(context: CheckContext) -> Iterator[Fault]:
     """Too few problems. A course with none at all is taken to use an item bank of its own."""
-    with_problems = {problem.course for problem in subject.course.problems.values()}
+    with_problems = {problem.course for problem in context.course.problems.values()}
     multi_step = Counter(
         name
-        for problem in subject.course.problems.values()
+        for problem in context.course.problems.values()
         if problem.knowledge_point is None
         for name in problem.concepts
     )
-    for concept, point, place in subject.points():
+    for concept, point, place in context.points():
         count = len(point.problems) + multi_step[concept.id]
         if (
             count < _ENOUGH_PROBLEMS
             and concept.course in with_problems
             and place.is_intact
-            and _multi_steps_are_whole(subject, concept.course)
+            and _multi_steps_are_whole(context, concept.course)
         ):
             yield Fault(
                 "few-problems",
@@ -69,15 +68,15 @@ def few_problems(subject: Subject) -> Iterator[Fault]:
                 f"Give it at least {_ENOUGH_PROBLEMS}.",
             )
     if not all(
-        _multi_steps_are_whole(subject, course) for course in subject.files
-    ) or subject.has_fault("dangling-reference"):
+        _multi_steps_are_whole(context, course) for course in context.files
+    ) or context.has_fault("dangling-reference"):
         return
-    for name, problems in subject.problems_of.items():
-        place = subject.layout.concepts[name]
+    for name, problems in context.problems_of.items():
+        place = context.layout.concepts[name]
         # A concept with knowledge points has had its finding above.
         if (
             len(problems) == 1
-            and not subject.course.concepts[name].knowledge_points
+            and not context.course.concepts[name].knowledge_points
             and place.is_intact
         ):
             yield Fault(
@@ -89,31 +88,31 @@ def few_problems(subject: Subject) -> Iterator[Fault]:
             )
 
 
-def flat_difficulty(subject: Subject) -> Iterator[Fault]:
+def flat_difficulty(context: CheckContext) -> Iterator[Fault]:
     """Where a whole course is flat, that is one finding."""
     levels: dict[str, set[int]] = {}
-    for problem in subject.course.problems.values():
+    for problem in context.course.problems.values():
         levels.setdefault(problem.course, set()).add(problem.difficulty)
     flat: dict[str, list[str]] = {}
-    for name, concept in subject.course.concepts.items():
-        problems = subject.problems_of.get(name, ())
+    for name, concept in context.course.concepts.items():
+        problems = context.problems_of.get(name, ())
         if (
             sum(problem.knowledge_point is not None for problem in problems) >= _ENOUGH_PROBLEMS
             and len({problem.difficulty for problem in problems}) == 1
-            and subject.layout.concepts[name].is_intact
+            and context.layout.concepts[name].is_intact
         ):
             flat.setdefault(concept.course, []).append(name)
     for course, names in flat.items():
-        places = {quoted(name): subject.layout.concepts[name] for name in names}
+        places = {quoted(name): context.layout.concepts[name] for name in names}
         if len(levels[course]) == 1 and len(names) > 1:
-            places = {"this course": subject.files[course].at("course")}
+            places = {"this course": context.files[course].at("course")}
         for what, place in places.items():
             message = f"All problems of {what} have one difficulty, so none leads up to another."
             yield Fault("flat-difficulty", place, message, "Set 'difficulty' on each, from 1 to 5.")
 
 
-def _multi_steps_are_whole(subject: Subject, course: str) -> bool:
-    problems = subject.files[course].at("problems")
+def _multi_steps_are_whole(context: CheckContext, course: str) -> bool:
+    problems = context.files[course].at("problems")
     return problems.value is None or problems.is_intact
 
 
@@ -141,10 +140,10 @@ def _figures(problem: Problem) -> tuple[str, ...]:
     return tuple(dict.fromkeys(block.get("url") or block["body"] for block in blocks))
 
 
-def _overlaps(subject: Subject, repeating: set[str]) -> Iterator[Fault]:
+def _overlaps(context: CheckContext, repeating: set[str]) -> Iterator[Fault]:
     words: dict[str, set[str]] = {}
     users: dict[str, list[str]] = {}
-    for name, problems in subject.problems_of.items():
+    for name, problems in context.problems_of.items():
         own = [problem.steps[0] for problem in problems if problem.knowledge_point is not None]
         text = " ".join(part for step in own for part in (step.question or "", *step.options))
         if name not in repeating and len(found := _vocabulary(text)) >= _SHARED_RARE_WORDS:
@@ -160,19 +159,19 @@ def _overlaps(subject: Subject, repeating: set[str]) -> Iterator[Fault]:
             if share >= _SHARED_VOCABULARY:
                 yield Fault(
                     "overlapping-concepts",
-                    subject.layout.concepts[second],
+                    context.layout.concepts[second],
                     f"The questions of {quoted(second)} and {quoted(first)} share {share:.0%} of "
                     "their words, so both may test one thing.",
                     "Merge the concepts, or ask about what sets them apart.",
                 )
 
 
-def missing_lessons(subject: Subject) -> Iterator[Fault]:
+def missing_lessons(context: CheckContext) -> Iterator[Fault]:
     """A path counts from the course file's folder, or from its manifest's."""
-    if not subject.top.document.text:  # built from objects, so it has no folder
+    if not context.top.document.text:  # built from objects, so it has no folder
         return
-    for _, point, place in subject.points():
-        folders = [os.path.dirname(top.document.file) for top in (place, subject.top)]
+    for _, point, place in context.points():
+        folders = [os.path.dirname(top.document.file) for top in (place, context.top)]
         for key, text in (
             ("instruction", point.instruction),
             ("workedExample", point.worked_example),
@@ -184,8 +183,8 @@ def missing_lessons(subject: Subject) -> Iterator[Fault]:
                 yield Fault("missing-lesson", place.at(key), message, mend)
 
 
-def long_instructions(subject: Subject) -> Iterator[Fault]:
-    for _, point, place in subject.points():
+def long_instructions(context: CheckContext) -> Iterator[Fault]:
+    for _, point, place in context.points():
         if point.instruction and not point.instruction_content and place.is_intact:
             words = _word_count(point.instruction)
             if words > _LONGEST_INSTRUCTION:
@@ -197,13 +196,13 @@ def long_instructions(subject: Subject) -> Iterator[Fault]:
                 )
 
 
-def few_worked_examples(subject: Subject) -> Iterator[Fault]:
+def few_worked_examples(context: CheckContext) -> Iterator[Fault]:
     """Only concepts with a lesson count: a vendor may keep lessons elsewhere."""
-    if subject.lost("concepts", "knowledgePoints", "workedExample", "workedExampleContent"):
+    if context.lost("concepts", "knowledgePoints", "workedExample", "workedExampleContent"):
         return
     taught: dict[str, set[str]] = {}
     shown: set[str] = set()
-    for concept, point, _ in subject.points():
+    for concept, point, _ in context.points():
         if (point.worked_example or "").strip() or point.worked_example_content:
             shown.add(concept.id)
         elif not (point.instruction or point.instruction_content):
@@ -213,7 +212,7 @@ def few_worked_examples(subject: Subject) -> Iterator[Fault]:
         if 2 * (count := len(names & shown)) < len(names):
             yield Fault(
                 "few-worked-examples",
-                subject.files[course].at("course"),
+                context.files[course].at("course"),
                 f"{count:,} of the {len(names):,} concepts with a lesson have a worked example.",
                 "Add 'workedExample' to at least half.",
             )

@@ -5,19 +5,19 @@ from collections.abc import Collection, Iterator, Sequence
 from graspkit.course.findings import quoted
 from graspkit.course.model import Course
 from graspkit.course.ordering import Needs, cycles, prerequisites_first, spell_cycle
-from graspkit.validation.checks.subject import Fault, Subject
+from graspkit.validation.checks.context import CheckContext, Fault
 
 # Sets over all concepts at once would take memory that grows with the square of the course.
 _BLOCK = 8192
 
 
-def locks(subject: Subject) -> Iterator[Fault]:
-    needs, exams = _needs(subject.course)
-    order = prerequisites_first(needs) if exams else list(subject.course.order)
+def locks(context: CheckContext) -> Iterator[Fault]:
+    needs, exams = _needs(context.course)
+    order = prerequisites_first(needs) if exams else list(context.course.order)
     if len(order) < len(needs):
         for cycle, _ in cycles(needs):
-            yield _deadlock(subject, cycle, exams)
-    yield from _locked_problems(subject, needs, order)
+            yield _deadlock(context, cycle, exams)
+    yield from _locked_problems(context, needs, order)
 
 
 def _needs(course: Course) -> tuple[dict[str, tuple[str, ...]], set[str]]:
@@ -39,7 +39,7 @@ def _needs(course: Course) -> tuple[dict[str, tuple[str, ...]], set[str]]:
     return needs, exams
 
 
-def _deadlock(subject: Subject, cycle: list[str], exams: set[str]) -> Fault:
+def _deadlock(context: CheckContext, cycle: list[str], exams: set[str]) -> Fault:
     # Prerequisites alone have no cycle, and exams lock only later sections. So some prerequisite
     # on this one leads to a concept that waits for an exam.
     start = next(
@@ -51,7 +51,7 @@ def _deadlock(subject: Subject, cycle: list[str], exams: set[str]) -> Fault:
     name, need = cycle[:2]
     return Fault(
         "unreachable",
-        subject.layout.concepts[name].at("prerequisites", subject.layout.needs[name][need]),
+        context.layout.concepts[name].at("prerequisites", context.layout.needs[name][need]),
         f"{quoted(name)} can never be reached: it needs {quoted(need)}, which is locked by an "
         f"exam that waits for it. Each needs the next: {spell_cycle(cycle)}.",
         f"Move {quoted(need)} to an earlier section, or remove this prerequisite.",
@@ -59,13 +59,13 @@ def _deadlock(subject: Subject, cycle: list[str], exams: set[str]) -> Fault:
 
 
 def _locked_problems(
-    subject: Subject, needs: dict[str, tuple[str, ...]], order: list[str]
+    context: CheckContext, needs: dict[str, tuple[str, ...]], order: list[str]
 ) -> Iterator[Fault]:
-    if subject.lost("problems", "knowledgePoints", "steps") or subject.has_fault("duplicate-id"):
+    if context.lost("problems", "knowledgePoints", "steps") or context.has_fault("duplicate-id"):
         return
     shared = {
         name: problems
-        for name, problems in subject.problems_of.items()
+        for name, problems in context.problems_of.items()
         if all(len(problem.concepts) > 1 for problem in problems)
     }
     for bits, ancestors in _ancestry(needs, order, shared):
@@ -77,18 +77,18 @@ def _locked_problems(
             if None not in behind:
                 yield Fault(
                     "locked-problems",
-                    subject.layout.concepts[name],
+                    context.layout.concepts[name],
                     f"Every problem on {quoted(name)} also needs a concept that is locked behind "
                     f"it, such as {quoted(behind[0])}, so it is served with no problem.",
                     "Add a problem that needs only this concept and earlier ones.",
                 )
 
 
-def redundant_prerequisites(subject: Subject) -> Iterator[Fault]:
-    needs = subject.layout.needs
+def redundant_prerequisites(context: CheckContext) -> Iterator[Fault]:
+    needs = context.layout.needs
     several = {name: needed for name, needed in needs.items() if len(needed) > 1}
     wanted = {need for needed in several.values() for need in needed}
-    for bits, ancestors in _ancestry(needs, subject.course.order, wanted):
+    for bits, ancestors in _ancestry(needs, context.course.order, wanted):
         names = list(bits)
         for name, needed in several.items():
             unexplained = sum(bits.get(need, 0) for need in needed)
@@ -98,15 +98,15 @@ def redundant_prerequisites(subject: Subject) -> Iterator[Fault]:
                     unexplained ^= bits[need]
                     yield Fault(
                         "redundant-prerequisite",
-                        subject.layout.concepts[name].at("prerequisites", needed[need]),
+                        context.layout.concepts[name].at("prerequisites", needed[need]),
                         f"{quoted(name)} already needs {quoted(need)} through {quoted(through)}.",
                         "Remove it here.",
                     )
 
 
-def repeated_prerequisites(subject: Subject) -> Iterator[Fault]:
+def repeated_prerequisites(context: CheckContext) -> Iterator[Fault]:
     """The second mention is often a copy that was meant to be changed."""
-    for source in subject.sources.courses:
+    for source in context.sources.courses:
         for number, spec in enumerate(source.spec.concepts):
             first: dict[str, int] = {}
             for index, need in enumerate(spec.prerequisites):
@@ -117,15 +117,15 @@ def repeated_prerequisites(subject: Subject) -> Iterator[Fault]:
                     break
 
 
-def orphans(subject: Subject) -> Iterator[Fault]:
+def orphans(context: CheckContext) -> Iterator[Fault]:
     """A course with no edge at all is a plain list of skills, and has no orphans."""
     if (
-        not subject.sources.is_whole
-        or subject.has_fault("dangling-reference", "cycle", "duplicate-id")
-        or subject.lost("concepts", "id", "prerequisites", "encompassing", "problems", "steps")
+        not context.sources.is_whole
+        or context.has_fault("dangling-reference", "cycle", "duplicate-id")
+        or context.lost("concepts", "id", "prerequisites", "encompassing", "problems", "steps")
     ):
         return
-    course, concepts = subject.course, subject.course.concepts
+    course, concepts = context.course, context.course.concepts
     groups = [
         (name, other)
         for name, concept in concepts.items()
@@ -144,28 +144,28 @@ def orphans(subject: Subject) -> Iterator[Fault]:
         if name not in linked and concept.course in with_edges:
             message = f"{quoted(name)} needs no concept, and no concept needs it."
             mend = "Give it a prerequisite, or make it one."
-            yield Fault("orphan", subject.layout.concepts[name], message, mend)
-    for source in subject.sources.courses:
+            yield Fault("orphan", context.layout.concepts[name], message, mend)
+    for source in context.sources.courses:
         if joined and source.entry and source.id not in joined and source.spec.concepts:
             message = f"The course {quoted(source.id)} is linked to no other course."
             yield Fault("orphan", source.entry, message, "Add a 'course-id:concept-id' reference.")
 
 
-def encompassing_cycles(subject: Subject) -> Iterator[Fault]:
-    concepts = subject.course.concepts
+def encompassing_cycles(context: CheckContext) -> Iterator[Fault]:
+    concepts = context.course.concepts
     if not any(concept.encompassing for concept in concepts.values()):
         return
     for cycle, _ in cycles({name: concept.encompassing for name, concept in concepts.items()}):
         yield Fault(
             "encompassing-cycle",
-            subject.layout.concepts[cycle[0]].at("encompassing"),
+            context.layout.concepts[cycle[0]].at("encompassing"),
             f"Each of these encompasses the next: {spell_cycle(cycle)}.",
             "Keep only the edges from the advanced concept to the basic one.",
         )
 
 
-def empty_courses(subject: Subject) -> Iterator[Fault]:
-    for source in subject.sources.courses:
+def empty_courses(context: CheckContext) -> Iterator[Fault]:
+    for source in context.sources.courses:
         if not source.spec.concepts and not source.place.document.findings:
             message = f"The course {quoted(source.id)} has no concepts."
             yield Fault("empty-course", source.place, message, "List them under 'concepts'.")

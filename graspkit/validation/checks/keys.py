@@ -9,7 +9,7 @@ from graspkit.course.findings import quoted
 from graspkit.course.model import ProblemType
 from graspkit.errors import InputError, MissingExtraError, PluginError
 from graspkit.plugins.options import OptionsError
-from graspkit.validation.checks.subject import Fault, Question, Subject
+from graspkit.validation.checks.context import CheckContext, Fault, Question
 
 # Keys are bunched if one position is right this much more often than chance would have it, and
 # keys placed at random would do that this rarely.
@@ -26,33 +26,33 @@ _MARKING_KEYS = (
 )
 
 
-def misfit_keys(subject: Subject) -> Iterator[Fault]:
-    for question in subject.questions:
-        if question.misfit and subject.layout.problems[question.problem.id].is_intact:
+def misfit_keys(context: CheckContext) -> Iterator[Fault]:
+    for question in context.questions:
+        if question.misfit and context.layout.problems[question.problem.id].is_intact:
             fault, _, mend = question.misfit.rpartition(". ")
             key = "correct" if question.misfit.startswith("`correct`") else "options"
-            yield Fault("answer-key", subject.field(question, key), f"{fault}.", mend)
+            yield Fault("answer-key", context.field(question, key), f"{fault}.", mend)
 
 
-def unmarkable_keys(subject: Subject) -> Iterator[Fault]:
+def unmarkable_keys(context: CheckContext) -> Iterator[Fault]:
     """Each typed key is marked as an answer to itself. A missing grader is reported once."""
     reported: set[str] = set()
-    for question in subject.questions:
+    for question in context.questions:
         problem, step = question.problem, question.step
-        if isinstance(question.key, TextKey) and subject.layout.problems[problem.id].is_intact:
+        if isinstance(question.key, TextKey) and context.layout.problems[problem.id].is_intact:
             try:
-                yield from _refused_keys(subject, question)
+                yield from _refused_keys(context, question)
             except (InputError, MissingExtraError, PluginError) as error:
                 rule = "plugin-options" if isinstance(error, OptionsError) else "unknown-plugin"
-                place = subject.field(question, "grader" if step.grader else "type")
+                place = context.field(question, "grader" if step.grader else "type")
                 if isinstance(error, InputError):
-                    rule, place = "answer-key", subject.files[problem.course].at("course", "locale")
+                    rule, place = "answer-key", context.files[problem.course].at("course", "locale")
                 if str(error) not in reported:
                     reported.add(str(error))
                     yield Fault(rule, place, str(error), "")
 
 
-def _refused_keys(subject: Subject, question: Question) -> Iterator[Fault]:
+def _refused_keys(context: CheckContext, question: Question) -> Iterator[Fault]:
     # Imported here so that a course with no typed keys does not wait for the parsers.
     from graspkit.grading.graders import grader_for, key_fault, localised_key, typed_keys
 
@@ -60,7 +60,7 @@ def _refused_keys(subject: Subject, question: Question) -> Iterator[Fault]:
     grader = grader_for(step)
     for index, key in enumerate(typed_keys(step, locale)):
         if fault := key_fault(grader, key, locale, typed=localised_key(step, key, locale)):
-            place = subject.field(question, "accept" if index else "correct")
+            place = context.field(question, "accept" if index else "correct")
             yield Fault(
                 "answer-key",
                 place.at(index - 1) if index else place,
@@ -69,32 +69,32 @@ def _refused_keys(subject: Subject, question: Question) -> Iterator[Fault]:
             )
 
 
-def idle_marking_keys(subject: Subject) -> Iterator[Fault]:
-    for question in subject.questions:
+def idle_marking_keys(context: CheckContext) -> Iterator[Fault]:
+    for question in context.questions:
         step = question.step
         for key, field, types in _MARKING_KEYS:
             if getattr(step, field) and step.type and step.type not in types:
                 message = f"A step of the type {step.type} makes no use of {key!r}."
                 mend = f"Remove it, or use the type {' or '.join(types)}."
-                yield Fault("ignored-setting", subject.field(question, key), message, mend)
+                yield Fault("ignored-setting", context.field(question, key), message, mend)
 
 
-def duplicate_options(subject: Subject) -> Iterator[Fault]:
-    for question in subject.questions:
+def duplicate_options(context: CheckContext) -> Iterator[Fault]:
+    for question in context.questions:
         if isinstance(question.key, ChoiceKey):
             first: dict[str, int] = {}
             for index, option in enumerate(question.step.options):
                 if first.setdefault(option, index) != index:
                     message = f"The option {quoted(option)} is given twice."
-                    place = subject.field(question, "options").at(index)
+                    place = context.field(question, "options").at(index)
                     yield Fault("duplicate-option", place, message, "Reword or remove one.")
                     break
 
 
-def bunched_keys(subject: Subject) -> Iterator[Fault]:
+def bunched_keys(context: CheckContext) -> Iterator[Fault]:
     choices: dict[str, list[tuple[int, int]]] = {}
     truths: dict[str, list[tuple[int, int]]] = {}
-    for problem, step, _, key, _ in subject.questions:
+    for problem, step, _, key, _ in context.questions:
         if isinstance(key, ChoiceKey):
             choices.setdefault(problem.course, []).append((key.index, len(step.options)))
         elif isinstance(key, TruthKey):
@@ -106,7 +106,7 @@ def bunched_keys(subject: Subject) -> Iterator[Fault]:
                 answer = f"index {position}" if by_course is choices else str(position).lower()
                 yield Fault(
                     "bunched-keys",
-                    subject.files[course].at("course"),
+                    context.files[course].at("course"),
                     f"The key is {answer} in {count:,} of {len(keys):,} {kind} problems, so "
                     "always giving that answer pays.",
                     "Spread the right answers evenly.",

@@ -18,21 +18,21 @@ from graspkit.mastery.evidence import EvidenceRule, Strict
 from graspkit.mastery.memory import NoDecay
 from graspkit.mastery.rules import Rules
 from graspkit.plugins import Group, build
-from graspkit.validation.checks.subject import Fault, Question, Subject
+from graspkit.validation.checks.context import CheckContext, Fault, Question
 
 _GUESSES = 5
 
 
-def unmasterable(subject: Subject) -> Iterator[Fault]:
+def unmasterable(context: CheckContext) -> Iterator[Fault]:
     """One finding for each setting at fault, however many concepts inherit it."""
     rules = _Rulebook()
     is_masterable = cache(
         lambda policy: machine.right_answers_needed(machine.fresh(rules[policy]), rules[policy], 0)
     )
     blamed: dict[Place, list[Concept]] = {}
-    for concept in subject.course.concepts.values():
-        if not is_masterable(concept.policy) and _settings_are_whole(subject, concept):
-            layers = _layers(subject, concept)
+    for concept in context.course.concepts.values():
+        if not is_masterable(concept.policy) and _settings_are_whole(context, concept):
+            layers = _layers(context, concept)
             place = next(place for policy, place in layers if not is_masterable(policy))
             blamed.setdefault(place, []).append(concept)
     for place, (first, *others) in blamed.items():
@@ -49,22 +49,22 @@ def unmasterable(subject: Subject) -> Iterator[Fault]:
         )
 
 
-def guessable(subject: Subject) -> Iterator[Fault]:
+def guessable(context: CheckContext) -> Iterator[Fault]:
     """Each answer is taken to be on one of the concept's steps, drawn at random."""
     chances: dict[str, list[float]] = {}
-    for question in subject.questions:
+    for question in context.questions:
         chance = _lucky_chance(question)
         for name in question.step.concepts:
             chances.setdefault(name, []).append(chance)
     rules = _Rulebook()
     mastery_chance = cache(lambda policy, chance: _mastery_chance(rules[policy], chance))
     for name, own in chances.items():
-        concept, place = subject.course.concepts[name], subject.layout.concepts[name]
+        concept, place = context.course.concepts[name], context.layout.concepts[name]
         chance = sum(own) / len(own)
         # Even odds count: they are what true/false alone gives under the default policy.
         if not chance or (risk := mastery_chance(concept.policy, chance)) < 0.5 - 1e-9:
             continue
-        if place.is_intact and _settings_are_whole(subject, concept):
+        if place.is_intact and _settings_are_whole(context, concept):
             yield Fault(
                 "guessable",
                 place,
@@ -94,21 +94,21 @@ class _Rulebook:
         return rules
 
 
-def _layers(subject: Subject, concept: Concept) -> list[tuple[Policy, Place]]:
+def _layers(context: CheckContext, concept: Concept) -> list[tuple[Policy, Place]]:
     """The policies that a concept inherits and then its own, each with where it is written."""
     layers = [
-        (subject.layout.policies[concept.course], subject.files[concept.course].at("policy")),
-        (concept.policy, subject.layout.concepts[concept.id]),
+        (context.layout.policies[concept.course], context.files[concept.course].at("policy")),
+        (concept.policy, context.layout.concepts[concept.id]),
     ]
-    if subject.sources.manifest:
-        layers.insert(0, (subject.layout.shared_policy, subject.top.at("policy")))
+    if context.sources.manifest:
+        layers.insert(0, (context.layout.shared_policy, context.top.at("policy")))
     return layers
 
 
-def _settings_are_whole(subject: Subject, concept: Concept) -> bool:
-    return not subject.lost("policy", "bkt", "mastery") and all(
+def _settings_are_whole(context: CheckContext, concept: Concept) -> bool:
+    return not context.lost("policy", "bkt", "mastery") and all(
         place.at(key).value is None or place.at(key).is_intact
-        for _, place in _layers(subject, concept)
+        for _, place in _layers(context, concept)
         for key in ("bkt", "mastery")
     )
 

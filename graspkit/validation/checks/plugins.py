@@ -12,16 +12,16 @@ from graspkit.mastery.evidence import Strict
 from graspkit.mastery.memory import NoDecay
 from graspkit.mastery.rules import Rules
 from graspkit.plugins import Group, build, installed
-from graspkit.validation.checks.subject import Fault, Subject
+from graspkit.validation.checks.context import CheckContext, Fault
 
 
-def unusable_plugins(subject: Subject) -> Iterator[Fault]:
+def unusable_plugins(context: CheckContext) -> Iterator[Fault]:
     verdicts: dict[tuple[Group, str], tuple[str, str] | None] = {}
-    for group, spec, place in _named(subject):
+    for group, spec, place in _named(context):
         if not place.is_intact:
             continue
         if (key := (group, repr(spec))) not in verdicts:
-            verdicts[key] = _verdict(subject, group, spec)
+            verdicts[key] = _verdict(context, group, spec)
         if verdict := verdicts[key]:
             rule, message = verdict
             yield Fault(
@@ -29,15 +29,15 @@ def unusable_plugins(subject: Subject) -> Iterator[Fault]:
             )
 
 
-def ignored_settings(subject: Subject) -> Iterator[Fault]:
+def ignored_settings(context: CheckContext) -> Iterator[Fault]:
     """One tutor serves a whole academy, with one selector, Fast-Forward and diagnostic."""
-    used = subject.course.policy
-    for source in subject.sources.courses:
-        own, diagnostic = subject.layout.policies[source.id], source.spec.course.diagnostic
+    used = context.course.policy
+    for source in context.sources.courses:
+        own, diagnostic = context.layout.policies[source.id], source.spec.course.diagnostic
         differences = {
             ("policy", "selector"): own.selector != used.selector,
             ("policy", "fastForward"): own.fast_forward != used.fast_forward,
-            ("course", "diagnostic"): diagnostic_from(diagnostic) != subject.course.diagnostic,
+            ("course", "diagnostic"): diagnostic_from(diagnostic) != context.course.diagnostic,
         }
         for path, differs in differences.items():
             if differs and (place := source.place.at(*path)).value is not None:
@@ -45,10 +45,10 @@ def ignored_settings(subject: Subject) -> Iterator[Fault]:
                 yield Fault("ignored-setting", place, message, "Move it to the manifest.")
 
 
-def _named(subject: Subject) -> Iterator[tuple[Group, PluginSpec, Place]]:
-    manifest = subject.sources.manifest
-    policies = [(manifest.policy, subject.top)] if manifest else []
-    for source in subject.sources.courses:
+def _named(context: CheckContext) -> Iterator[tuple[Group, PluginSpec, Place]]:
+    manifest = context.sources.manifest
+    policies = [(manifest.policy, context.top)] if manifest else []
+    for source in context.sources.courses:
         policies.append((source.spec.policy, source.place))
         for index, concept in enumerate(source.spec.concepts):
             if concept.review and concept.review.model:
@@ -71,7 +71,7 @@ def _named(subject: Subject) -> Iterator[tuple[Group, PluginSpec, Place]]:
                 yield group, spec, top.at("policy", *path)
 
 
-def _verdict(subject: Subject, group: Group, spec: PluginSpec) -> tuple[str, str] | None:
+def _verdict(context: CheckContext, group: Group, spec: PluginSpec) -> tuple[str, str] | None:
     """The rule that a plugin breaks, and how."""
     try:
         plugin = build(group, spec.name, spec.options)
@@ -84,10 +84,10 @@ def _verdict(subject: Subject, group: Group, spec: PluginSpec) -> tuple[str, str
     except PluginError as error:
         loads = any((p.group, p.name, p.error) == (group, spec.name, None) for p in installed())
         return "plugin-options" if loads else "unknown-plugin", str(error)
-    if group is Group.SELECTORS and not subject.lost("concepts", "knowledgePoints", "problems"):
+    if group is Group.SELECTORS and not context.lost("concepts", "knowledgePoints", "problems"):
         for name in getattr(plugin, "pool", None) or ():
-            if name not in subject.course.problems:
-                mend = subject.top.document.suggestion(name, subject.course.problems)
+            if name not in context.course.problems:
+                mend = context.top.document.suggestion(name, context.course.problems)
                 message = f"The selector lists {quoted(name)}, but no problem has that id."
                 return "plugin-options", f"{message} {mend or 'Remove it.'}"
     return None

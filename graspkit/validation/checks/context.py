@@ -30,7 +30,7 @@ class Question(NamedTuple):
     misfit: str | None
 
 
-class Subject:
+class CheckContext:
     """A course with the places of its parts, and the views of it that checks share."""
 
     def __init__(self, sources: Sources, layout: Layout) -> None:
