@@ -10,7 +10,14 @@ if TYPE_CHECKING:
     from graspkit.tables.table import Spelling
 
 _SPELLING = ("encoding", "sheet", "decimal", "date_order", "time_zone")
-_MEANING = ("pass_score", "concept_separator", "concept_map", "course")
+_MEANING = (
+    "correct_means",
+    "separate_rows",
+    "pass_score",
+    "concept_separator",
+    "concept_map",
+    "course",
+)
 
 
 def add_log_options(parser: argparse.ArgumentParser) -> None:
@@ -25,6 +32,12 @@ def add_log_options(parser: argparse.ArgumentParser) -> None:
         help="read a role (learner, concept, correct, time, ...) from a column, or with no "
         "NAME from none; may be repeated",
     )
+    add(
+        "--correct-means",
+        choices=("first-try", "last-try"),
+        help="which try the outcome is of, where a row stands for several",
+    )
+    add("--separate-rows", action="store_true", help="each row is an answer of its own")
     add("--pass-score", type=float, metavar="X", help="the lowest partial score that is right")
     add("--concept-separator", metavar="TEXT", help="what joins a row's concepts (default: ~~)")
     add("--concept-map", metavar="FILE", help="a table that gives each problem's concepts")
@@ -47,6 +60,8 @@ def read(arguments: argparse.Namespace, source: str) -> "analysis.Log":
     note(f"Read {len(log):,} opportunities from {log.source} ({log.format}).")
     if log.columns:
         note(f"  Columns: {', '.join(f'{role}={name}' for role, name in log.columns.items())}")
+        if log.correct_means == "first-try":
+            note("  The outcome is read as that of the first try.")
         if not log.columns.keys() & {"time", "order"}:
             note("  No column gives a time or an order, so rows count in the order of the file.")
     for dropped in log.dropped:

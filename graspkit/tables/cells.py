@@ -3,7 +3,7 @@
 A column is kept as its distinct values and a code for each row, so each spelling is read once.
 """
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -69,12 +69,7 @@ class Cells:
         return len(self.places)
 
     def place(self, row: int) -> str:
-        return self.placer()(row)
-
-    def placer(self) -> Callable[[int], str]:
-        """`place`, as a function that does not keep the cells in memory."""
-        unit, places = self.table.unit, self.places
-        return lambda row: f"{unit} {places[row]}".lstrip()
+        return f"{self.table.unit} {self.places[row]}".lstrip()
 
     def refuse(self, faulty: pl.Series, column: str, why: str) -> None:
         """Raise for the first of the faulty rows, if any. `why` follows the cell's value."""
@@ -95,8 +90,12 @@ class Cells:
 
     def coded(self, column: str) -> Coded:
         if column not in self._coded:
-            self._coded[column] = _coded(self._packed[column])
+            known = column in self._packed
+            self._coded[column] = _coded(self._packed[column] if known else self._load(column))
         return self._coded[column]
+
+    def _load(self, column: str) -> pl.Series:
+        return pl.concat(as_text(block.rows[column]) for block in self.table.blocks([column]))
 
     def spread(self, column: str, by_value: pl.Series) -> pl.Series:
         """Something known of each distinct value, for each row."""
@@ -135,7 +134,10 @@ class Cells:
 
     def distinct_numbers(self, column: str, words: Mapping[str, int] | None = None) -> pl.Series:
         """The distinct values as floats. `words` may stand for some."""
-        text = tidied(self.coded(column).values)
+        values = self.coded(column).values
+        if not (whole := values.cast(pl.Int64, strict=False)).has_nulls():
+            return whole.cast(pl.Float64)
+        text = tidied(values)
         if words:
             text = text.replace({word: str(number) for word, number in words.items()})
         numbers = parse_numbers(text, self.table, partial(self.refuse_values, column))

@@ -40,7 +40,11 @@ def delimited_table(file: File, expected: Collection[str]) -> Table:
             rows, places = parser.parse(line, text)
             yield Block(rows[list(columns)], places)
 
-    return Table(file.name, header, blocks, "line", file.spelling, separator)
+    def opening() -> pl.DataFrame:
+        line, text = next(_whole_rows(file, header_end, 1 << 16), (0, "\n"))
+        return parser.parse(line, text).rows
+
+    return Table(file.name, header, blocks, "line", file.spelling, separator, opening)
 
 
 def _find_header(lines: list[str], expected: Collection[str]) -> tuple[int, str, tuple[str, ...]]:
@@ -79,10 +83,10 @@ def _why_no_header(lines: list[str]) -> str:
     return f"has no header: it starts with {filled[0][:40]!r}. Add a line that names the columns."
 
 
-def _whole_rows(file: File, header_end: int) -> Iterator[tuple[int, str]]:
+def _whole_rows(file: File, header_end: int, size: int | None = None) -> Iterator[tuple[int, str]]:
     """The blocks below the header, none of which ends inside a quoted cell."""
     held, first = "", 0
-    for line, block in file.blocks(MAX_LINE):
+    for line, block in file.blocks(size, MAX_LINE):
         above = max(header_end + 1 - line, 0)
         first = line + above - held.count("\n")
         text = held + (block.split("\n", above)[-1] if above else block)
@@ -150,11 +154,13 @@ class _Parser:
                     f"Put quotes around a cell that holds {self._separator!r}."
                 )
         rows.columns = self._columns
-        return without_empty_rows(*self._without_headers(text, rows, places))
+        return without_empty_rows(*self._without_headers(rows, places))
 
-    def _without_headers(self, text: str, rows: pl.DataFrame, places: pl.Series) -> Block:
+    def _without_headers(self, rows: pl.DataFrame, places: pl.Series) -> Block:
         """Files that were joined end to end have the header again, perhaps with its BOM."""
-        if rows.width < 2 or max(self._header, key=len) not in text:
+        longest = max(self._header, key=len)
+        column = rows.to_series(self._header.index(longest))
+        if rows.width < 2 or not column.str.contains(longest, literal=True).any():
             return Block(rows, places)
         differs = pl.any_horizontal(
             pl.nth(number).fill_null("").str.strip_chars('\ufeff" ') != name

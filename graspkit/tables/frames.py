@@ -117,7 +117,7 @@ def _text(value: Any) -> str | None:
 
 @contextmanager
 def damaged(file: File, what: str, *faults: type[Exception]) -> Iterator[None]:
-    caught = (*faults, pl.exceptions.PanicException)
+    caught: tuple[type[BaseException], ...] = (*faults, pl.exceptions.PanicException)
     try:
         yield
     except caught as error:

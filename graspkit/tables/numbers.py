@@ -9,6 +9,9 @@ from graspkit.tables.table import Table
 
 # How programs write "no value", in lower case. DataShop's is the full stop.
 MISSING = ["", ".", "-", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "nat", "\\n"]
+_YES = ("true", "yes", "y", "t", "correct", "right", "pass", "passed")
+_NO = ("false", "no", "n", "f", "incorrect", "wrong", "fail", "failed")
+TRUTH = dict.fromkeys(_YES, 1) | dict.fromkeys(_NO, 0)
 
 
 class Refuse(Protocol):

@@ -2,10 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import islice
+from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+import attrs
+import msgspec
 import polars as pl
 
 from graspkit.errors import DataError
@@ -17,8 +22,113 @@ MAX_KEYS = 1000
 _MAX_OPENINGS = 500  # brackets in one line; polars' parser recurses into each
 _DECODER = json.JSONDecoder()
 _BETWEEN = re.compile(r"[\s,]*")
+_RECORDS_AT_ONCE = 10_000
 
 Record = Mapping[str, Any]
+_T = TypeVar("_T")
+
+
+@attrs.frozen
+class Records:
+    """JSON objects, from files or from memory. Each has a place for messages, as "line 7"."""
+
+    name: str
+    spelling: Spelling
+    files: Sequence[File] = ()
+    items: Sequence[tuple[str, Record]] = ()
+
+    def __iter__(self) -> Iterator[tuple[str, Record]]:
+        yield from self.items
+        for file in self.files:
+            yield from ((f"{self._of(file)}line {line}", found) for line, found in records(file))
+
+    def first(self) -> Record:
+        """The first record, which shows what kind they are."""
+        for file in self.files[:1]:
+            with suppress(ValueError, RecursionError):  # then it is not within the head
+                record = _DECODER.raw_decode(file.head(1).lstrip("[ \t\n"))[0]
+                if isinstance(record, dict):
+                    return record
+        return next(iter(self), ("", {}))[1]
+
+    def decoded(self, kind: type[_T], what: str) -> Iterator[tuple[list[str], list[_T]]]:
+        """Batches of places, and of records as the msgspec struct `kind`, called `what`."""
+        decoder = msgspec.json.Decoder(kind, strict=False)
+        yield from self._one_by_one(iter(self.items), decoder, what)
+        for file in self.files:
+            done = 0  # lines
+            if not file.head(1).lstrip().startswith("["):
+                for _, text in file.blocks(1 << 20):
+                    if (found := _lines(text, decoder)) is None:
+                        break
+                    yield self._places(file, "line", done, found), found
+                    done += len(found)
+                else:
+                    continue
+            if not done and (found := _document(file, kind)) is not None:
+                yield self._places(file, "record", 0, found), found
+            else:
+                rest = ((f"{self._of(file)}line {n}", r) for n, r in records(file) if n > done)
+                yield from self._one_by_one(rest, decoder, what)
+
+    def _places(self, file: File, unit: str, before: int, found: Sequence[object]) -> list[str]:
+        start = f"{self._of(file)}{unit} "
+        return [f"{start}{number}" for number in range(before + 1, before + len(found) + 1)]
+
+    def _one_by_one(
+        self, found: Iterator[tuple[str, Record]], decoder: "msgspec.json.Decoder[_T]", what: str
+    ) -> Iterator[tuple[list[str], list[_T]]]:
+        """Slower, but it can say where a fault is."""
+        encode = msgspec.json.Encoder(enc_hook=lambda v: dict(v) if hasattr(v, "keys") else str(v))
+        while some := list(islice(found, _RECORDS_AT_ONCE)):
+            decoded = []
+            for place, record in some:
+                try:
+                    decoded.append(decoder.decode(encode.encode(record)))
+                except (ValueError, RecursionError, OverflowError) as error:
+                    cause = cause_of(error)
+                    raise DataError(f"{self.name}, {place} is not {what}: {cause}.") from None
+            yield [place for place, _ in some], decoded
+
+    def _of(self, file: File) -> str:
+        return "" if file.name == self.name else f"{file.path.name}, "
+
+
+def _lines(text: str, decoder: "msgspec.json.Decoder[_T]") -> list[_T] | None:
+    """The records, if each line is a sound one."""
+    with suppress(msgspec.DecodeError, RecursionError):
+        found = decoder.decode_lines(text)
+        if len(found) == text.count("\n"):
+            return found
+    return None
+
+
+def _document(file: File, kind: Any) -> list[Any] | None:
+    """The records, if the file is one sound array or object."""
+    text = "".join(block for _, block in file.blocks())
+    with suppress(msgspec.DecodeError, RecursionError):
+        found = msgspec.json.decode(text, type=kind | list[kind], strict=False)
+        return found if isinstance(found, list) else [found]
+    return None
+
+
+def field_of(objects: Sequence[Any], name: str, dtype: Any = pl.String) -> pl.Series:
+    """An attribute of each object, as a column."""
+    cells = list(map(attrgetter(name), objects))
+    if not cells or (cells[0] is None and cells.count(None) == len(cells)):
+        return pl.Series(name, dtype=dtype).clear(len(cells))
+    try:
+        return pl.Series(name, cells, dtype)
+    except TypeError:  # such as a number for an id
+        return pl.Series(name, [cell if cell is None else str(cell) for cell in cells], dtype)
+
+
+def cause_of(error: Exception) -> str:
+    """What msgspec found wrong with a record."""
+    missing = re.match(r"Object missing required field `(.*?)`(?: - at `\$\.(.*)`)?", str(error))
+    if missing:
+        return f"it has no {missing[1]!r}" + (f" in {missing[2]!r}" if missing[2] else "")
+    return f"a part has the wrong type ({error})"
 
 
 def is_named_json(path: Path) -> bool:
@@ -82,11 +192,10 @@ def _invalid(file: File, line: int, why: str) -> DataError:
     return DataError(f"{file.name}, line {line} is not valid JSON: {why}.")
 
 
-def json_table(file: File, schema: Mapping[str, Any] | None = None) -> Table:
-    """`schema` gives the keys and their types, where they are known beforehand."""
+def json_table(file: File) -> Table:
     blocks = []
     for line, text in file.blocks():
-        block = _one_to_a_line(line, text, schema)
+        block = _one_to_a_line(line, text)
         if block is None:
             return records_table(records(file), file.name, file.spelling, "line")
         blocks.append(block)
@@ -98,7 +207,7 @@ def json_table(file: File, schema: Mapping[str, Any] | None = None) -> Table:
     return frame_table(rows, file.name, file.spelling, places, "line")
 
 
-def _one_to_a_line(line: int, text: str, schema: Mapping[str, Any] | None) -> Block | None:
+def _one_to_a_line(line: int, text: str) -> Block | None:
     """By polars, which is several times as quick, if the block is regular JSON Lines."""
     lines = pl.Series([text]).str.split("\n").explode().str.strip_chars()
     filled = lines != ""
@@ -109,7 +218,7 @@ def _one_to_a_line(line: int, text: str, schema: Mapping[str, Any] | None) -> Bl
     if (long.str.count_matches(r"[\[{]") > _MAX_OPENINGS).any():
         return None
     try:
-        rows = pl.read_ndjson(text.encode(), schema=schema, infer_schema_length=None)
+        rows = pl.read_ndjson(text.encode(), infer_schema_length=None)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
         return None
     if rows.height != len(lines):

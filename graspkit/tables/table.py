@@ -15,6 +15,7 @@ from graspkit.errors import DataError, InputError, suggestion
 
 # The header is looked for among this many rows.
 HEADER_ROWS = 100
+SAMPLE_ROWS = 500
 # Joins the items of a list that a frame holds in one cell.
 ITEM_BREAK = "\x1f"
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
@@ -102,6 +103,7 @@ class Table:
     unit: str  # what a row's number counts
     spelling: Spelling
     separator: str | None = None
+    _opening: Callable[[], pl.DataFrame] | None = None  # the first rows, if quicker than a block
     columns: tuple[str, ...] = attrs.field(init=False)
     _by_key: dict[str, list[tuple[str, str]]] = attrs.field(init=False, repr=False)
 
@@ -148,6 +150,11 @@ class Table:
                 if any(cells):
                     place = f"{self.name}, {self.unit} {number}"
                     yield Row(place, number, dict(zip(self.columns, cells, strict=True)))
+
+    def sample(self) -> pl.DataFrame:
+        """Some of the first rows, to see what the columns hold."""
+        rows = self._opening() if self._opening else next(self.blocks(self.columns)).rows
+        return rows.head(SAMPLE_ROWS)
 
     def frame(self) -> pl.DataFrame:
         """Every row and column."""

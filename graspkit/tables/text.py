@@ -64,11 +64,13 @@ class File:
                 break
         return text
 
-    def blocks(self, longest_line: int = MAX_LINE) -> Iterator[tuple[int, str]]:
+    def blocks(
+        self, size: int | None = None, longest_line: int = MAX_LINE
+    ) -> Iterator[tuple[int, str]]:
         """The number of each block's first line, and its text. Every line ends in a line feed."""
         begun: list[str] = []  # the pieces of a line that has not ended
         length = last = 0
-        for line, chunk in self._text(BLOCK_BYTES):
+        for line, chunk in self._text(size or BLOCK_BYTES):
             end = chunk.rfind("\n") + 1
             length += chunk.find("\n") if end else len(chunk)
             if length > longest_line:

@@ -28,6 +28,9 @@ MAX_CELLS_PER_VALUE = 20
 _KIND = "workbook (unpack any other zip archive first)"
 # A cell that holds something, in the XML of a sheet, up to the start of its value.
 _CELL = r"<(?:\w+:)?c\s[^>]*[^/>]>\s*<[^/>]*>\d*"
+# Cells are measured only if one lies past column CZ or row 99,999, or a text is this long.
+_FAR_CELL = r"""r=["']([D-Z][A-Z]|[A-Z]{3}|[A-Z]+\d{6})"""
+_SHORT_TEXT = 200
 
 
 def workbook_table(file: File, expected: Collection[str]) -> Table:
@@ -77,14 +80,15 @@ def _check_size(file: File, archive: zipfile.ZipFile) -> None:
     names = [name for name in archive.namelist() if name.lower().endswith(".xml")]
     # A text is stored once, and copied into each cell that refers to it.
     shared = [xml(name) for name in names if "sharedstrings" in name.lower()]
-    lengths = pl.concat([pl.Series([""]), *shared]).str.extract_all(r"(?s)<(\w+:)?si\b.*?si>")
-    lengths = lengths.explode().drop_nulls().str.len_bytes().cast(pl.Int64)
+    texts = pl.concat([pl.Series([""]), *shared]).str.extract_all(r"(?s)<(\w+:)?si\b.*?si>")
+    lengths = texts.explode().drop_nulls().str.len_bytes().cast(pl.Int64)
     copied = 0
-    for name in (name for name in names if "worksheets/" in name.lower()):
-        cells = xml(name).str.extract_all(_CELL).explode().drop_nulls()
-        _check_extent(file, cells.str.extract(r"""\sr=["']([A-Z]{1,3}\d{1,9})""").drop_nulls())
-        used = cells.str.extract(r"""(?s)\st=["']s["'].*>(\d{1,9})$""").cast(pl.UInt32)
-        copied += int(lengths.gather(used.filter(used < len(lengths))).sum())
+    for sheet in (xml(name) for name in names if "worksheets/" in name.lower()):
+        if (lengths > _SHORT_TEXT).any() or sheet.str.contains(_FAR_CELL).any():
+            cells = sheet.str.extract_all(_CELL).explode().drop_nulls()
+            _check_extent(file, cells.str.extract(r"""r=["']([A-Z]{1,3}\d{1,9})""").drop_nulls())
+            used = cells.str.extract(r"""(?s)\st=["']s["'].*>(\d{1,9})$""").cast(pl.UInt32)
+            copied += int(lengths.gather(used.filter(used < len(lengths))).sum())
     file.check_unpacked(copied)
 
 

@@ -23,8 +23,8 @@ def test_options_reach_the_reader_and_drops_are_noted(saved, capsys):
     assert "order of the file" not in printed.err
 
 
-def test_a_time_column_that_was_not_found_is_noted(saved, capsys):
+def test_a_log_without_a_time_is_noted(saved, capsys):
     parser = argparse.ArgumentParser()
     add_log_options(parser)
-    read(parser.parse_args([]), str(saved("user,skill,correct,wann\na,k,1,2026-03-02\n")))
+    read(parser.parse_args([]), str(saved("user,skill,correct\na,k,1\n")))
     assert "order of the file" in capsys.readouterr().err

@@ -15,7 +15,7 @@ from graspkit.analysis import read_log, to_xapi
 from graspkit.course.loading import parse_course
 from graspkit.events.assistance import ANSWER_LEVELS, Assistance
 from graspkit.events.opportunities import effective
-from graspkit.events.types import Answer, Skip, TaskKind, Void
+from graspkit.events.types import Answer, DiagnosticResult, Skip, TaskKind, Void
 from graspkit.tables.writing import write_csv
 from tests.logs.helpers import column, dropped, refusal, rows
 from tests.support import START
@@ -164,3 +164,63 @@ def test_the_log_holds_what_the_tutor_counts(tries, voided):
         log = read_log(source)
         assert rows(log, "at", "concepts", "correct", "assistance") == counted
         assert column(log, "learner") == ["ada"] * len(counted)
+
+
+def test_score_duration_and_meta_come_through_every_source(saved, tmp_path):
+    tutor = gk.Tutor(COURSE, clock=lambda: START)
+    meta = {"device": "tablét", "class": {"year": 7}}
+    for score, duration in ((0.25, 1e-7), (1, 12.5)):
+        given = {"score": score, "duration": duration, "meta": meta, "opportunity": "q"}
+        tutor.record("ada", concept="add", assistance="none", **given)
+    tutor.record("ada", task=tutor.next("ada").id, correct=False, assistance="none")
+    write_csv(read_log(tutor).table(), tmp_path / "events.csv")
+    statements = to_xapi(tutor.events("ada"), home_page="https://example.org")
+    assert statements[1]["result"] == {
+        "success": True,
+        "score": {"scaled": 1},
+        "duration": "PT12.5S",
+    }
+    dicts = [event.to_dict() for event in tutor.events("ada")]
+    export = saved(tutor.export_events("ada"))
+    for source in (tutor, export, dicts, tmp_path / "events.csv", statements):
+        log = read_log(source)
+        assert rows(log, "score", "duration") == [(1, 12.5000001), (None, None)]
+        assert json.loads(log.frame["meta"][0]) == meta
+        assert log.column("device").to_list() == ["tablét", None]
+        assert log.column("selector").to_list() == [None, "guided"]
+
+
+def test_a_teachers_acts_and_skipped_tasks_are_no_answers(saved):
+    tutor = gk.Tutor(COURSE, clock=lambda: START)
+    tutor.skip("ada", task=tutor.next("ada").id)
+    tutor.set_mastery("ada", "sub", by="teacher")
+    for correct in (False, True):
+        tutor.record("ada", concept="add", correct=correct, assistance="none", opportunity="q")
+    tutor.reset("ada", ["add", "sub"], by="teacher")
+    tutor.reset("ada", "add", by="teacher", event_id="mistake")
+    tutor.void("ada", "mistake")
+    for source in (tutor, saved(tutor.export_events("ada"))):
+        log = read_log(source)
+        assert rows(log) == [("ada", ["add"], True)]
+        assert log.rulings.drop("learner", "p_learned").rows() == [
+            ("sub", 0, "set_mastery"),
+            ("add", 1, "reset"),
+            ("sub", 1, "reset"),
+        ]
+        assert log.subset("bo").rulings.is_empty()
+    assert len(read_log(to_xapi(tutor.events("ada"), home_page="https://example.org"))) == 1
+
+
+def test_a_placement_is_a_ruling_with_its_estimates():
+    placed = event("1", 1, DiagnosticResult, concepts=("sub", "add"), p_learned=(0.9, 0.2))
+    answer = event("2", concepts=("add",), correct=True, assistance=Assistance.NONE)
+    rulings = read_log([placed, answer]).rulings
+    assert rulings["concept", "after", "p_learned"].rows() == [("sub", 1, 0.9), ("add", 1, 0.2)]
+
+
+@pytest.mark.parametrize(
+    "start", ["sqlite+aiosqlite", "sqlite+mystery", "postgresql+asyncpg", "postgresql+mystery"]
+)
+def test_a_driver_that_cannot_be_used_is_named(tmp_path, start):
+    with pytest.raises(gk.GraspkitError, match=start.partition("+")[2]):
+        read_log(f"{start}:///{tmp_path}/tutor.db")

@@ -37,7 +37,8 @@ def test_assistments():
     ordered = sorted(
         lines("assist09-hints.csv", ","), key=lambda r: (r["user_id"], int(r["order_id"]))
     )
-    helped = [int(r["hint_count"]) > 0 or int(r["attempt_count"]) > 1 for r in ordered]
+    retried = [int(r["attempt_count"]) > 1 and r["correct"] == "0" for r in ordered]
+    helped = [again or int(r["hint_count"]) > 0 for again, r in zip(retried, ordered, strict=True)]
     assert [level != "none" for level in column(log, "assistance")] == helped
     assert column(log, "correct") == [
         h or r["correct"] == "1" for h, r in zip(helped, ordered, strict=True)

@@ -298,3 +298,28 @@ def test_another_column_follows_the_opportunities(saved):
     log = read_log(saved("user,skill,correct,Phase\nb,k,1,test\na,,1,x\na,k,0,practice\na,k,1,\n"))
     assert log.column("phase").to_list() == ["practice", None, "test"]
     assert log.subset("b").column("phase").to_list() == ["test"]
+
+
+def test_assistments_scaffolds_open_responses_and_late_attempts(saved):
+    header = "order_id,user_id,skill_id,correct,attempt_count,hint_count,original,answer_type\n"
+    lines = ["1,1,0,0,algebra", "1,1,0,1,open_response", "1,2,0,1,algebra"]
+    log = read_log(saved(header + "".join(f"{n},7,1,{line}\n" for n, line in enumerate(lines))))
+    assert rows(log, *OUTCOME) == [(True, "example"), (True, "none")]
+    assert dropped(log) == {"an open response, which is always marked right": 1}
+
+
+def test_datashop_tries_in_one_second_follow_their_numbers(saved):
+    def read(*tries):
+        header = "Anon Student Id|Time|Step Name|Attempt At Step|Outcome|KC (Default)"
+        lines = [f"s|2007-01-18 10:00:0{second}|a|{rest}|x" for second, rest in tries]
+        return rows(read_log(saved(tabs(header, *lines))), *OUTCOME)
+
+    assert read((1, "2|CORRECT"), (1, "1|HINT")) == [(True, "hint")]
+    two_views = read((1, "1|HINT"), (2, "2|CORRECT"), (2, "1|CORRECT"))
+    assert two_views == [(True, "hint"), (True, "none")]
+
+
+@pytest.mark.parametrize(("counts", "seconds"), [([40, 10], [10, 40]), ([1, 0], [None, None])])
+def test_a_count_of_seconds_gives_gaps_but_no_dates(counts, seconds):
+    log = read_log(pl.DataFrame({"user": "a", "skill": "k", "correct": 1, "timestamp": counts}))
+    assert (log.seconds.to_list(), column(log, "at")) == (seconds, [None, None])

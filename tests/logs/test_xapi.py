@@ -153,3 +153,81 @@ def test_export_checks_its_arguments():
         to_xapi([], home_page="my site")
     with pytest.raises(InputError, match="takes events"):
         to_xapi(practised(), home_page=SITE)
+
+
+def test_a_question_in_a_forum_is_no_help():
+    log = read_log([said(0, "asked", "forum/7"), said(1, "answered", "p", True)])
+    assert rows(log, *OUTCOME) == [(True, "unknown")]
+    assert dropped(log) == {"a question that is about no problem": 1}
+    log = read_log([said(0, "asked", "p"), said(1, "answered", "p", True)])
+    assert rows(log, *OUTCOME) == [(True, "hint")]
+
+
+@pytest.mark.parametrize("stored", [("01.9", "01.2"), ("01", "01")])
+def test_tries_in_one_second_follow_the_order_of_storing(stored):
+    right, wrong, first = (f"2026-03-02T09:00:{second}Z" for second in (*stored, "00"))
+    newest_first = [
+        said(0, "answered", "p", True, stored=right),
+        said(0, "answered", "p", False, stored=wrong),
+        said(-1, "answered", "q", True, stored=first),
+    ]
+    assert rows(read_log(newest_first), *OUTCOME) == [(True, "unknown"), (True, "retry")]
+
+
+@pytest.mark.parametrize(
+    "verbs", ["answered evaluated answered evaluated", "completed failed completed passed"]
+)
+def test_a_submission_under_two_verbs_counts_once(verbs):
+    statements = [said(n / 60, verb, "pq"[n // 2], n > 1) for n, verb in enumerate(verbs.split())]
+    log = read_log(statements)
+    assert rows(log, *OUTCOME) == [(False, "unknown"), (True, "unknown")]
+    assert dropped(log) == {"the same submission under another verb": 2}
+
+
+def test_the_total_of_an_untyped_parent_is_dropped():
+    context = {"contextActivities": {"parent": [{"id": f"{SITE}/set"}]}}
+    parts = [said(n, "answered", f"set?subContentId={n}", n > 0, context=context) for n in (0, 1)]
+    total = said(2, "answered", "set", result={"score": {"raw": 1, "max": 2}})
+    assert column(read_log([*parts, total]), "correct") == [False, True]
+
+
+def test_one_page_of_several_is_not_the_log(saved, tmp_path):
+    page = {"statements": [said(0, "answered", "p", True)], "more": "/statements?more=2"}
+    assert "'more'" in refusal(saved(json.dumps(page), "1.json"))
+    saved(json.dumps({"statements": [said(1, "answered", "q", True)], "more": ""}), "2.json")
+    assert len(read_log(tmp_path)) == 2
+
+
+@pytest.mark.parametrize(
+    ("result", "pass_score", "correct"),
+    [
+        ({"success": True, "score": {"raw": 10}}, 80, True),
+        ({"success": False, "score": {"scaled": 1}}, None, False),
+        ({"score": {"raw": 85, "max": 100, "scaled": 0.85}}, 80, True),
+        ({"score": {"raw": 75, "max": 100}}, 0.8, False),
+        ({"score": {"scaled": -1}}, None, False),
+    ],
+)
+def test_success_comes_before_any_score(result, pass_score, correct):
+    beside = said(1, "answered", "q", result={"score": {"raw": 0, "max": 100}})
+    log = read_log([said(0, "answered", "p", result=result), beside], pass_score=pass_score)
+    assert column(log, "correct") == [correct, False]
+
+
+def test_a_pass_score_in_points_cannot_mark_a_share():
+    statements = [said(0, "answered", "p", result={"score": {"scaled": 0.9}})]
+    assert "--pass-score 0.8" in refusal(statements, pass_score=80)
+
+
+@pytest.mark.parametrize(("number", "level"), [(48213, "unknown"), (2, "retry")])
+def test_a_large_attempt_id_is_no_count(number, level):
+    context = {"extensions": {"http://id.tincanapi.com/extension/attempt-id": number}}
+    log = read_log([said(0, "answered", "p", True, context=context)])
+    assert column(log, "assistance") == [level]
+
+
+def test_a_fault_late_in_a_file_is_named_by_its_line(saved):
+    lines = [json.dumps(said(0, "answered", "p", True, timestamp=None, id=n)) for n in range(6000)]
+    assert len(read_log(saved("\n".join([*lines, "", lines[0].replace("0}", "-1}")])))) == 6001
+    faulty = json.dumps(said(0, "answered", "p", True, actor={"account": {}}))
+    assert "line 6001 is not an xAPI statement" in refusal(saved("\n".join([*lines, faulty])))

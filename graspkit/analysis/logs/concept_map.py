@@ -3,33 +3,42 @@
 from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
-from graspkit.analysis.logs.roles import NAMES
-from graspkit.analysis.logs.tags import split
+from graspkit.analysis.logs.columns import NAMES
+from graspkit.analysis.logs.concepts import split
 from graspkit.errors import DataError
-from graspkit.tables.cells import Cells
-from graspkit.tables.opening import TableSource, open_table
-from graspkit.tables.table import Spelling, listed
+from graspkit.tables import Cells, Spelling, Table, TableSource, listed, open_table
 
 ConceptMap: TypeAlias = "Mapping[str, str | Iterable[str]] | TableSource"
 _PROBLEM = (*NAMES["problem"], "activity", "activity_id")
 
 
 def read_concept_map(source: ConceptMap, encoding: str) -> dict[str, list[str]]:
-    """A table gives a problem its concepts in one cell, or in a row each."""
+    """A table gives a problem its concepts in one cell, in a row each, or as a Q-matrix."""
     if isinstance(source, Mapping):
         return {str(problem): _names(concepts) for problem, concepts in source.items()}
     table = open_table(source, (*_PROBLEM, *NAMES["concept"]), Spelling(encoding=encoding))
     problem, concept = table.find(*_PROBLEM), table.find(*NAMES["concept"])
     if problem is None or concept is None:
-        raise DataError(
-            f"{table.name} needs the columns 'problem' and 'concept'. "
-            f"It has {listed(table.columns)}."
-        )
+        return _matrix(table, problem or table.columns[0])
     cells = Cells(table, (problem, concept))
     found: dict[str, list[str]] = {}
     for name, concepts in zip(cells.ids(problem), cells.ids(concept), strict=True):
         if name and concepts:
             found.setdefault(name, []).extend(split(concepts, "~~"))
+    return found
+
+
+def _matrix(table: Table, problem: str) -> dict[str, list[str]]:
+    """A column for each concept, with 1 where the row's problem needs it."""
+    found = {}
+    for _, _, cells in table.rows():
+        name = cells.pop(problem)
+        if not cells or not set(cells.values()) <= {"1", "0", ""}:
+            raise DataError(
+                f"{table.name} needs the columns 'problem' and 'concept', or a column of 1 and 0 "
+                f"for each concept. It has {listed(table.columns)}."
+            )
+        found[name] = [concept for concept, needed in cells.items() if needed == "1"]
     return found
 
 

@@ -1,19 +1,30 @@
 """A log that has been read: one row per opportunity, whatever the source looked like."""
 
-from collections.abc import Callable, Iterable, Mapping
+import json
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 import attrs
 import polars as pl
 
 from graspkit.events.assistance import ANSWER_LEVELS, Assistance
 from graspkit.events.types import TaskKind
-from graspkit.tables import Cells, open_table
+from graspkit.tables import Cells, Table
+from graspkit.tables.table import numbered
 from graspkit.values import Value, plain
 
 LEVEL = pl.Enum([level.value for level in ANSWER_LEVELS])
 KIND = pl.Enum([kind.value for kind in TaskKind])
+RULINGS = pl.Schema(
+    {
+        "learner": pl.String,
+        "concept": pl.String,
+        "after": pl.UInt32,
+        "type": pl.String,
+        "p_learned": pl.Float64,
+    }
+)
 
 
 class LogFormat(StrEnum):
@@ -23,7 +34,16 @@ class LogFormat(StrEnum):
     DATASHOP_TRANSACTIONS = "datashop-transactions"
     KDD_CUP = "kdd-cup"
     PLAIN = "plain"
+    GRADEBOOK = "gradebook"
     XAPI = "xapi"
+    CALIPER = "caliper"
+
+
+class CorrectMeans(StrEnum):
+    """Which try the input's outcome is of, where a row stands for several."""
+
+    FIRST_TRY = "first-try"
+    LAST_TRY = "last-try"
 
 
 @attrs.frozen
@@ -40,38 +60,75 @@ class Dropped(Value):
         return f"{rows}: {self.reason} ({', '.join(self.examples)}{more})"
 
 
+class Input(NamedTuple):
+    """The table that a log was read from."""
+
+    table: Table
+    height: int
+    merged: tuple[pl.DataFrame, ...]  # in turn, each `row` that became part of a `leader`
+
+
 @attrs.frozen(eq=False, repr=False)
 class Log(Value):
-    """What `read_log` returns. `frame` has these columns:
+    """What `read_log` returns.
 
-    learner     Enum         never null
-    concepts    List(Enum)   one or more, sorted, each once
-    problem     Enum         or null
-    step        Enum         its name, or its index as text; or null
-    sitting     UInt32       shared by the steps of one sitting of a problem; null without steps
-    at          Datetime     the first try, in UTC; or null
-    correct     Boolean      how it ended; never null
-    assistance  LEVEL        never null; its codes index `ANSWER_LEVELS`
-    hints       UInt16       or null
-    kind        KIND         the task's kind, or null
-
-    Rows are sorted by learner, then as they happened, with ties in input order. The categories of
-    the four id columns are sorted text, so `to_physical()` gives codes that do not depend on the
-    order of the input. A category may be unused.
+    Attributes:
+        source: The file's name, or what else was read.
+        format: The kind of log.
+        columns: For a table, the column that each role was read from.
+        correct_means: How the input's outcomes were read. In `frame`, `correct` is always how
+            the opportunity ended.
+        dropped: Each reason for leaving rows out.
     """
 
     _frame: pl.DataFrame
-    source: str  # the file's name, or what else was read
+    source: str
     format: LogFormat
-    columns: Mapping[str, str]  # for a table: the column that each role was read from
+    columns: Mapping[str, str]
+    correct_means: CorrectMeans
     dropped: tuple[Dropped, ...]
-    _opportunity_of_row: Callable[[], pl.Series]
-    _table: Callable[[], pl.DataFrame]
+    _input: Input
+    _origins: pl.DataFrame  # for each opportunity, its first `row`, and `seconds` without dates
+    _rulings: pl.DataFrame = attrs.field(factory=lambda: pl.DataFrame(schema=RULINGS))
 
     @property
     def frame(self) -> pl.DataFrame:
-        """The opportunities. It shares memory with the log, but changing it leaves the log be."""
+        """The opportunities, by learner and then as they happened, with ties in input order.
+
+        | Column | Type | Holds |
+        |---|---|---|
+        | `learner` | Enum | Never null |
+        | `concepts` | List(Enum) | One or more, sorted, each once |
+        | `problem`, `step` | Enum | A step's name, or its index as text |
+        | `sitting` | UInt32 | Shared by the steps of one sitting of a problem |
+        | `at` | Datetime | The first try, in UTC |
+        | `correct` | Boolean | How it ended; never null |
+        | `assistance` | Enum | Never null; its codes index `ANSWER_LEVELS` |
+        | `hints` | UInt16 | How many |
+        | `kind` | Enum | The task's kind |
+        | `score`, `duration`, `meta` | Float64, Float64, String | A share, seconds, and JSON |
+
+        The categories of the id columns are sorted text, so `to_physical()` gives codes that do
+        not depend on the order of the input. A category may be unused. The frame shares memory
+        with the log, but changing it leaves the log be.
+        """
         return self._frame.clone()
+
+    @property
+    def seconds(self) -> pl.Series:
+        """Each opportunity's Unix time, or the log's own count of seconds if it has no dates."""
+        if "seconds" in self._origins.columns:
+            return self._origins["seconds"].cast(pl.Float64)
+        return (self._frame["at"].to_physical() / 1e6).alias("seconds")
+
+    @property
+    def rulings(self) -> pl.DataFrame:
+        """A tutor's events that set mastery without an answer, a row for each concept.
+
+        Placements, overrides and resets have `learner`, `concept`, `type`, `p_learned`, and
+        `after`: how many of the learner's opportunities came before. Other logs have no rows.
+        """
+        return self._rulings.clone()
 
     @property
     def learners(self) -> tuple[str, ...]:
@@ -101,44 +158,58 @@ class Log(Value):
 
     def table(self) -> pl.DataFrame:
         """The input's rows in its own order, without empty ones. A file is read again for this."""
-        return self._table()
+        return self._input.table.frame()
 
     def opportunity_of_row(self) -> pl.Series:
         """For each row of `table()`, the index in `frame` of its opportunity, or null."""
-        return self._opportunity_of_row()
+        index = pl.repeat(None, self._input.height, dtype=pl.UInt32, eager=True)
+        index.scatter(self._origins["row"], numbered(0, len(self)))
+        for followers in reversed(self._input.merged):
+            index.scatter(followers["row"], index.gather(followers["leader"]))
+        return index.alias("opportunity")
 
     def column(self, name: str) -> pl.Series:
-        """Another column of the input, or a key of the events' `meta`, for each opportunity.
+        """A key of `meta`, or another column of the input, for each opportunity.
 
         Args:
-            name: The column or the key. A file is read again for it.
+            name: The key or the column, such as `selector`. A file is read again for a column.
 
         Returns:
-            Text in the order of `frame`, from the first row of each opportunity; null if blank.
+            Text in the order of `frame`, or null. A column's is that of the first try.
 
         Raises:
             DataError: The input has no such column or key.
         """
-        cells = open_table(self.table())
-        column = cells.require(name)
-        values = Cells(cells, [column]).ids(column).cast(pl.String)
-        rows = pl.DataFrame({"value": values, "index": self.opportunity_of_row()})
-        firsts = rows.drop_nulls("index").unique("index", keep="first").sort("index")
-        return firsts["value"].alias(name)
+        table, meta = self._input.table, self._frame["meta"]
+        if not table.find(name):
+            found = {text: json.loads(text).get(name) for text in meta.drop_nulls().unique()}
+            values = {
+                text: value if isinstance(value, str) else json.dumps(value)
+                for text, value in found.items()
+                if value is not None
+            }
+            if values:
+                return meta.replace_strict(values, default=None).alias(name)
+        column = table.require(name)
+        ids = Cells(table, [column]).ids(column)
+        return ids.gather(self._origins["row"]).cast(pl.String).alias(name)
 
     def subset(self, learners: Iterable[str]) -> "Log":
-        """The log of these learners alone. Every id keeps its code, and `table()` every row."""
+        """The log of these learners alone. Every id keeps its code, and `table()` every row.
+
+        Args:
+            learners: Their ids. Unknown ones are passed over.
+        """
         names = [learners] if isinstance(learners, str) else list(learners)
         column = self._frame["learner"]
         wanted = pl.Series(names, dtype=pl.String).cast(column.dtype, strict=False).drop_nulls()
         kept = column.to_physical().is_in(wanted.to_physical().implode())
-
-        def opportunity_of_row() -> pl.Series:
-            new_index = pl.select(pl.when(kept).then(kept.cum_sum() - 1)).to_series()
-            return new_index.gather(self.opportunity_of_row()).alias("opportunity")
-
-        frame = self._frame.filter(kept)
-        return attrs.evolve(self, frame=frame, opportunity_of_row=opportunity_of_row)
+        return attrs.evolve(
+            self,
+            frame=self._frame.filter(kept),
+            origins=self._origins.filter(kept),
+            rulings=self._rulings.filter(pl.col("learner").is_in(names)),
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """A summary. The opportunities themselves are in `frame`."""
@@ -146,6 +217,7 @@ class Log(Value):
             "source": self.source,
             "format": self.format.value,
             "columns": dict(self.columns),
+            "correct_means": self.correct_means.value,
             "opportunities": len(self),
             "learners": len(self.learners),
             "concepts": len(self.concepts),

@@ -1,38 +1,44 @@
-"""`read_log`: tells what kind of log a source is, and hands it to that kind's reader."""
+"""`read_log`: opens a source, tells what kind of log it is, and hands it to that kind's reader."""
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
+from graspkit.analysis.logs import assistments, datashop, gradebooks
+from graspkit.analysis.logs.columns import NAMES
 from graspkit.analysis.logs.concept_map import ConceptMap, read_concept_map
-from graspkit.analysis.logs.formats import assistments, datashop
-from graspkit.analysis.logs.formats.plain import read_plain
+from graspkit.analysis.logs.doubts import refuse_sequences
 from graspkit.analysis.logs.log import Log, LogFormat
-from graspkit.analysis.logs.roles import EVENT_FIELDS, NAMES, Meaning
-from graspkit.errors import InputError
-from graspkit.tables.opening import TableSource, is_only_a_table, open_table
-from graspkit.tables.table import Spelling, Table, check_choice
+from graspkit.analysis.logs.options import Options
+from graspkit.analysis.logs.plain import read_plain
+from graspkit.errors import DataError, InputError
+from graspkit.tables import Spelling, Table, TableSource, open_table
+from graspkit.tables.opening import is_only_a_table
+from graspkit.tables.table import check_choice
 from graspkit.tables.text import File
 
 if TYPE_CHECKING:
-    from graspkit.course.model import Course
+    from graspkit.course import Course
     from graspkit.events.types import Event
     from graspkit.stores import Store
-    from graspkit.tutor.tutor import Tutor
+    from graspkit.tutor import Tutor
 
 LogSource: TypeAlias = "TableSource | Store | Tutor | Iterable[Event] | Iterable[Mapping[str, Any]]"
 
 _USUAL_HEADERS = (*chain.from_iterable(NAMES.values()), *datashop.HEADERS)
+# A table with all of these holds graspkit's own events.
+_EVENT_FIELDS = {"type", "id", "learner", "course", "at", "concepts", "correct", "assistance"}
 _URL = re.compile(r"\s*([A-Za-z][\w+]+)://")
-_TABLE_READERS = {
+_TABLE_READERS: dict[LogFormat, Callable[[Table, Options], Log]] = {
+    LogFormat.PLAIN: read_plain,
+    LogFormat.GRADEBOOK: gradebooks.read_gradebook,
     LogFormat.ASSISTMENTS: assistments.read_assistments,
     LogFormat.DATASHOP_STEPS: datashop.read_steps,
     LogFormat.KDD_CUP: datashop.read_steps,
     LogFormat.DATASHOP_TRANSACTIONS: datashop.read_transactions,
-    LogFormat.PLAIN: read_plain,
 }
 
 
@@ -41,6 +47,8 @@ def read_log(
     *,
     format: str | None = None,
     columns: Mapping[str, str | None] | None = None,
+    correct_means: Literal["first-try", "last-try"] | None = None,
+    separate_rows: bool = False,
     pass_score: float | None = None,
     concept_separator: str | None = None,
     concept_map: "ConceptMap | None" = None,
@@ -51,18 +59,32 @@ def read_log(
     date_order: Literal["dmy", "mdy"] | None = None,
     time_zone: str | None = None,
 ) -> Log:
-    """Read a file, data frame, store, tutor, database URL or list of records as opportunities.
+    """Read a log of answers as one row for each opportunity.
 
-    The kind of log is told by its columns. What cannot be read, or could be read in two ways, is
-    a `DataError` that names the row and the option that settles it:
+    Args:
+        source: A file, a data frame, a store, a tutor, a database URL, or a list of events or of
+            dicts. A `Log` is returned as it is.
+        format: The kind of log, for a table whose columns mislead.
+        columns: The column of each role, as in `{"learner": "Pupil", "time": None}`.
+        correct_means: Which try a table's outcome is of, where a row stands for several.
+        separate_rows: Each row of a table is an answer of its own, however alike rows are.
+        pass_score: The lowest partial score that counts as right.
+        concept_separator: What joins several concepts in one cell. The default is `~~`.
+        concept_map: Each problem's concepts, as a dict or a table, for a log that has none.
+        course: For events, the course to read, under its current ids.
+        encoding: Of a text file without a byte-order mark.
+        sheet: Of a workbook in which several hold a log.
+        decimal: What the mark in `1,234` is, if its column does not show.
+        date_order: What `01/02/2026` is, if its column does not show.
+        time_zone: Of times without an offset. The default is UTC.
 
-    - `format`: a `LogFormat`, for a table whose columns mislead.
-    - `columns`: the column of each role, as in `{"learner": "Pupil", "time": None}`.
-    - `pass_score`: the lowest partial score that counts as right.
-    - `concept_separator`: what joins several concepts in one cell. The default is `~~`.
-    - `concept_map`: each problem's concepts, as a dict or a table, for a log that has none.
-    - `course`: for events, the course to read, under its current ids.
-    - `encoding`, `sheet`, `decimal`, `date_order`, `time_zone`: how the file is written.
+    Returns:
+        The log, with the reasons for any rows that were left out.
+
+    Raises:
+        DataError: The source cannot be read, or could be read in two ways. The message names the
+            row, and the option that settles it.
+        InputError: An argument is wrong, or there is no such file.
     """
     if isinstance(source, Log):
         return source
@@ -70,52 +92,54 @@ def read_log(
     spelling = Spelling(
         encoding=encoding, sheet=sheet, decimal=decimal, date_order=date_order, time_zone=time_zone
     )
-    meaning = Meaning(
+    options = Options(
         columns={} if columns is None else columns,
+        correct_means=correct_means,
+        separate_rows=separate_rows,
         pass_score=pass_score,
         concept_separator=concept_separator,
         concept_map=None if concept_map is None else read_concept_map(concept_map, encoding),
     )
-    opened = _opened(source, spelling, meaning)
-    kind = LogFormat(format) if format else _recognised(opened)
-    if (kind is LogFormat.XAPI) == isinstance(opened, Table):
+    opened, found = _open(source, spelling, options)
+    kind = LogFormat(format or found)
+    if kind != found and not (kind in _TABLE_READERS and isinstance(opened, Table)):
         raise InputError(f"{opened.name} is not in the format {format!r}. Leave the format out.")
-    if kind in _TABLE_READERS:
-        if course is not None:
-            raise InputError(f"course selects among events, and {opened.name} holds none.")
-        return _TABLE_READERS[kind](opened, meaning)
-    if meaning.columns or (concept_map is not None and kind is LogFormat.GRASPKIT):
-        raise InputError(f"{opened.name} names its own fields, which cannot be mapped.")
+    if kind not in _TABLE_READERS:
+        from graspkit.analysis.logs.sources import read_named_fields
 
-    from graspkit.analysis.logs.formats import events, xapi
-    from graspkit.analysis.logs.sources import course_of
-
-    if kind is LogFormat.XAPI:
-        return xapi.read_xapi(opened, spelling, meaning, course_of(source, course))
-    return events.read_events(opened, course_of(source, course))
+        return read_named_fields(opened, kind, options, source, course)
+    try:
+        return _TABLE_READERS[kind](opened, options)
+    except DataError:
+        refuse_sequences(opened)
+        raise
 
 
-def _opened(source: object, spelling: Spelling, meaning: Meaning) -> Any:
-    """A `Table`, or `Statements`."""
+def _open(source: Any, spelling: Spelling, options: Options) -> tuple[Any, LogFormat]:
+    """A `Table` or `Records`, and the kind of log that it seems to be."""
     url = _URL.match(source) if isinstance(source, str) else None
     if url and not url[1].startswith(("sqlite", "postgres")):
         raise InputError(f"Cannot read a log over {url[1]}. Save it to a file, and give its path.")
     if isinstance(source, str | os.PathLike) and not url:
         source = Path(source) if os.path.isdir(source) else File(Path(source), spelling)
     if is_only_a_table(source):
-        expected = (*_USUAL_HEADERS, *filter(None, meaning.columns.values()))
-        return open_table(source, expected, spelling)
+        expected = (*_USUAL_HEADERS, *filter(None, options.columns.values()))
+        table = open_table(source, expected, spelling)
+        return table, _table_format(table, options)
     # This loads the whole tutor, which reading a table need not wait for.
-    from graspkit.analysis.logs.sources import open_source
+    from graspkit.analysis.logs.sources import open_source, records_format
 
-    return open_source(source, spelling)
+    opened = open_source(source, spelling)
+    if isinstance(opened, Table):
+        return opened, _table_format(opened, options)
+    return opened, records_format(opened)
 
 
-def _recognised(opened: object) -> LogFormat:
-    if not isinstance(opened, Table):
-        return LogFormat.XAPI
-    if set(EVENT_FIELDS) <= set(opened.columns):
+def _table_format(table: Table, options: Options) -> LogFormat:
+    if _EVENT_FIELDS.issubset(table.columns):
         return LogFormat.GRASPKIT
-    if assistments.is_assistments(opened):
+    if assistments.is_assistments(table):
         return LogFormat.ASSISTMENTS
-    return datashop.datashop_format(opened) or LogFormat.PLAIN
+    if format := datashop.datashop_format(table):
+        return format
+    return LogFormat.GRADEBOOK if gradebooks.is_gradebook(table, options) else LogFormat.PLAIN

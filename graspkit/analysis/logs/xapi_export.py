@@ -3,25 +3,47 @@
 import json
 import re
 from collections.abc import Iterable
+from decimal import Decimal
 from typing import Any
 from urllib.parse import quote
 from uuid import NAMESPACE_URL, uuid5
 
-from graspkit.analysis.logs import xapi_terms as terms
 from graspkit.errors import InputError
 from graspkit.events.opportunities import opportunity_key
 from graspkit.events.types import Event, EventType, Void
 from graspkit.values import plain
 
+ANSWERED = "http://adlnet.gov/expapi/verbs/answered"
+VOIDED = "http://adlnet.gov/expapi/verbs/voided"
+SKIPPED = "http://id.tincanapi.com/verb/skipped"
+INTERACTION = "http://adlnet.gov/expapi/activities/cmi.interaction"
+OBJECTIVE = "http://adlnet.gov/expapi/activities/objective"
+COURSE = "http://adlnet.gov/expapi/activities/course"
+ATTEMPT = "http://id.tincanapi.com/extension/attempt-id"
+# Followed by the name of an event's field.
+OWN = "urn:graspkit:xapi:"
+
 Statement = dict[str, Any]
-_VERBS = {EventType.ANSWER: terms.ANSWERED, EventType.SKIP: terms.SKIPPED}
+_OWN_FIELDS = (
+    *("assistance", "course", "concepts", "problem", "step", "kind"),
+    *("meta", "selector", "fast_forward"),
+)
+_VERBS = {EventType.ANSWER: ANSWERED, EventType.SKIP: SKIPPED}
 
 
 def to_xapi(events: Iterable[Event], *, home_page: str) -> list[Statement]:
-    """A statement for each answer, skipped step, and void of one of those.
+    """Write events as xAPI statements.
 
-    `home_page` is your site's URL: learners are accounts there, and activities' ids start with it.
-    An event always gives the same statement id, so sending it to a record store twice is safe.
+    Args:
+        events: Such as `tutor.events("ada")`, or `tutor.store.scan()`.
+        home_page: Your site's URL. Learners are accounts there, and activities' ids start with it.
+
+    Returns:
+        A statement for each answer, fast-forwarded step, and void of one of those. An event always
+        gives the same statement id, so sending it to a record store twice is safe.
+
+    Raises:
+        InputError: These are no events, or `home_page` is no URL.
     """
     if not isinstance(home_page, str) or not re.fullmatch(r"https?://[^\s/?#]+[^\s?#]*", home_page):
         raise InputError(f"home_page must be a URL such as https://example.org, not {home_page!r}.")
@@ -37,7 +59,7 @@ def to_xapi(events: Iterable[Event], *, home_page: str) -> list[Statement]:
         elif isinstance(event, Void) and (event.learner, event.target) not in unsent:
             target = _uuid(home_page, event.learner, event.target)
             reference = {"objectType": "StatementRef", "id": target}
-            statements.append(_statement(event, home_page, terms.VOIDED, reference))
+            statements.append(_statement(event, home_page, VOIDED, reference))
     return statements
 
 
@@ -49,28 +71,34 @@ def _try(event: Event, home_page: str) -> Statement:
     else:
         activity = f"{course}/problems/{quote(event.problem, safe='')}"
         activity += "" if event.step is None else f"/steps/{event.step}"
-    question = _activity(activity, terms.INTERACTION)
+    question = _activity(activity, INTERACTION)
     question["definition"]["interactionType"] = "other"
     statement = _statement(event, home_page, _VERBS[event.type], question)
     if event.correct is not None:
-        statement["result"] = {"success": event.correct}
+        statement["result"] = _result(event)
     related = {
-        "grouping": [_activity(course, terms.COURSE)],
-        "other": [_activity(f"{course}/concepts/{name}", terms.OBJECTIVE) for name in concepts],
+        "grouping": [_activity(course, COURSE)],
+        "other": [_activity(f"{course}/concepts/{name}", OBJECTIVE) for name in concepts],
     }
     # Each answer is an opportunity of its own, unless it shares a key with others.
     key = opportunity_key(event)
-    fields = {
-        name: plain(getattr(event, name))
-        for name in ("assistance", "course", "concepts", "problem", "step", "kind")
-    } | {
+    fields = {name: plain(getattr(event, name)) for name in _OWN_FIELDS} | {
         "opportunity": statement["id"] if key is None else _uuid(home_page, event.learner, key, "")
     }
     statement["context"] = {
         "contextActivities": {kind: found for kind, found in related.items() if found},
-        "extensions": {terms.EXTENSION + k: v for k, v in fields.items() if v is not None},
+        "extensions": {OWN + k: v for k, v in fields.items() if v is not None},
     }
     return statement
+
+
+def _result(event: Event) -> Statement:
+    result: Statement = {"success": event.correct}
+    if event.score is not None:
+        result["score"] = {"scaled": event.score}
+    if event.duration is not None:
+        result["duration"] = f"PT{Decimal(repr(event.duration)):f}S"  # ISO 8601 has no exponents
+    return result
 
 
 def _statement(event: Event, home_page: str, verb: str, object: Statement) -> Statement:

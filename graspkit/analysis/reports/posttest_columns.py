@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import polars as pl
 
-from graspkit.analysis.logs.roles import NAMES
-from graspkit.analysis.reports.marking import holds_scores, read_points
-from graspkit.analysis.reports.posttest_names import NameMap, is_total, match, stated_marks
+from graspkit.analysis.logs.columns import NAMES
+from graspkit.analysis.logs.gradebooks import LEARNER_NAMES
+from graspkit.analysis.reports.posttest_names import NameMap, match
 from graspkit.errors import DataError, InputError, suggestion
 from graspkit.tables.cells import Cells
+from graspkit.tables.marks import holds_scores, is_total, read_points, stated_marks
 from graspkit.tables.table import Table, folded, listed
 from graspkit.tables.times import TIME
 
@@ -20,10 +21,7 @@ _COUNTS = ("correct", "n_correct", "num_correct", "number_correct", "items_corre
 _ASKED = ("total", "n_items", "num_items", "items", "n_questions", "num_questions", "questions")
 # For each role, the best name first. Case, spaces and punctuation do not count.
 ROLES: Mapping[str, Sequence[str]] = {
-    "learner": (
-        *(*NAMES["learner"], "participant_id", "participant", "username", "sid", "id"),
-        *("student_number", "email", "name"),
-    ),
+    "learner": LEARNER_NAMES,
     "concept": (*NAMES["concept"], "topic", "standard", "objective"),
     "item": NAMES["problem"],
     "score": (

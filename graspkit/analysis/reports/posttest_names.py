@@ -1,6 +1,5 @@
 """Matches the names that a post-test uses to the concepts of a log."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
@@ -9,6 +8,7 @@ import polars as pl
 
 from graspkit.errors import DataError, InputError, suggestion
 from graspkit.tables.cells import Cells
+from graspkit.tables.marks import SCORE_WORDS, without_marks, words
 from graspkit.tables.opening import open_table
 from graspkit.tables.table import Spelling, listed
 
@@ -17,41 +17,6 @@ NameMap = Mapping[str, str | Sequence[str]]
 
 # Words that only say what kind of column this is. "Q1" and "pre_a" are not concepts 1 and a.
 _SKILL_WORDS = {"kc", "skill", "concept"}
-_SCORE_WORDS = {"post", "posttest", "test", "exam", "score", "pct", "percent", "percentage"}
-_TOTALS = _SCORE_WORDS | {
-    *("overall", "total", "final", "delayed", "retention", "raw", "sum", "mean", "average"),
-    *("grade", "mark", "marks", "points", "result", "proportion", "correct", "accuracy"),
-    *("scale", "scaled", "earned"),
-}
-_WORD = re.compile(r"\d+(?:\.\d+)*|[^\W\d_]+|[^\w\s()\[\]:%.-]")
-# A header's ending that gives full marks: "(/10)", "(out of 10)", "[max 10]", "(10 pts)", " /10".
-_FULL_MARKS = re.compile(
-    r"[(\[](?:/|out of|max:?) ?([1-9]\d*)[)\]]$|[(\[]([1-9]\d*) ?(?:points|pts|marks)[)\]]$"
-    r"| /([1-9]\d*)$",
-    re.IGNORECASE,
-)
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-
-
-def words(name: str) -> tuple[str, ...]:
-    """A name without its letter case and separators: "KC_Area 2" is kc, area, 2."""
-    return tuple(_WORD.findall(_CAMEL_HUMP.sub(" ", name).casefold()))
-
-
-def is_total(name: str) -> bool:
-    """Whether a name stands for the whole test, as "score" and "OverallScorePercentage" do."""
-    found = words(_without_marks(name))
-    return _TOTALS.issuperset(found) and (bool(found) or "%" in name)
-
-
-def is_percentage(header: str) -> bool:
-    return "%" in header or not {"pct", "percent", "percentage"}.isdisjoint(words(header))
-
-
-def stated_marks(header: str) -> float | None:
-    """The full marks that a header ends with, as "Ratios (out of 10)" does."""
-    found = _FULL_MARKS.search(header)
-    return float("".join(found.groups(""))) if found else None
 
 
 def match(
@@ -70,7 +35,7 @@ def match(
         alike: dict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
         for name in names:
             if name not in found:
-                alike[key(_without_marks(name) if trim else name)][0].append(name)
+                alike[key(without_marks(name) if trim else name)][0].append(name)
         for concept in concepts:
             alike[key(concept)][1].append(concept)
         for shared, (ours, theirs) in alike.items():
@@ -90,17 +55,13 @@ def read_name_map(path: str, spelling: Spelling) -> list[tuple[str, str]]:
     return [pair for pair in zip(names, concepts, strict=True) if all(pair)]
 
 
-def _without_marks(name: str) -> str:
-    return _FULL_MARKS.sub("", name)
-
-
 def _spelling(name: str) -> str:
     return " ".join(words(name))
 
 
 def _unlabelled(name: str) -> str:
     found = words(name)
-    rest = " ".join(word for word in found if word not in _SKILL_WORDS | _SCORE_WORDS)
+    rest = " ".join(word for word in found if word not in _SKILL_WORDS | SCORE_WORDS)
     # "Test 2" is a second test, and no test of concept 2.
     is_serial = rest.isdigit() and len(found) > 1 and _SKILL_WORDS.isdisjoint(found)
     return "" if is_serial else rest

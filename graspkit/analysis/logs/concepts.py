@@ -7,16 +7,17 @@ from collections.abc import Callable, Iterable
 
 import polars as pl
 
-from graspkit.analysis.logs.roles import Meaning
+from graspkit.analysis.logs.options import Options
 from graspkit.tables.cells import Cells
 from graspkit.tables.table import ITEM_BREAK, folded, option
 
 _PLURAL_HEADERS = ("concepts", "skills", "conceptids", "skillids", "kcs")
+_JOINER = re.compile(r"[;,|]|(?<=\d)_(?=[\d_]+$)")
 
 
 class Tags:
-    def __init__(self, meaning: Meaning) -> None:
-        self._meaning = meaning
+    def __init__(self, options: Options) -> None:
+        self._options = options
         self._tags: dict[tuple[str, ...], int] = {}
 
     def of(self, concepts: Iterable[str]) -> int | None:
@@ -26,22 +27,17 @@ class Tags:
     def read(
         self, cells: Cells, column: str, rename: Callable[[str], Iterable[str]] | None = None
     ) -> pl.Series:
-        """The tag of each row."""
+        """The tag of each row. `rename` gives the concepts that an id stands for."""
         names = cells.names(column)
-        separator = self._meaning.concept_separator
-        lookup = self._meaning.concept_map
-        if separator is None and lookup is None:
-            cells.refuse_values(
-                column,
-                _seem_several(names, column),
-                "may be one concept or several. Name what joins them, as in "
-                f"{option('concept_separator', ';')}, or give '~~' to keep each whole.",
-            )
-        lists = (split(name or "", separator or "~~") for name in names)
+        separator = self._options.concept_separator
+        lookup = self._options.concept_map
+        lists: Iterable[list[str]] = (split(name or "", separator or "~~") for name in names)
         if lookup is not None:
             lists = ([new for old in ids for new in lookup.get(old, ())] for ids in lists)
         elif rename is not None:
             lists = ([new for old in ids for new in rename(old)] for ids in lists)
+        if separator is None and lookup is None:
+            _refuse_unnamed_lists(cells, column, names, numbers=rename is None)
         return cells.spread(column, self.of_lists(lists))
 
     def of_lists(self, lists: Iterable[Iterable[str]]) -> pl.Series:
@@ -49,6 +45,8 @@ class Tags:
 
     def united(self, several: pl.Series) -> pl.Series:
         """For each list of tags, the tag of all their concepts together."""
+        if (several.list.min() == several.list.max()).all():
+            return several.list.min()
         concepts = list(self._tags)
         keys = several.cast(pl.List(pl.String)).list.join(" ")
         union = {
@@ -67,19 +65,31 @@ class Tags:
         return lists.cast(pl.List(enum)).gather(tags)
 
 
-def _seem_several(names: pl.Series, column: str) -> pl.Series:
-    """Which cells look like lists, joined by something that nobody named."""
+def _refuse_unnamed_lists(cells: Cells, column: str, names: pl.Series, *, numbers: bool) -> None:
+    """Ask about cells that look like lists, joined by something that nobody named.
+
+    `numbers` is whether to ask about 4_9 too, which a format with its own ids has settled.
+    """
     listed = names.str.contains(r"^\[|~~|\x1f")
-    joined = names.str.contains("[;,|]") & ~listed
-    if not joined.any() or folded(column) in _PLURAL_HEADERS:
-        return joined
+    joined = names.str.contains(r"[;,|]|^\d+(_\d+)+$" if numbers else "[;,|]") & ~listed
+    if not joined.any():
+        return
     # One name may hold such a mark, too. The parts of a list turn up in other cells as well.
-    alone = set(names)
-    parts = [{part.strip() for part in re.split("[;,|]", name or "")} for name in names]
-    uses = Counter(part for cell in parts for part in cell)
-    recurs = pl.Series([all(uses[part] > 1 for part in cell) for cell in parts])
-    whole = pl.Series([cell <= alone for cell in parts])
-    return joined & (whole | (recurs & ~names.str.contains(", ") & (not listed.any())))
+    if folded(column) not in _PLURAL_HEADERS:
+        alone = set(names)
+        parts = [{part.strip() for part in _JOINER.split(name or "")} for name in names]
+        uses = Counter(part for cell in parts for part in cell)
+        recurs = pl.Series([all(uses[part] > 1 for part in cell) for cell in parts])
+        whole = pl.Series([cell <= alone for cell in parts])
+        joined &= whole | (recurs & ~names.str.contains(", |^[\\d_]+$") & (not listed.any()))
+    for name in names.filter(joined).sort().head(1):
+        cells.refuse_values(
+            column,
+            joined,
+            "may be one concept or several. Name what joins them, as in "
+            f"{option('concept_separator', _JOINER.findall(name)[0])}. To keep each whole, give "
+            f"{option('concept_separator', '~~')}.",
+        )
 
 
 def split(cell: str, separator: str) -> list[str]:

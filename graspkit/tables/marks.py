@@ -1,17 +1,58 @@
-"""Reads one column of a post-test's marks, and finds what full marks are."""
+"""A gradebook's columns: which hold marks, which are totals, and what the marks are out of.
 
+Logs and post-tests both come in this shape.
+"""
+
+import re
 from functools import partial
 
 import polars as pl
 
-from graspkit.analysis.logs.formats.columns import TRUTH
-from graspkit.analysis.reports.posttest_names import is_percentage
 from graspkit.tables.cells import Cells
-from graspkit.tables.numbers import parse_numbers, tidied
+from graspkit.tables.numbers import TRUTH, parse_numbers, tidied
 
 # "Missing" is not among these: some gradebooks count it as 0.
 _NOT_TAKEN = ("absent", "abs", "excused", "exempt", "ex", "not tested", "not taken")
 _WORDS = {word: str(number) for word, number in TRUTH.items()} | dict.fromkeys(_NOT_TAKEN)
+SCORE_WORDS = {"post", "posttest", "test", "exam", "score", "pct", "percent", "percentage"}
+_TOTALS = SCORE_WORDS | {
+    *("overall", "total", "final", "delayed", "retention", "raw", "sum", "mean", "average"),
+    *("grade", "mark", "marks", "points", "result", "proportion", "correct", "accuracy"),
+    *("scale", "scaled", "earned"),
+}
+_WORD = re.compile(r"\d+(?:\.\d+)*|[^\W\d_]+|[^\w\s()\[\]:%.-]")
+# A header's ending that gives full marks: "(/10)", "(out of 10)", "[max 10]", "(10 pts)", " /10".
+_FULL_MARKS = re.compile(
+    r"[(\[](?:/|out of|max:?) ?([1-9]\d*)[)\]]$|[(\[]([1-9]\d*) ?(?:points|pts|marks)[)\]]$"
+    r"| /([1-9]\d*)$",
+    re.IGNORECASE,
+)
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+
+
+def words(name: str) -> tuple[str, ...]:
+    """A name without its letter case and separators: "KC_Area 2" is kc, area, 2."""
+    return tuple(_WORD.findall(_CAMEL_HUMP.sub(" ", name).casefold()))
+
+
+def is_total(name: str) -> bool:
+    """Whether a name stands for the whole test, as "score" and "OverallScorePercentage" do."""
+    found = words(without_marks(name))
+    return _TOTALS.issuperset(found) and (bool(found) or "%" in name)
+
+
+def is_percentage(header: str) -> bool:
+    return "%" in header or not {"pct", "percent", "percentage"}.isdisjoint(words(header))
+
+
+def stated_marks(header: str) -> float | None:
+    """The full marks that a header ends with, as "Ratios (out of 10)" does."""
+    found = _FULL_MARKS.search(header)
+    return float("".join(found.groups(""))) if found else None
+
+
+def without_marks(name: str) -> str:
+    return _FULL_MARKS.sub("", name)
 
 
 def holds_scores(cells: Cells, column: str) -> bool:
@@ -56,7 +97,7 @@ def read_points(
         cells.refuse(lacking, max_column, "must give the full marks, above 0.")
     elif full_marks:
         out_of = out_of.fill_null(full_marks)
-    cells.refuse(points > out_of, column, "is above full marks. Mend it, or --max-score.")
+    cells.refuse(points > out_of, column, "is above full marks. Mend it, or the full marks.")
     return points, out_of
 
 

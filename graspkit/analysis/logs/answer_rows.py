@@ -1,0 +1,185 @@
+"""Finds answers that were written on several rows: one for each concept, or the same row again.
+
+Left apart, the first of those rows would give away the outcome of the others. What marks them is
+that their outcomes agree, so that is what is tested, here, for every table.
+"""
+
+from collections.abc import Iterator, Sequence
+from math import gcd, sqrt
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from graspkit.analysis.logs.options import column_option
+from graspkit.analysis.logs.tries import Tries, same_as_previous
+from graspkit.errors import DataError
+from graspkit.tables import folded
+
+# Rows are parts of one answer if they differ in outcome at most this often, relative to chance.
+_SHARE_OF_CHANCE = 0.1
+# Unless the tie is a close one, chance must have been enough for this many to differ.
+_ENOUGH_BY_CHANCE = 5
+_SAMPLED_ROWS = 20_000
+# In real logs, an outcome correlates with the one before little more than with one a few earlier:
+# by at most 0.14 where the concept changes, and 0.45 where the same problem comes again.
+_EARLIER = 4
+_MOST_EXCESS = {False: 0.18, True: 0.6}
+_STANDARD_ERRORS = 3.5
+# Real logs have at most 0.3% of their wrong answers in runs this long on one concept.
+_LONG_RUN, _MOST_IN_LONG_RUNS = 40, 0.05
+
+
+class _Tie(NamedTuple):
+    """What the rows of one answer may have in common, besides their problem and step."""
+
+    continues: pl.Expr  # whether a row is in the same run as the row before
+    close: bool = False  # so close that even one pair of rows which agree is taken for one answer
+    key: Sequence[str] = ()
+
+
+def join_answer_rows(tries: Tries, roles: dict[str, str], chosen: bool) -> None:
+    """`tries` are sorted. `chosen` is whether the caller named the `opportunity` column."""
+    if folded(roles.get("order", "")) in ("orderid", "problemlogid"):
+        _join_by_order_id(tries)
+    _drop_copies(tries)
+    for tie in _ties(tries, chosen):
+        if _one_tag_a_problem(tries):
+            break
+        _join_if_outcomes_agree(tries, tie)
+
+
+def _join_by_order_id(tries: Tries) -> None:
+    """ASSISTments, and so pyBKT, give an answer one `order_id`, and a row for each skill."""
+    orders = tries.rows["order"].n_unique()
+    # Numbers that learners share only count their rows.
+    if orders < tries.rows.height and tries.rows.n_unique(["learner", "order"]) == orders:
+        key = ["learner", *tries.having("problem", "step", "at", "attempt"), "correct", "order"]
+        tries.drop_repeats(["tag", *key])
+        tries.join_concepts(key)
+
+
+def _drop_copies(tries: Tries) -> None:
+    """A row counts once if another has the same problem, second and every other named cell."""
+    if not (tries.having("problem") and tries.varies("at")):
+        return
+    if not tries.test(same_as_previous("learner", "at")).any():
+        return
+    key = pl.struct("learner", "at", "problem", "tag", "correct")
+    to_the_second = (pl.col("at").to_physical() % 60_000_000 != 0).any()
+    if tries.test(key.is_duplicated() & to_the_second).any():
+        table = tries.table
+        named = [name for name, written in zip(table.columns, table.header, strict=True) if written]
+        hashes = pl.concat(
+            rows.select(pl.struct(pl.all()).struct.json_encode().hash()).to_series()
+            for rows, _ in table.blocks(named)
+        )
+        tries.add(content=pl.lit(hashes).gather(pl.col("row")))
+        tries.drop_repeats(["learner", "at", "content"])
+
+
+def _one_tag_a_problem(tries: Tries) -> bool:
+    """Then nothing is left to join. This is the usual case, and quick to tell."""
+    if not tries.having("problem"):
+        return False
+    problem = tries.rows["problem"].to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
+    tag = tries.rows["tag"].to_numpy()
+    tag_of = np.zeros(problem.max(initial=0) + 2, tag.dtype)
+    tag_of[problem] = tag
+    return bool((tag_of[problem] == tag).all())
+
+
+def _ties(tries: Tries, chosen: bool) -> Iterator[_Tie]:
+    learner, has_problem = same_as_previous("learner"), bool(tries.having("problem"))
+    timed = tries.varies("at") or tries.varies("rank")
+    if tries.having("opportunity"):
+        yield _Tie(learner, chosen, ["opportunity"])
+    if timed:
+        yield _Tie(learner & (_seconds_since_previous(tries) < 0.5), has_problem)
+    if tries.varies("order"):
+        yield _Tie(learner & (pl.col("order").diff() == 0))
+    if has_problem:
+        yield _Tie(same_as_previous("learner", "problem"), not timed)
+        yield _Tie(learner)  # as in a file that is sorted by concept
+
+
+def _seconds_since_previous(tries: Tries) -> pl.Expr:
+    if tries.varies("at"):
+        return pl.col("at").to_physical().diff() / 1e6
+    return pl.col("rank").diff() if tries.varies("rank") else pl.lit(0)
+
+
+def _join_if_outcomes_agree(tries: Tries, tie: _Tie) -> None:
+    if not tries.test(tie.continues & ~same_as_previous("tag")).any():
+        return
+    continues = tie.continues.fill_null(False)
+    for name in [*tries.having("problem"), *tie.key]:
+        continues &= pl.col(name).is_not_null() & pl.col(name).shift().is_not_null()
+    tries.add(run=(~continues).cum_sum())
+    asked = ["run", *tries.having("problem", "step", "attempt"), *tie.key]
+    # A concept that comes again starts the next answer.
+    turn = pl.col("row").cum_count().over(*asked, "tag")
+    answer, outcome = [*asked, "turn"], ["correct", "assistance"]
+
+    in_a_run = same_as_previous("run") | (pl.col("run") == pl.col("run").shift(-1))
+    sample = tries.rows.filter(in_a_run).head(_SAMPLED_ROWS).with_columns(turn=turn)
+    answers = sample.n_unique(answer)
+    differing = sample.n_unique([*outcome, *answer]) - answers
+    right = int(tries.rows["correct"].sum()) / tries.rows.height
+    by_chance = (sample.height - answers) * 2 * right * (1 - right)
+    telling = sample.height > answers and (tie.close or by_chance >= _ENOUGH_BY_CHANCE)
+    if telling and differing <= _SHARE_OF_CHANCE * by_chance:
+        tries.add(turn=turn)
+        tries.join_concepts([*outcome, *answer])
+
+
+def refuse_leaks(tries: Tries) -> None:
+    """Refuse if rows that nothing tells apart agree more than separate answers do."""
+    marked = bool(tries.having("problem")) or tries.varies("at")
+    sign = _agreeing_neighbours(tries, marked) or (None if marked else _repeated_runs(tries))
+    if sign:
+        raise DataError(
+            f"{tries.table.name}: {sign}. One answer may be on several rows, which would give its "
+            "outcome away to a model. Write each answer once, with its concepts joined by ~~, or "
+            f"name a column that its rows share, as in {column_option('opportunity', 'NAME')}. If "
+            "each row is an answer, give --separate-rows (separate_rows=True in Python)."
+        )
+
+
+def _agreeing_neighbours(tries: Tries, marked: bool) -> str | None:
+    correct, learner = pl.col("correct"), pl.col("learner").to_physical()
+    alike = same_as_previous(*tries.having("learner", "problem", "step"))
+    alike &= (_seconds_since_previous(tries) <= 2) & (learner == learner.shift(_EARLIER))
+    same_concept = same_as_previous("tag")
+    rows = tries.rows.select(
+        "row",
+        "correct",
+        alike=alike if marked else alike & ~same_concept,
+        same_concept=same_concept,
+        near=correct.shift(),
+        far=correct.shift(_EARLIER),
+    )
+    spread = rows.gather_every(int(rows["alike"].sum()) // _SAMPLED_ROWS | 1)
+    for (same,), some in spread.filter("alike").group_by("same_concept"):
+        near, far = (some.select(pl.corr("correct", n).fill_nan(0)).item() for n in ("near", "far"))
+        if near - far > max(_MOST_EXCESS[same], _STANDARD_ERRORS * sqrt(2 / len(some))):
+            agreeing = some.filter(correct == pl.col("near"))["row"]
+            return (
+                f"of {len(some):,} rows like {tries.place(agreeing[0])}, {len(agreeing):,} have "
+                "the outcome of the row before"
+            )
+    return None
+
+
+def _repeated_runs(tries: Tries) -> str | None:
+    """Without a problem or a time, copies of a row show only in how long its runs are."""
+    starts = tries.test(~same_as_previous("learner", "tag", "correct")).arg_true()
+    lengths = starts.shift(-1, fill_value=tries.rows.height) - starts
+    distinct = lengths.unique()
+    if len(starts) >= 100 and len(distinct) > 3 and (copies := gcd(*distinct)) > 1:
+        return f"every row comes {copies} times running"
+    wrong = lengths.filter(~tries.rows["correct"].gather(starts))
+    long = wrong.filter(wrong >= _LONG_RUN)
+    if len(long) >= 10 and _MOST_IN_LONG_RUNS < int(long.sum()) / int(wrong.sum()) < 0.5:
+        return f"{len(long):,} times, a wrong answer comes {_LONG_RUN} or more times running"
+    return None

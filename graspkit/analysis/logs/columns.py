@@ -1,0 +1,187 @@
+"""Names a table's columns by their roles, and loads them as tries."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+import polars as pl
+
+from graspkit.analysis.logs.concepts import Tags
+from graspkit.analysis.logs.log import LEVEL
+from graspkit.analysis.logs.options import Options, column_option
+from graspkit.analysis.logs.tries import MAX_COUNT, Tries
+from graspkit.errors import DataError, InputError, suggestion
+from graspkit.events.assistance import Assistance
+from graspkit.tables import Cells, Table, listed, option
+from graspkit.tables.cells import as_enum
+from graspkit.tables.numbers import TRUTH
+
+Roles = dict[str, str]  # the column that each role is read from
+Names = Mapping[str, Sequence[str]]  # each role's usual headers, the best first
+
+
+def _with_ids(nouns: str) -> list[str]:
+    return [noun + end for noun in nouns.split() for end in ("_id", "", "_name")]
+
+
+def _names(text: str) -> list[str]:
+    return text.split()
+
+
+FIRST_TRY_NAMES = _names("correct_first_attempt first_attempt_correct first_correct")
+# Case, spaces and punctuation do not count.
+NAMES: Names = {
+    "learner": [*_with_ids("learner user student anon_student pupil"), "uid"],
+    "concept": _with_ids("concept skill kc knowledge_component")
+    + _names("concepts concept_ids skills skill_ids kcs kc_default sequence_id"),
+    "correct": _names("correct is_correct answered_correctly")
+    + FIRST_TRY_NAMES
+    + _names("correctness success outcome score"),
+    "problem": [*_with_ids("problem item question exercise"), "qid"],
+    "step": _with_ids("step"),
+    "time": _names(
+        "at timestamp datetime time_stamp start_time answered_at submitted_at event_time "
+        "attempted_at occurred_at started_at completed_at event_timestamp timestamp_utc "
+        "timestamp_ms created_at time_done ts date time end_time"
+    ),
+    "order": _names("order_id problem_log_id order log_id"),
+    "assistance": _names("assistance assistance_level"),
+    "hints": _names(
+        "hints hint_count hints_used num_hints n_hints count_hints hint_used used_hint hint"
+    ),
+    "answer_shown": _names("answer_shown bottom_hint"),
+    "attempts": _names("attempts attempt_count num_attempts n_attempts count_attempts tries"),
+    "attempt": _names("attempt attempt_number attempt_no try"),
+    "opportunity": _names("opportunity opportunity_id"),
+}
+_REQUIRED = ("learner", "concept", "correct")
+_ORDINAL = ("time", "order")
+_COUNTS = ("hints", "answer_shown", "attempts", "attempt", "corrects", "incorrects", "original")
+
+
+def name_columns(table: Table, names: Names, options: Options) -> Roles:
+    """The column for each role that has one: the caller's choice, or else one of `names`."""
+    for role in options.columns.keys() - names.keys():
+        raise InputError(
+            f"{role!r} is no role of a column in this kind of log. The roles are "
+            f"{', '.join(names)}.{suggestion(str(role), names)}"
+        )
+    chosen = {role: table.require(name) for role, name in options.columns.items() if name}
+    roles = dict(chosen)
+    for role, usual in names.items():
+        found = filter(None, map(table.find, () if role in options.columns else usual))
+        if column := next((c for c in found if c not in chosen.values()), None):
+            roles[role] = column
+    if options.concept_map is not None and "problem" in roles and "concept" not in chosen:
+        roles["concept"] = roles["problem"]
+    missing = [role for role in _REQUIRED if role in names and role not in roles]
+    if "learner" in missing and "learner" in options.columns:
+        missing.remove("learner")
+    if missing:
+        raise DataError(
+            f"{table.name} has no column for {' or '.join(missing)}. Its columns are "
+            f"{listed(table.columns)}. {_advice(missing[0], roles)}."
+        )
+    return {role: roles[role] for role in names if role in roles}
+
+
+def _advice(missing: str, roles: Roles) -> str:
+    if missing == "concept" and "problem" in roles:
+        return (
+            "Give a table of each problem's concepts with --concept-map, or take each problem "
+            f"for a concept with {column_option('concept', roles['problem'])}"
+        )
+    advice = (
+        "A log has a row for each answer, with its learner, concept and outcome. Name the "
+        f"{missing} column, as in {column_option(missing, 'NAME')}"
+    )
+    if missing == "learner":
+        return f"{advice}. If all rows are one learner's, give {column_option('learner', None)}"
+    if "correct" not in roles:
+        return f"{advice}. If each column is an item, give --log-format gradebook"
+    return advice
+
+
+def load_cells(table: Table, roles: Roles, more: Iterable[str] = ()) -> Cells:
+    coded = [column for role, column in roles.items() if role not in _ORDINAL]
+    return Cells(table, [*coded, *more], ordinal=[roles[r] for r in _ORDINAL if r in roles])
+
+
+def load_tries(
+    cells: Cells,
+    roles: Roles,
+    options: Options,
+    concepts: Callable[[Tags], pl.Series] | None = None,
+    **own: Callable[[], pl.Series],
+) -> Tries:
+    """Each role as a column of tries. A format may read the concepts, or any role, its `own` way.
+
+    A role that is no outcome, time, count or level is an id.
+    """
+    tags = Tags(options)
+    tag = concepts(tags) if concepts else tags.read(cells, roles["concept"])
+    if "learner" in roles:
+        learner = cells.ids(roles["learner"])
+    else:
+        learner = as_enum(pl.repeat("learner", len(cells), eager=True))
+    columns = {"learner": learner, "tag": tag}
+    cells.in_use = learner.is_not_null() & tag.is_not_null()
+    for role in (role for role in roles if role not in ("learner", "concept")):
+        try:
+            values = own[role]() if role in own else _read(cells, role, roles[role], options)
+        except DataError as error:
+            if role in _REQUIRED:
+                raise
+            raise DataError(f"{error} To ignore it, give {column_option(role, None)}.") from None
+        if role == "time":
+            columns |= (
+                {"rank": values} if values.dtype.is_numeric() else {"at": cells.zoned(values)}
+            )
+        else:
+            columns["stated" if role == "assistance" else role] = values
+    return Tries(cells, columns, tags)
+
+
+def _read(cells: Cells, role: str, column: str, options: Options) -> pl.Series:
+    if role == "correct":
+        return _outcomes(cells, column, options.pass_score)
+    if role == "assistance":
+        return stated_levels(cells, column)
+    if role in _ORDINAL:
+        return cells.when(column)
+    return counts(cells, column) if role in _COUNTS else cells.ids(column)
+
+
+def _outcomes(cells: Cells, column: str, pass_score: float | None) -> pl.Series:
+    scores = cells.distinct_numbers(column, TRUTH)
+    if pass_score is not None:
+        return cells.spread(column, passes(scores, pass_score))
+    if (scores == 0).any():
+        scores = scores.replace(-1, None)  # pyBKT's mark for no answer
+    cells.refuse_values(column, ~scores.is_in([0.0, 1.0]), partial_score(scores))
+    return cells.spread(column, scores == 1)
+
+
+def passes(score: Any, pass_score: float) -> Any:
+    """Of a series or an expression. Exports hold scores such as 0.7999999999999999."""
+    return score >= pass_score - 1e-9
+
+
+def partial_score(scores: pl.Series) -> str:
+    """The end of the message about a score that is neither 0 nor 1."""
+    top = max([1.0, *scores.drop_nulls().top_k(1)])
+    return (
+        "is a partial score, or one on another scale than 0 and 1. Name the lowest score that "
+        f"counts as right, as in {option('pass_score', int(top) if top % 1 == 0 else top)}."
+    )
+
+
+def counts(cells: Cells, column: str) -> pl.Series:
+    numbers = cells.distinct_numbers(column, TRUTH)
+    cells.refuse_values(column, (numbers < 0) | (numbers % 1 != 0), "is not a count.")
+    return cells.spread(column, numbers.clip(0, MAX_COUNT).cast(pl.UInt16))
+
+
+def stated_levels(cells: Cells, column: str) -> pl.Series:
+    """Assistance as a column names it. The codes are those of `LEVEL`, with `system` after them."""
+    names = [*LEVEL.categories, Assistance.SYSTEM.value]
+    return cells.words(column, {name: name for name in names}, pl.Enum(names))

@@ -1,0 +1,268 @@
+"""graspkit's own events: from a store, an export, or a table with an event in each row."""
+
+import json
+from collections.abc import Collection, Iterable, Sequence
+from itertools import islice
+from typing import Any
+
+import attrs
+import msgspec
+import polars as pl
+
+from graspkit.analysis.logs.concepts import Tags, split
+from graspkit.analysis.logs.log import KIND, LEVEL, RULINGS, Log, LogFormat
+from graspkit.analysis.logs.options import Options
+from graspkit.analysis.logs.tries import SKIPPED, Tries
+from graspkit.course.catalog import Catalog
+from graspkit.course.model import Course
+from graspkit.errors import DataError
+from graspkit.events.exports import EXPORT_FORMAT, EXPORT_VERSION
+from graspkit.events.types import EVENT_VERSION, Event, EventType
+from graspkit.tables import Cells, Spelling, Table
+from graspkit.tables.cells import as_enum
+from graspkit.tables.frames import frame_table
+from graspkit.tables.numbers import TRUTH
+from graspkit.tables.records import Records, field_of
+from graspkit.tables.table import ITEM_BREAK, as_text, numbered
+from graspkit.tables.times import TIME
+from graspkit.values import plain
+
+_TEXT = ("type", "id", "learner", "course", "assistance", "problem", "task", "kind", "opportunity")
+_FIELDS: dict[str, Any] = dict.fromkeys((*_TEXT, "selector", "fast_forward"), pl.String) | {
+    "correct": pl.Boolean,
+    "step": pl.Int64,
+    "version": pl.Int64,
+    "score": pl.Float64,
+    "duration": pl.Float64,
+}
+_ALL = (*_FIELDS, "at", "concepts", "meta", "detail")
+_PLAIN_TYPES = {pl.String: str, pl.Boolean: bool, pl.Int64: int, pl.Float64: float}
+# A line of an export: an event, or the header above one learner's.
+_Line: Any = msgspec.defstruct(
+    "_Line",
+    [(name, _PLAIN_TYPES[dtype] | None, None) for name, dtype in _FIELDS.items()]
+    + [("at", str | None, None), ("concepts", tuple[str, ...], ())]
+    + [(name, dict[str, Any] | None, None) for name in ("meta", "detail")]
+    + [("format", str | None, None), ("events", int | None, None)],
+    gc=False,
+)
+_TYPE = pl.Enum([kind.value for kind in EventType])
+_RULINGS = [EventType.DIAGNOSTIC_RESULT.value, EventType.SET_MASTERY.value, EventType.RESET.value]
+_EVENTS_AT_ONCE = 50_000
+_IS_ANSWER = pl.col("type") == EventType.ANSWER.value
+_to_json = msgspec.json.Encoder(order="sorted", enc_hook=plain).encode
+
+
+class CourseIds:
+    """What a log calls the concepts and problems of events, which hold a course and a local id.
+
+    With a course: its own current ids. Without: local ids, or `course:id` among several.
+    """
+
+    def __init__(self, courses: Collection[str], course: Course | None) -> None:
+        self._catalog = None if course is None else Catalog(course)
+        self._qualified = len(courses) > 1 if course is None else course.is_academy
+
+    def concept(self, course: str, stored_id: str) -> str | None:
+        """None for one that is not, or no longer, in the course."""
+        if (catalog := self._catalog) is None:
+            return self.problem(course, stored_id)
+        number = catalog.find(catalog.concept_at, course, stored_id)
+        return None if number is None else catalog.course.order[number]
+
+    def concepts(self, course: str, stored_ids: Iterable[str]) -> list[str]:
+        return [name for stored in stored_ids if (name := self.concept(course, stored))]
+
+    def problem(self, course: str, stored_id: str) -> str:
+        owner, colon, _ = stored_id[1:].partition(":")
+        if stored_id.startswith(":") and colon and owner != course:  # one of another course
+            return stored_id[1:]
+        return f"{course}:{stored_id}" if self._qualified else stored_id
+
+
+def meta_text(value: object) -> str | None:
+    """JSON that is the same whichever way the value came."""
+    return None if value is None else _to_json(value).decode()
+
+
+def events_table(events: Iterable[Event], name: str) -> Table:
+    """Each event is read once, so the log stays as it is when the store moves on."""
+    remaining = iter(events)
+    frames = [_frame([], TIME)]
+    while some := list(islice(remaining, _EVENTS_AT_ONCE)):
+        frames.append(_frame(some, TIME))
+    rows = pl.concat(frames)
+    return frame_table(rows, name, Spelling(), numbered(1, rows.height), "event")
+
+
+def export_table(records: Records) -> Table:
+    """An export's events, once each header's version and count are checked."""
+    frames, places, headers = [], [], []
+    for where, lines in records.decoded(_Line, "an event"):
+        events = []
+        for place, line in zip(where, lines, strict=True):
+            if line.format is None:
+                events.append(line)
+                places.append(place)
+            else:
+                headers.append((len(places), f"{records.name}, {place}", line))
+        frames.append(_frame(events, pl.String))
+    ends = [start for start, _, _ in headers[1:]] + [len(places)]
+    for (start, place, header), end in zip(headers, ends, strict=False):
+        _check_header(place, header, end - start)
+    numbered_by = pl.Series(places, dtype=pl.String)
+    return frame_table(pl.concat(frames), records.name, records.spelling, numbered_by, "")
+
+
+def _check_header(place: str, header: Any, count: int) -> None:
+    if (header.format, header.version) != (EXPORT_FORMAT, EXPORT_VERSION):
+        raise DataError(
+            f"{place} has the format {header.format!r}, version {header.version}. This graspkit "
+            f"reads {EXPORT_FORMAT!r}, version {EXPORT_VERSION}: upgrade it."
+        )
+    if header.events not in (None, count):
+        raise DataError(
+            f"{place}: the export of {header.learner!r} should hold {header.events} events, and "
+            f"holds {count}. It was cut short or edited: export it again."
+        )
+
+
+def _frame(events: Sequence[Any], time: Any) -> pl.DataFrame:
+    def text(name: str, values: Iterable[str | None]) -> pl.Series:
+        return pl.Series(name, list(values), pl.String)
+
+    concepts = text("concepts", (ITEM_BREAK.join(event.concepts) for event in events))
+    return pl.DataFrame(
+        [
+            *(field_of(events, name, dtype) for name, dtype in (_FIELDS | {"at": time}).items()),
+            concepts.replace("", None).str.split(ITEM_BREAK),
+            text("meta", (meta_text(event.meta) for event in events)),
+            text("detail", (meta_text(event.detail) for event in events)),
+        ]
+    )
+
+
+def read_events(table: Table, course: Course | None) -> Log:
+    tries, ids = _load(table, course)
+    _drop_repeats(tries)
+    _drop_voided(tries)
+    tries.drop(pl.col("type") == EventType.SKIP.value, SKIPPED)
+    tries.drop(_IS_ANSWER & pl.col("tag").is_null(), "no concept of this course")
+    tries.sort("at")
+    # As `opportunity_key` has it: a caller's key holds for one set of concepts, a task's for any.
+    tries.add(
+        scope=pl.when(pl.col("task").is_null()).then("stored"),
+        key=pl.when(_IS_ANSWER).then(pl.coalesce("task", "opportunity")),
+    )
+    tries.sum(["learner", "scope", "key"])
+    rulings = _rulings(tries, ids)
+    tries.drop(~_IS_ANSWER, "an event that is no answer")
+    return attrs.evolve(tries.to_log(LogFormat.GRASPKIT, {}), rulings=rulings)
+
+
+def _load(table: Table, course: Course | None) -> tuple[Tries, CourseIds]:
+    blocks = list(table.blocks([name for name in _ALL if name in table.columns]))
+    rows = pl.concat((block.rows for block in blocks), how="vertical_relaxed")
+    rows = rows.with_columns(pl.lit(None, pl.String).alias(n) for n in _ALL if n not in rows)
+    places = pl.concat(block.places for block in blocks)
+    whole = frame_table(rows, table.name, table.spelling, places, table.unit)
+    coded = ("type", "learner", "version", "correct", "assistance", "kind", "step")
+    cells = Cells(whole, [*coded, "score", "duration"], ordinal=["at"])
+    texts = ("id", "course", "concepts", "problem", "task", "opportunity", "meta", "detail")
+    text = pl.DataFrame(as_text(rows[name]).alias(name).replace("", None) for name in texts)
+
+    def require(*names: str) -> None:
+        for name in names:
+            blank = (text[name] if name in texts else cells.ids(name)).is_null()
+            cells.refuse(blank, name, "is blank, and this event needs it.")
+
+    newer = cells.numbers("version") > EVENT_VERSION
+    cells.refuse(newer, "version", "is an event format of a later graspkit. Upgrade graspkit.")
+    types = _choice(cells, "type", _TYPE)
+    require("type", "id", "learner", "course")
+    at = cells.when("at")
+    if at.dtype != TIME and table.spelling.time_zone is None:
+        cells.refuse(at.is_not_null(), "at", "has no offset. Add one, such as Z or +02:00.")
+    cells.refuse(at.is_null(), "at", "is blank, and every event needs it.")
+    target = text["detail"].str.json_path_match("$.target")
+    no_target = (types == EventType.VOID.value) & target.is_null()
+    cells.refuse(no_target, "detail", "names no target for the void.")
+
+    cells.in_use = types == EventType.ANSWER.value
+    require("concepts", "correct", "assistance")
+    truth = {word: bool(value) for word, value in (TRUTH | {"1": 1, "0": 0}).items()}
+    tags, ids = Tags(Options()), CourseIds(text["course"].unique().to_list(), course)
+    columns = text.to_dict() | _named(text, ids, tags)
+    columns |= {
+        "type": types,
+        "learner": cells.spread("learner", as_enum(cells.coded("learner").values)),
+        "at": cells.times("at"),
+        "target": target,
+        "correct": cells.words("correct", truth, pl.Boolean),
+        "assistance": _choice(cells, "assistance", LEVEL),
+        "kind": _choice(cells, "kind", KIND),
+        "step": cells.ids("step"),
+        "score": cells.numbers("score"),
+        "duration": cells.numbers("duration"),
+    }
+    tries = Tries(cells, columns, tags)
+    tries.table = table
+    return tries, ids
+
+
+def _choice(cells: Cells, column: str, enum: pl.Enum) -> pl.Series:
+    return cells.words(column, {name: name for name in enum.categories}, enum)
+
+
+def _named(text: pl.DataFrame, ids: CourseIds, tags: Tags) -> dict[str, pl.Series]:
+    """`tag` and `problem` under the log's names, and `stored`, a tag for the ids as stored."""
+
+    def distinct(column: str) -> tuple[list[tuple[Any, ...]], pl.Series]:
+        pairs = text.select("course", column)
+        once = pairs.drop_nulls().unique()
+        codes = pairs.join(
+            once.with_row_index(), on=pairs.columns, how="left", maintain_order="left"
+        )
+        return once.rows(), codes["index"]
+
+    tagged, tag_codes = distinct("concepts")
+    stored = [(owner, split(concepts, "~~")) for owner, concepts in tagged]
+    scopes = Tags(Options()).of_lists([f"{ITEM_BREAK}{owner}", *own] for owner, own in stored)
+    problems, problem_codes = distinct("problem")
+    problem = pl.Series([ids.problem(*pair) for pair in problems], dtype=pl.String)
+    return {
+        "tag": tags.of_lists(ids.concepts(*pair) for pair in stored).gather(tag_codes),
+        "stored": scopes.gather(tag_codes),
+        "problem": as_enum(problem).gather(problem_codes),
+    }
+
+
+def _drop_repeats(tries: Tries) -> None:
+    """Exports that overlap hold an event twice."""
+    if tries.rows["id"].n_unique() < tries.rows.height:
+        again = ~pl.struct("learner", "id").is_first_distinct()
+        differs = pl.struct(pl.exclude("row")).is_first_distinct()
+        tries.refuse(again & differs, "has an earlier event's id, and differs.")
+        tries.drop_repeats(["learner", "id"])
+
+
+def _drop_voided(tries: Tries) -> None:
+    targets = tries.rows.filter(pl.col("type") == EventType.VOID.value).select(
+        "learner", id="target"
+    )
+    if targets.height:
+        voided = tries.rows.join(targets, on=["learner", "id"], how="semi")["row"]
+        tries.drop(pl.col("row").is_in(voided.implode()), "voided")
+
+
+def _rulings(tries: Tries, ids: CourseIds) -> pl.DataFrame:
+    after = _IS_ANSWER.cum_sum().over("learner").alias("after")
+    events = tries.rows.select("learner", "type", "course", "concepts", "detail", after)
+    events = events.filter(pl.col("type").is_in(_RULINGS))
+    rows = []
+    for learner, type, course, concepts, detail, before in events.iter_rows():
+        stored = split(concepts or "", "~~")
+        estimates = json.loads(detail or "{}").get("p_learned") or [None] * len(stored)
+        named = zip((ids.concept(course, concept) for concept in stored), estimates, strict=False)
+        rows += [(learner, concept, before, type, p) for concept, p in named if concept]
+    return pl.DataFrame(rows, RULINGS, orient="row")

@@ -1,1 +1,0 @@
-"""One module for each kind of log. Each turns its source into a `Draft`, and finishes it."""
