@@ -94,3 +94,9 @@ def test_learners_who_learn_are_not_taken_for_a_leak(block):
             rows.append((user, skill, draw.random() < (0.95 if known[skill] else 0.1)))
             known[skill] |= draw.random() < 0.25
     assert len(read_log(pl.DataFrame(rows, ["user", "skill", "correct"], orient="row"))) == 12_000
+
+
+def test_many_learners_with_one_history_are_not_taken_for_a_leak():
+    history = list(zip("aaaabba", [0, 0, 0, 0, 0, 1, 1], strict=True))
+    rows = [(user, *answer) for user in range(200) for answer in history]
+    assert len(read_log(pl.DataFrame(rows, ["user", "skill", "correct"], orient="row"))) == 1400

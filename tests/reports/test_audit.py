@@ -251,6 +251,6 @@ def test_assistments_gives_the_reference_figures():
     found = {
         name: (round(r.mastered_share, 4), round(r.auc, 4)) for name, r in result.rules.items()
     }
-    assert found["strict"] == (0.6273, 0.6196)
-    assert found["face_value"] == (0.6765, 0.5715)
+    assert found["strict"] == (0.6273, 0.62)
+    assert found["face_value"] == (0.6765, 0.5714)
     assert found["unaided_only"] == (0.6034, 0.6037)

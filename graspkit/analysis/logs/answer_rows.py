@@ -5,6 +5,7 @@ that their outcomes agree, so that is what is tested, here, for every table.
 """
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from math import gcd, sqrt
 from typing import NamedTuple
 
@@ -135,15 +136,27 @@ def _join_if_outcomes_agree(tries: Tries, tie: _Tie) -> None:
 
 def refuse_leaks(tries: Tries) -> None:
     """Refuse if rows that nothing tells apart agree more than separate answers do."""
-    marked = bool(tries.having("problem")) or tries.varies("at")
-    sign = _agreeing_neighbours(tries, marked) or (None if marked else _repeated_runs(tries))
-    if sign:
+    if _sign_of_leak(tries) and (sign := _sign_of_leak(_each_history_once(tries))):
         raise DataError(
             f"{tries.table.name}: {sign}. One answer may be on several rows, which would give its "
             "outcome away to a model. Write each answer once, with its concepts joined by ~~, or "
             f"name a column that its rows share, as in {column_option('opportunity', 'NAME')}. If "
             "each row is an answer, give --separate-rows (separate_rows=True in Python)."
         )
+
+
+def _each_history_once(tries: Tries) -> Tries:
+    """Learners who all answered alike are no more evidence than one of them."""
+    learners = tries.rows.group_by("learner").agg("tag", "correct").sort("learner")
+    distinct = learners.unique(["tag", "correct"], keep="first")["learner"]
+    once = copy(tries)
+    once.rows = tries.rows.filter(pl.col("learner").is_in(distinct.implode()))
+    return once
+
+
+def _sign_of_leak(tries: Tries) -> str | None:
+    marked = bool(tries.having("problem")) or tries.varies("at")
+    return _agreeing_neighbours(tries, marked) or (None if marked else _repeated_runs(tries))
 
 
 def _agreeing_neighbours(tries: Tries, marked: bool) -> str | None:

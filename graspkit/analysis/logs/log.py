@@ -91,6 +91,9 @@ class Log(Value):
     _origins: pl.DataFrame  # for each opportunity, its first `row`, and `seconds` without dates
     _rulings: pl.DataFrame = attrs.field(factory=lambda: pl.DataFrame(schema=RULINGS))
 
+    def __attrs_post_init__(self) -> None:
+        assert self._frame.height == self._origins.height, "use take() to keep some opportunities"
+
     @property
     def frame(self) -> pl.DataFrame:
         """The opportunities, by learner and then as they happened, with ties in input order.
@@ -204,12 +207,19 @@ class Log(Value):
         column = self._frame["learner"]
         wanted = pl.Series(names, dtype=pl.String).cast(column.dtype, strict=False).drop_nulls()
         kept = column.to_physical().is_in(wanted.to_physical().implode())
-        return attrs.evolve(
-            self,
-            frame=self._frame.filter(kept),
-            origins=self._origins.filter(kept),
-            rulings=self._rulings.filter(pl.col("learner").is_in(names)),
-        )
+        rulings = self._rulings.filter(pl.col("learner").is_in(names))
+        return attrs.evolve(self.take(kept.arg_true()), rulings=rulings)
+
+    def take(self, index: pl.Series, concepts: pl.Series | None = None) -> "Log":
+        """The log of some opportunities alone. `rulings` stay as they are.
+
+        Args:
+            index: Their places in `frame`, in order.
+            concepts: For each of them, the concepts to keep, if not all.
+        """
+        frame = self._frame[index]
+        frame = frame if concepts is None else frame.with_columns(concepts=concepts)
+        return attrs.evolve(self, frame=frame, origins=self._origins[index])
 
     def to_dict(self) -> dict[str, Any]:
         """A summary. The opportunities themselves are in `frame`."""

@@ -1,6 +1,5 @@
 """Cuts a log off at the test, and sets each score beside the estimate that came before it."""
 
-import attrs
 import numpy as np
 import polars as pl
 
@@ -115,8 +114,7 @@ def _entries(log: Log) -> pl.DataFrame:
 
 def _keeping(log: Log, entries: pl.DataFrame) -> Log:
     kept = entries.group_by("index", maintain_order=True).agg("concept")
-    frame = log.frame[kept["index"]].with_columns(concepts=kept["concept"])
-    return attrs.evolve(log, frame=frame)
+    return log.take(kept["index"], kept["concept"])
 
 
 def _coded(scores: pl.DataFrame, log: Log) -> pl.DataFrame:
