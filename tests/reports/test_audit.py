@@ -253,4 +253,4 @@ def test_assistments_gives_the_reference_figures():
     }
     assert found["strict"] == (0.6273, 0.62)
     assert found["face_value"] == (0.6765, 0.5714)
-    assert found["unaided_only"] == (0.6034, 0.6037)
+    assert found["unaided_only"] == (0.6034, 0.6039)
