@@ -40,6 +40,7 @@ nav:
       - placement.md
       - grading.md
       - production.md
+      - django.md
   - Author:
       - importing.md
       - authoring.md

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
         Activity,
         BatchResult,
         ClassView,
+        ConceptRow,
         ConceptState,
         Event,
         Evidence,
@@ -43,6 +44,7 @@ if TYPE_CHECKING:
         StudyPlan,
         Task,
         Transition,
+        TransitionPage,
         Tutor,
     )
     from graspkit.tutor.asynchronous import AsyncTutor
@@ -56,6 +58,7 @@ __all__ = [
     "Basis",
     "BatchResult",
     "ClassView",
+    "ConceptRow",
     "ConceptState",
     "ConflictError",
     "Course",
@@ -81,6 +84,7 @@ __all__ = [
     "Task",
     "TaskKind",
     "Transition",
+    "TransitionPage",
     "Tutor",
     "UnreadableError",
     "grade",

@@ -24,6 +24,8 @@ COMMANDS = {
     "graph": "draw a course's prerequisite graph",
     "plugins": "list the installed plugins",
     "practice": "take a course in the terminal",
+    "migrate": "create or upgrade a database's tables",
+    "rebuild": "bring a database's states up to date with a course",
     "simulate": "compare selectors on simulated learners",
     "fit": "fit a model to a log",
     "predict": "predict each row of a log",

@@ -277,6 +277,11 @@ def first_second_due(due: float) -> float:
     return due if isinf(due) else floor(due) + 1.0
 
 
+def review_due(record: ConceptRecord) -> float | None:
+    """When the concept needs review, as told to a caller. A claim that was missed does at once."""
+    return record.last_at if record.stage == SHAKY else first_second_due(record.due)
+
+
 def retention(record: ConceptRecord, rules: Rules, now: float) -> float | None:
     """None where there is no claim of mastery to fade."""
     if record.memory is None:

@@ -169,7 +169,6 @@ class Tracer:
 
     def concept_state(self, state: KnowledgeState, concept: int, now: float) -> ConceptState:
         record, rules = state.record(concept), self.rules[concept]
-        due = machine.first_second_due(record.due)
         return ConceptState(
             concept=self.catalog.concepts[concept].id,
             mastery_state=machine.state_at(record, now),
@@ -178,7 +177,7 @@ class Tracer:
             total_attempts=record.attempts,
             last_attempt_at=to_datetime(record.last_at),
             retention=machine.retention(record, rules, now),
-            review_due_at=to_datetime(record.last_at if record.stage == machine.SHAKY else due),
+            review_due_at=to_datetime(machine.review_due(record)),
             basis=machine.basis(record),
             wheel_spinning=machine.is_wheel_spinning(record, rules),
         )

@@ -18,6 +18,7 @@ class Journal(ABC):
 
     def __init__(self, learner: str, fold: Fold, timeline: Timeline | None = None) -> None:
         self.learner, self.fold, self.timeline = learner, fold, timeline
+        self.announced: tuple[Transition, ...] = ()  # for the store's feed, once the write ends
         self._window = WINDOW
         self._before: Replaced = {}
         self._outgrown: KnowledgeState | None = None  # of a timeline that awaits its replay
@@ -99,6 +100,11 @@ class Journal(ABC):
         if at > now and at - now > MAX_CLOCK_SKEW:
             at = now
         return self.fold.tracer.transitions(self.learner, self._before, knowledge, at)
+
+    def changed_concepts(self) -> list[int]:
+        """Those whose records this write has changed."""
+        knowledge = self.state().knowledge
+        return [c for c, record in self._before.items() if record != knowledge.record(c)]
 
     def _note(self, replaced: Replaced) -> None:
         for concept, record in replaced.items():

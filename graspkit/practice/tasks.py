@@ -1,10 +1,13 @@
 """A task in its three forms: the engine's choice, the caller's `Task`, and its id.
 
 An id carries all that is needed to record the task in any process, also after a course change.
+It ends in a signature, so that a client can neither make nor alter one.
 """
 
 import base64
+import hmac
 import json
+from collections.abc import Sequence
 from datetime import datetime
 from functools import lru_cache
 from math import inf
@@ -20,6 +23,9 @@ from graspkit.events.types import TaskKind
 from graspkit.mastery.tracer import to_datetime
 from graspkit.practice.fold import LearnerState
 from graspkit.values import NOT_IN_JSON, Value
+
+#: The first signs and any may verify. With none, an id has only a checksum.
+Keys = Sequence[bytes]
 
 DONE_ID = "done"
 MAX_TASK_ID_LENGTH = 16_384
@@ -100,14 +106,15 @@ def ticket_for(catalog: Catalog, choice: Choice) -> Ticket:
     return Ticket(choice.kind, course, concepts, problem, step, opens)
 
 
-def task_for(catalog: Catalog, state: LearnerState, choice: Choice) -> Task:
+def task_for(catalog: Catalog, state: LearnerState, choice: Choice, keys: Keys) -> Task:
     """The engine's choice, with the ids that callers use."""
     until = to_datetime(choice.until)
     if choice.kind is TaskKind.DONE:
         return Task(DONE_ID, choice.kind, (), None, 0, choice.reason, next_review_at=until)
     number = max(state.count, state.place.last_task + 1)
+    body = f"{number}.{_encoded(ticket_for(catalog, choice))}"
     return Task(
-        id=task_id(state.learner, number, ticket_for(catalog, choice)),
+        id=f"{body}.{_signature(state.learner, body, keys[0] if keys else b'')}",
         kind=choice.kind,
         concepts=tuple(catalog.concepts[each].id for each in concepts_asked(catalog, choice)),
         problem=None if choice.problem is None else catalog.problems[choice.problem],
@@ -145,18 +152,15 @@ def concepts_asked(catalog: Catalog, choice: Choice) -> tuple[int, ...]:
     return () if choice.concept is None else (choice.concept,)
 
 
-def task_id(learner: str, number: int, ticket: Ticket) -> str:
-    """`number.ticket.check`. The check ties it to the learner, but is no signature."""
-    body = f"{number}.{_encoded(ticket)}"
-    return f"{body}.{crc32((learner + body).encode())}"
-
-
-def read_task_id(learner: str, task: object) -> Ticket:
+def read_task_id(learner: str, task: object, keys: Keys) -> Ticket:
     if type(task) is not str:
         raise InputError(f"task must be a task's id (task.id), not {type(task).__name__}.")
-    body, _, check = task.rpartition(".")
+    body, _, signature = task.rpartition(".")
     try:
-        if len(task) <= MAX_TASK_ID_LENGTH and int(check) == crc32((learner + body).encode()):
+        expected = (_signature(learner, body, key) for key in keys or [b""])
+        if len(task) <= MAX_TASK_ID_LENGTH and any(
+            hmac.compare_digest(signature, one) for one in expected
+        ):
             return _decoded(body.partition(".")[2])
     except (ValueError, TypeError, RecursionError):
         pass
@@ -164,8 +168,16 @@ def read_task_id(learner: str, task: object) -> Ticket:
         raise InputError("A 'done' task asks nothing, so there is nothing to record.")
     raise InputError(
         f"The task {task[:40]!r} was not served to the learner {learner!r}: it is another "
-        "learner's, or it was altered. Pass the id that next() gave for this learner."
+        "learner's, was altered, or was not signed with this tutor's key. Pass the id that next() "
+        "gives for this learner."
     )
+
+
+def _signature(learner: str, body: str, key: bytes) -> str:
+    if not key:
+        return str(crc32((learner + body).encode()))
+    digest = hmac.digest(key, f"{learner}\0{body}".encode(), "sha256")  # no learner's id has a NUL
+    return base64.urlsafe_b64encode(digest[:18]).decode()
 
 
 def _encoded(ticket: Ticket) -> str:

@@ -12,14 +12,24 @@ from graspkit.errors import InputError
 from graspkit.events.types import Event
 from graspkit.practice.fold import Fold, LearnerState
 from graspkit.practice.journal import Journal
+from graspkit.stores.cohorts import CohortQuery, ConceptRow, TransitionPage
 
 
 class Store(ABC):
-    """Safe to share between threads and tutors. A failure is a `StoreError`."""
+    """Safe to share between threads and tutors. A failure is a `StoreError`.
+
+    A subclass needs only the abstract methods. With no others it has no feed, and no signing key.
+    """
 
     @abstractmethod
     def write(self, learner: str, fold: Fold) -> AbstractContextManager[Journal]:
         """Lock one learner. What the block appends is durable once it ends, or lost if it fails."""
+
+    def write_answer(
+        self, learner: str, fold: Fold, event_id: str | None, task: str | None
+    ) -> AbstractContextManager[Journal]:
+        """As `write`, told which event id and task the journal will be asked about."""
+        return self.write(learner, fold)
 
     @abstractmethod
     def write_many(
@@ -45,6 +55,10 @@ class Store(ABC):
     def events(self, learner: str) -> Sequence[Event]:
         """One learner's events in order of arrival."""
 
+    def logs(self, learners: Sequence[str]) -> Iterator[tuple[str, Sequence[Event]]]:
+        """Each of these learners with their events, in the order given."""
+        return ((learner, self.events(learner)) for learner in learners)
+
     @abstractmethod
     def learners(self, courses: Collection[str], problem: str | None = None) -> Sequence[str]:
         """Sorted: those with an event in one of these courses, on this problem if one is given."""
@@ -56,6 +70,28 @@ class Store(ABC):
     @abstractmethod
     def erase(self, learner: str) -> int:
         """Remove every trace of a learner, in all courses. Returns the number of events."""
+
+    def cohort(self, fold: Fold, query: CohortQuery) -> Iterator[ConceptRow]:
+        """The rows that a query asks for, in order of learner and concept."""
+        learners = self.learners(fold.catalog.courses) if query.learners is None else query.learners
+        for state in self.states(sorted(learners), fold):
+            yield from query.rows(fold, state)
+
+    def rebuild(self, fold: Fold, progress: Callable[[float], object] | None = None) -> int:
+        """Bring what is derived from the log up to date. Returns for how many learners."""
+        return 0
+
+    def transitions(self, course: str, after: int, limit: int) -> TransitionPage:
+        """The feed: what journals have `announced`, from a cursor on. The first cursor is 0."""
+        raise InputError(f"{type(self).__name__} keeps no feed of transitions.")
+
+    def trim_transitions(self, course: str, through: int) -> int:
+        """Delete the feed up to a cursor. Returns the number of transitions deleted."""
+        raise InputError(f"{type(self).__name__} keeps no feed of transitions.")
+
+    def signing_key(self) -> str | None:
+        """The secret with which all workers on this store sign task ids, if it keeps one."""
+        return None
 
     def within(self, connection: object) -> "Store":
         """This store, working inside the caller's open transaction."""

@@ -1,15 +1,21 @@
 """A store that lives as long as the process."""
 
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from threading import RLock
+from itertools import count
+from operator import itemgetter
+from threading import Lock, RLock
 
 from graspkit.events.opportunities import opportunity_key
 from graspkit.events.types import Event
+from graspkit.mastery.tracer import Transition
 from graspkit.practice.fold import Fold, LearnerState
 from graspkit.practice.journal import Journal
 from graspkit.practice.timeline import Timeline
 from graspkit.stores.base import Store
+from graspkit.stores.cohorts import TransitionPage
 
 
 class _Log:
@@ -56,6 +62,8 @@ class MemoryStore(Store):
 
     def __init__(self) -> None:
         self._logs: dict[str, _Log] = {}
+        self._feeds = defaultdict[str, list[tuple[int, Transition]]](list)  # by course
+        self._positions, self._feed_lock = count(1), Lock()
 
     @contextmanager
     def write(self, learner: str, fold: Fold) -> Iterator[Journal]:
@@ -77,6 +85,11 @@ class MemoryStore(Store):
             finally:
                 if journal.timeline:
                     log.timelines[fold.fingerprint] = journal.timeline, len(log.events)
+            if journal.announced:
+                with self._feed_lock:
+                    if self._logs.get(learner) is log:  # not erased meanwhile
+                        feed = self._feeds[fold.catalog.course.id]
+                        feed += [(next(self._positions), one) for one in journal.announced]
 
     @contextmanager
     def write_many(
@@ -115,5 +128,22 @@ class MemoryStore(Store):
 
     def erase(self, learner: str) -> int:
         # A writer that already holds this log began before the erasure, and is erased with it.
-        log = self._logs.pop(learner, None)
+        with self._feed_lock:
+            log = self._logs.pop(learner, None)
+            for feed in self._feeds.values():
+                feed[:] = [entry for entry in feed if entry[1].learner != learner]
         return len(log.events) if log else 0
+
+    def transitions(self, course: str, after: int, limit: int) -> TransitionPage:
+        with self._feed_lock:
+            feed = self._feeds[course]
+            start = bisect_right(feed, after, key=itemgetter(0))
+            page = feed[start : start + limit]
+        return TransitionPage(tuple(one for _, one in page), page[-1][0] if page else after)
+
+    def trim_transitions(self, course: str, through: int) -> int:
+        with self._feed_lock:
+            feed = self._feeds[course]
+            end = bisect_right(feed, through, key=itemgetter(0))
+            del feed[:end]
+        return end

@@ -176,6 +176,38 @@ def _erases(store: Store) -> None:
         _require_replay(tutor, "ada", "after an erasure")
 
 
+def _answers_cohorts(store: Store) -> None:
+    lenient, strict, later = _tutor(store), _tutor(store, threshold=0.99), _NOW + timedelta(365)
+    lenient.record_many([{"learner": name, **_RIGHT} for name in ("bob", "ada")] * 3)
+    strict.record_many([{"learner": "cy", **_RIGHT, "correct": False}] * 30)
+    strict.rebuild()
+    lenient.record_many([{"learner": "bob", **_RIGHT}] * 3)
+    for tutor, expected in ((strict, ["bob"]), (lenient, ["ada", "bob"])):
+        due = [row.learner for row in tutor.due(before=later)]
+        require(due == expected, f"gave {due} as due, not {expected}.")
+        require([row.learner for row in tutor.stuck()] == ["cy"], "misreported who is stuck.")
+
+
+def _feeds_transitions(store: Store) -> None:
+    if type(store).transitions is Store.transitions:
+        return  # a feed is optional
+    tutor = _tutor(store)
+    _tutor(store, "two").record("ada", **_RIGHT)
+    results = [tutor.record(name, **_RIGHT) for name in ("ada", "bob", "cy") * 3]
+    caused = tuple(change for result in results for change in result.transitions)
+    first = tutor.transitions(limit=4)
+    rest = tutor.transitions(after=first.cursor)
+    require(first.transitions + rest.transitions == caused, "fed other transitions than it had.")
+    require(tutor.trim_transitions(first.cursor) == 4, "miscounted the transitions it trimmed.")
+    require(tutor.transitions() == rest, "trimmed too much or too little of the feed.")
+    store.erase("cy")
+    require(tutor.transitions().transitions == caused[4:5], "left an erased learner in the feed.")
+    tutor.trim_transitions(rest.cursor)
+    require(tutor.transitions(after=rest.cursor).cursor == rest.cursor, "moved an idle cursor.")
+    news = tutor.record("dee", **_RIGHT).transitions
+    require(tutor.transitions(after=rest.cursor).transitions == news, "reused a cursor.")
+
+
 def _serves_threads(store: Store) -> None:
     tutor = _tutor(store)
 
@@ -203,5 +235,7 @@ _CHECKS = (
     _matches_a_replay,
     _finds_learners,
     _erases,
+    _answers_cohorts,
+    _feeds_transitions,
     _serves_threads,
 )

@@ -4,6 +4,7 @@ from graspkit.events.types import Event
 from graspkit.mastery.tracer import ConceptState, Transition
 from graspkit.practice.study_plan import Activity, GoalPath, StudyPlan
 from graspkit.practice.tasks import Task
+from graspkit.stores.cohorts import ConceptRow, TransitionPage
 from graspkit.tutor.reading import ClassView, Evidence, Explanation, Override, Preview, Progress
 from graspkit.tutor.tutor import Tutor
 from graspkit.tutor.writing import BatchResult, RecordResult, Rejection
@@ -12,6 +13,7 @@ __all__ = [
     "Activity",
     "BatchResult",
     "ClassView",
+    "ConceptRow",
     "ConceptState",
     "Event",
     "Evidence",
@@ -25,5 +27,6 @@ __all__ = [
     "StudyPlan",
     "Task",
     "Transition",
+    "TransitionPage",
     "Tutor",
 ]

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from functools import cache
 from itertools import compress, count
 from typing import Any
+from uuid import UUID
 
 import attrs
 
@@ -22,8 +23,10 @@ from graspkit.events.types import (
     Void,
     checked_meta,
 )
-from graspkit.practice.tasks import Ticket, read_task_id
+from graspkit.practice.tasks import Keys, Ticket, read_task_id
 
+Person = str | int | UUID
+Secret = str | bytes | Sequence[str | bytes]
 Time = datetime | str
 Goal = str | Iterable[str]
 Exclude = str | Iterable[str] | Callable[[Problem], object]
@@ -66,11 +69,35 @@ def checked_id(name: str, value: object, limit: int = MAX_ID_LENGTH) -> str:
     return str.__str__(value)
 
 
-def id_list(name: str, value: object) -> list[str]:
+def person_id(name: str, value: object) -> str:
+    """A whole number or a UUID, as a table of users has, stands for its text."""
+    is_key = isinstance(value, UUID) or (type(value) is int and value.bit_length() <= 128)
+    return checked_id(name, str(value) if is_key else value)
+
+
+def id_list(
+    name: str, value: object, check: Callable[[str, object], str] = checked_id
+) -> list[str]:
     """One id or several, each once."""
     if isinstance(value, str) or not isinstance(value, Iterable):
-        return [checked_id(name, value)]
-    return list(dict.fromkeys(checked_id(name, item) for item in value))
+        return [check(name, value)]
+    return list(dict.fromkeys(check(name, item) for item in value))
+
+
+def checked_keys(secret: object) -> Keys:
+    """The error never shows the value."""
+    given = secret if isinstance(secret, list | tuple) else [secret]
+    if not given or not all(isinstance(one, str | bytes) and one for one in given):
+        raise InputError("secret must be text or bytes that is not empty, or a list of such.")
+    return [
+        one if isinstance(one, bytes) else str(one).encode(errors="surrogatepass") for one in given
+    ]
+
+
+def checked_cursor(name: str, value: object) -> int:
+    if type(value) is not int or not 0 <= value < 2**63:
+        raise InputError(f"{name} must be a cursor that transitions() gave, not {value!r:.60}.")
+    return value
 
 
 def checked_time(name: str, value: object) -> datetime:
@@ -169,7 +196,7 @@ def batch_row(answer: object) -> tuple[str, Submission]:
         unknown = str(next(key for key in answer if key not in _BATCH_KEYS))[:60]
         raise InputError(f"record() has no argument {unknown!r}.{suggestion(unknown, _BATCH_KEYS)}")
     fields = dict(answer)
-    learner = checked_id("learner", fields.pop("learner", None))
+    learner = person_id("learner", fields.pop("learner", None))
     given = Submission(**fields)
     if given.event_id is not None:
         checked_id("event_id", given.event_id)
@@ -185,7 +212,7 @@ class Tickets:
         self._catalog = catalog
         self._on_concept = cache(lambda name: self.own(name, None, None))
 
-    def of(self, learner: str, given: Submission) -> tuple[Ticket, str | None]:
+    def of(self, learner: str, given: Submission, keys: Keys) -> tuple[Ticket, str | None]:
         """What was asked, and the key that its tries share."""
         if given.task is not None:
             if (given.concept, given.problem, given.step, given.opportunity) != (None,) * 4:
@@ -193,14 +220,14 @@ class Tickets:
                     "A task already names its concepts, problem, step and opportunity. "
                     "Pass task= alone, or leave it out and pass those."
                 )
-            return self.of_task(learner, given.task), given.task
+            return self.of_task(learner, given.task, keys), given.task
         key = None if given.opportunity is None else checked_id("opportunity", given.opportunity)
         if type(given.concept) is str and given.problem is None and given.step is None:
             return self._on_concept(given.concept), key
         return self.own(given.concept, given.problem, given.step), key
 
-    def of_task(self, learner: str, task: object) -> Ticket:
-        ticket = read_task_id(learner, task)
+    def of_task(self, learner: str, task: object, keys: Keys) -> Ticket:
+        ticket = read_task_id(learner, task, keys)
         if ticket.course not in self._catalog.courses:
             raise InputError(
                 f"The task is from the course {ticket.course!r:.60}, and this tutor teaches "

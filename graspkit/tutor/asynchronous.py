@@ -2,18 +2,23 @@
 
 import asyncio
 import copy
-from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator, Mapping
+from contextlib import nullcontext
 from contextvars import ContextVar
 from datetime import datetime
 from functools import partial, wraps
 from inspect import isawaitable, iscoroutinefunction
+from itertools import islice
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
+from weakref import WeakValueDictionary
 
 from graspkit.course.model import Course
 from graspkit.errors import InputError
 from graspkit.mastery.tracer import Transition
 from graspkit.practice import FastForward, Selector
 from graspkit.stores import Store
+from graspkit.stores.cohorts import ConceptRow
+from graspkit.tutor.arguments import Secret
 from graspkit.tutor.tutor import ModelSource, Tutor
 
 if TYPE_CHECKING:
@@ -27,13 +32,39 @@ _HOOKS: ContextVar[list[Awaitable[object]]] = ContextVar("graspkit_hooks")
 
 
 def _awaited(
-    method: Callable[Concatenate[Tutor, P], T],
+    method: Callable[Concatenate[Tutor, P], T], *, locks: bool = False
 ) -> Callable[Concatenate["AsyncTutor", P], Coroutine[Any, Any, T]]:
     @wraps(method)
     async def call(self: "AsyncTutor", /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return await self._run(lambda tutor: method(tutor, *args, **kwargs))
+        learner = (args[0] if args else kwargs.get("learner")) if locks else None
+        return await self._run(lambda tutor: method(tutor, *args, **kwargs), learner)
 
     return call
+
+
+def _streamed(
+    method: Callable[Concatenate[Tutor, P], Iterator[ConceptRow]],
+) -> Callable[Concatenate["AsyncTutor", P], Coroutine[Any, Any, "AsyncRows"]]:
+    @wraps(method)
+    async def call(self: "AsyncTutor", /, *args: P.args, **kwargs: P.kwargs) -> AsyncRows:
+        return AsyncRows(await self._run(lambda tutor: method(tutor, *args, **kwargs)), self._run)
+
+    return call
+
+
+class AsyncRows:
+    """Rows that `async for` fetches off the loop. A plain `for` waits for them where it is."""
+
+    def __init__(self, rows: Iterator[ConceptRow], run: Callable[..., Awaitable[Any]]) -> None:
+        self._rows, self._run = rows, run
+
+    def __iter__(self) -> Iterator[ConceptRow]:
+        return self._rows
+
+    async def __aiter__(self) -> AsyncIterator[ConceptRow]:
+        while page := await self._run(lambda _: list(islice(self._rows, 1000))):
+            for row in page:
+                yield row
 
 
 class AsyncTutor:
@@ -54,6 +85,7 @@ class AsyncTutor:
         model: ModelSource | None = None,
         clock: Callable[[], datetime] | None = None,
         on_transition: Callable[[Transition], object] | None = None,
+        secret: Secret | None = None,
     ) -> None:
         self._tutor = Tutor(
             course,
@@ -66,24 +98,26 @@ class AsyncTutor:
             on_transition=partial(_tell, on_transition)
             if callable(on_transition)
             else on_transition,
+            secret=secret,
         )
         self.course, self.model, self.store = course, self._tutor.model, self._tutor.store
         self._hook_is_async = iscoroutinefunction(on_transition)
         self._connection: Any = None  # an async one, joined anew for each call
         self._running: set[asyncio.Task[Any]] = set()  # the loop holds tasks only weakly
+        self._turns = WeakValueDictionary[object, asyncio.Lock]()  # by loop and learner
 
     next = _awaited(Tutor.next)
     task = _awaited(Tutor.task)
-    skip = _awaited(Tutor.skip)
-    set_mastery = _awaited(Tutor.set_mastery)
-    reset = _awaited(Tutor.reset)
-    record = _awaited(Tutor.record)
+    skip = _awaited(Tutor.skip, locks=True)
+    set_mastery = _awaited(Tutor.set_mastery, locks=True)
+    reset = _awaited(Tutor.reset, locks=True)
+    record = _awaited(Tutor.record, locks=True)
     record_many = _awaited(Tutor.record_many)
-    start_diagnostic = _awaited(Tutor.start_diagnostic)
-    record_exam = _awaited(Tutor.record_exam)
-    void = _awaited(Tutor.void)
+    start_diagnostic = _awaited(Tutor.start_diagnostic, locks=True)
+    record_exam = _awaited(Tutor.record_exam, locks=True)
+    void = _awaited(Tutor.void, locks=True)
     void_problem = _awaited(Tutor.void_problem)
-    erase = _awaited(Tutor.erase)
+    erase = _awaited(Tutor.erase, locks=True)
     state = _awaited(Tutor.state)
     frontier = _awaited(Tutor.frontier)
     explain = _awaited(Tutor.explain)
@@ -94,6 +128,11 @@ class AsyncTutor:
     events = _awaited(Tutor.events)
     learners = _awaited(Tutor.learners)
     class_view = _awaited(Tutor.class_view)
+    due = _streamed(Tutor.due)
+    stuck = _streamed(Tutor.stuck)
+    rebuild = _awaited(Tutor.rebuild)
+    transitions = _awaited(Tutor.transitions)
+    trim_transitions = _awaited(Tutor.trim_transitions)
     preview = _awaited(Tutor.preview)
     export_events = _awaited(Tutor.export_events)
     import_events = _awaited(Tutor.import_events)
@@ -112,7 +151,8 @@ class AsyncTutor:
                 "Pass an AsyncConnection or AsyncSession, or make the hook a plain function."
             )
         else:
-            joined._tutor = self._tutor.within(connection)
+            # It may hold the lock that others wait for, so it must not wait behind them.
+            joined._tutor, joined._turns = self._tutor.within(connection), WeakValueDictionary()
         return joined
 
     async def __aenter__(self) -> Self:
@@ -121,20 +161,24 @@ class AsyncTutor:
     async def __aexit__(self, *failure: object) -> None:
         await self.close()
 
-    async def _run(self, call: Callable[[Tutor], T]) -> T:
+    async def _run(self, call: Callable[[Tutor], T], learner: object = None) -> T:
         if self._connection is not None:
             result: T = await self._connection.run_sync(lambda s: call(self._tutor.within(s)))
             return result
-        task = asyncio.create_task(self._in_thread(call))
+        task = asyncio.create_task(self._in_thread(call, learner))
         self._running.add(task)
         task.add_done_callback(self._running.discard)
         return await asyncio.shield(task)
 
-    async def _in_thread(self, call: Callable[[Tutor], T]) -> T:
+    async def _in_thread(self, call: Callable[[Tutor], T], learner: object) -> T:
+        """Writes for one learner wait here, where they take no thread from other learners."""
+        key = (asyncio.get_running_loop(), str(learner))
+        turn = nullcontext() if learner is None else self._turns.setdefault(key, asyncio.Lock())
         hooks: list[Awaitable[object]] = []
         token = _HOOKS.set(hooks)
         try:
-            return await asyncio.to_thread(call, self._tutor)
+            async with turn:
+                return await asyncio.to_thread(call, self._tutor)
         finally:
             _HOOKS.reset(token)
             # Every transition is delivered, in order, before a hook's failure is raised.

@@ -257,8 +257,7 @@ def preview(old: Fold, new: Fold, store: Store, learners: Sequence[str]) -> Prev
         for concept in old.catalog.concepts
     ]
     gained, lost = {}, {}
-    for learner in learners:
-        events = store.events(learner)
+    for learner, events in store.logs(learners):
         before, after = (
             set(members(Timeline.replay(fold, learner, events).state.knowledge.claimed))
             for fold in (old, new)

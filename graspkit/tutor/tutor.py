@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import partial
 from operator import attrgetter
@@ -23,11 +23,12 @@ from graspkit.practice.fold import Fold, LearnerState
 from graspkit.practice.journal import Journal
 from graspkit.practice.step import settled
 from graspkit.practice.study_plan import GoalPath, StudyPlan, path_to, study_plan
-from graspkit.practice.tasks import Task, task_for, task_of
+from graspkit.practice.tasks import Keys, Task, task_for, task_of
 from graspkit.stores import Store, open_store
+from graspkit.stores.cohorts import CohortQuery, ConceptRow, TransitionPage
 from graspkit.tutor import arguments as check
 from graspkit.tutor import reading
-from graspkit.tutor.arguments import Exclude, Goal, Submission, Time
+from graspkit.tutor.arguments import Exclude, Goal, Person, Secret, Submission, Time
 from graspkit.tutor.reading import ClassView, Explanation, Preview, Progress
 from graspkit.tutor.writing import BatchResult, RecordResult, Writer
 
@@ -44,7 +45,8 @@ class Tutor:
     """One course, for any number of learners. It is safe to share between threads.
 
     Learners need no registration. A learner or event id is any text of 1 to 255 characters,
-    without NUL. In an academy, other ids are `course-id:local-id`. Several calls share these:
+    without NUL; a learner may also be an integer or a UUID, which stands for its text. In an
+    academy, other ids are `course-id:local-id`. Several calls share these:
 
     - `at` is an aware datetime, or ISO 8601 text with an offset. It defaults to the clock, and a
       write may be dated at most five minutes past that. Reads see the whole log whatever the time.
@@ -67,6 +69,8 @@ class Tutor:
         model: A fitted model, or its path.
         clock: Gives an aware datetime. The default is the system's time.
         on_transition: Called with each `Transition`, after its commit.
+        secret: Signs task ids, in place of the key that a database keeps. Of a list, the first
+            signs and all are accepted. With neither, as in memory, ids are not signed.
     """
 
     def __init__(
@@ -80,6 +84,7 @@ class Tutor:
         model: ModelSource | None = None,
         clock: Callable[[], datetime] | None = None,
         on_transition: Callable[[Transition], object] | None = None,
+        secret: Secret | None = None,
     ) -> None:
         if type(seed) is not int:
             raise InputError(f"seed must be a whole number, not {seed!r}.")
@@ -93,12 +98,13 @@ class Tutor:
         self._engine = Engine(self._fold, selector, fast_forward, seed)
         self._writer = Writer(self._engine, clock or partial(datetime.now, UTC))
         self._on_transition = on_transition
+        self._secrets = None if secret is None else check.checked_keys(secret)
         self.store = open_store(store)
         self._owns_store = self.store is not store
 
     def next(
         self,
-        learner: str,
+        learner: Person,
         *,
         goal: Goal | None = None,
         exclude: Exclude | None = None,
@@ -116,11 +122,12 @@ class Tutor:
         """
         catalog, choose = self._catalog, self._engine.choose
         aim, excluded = check.goal_mask(catalog, goal), check.exclusion_mask(catalog, exclude)
+        keys = self._keys()
         return self._read(
-            learner, at, lambda s, now: task_for(catalog, s, choose(s, now, aim, excluded))
+            learner, at, lambda s, now: task_for(catalog, s, choose(s, now, aim, excluded), keys)
         )
 
-    def task(self, learner: str, task: str) -> Task:
+    def task(self, learner: Person, task: str) -> Task:
         """The task that an id stands for, whatever `next` would give now.
 
         Args:
@@ -133,12 +140,14 @@ class Tutor:
             InputError: The id is another learner's, or was altered.
             NotFoundError: Its problem has left the course.
         """
-        ticket = self._writer.tickets.of_task(check.checked_id("learner", learner), task)
+        ticket = self._writer.tickets.of_task(
+            check.person_id("learner", learner), task, self._keys()
+        )
         return self._read(learner, None, lambda s, _: task_of(self._catalog, s, task, ticket))
 
     def record(
         self,
-        learner: str,
+        learner: Person,
         *,
         task: str | None = None,
         concept: str | Sequence[str] | None = None,
@@ -185,7 +194,12 @@ class Tutor:
             event_id=event_id,
             at=at,
         )
-        return self._write(learner, self._writer.answer, given)
+        name, keys = check.person_id("learner", learner), self._keys()
+        event_id = None if event_id is None else check.checked_id("event_id", event_id)
+        task = task if isinstance(task, str) and task.isascii() else None  # others are refused
+        with self.store.write_answer(name, self._fold, event_id, task) as journal:
+            result = self._writer.answer(journal, given, keys)
+        return self._announced(result)
 
     def record_many(
         self, answers: Iterable[Mapping[str, Any]], *, partial: bool = False
@@ -201,11 +215,11 @@ class Tutor:
             How many were stored or were there already, and the transitions over the whole batch.
         """
         partial = check.checked_flag("partial", partial)
-        return self._announced(self._writer.answers(self.store, answers, partial))
+        return self._announced(self._writer.answers(self.store, answers, partial, self._keys()))
 
     def skip(
         self,
-        learner: str,
+        learner: Person,
         *,
         task: str,
         reason: str | None = None,
@@ -223,14 +237,14 @@ class Tutor:
         Returns:
             The event's id.
         """
-        return self._write(learner, self._writer.skip, task, reason, event_id, at)
+        return self._write(learner, self._writer.skip, task, reason, event_id, at, self._keys())
 
     def set_mastery(
         self,
-        learner: str,
+        learner: Person,
         concept: str | Sequence[str],
         *,
-        by: str,
+        by: Person,
         reason: str | None = None,
         event_id: str | None = None,
         at: Time | None = None,
@@ -250,10 +264,10 @@ class Tutor:
 
     def reset(
         self,
-        learner: str,
+        learner: Person,
         concept: str | Sequence[str],
         *,
-        by: str,
+        by: Person,
         reason: str | None = None,
         event_id: str | None = None,
         at: Time | None = None,
@@ -272,7 +286,7 @@ class Tutor:
 
     def start_diagnostic(
         self,
-        learner: str,
+        learner: Person,
         *,
         goal: Goal | None = None,
         max_questions: int | None = None,
@@ -296,7 +310,7 @@ class Tutor:
 
     def record_exam(
         self,
-        learner: str,
+        learner: Person,
         section: str,
         *,
         passed: bool,
@@ -316,7 +330,7 @@ class Tutor:
         """
         return self._write(learner, self._writer.record_exam, section, passed, score, event_id, at)
 
-    def void(self, learner: str, event_id: str, *, reason: str | None = None) -> RecordResult:
+    def void(self, learner: Person, event_id: str, *, reason: str | None = None) -> RecordResult:
         """Make an event count no more. It stays in the log, beside its void.
 
         Args:
@@ -353,15 +367,15 @@ class Tutor:
             result = self._announced(BatchResult(*counts, transitions))
         return result
 
-    def erase(self, learner: str) -> int:
+    def erase(self, learner: Person) -> int:
         """Remove a learner from every course in the store.
 
         Returns:
             The number of events removed.
         """
-        return self.store.erase(check.checked_id("learner", learner))
+        return self.store.erase(check.person_id("learner", learner))
 
-    def state(self, learner: str, concept: str, *, at: Time | None = None) -> ConceptState:
+    def state(self, learner: Person, concept: str, *, at: Time | None = None) -> ConceptState:
         """Where a learner stands on a concept.
 
         Returns:
@@ -371,7 +385,7 @@ class Tutor:
         return self._read(learner, at, lambda state, now: look(state.knowledge, number, now))
 
     def frontier(
-        self, learner: str, *, goal: Goal | None = None, at: Time | None = None
+        self, learner: Person, *, goal: Goal | None = None, at: Time | None = None
     ) -> tuple[str, ...]:
         """The concepts not mastered whose prerequisites are.
 
@@ -384,7 +398,7 @@ class Tutor:
         aim, situation = check.goal_mask(self._catalog, goal), self._engine.situation
         return self._read(learner, at, lambda state, now: situation(state, now, aim).frontier())
 
-    def explain(self, learner: str, concept: str, *, at: Time | None = None) -> Explanation:
+    def explain(self, learner: Person, concept: str, *, at: Time | None = None) -> Explanation:
         """Why a concept is mastered or not, and on what evidence.
 
         Returns:
@@ -395,7 +409,7 @@ class Tutor:
 
     def predict(
         self,
-        learner: str,
+        learner: Person,
         concept: str | Sequence[str] | None = None,
         *,
         problem: str | None = None,
@@ -419,7 +433,7 @@ class Tutor:
         return self._read(learner, at, lambda s, now: predict(s.knowledge, concepts, item, now))
 
     def progress(
-        self, learner: str, *, goal: Goal | None = None, at: Time | None = None
+        self, learner: Person, *, goal: Goal | None = None, at: Time | None = None
     ) -> Progress:
         """Every concept's state, with totals.
 
@@ -434,7 +448,7 @@ class Tutor:
 
     def plan(
         self,
-        learner: str,
+        learner: Person,
         *,
         minutes: float,
         goal: Goal | None = None,
@@ -457,7 +471,7 @@ class Tutor:
             learner, at, lambda s, now: study_plan(self._engine, s, now, minutes, aim, excluded)
         )
 
-    def path(self, learner: str, goal: Goal, *, at: Time | None = None) -> GoalPath:
+    def path(self, learner: Person, goal: Goal, *, at: Time | None = None) -> GoalPath:
         """What stands between the learner and a goal.
 
         Returns:
@@ -470,13 +484,13 @@ class Tutor:
         aim = mask_of(self._catalog.goal_concepts(name))
         return self._read(learner, at, lambda s, now: path_to(self._engine, s, now, aim, name))
 
-    def events(self, learner: str) -> tuple[Event, ...]:
+    def events(self, learner: Person) -> tuple[Event, ...]:
         """The learner's log in this course.
 
         Returns:
             The events in order of time, voided ones too.
         """
-        every = filter(self._fold.concerns, self.store.events(check.checked_id("learner", learner)))
+        every = filter(self._fold.concerns, self.store.events(check.person_id("learner", learner)))
         # The memory store holds these very events, so a caller must not reach their `meta`.
         own = (copy.deepcopy(event) if event.meta is not None else event for event in every)
         return tuple(sorted(own, key=attrgetter("at")))
@@ -491,7 +505,7 @@ class Tutor:
 
     def class_view(
         self,
-        learners: Iterable[str] | None = None,
+        learners: Iterable[Person] | None = None,
         concepts: Iterable[str] | None = None,
         *,
         at: Time | None = None,
@@ -510,12 +524,88 @@ class Tutor:
         states = self.store.states(self._chosen(learners), self._fold)
         return reading.class_view(self._fold, states, numbers, self._time(at))
 
+    def due(
+        self,
+        learners: Iterable[Person] | None = None,
+        *,
+        goal: Goal | None = None,
+        before: Time | None = None,
+    ) -> Iterator[ConceptRow]:
+        """Who has a review due: the cells of `class_view` whose `review_due_at` has come.
+
+        Args:
+            learners: The default is all.
+            goal: Give only its own concepts.
+            before: Give the reviews that are due at this time or earlier. The default is now.
+
+        Returns:
+            Rows in order of learner and concept, fetched as you take them.
+        """
+        due_by = self._writer.now() if before is None else check.checked_time("before", before)
+        return self._cohort(learners, goal, due_by)
+
+    def stuck(
+        self, learners: Iterable[Person] | None = None, *, goal: Goal | None = None
+    ) -> Iterator[ConceptRow]:
+        """Who needs a teacher: the cells of `class_view` that are `wheel_spinning`.
+
+        Args:
+            learners: The default is all.
+            goal: Give only its own concepts.
+
+        Returns:
+            Rows in order of learner and concept, fetched as you take them.
+        """
+        return self._cohort(learners, goal, None)
+
+    def rebuild(self, *, progress: Callable[[float], object] | None = None) -> int:
+        """Bring the stored states up to date with this course and model, ahead of their use.
+
+        Queries do this for themselves, so it only saves the first one the wait. It can be stopped
+        and run again, or run by several workers at once, while learners go on working.
+
+        Args:
+            progress: Called now and then with the share that is done, from 0 to 1.
+
+        Returns:
+            The number of learners whose states it stored.
+        """
+        return self.store.rebuild(self._fold, progress)
+
+    def transitions(self, *, after: int | None = None, limit: int = 1000) -> TransitionPage:
+        """Read the course's feed, which holds every transition that a write has caused.
+
+        A reader that keeps its cursor misses none, and gets each learner's in order.
+
+        Args:
+            after: The cursor of the last page dealt with. The default is the feed's start.
+            limit: The most transitions to give. Fewer means that there are no more for now.
+
+        Returns:
+            The transitions, and the cursor from which to read on.
+        """
+        cursor = 0 if after is None else check.checked_cursor("after", after)
+        return self.store.transitions(
+            self.course.id, cursor, check.checked_count("limit", limit, 1)
+        )
+
+    def trim_transitions(self, through: int) -> int:
+        """Delete the start of the course's feed. Events and states are not touched.
+
+        Args:
+            through: The cursor of your slowest reader.
+
+        Returns:
+            The number of transitions deleted.
+        """
+        return self.store.trim_transitions(self.course.id, check.checked_cursor("through", through))
+
     def preview(
         self,
         course: Course,
         *,
         model: ModelSource | None = None,
-        learners: Iterable[str] | None = None,
+        learners: Iterable[Person] | None = None,
     ) -> Preview:
         """Who would gain or lose mastery under another course or model. It stores nothing.
 
@@ -530,14 +620,14 @@ class Tutor:
         changed = Fold(course, self.model if model is None else as_model(model))
         return reading.preview(self._fold, changed, self.store, self._chosen(learners))
 
-    def export_events(self, learner: str) -> str:
+    def export_events(self, learner: Person) -> str:
         """All that the store holds on a learner, in every course.
 
         Returns:
             JSON Lines: a header, then the events. Exports can be joined end to end.
         """
-        events = self.store.events(check.checked_id("learner", learner))
-        return exports.write_export(learner, events)
+        name = check.person_id("learner", learner)
+        return exports.write_export(name, self.store.events(name))
 
     def import_events(self, export: str | Iterable[str]) -> BatchResult:
         """Store all of an export or none. Events that are there already are passed over.
@@ -551,19 +641,20 @@ class Tutor:
         Raises:
             DataError: The export is damaged, cut short or from a newer graspkit.
         """
-        return self._announced(self._writer.import_events(self.store, exports.read_export(export)))
+        events = exports.read_export(export)
+        return self._announced(self._writer.import_events(self.store, events, announce=True))
 
-    def snapshot(self, learner: str) -> str:
+    def snapshot(self, learner: Person) -> str:
         """The learner as one document, for a vendor with no database to keep.
 
         Returns:
             JSON text. It holds the events, so it stays good through course changes and upgrades.
         """
-        events = self.store.events(check.checked_id("learner", learner))
-        return exports.write_snapshot(learner, events)
+        name = check.person_id("learner", learner)
+        return exports.write_snapshot(name, self.store.events(name))
 
     def restore(self, snapshot: str) -> BatchResult:
-        """Take a snapshot back. Its transitions have happened before, so no hook is called.
+        """Take a snapshot back. Its transitions are old, and reach neither hook nor feed.
 
         Args:
             snapshot: What `snapshot` gave.
@@ -574,7 +665,9 @@ class Tutor:
         Raises:
             DataError: The snapshot is damaged or from a newer graspkit.
         """
-        return self._writer.import_events(self.store, exports.read_snapshot(snapshot))
+        return self._writer.import_events(
+            self.store, exports.read_snapshot(snapshot), announce=False
+        )
 
     def within(self, connection: object) -> Self:
         """This tutor, working in your open transaction and rolling back with it.
@@ -603,22 +696,40 @@ class Tutor:
     def _time(self, at: Time | None) -> datetime:
         return self._writer.now() if at is None else check.checked_time("at", at)
 
-    def _chosen(self, learners: Iterable[str] | None) -> Sequence[str]:
-        return self.learners() if learners is None else check.id_list("learner", learners)
+    def _chosen(self, learners: Iterable[Person] | None) -> Sequence[str]:
+        return (
+            self.learners()
+            if learners is None
+            else check.id_list("learner", learners, check.person_id)
+        )
 
-    def _read(self, learner: str, at: Time | None, ask: Callable[[LearnerState, float], T]) -> T:
+    def _keys(self) -> Keys:
+        if self._secrets:
+            return self._secrets
+        return [key.encode()] if (key := self.store.signing_key()) else []
+
+    def _cohort(
+        self, learners: Iterable[Person] | None, goal: Goal | None, due_by: datetime | None
+    ) -> Iterator[ConceptRow]:
+        catalog, concepts = self._catalog, None
+        if goal is not None:
+            concepts = frozenset(catalog.concepts[n].id for n in catalog.goal_concepts(goal))
+        chosen = None if learners is None else self._chosen(learners)
+        return self.store.cohort(self._fold, CohortQuery(chosen, concepts, due_by))
+
+    def _read(self, learner: Person, at: Time | None, ask: Callable[[LearnerState, float], T]) -> T:
         now = self._time(at)
-        with self.store.read(check.checked_id("learner", learner), self._fold) as state:
+        with self.store.read(check.person_id("learner", learner), self._fold) as state:
             return ask(settled(self._fold, state, now), now.timestamp())
 
     def _write(
         self,
-        learner: str,
+        learner: Person,
         write: Callable[Concatenate[Journal, P], RecordResult],
         *args: P.args,
         **kwargs: P.kwargs,
     ) -> RecordResult:
-        with self.store.write(check.checked_id("learner", learner), self._fold) as journal:
+        with self.store.write(check.person_id("learner", learner), self._fold) as journal:
             result = write(journal, *args, **kwargs)
         return self._announced(result)
 

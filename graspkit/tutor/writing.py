@@ -27,7 +27,7 @@ from graspkit.mastery.tracer import Transition
 from graspkit.practice.engine import Engine
 from graspkit.practice.journal import Journal
 from graspkit.practice.step import correct_marks, counts, practise, settle, void_of
-from graspkit.practice.tasks import MAX_TASK_ID_LENGTH
+from graspkit.practice.tasks import MAX_TASK_ID_LENGTH, Keys
 from graspkit.stores.base import Store
 from graspkit.tutor import arguments as check
 from graspkit.tutor.arguments import Submission
@@ -83,16 +83,16 @@ class Writer:
     def now(self) -> datetime:
         return check.checked_time("The clock's time", self._clock())
 
-    def answer(self, journal: Journal, given: Submission) -> RecordResult:
+    def answer(self, journal: Journal, given: Submission, keys: Keys) -> RecordResult:
         if stored := self._resent_answer(journal, given):
             return RecordResult(stored.id, duplicate=True, counted=counts(journal, stored))
         now = self.now()
-        answer, skipped = self._practise(journal, given, now)
+        answer, skipped = self._practise(journal, given, now, keys)
         transitions = _finish(journal, now)
         return RecordResult(answer.id, False, transitions, skipped, counts(journal, answer))
 
     def answers(
-        self, store: Store, answers: Iterable[Mapping[str, object]], partial: bool
+        self, store: Store, answers: Iterable[Mapping[str, object]], partial: bool, keys: Keys
     ) -> BatchResult:
         """Record many in one transaction, each learner's in order of time."""
         if isinstance(answers, Mapping | str) or not isinstance(answers, Iterable):
@@ -120,7 +120,7 @@ class Writer:
                         if self._resent_answer(journals[learner], given):
                             duplicates += 1
                         else:
-                            self._practise(journals[learner], given, now)
+                            self._practise(journals[learner], given, now, keys)
                             recorded += 1
                     except (InputError, ConflictError) as error:
                         reject(index, error)
@@ -128,9 +128,9 @@ class Writer:
             return attrs.evolve(result, rejected=tuple(map(rejected.__getitem__, sorted(rejected))))
 
     def skip(
-        self, journal: Journal, task: str, reason: object, event_id: object, at: object
+        self, journal: Journal, task: str, reason: object, event_id: object, at: object, keys: Keys
     ) -> RecordResult:
-        ticket, now = self.tickets.of_task(journal.learner, task), self.now()
+        ticket, now = self.tickets.of_task(journal.learner, task, keys), self.now()
         assert ticket.kind is not None
         skip = TaskSkip(
             **_stamp(journal, now, at, event_id),
@@ -164,12 +164,14 @@ class Writer:
             **_stamp(journal, now, at, event_id),
             course=named.course,
             concepts=named.concepts,
-            by=check.checked_id("by", by),
+            by=check.person_id("by", by),
             reason=check.checked_reason(reason),
         )
         return _appended(journal, event, now)
 
-    def import_events(self, store: Store, events: Sequence[Event]) -> BatchResult:
+    def import_events(
+        self, store: Store, events: Sequence[Event], *, announce: bool
+    ) -> BatchResult:
         """Store events as they are. The skips and results that they led to are among them."""
         ids = [(event.learner, event.id) for event in events]
         with store.write_many({learner for learner, _ in ids}, self._fold, ids) as journals:
@@ -190,7 +192,10 @@ class Writer:
             results = {event.id for event in added if isinstance(event, ExamResult)}
             for learner in {e.learner for e in added if e.kind is TaskKind.EXAM}:
                 correct_marks(journals[learner], now, keep=results)
-            return _batch_result(journals.values(), len(added), len(events), now)
+            result = _batch_result(journals.values(), len(added), len(events), now)
+            for journal in () if announce else journals.values():
+                journal.announced = ()
+            return result
 
     def start_diagnostic(
         self,
@@ -301,9 +306,9 @@ class Writer:
         return stored
 
     def _practise(
-        self, journal: Journal, given: Submission, now: datetime
+        self, journal: Journal, given: Submission, now: datetime, keys: Keys
     ) -> tuple[Answer, tuple[int, ...]]:
-        ticket, opportunity = self.tickets.of(journal.learner, given)
+        ticket, opportunity = self.tickets.of(journal.learner, given, keys)
         correct, score = given.correct, given.score
         if score is not None:
             score = check.checked_share("score", score)
@@ -366,7 +371,8 @@ def _appended(journal: Journal, event: Event, now: datetime) -> RecordResult:
 def _finish(journal: Journal, now: datetime) -> tuple[Transition, ...]:
     """Every write ends by marking any test that is over, and saying what has changed."""
     settle(journal, min(journal.latest() or now, now), now)
-    return journal.transitions(now)
+    journal.announced = journal.transitions(now)
+    return journal.announced
 
 
 def _batch_result(

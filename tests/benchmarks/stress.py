@@ -2,9 +2,11 @@
 
     python -m tests.benchmarks.stress sqlite
     python -m tests.benchmarks.stress postgres    (starts a cluster of its own)
+    python -m tests.benchmarks.stress pgbouncer   (the same, behind PgBouncer)
 
 A tenth of the events are late, and a tenth are sent by two workers. A killed worker's successor
 starts at its first unacknowledged event, so an acknowledged event that was lost stays lost.
+Meanwhile a reader follows the feed.
 """
 
 import argparse
@@ -12,13 +14,18 @@ import multiprocessing
 import tempfile
 import time
 from collections import Counter
+from contextlib import nullcontext, suppress
 from datetime import timedelta
 from multiprocessing.connection import wait
+from operator import attrgetter
 from random import Random
+
+import sqlalchemy as sa
 
 import graspkit as gk
 from graspkit.stores.failures import StoreLockedError, StoreUnreachableError
-from tests.stores.postgres import Cluster
+from tests.stores.builders import execute, flagged, rows_in_view
+from tests.stores.postgres import Cluster, engine_for, pgbouncer
 from tests.support import EXAMPLES, START
 
 COURSE = EXAMPLES / "courses" / "equations.yaml"
@@ -27,7 +34,7 @@ PATIENCE = 120  # seconds without any acknowledgement
 
 
 def make_tutor(store=None):
-    return gk.Tutor(gk.load_course(COURSE), store=store, clock=lambda: END)
+    return gk.Tutor(gk.load_course(COURSE), store=store, clock=lambda: END, secret="stress")
 
 
 def make_answers(count, rng):
@@ -84,7 +91,20 @@ class Worker:
         self.process.join()
 
 
-def send_all(url, shares, kills, crashes, cluster, rng):
+class Reader:
+    """Follows the feed by its cursor."""
+
+    def __init__(self, url):
+        self.tutor, self.cursor, self.read = make_tutor(url), None, []
+
+    def read_on(self):
+        page = self.tutor.transitions(after=self.cursor)
+        self.read += page.transitions
+        self.cursor = page.cursor
+        return page.transitions
+
+
+def send_all(url, shares, kills, crashes, cluster, reader, rng):
     """Returns how often each event was acknowledged as new, and a tally of what happened."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(["graspkit.tutor", "graspkit.stores.sql", __name__])
@@ -116,6 +136,9 @@ def send_all(url, shares, kills, crashes, cluster, rng):
                 worker.acknowledged += 1
                 heard = time.monotonic()
                 tally.update(acknowledged=1, duplicates=message)
+                if tally["acknowledged"] % 10 == 0:
+                    with suppress(StoreUnreachableError, StoreLockedError):
+                        reader.read_on()
                 if tally["acknowledged"] in kill_at:
                     rng.choice(workers).stop()
                 if tally["acknowledged"] in crash_at:
@@ -128,6 +151,26 @@ def send_all(url, shares, kills, crashes, cluster, rng):
     return as_new, tally
 
 
+def check_table(url, view):
+    sql = "SELECT learner, concept, p_learned, total_attempts, basis FROM graspkit_concept_states"
+    assert sorted(execute(engine_for(url, poolclass=sa.NullPool), sql)) == sorted(
+        (learner, cell.concept, cell.p_learned, cell.total_attempts, cell.basis)
+        for learner, cells in view.learners.items()
+        for cell in cells.values()
+        if cell.total_attempts
+    ), "the table of states differs from a replay"
+
+
+def check_feed(reader, answers):
+    """Each learner's transitions are those that their answers cause, in the order they arrived."""
+    while reader.read_on():
+        pass
+    as_arrived, by_id = make_tutor(), {answer["event_id"]: answer for answer in answers}
+    results = [as_arrived.record(**by_id[event.id]) for event in reader.tutor.store.scan()]
+    caused = [change for result in results for change in result.transitions]
+    assert sorted(reader.read, key=attrgetter("learner")) == caused, "the feed differs"
+
+
 def run(url, *, events, processes, kills, cluster=None, crashes=0, seed=0):
     """Raises AssertionError if anything was lost or counted twice. Returns what happened."""
     rng = Random(seed)
@@ -136,32 +179,44 @@ def run(url, *, events, processes, kills, cluster=None, crashes=0, seed=0):
     for answer in answers:
         for share in rng.sample(shares, 2 if rng.random() < 0.1 else 1):
             share.append(answer)
-    as_new, tally = send_all(url, shares, kills, crashes, cluster, rng)
+    reader = Reader(url)
+    as_new, tally = send_all(url, shares, kills, crashes, cluster, reader, rng)
+    check_feed(reader, answers)
     assert max(as_new.values()) == 1, "an event was acknowledged as new twice"
 
     in_order = make_tutor()
     for answer in sorted(answers, key=lambda answer: answer["at"]):
         in_order.record(**answer)
-    with make_tutor(url) as tutor:
+    check_table(url, in_order.class_view())
+    with reader.tutor as tutor:
+        assert tutor.rebuild() == 0, "a write left a learner stale"
         assert sorted(e.id for e in tutor.store.scan()) == sorted(a["event_id"] for a in answers)
         assert tutor.learners() == in_order.learners()
         for learner in in_order.learners():
             assert tutor.events(learner) == in_order.events(learner), learner
             assert tutor.progress(learner) == in_order.progress(learner), learner
             assert tutor.next(learner) == in_order.next(learner), learner
-    return {"events": events, "learners": len(in_order.learners()), **tally}
+        assert flagged(tutor, None, END) == rows_in_view(in_order.class_view())
+    return {
+        "events": events,
+        "learners": len(in_order.learners()),
+        "fed": len(reader.read),
+        **tally,
+    }
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("database", choices=("sqlite", "postgres"))
+    parser.add_argument("database", choices=("sqlite", "postgres", "pgbouncer"))
     size = {"events": 20_000, "processes": 8, "kills": 40}
-    if parser.parse_args().database == "sqlite":
+    database = parser.parse_args().database
+    if database == "sqlite":
         with tempfile.TemporaryDirectory() as folder:
             print(run(f"sqlite:///{folder}/stress.db", **size))
     else:
-        with Cluster() as cluster:
-            print(run(cluster.url, cluster=cluster, crashes=3, **size))
+        reach = pgbouncer if database == "pgbouncer" else nullcontext
+        with Cluster() as cluster, reach(cluster.url) as url:
+            print(run(url, cluster=cluster, crashes=3, **size))
 
 
 if __name__ == "__main__":

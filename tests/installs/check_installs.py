@@ -23,6 +23,7 @@ assert gk.grade(course.problems["p"], "0,5")
 USES = {
     "sql": TUTOR % "" + "gk.Tutor(course, store='sqlite:///t.db')" + RECORD,
     "postgres": "import psycopg\nfrom graspkit.stores import SqlStore",
+    "django": "from graspkit.django import DjangoStore",
     "fsrs": TUTOR % ", policy: {review: {model: fsrs}}" + "gk.Tutor(course)" + RECORD,
     "locale": MARK % ("de", "number"),
     "math": MARK % ("null", "expression"),
@@ -84,7 +85,7 @@ def test_the_base_install(tmp_path, version, source):
         subprocess.run([python.with_name("graspkit"), *command], cwd=tmp_path, check=True)
     for shipped in ("py.typed", "schemas/course.schema.json"):
         assert list(tmp_path.glob(f"env/lib/*/site-packages/graspkit/{shipped}"))
-    for extra in ("sql", "fsrs", "analysis"):
+    for extra in ("sql", "django", "fsrs", "analysis"):
         assert f"graspkit[{extra}]" in run(python, USES[extra]).stderr.splitlines()[-1]
 
 

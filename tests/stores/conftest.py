@@ -18,8 +18,6 @@ def postgres_url():
 
 @pytest.fixture
 def pgbouncer_url(postgres_url):
-    if not postgres.pgbouncer_program():
-        postgres.missing("PgBouncer is not installed")
     with postgres.pgbouncer(postgres_url) as url:
         yield url
 

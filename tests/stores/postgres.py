@@ -93,13 +93,12 @@ class Cluster:
         )
 
 
-def pgbouncer_program():
-    return shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")
-
-
 @contextmanager
 def pgbouncer(url):
     """The URL of a PgBouncer in transaction mode, which takes its server connections in turn."""
+    program = shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")
+    if not program:
+        missing("PgBouncer is not installed")
     url, port = sa.make_url(url), free_port()
     target = f"host={url.host} port={url.port or 5432} dbname={url.database} user={url.username}"
     if url.password:
@@ -111,11 +110,11 @@ def pgbouncer(url):
             f"[databases]\n{url.database} = {target}\n"
             f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
             "auth_type = any\npool_mode = transaction\nserver_round_robin = 1\n"
-            "server_login_retry = 0.2\n"
+            "server_login_retry = 1\n"
         )
         settings.flush()
         user = ["--user=postgres"] if os.geteuid() == 0 else []  # it refuses to run as root
-        process = subprocess.Popen([pgbouncer_program(), "--quiet", *user, settings.name])
+        process = subprocess.Popen([program, "--quiet", *user, settings.name])
         try:
             while not _listens(port):
                 assert process.poll() is None, "PgBouncer did not start"

@@ -1,6 +1,7 @@
 import asyncio
 import inspect
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import sqlalchemy as sa
@@ -8,6 +9,7 @@ from sqlalchemy.ext.asyncio import AsyncSession, create_async_engine
 
 import graspkit as gk
 from tests.stores.builders import COURSE, RIGHT, WRONG, attempts, worker
+from tests.stores.postgres import engine_for
 from tests.support import START
 
 
@@ -77,20 +79,53 @@ def test_a_cancelled_record_finishes_and_its_async_hook_is_awaited():
     asyncio.run(main())
 
 
+@pytest.mark.parametrize("driver", ["psycopg", "asyncpg"])
 @pytest.mark.parametrize("kind", ["connection", "session"])
-def test_it_joins_an_async_transaction(postgres_url, kind):
+def test_it_joins_an_async_transaction(pgbouncer_url, kind, driver):
     async def main():
         heard = asyncio.Queue()
-        tutor = gk.AsyncTutor(COURSE, store=postgres_url, on_transition=heard.put)
-        engine = create_async_engine(sa.make_url(postgres_url).set(drivername="postgresql+psycopg"))
+        tutor = gk.AsyncTutor(COURSE, store=pgbouncer_url, on_transition=heard.put)
+        address = sa.make_url(pgbouncer_url).set(drivername=f"postgresql+{driver}")
+        engine = create_async_engine(address)
         async with engine.connect() if kind == "connection" else AsyncSession(engine) as theirs:
             await tutor.within(theirs).record("bob", **RIGHT)
             await theirs.rollback()
             await tutor.within(theirs).record_many([{"learner": "ada", **RIGHT}] * 70)
             assert heard.empty()
             await theirs.commit()
+            due = await tutor.within(theirs).due(before="2100-01-01T00:00Z")
+            assert [row.learner async for row in due] == ["ada"]
         await engine.dispose()
         assert (heard.qsize(), heard.get_nowait().learner) == (1, "ada")
         assert await tutor.learners() == ("ada",)
 
     asyncio.run(main())
+
+
+def test_cohorts_and_the_feed(url):
+    async def main():
+        tutor = gk.AsyncTutor(COURSE, store=url, clock=lambda: START)
+        await tutor.record_many([{"learner": 7, **RIGHT}] * 3 + [{"learner": 8, **WRONG}] * 30)
+        due = [row.learner async for row in await tutor.due(before="2100-01-01T00:00Z")]
+        stuck = [row.learner for row in await tutor.stuck()]
+        return due, stuck, len((await tutor.transitions()).transitions)
+
+    assert asyncio.run(main()) == (["7"], ["8"], 2)
+
+
+def test_writes_for_one_locked_learner_leave_threads_for_others(postgres_url):
+    async def main():
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(2))
+        tutor = gk.AsyncTutor(COURSE, store=postgres_url)
+        await tutor.next("bob")
+        with engine_for(postgres_url, poolclass=sa.NullPool).begin() as connection:
+            await tutor.within(connection).record("ada", **RIGHT)
+            writes = [asyncio.create_task(tutor.record("ada", **RIGHT)) for _ in range(8)]
+            await asyncio.sleep(0.05)
+            await tutor.record("bob", **RIGHT)
+            await tutor.within(connection).record("ada", **RIGHT)
+            assert not any(write.done() for write in writes)
+        await asyncio.gather(*writes)
+
+    asyncio.run(main())
+    assert attempts(worker(postgres_url)) == 10

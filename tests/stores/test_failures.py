@@ -16,7 +16,16 @@ from graspkit.stores.failures import (
     StoreUnreachableError,
     StoreVersionError,
 )
-from tests.stores.builders import COURSE, RIGHT, attempts, contents, execute, fill, worker
+from tests.stores.builders import (
+    COURSE,
+    RIGHT,
+    attempts,
+    contents,
+    execute,
+    fill,
+    read_only,
+    worker,
+)
 from tests.stores.postgres import engine_for, free_port
 
 
@@ -81,13 +90,7 @@ def test_postgres_is_full(postgres_url, table, size):
 @pytest.mark.parametrize("url", ["sqlite", "postgres"], indirect=True)
 def test_a_read_only_database_can_still_be_read(url, engine):
     fill(worker(engine), 70)
-    address = sa.make_url(url)
-    if engine.name == "sqlite":
-        address = f"sqlite:///file:{address.database}?mode=ro&uri=true"
-    else:
-        options = f"{address.query['options']} -cdefault_transaction_read_only=on"
-        address = address.update_query_dict({"options": options})
-    tutor = worker(address)
+    tutor = worker(read_only(url))
     for write in (lambda: tutor.record("ada", **RIGHT), lambda: tutor.erase("ada")):
         with pytest.raises(StoreReadOnlyError, match="read-only"):
             write()
@@ -140,9 +143,9 @@ def test_no_error_shows_a_password(template, error):
 
 def test_a_newer_schema_is_refused(engine):
     fill(worker(engine), 1)
-    execute(engine, "UPDATE graspkit_schema_version SET version = 2")
+    execute(engine, "UPDATE graspkit_schema_version SET version = 3")
     before = contents(engine)
-    with pytest.raises(StoreVersionError, match=r"version 2.*Upgrade graspkit"):
+    with pytest.raises(StoreVersionError, match=r"version 3.*Upgrade graspkit"):
         worker(engine).record("ada", **RIGHT)
     assert contents(engine) == before
 

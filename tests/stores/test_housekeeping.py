@@ -18,7 +18,8 @@ def test_prefixes_keep_tenants_apart(engine):
     longest = "p" * 40
     fill(worker(engine, prefix=longest), 2)
     assert attempts(worker(engine, prefix="other_")) == 0
-    names = {"events", "learners", "schema_version", "snapshots"}
+    names = {"events", "learners", "schema_version", "snapshots", "signing_key"}
+    names |= {"enrolments", "concept_states", "transitions"}
     assert set(contents(engine)) == {p + name for p in (longest, "other_") for name in names}
 
 

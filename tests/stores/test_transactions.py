@@ -56,7 +56,7 @@ def test_a_refused_write_leaves_the_transaction_usable(engine, connect):
             )
         connection.execute(NOTE)
         connection.commit()
-    assert execute(engine, "SELECT * FROM graspkit_learners") == [("ada",)]
+    assert execute(engine, "SELECT learner FROM graspkit_learners") == [("ada",)]
     assert execute(engine, "SELECT * FROM notes") == [(1,)]
 
 

@@ -1,9 +1,9 @@
 """Workers that share nothing but the database."""
 
-import multiprocessing
 import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from datetime import timedelta
 from random import Random
 
@@ -17,35 +17,21 @@ from tests.benchmarks import stress
 from tests.stores.builders import (
     COURSE,
     COURSE_TEXT,
+    FORK,
     RIGHT,
     WRONG,
     attempts,
     contents,
     execute,
     fill,
+    in_processes,
     statements,
     worker,
 )
+from tests.stores.postgres import pgbouncer
 from tests.support import START
 
-FORK = multiprocessing.get_context("fork")
 pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
-
-
-def in_processes(count, work):
-    """Run `work(number)` in forked processes that start together. Returns their exit codes."""
-    barrier = FORK.Barrier(count)
-
-    def run(number):
-        barrier.wait()
-        work(number)
-
-    processes = [FORK.Process(target=run, args=(number,)) for number in range(count)]
-    for process in processes:
-        process.start()
-    for process in processes:
-        process.join()
-    return [process.exitcode for process in processes]
 
 
 def with_threshold(threshold):
@@ -109,8 +95,10 @@ def test_stress_on_sqlite(sqlite_url):
     assert report["kills"] and report["duplicates"]
 
 
-def test_stress_on_postgres_with_a_crash(cluster):
-    report = stress.run(cluster.url, events=1200, processes=4, kills=5, cluster=cluster, crashes=1)
+@pytest.mark.parametrize("reach", [nullcontext, pgbouncer], ids=["direct", "pooled"])
+def test_stress_on_postgres_with_a_crash(cluster, reach):
+    with reach(cluster.url) as url:
+        report = stress.run(url, events=1200, processes=4, kills=5, cluster=cluster, crashes=1)
     assert report["kills"] and report["duplicates"] and report["crashes"] == 1
 
 
@@ -186,7 +174,6 @@ def test_reads_and_duplicates_write_nothing(engine):
     changed = worker(engine, with_threshold(0.9))
     changed.next("ada")
     changed.next("stranger")
-    changed.class_view()
     tutor.preview(changed.course)
     assert changed.record("ada", event_id="one", **RIGHT).duplicate
     assert contents(engine) == before

@@ -71,7 +71,7 @@ def test_live_state_equals_replay(store, loaded, actions, seed):
     header, *lines = tutor.export_events("ada").splitlines()
     times = {event.id: event.at for event in tutor.events("ada")}
     lines.sort(key=lambda line: times[json.loads(line)["id"]], reverse=True)
-    replayed = gk.Tutor(loaded, clock=clock)
+    replayed = gk.Tutor(loaded, clock=clock, secret=store.signing_key())
     replayed.import_events([header, *lines])
     restarted = gk.Tutor(loaded, store=store, clock=clock)
     assert replayed.progress("ada") == tutor.progress("ada") == restarted.progress("ada")

@@ -312,7 +312,7 @@ def test_a_task_is_still_at_hand_after_next_has_moved_on(tutor, clock):
     with pytest.raises(gk.InputError, match="not served to the learner 'bo'"):
         tutor.task("bo", served.id)
     with pytest.raises(gk.NotFoundError, match="has left the course"):
-        gk.Tutor(course("a")).task("ada", served.id)
+        gk.Tutor(course("a"), store=tutor.store).task("ada", served.id)
 
 
 def test_a_partial_batch_keeps_the_sound_answers(tutor):

@@ -10,6 +10,7 @@ import re
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from functools import cache
 from itertools import count
 from typing import Any
@@ -72,7 +73,7 @@ class Connection:
             names = columns.split(", ")
             objects = [dict(zip(names, row, strict=True)) for row in rows]
             source = f"json_populate_recordset(NULL::{table}, CAST(:rows AS json))"
-            text = json.dumps(objects, ensure_ascii=False, default=lambda raw: f"\\x{raw.hex()}")
+            text = json.dumps(objects, ensure_ascii=False, default=_as_text)
             self.queue(f"{start} SELECT {columns} FROM {source} {ending}", rows=text)
         elif rows:
             sql = f"{start} VALUES (:{columns.replace(', ', ', :')}) {ending}"
@@ -92,6 +93,14 @@ class Connection:
 
     def discard(self) -> None:
         self._queued.clear()
+
+    def time(self, moment: datetime | None) -> datetime | str | None:
+        """A UTC time as a value for a statement. SQLite's are text that sorts by time."""
+        return moment.isoformat(" ", "microseconds") if moment and self.is_sqlite else moment
+
+
+def _as_text(value: bytes | datetime) -> str:
+    return f"\\x{value.hex()}" if isinstance(value, bytes) else value.isoformat()
 
 
 @contextmanager

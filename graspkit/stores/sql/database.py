@@ -20,6 +20,7 @@ from graspkit.stores.sql.connection import Connection, Dialect, borrowed, store_
 T = TypeVar("T")
 Work = Callable[[Connection], T]
 
+TIMEOUT = 15.0  # seconds
 _CONNECTIONS = 8
 _WRITERS = 6  # so that writers who wait for locks never keep a reader waiting
 # SQLite polls a lock ever more slowly, so a long wait loses to every newcomer. Short waits,
@@ -34,8 +35,11 @@ class Database:
 
     name: str  # for messages: it shows no password
     how_to_migrate = "Run `graspkit migrate` on it, or call the store's migrate()."
-    #: Whether the work is part of a transaction that someone else began, and will end.
-    is_joined = False
+
+    @property
+    def is_joined(self) -> bool:
+        """Whether the work is part of a transaction that someone else began, and will end."""
+        return False
 
     def read(self, work: Work[T]) -> T:
         """Run queries that need no transaction. They may be run again after a failure."""
@@ -71,9 +75,9 @@ class EngineDatabase(Database):
     def __init__(self, engine: sa.Engine, dialect: Dialect, timeout: float, *, owned: bool) -> None:
         self.engine, self.dialect, self.name = engine, dialect, shown(engine.url)
         self._timeout, self._owned, self._is_sqlite = timeout, owned, dialect.is_sqlite
-        self._lock_timeout = f"SET LOCAL lock_timeout = {math.ceil(timeout * 1000)}"
         self._one_connection = isinstance(engine.pool, sa.StaticPool)
         self._needs_wal = owned and self._is_sqlite
+        self._commits_lazily = None if owned else False  # None until the server is asked
         self._make_queues()
         _OPEN.add(self)
         if owned:
@@ -82,7 +86,7 @@ class EngineDatabase(Database):
     def read(self, work: Work[T]) -> T:
         def limited(_: sa.Connection, connection: Connection) -> T:
             if connection.scripts:  # which run as one transaction
-                connection.queue(self._lock_timeout)
+                _limit_waits(connection, self._timeout)
             return work(connection)
 
         with self._connected(self._readers, limited) as (_, _, result):
@@ -176,15 +180,11 @@ class EngineDatabase(Database):
             if not driver.in_transaction:
                 connection.queue("BEGIN IMMEDIATE")
             return
-        # At a stricter level, a writer would not see what the one it waited for has written.
-        verb = "BEGIN" if _in_autocommit(outer) else "SET"
-        connection.queue(f"{verb} TRANSACTION ISOLATION LEVEL READ COMMITTED")
-        connection.queue(self._lock_timeout)
-        if self._owned:
-            connection.queue(
-                "SELECT set_config('synchronous_commit', 'on', true) "
-                "WHERE current_setting('synchronous_commit') = 'off'"
-            )
+        isolate(connection, "BEGIN" if _in_autocommit(outer) else "SET", self._timeout)
+        if self._commits_lazily is None:
+            self._commits_lazily = connection.run("SHOW synchronous_commit")[0][0] == "off"
+        if self._commits_lazily:
+            connection.queue("SET LOCAL synchronous_commit = on")
 
     @contextmanager
     def _connected(
@@ -228,6 +228,17 @@ class EngineDatabase(Database):
                     raise
         except errors as error:
             raise store_error(error, self.name) from error
+
+
+def isolate(connection: Connection, verb: str, timeout: float) -> None:
+    """Start a write on PostgreSQL, with BEGIN or, if the driver sends that, with SET."""
+    # At a stricter level, a writer would not see what the one it waited for has written.
+    connection.queue(f"{verb} TRANSACTION ISOLATION LEVEL READ COMMITTED")
+    _limit_waits(connection, timeout)
+
+
+def _limit_waits(connection: Connection, timeout: float) -> None:
+    connection.queue(f"SET LOCAL lock_timeout = {math.ceil(timeout * 1000)}")
 
 
 def _in_autocommit(connection: sa.Connection) -> bool:

@@ -7,15 +7,13 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from graspkit.errors import InputError
+from graspkit.errors import InputError, call_all
 from graspkit.stores.sql.connection import Connection, Dialect, borrowed, store_error
 from graspkit.stores.sql.database import Database, EngineDatabase, T, Work
 
 
 class JoinedDatabase(Database):
     """It never commits or rolls back what the caller began."""
-
-    is_joined = True
 
     def __init__(self, own: Database, schema: str | None, given: Any) -> None:
         assert isinstance(own, EngineDatabase | JoinedDatabase)
@@ -26,6 +24,10 @@ class JoinedDatabase(Database):
             raise InputError(
                 f"within() takes a SQLAlchemy Connection or Session, not {type(given).__name__}."
             )
+
+    @property
+    def is_joined(self) -> bool:
+        return True
 
     def read(self, work: Work[T]) -> T:
         with self._connected() as (_, connection):
@@ -94,9 +96,7 @@ class _Commit:
                 raise
             standing = set()  # PostgreSQL has aborted the transaction, and will not commit it
         self._commit()
-        for stands, callback in waiting:
-            if stands in standing:
-                callback()
+        call_all([callback for stands, callback in waiting if stands in standing])
 
 
 def _begin(outer: sa.Connection, connection: Connection) -> None:

@@ -18,8 +18,9 @@ from graspkit.practice.fold import Fold
 from graspkit.practice.journal import Journal
 from graspkit.practice.timeline import WINDOW, Timeline
 from graspkit.stores.sql import queries
+from graspkit.stores.sql.concept_states import Change
 from graspkit.stores.sql.connection import Connection
-from graspkit.stores.sql.queries import UNREADABLE, End, Stored
+from graspkit.stores.sql.queries import UNREADABLE, End, Head, Stored
 
 # About as many events as can be read and folded in the time it takes to load a snapshot.
 _WORTH_A_SNAPSHOT = 64
@@ -147,11 +148,12 @@ def save_snapshots(connection: Connection, fold: Fold, states: Mapping[str, Fold
 class SqlJournal(Journal):
     """One locked learner's log. New events wait in `added` until the write ends."""
 
-    def __init__(self, connection: Connection, loaded: Folded, stamp: int) -> None:
+    def __init__(self, connection: Connection, loaded: Folded, head: Head, stamp: int) -> None:
         super().__init__(loaded.timeline.state.learner, loaded.timeline.fold, loaded.timeline)
         self._connection, self._loaded, self._stamp = connection, loaded, stamp
         self.added: list[Stored] = []
-        self.found: dict[str, Event | None] = {}  # by id, the answers to `find` that are known
+        self.head = head
+        self.found: dict[str, Event] = {}  # by id
         self._opened: set[bytes] = set()
         self._stored_keys: set[str | bytes] | None = None if loaded.end.number else set()
         self._lookups_left = 3 + loaded.end.number // _KEYS_PER_LOOKUP
@@ -189,8 +191,17 @@ class SqlJournal(Journal):
         saved = self._loaded.saved if self.timeline is self._loaded.timeline else 0
         return Folded(self.timeline, self.added[-1].end, saved)
 
+    def change(self) -> Change:
+        events = [stored.event for stored in self.added]
+        # A concept of another course is stored as `:course:concept`.
+        others = {name.split(":")[1] for e in events for name in e.concepts if name.startswith(":")}
+        courses = others | {event.course for event in events}
+        return Change(self.state(), self.head.enrolments, courses, self.changed_concepts())
+
     def _may_be_stored(self, key: str | bytes) -> bool:
         """Ask key by key until that has cost as much as reading all keys, and then read them."""
+        if key in self.head.absent:
+            return False
         self._lookups_left -= 1
         if self._stored_keys is None and self._lookups_left < 0:
             self._stored_keys = queries.keys(self._connection, self.learner)

@@ -10,6 +10,7 @@ from graspkit.events import codec
 from graspkit.events.types import Event
 from graspkit.stores.failures import StoreVersionError
 from graspkit.stores.sql.connection import Connection, Row
+from graspkit.stores.sql.schema import LEARNER_TABLES, SCHEMA_VERSION
 
 #: What decoding a damaged value raises.
 UNREADABLE = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
@@ -18,7 +19,10 @@ KEPT_VERSIONS = 3
 
 _COLUMNS = f"number, stamp, opens, {', '.join(codec.COLUMNS)}"
 _SELECT = f"SELECT events.{_COLUMNS.replace(', ', ', events.')} FROM"
-_LAST = "FROM {events} WHERE learner = asked.key ORDER BY number DESC LIMIT 1"
+_LOCK = "SELECT learner FROM {learners} WHERE learner IN (SELECT key FROM {asked}) FOR UPDATE"
+_OF_ASKED = "FROM {events} WHERE learner = asked.key"
+# As one value, since each subquery takes PostgreSQL longer to plan than to run.
+_END = f"(SELECT number || ' ' || stamp {_OF_ASKED} ORDER BY number DESC LIMIT 1)"
 
 
 class End(NamedTuple):
@@ -36,27 +40,37 @@ class Stored(NamedTuple):
     opens: bytes | None
 
 
+class Head(NamedTuple):
+    """What a writer needs to know of a learner first."""
+
+    end: End
+    enrolments: dict[str, str]  # see `concept_states`
+    absent: set[str | bytes]  # those of the id and the digest asked about that the log lacks
+
+
 def digest(opportunity_key: str) -> bytes:
     """Short enough to index, however long the key is."""
     return blake2b(opportunity_key.encode(), digest_size=16).digest()
 
 
 def for_each(
-    connection: Connection, sql: str, learners: Iterable[str], /, **values: object
+    connection: Connection, sql: str, keys: Iterable[str], /, **values: object
 ) -> Sequence[Row]:
-    """Run a statement in which `{asked}` is a table of learners (`key`) and a `value` for each.
+    """Run a statement in which `{asked}` is a table of these learners, in the column `key`."""
+    return _for_pairs(connection, sql, dict.fromkeys(keys), **values)
 
-    However many there are, they travel as one JSON object, so that no limit on parameters applies.
-    """
-    pairs = learners if isinstance(learners, dict) else dict.fromkeys(learners, 0)
+
+def _for_pairs(
+    connection: Connection, sql: str, pairs: Mapping[str, object], /, **values: object
+) -> Sequence[Row]:
+    """As `for_each`, with each key's `value` as JSON. No limit on parameters applies."""
     if len(pairs) > 1:
-        values["pairs"] = json.dumps(pairs, ensure_ascii=False)
+        values["pairs"] = json.dumps(dict(pairs), ensure_ascii=False)
         return connection.run(sql.replace("{asked}", "{pairs} AS asked"), **values)
     for key, value in pairs.items():  # for one learner, this is planned in half the time
         one = "(SELECT CAST(:key AS TEXT) AS key, CAST(:value AS TEXT) AS value) AS asked"
-        return connection.run(
-            sql.replace("{asked}", one), key=key, value=json.dumps(value), **values
-        )
+        values |= {"key": key, "value": json.dumps(value)}
+        return connection.run(sql.replace("{asked}", one), **values)
     return ()
 
 
@@ -64,7 +78,16 @@ def lock(connection: Connection, learners: Collection[str]) -> None:
     """Hold learners until the transaction ends. All lock in one order, so none can deadlock."""
     # An update that never happens still locks the row, and leaves no dead one behind.
     conflict = "ON CONFLICT (learner) DO UPDATE SET learner = '' WHERE 1 = 0"
-    connection.insert("{learners}", "learner", [(name,) for name in sorted(learners)], conflict)
+    rows = [(name, SCHEMA_VERSION) for name in sorted(learners)]
+    connection.insert("{learners}", "learner, schema_version", rows, conflict)
+
+
+def lock_idle(connection: Connection, learners: Collection[str]) -> Collection[str]:
+    """Hold those of these learners whom no writer holds, and return them."""
+    if connection.is_sqlite:
+        connection.queue("DELETE FROM {learners} WHERE 1 = 0")  # any write locks the file
+        return learners
+    return [name for (name,) in for_each(connection, f"{_LOCK} SKIP LOCKED", learners)]
 
 
 def refuse_erased(connection: Connection, learners: Collection[str]) -> None:
@@ -72,14 +95,34 @@ def refuse_erased(connection: Connection, learners: Collection[str]) -> None:
 
     Above READ COMMITTED, PostgreSQL refuses to lock such a row. `lock` just inserts a new one.
     """
-    sql = "SELECT 1 FROM {learners} WHERE learner IN (SELECT key FROM {asked}) FOR UPDATE"
-    for_each(connection, sql, learners)
+    for_each(connection, _LOCK, learners)
 
 
 def ends(connection: Connection, learners: Iterable[str]) -> dict[str, End]:
-    sql = f"SELECT key, (SELECT number {_LAST}), (SELECT stamp {_LAST}) FROM {{asked}}"
-    rows = for_each(connection, sql, learners)
-    return {learner: End(number or 0, stamp or 0) for learner, number, stamp in rows}
+    rows = for_each(connection, f"SELECT key, {_END} FROM {{asked}}", learners)
+    return {learner: _end(text) for learner, text in rows}
+
+
+def heads(
+    connection: Connection, learners: Iterable[str], event_id: str = "", opens: bytes = b""
+) -> dict[str, Head]:
+    """In the same round trip, look for an event id and an opportunity's digest, if given."""
+    has_id = f"EXISTS (SELECT 1 {_OF_ASKED} AND id = :id)" if event_id else "FALSE"
+    is_open = f"EXISTS (SELECT 1 {_OF_ASKED} AND opens = :opens)" if opens else "FALSE"
+    sql = f"""SELECT key, {_END}, {has_id}, {is_open}, (
+        SELECT CAST({{object_of}}(course, fingerprints) AS TEXT)
+        FROM {{enrolments}} WHERE learner = asked.key) FROM {{asked}}"""
+    keys: tuple[str | bytes, ...] = (event_id, opens)
+    return {
+        learner: Head(
+            _end(end),
+            json.loads(enrolments or "{}"),
+            {key for key, is_stored in zip(keys, found, strict=True) if not is_stored},
+        )
+        for learner, end, *found, enrolments in for_each(
+            connection, sql, learners, id=event_id, opens=opens
+        )
+    }
 
 
 def tails(connection: Connection, starts: Mapping[str, int]) -> dict[str, list[Stored]]:
@@ -87,7 +130,7 @@ def tails(connection: Connection, starts: Mapping[str, int]) -> dict[str, list[S
     sql = f"""{_SELECT} {{asked}} CROSS JOIN {{events}} AS events
         WHERE learner = asked.key AND number >= CAST(asked.value AS INTEGER) ORDER BY number"""
     found: dict[str, list[Stored]] = {learner: [] for learner in starts}
-    for stored in map(_stored, for_each(connection, sql, starts)):
+    for stored in map(_stored, _for_pairs(connection, sql, starts)):
         found[stored.event.learner].append(stored)
     return found
 
@@ -96,7 +139,7 @@ def find(connection: Connection, ids: Mapping[str, list[str]]) -> list[Stored]:
     """The events there are with these ids, which are given by learner."""
     sql = f"""{_SELECT} {{asked}} CROSS JOIN {{items}} AS item CROSS JOIN {{events}} AS events
         WHERE learner = asked.key AND events.id = item.value"""
-    return list(map(_stored, for_each(connection, sql, ids)))
+    return list(map(_stored, _for_pairs(connection, sql, ids)))
 
 
 def is_opened(connection: Connection, learner: str, opens: bytes) -> bool:
@@ -162,12 +205,16 @@ def erase(connection: Connection, learner: str) -> int:
     if connection.is_sqlite:
         connection.queue("PRAGMA secure_delete = ON")
     try:
-        for table in ("{events}", "{snapshots}", "{learners}"):
-            connection.run(f"DELETE FROM {table} WHERE learner = :learner", learner=learner)
+        for table in LEARNER_TABLES:
+            connection.run(f"DELETE FROM {{{table}}} WHERE learner = :learner", learner=learner)
     finally:
         if connection.is_sqlite:
             connection.run(f"PRAGMA secure_delete = {('OFF', 'ON', 'FAST')[setting]}")
     return count
+
+
+def _end(text: str | None) -> End:
+    return End(*map(int, (text or "").split()))
 
 
 def _stored(row: Row) -> Stored:

@@ -6,21 +6,28 @@ tables, so a worker that is killed midway leaves the database as it was. Never e
 """
 
 import re
+import secrets
 from zlib import crc32
 
 from graspkit.errors import InputError, StoreError
 from graspkit.stores.failures import StoreVersionError
 from graspkit.stores.sql.connection import Connection, Dialect
 
-TABLES = ("schema_version", "learners", "events", "snapshots")
+#: Those with rows of a learner's, which `erase` must empty.
+LEARNER_TABLES = ("events", "snapshots", "enrolments", "concept_states", "transitions", "learners")
+_TABLES = ("schema_version", "signing_key", *LEARNER_TABLES)
 
 # What the two databases spell differently: SQLite's words, then PostgreSQL's.
 _WORDS = {
     "id": ("TEXT", 'TEXT COLLATE "C"'),  # compares byte by byte, whatever the server's locale
     "bytes": ("BLOB", "BYTEA"),
     "clustered": ("WITHOUT ROWID", ""),
-    # The key and value of each member of a JSON object, and each value of an array in one.
+    "time": ("TEXT", "TIMESTAMPTZ"),
+    "review_due_at": ("review_due_at", "date_part('epoch', review_due_at)"),
+    "object_of": ("json_group_object", "json_object_agg"),
+    # The key and value of each member of a JSON object, and each value of a JSON array.
     "pairs": ("json_each(:pairs)", "json_each_text(CAST(:pairs AS json))"),
+    "courses": ("json_each(:courses)", "json_each_text(CAST(:courses AS json))"),
     "items": ("json_each(asked.value)", "json_array_elements_text(CAST(asked.value AS json))"),
 }
 
@@ -70,7 +77,75 @@ def _create_log(connection: Connection) -> None:
         connection.queue(statement)
 
 
-_MIGRATIONS = (_create_log,)
+def _add_states_and_feed(connection: Connection) -> None:
+    # A worker of version 1 would add events and leave the new tables behind, unnoticed. So the
+    # statement with which it locks a learner is made to fail. Coming first, this also waits for the
+    # writes that are under way.
+    if connection.is_sqlite:
+        connection.queue("ALTER TABLE {learners} ADD COLUMN schema_version INTEGER")
+        connection.queue("""CREATE TRIGGER {prefix}refuse_old_workers BEFORE INSERT ON {learners}
+            WHEN NEW.schema_version IS NULL BEGIN SELECT RAISE(ABORT, 'Upgrade graspkit'); END""")
+        order, index = "position INTEGER PRIMARY KEY AUTOINCREMENT", "position"
+        concepts = "json_each(concepts)"
+        other_course = "substr(item.value, 2, instr(substr(item.value, 2), :colon) - 1)"
+    else:
+        connection.queue(
+            "ALTER TABLE {learners} ADD COLUMN schema_version INTEGER DEFAULT 1 NOT NULL"
+        )
+        connection.queue("ALTER TABLE {learners} ALTER COLUMN schema_version DROP DEFAULT")
+        order, index = "id BIGSERIAL PRIMARY KEY, position BIGINT", "position, id"
+        concepts = "json_array_elements_text(CAST(concepts AS json))"
+        other_course = "split_part(item.value, :colon, 2)"
+    for statement in (
+        """CREATE TABLE {enrolments} (
+            learner {id} NOT NULL,
+            course TEXT NOT NULL,
+            fingerprints TEXT NOT NULL,
+            PRIMARY KEY (learner, course)
+        ) {clustered}""",
+        # An event bears on its course, and on the others whose concepts it names.
+        f"""INSERT INTO {{enrolments}} SELECT learner, course, '' FROM (
+            SELECT DISTINCT learner, course FROM {{events}}
+            UNION SELECT learner, {other_course} FROM {{events}} CROSS JOIN {concepts} AS item
+            WHERE concepts LIKE :has_colon AND substr(item.value, 1, 1) = :colon) AS enrolled""",
+        """CREATE TABLE {concept_states} (
+            learner {id} NOT NULL,
+            fingerprint {id} NOT NULL,
+            concept {id} NOT NULL,
+            course TEXT NOT NULL,
+            mastery_state TEXT NOT NULL,
+            p_learned DOUBLE PRECISION NOT NULL,
+            consecutive_correct INTEGER NOT NULL,
+            total_attempts INTEGER NOT NULL,
+            last_attempt_at {time},
+            review_due_at {time},
+            basis TEXT,
+            wheel_spinning BOOLEAN NOT NULL,
+            PRIMARY KEY (learner, fingerprint, concept)
+        ) {clustered}""",
+        """CREATE INDEX {prefix}states_due ON {concept_states} (fingerprint, review_due_at, learner)
+            WHERE review_due_at IS NOT NULL""",
+        """CREATE INDEX {prefix}states_stuck ON {concept_states} (fingerprint, learner)
+            WHERE wheel_spinning""",
+        f"""CREATE TABLE {{transitions}} (
+            {order},
+            course TEXT NOT NULL,
+            learner {{id}} NOT NULL,
+            concept TEXT NOT NULL,
+            from_state TEXT NOT NULL,
+            to_state TEXT NOT NULL,
+            at TEXT NOT NULL,  -- ISO 8601
+            basis TEXT
+        )""",
+        f"CREATE INDEX {{prefix}}transitions_in_order ON {{transitions}} (course, {index})",
+        "CREATE INDEX {prefix}transitions_by_learner ON {transitions} (learner)",
+        "CREATE TABLE {signing_key} (secret TEXT NOT NULL PRIMARY KEY)",
+        "INSERT INTO {signing_key} VALUES (:secret)",
+    ):
+        connection.queue(statement, colon=":", has_colon="%:%", secret=secrets.token_hex(32))
+
+
+_MIGRATIONS = (_create_log, _add_states_and_feed)
 SCHEMA_VERSION = len(_MIGRATIONS)
 
 
@@ -91,10 +166,10 @@ class Schema:
                 f"schema must be up to 63 letters, digits, underscores and hyphens: got {schema!r}."
             )
         self.name, self._version_table = schema, f"{prefix}schema_version"
-        self.tables = frozenset(prefix + table for table in TABLES)
-        self.is_current = False  # known to be at SCHEMA_VERSION
+        self.tables = frozenset(prefix + table for table in _TABLES)
+        self.key: str | None = None  # for task ids; known once the tables are known to be current
         words = {word: spellings[not is_sqlite] for word, spellings in _WORDS.items()}
-        words |= {table: (f'"{schema}".' if schema else "") + prefix + table for table in TABLES}
+        words |= {table: (f'"{schema}".' if schema else "") + prefix + table for table in _TABLES}
         self.dialect = Dialect({**words, "prefix": prefix}, is_sqlite=is_sqlite)
 
     def version(self, connection: Connection) -> int:
@@ -118,6 +193,13 @@ class Schema:
                 f"graspkit knows version {SCHEMA_VERSION}. Upgrade graspkit."
             )
         return int(found)
+
+    def read_key(self, connection: Connection) -> str:
+        if not (rows := connection.run("SELECT secret FROM {signing_key} ORDER BY secret")):
+            raise StoreError(
+                "graspkit's table of the signing key is empty. Insert a row of long random text."
+            )
+        return str(rows[0][0])
 
     def upgrade(self, connection: Connection) -> int:
         """Run the migrations that are left, inside a write transaction. Returns the old version."""

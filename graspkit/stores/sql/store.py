@@ -1,11 +1,14 @@
 """The SQL store."""
 
 import copy
-import os
+import secrets
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
+from heapq import merge
+from operator import attrgetter
+from random import SystemRandom
 
 import sqlalchemy as sa
 
@@ -14,10 +17,18 @@ from graspkit.events.types import Event
 from graspkit.practice.fold import Fold, LearnerState
 from graspkit.practice.journal import Journal
 from graspkit.stores.base import Store
-from graspkit.stores.failures import StoreReadOnlyError, StoreVersionError
-from graspkit.stores.sql import queries
+from graspkit.stores.cohorts import CohortQuery, ConceptRow, TransitionPage
+from graspkit.stores.failures import (
+    StoreFullError,
+    StoreLockedError,
+    StoreReadOnlyError,
+    StoreVersionError,
+)
+from graspkit.stores.sql import concept_states, feed, queries
+from graspkit.stores.sql.concept_states import Change
 from graspkit.stores.sql.connection import Connection
 from graspkit.stores.sql.database import (
+    TIMEOUT,
     Database,
     EngineDatabase,
     T,
@@ -27,7 +38,7 @@ from graspkit.stores.sql.database import (
     read_url,
 )
 from graspkit.stores.sql.joined import JoinedDatabase
-from graspkit.stores.sql.journal import Folded, Loader, SqlJournal, save_snapshots
+from graspkit.stores.sql.journal import Folded, Loader, SqlJournal, batches, save_snapshots
 from graspkit.stores.sql.schema import SCHEMA_VERSION, Schema
 
 _LEARNERS_AT_ONCE = 1000
@@ -50,13 +61,16 @@ class SqlStore(Store):
         InputError: The URL or an option is wrong.
     """
 
+    #: The version of the tables that this graspkit needs.
+    SCHEMA_VERSION = SCHEMA_VERSION
+
     def __init__(
         self,
         database: str | sa.URL | sa.Engine,
         *,
         prefix: str = "graspkit_",
         schema: str | None = None,
-        timeout: float = 15.0,
+        timeout: float = TIMEOUT,
         cache_size: int = 2000,
         migrate: bool = True,
     ) -> None:
@@ -70,10 +84,12 @@ class SqlStore(Store):
             schema = moved.get(schema, schema)
         else:
             engine = make_engine(read_url(database), timeout)
-        self._schema = Schema(prefix, schema, is_sqlite=is_sqlite(engine.dialect.name))
-        self._database: Database = EngineDatabase(
-            engine, self._schema.dialect, timeout, owned=engine is not database
-        )
+        tables = Schema(prefix, schema, is_sqlite=is_sqlite(engine.dialect.name))
+        own = EngineDatabase(engine, tables.dialect, timeout, owned=engine is not database)
+        self._open(own, tables, cache_size, migrate=migrate)
+
+    def _open(self, database: Database, schema: Schema, cache_size: int, *, migrate: bool) -> None:
+        self._database, self._schema = database, schema
         self._loader, self._may_migrate = Loader(cache_size), migrate
 
     def __repr__(self) -> str:
@@ -98,9 +114,19 @@ class SqlStore(Store):
         """
         return self._database.write(self._schema.upgrade)
 
+    def signing_key(self) -> str:
+        # Old tables that cannot be upgraded have no key, and can take no answer either.
+        return self._prepare_to_read() or secrets.token_hex()
+
+    def write(self, learner: str, fold: Fold) -> AbstractContextManager[Journal]:
+        return self.write_answer(learner, fold, None, None)
+
     @contextmanager
-    def write(self, learner: str, fold: Fold) -> Iterator[Journal]:
-        with self.write_many((learner,), fold) as journals:
+    def write_answer(
+        self, learner: str, fold: Fold, event_id: str | None, task: str | None
+    ) -> Iterator[Journal]:
+        opens = queries.digest(task) if task else b""
+        with self._write([learner], fold, event_id or "", opens) as (_, journals):
             yield journals[learner]
 
     @contextmanager
@@ -110,36 +136,15 @@ class SqlStore(Store):
         if not learners:
             yield {}
             return
-        self._prepare()
-        names, stamp = sorted(set(learners)), int.from_bytes(os.urandom(8), signed=True)
-
-        def start(connection: Connection) -> dict[str, Folded]:
-            queries.lock(connection, names)
-            if self._database.is_joined and not connection.is_sqlite:
-                queries.refuse_erased(connection, names)
-            return self._take(connection, names, fold)
-
-        only = names[0] if len(names) == 1 else None
-        with self._database.transaction(start, only) as (connection, taken):
-            journals = {name: SqlJournal(connection, taken[name], stamp) for name in names}
+        with self._write(sorted(set(learners)), fold) as (connection, journals):
             asked = defaultdict(list)
             for learner, event_id in ids:
-                journals[learner].found[event_id] = None
-                if taken[learner].end.number:
+                if journals[learner].head.end.number:
+                    journals[learner].head.absent.add(event_id)  # unless it is found below
                     asked[learner].append(event_id)
             for event, _, _ in queries.find(connection, asked):
                 journals[event.learner].found[event.id] = event
             yield journals
-            results = {name: journal.folded() for name, journal in journals.items()}
-            written = {name: journal for name, journal in journals.items() if journal.added}
-            queries.add(connection, [one for journal in written.values() for one in journal.added])
-            save_snapshots(connection, fold, {name: results[name] for name in written})
-            for name in names:
-                if not results[name].end.number:  # locking made a row for someone with no events
-                    queries.erase(connection, name)
-            # Before the commit, so the next writer finds them. If that fails, so will their stamp.
-            self._loader.give_back(results)
-        self._database.note_write(partial(_stands, written, stamp))
 
     @contextmanager
     def read(self, learner: str, fold: Fold) -> Iterator[LearnerState]:
@@ -150,16 +155,21 @@ class SqlStore(Store):
             self._loader.give_back(taken)
 
     def states(self, learners: Sequence[str], fold: Fold) -> Iterator[LearnerState]:
-        for start in range(0, len(learners), _LEARNERS_AT_ONCE):
-            some = learners[start : start + _LEARNERS_AT_ONCE]
-            taken = self._read(partial(self._take, learners=some, fold=fold))
-            states = [taken[learner].timeline.state.copy() for learner in some]
-            self._loader.give_back(taken)
-            yield from states
+        for some in _pages(learners):
+            self._refresh(fold, some)
+            yield from self._states(some, fold)
 
     def events(self, learner: str) -> Sequence[Event]:
         log = self._read(lambda connection: queries.tails(connection, {learner: 0}))[learner]
         return tuple(stored.event for stored in log)
+
+    def logs(self, learners: Sequence[str]) -> Iterator[tuple[str, Sequence[Event]]]:
+        for some in _pages(learners):
+            ends = self._read(partial(queries.ends, learners=some))
+            for batch in batches({learner: ends[learner].number for learner in some}):
+                tails = self._read(partial(queries.tails, starts=dict.fromkeys(batch, 0)))
+                for learner in batch:
+                    yield learner, [stored.event for stored in tails[learner]]
 
     def learners(self, courses: Collection[str], problem: str | None = None) -> Sequence[str]:
         return self._read(lambda connection: queries.learners(connection, courses, problem))
@@ -173,6 +183,46 @@ class SqlStore(Store):
         ):
             yield from (stored.event for stored in page)
             learner, number = page[-1].event.learner, page[-1].end.number
+
+    def cohort(self, fold: Fold, query: CohortQuery) -> Iterator[ConceptRow]:
+        self._prepare()
+        self._refresh(fold, query.learners)
+        learners = query.learners
+        if learners is None:
+            learners = self._read(partial(concept_states.candidates, fold=fold, query=query))
+        for some in _pages(sorted(learners)):
+            rows, stale = self._read(
+                partial(concept_states.select, fold=fold, query=query, learners=some)
+            )
+            replayed = [r for s in self._states(sorted(stale), fold) for r in query.rows(fold, s)]
+            yield from merge(rows, replayed, key=attrgetter("learner"))
+
+    def rebuild(
+        self,
+        fold: Fold,
+        progress: Callable[[float], object] | None = None,
+        learners: Sequence[str] | None = None,
+    ) -> int:
+        self._prepare()
+        lengths = self._read(partial(concept_states.stale, fold=fold, learners=learners))
+        # Workers that rebuild at once each go their own way, and pass over what the others did.
+        order = SystemRandom().sample(list(lengths.items()), len(lengths))
+        rebuilt = seen = 0
+        for batch in batches(dict(order)):
+            rebuilt += self._rebuild(batch, fold)
+            seen += len(batch)
+            if progress:
+                progress(seen / len(order))
+        return rebuilt
+
+    def transitions(self, course: str, after: int, limit: int) -> TransitionPage:
+        self._prepare()
+        run = self._database.read if self._schema.dialect.is_sqlite else self._database.write
+        return run(partial(feed.page, course=course, after=after, limit=limit))
+
+    def trim_transitions(self, course: str, through: int) -> int:
+        self._prepare()
+        return self._database.write(partial(feed.trim, course=course, through=through))
 
     def erase(self, learner: str) -> int:
         def delete(connection: Connection) -> int:
@@ -204,12 +254,13 @@ class SqlStore(Store):
     def close(self) -> None:
         """Close the connections of an engine that this store made. Later use opens new ones."""
         self._database.close()
-        self._schema.is_current = False
+        self._schema.key = None  # a database in memory is gone
 
-    def _prepare(self, needed: int = SCHEMA_VERSION) -> None:
-        """Bring the tables up to date. If they are read-only, the version `needed` will do."""
-        if self._schema.is_current:
-            return
+    def _prepare(self) -> str:
+        """Bring the tables up to date, and return the signing key."""
+        schema = self._schema
+        if schema.key:
+            return schema.key
         if (found := self.schema_version()) < SCHEMA_VERSION:
             if not self._may_migrate:
                 raise StoreVersionError(
@@ -217,18 +268,88 @@ class SqlStore(Store):
                     f"{f'at version {found}' if found else 'missing'}, and this graspkit needs "
                     f"version {SCHEMA_VERSION}. {self._database.how_to_migrate}"
                 )
-            try:
-                self.migrate()
-            except StoreReadOnlyError:
-                if found < needed:
-                    raise
-                return
-        # What a joined transaction sees may yet be rolled back.
-        self._schema.is_current = not (self._database.is_joined and self._may_migrate)
+            self.migrate()
+        key = self._database.read(schema.read_key)
+        remember = partial(setattr, schema, "key", key)
+        if self._may_migrate:  # in a joined transaction, a migration may yet be rolled back
+            self._database.note_write(lambda c: schema.version(c) == SCHEMA_VERSION)
+            self._database.after_commit(remember)
+        else:
+            remember()
+        return key
+
+    def _prepare_to_read(self) -> str | None:
+        """As `_prepare`, but old tables will do if they are read-only."""
+        try:
+            return self._prepare()
+        except StoreReadOnlyError:
+            if not self.schema_version():
+                raise
+            return None
 
     def _read(self, work: Work[T]) -> T:
-        self._prepare(needed=1)
+        self._prepare_to_read()
         return self._database.read(work)
+
+    @contextmanager
+    def _write(
+        self, learners: Sequence[str], fold: Fold, event_id: str = "", opens: bytes = b""
+    ) -> Iterator[tuple[Connection, dict[str, SqlJournal]]]:
+        """Lock and load learners. When the block ends, store what it added to their journals."""
+        self._prepare()
+        stamp, joined = secrets.randbits(63), self._database.is_joined
+
+        def start(connection: Connection) -> dict[str, SqlJournal]:
+            queries.lock(connection, learners)
+            if joined and not connection.is_sqlite:
+                queries.refuse_erased(connection, learners)
+            heads = queries.heads(connection, learners, event_id, opens)
+            taken = self._loader.take(connection, {n: heads[n].end for n in learners}, fold)
+            return {n: SqlJournal(connection, taken[n], heads[n], stamp) for n in learners}
+
+        only = learners[0] if len(learners) == 1 else None
+        with self._database.transaction(start, only) as (connection, journals):
+            yield connection, journals
+            results = {name: journal.folded() for name, journal in journals.items()}
+            written = [journal for journal in journals.values() if journal.added]
+            queries.add(connection, [stored for journal in written for stored in journal.added])
+            concept_states.save(connection, fold, [journal.change() for journal in written])
+            feed.add(connection, fold.catalog.course.id, [t for j in written for t in j.announced])
+            save_snapshots(connection, fold, {j.learner: results[j.learner] for j in written})
+            for name in learners:
+                if not results[name].end.number:  # locking made a row for someone with no events
+                    queries.erase(connection, name)
+            # Before the commit, so the next writer finds them. If that fails, so will their stamp.
+            self._loader.give_back(results)
+        self._database.note_write(partial(_stands, written, stamp))
+
+    def _refresh(self, fold: Fold, learners: Sequence[str] | None) -> None:
+        """Rebuild on the way to an answer, if that can be done. The answer is right either way."""
+        if not self._database.is_joined:  # where the learners would stay locked
+            with suppress(StoreReadOnlyError, StoreLockedError, StoreFullError):
+                self.rebuild(fold, None, learners)
+
+    def _rebuild(self, learners: Sequence[str], fold: Fold) -> int:
+        """Replay with no lock held, and store the states of those who did nothing meanwhile."""
+        taken = self._read(lambda c: self._take(c, concept_states.stale(c, fold, learners), fold))
+
+        def store(connection: Connection) -> int:
+            heads = queries.heads(connection, queries.lock_idle(connection, taken))
+            same = {name: taken[name] for name in heads if heads[name].end == taken[name].end}
+            changes = [Change(same[name].timeline.state, heads[name].enrolments) for name in same]
+            concept_states.save(connection, fold, changes)
+            save_snapshots(connection, fold, same)
+            return len(same)
+
+        count = self._database.write(store) if taken else 0
+        self._loader.give_back(taken)
+        return count
+
+    def _states(self, learners: Sequence[str], fold: Fold) -> list[LearnerState]:
+        taken = self._read(partial(self._take, learners=learners, fold=fold)) if learners else {}
+        states = [taken[learner].timeline.state.copy() for learner in learners]
+        self._loader.give_back(taken)
+        return states
 
     def _take(
         self, connection: Connection, learners: Iterable[str], fold: Fold
@@ -236,7 +357,11 @@ class SqlStore(Store):
         return self._loader.take(connection, queries.ends(connection, learners), fold)
 
 
-def _stands(written: Mapping[str, SqlJournal], stamp: int, connection: Connection) -> bool:
+def _pages(learners: Sequence[str]) -> Iterator[Sequence[str]]:
+    return (learners[n : n + _LEARNERS_AT_ONCE] for n in range(0, len(learners), _LEARNERS_AT_ONCE))
+
+
+def _stands(written: Iterable[SqlJournal], stamp: int, connection: Connection) -> bool:
     """Whether a write is still there: a savepoint's roll-back may have taken it."""
-    ids = {learner: [journal.added[-1].event.id] for learner, journal in written.items()}
+    ids = {journal.learner: [journal.added[-1].event.id] for journal in written}
     return any(stored.end.stamp == stamp for stored in queries.find(connection, ids))

@@ -1,0 +1,9 @@
+"""Runs the store's own migrations. Each new version of its schema needs a file like this."""
+
+from django.db import migrations
+
+from graspkit.django.store import migrate
+
+
+class Migration(migrations.Migration):
+    operations = (migrations.RunPython(migrate),)
