@@ -267,6 +267,10 @@ class Extended(Value):
             others = list(map(add, others, self.concept_adjustments[concept]))
         return intercept - self.concept_difficulty.get(concept, 0.0), *others
 
+    def ability_weight(self, concept: str) -> float:
+        """The total weight of the learner's trends on a concept that is new to them."""
+        return sum(self.weights(concept)[len(CIRCUMSTANCES) :][: 1 + len(self.learner_trends)])
+
     def difficulty(self, problem: str | None, step: int | str | None = None) -> float:
         """How much harder a problem, or one step of it, is than its concepts suggest."""
         if problem is None:

@@ -20,15 +20,15 @@ from graspkit.assessment.diagnostic.sampling import SAMPLES, sample
 from graspkit.course.catalog import Catalog
 from graspkit.knowledge.knowledge import Knowledge
 from tests.benchmarks import real_tests
-from tests.benchmarks.placement import compare, generated_course, wanderer
+from tests.benchmarks.placement import compare, generated_course, model_of_others, wanderer
 from tests.support import DATA, EXAMPLES, ROOT, START, needs_data
 
 GENERATED = generated_course(30, seed=0)
 
 
-def diagnostic_of(course):
+def diagnostic_of(course, model=None):
     catalog = Catalog(course)
-    return Diagnostic(catalog, Knowledge(catalog, None))
+    return Diagnostic(catalog, Knowledge(catalog, model))
 
 
 def chain(size, diagnostic="{}"):
@@ -87,8 +87,11 @@ def test_no_concept_is_likelier_than_its_prerequisite(answers):
 
 
 @pytest.mark.parametrize("reached", [0, 9, 25, 40])
-def test_it_finds_the_place_in_a_chain(reached):
-    tasks, placed = take(chain(40), lambda name: int(name[1:]) < reached)
+@pytest.mark.parametrize("with_model", [False, True])
+def test_it_finds_the_place_in_a_chain(reached, with_model):
+    course = chain(40)
+    tutor = gk.Tutor(course, model=model_of_others(course, practice=True) if with_model else None)
+    tasks, placed = take(course, lambda name: int(name[1:]) < reached, tutor=tutor)
     assert len(tasks) <= 18 and all(task.problem is None for task in tasks)
     assert placed == {f"c{n}" for n in range(len(placed))}
     assert reached - 4 <= len(placed) <= reached
@@ -228,11 +231,23 @@ def test_with_a_model_it_ranks_unasked_concepts_by_ability_and_ease():
     assert learned > rasch - 0.01 > 0.7
 
 
+def test_ability_moves_a_concept_less_if_it_told_other_learners_apart_less():
+    eases = {f"i{n}": 0.0 for n in range(8)}
+    random, learners = Random(1), rasch_learners(eases, 400)
+    learners = [{**answers, "luck": random.random() < 0.5} for answers in learners]
+    course = real_tests.course_of({item: set() for item in learners[0]}, "items")
+    diagnostic = diagnostic_of(course, real_tests.fitted_model(course, learners))
+    weak, strong = (
+        diagnostic.assess([(f"i{n}", None, n < right) for n in range(7)], (), 7).p_learned
+        for right in (1, 7)
+    )
+    assert strong["luck"] - weak["luck"] < 0.75 * (strong["i7"] - weak["i7"])
+
+
 def test_a_right_answer_to_a_hard_problem_says_more():
     course = with_problems("ab", {"q-easy": ["a"], "q-hard": ["a"], "q-other": ["b"]})
     learners = rasch_learners({"easy": 2, "hard": -2, "other": 0}, 100)
-    catalog = Catalog(course)
-    diagnostic = Diagnostic(catalog, Knowledge(catalog, real_tests.fitted_model(course, learners)))
+    diagnostic = diagnostic_of(course, real_tests.fitted_model(course, learners))
     easy, hard = (
         diagnostic.assess([("a", q, True)], (), 1).p_learned for q in ("q-easy", "q-hard")
     )

@@ -125,7 +125,7 @@ class _Scope:
         ]
         unlocks, ease = [catalog.unlocks[at] for at in positions], self._bank.ease
         network = network_of(needs, [concept.difficulty or 0 for concept in concepts], unlocks)
-        self.population = Population(*with_model(network, ease, knowledge.model), ease)
+        self.population = Population(*with_model(network, ease, knowledge.model), self._bank.plain)
 
     def answered(self, answers: Sequence[Answer]) -> Answered:
         """Each answer with its question, but for those on concepts outside the scope."""

@@ -2,7 +2,7 @@
 
 There are two accounts of a learner. By the graph, they know a set of concepts that is closed under
 prerequisites. By ability, which needs a fitted model, they find hard what other learners found
-hard, as in a Rasch model. Each account is weighted by how well it explains the answers.
+hard, as in item response theory. Each account is weighted by how well it explains the answers.
 """
 
 import math
@@ -22,9 +22,8 @@ Answered = Sequence[tuple[Question, bool]]
 
 MARGIN = 0.01  # an estimate stays this far from 0 and 1, so that practice can still move it
 _MOST_CANDIDATES, _MOST_TARGETS = 48, 64
-_ABILITIES = [step / 2 for step in range(-12, 13)]  # in log odds
-_ABILITY_SPREAD = 1.5
-_ABILITY_PRIOR = [math.exp(-0.5 * (ability / _ABILITY_SPREAD) ** 2) for ability in _ABILITIES]
+_ABILITIES = [step / 4 for step in range(-14, 15)]  # in standard deviations
+_ABILITY_PRIOR = [math.exp(-0.5 * ability**2) for ability in _ABILITIES]
 # With the default slip and guess, P(learned) is a half where the log odds of a right answer are
 # 0.3, and its own log odds rise 1.5 times as fast.
 _HALF_LEARNED, _LEARNED_SLOPE = 0.3, 1.5
@@ -35,7 +34,7 @@ class Population(NamedTuple):
 
     network: Network
     by_ability: float  # the share of learners whom ability describes better than the graph
-    ease: Sequence[float]  # by concept, the log odds of a right first answer
+    typical: Sequence[Question]  # by concept
 
 
 class Belief:
@@ -49,7 +48,7 @@ class Belief:
         shares = [where.bit_count() / SAMPLES for where in self._samples]
         self._by_ability, self._weight = shares, 0.0
         if population.by_ability:
-            self._by_ability, fit = _by_ability(population.ease, answered, practised)
+            self._by_ability, fit = _by_ability(population.typical, answered, practised)
             self._weight = logistic(logit(population.by_ability) + fit - graph_fit)
         self.p_learned = [self._all_known((concept,))[2] for concept in range(len(shares))]
 
@@ -107,18 +106,20 @@ def _by_graph(
 
 
 def _by_ability(
-    eases: Sequence[float], answered: Answered, practised: Mapping[int, float]
+    typical: Sequence[Question], answered: Answered, practised: Mapping[int, float]
 ) -> tuple[list[float], float]:
     """Each concept's P, from the learner's ability and its own answers, and the log likelihood."""
-    signed = [(question.ease, 1.0 if right else -1.0) for question, right in answered]
+    signed = [(q.ease, q.slope) if right else (-q.ease, -q.slope) for q, right in answered]
     scores = [
-        sum([math.log(logistic(sign * (ability + ease))) for ease, sign in signed])
+        sum([math.log(logistic(ease + slope * ability)) for ease, slope in signed])
         for ability in _ABILITIES
     ]
     best = max(scores)
     likelihoods = [math.exp(score - best) for score in scores]
     ability = fmean(_ABILITIES, [a * b for a, b in zip(likelihoods, _ABILITY_PRIOR, strict=True)])
-    learned = (logistic(_LEARNED_SLOPE * (ability + ease - _HALF_LEARNED)) for ease in eases)
+    learned = (
+        logistic(_LEARNED_SLOPE * (q.ease + q.slope * ability - _HALF_LEARNED)) for q in typical
+    )
     before = [practised.get(c, MARGIN + (1.0 - 2 * MARGIN) * p) for c, p in enumerate(learned)]
     log_odds = list(map(logit, before))
     for question, right in answered:

@@ -19,6 +19,8 @@ CERTAIN = 128  # a chance is one byte, from 0 to this
 _POSITIONS = 32  # along a scale
 _MOST_UNLOCKED = 40  # concepts that unlock more than this are alike
 _CLEARLY_EASIER = 0.2  # in log odds
+# The log odds that the graph describes a learner, and their fall if every concept contradicts it.
+_TRUST, _DISTRUST = 1.0, 25.0
 
 
 class Network(NamedTuple):
@@ -73,12 +75,13 @@ def with_model(
     fits = model.concepts.values()
     firsts = sum(fit.learners for fit in fits)
     like_a_test = (firsts / max(sum(fit.opportunities for fit in fits), firsts, 1)) ** 3
-    # Each concept that proved easier than one of its prerequisites halves the trust in the graph.
-    contradicted = sum(
+    # The graph is trusted less, the more concepts proved easier than one of their prerequisites.
+    contradicted = [
         any(ease[concept] > ease[before] + _CLEARLY_EASIER for before in needs)
         for concept, needs in enumerate(network.prerequisites)
-    )
-    trust = 0.5 ** (1 + contradicted) if any(network.prerequisites) else 0.0
+        if needs
+    ]
+    trust = logistic(_TRUST - _DISTRUST * fmean(contradicted)) if contradicted else 0.0
     return network._replace(chances=chances), like_a_test * (1.0 - trust)
 
 

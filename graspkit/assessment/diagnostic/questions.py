@@ -14,6 +14,7 @@ from graspkit.knowledge.knowledge import Item, Knowledge
 
 # No single answer is taken as proof, whatever the parameters say.
 _LEAST_NOISE = 0.02
+_LEAST_SLOPE, _USUAL_SLOPE = 0.3, 1.5
 
 
 class Question(NamedTuple):
@@ -24,6 +25,7 @@ class Question(NamedTuple):
     slip: float  # the chance of a miss for a learner who knows all its concepts
     guess: float  # the chance of a right answer for any other
     ease: float  # the log odds that a new learner of average ability gets it right
+    slope: float  # how much those rise with a standard deviation of ability
 
     def likelihood(self, right: bool, known: float) -> float:
         """The chance of this answer, given the chance that all its concepts are known."""
@@ -48,6 +50,7 @@ class QuestionBank:
     def __init__(self, catalog: Catalog, knowledge: Knowledge, numbers: Mapping[int, int]) -> None:
         """`numbers` maps each concept's position in the catalog to its number in the diagnostic."""
         self._parameters = [knowledge.parameters[position] for position in numbers]
+        self._slopes = [_slope(knowledge, position) for position in numbers]
         touching = {problem for position in numbers for problem in catalog.problems_of[position]}
         usable = (p for p in sorted(touching) if numbers.keys() >= set(catalog.concepts_of[p]))
         steps, eases = [], defaultdict(list)
@@ -85,7 +88,8 @@ class QuestionBank:
         guess = logistic(logit(fmean([each.guess for each in given])) + easier)
         slip = min(max(slip, _LEAST_NOISE), 1.0 - _LEAST_NOISE)
         guess = min(max(guess, blind_chance, _LEAST_NOISE), 1.0 - slip)
-        return Question(problem, concepts, slip, guess, ease)
+        slope = fmean([self._slopes[concept] for concept in concepts])
+        return Question(problem, concepts, slip, guess, ease, slope)
 
 
 @dataclass
@@ -97,3 +101,10 @@ class _Unmet:
 def _ease(knowledge: Knowledge, concepts: tuple[int, ...], item: Item | None) -> float:
     unmet = {concept: _Unmet(to_odds(knowledge.parameters[concept].prior)) for concept in concepts}
     return logit(knowledge.predict((), unmet, item, 0.0))
+
+
+def _slope(knowledge: Knowledge, concept: int) -> float:
+    """A fit weighs ability more where it tells learners further apart, so its weight serves."""
+    if knowledge.predictor is None:
+        return _USUAL_SLOPE
+    return max(knowledge.predictor.model.ability_weight(knowledge.names[concept]), _LEAST_SLOPE)
