@@ -142,12 +142,7 @@ def whole_class(teacher: Teacher, goal: str | None = None):
     return {
         "concepts": {name: course.concepts[name].name for name in view.concepts},
         "learners": view.to_dict()["learners"],
-        "stuck": [
-            (who, state.concept)
-            for who, row in view.learners.items()
-            for state in row.values()
-            if state.wheel_spinning
-        ],
+        "stuck": [(row.learner, row.concept) for row in tutor.stuck(goal=goal)],
     }
 
 
