@@ -37,6 +37,15 @@ class MasteryPolicy(Value):
     lapse_after: int = 2
     accuracy: float | None = None
 
+    @property
+    def placement_threshold(self) -> float:
+        """The least P(learned) at which a diagnostic places a concept.
+
+        A placement is not tested for `accuracy`. So a threshold that was lowered because that
+        condition does the work must not let a diagnostic place more.
+        """
+        return max(self.threshold, MasteryPolicy().threshold) if self.accuracy else self.threshold
+
 
 @attrs.frozen
 class ReviewPolicy(Value):

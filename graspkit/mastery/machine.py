@@ -217,7 +217,7 @@ def place(record: ConceptRecord, rules: Rules, at: float, estimate: float) -> Co
     """The record after a diagnostic's result."""
     if record.is_claimed:
         return record
-    threshold = rules.policy.mastery.threshold
+    threshold = rules.policy.mastery.placement_threshold
     stage, odds, misses = after_placement(
         record.stage, record.odds, record.misses, estimate, threshold
     )

@@ -116,7 +116,10 @@ class _Scope:
         self.names = [concept.id for concept in concepts]
         self.numbers = {name: number for number, name in enumerate(self.names)}
         self.limits = {
-            c.id: (knowledge.parameters[at].prior, c.policy.mastery.threshold * (1.0 - MARGIN))
+            c.id: (
+                knowledge.parameters[at].prior,
+                c.policy.mastery.placement_threshold * (1.0 - MARGIN),
+            )
             for at, c in zip(positions, concepts, strict=True)
         }
         needs = [
