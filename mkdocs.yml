@@ -51,7 +51,7 @@ nav:
   - Analyse:
       - logs.md
       - fitting.md
-      - audit.md
+      - reports.md
       - validity.md
   - Reference:
       - course-format.md

@@ -20,6 +20,10 @@ if TYPE_CHECKING:
     from graspkit.analysis.logs.xapi_export import to_xapi as to_xapi
     from graspkit.analysis.reports.audit import audit as audit
     from graspkit.analysis.reports.audit_result import Audit as Audit
+    from graspkit.analysis.reports.inspect import inspect as inspect
+    from graspkit.analysis.reports.inspect_result import Inspection as Inspection
+    from graspkit.analysis.reports.tune import tune as tune
+    from graspkit.analysis.reports.tune_result import Tuning as Tuning
     from graspkit.analysis.reports.validity import validity as validity
     from graspkit.analysis.reports.validity_result import ValidityStudy as ValidityStudy
 
@@ -29,6 +33,10 @@ _HOMES = {
     "ValidityStudy": "reports.validity_result",
     "audit": "reports.audit",
     "validity": "reports.validity",
+    "Inspection": "reports.inspect_result",
+    "Tuning": "reports.tune_result",
+    "inspect": "reports.inspect",
+    "tune": "reports.tune",
     "AfmFit": "fitting.afm",
     "Evaluation": "fitting.evaluate",
     "bkt_blocks": "fitting.blocks",

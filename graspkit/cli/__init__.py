@@ -32,6 +32,8 @@ COMMANDS = {
     "evaluate": "cross-validate models on a log",
     "audit": "show what mastery claims rest on",
     "validity": "compare mastery estimates with a later test",
+    "tune": "find the mastery policy that costs the fewest answers",
+    "inspect": "find the problems, concepts and prerequisites to mend",
 }
 
 

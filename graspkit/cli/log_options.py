@@ -20,7 +20,10 @@ _MEANING = (
 )
 
 
-def add_log_options(parser: argparse.ArgumentParser) -> None:
+def add_log_options(
+    parser: argparse.ArgumentParser,
+    course: str = "read only this course's events, under its current ids",
+) -> None:
     add = parser.add_argument_group("reading the log").add_argument
     add("--log-format", metavar="NAME", help="the kind of log, if its columns mislead")
     add(
@@ -41,7 +44,7 @@ def add_log_options(parser: argparse.ArgumentParser) -> None:
     add("--pass-score", type=float, metavar="X", help="the lowest partial score that is right")
     add("--concept-separator", metavar="TEXT", help="what joins a row's concepts (default: ~~)")
     add("--concept-map", metavar="FILE", help="a table that gives each problem's concepts")
-    add("--course", metavar="FILE", help="read only this course's events, under its current ids")
+    add("--course", metavar="FILE", help=course)
     add("--encoding", metavar="NAME", help="of a text file (default: utf-8)")
     add("--sheet", metavar="NAME", help="of a workbook")
     add("--decimal", choices=("point", "comma"), help="the decimal mark, where 1,234 is unclear")

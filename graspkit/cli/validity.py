@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING
 import attrs
 
 from graspkit import analysis
-from graspkit.cli import log_options
-from graspkit.cli.output import add_format, note, show, show_json, table
+from graspkit.cli import log_options, report_options
+from graspkit.cli.output import note, progress_bar, table
 from graspkit.cli.overwriting import refuse_overwriting
-from graspkit.cli.studies import add_study_options, verdict_text
 from graspkit.errors import InputError
 
 if TYPE_CHECKING:
@@ -33,14 +32,18 @@ over-prediction: in points of 100. if mastered: the mean score of those called m
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    report_options.add_report_options(parser)
+    report_options.add_study_options(parser)
     add = parser.add_argument
-    add("log", help="a log file or a database URL")
     add("posttest", nargs="?", help="scores, long or wide (default: the log's own check tasks)")
-    add_study_options(parser)
-    add("--model", metavar="JSON", help="the model to study (default: one fitted to the log)")
-    add("--evidence", metavar="RULE", help="the evidence rule to fit under (default: strict)")
+    add(
+        "--test-rows",
+        type=_column_and_value,
+        metavar="COLUMN=VALUE",
+        help="the log's own rows that are the test, in place of a post-test",
+    )
+    add("--evidence", metavar="RULE", help="the evidence rule, without a course or model")
     add("--attach", metavar="JSON", help="write the model, with this result attached")
-    add_format(parser)
 
     add = parser.add_argument_group("reading the post-test").add_argument
     add("--name", metavar="TEXT", help="what reports call the test (default: its file's name)")
@@ -69,7 +72,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="ROLE=NAME",
         help="as --column, for the roles learner, concept, item, score, max and time",
     )
-    log_options.add_log_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -83,20 +85,22 @@ def run(arguments: argparse.Namespace) -> int:
             "name it with --model too. Otherwise, name a new file."
         )
     study = _study(arguments)
-    for line in (*study.notes, *_names(study.matching)):
+    for line in _names(study.matching):
         note(line)
     model = study.validated_model() if arguments.attach else None
-    if arguments.html:
-        study.save_html(arguments.html)
-        note(f"Wrote {arguments.html}.")
+    details = *report_options.group_tables(study.by), _table(study)
+    report_options.deliver(study, arguments, details)
     if model:
         model.save(arguments.attach)
         note(f"Wrote {arguments.attach}.")
-    if arguments.format == "json":
-        show_json(study)
-    else:
-        show(f"{verdict_text(study.verdict)}\n\n{_table(study)}")
     return 0
+
+
+def _column_and_value(text: str) -> tuple[str, str]:
+    column, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"write {text!r} as COLUMN=VALUE, such as phase=posttest")
+    return column.strip(), value.strip()
 
 
 def _study(arguments: argparse.Namespace) -> "analysis.ValidityStudy":
@@ -116,21 +120,22 @@ def _study(arguments: argparse.Namespace) -> "analysis.ValidityStudy":
     )
     with naming_both_faults(arguments.posttest, options, written):
         log = log_options.read(arguments, arguments.log)
-    return validity(
-        log,
-        arguments.posttest,
-        model=arguments.model,
-        fit=arguments.fit,
-        evidence=arguments.evidence,
-        threshold=arguments.threshold,
-        name=arguments.name,
-        **attrs.asdict(options),
-        **attrs.asdict(written),
-    )
+    with progress_bar("Comparing") as progress:
+        return validity(
+            log,
+            arguments.posttest,
+            test_rows=arguments.test_rows,
+            evidence=arguments.evidence,
+            name=arguments.name,
+            progress=progress,
+            **report_options.given(arguments),
+            **attrs.asdict(options),
+            **attrs.asdict(written),
+        )
 
 
 def _mapping(words: list[str], spelling: "Spelling") -> dict[str, list[str]]:
-    from graspkit.analysis.reports.posttest_names import read_name_map
+    from graspkit.analysis.reports.posttest_columns import read_name_map
 
     mapping: dict[str, list[str]] = {}
     for word in words:

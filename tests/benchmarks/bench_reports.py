@@ -1,57 +1,61 @@
-"""`audit` and `validity` on simulated logs, as calls and as commands. Neither has a peer."""
+"""The four reports as whole commands, with their pages. None has a peer."""
 
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from graspkit.analysis import audit, read_log, validity
-from tests.benchmarks.harness import Row, seconds, whole_process
-from tests.reports.simulated import TEST_DAY, cohort
+import numpy as np
+import polars as pl
+
+from tests.benchmarks.harness import Row, whole_process
+from tests.reports.planted import school, write_course
 from tests.support import DATA
 
 GRASPKIT = (sys.executable, "-m", "graspkit")
-# 25 skills, each practised 8 times on average.
-LEARNERS = {"100k": 500, "1M": 5_010}
+SKILLS = 50
+# Each skill is practised ten times.
+LEARNERS = {"100k": 200, "1M": 2_000}
 
 
 def measure():
     with TemporaryDirectory() as name:
         folder = Path(name)
+        page = "--html", folder / "page.html"
+        chain = write_course(folder, {f"s{n}": [f"s{n - 1}"] * (n % 5 > 0) for n in range(SKILLS)})
         for size, learners in LEARNERS.items():
-            yield from _simulated(size, learners, folder)
+            log, test = _simulated(learners, folder)
+            commands = {
+                "audit": ("audit", log),
+                "audit --threshold --by": ("audit", log, "--threshold", "0.95", "--by", "school"),
+                "validity": ("validity", log, test),
+                "tune": ("tune", log),
+                "inspect --course": ("inspect", log, "--course", chain),
+            }
+            for label, words in commands.items():
+                yield _row(f"{label}, {size} events", *words, *page, target="15 s" * (size == "1M"))
         if DATA.is_dir():
-            logs, page = DATA / "logs", ("--html", folder / "page.html")
-            yield _command(
-                "audit --html, assist09-hints", "audit", logs / "assist09-hints.csv", *page
-            )
-            files = logs / "forget-se.csv", logs / "forget-se-exam.csv"
-            told = "--pass-score", "1", "--conflicts", "drop"
-            yield _command("validity --html, FORGET-SE", "validity", *files, *told, *page)
+            logs = DATA / "logs"
+            yield _row("audit, assist09-hints", "audit", logs / "assist09-hints.csv", *page)
+            cloze = logs / "cloze.csv.gz", "--test-rows", "phase=posttest"
+            yield _row("validity, cloze", "validity", *cloze, *page)
+            for command in "tune", "inspect":
+                yield _row(f"{command}, algebra05", command, logs / "algebra05.tsv", *page)
 
 
-def _simulated(size, learners, folder):
-    group = cohort(learners, 25, most=14, hints=0.5, forgetting=0.2)
-    log_file, test_file, page = folder / "log.csv", folder / "test.csv", folder / "page.html"
-    group.log.write_csv(log_file)
-    group.test.write_csv(test_file)
-    log, dated = read_log(log_file), {"test_date": TEST_DAY}
-    result, study = audit(log), validity(log, test_file, **dated)  # also compiles the kernels
-    target = "15 s" if size == "1M" else ""
-
-    for name, call, goal in (
-        ("audit()", lambda: audit(log), target),
-        ("audit(fit=False)", lambda: audit(log, fit=False), target),
-        ("Audit.to_html()", result.to_html, ""),
-        ("validity()", lambda: validity(log, test_file, **dated), ""),
-        ("validity(model=)", lambda: validity(log, test_file, model=study.model, **dated), ""),
-        ("ValidityStudy.to_html()", study.to_html, ""),
-    ):
-        yield Row(f"{name}, {size} events", seconds(call, 3), "s", goal)
-    yield _command(f"audit --html, {size} events", "audit", log_file, "--html", page, target=target)
-    words = log_file, test_file, "--test-date", TEST_DAY.isoformat(), "--html", page
-    yield _command(f"validity --html, {size} events", "validity", *words)
+def _simulated(learners, folder):
+    log, rng = school(learners, SKILLS, slopes=dict.fromkeys(range(5), 0)), np.random.default_rng(0)
+    log.group_by("learner", "skill").agg(score=pl.col("correct").tail(4).mean()).write_csv(
+        folder / "test.csv"
+    )
+    hinted = ~pl.col("correct") & pl.Series(rng.random(len(log)) < 0.5)
+    log.with_columns(
+        correct=pl.col("correct") | hinted,
+        assistance=pl.when(hinted).then(pl.lit("hint")).otherwise(pl.lit("none")),
+        school=pl.col("learner").str.tail(1),
+    ).write_csv(folder / "log.csv")
+    return folder / "log.csv", folder / "test.csv"
 
 
-def _command(name, *words, target=""):
-    took, peak = whole_process([*GRASPKIT, *map(str, words)])
+def _row(name, *words, target=""):
+    took, peak = whole_process([*GRASPKIT, *map(str, words)], repeats=1)
     return Row(f"graspkit {name}", took, "s", target, peak_mb=peak)

@@ -4,6 +4,7 @@ python -m tests.reports.coverage [COHORTS]
 """
 
 import sys
+from functools import cache, partial
 
 import numpy as np
 
@@ -12,77 +13,70 @@ from graspkit.cli.output import table
 from tests.reports.simulated import cohort, planted_over_prediction
 
 # A cohort this large stands in for the truth, where no formula gives it.
-POPULATION = 200_000
+POPULATION = 50_000
 
 
-def validity_figures(learners, seed, fit=False, **world):
-    group = cohort(learners, 2, seed=seed, **world)
-    study = validity(group.log, group.test, fit=fit)
+def validity_figures(learners, seed, forgetting=0.3, **options):
+    group = cohort(learners, 2, seed=seed, forgetting=forgetting)
+    study = validity(group.log, group.test, **options)
     skill = study.concepts["skill-0"]
     return {
         "r, final": skill.correlation,
         "r, mean": skill.mean_prediction_correlation,
         "over-prediction": skill.over_prediction,
         "mastered's score": skill.mastered.score,
+        "mastered's lead": study.overall.mastered_lead,
         "overall r": study.overall.correlation,
         "overall over-prediction": study.overall.over_prediction,
     }
 
 
-def audit_figures(learners, seed):
-    result = audit(cohort(learners, 3, seed=seed, most=14, hints=0.5).log, fit=False)
-    strict = result.rules["strict"]
+def audit_figures(learners, seed, **options):
+    result = audit(cohort(learners, 3, seed=seed, most=14, hints=0.5).log, **options)
+    strict, early = result.rules["strict"], result.early_claims["face_value"]
     return {
         "AUC": strict.estimate("auc"),
         "within skill": strict.estimate("within_skill_auc"),
         "mastered": strict.estimate("mastered_share"),
         "hint r": strict.estimate("hint_correlation"),
         "AUC contrast": result.contrasts["face_value"].auc,
-        "early gap": result.early_claims["face_value"].difference,
+        "on help": early.share,
+        "early gap": early.difference,
         "equal-length gap": result.three_correct.difference_at_equal_length,
     }
 
 
-def coverage(figures, truth, cohorts):
+@cache
+def truth_of(figures, population, **options):
+    truth = {name: found.value for name, found in figures(population, 0, **options).items()}
+    planted = planted_over_prediction(options.get("forgetting", 0.3))
+    return {name: planted if "over-prediction" in name else each for name, each in truth.items()}
+
+
+def coverage(figures, learners, cohorts, population=POPULATION, **options):
     """For each figure, the share of its intervals that hold the truth."""
+    truth = truth_of(figures, population, **options)
     held = {name: [] for name in truth}
     for seed in range(1, cohorts + 1):
-        for name, found in figures(seed).items():
+        for name, found in figures(learners, seed, **options).items():
             if found and found.low is not None:
                 held[name].append(found.low <= truth[name] <= found.high)
     return {name: np.mean(each) for name, each in held.items()}
 
 
-def validity_coverage(learners, cohorts, fit=False, population=POPULATION, **world):
-    truth = {name: e.value for name, e in validity_figures(population, 0, **world).items()}
-    planted = planted_over_prediction(world.get("forgetting", 0.0))
-    truth |= {"over-prediction": planted, "overall over-prediction": planted}
-    return coverage(lambda seed: validity_figures(learners, seed, fit, **world), truth, cohorts)
-
-
-def audit_coverage(learners, cohorts):
-    truth = {name: found.value for name, found in audit_figures(POPULATION // 2, 0).items()}
-    return coverage(lambda seed: audit_figures(learners, seed), truth, cohorts)
-
-
-def show(rows):
-    names = next(iter(rows.values()))
-    cells = [(label, *(f"{share:.1%}" for share in row.values())) for label, row in rows.items()]
-    print(table(("cohort", *names), cells), end="\n\n", flush=True)
-
-
 def main(cohorts):
-    show(
-        {
-            "40 learners": validity_coverage(40, cohorts),
-            "200 learners": validity_coverage(200, cohorts),
-            "200, 30% forget": validity_coverage(200, cohorts, forgetting=0.3),
-            "200, one item": validity_coverage(200, cohorts, items=1),
-            "200, 30% forget, fitted": validity_coverage(200, cohorts, True, forgetting=0.3),
+    for figures in audit_figures, validity_figures:
+        held = partial(coverage, figures, cohorts=cohorts)
+        rows = {
+            "200 learners, no fit": held(200, fit=False),
+            "50, fitted": held(50),
+            "200, fitted": held(200),
+            "200, fitted, threshold 0.95": held(200, threshold=0.95),
         }
-    )
-    show({f"{learners} learners": audit_coverage(learners, cohorts) for learners in (40, 200)})
+        names = next(iter(rows.values()))
+        cells = [(label, *(f"{each:.1%}" for each in row.values())) for label, row in rows.items()]
+        print(table(("cohort", *names), cells), end="\n\n", flush=True)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 500)
+    main(int(sys.argv[1]) if sys.argv[1:] else 300)

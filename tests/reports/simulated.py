@@ -1,6 +1,7 @@
 """Simulated learners whose knowledge is known. They share no code with graspkit."""
 
 from datetime import UTC, datetime, timedelta
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -49,6 +50,23 @@ def cohort(learners, skills=3, *, seed=0, most=10, forgetting=0.0, items=4, hint
     score = rng.binomial(items, np.where(known & ~lost, 1 - SLIP, GUESS)) / items
     truth = ids.with_columns(practice=pl.Series(practice), known=pl.Series(known))
     return Cohort(log, ids.with_columns(score=pl.Series(score)), truth)
+
+
+def taught(learners, skills=3, seed=0):
+    """A log in which each pair practises until the default policy's claim, and a test after it."""
+    rng, log, test = np.random.default_rng(seed), [], []
+    for learner, skill in product(range(learners), range(skills)):
+        knows, answers = rng.random() < PRIOR, []
+        while not (answers[-2:] == [1, 1] and replay(answers)[1][-1] >= 0.85):
+            answers.append(int(rng.random() < (1 - SLIP if knows else GUESS)))
+            knows = knows or rng.random() < LEARN
+        pair = f"pupil-{learner}", f"skill-{skill}"
+        log += [(*pair, answer) for answer in answers]
+        test.append((*pair, rng.binomial(4, 1 - SLIP if knows else GUESS) / 4))
+    return (
+        pl.DataFrame(log, ["learner", "skill", "correct"], orient="row"),
+        pl.DataFrame(test, ["learner", "skill", "score"], orient="row"),
+    )
 
 
 def planted_over_prediction(forgetting, most=10):

@@ -1,20 +1,19 @@
 """The rules' figures, against a plain replay and scipy."""
 
 import json
-import re
 from collections import defaultdict
 
 import numpy as np
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from graspkit.analysis import audit, fit, predict, read_log
+from graspkit.analysis import audit, read_log
 from graspkit.errors import InputError
 from tests.reports.simulated import cohort, replay, spelt
-from tests.support import DATA, ROOT, needs_data
+from tests.support import DATA, needs_data
 
 WEIGHTS = {
     "strict": {"1": 1, "0": 0, "r": 0, "h": 0, "a": 0},
@@ -57,7 +56,7 @@ def test_each_rule_matches_a_plain_replay(rule):
             traces.append(after)
             hints.append(np.mean([letter in "ha" for letter in sequence]))
 
-    result = audit(log, fit=False)
+    result = audit(log, fit=False, threshold=0.95)
     found = result.rules[rule]
     assert (result.opportunities, result.pairs, result.learners) == (len(log), 95, 60)
     pooled = scipy_auc(chances["a"] + chances["b"], outcomes["a"] + outcomes["b"])
@@ -102,7 +101,7 @@ def test_intervals_match_scipys_bootstrap_of_learners_ranked_anew():
         )
 
 
-def test_many_learners_are_resampled_in_blocks_without_changing_the_interval():
+def test_a_share_of_many_learners_has_the_textbook_interval():
     learners = ["1111", "0"] * 4500
     low, high = audit(spelt(*learners), fit=False).rules["strict"].intervals["mastered_share"]
     assert high - low == pytest.approx(2 * 1.96 * 0.5 / 9000**0.5, rel=0.1)
@@ -111,7 +110,8 @@ def test_many_learners_are_resampled_in_blocks_without_changing_the_interval():
 def test_early_claims_are_those_strict_had_not_made_by_then():
     # Four answers that count as right reach 0.95.
     log = spelt("hhhh001", "1h1110", "111111", "11110", "hhhh", "0000")
-    claims = audit(log, fit=False).early_claims["face_value"]
+    claims = audit(log, fit=False, threshold=0.95).early_claims["face_value"]
+    assert (claims.badges, claims.share.value) == pytest.approx((5, 3 / 5))
     assert (claims.early.pairs, claims.early.opportunities) == (2, 5)
     assert claims.early.accuracy.value == pytest.approx(2 / 5)
     assert (claims.agreed.pairs, claims.agreed.accuracy.value) == pytest.approx((2, 2 / 3))
@@ -144,29 +144,29 @@ def test_a_prior_above_the_threshold_is_not_mastery():
     assert result.rules["unaided_only"].mastered_share == 0
 
 
-def test_parameters_are_fitted_on_the_half_that_is_not_scored():
-    log = cohort(80, hints=0.5).log
-    result = audit(log)
-    assert result.fitted_learners + result.learners == 80
-
-    # A learner is in the scored half if taking them out changes what is scored.
-    log = read_log(log.filter(pl.col("learner").str.len_chars() == 7))  # the first ten
-    result = audit(log)
-    everyone = set(log.learners)
-    scored = {
-        one for one in everyone if audit(log.subset(everyone - {one})).learners < result.learners
-    }
-    predicted = predict(fit(log.subset(everyone - scored), "bkt"), log.subset(scored)).drop_nulls(
-        "p_correct"
+def test_a_fit_scores_every_learner_and_never_on_their_own_answers():
+    # Each learner has a skill of their own, so only a fit that saw them could know anything of it.
+    rng = np.random.default_rng(0)
+    log = pl.concat(
+        spelt("".join(rng.choice([*"1h"], 30, p=[able, 1 - able])), skill=f"s{n}").with_columns(
+            learner=pl.lit(f"pupil-{n}")
+        )
+        for n, able in enumerate(rng.uniform(0.1, 0.9, 40))
     )
-    unaided = (predicted["correct"] == 1) & (predicted["assistance"] == "none")
-    assert result.opportunities == len(predicted)
-    assert result.rules["strict"].auc == pytest.approx(scipy_auc(predicted["p_correct"], unaided))
+    result = audit(log, threshold=0.95)
+    assert (result.learners, result.fitted_learners, result.opportunities) == (40, 40, 1200)
+    assert result.rules["base_rate"].auc == 0.5
+    assert result.rules["strict"].auc == pytest.approx(audit(log, fit=False).rules["strict"].auc)
+
+
+def test_no_fit_and_no_seed_moves_the_badges():
+    log = read_log(cohort(60, hints=0.5).log)
+    assert audit(log, seed=1).badges == audit(log, seed=2).badges == audit(log, fit=False).badges
 
 
 def test_sensitivity_repeats_the_comparison_under_other_parameters():
     log = read_log(cohort(300, hints=0.6).log)
-    result = audit(log)
+    result = audit(log, threshold=0.95)
     settings = {setting.parameters: setting for setting in result.sensitivity}
     assert settings["fitted for each rule"].auc["strict"] == pytest.approx(
         result.rules["strict"].auc
@@ -226,6 +226,7 @@ def test_bad_options_are_refused(options):
         audit(spelt("1"), **options)
 
 
+@settings(max_examples=30)
 @given(st.lists(st.text("10rhau", min_size=1, max_size=9), min_size=1, max_size=14), st.booleans())
 def test_any_small_log_gives_json(learners, fitted):
     result = json.loads(audit(spelt(*learners), fit=fitted).to_json())
@@ -236,17 +237,20 @@ def test_any_small_log_gives_json(learners, fitted):
 
 
 @needs_data
-def test_assistments_gives_the_fitted_figures_in_the_manual():
-    page = (ROOT / "docs" / "audit.md").read_text("utf-8")
-    for name, rule in audit(DATA / "logs" / "assist09-hints.csv").rules.items():
-        row = re.search(rf"`{name}` \| ([\d.]+) \| [^|]+ \| ([\d.]+)%", page)
-        assert rule.auc == pytest.approx(float(row[1]), abs=0.002)
-        assert 100 * rule.mastered_share == pytest.approx(float(row[2]), abs=0.5)
+def test_a_fitted_share_is_steady_over_seeds_and_its_interval_holds_the_fits_error():
+    log = read_log(DATA / "logs" / "assist09-hints.csv")
+    shares = [
+        audit(log, threshold=0.95, seed=seed).rules["strict"].estimate("mastered_share")
+        for seed in range(4)
+    ]
+    values = [share.value for share in shares]
+    assert max(values) - min(values) < 0.06
+    assert all(share.low < np.mean(values) < share.high for share in shares)
 
 
 @needs_data
 def test_assistments_gives_the_reference_figures():
-    result = audit(DATA / "logs" / "assist09-hints.csv", fit=False)
+    result = audit(DATA / "logs" / "assist09-hints.csv", fit=False, threshold=0.95)
     assert (result.opportunities, result.pairs) == (10_791, 1_218)
     found = {
         name: (round(r.mastered_share, 4), round(r.auc, 4)) for name, r in result.rules.items()

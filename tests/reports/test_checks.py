@@ -58,7 +58,7 @@ def test_checks_are_the_test_and_are_labelled_internal(tutor):
 
 
 def test_checks_and_reviews_are_not_overpractice(tutor):
-    assert audit(tutor, fit=False, threshold=0.85).overpractice.overpractice == 0
+    assert audit(tutor).overpractice.overpractice == 0
 
 
 def test_a_log_without_checks_says_how_to_get_them():

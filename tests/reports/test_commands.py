@@ -3,10 +3,12 @@ from pathlib import Path
 
 import polars as pl
 import pytest
+import yaml
 
 import graspkit as gk
-from graspkit.analysis import audit, validity
+from graspkit.analysis import audit, inspect, tune, validity
 from graspkit.cli import main
+from tests.reports.planted import miskeyed, school
 from tests.reports.simulated import cohort
 
 GROUP = cohort(40, hints=0.5)
@@ -42,6 +44,40 @@ def test_audit_prints_a_row_for_each_rule_only_where_help_is_recorded(capsys):
     assert run("audit log.csv --column assistance=") == 0
     printed = capsys.readouterr().out
     assert "no assistance data" in printed and "tempered" not in printed
+
+
+def test_tune_prints_a_policy_that_a_course_takes(capsys):
+    school(80).write_csv("long.csv")
+    assert run("tune long.csv --format json --html out.html") == 0
+    printed = json.loads(capsys.readouterr().out)
+    assert printed == tune("long.csv").to_dict()
+    for each in printed["current"], printed["recommended"], *printed["frontier"]:
+        assert each.keys() >= {"policy", "answers", "claimed_share", "accuracy_after"}
+    assert run("tune long.csv") == 0
+    text = capsys.readouterr().out
+    assert yaml.safe_load(text[text.index("\npolicy:") :]) == {
+        "policy": printed["recommended"]["policy"]
+    }
+
+
+def test_inspect_prints_each_finding_with_its_next_step(capsys):
+    miskeyed(school(200), [8]).write_csv("long.csv")
+    assert run("inspect long.csv --format json") == 0
+    printed = json.loads(capsys.readouterr().out)
+    assert printed == inspect("long.csv").to_dict()
+    assert (printed["problems"][0]["problem"], printed["prerequisites"]) == ("8", [])
+    assert run("inspect long.csv") == 0
+    assert '1. Problem "8" may have a wrong answer key' in capsys.readouterr().out
+
+
+def test_a_course_gives_its_rule_to_a_plain_table(capsys):
+    Path("c.yaml").write_text(
+        "course: {id: c}\npolicy: {mastery: {consecutiveCorrect: 11}}\nconcepts: [{id: skill-0}]"
+    )
+    assert run("audit log.csv --course c.yaml --format json") == 0
+    printed = capsys.readouterr()
+    assert json.loads(printed.out)["badges"]["granted"] == 0
+    assert "11 right answers in a row" in printed.err and "lacks 2 skills" in printed.err
 
 
 def test_validity_prints_writes_and_attaches(capsys):
@@ -110,6 +146,10 @@ def test_a_log_and_its_test_may_be_sheets_of_one_workbook(capsys):
         ("audit log.csv --threshold 95", 2),
         ("audit log.csv --html log.csv", 2),
         ("audit log.csv --html absent/out.html", 2),
+        ("audit log.csv --by school", 1),
+        ("tune log.csv --accuracy 80", 2),
+        ("inspect log.csv --course absent.yaml", 2),
+        ("validity log.csv test.csv --test-rows phase=test", 2),
         ("validity log.csv", 1),
         ("validity log.csv absent.csv", 2),
         ("validity log.csv test.csv --attach test.csv", 2),
@@ -124,7 +164,7 @@ def test_a_fault_has_its_status_and_changes_no_file(line, status, capsys):
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
-@pytest.mark.parametrize("command", ["audit {}", "validity {} test.csv"])
+@pytest.mark.parametrize("command", ["audit {}", "validity {} test.csv", "tune {}", "inspect {}"])
 @pytest.mark.parametrize(
     "source",
     [
@@ -132,6 +172,7 @@ def test_a_fault_has_its_status_and_changes_no_file(line, status, capsys):
         "sqlite+pysqlite:///kept",
         "sqlite:///kept?timeout=5",
         "--course=kept log.csv",
+        "--model=kept log.csv",
         "--concept-map=kept log.csv",
     ],
 )

@@ -75,6 +75,6 @@ def test_a_mastered_step_before_an_unmastered_one_is_not_skipped():
 
 
 def test_practice_that_ended_below_the_threshold_was_needed():
-    result = audit(spelt("111111", "11111000", "1111000111111"), fit=False)
+    result = audit(spelt("111111", "11111000", "1111000111111"), fit=False, threshold=0.95)
     assert result.overpractice.overpractice == 2 + 0 + 3
     assert result.fast_forward is None

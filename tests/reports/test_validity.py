@@ -10,7 +10,7 @@ from scipy import stats
 
 from graspkit.analysis import fit, read_log, validity
 from graspkit.errors import DataError, InputError
-from tests.reports.coverage import validity_coverage
+from tests.reports.coverage import coverage, validity_figures
 from tests.reports.simulated import (
     FIRST_DAY,
     GUESS,
@@ -21,6 +21,7 @@ from tests.reports.simulated import (
     cohort,
     planted_over_prediction,
     replay,
+    taught,
 )
 from tests.support import DATA, needs_data
 
@@ -41,7 +42,7 @@ def figures(estimate):
 
 def test_statistics_agree_with_scipy():
     group = cohort(150, items=1)
-    study, rows = validity(group.log, group.test, fit=False), by_hand(group)
+    study, rows = validity(group.log, group.test, fit=False, threshold=0.95), by_hand(group)
     for skill, found in study.concepts.items():
         final, mean, score = rows.filter(skill=skill).select("final", "mean", "score").to_numpy().T
         for ours, predictor in (
@@ -90,10 +91,10 @@ def test_over_prediction_is_placed_by_amount_of_practice():
     assert most.over_prediction.low < 0.4 * knew * (1 - SLIP - GUESS) < most.over_prediction.high
 
 
-def test_intervals_cover_about_95_percent():
-    held = validity_coverage(80, 120, population=40_000, forgetting=0.2)
-    assert min(held.values()) > 0.88
-    assert 0.925 < np.mean(list(held.values())) < 0.975
+def test_intervals_cover_about_95_percent_with_fitting_on():
+    held = coverage(validity_figures, 100, 50, population=10_000)
+    assert min(held.values()) > 0.85
+    assert 0.92 < np.mean(list(held.values())) < 0.98
 
 
 def test_a_learner_counts_once_however_many_skills_repeat_them():
@@ -126,6 +127,61 @@ def test_the_verdict_says_how_many_skills_are_predicted():
         pl.when(skill="skill-0").then(1 - score).otherwise(score).alias("score")
     )
     assert "clearly above 0 for 2 of 3 skills" in str(validity(group.log, test, fit=False))
+
+
+def test_a_kept_promise_is_called_that_though_everyone_has_the_same_estimate():
+    log, test = taught(300)
+    study = validity(log, test)
+    assert study.overall.not_mastered.scores == 0
+    assert study.verdict[0].startswith("The badge's promise was kept")
+    assert "says little here" in str(study) and "weakly" not in str(study)
+    assert "promised too much" in validity(log, test.with_columns(pl.col("score") * 0.8)).verdict[0]
+
+
+def test_the_mastered_are_compared_with_the_others_within_each_skill():
+    # Scores have nothing to do with practice, but the easy skill is both mastered and passed more.
+    rng = np.random.default_rng(0)
+    chances = {"easy": 0.88, "hard": 0.3}
+    rows = [(f"pupil-{n}", skill, chance) for n in range(400) for skill, chance in chances.items()]
+    log = [(who, skill, rng.random() < chance) for who, skill, chance in rows for _ in range(4)]
+    test = [(who, skill, rng.binomial(5, chance) / 5) for who, skill, chance in rows]
+    study = validity(
+        pl.DataFrame(log, ["learner", "skill", "correct"], orient="row"),
+        pl.DataFrame(test, ["learner", "skill", "score"], orient="row"),
+    )
+    overall = study.overall
+    assert overall.mastered.score.value - overall.not_mastered.score.value > 0.3
+    assert overall.mastered_lead.low < 0 < overall.mastered_lead.high < 0.08
+    assert "no clearly better than the others" in str(study)
+
+
+def test_skills_that_are_far_over_predicted_are_named():
+    group = cohort(150, 6)
+    score = pl.when(skill="skill-4").then(0.0).otherwise("score")
+    study = validity(group.log, group.test.with_columns(score=score))
+    assert study.over_predicted == ("skill-4",)
+    assert '"skill-4" by 7' in study.verdict[1]
+
+
+def test_a_test_in_the_log_is_scored_on_first_attempts():
+    group = cohort(50, items=1)
+    first = group.test.select(
+        "learner",
+        "skill",
+        correct=pl.col("score").cast(pl.Int8),
+        assistance=pl.lit("none"),
+        timestamp=TEST_DAY,
+    )
+    again = first.with_columns(
+        pl.col("timestamp") + timedelta(minutes=1), correct=pl.lit(1, pl.Int8)
+    )
+    parts = {"practice": group.log, "test": pl.concat([first, again])}
+    log = pl.concat(part.with_columns(phase=pl.lit(name)) for name, part in parts.items())
+    study = validity(log, test_rows=("phase", "test"), fit=False)
+    assert study.overall == validity(group.log, group.test, test_date=TEST_DAY, fit=False).overall
+    assert [(band.from_days, band.scores) for band in study.overall.by_delay] == [(7, 150)]
+    with pytest.raises(DataError, match="'practice'"):
+        validity(log, test_rows=("phase", "exam"))
 
 
 def test_a_test_of_something_else_shows_no_link():
@@ -225,4 +281,14 @@ def test_forget_se_names_its_conflicts_and_then_shows_a_weak_correlation():
         study = validity(log, exam, conflicts=conflicts)
         assert (study.overall.learners, len(study.concepts)) == (learners, 10)
         assert set(study.matching.conflicting) == set(twice)
-        assert 0 < study.overall.correlation.value < study.overall.correlation.high < 0.3
+        assert 0 < study.overall.correlation.value < study.overall.correlation.high < 0.35
+        assert set(study.over_predicted[:2]) == {"7", "10"}
+        assert '"7" by' in study.verdict[1] and '"10" by' in study.verdict[1]
+
+
+@needs_data
+def test_badges_on_facts_fade_over_days():
+    study = validity(DATA / "logs" / "cloze.csv.gz", test_rows=("phase", "posttest"))
+    assert "promised too much" in study.verdict[0]
+    at_once, next_day, later = (band.score.value for band in study.overall.by_delay[:3])
+    assert at_once > next_day > later

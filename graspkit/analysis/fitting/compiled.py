@@ -10,6 +10,7 @@ from numba import njit
 from numba.extending import register_jitable
 
 from graspkit.knowledge import bkt, extended
+from graspkit.mastery import machine
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -30,6 +31,9 @@ _EQUATIONS: tuple[Callable[..., Any], ...] = (
     extended.fade,
     extended.update_learner,
     extended.update_concept,
+    machine.next_stage,
+    machine.after_placement,
+    machine.after_grant,
 )
 for _equation in _EQUATIONS:
     register_jitable(error_model="numpy", forceinline=True)(_equation)

@@ -257,12 +257,12 @@ def _drop_voided(tries: Tries) -> None:
 
 def _rulings(tries: Tries, ids: CourseIds) -> pl.DataFrame:
     after = _IS_ANSWER.cum_sum().over("learner").alias("after")
-    events = tries.rows.select("learner", "type", "course", "concepts", "detail", after)
+    events = tries.rows.select("learner", "type", "course", "concepts", "detail", "at", after)
     events = events.filter(pl.col("type").is_in(_RULINGS))
     rows = []
-    for learner, type, course, concepts, detail, before in events.iter_rows():
+    for learner, type, course, concepts, detail, at, before in events.iter_rows():
         stored = split(concepts or "", "~~")
         estimates = json.loads(detail or "{}").get("p_learned") or [None] * len(stored)
         named = zip((ids.concept(course, concept) for concept in stored), estimates, strict=False)
-        rows += [(learner, concept, before, type, p) for concept, p in named if concept]
+        rows += [(learner, concept, before, type, p, at) for concept, p in named if concept]
     return pl.DataFrame(rows, RULINGS, orient="row")

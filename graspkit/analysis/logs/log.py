@@ -18,11 +18,12 @@ LEVEL = pl.Enum([level.value for level in ANSWER_LEVELS])
 KIND = pl.Enum([kind.value for kind in TaskKind])
 RULINGS = pl.Schema(
     {
-        "learner": pl.String,
-        "concept": pl.String,
-        "after": pl.UInt32,
-        "type": pl.String,
-        "p_learned": pl.Float64,
+        "learner": pl.String(),
+        "concept": pl.String(),
+        "after": pl.UInt32(),
+        "type": pl.String(),
+        "p_learned": pl.Float64(),
+        "at": pl.Datetime("us", "UTC"),
     }
 )
 
@@ -128,7 +129,7 @@ class Log(Value):
     def rulings(self) -> pl.DataFrame:
         """A tutor's events that set mastery without an answer, a row for each concept.
 
-        Placements, overrides and resets have `learner`, `concept`, `type`, `p_learned`, and
+        Placements, overrides and resets have `learner`, `concept`, `type`, `p_learned`, `at`, and
         `after`: how many of the learner's opportunities came before. Other logs have no rows.
         """
         return self._rulings.clone()
@@ -208,18 +209,25 @@ class Log(Value):
         wanted = pl.Series(names, dtype=pl.String).cast(column.dtype, strict=False).drop_nulls()
         kept = column.to_physical().is_in(wanted.to_physical().implode())
         rulings = self._rulings.filter(pl.col("learner").is_in(names))
-        return attrs.evolve(self.take(kept.arg_true()), rulings=rulings)
+        return self.take(kept.arg_true(), rulings=rulings)
 
-    def take(self, index: pl.Series, concepts: pl.Series | None = None) -> "Log":
-        """The log of some opportunities alone. `rulings` stay as they are.
+    def take(
+        self,
+        index: pl.Series,
+        concepts: pl.Series | None = None,
+        rulings: pl.DataFrame | None = None,
+    ) -> "Log":
+        """The log of some opportunities alone.
 
         Args:
             index: Their places in `frame`, in order.
             concepts: For each of them, the concepts to keep, if not all.
+            rulings: What to have as `rulings`, if not this log's.
         """
         frame = self._frame[index]
         frame = frame if concepts is None else frame.with_columns(concepts=concepts)
-        return attrs.evolve(self, frame=frame, origins=self._origins[index])
+        rulings = self._rulings if rulings is None else rulings
+        return attrs.evolve(self, frame=frame, origins=self._origins[index], rulings=rulings)
 
     def to_dict(self) -> dict[str, Any]:
         """A summary. The opportunities themselves are in `frame`."""

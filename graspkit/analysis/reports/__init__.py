@@ -1,5 +1,6 @@
-"""Shows what "mastered" rests on.
+"""Reports on a tutor's claims of mastery: `audit`, `validity`, `tune` and `inspect`.
 
-`rules` compares the evidence rules on a log, `outcomes` compares estimates with a later test, and
-`reports` writes either as a page. Both studies walk `pairs` and take their `intervals` from here.
+All four `replay` a log under the `tutor_rule`, take their intervals from `statistics`, and are
+shown by `page`. Each has a module of its name, which computes, and a `_result` module, which holds
+what it returns and puts that into words.
 """

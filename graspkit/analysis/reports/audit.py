@@ -1,113 +1,341 @@
-"""`audit`: did hints earn the badge?"""
+"""`audit`: did help earn the badge?"""
 
-from collections.abc import Iterator
-from hashlib import blake2b
+from collections.abc import Iterator, Mapping
+from functools import partial
+from itertools import permutations
 from pathlib import PurePath
 from types import MappingProxyType
 
 import attrs
+import numpy as np
 
+from graspkit.analysis.fitting.fit import fit as fit_model
+from graspkit.analysis.fitting.fit import reporter
+from graspkit.analysis.fitting.metrics import auc, score
+from graspkit.analysis.fitting.rows import (
+    GUESS,
+    LEARN,
+    PRIOR,
+    SLIP,
+    Floats,
+    Progress,
+    parameter_table,
+    unaided_right,
+)
 from graspkit.analysis.logs.log import Log
-from graspkit.analysis.logs.reading import LogSource, read_log
-from graspkit.analysis.reports.audit_result import Audit
-from graspkit.analysis.reports.audit_verdict import verdict
-from graspkit.analysis.reports.claims import early_claims, three_correct
+from graspkit.analysis.logs.reading import LogSource
+from graspkit.analysis.reports.audit_result import (
+    LENIENT,
+    MEASURES,
+    RULES,
+    STRICT,
+    Audit,
+    Badges,
+    Contrast,
+    CurvePoint,
+    EarlyClaims,
+    LaterWork,
+    RuleResult,
+    Sensitivity,
+    ThreeCorrect,
+    worded,
+)
+from graspkit.analysis.reports.groups import Breakdown, Grouping, Observations, check_column
 from graspkit.analysis.reports.overpractice import overpractice
-from graspkit.analysis.reports.replay import THRESHOLD, check_threshold
-from graspkit.analysis.reports.scoring import LENIENT, RULES, STRICT, Scorer
-from graspkit.analysis.reports.sensitivity import fitted_parameters, sensitivity
-from graspkit.analysis.reports.statistics import FEWEST_LEARNERS
-from graspkit.analysis.reports.wording import counted
+from graspkit.analysis.reports.replay import Pairs
+from graspkit.analysis.reports.statistics import (
+    FEWEST_LEARNERS,
+    Figures,
+    Flags,
+    Jackknife,
+    auc_terms,
+    intervals,
+)
+from graspkit.analysis.reports.tutor_rule import (
+    FOLDS,
+    CourseSource,
+    ModelSource,
+    Rule,
+    Tutoring,
+    check_options,
+    cross_fit,
+)
 from graspkit.course.policy import BktParameters
-from graspkit.errors import DataError, InputError
 from graspkit.events.assistance import ANSWER_LEVELS, Assistance
+
+_HINTED = (Assistance.HINT, Assistance.EXAMPLE, Assistance.ANSWER)
+_CURVE_LENGTH = 20
+# Opportunities that are plenty for a side question: the error of a fit, or another rule's fit.
+_SAMPLE = 100_000
+_OTHER_PARAMETERS = {
+    "prior 0.5": {PRIOR: 0.5},
+    "learning rate 0.05": {LEARN: 0.05},
+    "slip 0.05, guess 0.1": {SLIP: 0.05, GUESS: 0.1},
+    "slip 0.2, guess 0.3": {SLIP: 0.2, GUESS: 0.3},
+}
+# AUCs closer than this are level, and neither keep nor break an order.
+_LEVEL = 0.0005
 
 
 def audit(
-    log: "Log | LogSource", *, fit: bool = True, threshold: float = THRESHOLD, seed: int = 0
+    log: "Log | LogSource",
+    *,
+    course: CourseSource | None = None,
+    model: ModelSource | None = None,
+    fit: bool | None = None,
+    threshold: float | None = None,
+    by: str | None = None,
+    seed: int = 0,
+    progress: Progress | None = None,
 ) -> Audit:
-    """Run the five evidence rules over the same sequences, and compare what they claim.
+    """Replay a tutor's rule of mastery, reading help in five ways, and compare what each claims.
 
-    Parameters are fitted under `strict` on one half of the learners, and every rule is scored
-    with them on the other half. With `fit=False`, everyone is scored with the default parameters.
-    Mastery is P(learned) first reaching `threshold`. `seed` sets the halves and the resamples.
+    Args:
+        log: A tutor, whose course and model are then used, or anything that `read_log` reads.
+        course: The course whose policy the tutor used. Without one, the default is assumed.
+        model: The model that the tutor served.
+        fit: Whether to score predictions with cross-fitted parameters. By default, they are
+            fitted unless a course or a model gives them.
+        threshold: Call a pair mastered when P(learned) first reaches this, under the parameters
+            that the predictions use, in place of the tutor's rule.
+        by: A column of the log, a key of `meta`, or `selector`, whose groups to compare.
+        seed: Sets the folds of the fit.
+        progress: Called with the share of the work that is done.
+
+    Returns:
+        The findings in plain words, with every figure behind them.
+
+    Raises:
+        InputError: An option is out of range, or a file cannot be opened.
+        DataError: The log cannot be read, is empty, lacks the column `by`, or shares no concept
+            with the course or the model.
     """
-    check_threshold(threshold)
-    if not isinstance(seed, int) or seed < 0:
-        raise InputError(f"The seed is {seed!r}. Give a whole number of 0 or more.")
-    log = read_log(log)
-    if not len(log):
-        raise DataError(f"{log.source} has no opportunities to audit.")
-    training, scored = _halves(log, seed) if fit else (None, log)
-    if training is None:
-        parameters = dict.fromkeys(log.concepts, BktParameters())
-    else:
-        parameters = dict(fitted_parameters(training, STRICT, log.concepts))
-    total, by_concept, fast_forward = overpractice(log, parameters, threshold)
-
-    scorer = Scorer(scored, threshold, seed)
+    check_options(threshold, seed)
+    check_column(by)
+    report, tutoring = reporter(progress), Tutoring.of(log, course, model)
+    log = tutoring.read(log)
+    pairs = Pairs(log)
+    grouping = None if by is None else Grouping(by, pairs)
+    claims, estimates = tutoring.rules(
+        pairs, fit=fit, threshold=threshold, seed=seed, progress=lambda done: report(0.4 * done)
+    )
     compares = log.has_assistance
-    strict = scorer.score(STRICT, parameters)
-    others = {rule: scorer.score(rule, parameters) for rule in RULES[1:] if compares}
-    rules = {rule: each.result for rule, each in ({STRICT: strict} | others).items() if compares}
-    contrasts = {rule: scorer.contrast(each, strict) for rule, each in others.items()}
-    early = {
-        rule: early_claims(scorer.pairs, scorer.by_pair, each.claimed, strict.claimed)
-        for rule, each in others.items()
-        if rule in LENIENT
-    }
-    levels = dict(scored.frame["assistance"].value_counts().iter_rows())
+    names = RULES if compares else (STRICT,)
+    figures = claims.resample(partial(_claim_figures, names), most=_SAMPLE)
+    report(0.5)
+    figures |= estimates.resample(partial(_prediction_figures, names), most=_SAMPLE)
+    rules = {name: _rule_result(name, figures, estimates) for name in names}
+    report(0.75)
+
+    replayed = claims.replay()
+    total, by_concept, fast_forward = overpractice(pairs, replayed)
+    breakdown = _breakdown(grouping, claims) if grouping else None
+    levels = dict(log.frame["assistance"].value_counts().iter_rows())
+    rule = tutoring.describe(threshold)
     result = Audit(
-        verdict=(),
-        notes=tuple(_notes(log, training, scored, fit)),
+        notes=(
+            *tutoring.notes(log),
+            *_notes(log, tutoring.wants_fit(fit), levels),
+            *(breakdown.notes() if breakdown else ()),
+        ),
         source=PurePath(log.source).name,
         dropped_rows=sum(dropped.count for dropped in log.dropped),
-        threshold=threshold,
-        fitted_learners=0 if training is None else len(training.learners),
-        learners=len(scored.learners),
-        opportunities=len(scored),
-        pairs=len(scorer.pairs),
+        rule=rule,
+        threshold=rule.policy.threshold,
+        fitted_learners=0 if estimates.fold is None else len(log.learners),
+        learners=len(log.learners),
+        opportunities=len(log),
+        pairs=len(pairs),
         has_assistance=compares,
         assistance=MappingProxyType({level.value: levels.get(level, 0) for level in ANSWER_LEVELS}),
-        accuracy=float(scorer.outcomes.mean(dtype=float)),
-        rules=MappingProxyType(rules),
-        as_recorded=None if compares else strict.result,
-        contrasts=MappingProxyType(contrasts),
-        early_claims=MappingProxyType(early),
-        three_correct=three_correct(scorer.pairs, scorer.by_pair) if compares else None,
-        sensitivity=tuple(sensitivity(scorer, rules, parameters, training)) if compares else (),
+        accuracy=float(unaided_right(pairs.rows).mean(dtype=float)),
+        badges=Badges(
+            granted=int((replayed.claimed < pairs.lengths).sum()),
+            standing=int(replayed.standing.sum()),
+            **{name: figures[name].estimate() for name in MEASURES},
+        ),
+        rules=MappingProxyType(rules if compares else {}),
+        as_recorded=None if compares else rules[STRICT],
+        contrasts=MappingProxyType({name: _contrast(name, figures) for name in names[1:]}),
+        early_claims=MappingProxyType({n: _early(n, figures) for n in names if n in LENIENT}),
+        three_correct=_three_correct(pairs) if compares else None,
+        sensitivity=tuple(_sensitivity(estimates, rules)) if compares else (),
         overpractice=total,
         overpractice_by_concept=MappingProxyType(by_concept),
         fast_forward=fast_forward,
+        by=breakdown,
     )
-    return attrs.evolve(result, verdict=tuple(verdict(result)))
+    report(1.0)
+    return worded(result)
 
 
-def _halves(log: Log, seed: int) -> tuple[Log | None, Log]:
-    """The learners to fit on and to score. A hash of the id keeps each in place as a log grows."""
-    halves: tuple[list[str], list[str]] = ([], [])
-    for learner in log.learners:
-        halves[blake2b(f"{seed} {learner}".encode()).digest()[0] % 2].append(learner)
-    if not all(halves):
-        return None, log
-    return log.subset(halves[0]), log.subset(halves[1])
+def _badge_measures(rule: Rule) -> dict[str, Observations]:
+    """What the tutor's own badges cost and were worth."""
+    pairs, claimed = rule.pairs, rule.replay().claimed
+    jackknife, granted = rule.jackknife(pairs.learner), claimed < pairs.lengths
+    on_help = rule.reading_help_as(STRICT).replay().claimed > claimed
+    return {
+        "mastered_share": Observations(jackknife, granted, np.ones(len(pairs))),
+        "answers": Observations(jackknife, (claimed + 1) * granted, granted, is_share=False),
+        "accuracy_after": Observations(jackknife, *pairs.after(claimed)),
+        "on_help": Observations(jackknife, on_help, granted),
+    }
 
 
-def _notes(log: Log, training: Log | None, scored: Log, fit: bool) -> Iterator[str]:
-    if fit and training is None:
-        yield "There are too few learners to fit on one half, so the default parameters were used."
-    if training is not None and (unseen := set(scored.concepts) - set(training.concepts)):
-        yield (
-            f"The default parameters were used for {counted(len(unseen), 'skill')} that nobody in "
-            "the fitted half practised."
+def _breakdown(grouping: Grouping, claims: Rule) -> Breakdown:
+    pairs = claims.pairs
+    figures = claims.resample(
+        lambda rule: grouping.figures(grouping.of_pair, pairs.concept, _badge_measures(rule))
+    )
+    on_help = any(draws.value > 0 for key, draws in figures.items() if "on_help" in key)
+    return grouping.breakdown(
+        figures, {key: each for key, each in MEASURES.items() if on_help or key != "on_help"}
+    )
+
+
+def _claim_figures(names: tuple[str, ...], rule: Rule) -> Figures:
+    pairs, jackknife = rule.pairs, rule.jackknife(rule.pairs.learner)
+    figures: Figures = {name: each.draws() for name, each in _badge_measures(rule).items()}
+    claimed = {name: rule.reading_help_as(name).replay().claimed for name in names}
+    for name, place in claimed.items():
+        granted, early = place < pairs.lengths, claimed[STRICT] > place
+        figures[name, "mastered_share"] = jackknife.share(granted)
+        if name in LENIENT:
+            figures[name, "early_share"] = jackknife.share(early, granted)
+            right, count = pairs.after(place)
+            for label, group in ("early", early), ("agreed", ~early):
+                figures[name, label] = jackknife.share(right, group & (count > 0), of=count)
+                figures[name, label, "answers"] = jackknife.mean(count, group & (count > 0))
+    return figures
+
+
+def _prediction_figures(names: tuple[str, ...], rule: Rule) -> Figures:
+    pairs, rows = rule.pairs, rule.pairs.rows
+    learners = rows.learner, pairs.spread(pairs.learner), pairs.learner
+    by_opportunity, by_entry, by_pair = map(rule.jackknife, learners)
+    right, hint_share = unaided_right(rows) > 0, pairs.total(pairs.used(*_HINTED)) / pairs.lengths
+    # Across folds, a skill's answers would be ranked by chance differences between their fits.
+    skill = pairs.concept if rule.fold is None else pairs.concept * FOLDS + rule.fold[pairs.learner]
+    figures: Figures = {}
+    for name in names:
+        replayed = rule.reading_help_as(name).replay()
+        chances = pairs.by_opportunity(replayed.chance)
+        pooled = auc_terms(chances, right, np.zeros(len(right), np.uint8))
+        within = auc_terms(replayed.chance, pairs.right, pairs.spread(skill))
+        figures[name, "auc"] = by_opportunity.mean(pooled, ~np.isnan(pooled))
+        figures[name, "within_skill_auc"] = by_entry.mean(within, ~np.isnan(within))
+        figures[name, "hint_correlation"] = by_pair.correlation(hint_share, replayed.final)
+    return figures
+
+
+def _rule_result(name: str, figures: Figures, estimates: Rule) -> RuleResult:
+    found = {
+        key: figures[name, key].estimate() for key in ("auc", "within_skill_auc", "mastered_share")
+    }
+    found["hint_correlation"] = figures[name, "hint_correlation"].correlation()
+    values = {key: each.value for key, each in found.items() if each}
+    pairs, chances = estimates.pairs, estimates.reading_help_as(name).replay().chance
+    counts, rights, predicted = (
+        np.bincount(pairs.place, each)[:_CURVE_LENGTH].tolist()
+        for each in (None, pairs.right, chances)
+    )
+    return RuleResult(
+        auc=values.get("auc"),
+        within_skill_auc=values.get("within_skill_auc"),
+        mastered_share=values["mastered_share"],
+        hint_correlation=values.get("hint_correlation"),
+        intervals=intervals(found),
+        calibration=score(pairs.by_opportunity(chances), unaided_right(pairs.rows)).calibration,
+        learning_curve=tuple(
+            CurvePoint(place + 1, count, rights[place] / count, predicted[place] / count)
+            for place, count in enumerate(counts)
+        ),
+    )
+
+
+def _contrast(name: str, figures: Figures) -> Contrast:
+    keys = attrs.fields_dict(Contrast)
+    return Contrast(*((figures[name, key] - figures[STRICT, key]).estimate() for key in keys))
+
+
+def _early(name: str, figures: Figures) -> EarlyClaims:
+    def work(label: str) -> LaterWork:
+        answers = figures[name, label, "answers"]
+        total = round(answers.value * answers.count) if answers.count else 0
+        return LaterWork(answers.count, total, figures[name, label].estimate())
+
+    share, gap = figures[name, "early_share"], figures[name, "early"] - figures[name, "agreed"]
+    return EarlyClaims(share.count, share.estimate(), work("early"), work("agreed"), gap.estimate())
+
+
+def _three_correct(pairs: Pairs) -> ThreeCorrect:
+    streak = pairs.right & np.roll(pairs.right, 1) & np.roll(pairs.right, 2) & (pairs.place >= 2)
+    reached = pairs.first(streak)
+    right, count = pairs.after(reached)
+    hinted = (count > 0) & (pairs.first(pairs.used(*_HINTED)) < reached)
+    # A path with help that went unrecorded cannot be called unhinted.
+    unhinted = (count > 0) & (pairs.first(pairs.used(*_HINTED, Assistance.UNKNOWN)) > reached)
+    jackknife = Jackknife(pairs.learner)
+    accuracy = partial(jackknife.share, right, of=count)
+
+    def work(group: Flags) -> LaterWork:
+        return LaterWork(int(group.sum()), int(count[group].sum()), accuracy(group).estimate())
+
+    at_equal_length = jackknife.difference_within(reached, right, count, hinted, unhinted)
+    return ThreeCorrect(
+        pairs=int((reached < pairs.lengths).sum()),
+        hinted=work(hinted),
+        unhinted=work(unhinted),
+        difference=(accuracy(hinted) - accuracy(unhinted)).estimate(),
+        difference_at_equal_length=at_equal_length.estimate(),
+    )
+
+
+def _sensitivity(estimates: Rule, results: Mapping[str, RuleResult]) -> Iterator[Sensitivity]:
+    pairs, outcomes = estimates.pairs, unaided_right(estimates.pairs.rows)
+    for label, by_rule in _other_parameters(estimates):
+        aucs, shares = {}, {}
+        for name in RULES:
+            replayed = (
+                attrs.evolve(estimates, parameters=by_rule[name]).reading_help_as(name).replay()
+            )
+            aucs[name] = auc(pairs.by_opportunity(replayed.chance), outcomes)
+            shares[name] = float(np.mean(replayed.claimed < pairs.lengths))
+        swapped = any(
+            _leads(results[one].auc, results[other].auc) and _leads(aucs[other], aucs[one])
+            for one, other in permutations((STRICT, *LENIENT), 2)
         )
-    if len(scored.learners) < FEWEST_LEARNERS:
-        yield f"Intervals need at least {FEWEST_LEARNERS} scored learners."
-        if len(log.learners) >= FEWEST_LEARNERS:
-            yield f"--no-fit (fit=False in Python) would score all {len(log.learners):,}."
-    unknown = int((scored.frame["assistance"] == Assistance.UNKNOWN.value).sum())
-    if unknown and log.has_assistance:
+        yield Sensitivity(label, MappingProxyType(aucs), MappingProxyType(shares), not swapped)
+
+
+def _other_parameters(rule: Rule) -> Iterator[tuple[str, dict[str, Floats]]]:
+    if rule.fold is not None:
+        # Parameters fitted under one reading of help suit it best, so each also gets its own.
+        own = dict.fromkeys(RULES, rule.parameters)
+        for name in LENIENT:
+            fitter = partial(fit_model, model="bkt", evidence=name)
+            models = cross_fit(rule.pairs.log, rule.fold, fitter, reporter(None), _SAMPLE)
+            own[name] = rule.with_fits(rule.fold, models).parameters
+        yield "fitted for each rule", own
+        defaults = parameter_table([BktParameters()] * len(rule.pairs.concepts))
+        yield "defaults", dict.fromkeys(RULES, defaults[None])
+    for label, change in _OTHER_PARAMETERS.items():
+        changed = rule.parameters.copy()
+        changed[..., list(change)] = list(change.values())
+        yield label, dict.fromkeys(RULES, changed)
+
+
+def _leads(one: float | None, other: float | None) -> bool:
+    return one is not None and other is not None and one > other + _LEVEL
+
+
+def _notes(log: Log, wants_fit: bool, levels: Mapping[str, int]) -> Iterator[str]:
+    if len(log.learners) < FEWEST_LEARNERS:
+        if wants_fit:
+            yield "There are too few learners to fit, so the default parameters were used."
+        yield f"Intervals need at least {FEWEST_LEARNERS} learners."
+    if (unknown := levels.get(Assistance.UNKNOWN)) and log.has_assistance:
         yield (
-            f"Help was not recorded for {unknown:,} of the {len(scored):,} scored opportunities. "
+            f"Help was not recorded for {unknown:,} of the {len(log):,} opportunities. "
             "Every rule takes those as given, so the rules may differ more than is shown."
         )

@@ -1,15 +1,71 @@
-"""What `audit` returns. A pair is one learner on one concept."""
+"""What `audit` returns, and its findings in words. A pair is one learner on one concept.
 
-import os
-from collections.abc import Mapping
+A difference is stated only if its interval excludes 0.
+"""
+
+from collections.abc import Iterator, Mapping
 
 import attrs
 
 from graspkit.analysis.fitting.metrics import CalibrationBin
-from graspkit.analysis.reports.statistics import Estimate
+from graspkit.analysis.reports.groups import Breakdown, Measure
+from graspkit.analysis.reports.page import Line, Report, chart
+from graspkit.analysis.reports.statistics import FEWEST_LEARNERS, Estimate
+from graspkit.analysis.reports.wording import counted, figure, percent
+from graspkit.events.assistance import ASSISTED
 from graspkit.values import Value
 
-AUDIT_VERSION = 1
+AUDIT_VERSION = 2
+STRICT, FACE_VALUE = "strict", "face_value"
+LENIENT = (FACE_VALUE, "tempered", "unaided_only")
+RULES = (STRICT, *LENIENT, "base_rate")
+MEASURES = {
+    "mastered_share": Measure(
+        "Skills mastered",
+        "percent",
+        "mastered a skill {} more often",
+        "mastered a skill {} less often",
+    ),
+    "answers": Measure(
+        "Answers to a badge",
+        "number",
+        "took {} more answers to earn a badge",
+        "took {} fewer answers to earn a badge",
+    ),
+    "accuracy_after": Measure(
+        "Right afterwards",
+        "percent",
+        "scored {} higher after a badge",
+        "scored {} lower after a badge",
+    ),
+    "on_help": Measure(
+        "Badges that rest on help",
+        "percent",
+        "owed a badge to help {} more often",
+        "owed a badge to help {} less often",
+    ),
+}
+_PLAINLY = {
+    FACE_VALUE: "Crediting helped answers",
+    "tempered": "Crediting helped answers in part",
+    "unaided_only": "Ignoring helped answers",
+}
+# A point of a curve that rests on fewer answers is mostly noise.
+_FEWEST_ANSWERS = 10
+# Shares from which it is worth advising a change.
+_MUCH_OVERPRACTICE, _LOW_ACCURACY = 0.25, 0.75
+
+
+@attrs.frozen
+class Badges(Value):
+    """The tutor's own claims, with help read as its own evidence rule reads it."""
+
+    granted: int  # pairs that were mastered at some time
+    standing: int  # those that still have their claim as the log ends
+    mastered_share: Estimate | None  # granted, of all pairs
+    answers: Estimate | None  # that a badge took
+    accuracy_after: Estimate | None  # the share of later answers that was right and unaided
+    on_help: Estimate | None  # the share of badges that `strict` had not granted
 
 
 @attrs.frozen
@@ -62,6 +118,8 @@ class LaterWork(Value):
 class EarlyClaims(Value):
     """A lenient rule's claims, split by whether `strict` had made the same claim by then."""
 
+    badges: int  # all of the rule's claims
+    share: Estimate | None  # of those, the ones that `strict` had not granted
     early: LaterWork
     agreed: LaterWork
     difference: Estimate | None  # early minus agreed
@@ -90,7 +148,7 @@ class Sensitivity(Value):
 
 @attrs.frozen
 class Overpractice(Value):
-    """Practice after P last rose to the threshold. A step counts once for each of its concepts."""
+    """Practice since a pair last became mastered. A step counts once for each of its concepts."""
 
     pairs: int
     opportunities: int
@@ -110,25 +168,24 @@ class FastForward(Value):
     skipped_accuracy: float | None
 
 
-@attrs.frozen
-class Audit(Value):
-    """The counts, and all down to `sensitivity`, are of the scored learners.
+@attrs.frozen(kw_only=True, repr=False)
+class Audit(Report):
+    """What a log's claims of mastery rest on.
 
     A log that records no assistance has no `rules`: `as_recorded` scores its answers as given.
     """
 
-    verdict: tuple[str, ...]
-    notes: tuple[str, ...]
-    source: str
-    dropped_rows: int  # when the log was read
+    template = "audit.html"
+
     threshold: float
-    fitted_learners: int  # 0: the default parameters were used
+    fitted_learners: int  # all of them, or 0 where nothing was fitted
     learners: int
     opportunities: int
     pairs: int
     has_assistance: bool
     assistance: Mapping[str, int] = attrs.field(hash=False)  # opportunities by level
     accuracy: float  # the share that was right and unaided
+    badges: Badges
     rules: Mapping[str, RuleResult] = attrs.field(hash=False)
     as_recorded: RuleResult | None
     contrasts: Mapping[str, Contrast] = attrs.field(hash=False)
@@ -138,22 +195,167 @@ class Audit(Value):
     overpractice: Overpractice
     overpractice_by_concept: Mapping[str, Overpractice] = attrs.field(hash=False)
     fast_forward: FastForward | None
+    by: Breakdown | None
     version: int = AUDIT_VERSION
 
-    def to_html(self) -> str:
-        """One self-contained page. It holds no learner ids."""
-        from graspkit.analysis.reports.page import audit_page  # loads the plotter
+    @property
+    def had_help(self) -> bool:
+        """Whether any answer is known to have had help."""
+        return any(self.assistance[level] for level in ASSISTED)
 
-        return audit_page(self)
+    def _charts(self) -> dict[str, str]:
+        rules = {"predicted": self.as_recorded} if self.as_recorded else self.rules
+        calibration = [Line("a perfect model", [(0, 0), (1, 1)], guide=True)]
+        learning: list[Line] = []
+        for name, rule in rules.items():
+            bins = [each for each in rule.calibration if each.count >= _FEWEST_ANSWERS]
+            calibration.append(Line(name, [(each.predicted, each.observed) for each in bins]))
+            curve = [point for point in rule.learning_curve if point.count >= _FEWEST_ANSWERS]
+            if not learning:
+                observed = [(point.opportunity, point.observed) for point in curve]
+                learning.append(Line("what happened", observed, guide=True))
+            learning.append(Line(name, [(point.opportunity, point.predicted) for point in curve]))
+        right = "Right without help" if self.has_assistance else "Right"
+        return {
+            "calibration": chart(calibration, "Predicted chance", right, shares="xy"),
+            "learning": chart(learning, "A learner's nth answer on a skill", right),
+        }
 
-    def save_html(self, path: str | os.PathLike[str]) -> None:
-        """Write that page, whole or not at all."""
-        from graspkit.analysis.reports.page import save
 
-        save(self.to_html(), path)
+def worded(audit: Audit) -> Audit:
+    """The audit with its verdict and advice. A question about groups is answered first."""
+    verdict, advice = tuple(_verdict(audit)), tuple(_advice(audit))
+    if audit.by:
+        verdict, advice = (*audit.by.findings(), *verdict), (audit.by.advice(), *advice)
+    return attrs.evolve(audit, verdict=verdict, advice=advice)
 
-    def __str__(self) -> str:
-        return "\n".join(self.verdict)
 
-    def __repr__(self) -> str:
-        return f"<Audit of {self.source!r}: {self.opportunities:,} opportunities scored>"
+def _verdict(audit: Audit) -> Iterator[str]:
+    if not audit.has_assistance:
+        yield "This log has no assistance data, so it cannot show whether help earned its badges."
+    elif not audit.had_help:
+        yield "No help was recorded for any answer, so no badge rests on help."
+    elif audit.learners < FEWEST_LEARNERS:
+        yield f"Too little data to tell: the log has only {counted(audit.learners, 'learner')}."
+    else:
+        yield from _help(audit)
+        yield from _later_work(audit)
+        yield from _prediction(audit)
+    yield _badges(audit)
+    yield _overpractice(audit)
+
+
+def _help(audit: Audit) -> Iterator[str]:
+    lenient, own = audit.early_claims[FACE_VALUE], audit.badges.on_help
+    share = figure(lenient.share, "share")
+    if not lenient.badges:
+        yield 'Nobody was called "mastered", however help is counted.'
+    elif audit.rule.source == "course" and own and own.value:
+        yield f'{figure(own, "share")} of the "mastered" badges rest on work done with help.'
+    elif audit.rule.source == "course":
+        yield f'None of the "mastered" badges rests on help. If help were credited, {share} would.'
+    else:
+        yield (
+            f'If answers that needed hints or retries count as right, {share} of the "mastered" '
+            "badges rest on that help."
+        )
+    if lenient.badges:
+        yield (
+            "A badge rests on help if unaided work alone had not yet earned it. Learners can "
+            "still earn it "
+            f"later: crediting help masters {percent(audit.rules[FACE_VALUE].mastered_share)} of "
+            "the skills that learners began, and unaided work alone "
+            f"{percent(audit.rules[STRICT].mastered_share)}."
+        )
+
+
+def _later_work(audit: Audit) -> Iterator[str]:
+    claims = audit.early_claims[FACE_VALUE]
+    gap = claims.difference
+    if gap is None or gap.low is None:
+        yield "Too few learners practised on after a badge to show whether such badges held up."
+        return
+    if gap.is_below(0):
+        finding = "held up worse"
+    elif gap.is_above(0):
+        finding = "held up better"
+    else:
+        finding = "did not clearly differ from the others"
+    yield (
+        f"Badges that rest on help {finding}: those learners then got "
+        f"{percent(claims.early.accuracy)} right on their own, against "
+        f"{percent(claims.agreed.accuracy)} where unaided work had earned the badge."
+    )
+
+
+def _prediction(audit: Audit) -> Iterator[str]:
+    gaps = {rule: gap for rule in LENIENT if (gap := audit.contrasts[rule].auc)}
+    if not gaps:
+        return
+    best = max(gaps, key=lambda rule: gaps[rule].value)
+    if all(gap.is_below(0) for gap in gaps.values()):
+        finding = "Counting helped answers as misses predicts later unaided work best"
+    elif gaps[best].is_above(0):
+        finding = f"{_PLAINLY[best]} predicts later work better than counting them as misses"
+    elif gaps[FACE_VALUE].is_below(0):
+        finding = "Counting helped answers as misses predicts later work better than crediting them"
+    else:
+        finding = "No way of counting help is clearly best at predicting later unaided work"
+    kept = sum(setting.same_order for setting in audit.sensitivity)
+    yield (
+        f"{finding}. The ways of counting help rank the same under {kept} of "
+        f"{len(audit.sensitivity)} other settings of the model."
+    )
+
+
+def _badges(audit: Audit) -> str:
+    badges = audit.badges
+    found = f"Learners mastered {figure(badges.mastered_share, 'share')} of the skills they began"
+    if badges.answers:
+        found += f", after {figure(badges.answers, 'number')} answers on average"
+    if badges.accuracy_after:
+        unaided = " on their own" * audit.has_assistance
+        found += f". Those who practised on got {percent(badges.accuracy_after)} right{unaided}"
+    return f"{found}."
+
+
+def _overpractice(audit: Audit) -> str:
+    share = percent(audit.overpractice.share)
+    found = f"Of all practice, {share} came once the skill had reached mastery and stayed there."
+    if audit.fast_forward:
+        found += (
+            " Ending each problem once its remaining steps were mastered would have saved "
+            f"{percent(audit.fast_forward.share)} of all steps."
+        )
+    return found
+
+
+def _advice(audit: Audit) -> Iterator[str]:
+    badges = audit.badges
+    if audit.learners < FEWEST_LEARNERS:
+        yield f"Run this again once at least {FEWEST_LEARNERS} learners have practised."
+        return
+    if not audit.has_assistance:
+        yield (
+            "Have the software record the help behind each answer: hints, retries and answers "
+            "shown."
+        )
+    elif badges.on_help and badges.on_help.value:
+        yield (
+            "Count only first, unaided tries towards a badge. Until then, retest those skills "
+            "without help."
+        )
+    elif audit.rule.source != "course" and audit.rules and _early_share(audit):
+        yield "Ask whether the software counts such answers as right. If so, have that changed."
+    if badges.accuracy_after and badges.accuracy_after.is_below(_LOW_ACCURACY):
+        share = percent(badges.accuracy_after)
+        yield f"Consider a stricter rule: only {share} of answers after a badge were right."
+    elif audit.overpractice.share >= _MUCH_OVERPRACTICE:
+        share = percent(audit.overpractice.share)
+        yield f"Let learners move on sooner: {share} of practice was on skills already mastered."
+    yield "Check the badges against a later test, taken without help."
+
+
+def _early_share(audit: Audit) -> float:
+    share = audit.early_claims[FACE_VALUE].share
+    return share.value if share else 0.0

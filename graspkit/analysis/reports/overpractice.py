@@ -2,39 +2,31 @@
 
 import numpy as np
 
-from graspkit.analysis.fitting.rows import names, tabulate, unaided_right
-from graspkit.analysis.fitting.trace import trace
-from graspkit.analysis.logs.log import Log
+from graspkit.analysis.fitting.rows import unaided_right
 from graspkit.analysis.reports.audit_result import FastForward, Overpractice
-from graspkit.analysis.reports.replay import Pairs, Parameters, run_starts
-from graspkit.analysis.reports.scoring import STRICT
-from graspkit.analysis.reports.statistics import Flags
-from graspkit.events.types import TaskKind
-
-_ASSESSMENTS = [TaskKind.DIAGNOSTIC.value, TaskKind.EXAM.value, TaskKind.CHECK.value]
-# These revisit mastered concepts on purpose.
-_DELIBERATE = [*_ASSESSMENTS, TaskKind.REVIEW.value, TaskKind.REMEDIATE.value]
+from graspkit.analysis.reports.replay import Pairs, Replay
+from graspkit.analysis.reports.statistics import Flags, run_starts
+from graspkit.events.types import TESTS, TaskKind
+from graspkit.mastery.machine import MASTERED
 
 
 def overpractice(
-    log: Log, parameters: Parameters, threshold: float
+    pairs: Pairs, replayed: Replay
 ) -> tuple[Overpractice, dict[str, Overpractice], FastForward | None]:
     """The whole log's overpractice, each concept's (most first), and Fast-Forwarding's saving."""
-    weights = tabulate(STRICT)[1]
-    traced = trace(log, parameters, weights)
-    pairs = Pairs(traced.rows)
-    mastered = pairs.mastered(traced, weights, threshold)
+    log, mastered = pairs.log, replayed.stage >= MASTERED
     already = np.roll(mastered, 1) & (pairs.place > 0)
     last_unmastered = np.maximum.reduceat(np.where(mastered, -1, pairs.place), pairs.starts)
     over = pairs.place > pairs.spread(last_unmastered + 1)
-    over &= ~_of_kind(log, _DELIBERATE)[pairs.opportunity]
-    skipped = _skipped(log, pairs, already)
+    # These revisit mastered concepts on purpose.
+    over &= ~pairs.of_kind(*TESTS, TaskKind.REVIEW, TaskKind.REMEDIATE)[pairs.opportunity]
+    skipped = _skipped(pairs, already)
 
-    concepts = names(log, "concepts")
+    concepts, concept = pairs.concepts, pairs.spread(pairs.concept)
     saved = over & (skipped is not None and skipped[pairs.opportunity])
     counts = np.column_stack(
         [
-            np.bincount(pairs.concept[which], minlength=len(concepts))
+            np.bincount(concept[which], minlength=len(concepts))
             for which in (pairs.starts, slice(None), over, saved)
         ]
     )
@@ -54,22 +46,22 @@ def overpractice(
     if skipped is None:
         return total, by_concept, None
     count = int(skipped.sum())
-    accuracy = int(unaided_right(traced.rows)[skipped].sum(dtype=int)) / count if count else None
+    accuracy = int(unaided_right(pairs.rows)[skipped].sum(dtype=int)) / count if count else None
     return total, by_concept, FastForward(len(log), count, count / len(log), accuracy)
 
 
-def _skipped(log: Log, pairs: Pairs, already: Flags) -> Flags | None:
+def _skipped(pairs: Pairs, already: Flags) -> Flags | None:
     """For each opportunity: whether its problem would have ended before it. None without steps.
 
     A problem ends, though never before its first step, once every concept of its remaining steps
     is mastered. `already` says whether an entry's pair was mastered as that entry began.
     """
-    sitting = log.frame["sitting"]
+    sitting = pairs.log.frame["sitting"]
     if sitting.drop_nulls().n_unique() == sitting.count():
         return None
     # An opportunity outside any sitting gets one of its own.
     sittings = np.where(
-        sitting.is_null().to_numpy(), -1 - np.arange(len(log)), sitting.fill_null(0).to_numpy()
+        sitting.is_null().to_numpy(), -1 - np.arange(len(sitting)), sitting.fill_null(0).to_numpy()
     )
     order = np.argsort(sittings, kind="stable")
     starts = run_starts(sittings[order])
@@ -89,9 +81,5 @@ def _skipped(log: Log, pairs: Pairs, already: Flags) -> Flags | None:
     ends_here = (opened - closed).cumsum()[:-1] == 0
     ends_here[starts] = False
     endings = ends_here.cumsum()
-    skipped: Flags = (endings > endings[first])[position] & ~_of_kind(log, _ASSESSMENTS)
+    skipped: Flags = (endings > endings[first])[position] & ~pairs.of_kind(*TESTS)
     return skipped
-
-
-def _of_kind(log: Log, kinds: list[str]) -> Flags:
-    return log.frame["kind"].is_in(kinds).fill_null(False).to_numpy()

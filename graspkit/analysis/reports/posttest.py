@@ -11,9 +11,7 @@ import attrs
 import polars as pl
 
 from graspkit.analysis.logs.log import Log
-from graspkit.analysis.reports.posttest_columns import ROLES, Marks, read_marks
-from graspkit.analysis.reports.posttest_names import NameMap
-from graspkit.analysis.reports.scores import TestScores
+from graspkit.analysis.reports.posttest_columns import ROLES, Marks, NameMap, read_marks
 from graspkit.analysis.reports.wording import counted
 from graspkit.errors import DataError, InputError
 from graspkit.tables.opening import TableSource, open_table
@@ -25,6 +23,22 @@ _MARK = ["learner", "name", "item"]
 _MOST_IDS = 100
 # A skill whose scores stay this low may be marked in points, though another is in percent.
 _FEW_POINTS = 20
+
+
+@attrs.frozen(eq=False)
+class TestScores:
+    """`frame` has learner, concept (null for a total), score and at: one row for each score."""
+
+    name: str
+    frame: pl.DataFrame
+    learners: tuple[str, ...]  # everyone named, also without a score
+    concepts: Mapping[str, tuple[str, ...]]
+    scale_known: bool = True
+    unmatched_names: tuple[str, ...] = ()
+    conflicting: tuple[str, ...] = ()
+    blank: int = 0
+    repeated: int = 0
+    notes: tuple[str, ...] = ()
 
 
 @attrs.frozen(kw_only=True)

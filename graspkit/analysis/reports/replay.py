@@ -1,47 +1,67 @@
-"""A log's evidence, regrouped into one sequence for each learner and concept."""
+"""Replays a log through the tutor's own equations and state machine, a pair at a time.
 
-from collections.abc import Mapping
+A pair is one learner on one concept, and an entry is one concept of one opportunity. Time is left
+out: a review that falls due neither makes a claim of mastery nor takes one away.
+"""
+
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
-from graspkit.analysis.fitting.rows import Floats, Integers, Rows, by_answer, unaided_right
-from graspkit.analysis.fitting.trace import Trace
-from graspkit.analysis.reports.statistics import Flags, Numbers
-from graspkit.course.policy import BktParameters
-from graspkit.errors import InputError
+from graspkit.analysis.fitting.compiled import kernel
+from graspkit.analysis.fitting.rows import Floats, Integers, names, rows_of, unaided_right
+from graspkit.analysis.logs.log import Log
+from graspkit.analysis.reports.statistics import Flags, Numbers, run_starts, stable_order
+from graspkit.course.policy import MasteryPolicy
 from graspkit.events.assistance import ANSWER_LEVELS, Assistance
-from graspkit.knowledge.extended import EvidenceTable
+from graspkit.events.types import EventType, TaskKind
+from graspkit.knowledge import bkt
+from graspkit.mastery import machine
 
-Parameters = Mapping[str, BktParameters]  # by concept
+# The columns of `policy_row`.
+THRESHOLD, STREAK, LAPSE, ACCURACY, PLACING = range(5)
+_PLACEMENT, _GRANT, _RESET = range(3)
+_RULINGS = {
+    EventType.DIAGNOSTIC_RESULT.value: _PLACEMENT,
+    EventType.SET_MASTERY.value: _GRANT,
+    EventType.RESET.value: _RESET,
+}
 
-THRESHOLD = 0.95
 
+class Rulings(NamedTuple):
+    """Placements, grants and resets of the pairs that have answers, by pair and then by time."""
 
-def check_threshold(threshold: float) -> None:
-    if not isinstance(threshold, int | float) or not 0 < threshold < 1:
-        raise InputError(f"The threshold is {threshold!r}. Give a number between 0 and 1, as 0.95.")
+    pair: Integers
+    place: Integers  # how many of the pair's entries came before
+    kind: Integers
+    estimate: Floats  # of a placement
 
 
 class Pairs:
-    """An entry is one concept of one opportunity. Entries are sorted by pair, then by time.
+    """A log's entries, sorted by concept, learner and time.
 
-    `order` puts a `Trace`'s arrays in that order.
+    `learner`, `concept`, `starts` and `lengths` have a value for each pair, and the other arrays
+    one for each entry. `order` sorts an array that follows `log.frame.explode("concepts")`.
     """
 
-    def __init__(self, rows: Rows) -> None:
-        opportunity = np.repeat(np.arange(len(rows.learner), dtype=np.int32), np.diff(rows.starts))
+    def __init__(self, log: Log) -> None:
+        self.log, self.rows, self.concepts = log, rows_of(log), names(log, "concepts")
+        rows = self.rows
+        opportunity = np.repeat(np.arange(len(log), dtype=np.int32), np.diff(rows.starts))
         # Rows are sorted by learner and time already, so a stable sort by concept does the rest.
         self.order = stable_order(rows.concept)
         self.opportunity = opportunity[self.order]
-        self.concept = rows.concept[self.order]
-        self.learner = rows.learner[self.opportunity]
+        concept, learner = rows.concept[self.order], rows.learner[self.opportunity]
+        self.starts = run_starts(concept, learner)
+        self.lengths = np.diff(self.starts, append=len(self.order))
+        self.concept, self.learner = concept[self.starts], learner[self.starts]
         self.answer = rows.answer[self.opportunity]
         self.right = unaided_right(rows)[self.opportunity] > 0
-        self.starts = run_starts(self.concept, self.learner)
-        self.lengths = np.diff(self.starts, append=len(self.order))
-        self.ends = self.starts + self.lengths
-        # For each entry, how many of its pair came before it.
+        # How many entries of its pair came before.
         self.place = (np.arange(len(self.order)) - self.spread(self.starts)).astype(np.int32)
+        self.rulings = self._rulings()
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -54,33 +74,200 @@ class Pairs:
         """The sum of each pair's entries."""
         return np.add.reduceat(values, self.starts, dtype=float)
 
+    def last(self, values: Numbers) -> Numbers:
+        """Each pair's last entry."""
+        found: Numbers = values[self.starts + self.lengths - 1]
+        return found
+
     def first(self, flags: Flags) -> Integers:
         """The place of each pair's first flagged entry, or its length if it has none."""
         places = np.where(flags, self.place, len(self.order))
         first: Integers = np.minimum(np.minimum.reduceat(places, self.starts), self.lengths)
         return first
 
+    def after(self, place: Integers) -> tuple[Floats, Integers]:
+        """Each pair's right, unaided answers after a place, and how many answers it has there."""
+        right = self.total(self.right & (self.place > self.spread(place)))
+        return right, np.maximum(self.lengths - place - 1, 0)
+
     def used(self, *levels: Assistance) -> Flags:
         """Whether each entry has one of these levels of help."""
         return np.repeat([level in levels for level in ANSWER_LEVELS], 2)[self.answer]
 
-    def mastered(self, trace: Trace, weights: EvidenceTable, threshold: float) -> Flags:
-        """Whether each entry leaves its pair mastered. As in a tutor, a prior alone never does."""
-        counted = ~np.isnan(by_answer(weights))[self.answer]
-        begun = self.place >= self.spread(self.first(counted))
-        mastered: Flags = begun & (trace.after[self.order] >= threshold)
-        return mastered
+    def of_kind(self, *kinds: TaskKind) -> Flags:
+        """Whether each opportunity answers one of these kinds of task."""
+        wanted = [kind.value for kind in kinds]
+        return self.log.frame["kind"].is_in(wanted).fill_null(False).to_numpy()
+
+    def by_opportunity(self, values: Numbers) -> Floats:
+        """The mean of each opportunity's entries, as a tutor combines its concepts' chances."""
+        return np.bincount(self.opportunity, values) / np.diff(self.rows.starts)
+
+    def entry_at(self, pair: Integers, opportunity: Integers) -> Integers:
+        """Each pair's first entry at or after an opportunity, or the end of its entries."""
+        return np.searchsorted(self._clock, pair * (len(self.log) + 1) + opportunity)
+
+    def restarts(self) -> Flags:
+        """Whether each entry is its pair's first after a reset, in the log's own order."""
+        pair, place, kind, _ = self.rulings
+        entries = (self.starts[pair] + place)[(kind == _RESET) & (place < self.lengths[pair])]
+        flags = np.zeros(len(self.order), bool)
+        flags[self.order[entries]] = True
+        return flags
+
+    @cached_property
+    def _clock(self) -> Numbers:
+        """Rises through the entries, by pair and then by time."""
+        clock: Numbers = self.spread(np.arange(len(self))) * (len(self.log) + 1) + self.opportunity
+        return clock
+
+    def _rulings(self) -> Rulings:
+        own = pl.DataFrame({"learner": self.learner, "concept": self.concept}).with_row_index(
+            "pair"
+        )
+        given = coded(self.log.rulings, self.log).with_columns(
+            pl.col("learner", "concept").to_physical().cast(pl.Int32)
+        )
+        found = given.join(own, ["learner", "concept"], maintain_order="left").sort(
+            "pair", maintain_order=True
+        )
+        pair = found["pair"].to_numpy().astype(np.intp)
+        moment = np.searchsorted(self.rows.learner, self.learner[pair]) + found["after"].to_numpy()
+        return Rulings(
+            pair,
+            self.entry_at(pair, moment) - self.starts[pair],
+            found["type"].replace_strict(_RULINGS, return_dtype=pl.Int64).to_numpy(writable=True),
+            found["p_learned"].to_numpy(writable=True),
+        )
 
 
-def stable_order(codes: Integers) -> Integers:
-    """The order that sorts codes and keeps ties. Up to 16 bits, numpy takes linear time."""
-    return np.argsort(codes.astype(np.min_scalar_type(int(codes.max()))), kind="stable")
+def coded(rows: pl.DataFrame, log: Log) -> pl.DataFrame:
+    """The rows of the log's learners, with its own types for `learner` and `concept`."""
+    frame = log.frame.clear().explode("concepts")
+    return rows.with_columns(
+        pl.col("learner").cast(frame["learner"].dtype, strict=False),
+        pl.col("concept").cast(frame["concepts"].dtype, strict=False),
+    ).drop_nulls("learner")
 
 
-def run_starts(*columns: Numbers) -> Integers:
-    """Where each run of equal rows begins."""
-    begins = np.zeros(len(columns[0]), bool)
-    begins[:1] = True
-    for column in columns:
-        begins[1:] |= column[1:] != column[:-1]
-    return np.flatnonzero(begins)
+class Replay(NamedTuple):
+    """What a tutor would have made of each entry, and of each pair."""
+
+    chance: Floats  # of a right answer, before the entry
+    known: Floats  # P(learned) after it
+    stage: Integers  # after it
+    claimed: Integers  # the place of the last answer before the pair's first claim, or its length
+    final: Floats  # the pair's P(learned) as the log ends
+    standing: Flags  # whether it has a claim then
+
+
+def policy_row(policy: MasteryPolicy) -> Floats:
+    """A policy as the kernels take it."""
+    counts = policy.consecutive_correct, policy.lapse_after
+    return np.array([policy.threshold, *counts, policy.accuracy or 0, policy.placement_threshold])
+
+
+def replay(
+    pairs: Pairs, parameters: Floats, policies: Floats, weights: Floats, accuracy: Floats
+) -> Replay:
+    """`parameters` and `policies` have a row for each pair. The others have a value per entry."""
+    entries, count = len(pairs.order), len(pairs)
+    found = Replay(
+        chance=np.empty(entries),
+        known=np.empty(entries),
+        stage=np.empty(entries, np.int8),
+        claimed=pairs.lengths.copy(),
+        final=np.empty(count),
+        standing=np.empty(count, bool),
+    )
+    _replay(
+        pairs.starts, pairs.lengths, pairs.rulings, parameters, policies, weights, accuracy, found
+    )
+    return found
+
+
+@kernel
+def _replay(
+    starts: Integers,
+    lengths: Integers,
+    rulings: Rulings,
+    parameters: Floats,
+    policies: Floats,
+    weights: Floats,
+    accuracy: Floats,
+    found: Replay,
+) -> None:
+    ruling = 0
+    for pair in range(len(starts)):
+        prior, learn, slip, guess, forget = parameters[pair]
+        policy = policies[pair]
+        stage, odds, streak, misses = machine.UNSTARTED, bkt.to_odds(prior), 0, 0
+        for place in range(lengths[pair] + 1):
+            while ruling < len(rulings.pair) and (rulings.pair[ruling], rulings.place[ruling]) == (
+                pair,
+                place,
+            ):
+                if rulings.kind[ruling] == _PLACEMENT:
+                    estimate = rulings.estimate[ruling]
+                    stage, odds, misses = machine.after_placement(
+                        stage, odds, misses, estimate, policy[PLACING]
+                    )
+                elif rulings.kind[ruling] == _GRANT:
+                    stage, odds, misses = machine.after_grant(odds, policy[THRESHOLD])
+                else:
+                    stage, odds, streak, misses = machine.UNSTARTED, bkt.to_odds(prior), 0, 0
+                if stage >= machine.SHAKY:
+                    found.claimed[pair] = min(found.claimed[pair], place - 1)
+                ruling += 1
+            if place == lengths[pair]:
+                break
+            entry = starts[pair] + place
+            found.chance[entry] = bkt.p_correct(odds, slip, guess)
+            if not np.isnan(weights[entry]):
+                odds = bkt.update(odds, weights[entry], learn, slip, guess, forget)
+                known = bkt.to_probability(odds)
+                stage, streak, misses = _judge(
+                    stage, streak, misses, weights[entry], known, accuracy[entry], policy
+                )
+            found.known[entry], found.stage[entry] = bkt.to_probability(odds), stage
+            if stage >= machine.SHAKY:
+                found.claimed[pair] = min(found.claimed[pair], place)
+        found.final[pair], found.standing[pair] = bkt.to_probability(odds), stage >= machine.SHAKY
+
+
+@kernel
+def first_claims(known: Floats, weights: Floats, accuracy: Floats, policy: Floats) -> Integers:
+    """`Replay.claimed` under another policy, from tables with a row of entries for each pair.
+
+    No policy changes P(learned), so trying many needs only one replay of the equations.
+    """
+    count, length = known.shape
+    claimed = np.full(count, length)
+    for pair in range(count):
+        stage, streak, misses = machine.UNSTARTED, 0, 0
+        for place in range(length):
+            entry = pair, place
+            if not np.isnan(weights[entry]):
+                stage, streak, misses = _judge(
+                    stage, streak, misses, weights[entry], known[entry], accuracy[entry], policy
+                )
+            if stage >= machine.SHAKY:
+                claimed[pair] = place
+                break
+    return claimed
+
+
+@kernel
+def _judge(
+    stage: int,
+    streak: int,
+    misses: int,
+    weight: float,
+    known: float,
+    accuracy: float,
+    policy: Floats,
+) -> tuple[int, int, int]:
+    likely = known >= policy[THRESHOLD] and accuracy >= policy[ACCURACY]
+    return machine.next_stage(
+        stage, streak, misses, weight > 0.5, likely, False, policy[STREAK], policy[LAPSE]
+    )

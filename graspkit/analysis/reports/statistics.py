@@ -1,32 +1,31 @@
 """95% intervals that treat learners, not answers, as what was sampled.
 
-Every statistic here is a function of sums. A resampler returns each sum as `Draws`: its real
-value, then its value in every resample. Arithmetic on draws therefore resamples any statistic,
-and the difference of two statistics is a paired contrast.
+Every figure is a function of sums. A `Jackknife` gives it as `Draws`: its value, and its value
+with each learner left out. Arithmetic on draws resamples any figure made of others, and the
+difference of two is a paired contrast.
 """
 
-from abc import ABC, abstractmethod
-from math import atanh, hypot, sqrt, tanh
+from collections.abc import Mapping, Sequence
+from math import sqrt, tanh
+from types import MappingProxyType
 from typing import Any
 
 import attrs
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtr, ndtri, stdtrit
+from scipy.special import ndtri, stdtrit
 
 from graspkit.analysis.fitting.rows import Floats, Integers
 from graspkit.values import Value
 
-Draws = Floats
 Flags = NDArray[np.bool_]
 Numbers = NDArray[Any]
 
-# A figure that rests on fewer learners gets no interval.
+# A figure that rests on fewer learners gets no interval, and a smaller group is not shown.
 FEWEST_LEARNERS = 10
-RESAMPLES = 1000
-# More learners than this are resampled in random blocks, which leaves a sum's variance as it is.
-_MOST_BLOCKS = 4000
-_UPPER = 0.975
+# With fewer, intervals span most of what a figure could be, so a report gives no verdict.
+ENOUGH_LEARNERS = 30
+ERROR_RATE = 0.05
 # A variance this small beside the mean square is rounding error.
 _FLAT = 1e-12
 _NEARLY_ONE = 1.0 - 1e-12
@@ -49,147 +48,248 @@ class Estimate(Value):
         return self.high is not None and self.high < mark
 
 
-class Resampler(ABC):
-    """Resamples the learners of some observations. `learner` says whose each one is."""
+@attrs.frozen(eq=False)
+class Draws:
+    """A figure, followed by what it is without each part of the sample. NaN where undefined."""
 
-    def __init__(self, learner: Integers) -> None:
-        self._learner = learner
+    values: Floats
+    learners: int  # that it rests on
+    count: int  # of observations
+    is_share: bool = False
 
-    @abstractmethod
-    def sum(self, values: Numbers) -> Draws:
-        """The sum of one value per observation."""
+    @property
+    def value(self) -> float:
+        return float(self.values[0])
 
-    def learners(self, among: Flags) -> int:
-        """How many learners have one of these observations."""
-        return int(np.count_nonzero(np.bincount(self._learner[among])))
+    def __sub__(self, other: "Draws") -> "Draws":
+        fewer = min(self, other, key=lambda draws: draws.learners)
+        return Draws(self.values - other.values, fewer.learners, fewer.count)
+
+    def __truediv__(self, other: "Draws") -> "Draws":
+        return Draws(divide(self.values, other.values), other.learners, other.count)
+
+    def estimate(self, tests: int = 1) -> Estimate | None:
+        """Student's interval or, for a share, Wilson's, which holds near both ends.
+
+        With several `tests`, it is widened so that all of theirs hold together 95% of the time.
+        """
+        value = self.value
+        if np.isnan(value):
+            return None
+        if self.learners < FEWEST_LEARNERS:
+            return Estimate(value)
+        quantile, variance = self._quantile(tests), _variance(self.values)
+        if not self.is_share:
+            reach = quantile * sqrt(variance)
+            return Estimate(value, value - reach, value + reach)
+        spread = max(value * (1.0 - value), 0.0)
+        # As many independent right-or-wrong answers as would be this precise.
+        answers = spread / variance if min(spread, variance) > _FLAT else self.learners
+        pull = quantile**2 / answers
+        centre = (value + pull / 2) / (1.0 + pull)
+        reach = sqrt(pull * spread + pull**2 / 4) / (1.0 + pull)
+        low, high = max(centre - reach, 0.0), min(centre + reach, 1.0)
+        return Estimate(value, min(low, value), max(high, value))
+
+    def shown(self) -> Estimate | None:
+        """The estimate, unless it rests on so few learners that it could give one away."""
+        return self.estimate() if self.learners >= FEWEST_LEARNERS else None
+
+    def correlation(self) -> Estimate | None:
+        """The estimate of a correlation, with an interval in Fisher's z.
+
+        Fisher's own width assumes normal data, and mastery estimates pile up near 0 and 1. So it
+        is only the least width, and the jackknife widens it where the data call for that.
+        """
+        if np.isnan(self.value) or self.learners < FEWEST_LEARNERS:
+            return self.estimate()
+        # Where one learner holds all the variation, the others alone show no relation.
+        z = np.arctanh(np.clip(np.nan_to_num(self.values), -_NEARLY_ONE, _NEARLY_ONE))
+        fisher = float(ndtri(1 - ERROR_RATE / 2)) / sqrt(self.count - 3)
+        reach = max(fisher, self._quantile(1) * sqrt(_variance(z)))
+        low, high = tanh(z[0] - reach), tanh(z[0] + reach)
+        return Estimate(self.value, min(low, self.value), max(high, self.value))
+
+    def _quantile(self, tests: int) -> float:
+        parts = min(self.learners, len(self.values) - 1)
+        return float(stdtrit(parts - 1, 1 - ERROR_RATE / 2 / tests))
+
+
+Figures = dict[Any, Draws]
+
+
+class Jackknife:
+    """Leaves out one learner at a time or, given each learner's `fold`, one fold at a time.
+
+    `learner` says whose each observation is, and `among` picks the observations to use.
+    """
+
+    def __init__(self, learner: Integers, fold: Integers | None = None) -> None:
+        present = np.bincount(learner) > 0
+        self._learner = (present.cumsum() - 1)[learner]
+        self._learners = int(present.sum())
+        self._part = self._learner if fold is None else fold[learner]
+        self._parts = self._learners if fold is None else int(fold.max()) + 1
+
+    def ratio(self, above: Numbers, below: Numbers, among: Flags | None = None) -> Draws:
+        """One sum over another."""
+        return self._draws(divide(self._sum(above, among), self._sum(below, among)), among)
 
     def mean(self, values: Numbers, among: Flags | None = None) -> Draws:
-        """The mean over all observations or some. NaN where there is none."""
-        among = np.ones(len(values), bool) if among is None else among
-        return divide(self.sum(np.where(among, values, 0)), self.sum(among))
+        return self.ratio(values, np.ones(len(values)), among)
+
+    def share(self, part: Numbers, among: Flags | None = None, of: Numbers | None = None) -> Draws:
+        """The mean of values from 0 to 1, or the sum of `part` over the sum of `of`."""
+        found = self.mean(part, among) if of is None else self.ratio(part, of, among)
+        return attrs.evolve(found, is_share=True)
 
     def correlation(self, x: Floats, y: Floats) -> Draws:
         """Pearson's r. NaN where either side does not vary."""
-        count = self.sum(np.ones(len(x)))
+        count = self._sum(np.ones(len(x)))
         floors = [_FLAT * float(np.square(side).sum()) for side in (x, y)]
         x, y = x - x.mean(), y - y.mean()
-        sum_x, sum_y = self.sum(x), self.sum(y)
-        xx = self.sum(x * x) - divide(sum_x * sum_x, count)
-        yy = self.sum(y * y) - divide(sum_y * sum_y, count)
-        xy = self.sum(x * y) - divide(sum_x * sum_y, count)
+        sum_x, sum_y = self._sum(x), self._sum(y)
+        xx = self._sum(x * x) - divide(sum_x * sum_x, count)
+        yy = self._sum(y * y) - divide(sum_y * sum_y, count)
+        xy = self._sum(x * y) - divide(sum_x * sum_y, count)
         spread = np.sqrt(np.where((xx > floors[0]) & (yy > floors[1]), xx * yy, 0.0))
-        return np.clip(divide(xy, spread), -1.0, 1.0)
+        return self._draws(np.clip(divide(xy, spread), -1.0, 1.0), None)
 
+    def difference_within(
+        self, stratum: Integers, above: Numbers, below: Numbers, first: Flags, second: Flags
+    ) -> Draws:
+        """The first group's ratio minus the second's, comparing only within a stratum.
 
-class Bootstrap(Resampler):
-    """Draws learners with replacement, and gives expanded percentile intervals."""
+        This is the Mantel-Haenszel mean of the strata's differences, written as a regression on
+        the group with both sides centred in each stratum, so that it is a ratio of two sums.
+        """
+        either = (first | second) & (below > 0)
+        above, below = above * either, below * either
+        size = np.maximum(np.bincount(stratum, below), _FLAT)
+        mixed = (np.bincount(stratum, below * first) * np.bincount(stratum, below * second)) > 0
+        lean = first - (np.bincount(stratum, below * first) / size)[stratum]
+        surplus = above - below * (np.bincount(stratum, above) / size)[stratum]
+        compared = either & mixed[stratum]
+        gap = self.ratio(lean * surplus, lean * lean * below, compared)
+        # The strata's means were taken from the same data, which hides some of the variation.
+        widening = sqrt(gap.count / max(gap.count - int(mixed.sum()), 1))
+        values = gap.value + (gap.values - gap.value) * widening
+        sides = (self._draws(values, compared & side) for side in (first, second))
+        return min(sides, key=lambda draws: draws.learners)
 
-    def __init__(self, learner: Integers, counts: "BootstrapCounts") -> None:
-        super().__init__(learner)
-        self._block, self._times = counts.block_of[learner], counts.times
-        self._learners = counts.learners
-
-    def sum(self, values: Numbers) -> Draws:
-        by_block = np.bincount(self._block, values, self._times.shape[1])
-        # `@` would wake BLAS's threads, which on a busy machine costs far more than the product.
-        sums: Draws = np.einsum("rb,b->r", self._times, by_block)
-        return sums
-
-    def estimate(self, draws: Draws, *groups: Flags) -> Estimate | None:
-        """None where the figure is undefined. `groups` are the observations that it rests on."""
-        if np.isnan(draws[0]):
-            return None
-        learners = min(map(self.learners, groups), default=self._learners)
-        if learners < FEWEST_LEARNERS:
-            return Estimate(float(draws[0]))
-        # Plain percentiles are too narrow in a small sample, as z is beside Student's t.
-        tail = ndtr(-sqrt(learners / (learners - 1)) * stdtrit(learners - 1, _UPPER))
-        low, high = np.nanquantile(draws[1:], [tail, 1.0 - tail])
-        return Estimate(float(draws[0]), float(low), float(high))
-
-
-class BootstrapCounts:
-    """How often each learner is drawn in each resample. Bootstraps that share it are paired."""
-
-    def __init__(self, learner: Integers, seed: int) -> None:
-        rng = np.random.default_rng(seed)
-        present = np.flatnonzero(np.bincount(learner))
-        self.learners = len(present)
-        blocks = min(self.learners, _MOST_BLOCKS)
-        self.block_of = np.zeros(present[-1] + 1, np.intp)
-        self.block_of[present] = rng.permutation(self.learners) % blocks
-        self.times = np.ones((1 + RESAMPLES, blocks))
-        for resample in self.times[1:]:
-            resample[:] = np.bincount(rng.integers(blocks, size=blocks), minlength=blocks)
-
-
-class Jackknife(Resampler):
-    """Leaves out one learner at a time. For a plain mean, this gives Student's t interval.
-
-    Each method gives None where the figure is undefined, or rests on too few learners.
-    """
-
-    def __init__(self, learner: Integers) -> None:
-        distinct, numbered = np.unique(learner, return_inverse=True)
-        super().__init__(numbered)
-        self.count = len(distinct)
-
-    def sum(self, values: Numbers) -> Draws:
-        own = np.bincount(self._learner, values, self.count)
-        without_each: Draws = own.sum() - np.append(0.0, own)
+    def _sum(self, values: Numbers, among: Flags | None = None) -> Floats:
+        values = values if among is None else np.where(among, values, 0)
+        own = np.bincount(self._part, values, self._parts)
+        without_each: Floats = own.sum() - np.append(0.0, own)
         return without_each
 
-    def estimate_mean(self, values: Floats, other_error: float = 0.0) -> Estimate | None:
-        """`other_error` is the standard error of something else that the mean depends on."""
-        if self.count < FEWEST_LEARNERS:
-            return None
-        draws = self.mean(values)
-        value = float(draws[0])
-        reach = self._quantile() * hypot(jackknife_error(draws[1:]), other_error)
-        return Estimate(value, value - reach, value + reach)
-
-    def estimate_share(self, values: Floats) -> Estimate | None:
-        """The mean of values from 0 to 1, with Wilson's interval, which holds near both ends."""
-        if self.count < FEWEST_LEARNERS:
-            return None
-        draws = self.mean(values)
-        share, variance = float(draws[0]), jackknife_error(draws[1:]) ** 2
-        # As many independent right-or-wrong answers as would be this precise.
-        answers = share * (1.0 - share) / variance if variance > _FLAT else self.count
-        pull = self._quantile() ** 2 / answers
-        centre = (share + pull / 2) / (1.0 + pull)
-        reach = sqrt(pull * share * (1.0 - share) + pull**2 / 4) / (1.0 + pull)
-        return Estimate(share, max(min(centre - reach, share), 0.0), min(centre + reach, 1.0))
-
-    def estimate_correlation(self, x: Floats, y: Floats) -> Estimate | None:
-        """Pearson's r for one observation per learner, with an interval in Fisher's z.
-
-        Fisher's own width assumes normal data, and estimates pile up near 0 and 1. So it is only
-        the least width, and the jackknife widens it where the data call for that.
-        """
-        if self.count < FEWEST_LEARNERS:
-            return None
-        draws = self.correlation(x, y)
-        if np.isnan(draws[0]):
-            return None
-        # Where one learner holds all the variation, the others alone show no relation.
-        z = np.arctanh(np.clip(np.nan_to_num(draws), -_NEARLY_ONE, _NEARLY_ONE))
-        fisher = float(ndtri(_UPPER)) / sqrt(self.count - 3)
-        reach = max(fisher, self._quantile() * jackknife_error(z[1:]))
-        value = float(draws[0])
-        centre = atanh(max(-_NEARLY_ONE, min(value, _NEARLY_ONE)))
-        return Estimate(value, min(tanh(centre - reach), value), max(tanh(centre + reach), value))
-
-    def _quantile(self) -> float:
-        return float(stdtrit(self.count - 1, _UPPER))
+    def _draws(self, values: Floats, among: Flags | None) -> Draws:
+        if among is None:
+            return Draws(values, self._learners, len(self._learner))
+        chosen = self._learner[among]
+        return Draws(values, int(np.count_nonzero(np.bincount(chosen))), len(chosen))
 
 
-def jackknife_error(without_each: Floats) -> float:
-    """The standard error of a figure, from its values with each part of the sample left out."""
-    return sqrt((len(without_each) - 1) * float(without_each.var()))
+def with_fit_error(figures: Figures, refitted: Sequence[Mapping[Any, Draws]]) -> Figures:
+    """Figures whose draws leave a fold out of the fit, as well as out of the sums.
+
+    `refitted` has the same figures under each fold's model, which is the fit without that fold.
+    A figure that the fit moves must come from a jackknife over those folds.
+    """
+
+    def shifted(key: Any, draws: Draws) -> Draws:
+        values = np.array([each[key].value if key in each else np.nan for each in refitted])
+        known = values[~np.isnan(values)]
+        if not len(known) or not np.ptp(known):
+            return draws
+        shifts = np.append(0.0, np.nan_to_num(values - known.mean()))
+        return attrs.evolve(draws, values=draws.values + shifts)
+
+    return {key: shifted(key, draws) for key, draws in figures.items()}
+
+
+def intervals(estimates: Mapping[str, Estimate | None]) -> Mapping[str, tuple[float, float]]:
+    """The intervals that there are, by name."""
+    return MappingProxyType(
+        {
+            name: (each.low, each.high)
+            for name, each in estimates.items()
+            if each and each.low is not None and each.high is not None
+        }
+    )
+
+
+def discoveries(p_values: Floats) -> Flags:
+    """The tests that pass Benjamini and Hochberg's rule: on average, 5% of them are chance.
+
+    NaN stands for a test that was not made.
+    """
+    made = np.sort(p_values[~np.isnan(p_values)])
+    passing = made[made <= ERROR_RATE * np.arange(1, len(made) + 1) / max(len(made), 1)]
+    found: Flags = p_values <= passing.max(initial=-1.0)
+    return found
+
+
+def auc_terms(chances: Floats, right: Flags, group: Integers) -> Floats:
+    """Terms whose mean is the mean of the groups' AUCs, weighted by their answers.
+
+    An answer's placement is the share of its group's answers with the other outcome that it is
+    ranked correctly against. Its term is its group's AUC plus its own influence on it, so the
+    mean over a resample is that resample's AUC to first order, with no new sort. NaN in a group
+    with one outcome.
+    """
+    order = np.argsort(chances)
+    order = order[stable_order(group[order])]
+    group, right = group[order], right[order]
+
+    # Answers with equal chances in one group are ties, and share their terms.
+    starts = run_starts(group, chances[order])
+    sizes = np.diff(starts, append=len(order))
+    rights = np.add.reduceat(right, starts, dtype=float)
+    wrongs, group = sizes - rights, group[starts]
+    all_right, all_wrong = np.bincount(group, rights), np.bincount(group, wrongs)
+
+    def share_below(counts: Floats, totals: Numbers) -> Floats:
+        earlier_groups = totals.cumsum() - totals
+        return divide(counts.cumsum() - counts / 2 - earlier_groups[group], totals[group])
+
+    right_placement = share_below(wrongs, all_wrong)
+    wrong_placement = 1.0 - share_below(rights, all_right)
+    auc = divide(np.bincount(group, rights * right_placement), all_right)[group]
+    answers = all_right + all_wrong
+    if_right = auc + (right_placement - auc) * divide(answers, all_right)[group]
+    if_wrong = auc + (wrong_placement - auc) * divide(answers, all_wrong)[group]
+
+    terms = np.empty(len(order))
+    terms[order] = np.where(right, np.repeat(if_right, sizes), np.repeat(if_wrong, sizes))
+    return terms
 
 
 def divide(above: Numbers, below: Numbers) -> Floats:
     """above / below, and NaN where `below` is not positive."""
-    quotient: Floats = np.divide(above, below, out=np.full(len(above), np.nan), where=below > 0)
+    quotient: Floats = np.divide(above, below, out=np.full(above.shape, np.nan), where=below > 0)
     return quotient
+
+
+def means(group: Integers, values: Numbers) -> Floats:
+    """The mean of each group's values, by its code. NaN for a code that has none."""
+    return divide(np.bincount(group, values), np.bincount(group))
+
+
+def stable_order(codes: Integers) -> Integers:
+    """The order that sorts codes and keeps ties. Up to 16 bits, numpy takes linear time."""
+    return np.argsort(codes.astype(np.min_scalar_type(int(codes.max()))), kind="stable")
+
+
+def run_starts(*columns: Numbers) -> Integers:
+    """Where each run of equal rows begins."""
+    begins = np.zeros(len(columns[0]), bool)
+    begins[:1] = True
+    for column in columns:
+        begins[1:] |= column[1:] != column[:-1]
+    return np.flatnonzero(begins)
+
+
+def _variance(draws: Floats) -> float:
+    without_each = draws[1:][~np.isnan(draws[1:])]
+    return (len(without_each) - 1) * float(without_each.var())

@@ -3,49 +3,62 @@
 import os
 from collections.abc import Iterator, Mapping
 from datetime import date
-from itertools import chain
 from pathlib import PurePath
 from types import MappingProxyType
 from typing import Any
 
 import attrs
+import numpy as np
 import polars as pl
 
-from graspkit.analysis.fitting.predict import check_overlap
-from graspkit.analysis.fitting.rows import Evidence
+from graspkit.analysis.fitting.fit import fit as fit_model
+from graspkit.analysis.fitting.fit import reporter
+from graspkit.analysis.fitting.rows import Evidence, Progress, rows_of, unaided_right
 from graspkit.analysis.logs.log import Log
-from graspkit.analysis.logs.reading import LogSource, read_log
-from graspkit.analysis.reports import joining
-from graspkit.analysis.reports.comparison import compare, curve
+from graspkit.analysis.logs.reading import LogSource
+from graspkit.analysis.reports.groups import Grouping, check_column
 from graspkit.analysis.reports.posttest import (
     Conflicts,
     TestOptions,
+    TestScores,
     naming_both_faults,
     read_posttest,
 )
-from graspkit.analysis.reports.posttest_names import NameMap
-from graspkit.analysis.reports.replay import THRESHOLD, check_threshold
-from graspkit.analysis.reports.scores import CHECKS, TestScores, check_scores
-from graspkit.analysis.reports.tracing import tracing_of
-from graspkit.analysis.reports.validity_result import Matching, ValidityStudy
-from graspkit.analysis.reports.validity_verdict import matching_notes, verdict
+from graspkit.analysis.reports.posttest_columns import NameMap
+from graspkit.analysis.reports.replay import Pairs, coded
+from graspkit.analysis.reports.tutor_rule import (
+    CourseSource,
+    ModelSource,
+    Tutoring,
+    check_options,
+)
+from graspkit.analysis.reports.validity_figures import Scores, Study, join
+from graspkit.analysis.reports.validity_result import (
+    Matching,
+    ValidityStudy,
+    matching_notes,
+    worded,
+)
 from graspkit.analysis.reports.wording import counted
 from graspkit.errors import DataError, InputError
 from graspkit.events.types import TaskKind
-from graspkit.knowledge.model import Model
-from graspkit.knowledge.model_file import load_model
-from graspkit.tables.opening import TableSource
-from graspkit.tables.table import Spelling, listed
+from graspkit.tables import Spelling, TableSource, listed
+
+_PAIR = ["learner", "concept"]
+_IS_ANSWER = pl.col("ruling").is_null()
 
 
 def validity(
     log: "Log | LogSource",
     posttest: "TableSource | None" = None,
     *,
-    model: Model | str | os.PathLike[str] | None = None,
-    fit: bool = True,
+    test_rows: tuple[str, str] | None = None,
+    course: CourseSource | None = None,
+    model: ModelSource | None = None,
+    fit: bool | None = None,
     evidence: Evidence | None = None,
-    threshold: float = THRESHOLD,
+    threshold: float | None = None,
+    by: str | None = None,
     mapping: NameMap | None = None,
     conflicts: Conflicts | None = None,
     test_date: date | str | None = None,
@@ -53,25 +66,50 @@ def validity(
     max_score: float | None = None,
     columns: Mapping[str, str | None] | None = None,
     name: str | None = None,
+    seed: int = 0,
+    progress: Progress | None = None,
     **spelling: Any,
 ) -> ValidityStudy:
-    """Compare mastery estimates with a post-test or, without one, with the log's own checks.
+    """Compare a tutor's claims and estimates with a later test, or with its own checks.
 
-    The estimates are those of `model`, or else of a model fitted under `evidence` (default
-    `strict`) to the practice before the test; `fit=False` takes the default parameters.
+    Args:
+        log: A tutor, whose course and model are then used, or anything that `read_log` reads.
+        posttest: A file or frame, long or wide, with scores by concept or overall.
+        test_rows: For a test that is in the log itself, a column and the value that marks its
+            rows. With neither this nor `posttest`, the log's check tasks are the test.
+        course: The course whose policy the tutor used. Without one, the default is assumed.
+        model: The model that the tutor served.
+        fit: Whether to cross-fit the estimates to the practice before the test. By default, they
+            are fitted unless a course or a model gives the parameters.
+        evidence: The evidence rule, where no course or model gives one. The default is `strict`.
+        threshold: Call a pair mastered if its final estimate is at least this, in place of the
+            tutor's rule.
+        by: A column of the log, a key of `meta`, or `selector`, whose groups to compare.
+        mapping: The concept, or several, for each of the test's names.
+        conflicts: What to do with a learner who has different scores for the same thing: `drop`,
+            `mean`, `first` or `last`. Until this is given, that is an error.
+        test_date: The date of the scores that have none.
+        delay_days: The delay to report where dates do not give one.
+        max_score: The test's full marks.
+        columns: The test's column for each role.
+        name: What reports call the test.
+        seed: Sets the folds of the fit.
+        progress: Called with the share of the work that is done.
+        **spelling: `encoding`, `sheet`, `decimal`, `date_order` and `time_zone` say how the
+            post-test is written, as they do for a log in `read_log`.
 
-    The post-test is a file or frame, long or wide, with scores by concept or overall. `mapping`
-    gives the concept (or several) for each of its names, `columns` its column for a role, and
-    `max_score` its full marks. `test_date` dates the scores that have no date, and `delay_days`
-    is the delay to report where dates do not give one. Learners with conflicting scores are an
-    error until `conflicts` is `drop`, `mean`, `first` or `last`. `name` is what reports call the
-    test. `encoding`, `sheet`, `decimal`, `date_order` and `time_zone` say how the post-test is
-    written, as they do for a log in `read_log`.
+    Returns:
+        The findings in plain words, with every figure behind them.
+
+    Raises:
+        InputError: Options are out of range or do not go together, or a file cannot be opened.
+        DataError: The log or the test cannot be read, or they have nothing in common.
     """
-    check_threshold(threshold)
+    check_options(threshold, seed)
+    check_column(by)
     if not isinstance(name, str | None):
         raise InputError(f"name is {name!r}. Give the text that reports should call the test.")
-    given = _given_model(model, fit, evidence)
+    report, tutoring = reporter(progress), Tutoring.of(log, course, model, evidence)
     options = TestOptions(
         mapping=mapping,
         conflicts=conflicts,
@@ -80,89 +118,158 @@ def validity(
         max_score=max_score,
         columns=columns,
     )
-    for unknown in spelling.keys() - attrs.fields_dict(Spelling).keys():
-        raise InputError(
-            f"validity has no option {unknown!r}. If it is one for the log, read that first: "
-            f"validity(read_log(log, {unknown}=...), posttest)."
-        )
-    written = Spelling(**spelling)
+    written = _spelling(spelling)
     with naming_both_faults(posttest, options, written):
-        log = read_log(log, time_zone=written.time_zone)  # or the two would be on different clocks
-    internal = posttest is None
+        log = tutoring.read(log, written.time_zone)  # or the two would be on different clocks
     if posttest is None:
-        if options != TestOptions():
+        if options != TestOptions(delay_days=delay_days):
             raise InputError("Options for a post-test were given, but no post-test. Name it.")
-        test, practice = check_scores(log), joining.before_checks(log)
-    else:
+        test, entries, answered = _test_in_log(log, test_rows)
+    elif test_rows is None:
         test = read_posttest(posttest, log, options, written)
-        practice = joining.before_test(log, test.frame)
+        entries, answered = _before_test(log, test.frame), 0
+    else:
+        raise InputError("Give a post-test or the log's test rows, not both.")
+    practice = _keeping(log, entries)
     _check_joinable(log, practice, test)
 
-    if given:
-        check_overlap(given, log)
-    tracing = tracing_of(practice, given, fit, "strict" if evidence is None else evidence)
-    pairs = joining.estimates(practice, tracing, threshold)
-    if internal:  # the tutor checks only what it has called mastered
-        pairs = pairs.with_columns(mastered=True)
-
-    by_concept = joining.beside_concepts(test.frame, pairs, log)
-    totals = joining.beside_totals(test.frame, pairs, log)
-    joined = by_concept if test.concepts else totals
-    if joined.is_empty():
+    pairs, internal = Pairs(practice), posttest is None and test_rows is None
+    grouping = None if by is None else Grouping(by, pairs)
+    marks = coded(test.frame, log).with_columns(pl.col(_PAIR).to_physical().cast(pl.Int32))
+    totals = join(marks, pairs, delay_days, totals=True)
+    scores = join(marks, pairs, delay_days, totals=False) if test.concepts else totals
+    if not len(scores.score):
         raise DataError(
             f"No score in {test.name} follows practice on the same concept in {log.source}. Check "
             "the concepts' names and the test's date."
         )
-    cases = joining.cases_of(joined, delay_days)
-    parts = by_concept.partition_by("concept", as_dict=True)
-    concepts = {
-        concept: compare(joining.cases_of(parts[concept,], delay_days), test.scale_known)
-        for concept in dict.fromkeys(chain.from_iterable(test.concepts.values()))
-        if (concept,) in parts
-    }
-    total = None
-    if test.concepts and not totals.is_empty():
-        total = compare(joining.cases_of(totals, delay_days), scale_known=False)
-    matching = _matching(log, practice, test, joined, conflicts, internal)
-    study = ValidityStudy(
-        verdict=(),
-        notes=(*test.notes, *matching_notes(matching), *_notes(log, test, given, internal)),
-        source=PurePath(log.source).name,
-        test=name or _title(posttest),
-        dropped_rows=sum(dropped.count for dropped in log.dropped),
-        internal=internal,
-        threshold=threshold,
-        parameters="given" if given else "fitted" if tracing.model else "default",
-        scale_known=test.scale_known,
-        overall=compare(cases, test.scale_known),
-        concepts=MappingProxyType(concepts),
-        total=total,
-        estimate_curve=curve(cases, cases.estimate, test.scale_known),
-        mean_prediction_curve=curve(cases, cases.mean_prediction, test.scale_known),
-        matching=matching,
-        model=tracing.model,
+    claims, estimates = tutoring.rules(
+        pairs, fit=fit, threshold=threshold, seed=seed, progress=lambda done: report(0.6 * done)
     )
-    return attrs.evolve(study, verdict=tuple(verdict(study)))
+    # The tutor checks only what it has called mastered.
+    study = Study(scores, not test.concepts, test.scale_known, internal, claims, estimates)
+    findings, total = study.compare(grouping), None
+    if test.concepts and len(totals.score):
+        of_totals = attrs.evolve(study, scores=totals, are_totals=True, scale_known=False)
+        total = of_totals.compare(None).overall
+
+    fitted = estimates.fold is not None
+    matching = _matching(log, test, scores, conflicts, len(log) - len(practice) - answered)
+    rule = tutoring.describe(threshold)
+    result = ValidityStudy(
+        notes=(
+            *test.notes,
+            *matching_notes(matching),
+            *tutoring.notes(log),
+            *(() if posttest is None else _date_notes(log, test)),
+            *(findings.by.notes() if findings.by else ()),
+        ),
+        source=PurePath(log.source).name,
+        dropped_rows=sum(dropped.count for dropped in log.dropped),
+        rule=rule,
+        test=name or _title(posttest, test),
+        internal=internal,
+        threshold=rule.policy.threshold,
+        parameters="fitted" if fitted else "given" if tutoring.is_known else "default",
+        scale_known=test.scale_known,
+        total=total,
+        matching=matching,
+        model=fit_model(practice, "bkt", evidence=tutoring.evidence) if fitted else tutoring.model,
+        **findings._asdict(),
+    )
+    report(1.0)
+    return worded(result)
 
 
-def _given_model(
-    model: Model | str | os.PathLike[str] | None, fit: bool, evidence: Evidence | None
-) -> Model | None:
-    if model is None:
-        return None
-    if evidence is not None or not fit:
-        raise InputError("A model brings its own parameters and evidence rule. Give it alone.")
-    if isinstance(model, str | os.PathLike):
-        return load_model(model)
-    if not isinstance(model, Model):
-        raise InputError(f"model is a {type(model).__name__}. Give a Model, or its path.")
-    return model
+def _spelling(given: Mapping[str, Any]) -> Spelling:
+    for unknown in given.keys() - attrs.fields_dict(Spelling).keys():
+        raise InputError(
+            f"validity has no option {unknown!r}. If it is one for the log, read that first: "
+            f"validity(read_log(log, {unknown}=...), posttest)."
+        )
+    return Spelling(**given)
 
 
-def _title(posttest: "TableSource | None") -> str:
+def _test_in_log(log: Log, rows: tuple[str, str] | None) -> tuple[TestScores, pl.DataFrame, int]:
+    """Each pair's first test answer, the entries before those, and the count of test answers."""
+    if rows is None:
+        name, is_test = "check tasks", log.frame["kind"] == TaskKind.CHECK.value
+        advice = (
+            "Name a post-test, or have the tutor serve checks: set `checks: {share: 0.1, "
+            "afterDays: 14}` in the course's policy."
+        )
+    elif isinstance(rows, tuple | list) and len(rows) == 2:
+        column = log.column(rows[0])
+        name, is_test = f"the rows with {rows[0]} {rows[1]}", column == str(rows[1])
+        advice = f"The column holds {listed(column.drop_nulls().unique().sort().to_list())}."
+    else:
+        raise InputError(f"test_rows is {rows!r}. Give a column and a value: ('phase', 'test').")
+    score = pl.Series(unaided_right(rows_of(log)), dtype=pl.Float64)
+    entries = _entries(log, is_test=is_test, score=score)
+    firsts = entries.filter("is_test").unique(_PAIR, keep="first", maintain_order=True)
+    if firsts.is_empty():
+        raise DataError(f"{log.source} has no answers to {name}. {advice}")
+    scores = firsts.select(pl.col(_PAIR).cast(pl.String), "score", "at")
+    learners, concepts = (tuple(scores[column].unique().sort()) for column in _PAIR)
+    before = entries.filter(pl.col("is_test").fill_null(False).cum_sum().over(_PAIR) == 0)
+    return (
+        TestScores(name, scores, learners, {each: (each,) for each in concepts}),
+        before,
+        int(is_test.sum()),
+    )
+
+
+def _before_test(log: Log, scores: pl.DataFrame) -> pl.DataFrame:
+    """The log's entries, without those dated after the test.
+
+    A pair's test is its own score, or the learner's total if that came first. Without either, it
+    is the learner's last score, or else anyone's: later work must not shape the fit either.
+    """
+    entries = _entries(log)
+    if scores["at"].count() == 0 or log.frame["at"].count() == 0:
+        return entries
+    dated = coded(scores, log).drop_nulls("at")
+    by_learner = dated.group_by("learner").agg(
+        last=pl.col("at").max(), total=pl.col("at").filter(pl.col("concept").is_null()).min()
+    )
+    entries = entries.join(dated.select(*_PAIR, own="at"), _PAIR, "left", maintain_order="left")
+    entries = entries.join(by_learner, "learner", "left", maintain_order="left")
+    cutoff = pl.coalesce(pl.min_horizontal("own", "total"), "last", pl.lit(scores["at"].max()))
+    return entries.filter((pl.col("at") <= cutoff).fill_null(True))
+
+
+def _entries(log: Log, **columns: pl.Series) -> pl.DataFrame:
+    """A row for each concept of each opportunity, and for each ruling, as they happened.
+
+    `index` is the opportunity's place in the log. A ruling has that of the next one.
+    """
+    opportunities = log.frame.select(
+        "learner", "at", concept="concepts", **columns
+    ).with_row_index()
+    starts = opportunities.group_by("learner").agg(start=pl.col("index").min())
+    rulings = coded(log.rulings.with_row_index("ruling"), log).join(
+        starts, "learner", maintain_order="left"
+    )
+    rulings = rulings.select(
+        *_PAIR, "at", "ruling", "start", index=pl.col("start") + pl.col("after")
+    )
+    entries = pl.concat([rulings, opportunities.explode("concept")], how="diagonal")
+    return entries.sort("index", maintain_order=True) if rulings.height else entries
+
+
+def _keeping(log: Log, entries: pl.DataFrame) -> Log:
+    """The log of these entries alone."""
+    kept = entries.filter(_IS_ANSWER).group_by("index", maintain_order=True).agg("concept")
+    ruled = entries.filter(~_IS_ANSWER)
+    end, start = (kept["index"].search_sorted(ruled[name], "left") for name in ("index", "start"))
+    rulings = log.rulings[ruled["ruling"]].with_columns(after=end - start)
+    return log.take(kept["index"], kept["concept"], rulings)
+
+
+def _title(posttest: "TableSource | None", test: TestScores) -> str:
     if isinstance(posttest, str | os.PathLike):
         return PurePath(posttest).name
-    return CHECKS if posttest is None else "a post-test"
+    return test.name if posttest is None else "a post-test"
 
 
 def _check_joinable(log: Log, practice: Log, test: TestScores) -> None:
@@ -180,21 +287,15 @@ def _check_joinable(log: Log, practice: Log, test: TestScores) -> None:
 
 
 def _matching(
-    log: Log,
-    practice: Log,
-    test: TestScores,
-    joined: pl.DataFrame,
-    conflicts: Conflicts | None,
-    internal: bool,
+    log: Log, test: TestScores, scores: Scores, conflicts: Conflicts | None, later: int
 ) -> Matching:
     logged, scored = set(log.learners), set(test.frame["learner"])
     usable = test.frame.filter(
         pl.col("learner").is_in(log.learners),
         pl.col("concept").is_not_null() == bool(test.concepts),
     )
-    later = len(log) - len(practice)
     return Matching(
-        learners=joined["learner"].n_unique(),
+        learners=len(np.unique(scores.learner)),
         only_in_test=tuple(learner for learner in test.learners if learner not in logged),
         only_in_log=tuple(sorted(logged - scored - set(test.conflicting))),
         conflicting=test.conflicting,
@@ -206,17 +307,12 @@ def _matching(
         ),
         blank_scores=test.blank,
         repeated_scores=test.repeated,
-        unpractised_scores=usable.height - joined.height,
-        opportunities_after_test=later
-        - int((log.frame["kind"] == TaskKind.CHECK.value).sum()) * internal,
+        unpractised_scores=usable.height - len(scores.score),
+        opportunities_after_test=later,
     )
 
 
-def _notes(log: Log, test: TestScores, given: Model | None, internal: bool) -> Iterator[str]:
-    if given and (unseen := set(log.concepts) - set(given.concepts)):
-        yield f"The model lacks {counted(len(unseen), 'skill')}, which took the default parameters."
-    if internal:
-        return
+def _date_notes(log: Log, test: TestScores) -> Iterator[str]:
     if test.frame["at"].count() == 0:
         yield "The test has no date, so all of the log is taken to come before it."
     elif undated := log.frame["at"].null_count():

@@ -1,16 +1,41 @@
-"""What `validity` returns. A score is one learner's result on one concept, or on a whole test."""
+"""What `validity` returns, and its findings in words, which name no learner.
 
-import os
-from collections.abc import Mapping
+A score is one learner's result on one concept, or on a whole test.
+"""
+
+from collections.abc import Iterator, Mapping
 
 import attrs
 
-from graspkit.analysis.reports.statistics import FEWEST_LEARNERS, Estimate
+from graspkit.analysis.reports.groups import Breakdown, Measure
+from graspkit.analysis.reports.page import Line, Report, chart
+from graspkit.analysis.reports.statistics import ENOUGH_LEARNERS, FEWEST_LEARNERS, Estimate
+from graspkit.analysis.reports.wording import (
+    counted,
+    figure,
+    joined,
+    percent,
+    points,
+    quoted,
+    ranged,
+)
 from graspkit.errors import DataError, InputError
 from graspkit.knowledge.model import Model, Validity
 from graspkit.values import NOT_IN_JSON, Value
 
-VALIDITY_VERSION = 1
+VALIDITY_VERSION = 2
+# The correlations from which a link is called moderate, and strong.
+_MODERATE, _STRONG = 0.3, 0.6
+# Estimates that spread less than this, or are nearly all claims, make a correlation say little.
+_NARROW, _NEARLY_ALL = 0.1, 0.9
+# A promise is kept if scores fall short of it by no more than this.
+_CLOSE_ENOUGH = 0.05
+_TREATED = {
+    "drop": "they were left out",
+    "mean": "their scores were averaged",
+    "first": "their first score was used",
+    "last": "their last score was used",
+}
 
 
 @attrs.frozen
@@ -34,11 +59,30 @@ class Group(Value):
 
 @attrs.frozen
 class PracticeBand(Group):
-    """A third of the scores, by practice beside that of others on the same concept."""
+    """Scores by amount of practice, beside that of others on the same concept.
+
+    Equal amounts stay together, so the bands can be far from equal in size.
+    """
 
     practice: str  # "least", "middle" or "most"
     fewest: int  # opportunities
     most: int
+
+
+@attrs.frozen
+class DelayBand(Group):
+    """Scores by the days from the last practice to the test."""
+
+    from_days: float
+    below_days: float | None
+
+    @property
+    def label(self) -> str:
+        if self.below_days is None:
+            return f"{self.from_days:g} days or more"
+        return (
+            f"{self.from_days:g} to {self.below_days:g} days" if self.from_days else "The same day"
+        )
 
 
 @attrs.frozen
@@ -52,10 +96,16 @@ class Comparison(Group):
     correlation: Estimate | None  # of the final BKT estimate with the score
     mean_prediction_correlation: Estimate | None  # of the mean predicted correctness with it
     mean_estimate: float
+    estimate_spread: float  # their standard deviation within a concept
     expected_score: float  # P (1 - slip) + (1 - P) guess, at the final estimate
     by_practice: tuple[PracticeBand, ...]
+    by_delay: tuple[DelayBand, ...]
     mastered: Group
     not_mastered: Group
+    shortfall: (
+        Estimate | None
+    )  # what the claims' own parameters expected of them, minus their score
+    mastered_lead: Estimate | None  # their score minus the others', compared within each concept
     delay_days: Delay | None
 
 
@@ -86,15 +136,13 @@ class Matching(Value):
     opportunities_after_test: int  # not used
 
 
-@attrs.frozen
-class ValidityStudy(Value):
+@attrs.frozen(kw_only=True, repr=False)
+class ValidityStudy(Report):
     """`overall` takes all scores together, and `concepts` is empty for a test with one score."""
 
-    verdict: tuple[str, ...]
-    notes: tuple[str, ...]
-    source: str
+    template = "validity.html"
+
     test: str
-    dropped_rows: int  # of the log, when it was read
     internal: bool  # the test was the tutor's own checks
     threshold: float
     parameters: str  # "fitted", "given" or "default"
@@ -102,10 +150,12 @@ class ValidityStudy(Value):
     overall: Comparison
     concepts: Mapping[str, Comparison] = attrs.field(hash=False)
     total: Comparison | None  # against the total of a test that also has scores by concept
+    over_predicted: tuple[str, ...]  # concepts that clearly promised over 10 points too much
+    by: Breakdown | None
     estimate_curve: tuple[CurveBin, ...]
     mean_prediction_curve: tuple[CurveBin, ...]
     matching: Matching
-    model: Model | None = attrs.field(metadata=NOT_IN_JSON)  # None: the default parameters
+    model: Model | None = attrs.field(metadata=NOT_IN_JSON)  # None: none was given or fitted
     version: int = VALIDITY_VERSION
 
     @property
@@ -121,25 +171,21 @@ class ValidityStudy(Value):
         return standing
 
     def validated_model(self) -> Model:
-        """The model that was studied, with this result attached."""
+        """The model that was studied, with this result attached.
+
+        Returns:
+            The given model, or the one fitted to all the practice before the test.
+
+        Raises:
+            InputError: No model was given or fitted.
+            DataError: The study has no correlation to attach.
+        """
         if self.model is None:
             raise InputError(
-                "The default parameters are no model to attach a result to. Give a model, or let "
-                "one be fitted."
+                "There is no model to attach the result to. Give one, or have one fitted with "
+                "--fit (fit=True in Python)."
             )
         return self.model.with_validity(self.validity)
-
-    def to_html(self) -> str:
-        """One self-contained page. It holds no learner ids."""
-        from graspkit.analysis.reports.page import validity_page  # loads the plotter
-
-        return validity_page(self)
-
-    def save_html(self, path: str | os.PathLike[str]) -> None:
-        """Write that page, whole or not at all."""
-        from graspkit.analysis.reports.page import save
-
-        save(self.to_html(), path)
 
     def _standing(self, comparison: Comparison, concepts: dict[str, Validity]) -> Validity | None:
         found, delay = comparison.correlation, comparison.delay_days
@@ -155,8 +201,261 @@ class ValidityStudy(Value):
             concepts=concepts,
         )
 
-    def __str__(self) -> str:
-        return "\n".join(self.verdict)
+    @property
+    def promised(self) -> float | None:
+        """The score that was expected of the mastered, if there are enough of them to say."""
+        score, gap = self.overall.mastered.score, self.overall.shortfall
+        return score.value + gap.value if score and gap else None
 
-    def __repr__(self) -> str:
-        return f"<ValidityStudy of {self.source!r} against {self.test!r}>"
+    def _charts(self) -> dict[str, str]:
+        curves = {
+            "final estimate": self.estimate_curve,
+            "mean prediction": self.mean_prediction_curve,
+        }
+        lines = [
+            Line(label, [(each.predicted, each.score) for each in bins])
+            for label, bins in curves.items()
+            if bins
+        ]
+        up = "Checks passed" if self.internal else "Score on the test"
+        shares = "xy" if self.scale_known else "x"
+        return {"scores": chart(lines, "Before the test", up, shares=shares)} if lines else {}
+
+
+def group_measures(scale_known: bool) -> dict[str, Measure]:
+    measures = {
+        "mastered_score": Measure(
+            "Score with a badge",
+            "percent" if scale_known else "score",
+            "scored {} higher with a badge",
+            "scored {} lower with a badge",
+        ),
+        "mastered_share": Measure(
+            "Had the badge", "percent", "had the badge {} more often", "had the badge {} less often"
+        ),
+        "shortfall": Measure(
+            "Promised minus scored",
+            "points",
+            "fell {} further short of its promise",
+            "did {} better against its promise",
+        ),
+    }
+    return {key: each for key, each in measures.items() if scale_known or key != "shortfall"}
+
+
+def worded(study: ValidityStudy) -> ValidityStudy:
+    """The study with its verdict and advice. A question about groups is answered first."""
+    verdict, advice = tuple(_verdict(study)), tuple(_advice(study))
+    if study.by:
+        verdict, advice = (*study.by.findings(), *verdict), (study.by.advice(), *advice)
+    return attrs.evolve(study, verdict=verdict, advice=advice)
+
+
+def _verdict(study: ValidityStudy) -> Iterator[str]:
+    overall = study.overall
+    if overall.too_little_data:
+        yield (
+            f"Too little data to tell: {counted(overall.learners, 'learner')} had both practice "
+            f"and a score, and a verdict needs {ENOUGH_LEARNERS}."
+        )
+        if overall.learners >= FEWEST_LEARNERS:
+            yield "The figures are rough: read their intervals, not their values."
+    else:
+        narrow = study.internal or _is_narrow(overall)
+        promise = _promise(study)
+        yield promise if narrow else f"{_strength(overall.correlation)} {promise}"
+        yield from _over_predicted(study)
+        yield from _lead(study)
+        yield from _over_prediction(study)
+        yield from _correlation(study, narrow)
+    yield _delay(overall)
+    yield from _fading(study)
+    if study.internal:
+        yield (
+            "This evidence is internal: the tutor's own checks, on its own problems, of skills it "
+            "had called mastered. It is no outside test."
+        )
+
+
+def _is_narrow(overall: Comparison) -> bool:
+    nearly_all = overall.mastered.scores >= _NEARLY_ALL * overall.scores
+    return nearly_all or overall.estimate_spread < _NARROW
+
+
+def _falls_short(study: ValidityStudy) -> bool:
+    gap = study.overall.shortfall
+    return gap is not None and gap.is_above(0) and gap.value > _CLOSE_ENOUGH
+
+
+def _promise(study: ValidityStudy) -> str:
+    score, gap = study.overall.mastered.score, study.overall.shortfall
+    if score is None:
+        return 'Too few learners were called "mastered" to show how they scored.'
+    who = 'learners called "mastered"' + (
+        "" if study.concepts else " on every skill they practised"
+    )
+    if gap is None:
+        return f"On average, {who} scored {figure(score, 'score')}."
+    if _falls_short(study):
+        finding = "The badge promised too much"
+    elif gap.value <= _CLOSE_ENOUGH:
+        finding = "The badge's promise was kept"
+    else:
+        finding = "It is not clear whether the badge promised too much"
+    return (
+        f"{finding}: {who} scored {percent(score)}, where {percent(study.promised)} was promised."
+    )
+
+
+def _strength(found: Estimate | None) -> str:
+    if found is None:
+        return "No correlation can be given, as the scores are the same for everyone."
+    if found.is_below(0):
+        return "Higher mastery estimates go with worse scores on the test."
+    if not found.is_above(0):
+        if found.is_below(_MODERATE):
+            return "Mastery estimates predict the test weakly at best."
+        return "These data do not show that mastery estimates predict the test."
+    if found.value < _MODERATE:
+        return "Mastery estimates predict the test only weakly."
+    return (
+        f"Mastery estimates rank learners {'moderately ' * (found.value < _STRONG)}well for the "
+        "test."
+    )
+
+
+def _over_predicted(study: ValidityStudy) -> Iterator[str]:
+    """One overall figure can hide skills that differ from it."""
+    named = [
+        f"{quoted(name)} by {points(gap)}"
+        for name in study.over_predicted
+        if (gap := study.concepts[name].over_prediction)
+    ]
+    if named:
+        yield f"Scores fell furthest short of what was expected on skill {joined(named, 6)}."
+
+
+def _lead(study: ValidityStudy) -> Iterator[str]:
+    if (lead := study.overall.mastered_lead) is None:
+        return
+    size = points(lead) if study.scale_known else figure(abs(lead.value), "score")
+    if lead.is_above(0) or lead.is_below(0):
+        finding = f"scored {size} {'more' if lead.value > 0 else 'less'} than"
+    else:
+        finding = "scored no clearly better than"
+    start = "Compared within each skill, learners" if study.concepts else "Learners"
+    yield f'{start} called "mastered" {finding} the others.'
+
+
+def _over_prediction(study: ValidityStudy) -> Iterator[str]:
+    overall = study.overall
+    model = "a model fitted to the practice" if study.parameters == "fitted" else "the model"
+    gap = overall.over_prediction
+    if gap is None:
+        yield "Full marks were not stated, so this cannot show whether the model promised too much."
+        return
+    if gap.is_above(0):
+        finding = f"{model} promised more than learners showed: it"
+    elif gap.is_below(0):
+        finding = f"learners did better than {model} expected: it"
+    else:
+        finding = f"there is no clear over-prediction: {model}"
+    yield (
+        f"With or without a badge, {finding} expected a score of "
+        f"{percent(overall.expected_score)}, and the real one was {percent(overall.score)}."
+    )
+
+
+def _correlation(study: ValidityStudy, narrow: bool) -> Iterator[str]:
+    overall = study.overall
+    if narrow:
+        yield (
+            "Learners ended practice with much the same estimate, as they do when a tutor teaches "
+            "to mastery. So its correlation with the score says little here, however good the "
+            "badge."
+        )
+    if overall.correlation is None:
+        return
+    detail = (
+        f"Across {counted(overall.learners, 'learner')}, the correlation of estimate and score is "
+        f"{ranged(overall.correlation, 'correlation')}, where 0 means no link and 1 a perfect one."
+    )
+    enough = (each for each in study.concepts.values() if not each.too_little_data)
+    found = [each.correlation for each in enough if each.correlation]
+    if len(found) > 1 and not narrow:
+        detail += (
+            f" It is clearly above 0 for {sum(r.is_above(0) for r in found)} of {len(found)} "
+            "skills."
+        )
+    yield detail
+
+
+def _delay(overall: Comparison) -> str:
+    if overall.delay_days is None:
+        return "The time from practice to test is unknown, so this does not show that skills last."
+    days = overall.delay_days.median
+    if days < 1:
+        return "The test typically came within a day of practice, so it says little of what lasts."
+    return f"The test typically came {counted(round(days), 'day')} after the last practice."
+
+
+def _fading(study: ValidityStudy) -> Iterator[str]:
+    bands = [band for band in study.overall.by_delay if band.score]
+    if len(bands) > 1 and study.scale_known:
+        scores = [f"{percent(band.score)} ({band.label.lower()})" for band in bands]
+        yield f"By the time since practice, the mean score was {joined(scores, 5)}."
+
+
+def _advice(study: ValidityStudy) -> Iterator[str]:
+    overall = study.overall
+    if overall.too_little_data:
+        yield f"Test at least {ENOUGH_LEARNERS} learners who have practised, and run this again."
+        return
+    if overall.mastered.score is None:
+        yield 'Test again once more learners have reached "mastered".'
+    elif study.promised is None:
+        yield "State the test's full marks, to see whether the badge promised too much."
+    elif _falls_short(study):
+        score = percent(overall.mastered.score)
+        yield f"Read the badge as about {score} on a test like this, and review skills before one."
+    else:
+        yield "Keep the rule for the badge, and repeat this check when the course changes."
+    if study.over_predicted:
+        skills = joined(list(map(quoted, study.over_predicted[:3])))
+        yield f"Check that the practice matches what the test asks, first for skill {skills}."
+    if study.internal:
+        yield "Confirm this with a test that someone else wrote."
+    elif overall.delay_days is None or overall.delay_days.median < 1:
+        yield "To see what lasts, test some days after the practice."
+
+
+def matching_notes(matching: Matching) -> Iterator[str]:
+    if matching.conflicting and matching.conflicts:
+        yield (
+            f"The test has conflicting scores for {counted(len(matching.conflicting), 'learner')}: "
+            f"{_TREATED[matching.conflicts]}."
+        )
+    left_out = (
+        (len(matching.only_in_test), "learner", None, "in the test but not in the log"),
+        (len(matching.only_in_log), "learner", None, "in the log with no score"),
+        (len(matching.unmatched_names), "skill or column", "skills or columns", "not in the log"),
+        (len(matching.untested_concepts), "skill", None, "of the log with no score"),
+        (matching.blank_scores, "blank score", None, "in the test"),
+        (matching.repeated_scores, "exact repeat", None, "of a score"),
+        (matching.unpractised_scores, "score", None, "with no earlier practice"),
+        (matching.opportunities_after_test, "opportunity", "opportunities", "from after the test"),
+    )
+    for count, noun, plural, which in left_out:
+        if count:
+            yield f"Left out: {counted(count, noun, plural)} {which}."
+    in_log = set(map(_as_retyped, matching.only_in_log))
+    if alike := sum(_as_retyped(learner) in in_log for learner in matching.only_in_test):
+        yield (
+            f"Only letter case or leading zeros keep {counted(alike, 'id')} in the test from "
+            "matching the log. If the learners are the same, mend the ids."
+        )
+
+
+def _as_retyped(learner: str) -> str:
+    """An id without what a spreadsheet or a typist tends to change."""
+    return learner.casefold().lstrip("0")

@@ -1,29 +1,47 @@
 """Figures as the verdicts, tables and pages spell them."""
 
+from collections.abc import Sequence
+
 from graspkit.analysis.reports.statistics import Estimate
 
 MISSING = "-"
+# Each kind's scale and layout. Points are a difference of shares, out of 100.
 _FORMATS = {
-    "share": "{:.1%}",
-    "auc": "{:.3f}",
-    "auc gap": "{:+z.3f}",
-    "correlation": "{:z.2f}",
-    "number": "{:,.1f}",
-    "score": "{:,.2f}",
+    "percent": (1, "{:.0%}"),
+    "share": (1, "{:.1%}"),
+    "points": (100, "{:+z.1f}"),
+    "whole points": (100, "{:z.0f}"),
+    "auc": (1, "{:.3f}"),
+    "auc gap": (1, "{:+z.3f}"),
+    "correlation": (1, "{:z.2f}"),
+    "count": (1, "{:,}"),
+    "number": (1, "{:z,.1f}"),
+    "number gap": (1, "{:+z,.1f}"),
+    "score": (1, "{:z,.2f}"),
 }
 
 
 def figure(value: Estimate | float | None, kind: str) -> str:
-    """A figure alone. `points` is a difference of shares, in percentage points."""
+    """A figure alone."""
     if value is None:
         return MISSING
-    number = value.value if isinstance(value, Estimate) else value
-    return f"{100 * number:+z.1f}" if kind == "points" else _FORMATS[kind].format(number)
+    scale, layout = _FORMATS[kind]
+    return layout.format(scale * (value.value if isinstance(value, Estimate) else value))
 
 
-def interval(estimate: Estimate | None, kind: str) -> str:
+def percent(value: Estimate | float | None) -> str:
+    return figure(value, "percent")
+
+
+def points(gap: Estimate | float) -> str:
+    """The size of a difference of shares."""
+    size = abs(gap.value if isinstance(gap, Estimate) else gap)
+    return counted(round(100 * size), "point")
+
+
+def interval(estimate: Estimate | float | None, kind: str) -> str:
     """A figure's interval alone, or nothing."""
-    if estimate is None or estimate.low is None:
+    if not isinstance(estimate, Estimate) or estimate.low is None:
         return ""
     return f"{figure(estimate.low, kind)} to {figure(estimate.high, kind)}"
 
@@ -39,5 +57,17 @@ def shortened(name: str, most: int = 60) -> str:
     return name if len(name) <= most else f"{name[: most - 3]}..."
 
 
+def quoted(name: str) -> str:
+    return f'"{shortened(name)}"'
+
+
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
+
+
+def joined(parts: Sequence[str], most: int = 4) -> str:
+    """ "a, b and c", or the first few and "2 more"."""
+    if len(parts) > most:
+        parts = [*parts[: most - 1], f"{len(parts) - most + 1:,} more"]
+    *others, last = parts
+    return f"{', '.join(others)} and {last}" if others else last

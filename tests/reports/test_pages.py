@@ -9,10 +9,12 @@ import matplotlib
 import polars as pl
 import pytest
 
-from graspkit.analysis import audit, validity
+from graspkit.analysis import audit, inspect, tune, validity
+from tests.reports.planted import miskeyed, school
 from tests.reports.simulated import cohort, spelt
 
 MARKUP = '<img src=x>"{{ 7*7 }}$\\frac$ 分数'
+NAMES = ["audit", "by group", "validity", "tune", "inspect"]
 QUIET = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"),
     *("--disable-component-update", "--disable-sync"),
@@ -26,7 +28,18 @@ def results():
     log, test = group.log.with_columns(marked), group.test.with_columns(marked)
     strays = pl.DataFrame({"learner": ["pupil-1", "pupil-999"], "skill": "skill-1", "score": 0.1})
     study = validity(log, pl.concat([test, strays]), conflicts="drop", name=MARKUP)
-    return {"audit": audit(log), "validity": study}
+    odd = pl.col("learner").str.contains("[13579]$")
+    grouped = log.with_columns(school=pl.when(odd).then(pl.lit(MARKUP)).otherwise(pl.lit("b")))
+    faulty = miskeyed(school(200, slopes={0: -0.5}), [8]).with_columns(
+        pl.col("skill").replace("s0", MARKUP)
+    )
+    return {
+        "audit": audit(log),
+        "by group": audit(grouped, by="school"),
+        "validity": study,
+        "tune": tune(school(80)),
+        "inspect": inspect(faulty),
+    }
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +47,7 @@ def pages(results):
     return {name: result.to_html() for name, result in results.items()}
 
 
-@pytest.mark.parametrize("name", ["audit", "validity"])
+@pytest.mark.parametrize("name", NAMES)
 def test_a_page_names_no_learner_even_in_its_plots(pages, name):
     plots = [b64decode(data).decode() for data in re.findall(r'base64,([^"]+)', pages[name])]
     assert plots
@@ -48,18 +61,24 @@ def test_a_browser_shows_the_verdict_first_and_loads_nothing(results, pages, tmp
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
         page, requests = browser.new_page(viewport={"width": 390, "height": 800}), []
         page.on("request", lambda request: requests.append(request.url))
-        for name, plots in ("audit", 3), ("validity", 2):
+        for name in NAMES:
             path = tmp_path / f"{name}.html"
             path.write_text(pages[name], "utf-8")
             page.goto(path.as_uri())
             headings = page.locator("h2").all_text_contents()
             assert (headings[0], *headings[-2:]) == ("Verdict", "Method", "Limits")
             assert page.inner_text(".answer") == results[name].verdict[0]
-            assert MARKUP in page.inner_text("main")
-            assert page.evaluate("[...document.images].map(i => i.naturalWidth > 0)") == [1] * plots
+            assert name == "tune" or MARKUP in page.inner_text("main")
+            summary = page.locator(".summary")
+            assert summary.locator("figure").count() == 1 and "WHAT TO DO" in summary.inner_text()
+            assert not re.search(r"AUC|BKT|\w_\w", summary.inner_text())
+            assert page.evaluate("[...document.images].every(i => i.naturalWidth > 0)")
             assert page.evaluate("document.documentElement.scrollWidth") == 390
+            page.set_viewport_size({"width": 1280, "height": 800})
+            assert sum(summary.bounding_box()[key] for key in ("y", "height")) <= 800
+            page.set_viewport_size({"width": 390, "height": 800})
         browser.close()
-    assert sum(not url.startswith("data:") for url in requests) == 2
+    assert sum(not url.startswith("data:") for url in requests) == len(NAMES)
 
 
 def test_the_hosts_plot_settings_neither_matter_nor_change(results, pages):
@@ -77,7 +96,26 @@ def test_thin_and_partial_results_still_make_pages():
         (audit(many.log.drop("assistance")), "no assistance data"),
         (validity(few.log, few.test), "Too little data"),
         (validity(many.log, points), "full marks are not stated"),
+        (tune(few.log), "Too little data"),
+        (inspect(few.log), "Too little data"),
+        (audit(few.log, by="learner"), "Nothing can be compared"),
     ):
         page = result.to_html()
         assert words in page
         assert not re.search(r"\b(None|nan)\b", re.sub(r'base64,[^"]+', "", page))
+
+
+def test_a_log_without_help_data_never_says_right_without_help():
+    log = school(60)
+    for page in audit(log).to_html(), tune(log).to_html():
+        charts = [b64decode(data).decode() for data in re.findall(r'base64,([^"]+)', page)]
+        assert not re.search("(?i)right (without help|on their own)", "".join([page, *charts]))
+
+
+def test_bands_of_practice_give_their_sizes_and_say_when_one_is_too_small():
+    log = spelt(*["1"] * 4, *["1011"] * 40, *["101101"] * 14)
+    test = log.select("learner", "skill").unique(maintain_order=True).with_columns(score=0.5)
+    study = validity(log, test)
+    assert [band.scores for band in study.overall.by_practice] == [4, 40, 14]
+    page = study.to_html()
+    assert "too few learners to show" in page and "third" not in page

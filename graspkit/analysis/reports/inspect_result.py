@@ -1,0 +1,321 @@
+"""What `inspect` returns: each finding with its evidence and its next step, in words."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple, TypeVar
+
+import attrs
+import numpy as np
+
+from graspkit.analysis.reports.page import Line, Report, chart
+from graspkit.analysis.reports.statistics import ENOUGH_LEARNERS, Estimate, Flags
+from graspkit.analysis.reports.wording import counted, figure, joined, percent, points, quoted
+from graspkit.values import Value
+
+INSPECTION_VERSION = 1
+_CURVES_DRAWN = 20
+
+
+class Flag(NamedTuple):
+    noun: str
+    one: str  # what one of them does
+    several: str
+    next_step: str
+
+
+# The most urgent first: a wrong key marks right answers wrong every day.
+FLAGS = {
+    "miskeyed": Flag(
+        "problem",
+        "may have a wrong answer key",
+        "may have a wrong answer key",
+        "Work it yourself. If its key is wrong, mend that and cancel the marks it gave.",
+    ),
+    "rising": Flag(
+        "skill",
+        "gets more misses with practice",
+        "get more misses with practice",
+        "See whether its later problems need another skill. If so, split it in two.",
+    ),
+    "wheel-spinning": Flag(
+        "skill",
+        "leaves many learners stuck",
+        "leave many learners stuck",
+        "Add a worked example or an easier step before it, and look for a missing prerequisite.",
+    ),
+    "flat": Flag(
+        "skill",
+        "hardly improves with practice",
+        "hardly improve with practice",
+        "Check that its feedback teaches, and that its problems all need the same skill.",
+    ),
+    "too-hard": Flag(
+        "problem",
+        "is far too hard",
+        "are far too hard",
+        "Check its wording and the answers that it accepts, or move it to a later skill.",
+    ),
+    "undiscriminating": Flag(
+        "problem",
+        "tells learners apart poorly",
+        "tell learners apart poorly",
+        "Look for an ambiguity, a giveaway or a second right answer.",
+    ),
+    "missing": Flag(
+        "prerequisite",
+        "may be missing",
+        "may be missing",
+        "Ask a teacher whether the one is needed for the other. If so, add the prerequisite.",
+    ),
+    "contradicted": Flag(
+        "prerequisite",
+        "may not be needed",
+        "may not be needed",
+        "Ask a teacher whether it is really needed. If not, drop it, as it holds learners back.",
+    ),
+    "already-known": Flag(
+        "skill",
+        "is known to nearly everyone already",
+        "are known to nearly everyone already",
+        "Let learners test out of it, or check that its problems do not give the answer away.",
+    ),
+    "too-easy": Flag(
+        "problem",
+        "is far too easy",
+        "are far too easy",
+        "Check that it does not give the answer away. If it does not, keep it as a warm-up.",
+    ),
+}
+
+
+@attrs.frozen(kw_only=True)
+class Finding(Value):
+    """Something to mend. Its JSON also has its `title`, `evidence` and `next_step`.
+
+    Attributes:
+        flags: What seems wrong, the most urgent first.
+        answers: How many answers it touches.
+        learners: How many learners the evidence rests on.
+    """
+
+    flags: tuple[str, ...]
+    answers: int
+    learners: int
+
+    @property
+    def subject(self) -> str:
+        raise NotImplementedError
+
+    @property
+    def evidence(self) -> str:
+        """What the log shows."""
+        raise NotImplementedError
+
+    @property
+    def title(self) -> str:
+        """What it is, and what seems wrong with it."""
+        return f"{self.subject} {joined([FLAGS[flag].one for flag in self.flags])}"
+
+    @property
+    def next_step(self) -> str:
+        """What to do about its first flag."""
+        return FLAGS[self.flags[0]].next_step
+
+    def to_dict(self) -> dict[str, Any]:
+        words = {"title": self.title, "evidence": self.evidence, "next_step": self.next_step}
+        return Value.to_dict(self) | words
+
+
+@attrs.frozen(kw_only=True)
+class ProblemFinding(Finding):
+    """A problem, or one step of it. Accuracy is the share that was right and unaided."""
+
+    problem: str
+    step: str | None
+    concept: str
+    accuracy: float
+    peer_accuracy: float  # of the median problem on its concept or, if those are few, in the log
+    stronger_accuracy: float  # of the learners who did better than average on other problems
+    weaker_accuracy: float
+
+    @property
+    def subject(self) -> str:
+        step = "" if self.step is None else f", step {quoted(self.step)},"
+        return f"Problem {quoted(self.problem)}{step}"
+
+    @property
+    def evidence(self) -> str:
+        return (
+            f"Of {counted(self.answers, 'answer')} on skill {quoted(self.concept)}, "
+            f"{percent(self.accuracy)} were right, against {percent(self.peer_accuracy)} for a "
+            f"typical problem. Stronger learners got {percent(self.stronger_accuracy)}, and weaker "
+            f"ones {percent(self.weaker_accuracy)}."
+        )
+
+
+@attrs.frozen
+class CurveStep(Value):
+    """Everyone's nth answer on a concept: the share missed, and that share had nobody left."""
+
+    opportunity: int
+    learners: int
+    missed: float
+    fitted: float | None
+
+
+@attrs.frozen(kw_only=True)
+class ConceptFinding(Finding):
+    """A concept, with its learning curve."""
+
+    concept: str
+    first_accuracy: float
+    spinning_share: float  # of its learners: no mastery within `spinning_after` answers
+    spinning_after: int
+    curve: tuple[CurveStep, ...]
+
+    @property
+    def subject(self) -> str:
+        return f"Skill {quoted(self.concept)}"
+
+    @property
+    def evidence(self) -> str:
+        found = (
+            f"Of {counted(self.learners, 'learner')}, {percent(self.first_accuracy)} got their "
+            "first answer right."
+        )
+        if {"flat", "rising"} & {*self.flags}:
+            first, last = self.curve[0], self.curve[-1]
+            found += (
+                f" Allowing for who stopped early, misses go from {percent(first.fitted)} at the "
+                f"first answer to {percent(last.fitted)} at answer {last.opportunity}."
+            )
+        if "wheel-spinning" in self.flags:
+            found += (
+                f" After {self.spinning_after} answers, {percent(self.spinning_share)} were still "
+                "at it without mastery."
+            )
+        return found
+
+
+@attrs.frozen(kw_only=True)
+class PrerequisiteFinding(Finding):
+    """A link that the course has and the log contradicts, or that the log suggests."""
+
+    prerequisite: str
+    concept: str
+    lead: Estimate  # in accuracy on the concept, of learners who knew the prerequisite
+
+    @property
+    def subject(self) -> str:
+        return f"The prerequisite {quoted(self.prerequisite)} for {quoted(self.concept)}"
+
+    @property
+    def evidence(self) -> str:
+        low, high = (figure(end, "whole points") for end in (self.lead.low, self.lead.high))
+        return (
+            f"Among {counted(self.learners, 'learner')}, and allowing for their other work, those "
+            f"who knew {quoted(self.prerequisite)} scored {points(self.lead)} "
+            f"{'more' if self.lead.value >= 0 else 'less'} on {quoted(self.concept)} than those "
+            "who "
+            f"did not (a lead of {low} to {high}). This is a lead to follow, and shows no cause."
+        )
+
+
+@attrs.frozen
+class Coverage(Value):
+    """How many things of a kind were tested, and for how many there was too little data."""
+
+    tested: int
+    too_little_data: int
+
+
+@attrs.frozen(kw_only=True, repr=False)
+class Inspection(Report):
+    """What to mend. The three lists hold only what was flagged, the most urgent first.
+
+    Attributes:
+        coverage: For `problems`, `concepts` and, with a course, `prerequisites`.
+    """
+
+    template = "inspect.html"
+
+    learners: int
+    opportunities: int
+    has_assistance: bool
+    problems: tuple[ProblemFinding, ...]
+    concepts: tuple[ConceptFinding, ...]
+    prerequisites: tuple[PrerequisiteFinding, ...]
+    coverage: Mapping[str, Coverage] = attrs.field(hash=False)
+    version: int = INSPECTION_VERSION
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """The three lists as one, the most urgent first."""
+        return ranked((*self.problems, *self.concepts, *self.prerequisites))
+
+    @property
+    def tally(self) -> dict[Flag, int]:
+        """How many findings have each first flag, the most urgent first."""
+        return Counter(FLAGS[finding.flags[0]] for finding in self.findings)
+
+    def _charts(self) -> dict[Finding, str]:
+        def drawn(curve: tuple[CurveStep, ...]) -> str:
+            missed = [(step.opportunity, step.missed) for step in curve]
+            fitted = [(step.opportunity, step.fitted) for step in curve if step.fitted is not None]
+            lines = Line(None, missed), Line(None, fitted, guide=True)
+            return chart(lines, "A learner's nth answer", "Missed", small=True)
+
+        return {finding: drawn(finding.curve) for finding in self.concepts[:_CURVES_DRAWN]}
+
+
+_Finding = TypeVar("_Finding", bound=Finding)
+
+
+def ranked(findings: Iterable[_Finding]) -> tuple[_Finding, ...]:
+    """By the urgency of the first flag, and then by how many answers each touches."""
+    urgency = list(FLAGS)
+    return tuple(sorted(findings, key=lambda each: (urgency.index(each.flags[0]), -each.answers)))
+
+
+def flagged(flags: Mapping[str, Flags]) -> Iterator[tuple[int, tuple[str, ...]]]:
+    """Each thing that has a flag, by its number, with its flags in order of urgency."""
+    for each in np.flatnonzero(np.any(list(flags.values()), axis=0)).tolist():
+        yield each, tuple(flag for flag in FLAGS if flag in flags and flags[flag][each])
+
+
+def worded(inspection: Inspection) -> Inspection:
+    """The inspection with its verdict and advice."""
+    findings, coverage = inspection.findings, inspection.coverage
+    advice = [f"{each.title}. {each.next_step}" for each in findings[:3]]
+    if findings:
+        flag, count = next(iter(inspection.tally.items()))
+        answer = f"{counted(count, flag.noun)} {flag.one if count == 1 else flag.several}."
+        if others := len(findings) - count:
+            answer += (
+                f" After that, there {'is' if others == 1 else 'are'} "
+                f"{counted(others, 'more thing')} to look at."
+            )
+    elif any(each.tested for each in coverage.values()):
+        answer = "Nothing stands out as needing repair, in what there was enough data to test."
+    else:
+        answer = (
+            f"Too little data to tell: no problem or skill has the {ENOUGH_LEARNERS} learners that "
+            "a test needs."
+        )
+    if not findings:
+        advice = ["Run this again when more learners have practised."]
+    return attrs.evolve(inspection, verdict=(answer, *_coverage(coverage)), advice=tuple(advice))
+
+
+def _coverage(coverage: Mapping[str, Coverage]) -> Iterator[str]:
+    nouns = {"problems": "problem", "concepts": "skill", "prerequisites": "prerequisite"}
+    for kind, each in coverage.items():
+        if not (total := each.tested + each.too_little_data):
+            yield f"There are no {nouns[kind]}s to test."
+            continue
+        rest = f" There is too little data on the other {each.too_little_data:,}."
+        yield f"Of {counted(total, nouns[kind])}, {each.tested:,} could be tested." + rest * bool(
+            each.too_little_data
+        )
+    if "prerequisites" not in coverage:
+        yield "Prerequisites were not tested, as no course was given."

@@ -1,0 +1,346 @@
+"""Whose rule of mastery a report replays, and the fits that stand in for unknown parameters.
+
+Claims follow the tutor's rule: that of the tutor, or of the course and model, or else the default
+policy. No fit changes them. Estimates and predictions use the same parameters where those are
+known, and are otherwise cross-fitted. Only an explicit threshold makes claims from those.
+"""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+
+import attrs
+import numpy as np
+
+from graspkit.analysis.fitting.fit import fit as fit_model
+from graspkit.analysis.fitting.predict import accuracy_after, check_overlap
+from graspkit.analysis.fitting.rows import (
+    Evidence,
+    Floats,
+    Integers,
+    Progress,
+    by_answer,
+    names,
+    parameter_table,
+    tabulate,
+)
+from graspkit.analysis.logs.log import Log
+from graspkit.analysis.logs.reading import LogSource, read_log
+from graspkit.analysis.reports.replay import ACCURACY, Pairs, Replay, policy_row, replay
+from graspkit.analysis.reports.statistics import Figures, Jackknife, with_fit_error
+from graspkit.analysis.reports.wording import counted, joined
+from graspkit.course import Course, load_course
+from graspkit.course.catalog import Catalog
+from graspkit.course.policy import BktParameters, MasteryPolicy, Policy
+from graspkit.errors import DataError, InputError
+from graspkit.events.types import TaskKind
+from graspkit.knowledge.knowledge import names_among
+from graspkit.knowledge.model import Model
+from graspkit.knowledge.model_file import as_model
+from graspkit.practice.fold import Fold
+from graspkit.tables import listed
+from graspkit.tutor import Tutor
+from graspkit.values import Value
+
+CourseSource = Course | str | os.PathLike[str]
+ModelSource = Model | str | os.PathLike[str]
+
+FOLDS = 10
+
+
+@attrs.frozen
+class MasteryRule(Value):
+    """What a report takes "mastered" to mean.
+
+    Attributes:
+        source: `course`, `model`, `threshold`, or `default` where the rule had to be assumed.
+        policy: The course-wide settings. A concept's own are used where it has them.
+        description: All this in plain words.
+    """
+
+    source: str
+    policy: MasteryPolicy
+    description: str
+
+
+@attrs.frozen(eq=False)
+class Rule:
+    """A mastery rule as tables, with a row for each of a log's concepts."""
+
+    pairs: Pairs
+    course: Course | None
+    parameters: Floats  # one table, or one for each fold
+    policies: Floats
+    weights: Floats  # by concept, then by `Rows.answer`
+    accuracy: Floats  # the predictor's, after each entry
+    fold: Integers | None = None  # each learner's, if the parameters are cross-fitted
+    predictors: tuple[Model | None, ...] = ()  # each fold's model, if `accuracy` is cross-fitted
+
+    def replay(self) -> Replay:
+        pairs = self.pairs
+        policies = self.policies[pairs.concept]
+        return replay(pairs, self.pair_parameters(), policies, self.entry_weights(), self.accuracy)
+
+    def pair_parameters(self) -> Floats:
+        table = 0 if self.fold is None else self.fold[self.pairs.learner] % len(self.parameters)
+        found: Floats = self.parameters[table, self.pairs.concept]
+        return found
+
+    def entry_weights(self) -> Floats:
+        """NaN for what is no evidence. A diagnostic's answers count through its result alone."""
+        pairs = self.pairs
+        weights = self.weights[pairs.spread(pairs.concept), pairs.answer]
+        return np.where(pairs.of_kind(TaskKind.DIAGNOSTIC)[pairs.opportunity], np.nan, weights)
+
+    def reading_help_as(self, evidence: Evidence) -> "Rule":
+        weights = np.broadcast_to(by_answer(tabulate(evidence)[1]), self.weights.shape)
+        return attrs.evolve(self, weights=weights)
+
+    def under(self, policy: MasteryPolicy) -> "Rule":
+        return attrs.evolve(self, policies=np.tile(policy_row(policy), (len(self.policies), 1)))
+
+    def with_fits(self, fold: Integers, models: Sequence[Model | None]) -> "Rule":
+        """This rule, giving each learner the parameters of their fold's model."""
+        tables = [_parameters(model, self.pairs.concepts, BktParameters()) for model in models]
+        return attrs.evolve(self, parameters=np.array(tables), fold=fold)
+
+    def with_predictors(self, models: Sequence[Model | None]) -> "Rule":
+        """This rule, with each learner's accuracy as their fold's model predicts it."""
+        assert self.fold is not None
+        log, rows = self.pairs.log, self.pairs.rows
+        learners, fold = np.array(names(log, "learner"), object), self.fold % len(models)
+        of_entry, accuracy = (
+            np.repeat(fold[rows.learner], np.diff(rows.starts)),
+            self.accuracy.copy(),
+        )
+        course, restarts = self.course, self.pairs.restarts()
+        for each in np.unique(of_entry):
+            own = log.subset(learners[fold == each])
+            accuracy[of_entry == each] = accuracy_after(
+                own, models[each], course, restarts[of_entry == each]
+            )
+        return attrs.evolve(self, accuracy=accuracy[self.pairs.order], predictors=tuple(models))
+
+    def jackknife(self, learner: Integers) -> Jackknife:
+        return Jackknife(learner, self.fold)
+
+    def resample(self, figures: Callable[["Rule"], Figures], *, most: int | None = None) -> Figures:
+        """Figures made under this rule, with the error of its fit, if it has one.
+
+        To save time, the fit's effect on them is measured on about `most` opportunities.
+        """
+        if self.fold is None:
+            return figures(self)
+        rule = self
+        if most and len(self.pairs.log) > most:
+            pairs = Pairs(_sample(self.pairs.log, most))
+            rule = attrs.evolve(self, pairs=pairs, accuracy=np.ones(len(pairs.order)))
+        refitted = []
+        for each, table in enumerate(self.parameters):
+            refit = attrs.evolve(rule, parameters=table[None])
+            if self.predictors:
+                refit = refit.with_predictors([self.predictors[each]])
+            refitted.append(figures(refit))
+        return with_fit_error(figures(self), refitted)
+
+
+@attrs.frozen(eq=False)
+class Tutoring:
+    """What is known of the tutor behind a log."""
+
+    course: Course | None
+    model: Model | None
+    evidence: Evidence
+
+    @classmethod
+    def of(
+        cls,
+        log: object,
+        course: CourseSource | None,
+        model: ModelSource | None,
+        evidence: Evidence | None = None,
+    ) -> "Tutoring":
+        """What was given or, for the rest, what a log that is a tutor has."""
+        if isinstance(log, Tutor):
+            course, model = course or log.course, model or log.model
+        if not isinstance(course, Course | None):
+            course = load_course(course)
+        model = None if model is None else as_model(model)
+        own = course.policy.evidence if course else model.evidence if model else None
+        if own and evidence is not None:
+            raise InputError("A course or a model brings its own evidence rule. Give it alone.")
+        return cls(course, model, own or evidence or Policy().evidence)
+
+    @property
+    def is_known(self) -> bool:
+        return self.course is not None or self.model is not None
+
+    @property
+    def policy(self) -> Policy:
+        return self.course.policy if self.course else Policy()
+
+    def read(self, source: "Log | LogSource", time_zone: str | None = None) -> Log:
+        log = read_log(source, course=self.course, time_zone=time_zone)
+        if not len(log):
+            raise DataError(f"{log.source} has no opportunities to report on.")
+        if self.course is not None and not self.concept_ids(log.concepts):
+            raise DataError(
+                f"The course {self.course.id!r} has none of the concepts in {log.source}: it has "
+                f"{listed(self.course.order, 3)}, and the log {listed(log.concepts, 3)}."
+            )
+        if self.course is None and self.model is not None:
+            check_overlap(self.model, log)
+        return log
+
+    def concept_ids(self, concepts: Sequence[str]) -> dict[str, str]:
+        """The course's id for each of a log's concepts that it has: by id, former id or name."""
+        if self.course is None:
+            return {}
+        in_log = names_among(set(concepts), Catalog(self.course))
+        return {name: own for name, own in zip(in_log, self.course.order, strict=True) if name}
+
+    def rule(self, pairs: Pairs) -> Rule:
+        """The tutor's rule. A concept that the course lacks gets the course-wide policy."""
+        count, policy = len(pairs.concepts), self.policy
+        parameters = _parameters(self.model, pairs.concepts, policy.bkt)
+        policies = np.tile(policy_row(policy.mastery), (count, 1))
+        own = self.course is None and self.model and self.model.weights
+        weights = np.tile(by_answer(own or tabulate(self.evidence)[1]), (count, 1))
+        if self.course is not None:
+            fold, ids = Fold(self.course, self.model), self.concept_ids(pairs.concepts)
+            for code, name in enumerate(pairs.concepts):
+                if name in ids:
+                    rules = fold.tracer.rules[fold.catalog.concept_at[ids[name]]]
+                    parameters[code] = parameter_table([rules.bkt])[0]
+                    policies[code] = policy_row(rules.policy.mastery)
+                    table = {level: (a[0], b[0]) for level, (a, b) in rules.weights.items()}
+                    weights[code] = by_answer(table)
+        accuracy: Floats = np.ones(len(pairs.order))
+        if policies[:, ACCURACY].any():
+            accuracy = accuracy_after(pairs.log, self.model, self.course, pairs.restarts())[
+                pairs.order
+            ]
+        return Rule(pairs, self.course, parameters[None], policies, weights, accuracy)
+
+    def describe(self, threshold: float | None = None) -> MasteryRule:
+        mastery = self.policy.mastery
+        if threshold is not None:
+            mastery, source = _reaching(threshold), "threshold"
+            words = 'As asked, "mastered" means {}, whatever the tutor\'s own rule was.'
+        elif self.course is not None:
+            source = "course"
+            words = '"Mastered" follows the course\'s own rule: {}. Its settings are those of the '
+            words += "model." if self.model else "course, with no fitted model."
+        elif self.model is not None:
+            source = "model"
+            words = (
+                'No course was given, so "mastered" is assumed to follow graspkit\'s default rule, '
+                "with the model's settings: {}."
+            )
+        else:
+            source = "default"
+            words = (
+                'Nothing says which rule the tutor used, so "mastered" is assumed to follow '
+                "graspkit's default rule and settings: {}."
+            )
+        return MasteryRule(source, mastery, words.format(policy_words(mastery)))
+
+    def notes(self, log: Log) -> Iterator[str]:
+        concepts = set(log.concepts)
+        if self.course is not None:
+            if lacking := concepts - self.concept_ids(log.concepts).keys():
+                skills = counted(len(lacking), "skill")
+                yield f"The course lacks {skills} of the log, which took its general policy."
+        elif self.model is not None and (lacking := concepts - self.model.concepts.keys()):
+            skills = counted(len(lacking), "skill")
+            yield f"The model lacks {skills}, which took the default parameters."
+
+    def rules(
+        self,
+        pairs: Pairs,
+        *,
+        fit: bool | None,
+        threshold: float | None,
+        seed: int,
+        progress: Progress,
+    ) -> tuple[Rule, Rule]:
+        """The rule behind the claims, and the one behind estimates and predictions."""
+        claims = self.rule(pairs)
+        if threshold is not None:
+            claims = claims.under(_reaching(threshold))
+        if not self.wants_fit(fit) or len(pairs.log.learners) < FOLDS:
+            return claims, claims
+        fold = deal_folds(pairs.log, seed)
+        fitter = partial(fit_model, model="bkt", evidence=self.evidence)
+        estimates = claims.with_fits(fold, cross_fit(pairs.log, fold, fitter, progress))
+        return claims if threshold is None else estimates, estimates
+
+    def wants_fit(self, fit: bool | None) -> bool:
+        if fit and self.model is not None:
+            raise InputError("A model brings its own parameters. Give it alone, without fitting.")
+        return not self.is_known if fit is None else fit
+
+
+def check_options(threshold: float | None, seed: int) -> None:
+    if threshold is not None and not (isinstance(threshold, int | float) and 0 < threshold < 1):
+        raise InputError(f"The threshold is {threshold!r}. Give a number between 0 and 1, as 0.95.")
+    if not isinstance(seed, int) or seed < 0:
+        raise InputError(f"The seed is {seed!r}. Give a whole number of 0 or more.")
+
+
+def deal_folds(log: Log, seed: int) -> Integers:
+    """A fold for each learner's code, dealt at random and as evenly as can be."""
+    present = log.frame["learner"].to_physical().unique().sort().to_numpy()
+    fold = np.zeros(len(names(log, "learner")), np.intp)
+    fold[present] = np.random.default_rng(seed).permutation(len(present)) % FOLDS
+    return fold
+
+
+def cross_fit(
+    log: Log,
+    fold: Integers,
+    fit: Callable[[Log], Model],
+    progress: Progress,
+    most: int | None = None,
+) -> list[Model | None]:
+    """For each fold, a model of the others' learners: of all, or of about `most` opportunities."""
+    training = log if most is None else _sample(log, most)
+    learners, models = np.array(names(log, "learner"), object), []
+    for left_out in range(FOLDS):
+        model = None
+        with suppress(DataError):  # the others gave no evidence, so the defaults stand
+            model = fit(training.subset(learners[fold != left_out]))
+        models.append(model)
+        progress((left_out + 1) / FOLDS)
+    return models
+
+
+def policy_words(policy: MasteryPolicy) -> str:
+    """A policy's conditions, for a reader who has never seen a course file."""
+    words = [f"a chance of at least {100 * policy.threshold:g}% that the skill is known"]
+    if policy.consecutive_correct == 1:
+        words.append("a right answer")
+    elif policy.consecutive_correct:
+        words.append(f"{policy.consecutive_correct} right answers in a row")
+    if policy.accuracy:
+        words.append(f"an expected score of at least {100 * policy.accuracy:g}%")
+    return joined(words)
+
+
+def _reaching(threshold: float) -> MasteryPolicy:
+    """The policy under which P(learned) alone decides."""
+    return MasteryPolicy(threshold, consecutive_correct=0, lapse_after=0)
+
+
+def _parameters(model: Model | None, concepts: Sequence[str], default: BktParameters) -> Floats:
+    return parameter_table((model and model.parameters(name)) or default for name in concepts)
+
+
+def _sample(log: Log, most: int) -> Log:
+    """Evenly spaced learners, who have about `most` opportunities between them."""
+    learners = log.learners
+    count = max(len(learners) * most // len(log), 10 * FOLDS)
+    if count >= len(learners):
+        return log
+    return log.subset(learners[place * len(learners) // count] for place in range(count))

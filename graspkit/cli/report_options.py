@@ -1,0 +1,94 @@
+"""What `audit`, `validity`, `tune` and `inspect` share: their options, and how they print."""
+
+import argparse
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from graspkit.cli import log_options
+from graspkit.cli.output import add_format, note, show, show_json, table
+
+if TYPE_CHECKING:
+    from graspkit.analysis.reports.groups import Breakdown
+    from graspkit.analysis.reports.page import Report
+
+_WIDTH = 88
+
+
+def add_report_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("log", help="a log file or a database URL")
+    add("--model", metavar="JSON", help="the model that the tutor served")
+    add("--html", metavar="FILE", help="also write a self-contained report")
+    add_format(parser)
+    log_options.add_log_options(
+        parser, course="the tutor's course, whose rule of mastery to replay (default: graspkit's)"
+    )
+
+
+def add_seed(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--seed", type=int, default=0, help="of the fit's folds (default: 0)")
+
+
+def add_study_options(parser: argparse.ArgumentParser) -> None:
+    """The options that `audit` and `validity` have besides."""
+    add = parser.add_argument
+    add(
+        "--fit",
+        action=argparse.BooleanOptionalAction,
+        help="cross-fit the estimates' parameters (default: unless a course or model gives them)",
+    )
+    add(
+        "--threshold",
+        type=float,
+        metavar="X",
+        help="the P(learned) that counts as mastered, in place of the tutor's rule",
+    )
+    add("--by", metavar="COLUMN", help="compare the groups of a column, a key of meta, or selector")
+    add_seed(parser)
+
+
+def given(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The shared options that this command has, as its function takes them."""
+    shared = ("course", "model", "seed", "fit", "threshold", "by")
+    return {name: getattr(arguments, name) for name in shared if name in arguments}
+
+
+def sources(arguments: argparse.Namespace) -> tuple[str | None, ...]:
+    return *log_options.sources(arguments), arguments.model
+
+
+def deliver(report: "Report", arguments: argparse.Namespace, details: Iterable[str]) -> int:
+    """Write the page if one is wanted, and print the report. `details` follow its advice."""
+    for line in (report.rule.description, *report.notes):
+        note(line)
+    if arguments.html:
+        report.save_html(arguments.html)
+        note(f"Wrote {arguments.html}.")
+    if arguments.format == "json":
+        show_json(report)
+    else:
+        verdict = bulleted(report.verdict[0], report.verdict[1:])
+        show("\n\n".join([verdict, bulleted("What to do:", report.advice), *details]))
+    return 0
+
+
+def bulleted(heading: str, points: Sequence[str]) -> str:
+    filled = (textwrap.fill(p, _WIDTH, initial_indent="- ", subsequent_indent="  ") for p in points)
+    return "\n".join([textwrap.fill(heading, _WIDTH), *filled])
+
+
+def group_tables(by: "Breakdown | None") -> Iterator[str]:
+    from graspkit.analysis.reports.wording import ranged, shortened
+
+    if by and by.groups:
+        header = by.column, "learners", *(each.heading.lower() for each in by.measures.values())
+        rows = (
+            (
+                shortened(name),
+                f"{group.learners:,}",
+                *(ranged(group.figures[key], each.kind) for key, each in by.measures.items()),
+            )
+            for name, group in by.groups.items()
+        )
+        yield table(header, rows)

@@ -1,0 +1,203 @@
+"""Logs with planted faults, and how often `inspect` finds them or cries wolf.
+
+python -m tests.reports.planted [LOGS]
+"""
+
+import sys
+from collections import Counter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import polars as pl
+from scipy.special import expit
+
+from graspkit.analysis import inspect, read_log
+from graspkit.cli.output import table
+from tests.support import DATA
+
+ITEMS = 6  # of each skill
+
+
+def school(learners, skills=12, *, seed=0, world="graded", slopes=None, leaving=False, most=10):
+    """Sound problems of varied difficulty, in random order. Nothing here uses graspkit.
+
+    In the `graded` world, ability and practice add up in logits, and `slopes` gives some skills
+    another gain from practice than 0.8. In the `all-or-none` world, a skill is learnt at once, and
+    a slope of 0 means never. If `leaving`, three right answers in a row end a skill.
+    """
+    rng = np.random.default_rng(seed)
+    shape = learners, skills, most
+    slope = np.array([(slopes or {}).get(skill, 0.8) for skill in range(skills)])[:, None]
+    item = rng.integers(ITEMS, size=shape) + ITEMS * np.arange(skills)[:, None]
+    if world == "graded":
+        level = rng.normal(0, 0.8, (learners, 1, 1)) + rng.normal(0, 0.6, (learners, skills, 1))
+        skill = level + rng.normal(-0.3, 0.5, (skills, 1)) + slope * np.log1p(np.arange(most))
+        sharpness, difficulty = (
+            rng.lognormal(0, 0.25, item.max() + 1),
+            rng.normal(0, 0.7, item.max() + 1),
+        )
+        chance = expit(sharpness[item] * (skill - difficulty[item]))
+    else:
+        learnt = rng.random(shape) < np.where(np.arange(most), 0.2 * (slope > 0), 0.3)
+        chance = np.where(learnt.cumsum(axis=2), 0.9, 0.25)
+    right = rng.random(shape) < chance
+    streak = np.zeros(shape, bool)
+    streak[..., 3:] = right[..., :-3] & right[..., 1:-2] & right[..., 2:-1]
+    kept = ~(streak.cumsum(axis=2).astype(bool) & leaving)
+    learner, skill, _ = np.nonzero(kept)
+    rows = {"learner": learner, "skill": skill, "problem": item[kept], "correct": right[kept]}
+    return pl.DataFrame(rows).with_columns(
+        learner=pl.format("pupil-{}", "learner"), skill=pl.format("s{}", "skill")
+    )
+
+
+def miskeyed(log, problems, seed=0, options=2):
+    """Those who knew are marked wrong, and those who did not may hit on the wrong key."""
+    lucky = pl.Series(np.random.default_rng(seed).random(len(log)) < 1 / (options - 1))
+    right = pl.col("correct")
+    return log.with_columns(
+        correct=pl.when(pl.col("problem").is_in(problems)).then(~right & lucky).otherwise(right)
+    )
+
+
+def ladder(learners, needs, *, seed=0, answers=6):
+    """Skills in order, open to all. One is hard to know or learn without the skills it `needs`."""
+    rng = np.random.default_rng(seed)
+    able, known, frames = rng.normal(0, 0.7, learners), {}, []
+    for skill, needed in needs.items():
+        ready = np.all([known[each] for each in needed], axis=0)
+        knows = rng.random(learners) < np.where(ready, expit(able - 0.4), 0.05)
+        for _ in range(answers):
+            right = rng.random(learners) < np.where(knows, 0.9, 0.2)
+            frames.append(
+                pl.DataFrame({"learner": range(learners), "skill": skill, "correct": right})
+            )
+            knows |= rng.random(learners) < np.where(ready, 0.12, 0.02)
+        known[skill] = knows
+    return pl.concat(frames)
+
+
+def write_course(folder, needs):
+    path = Path(folder) / "course.yaml"
+    concepts = (
+        f"  - {{id: {name}, prerequisites: [{', '.join(each)}]}}" for name, each in needs.items()
+    )
+    path.write_text("\n".join(["course: {id: c}", "concepts:", *concepts]))
+    return path
+
+
+def real_miskeys(name, options, rounds, **reading):
+    """A tenth of the problems with 150 answers or more, miskeyed anew in each round."""
+    log = read_log(DATA / name, **reading).frame.select(
+        pl.col("learner", "problem").cast(pl.String),
+        "correct",
+        skill=pl.col("concepts").list.first().cast(pl.String),
+    )
+    busy = log.filter(pl.len().over("problem") >= 150)["problem"].unique().sort()
+    found = []
+    for seed in range(rounds):
+        planted = busy.sample(max(len(busy) // 10, 1), seed=seed).to_list()
+        problems = inspect(miskeyed(log, planted, seed, options)).problems
+        flagged = {each.problem for each in problems if "miskeyed" in each.flags}
+        found += [problem in flagged for problem in planted]
+    return np.mean(found), len(found)
+
+
+def problem_alarms(learners, rounds, **world):
+    results = [inspect(school(learners, seed=seed, **world)) for seed in range(rounds)]
+    tested = sum(each.coverage["problems"].tested for each in results)
+    return sum(len(each.problems) for each in results) / tested, tested
+
+
+def flat_rates(learners, rounds, **world):
+    """Of 12 skills, the first two are flat."""
+    tally = Counter()
+    for seed in range(rounds):
+        for each in inspect(school(learners, seed=seed, slopes={0: 0, 1: 0}, **world)).concepts:
+            tally[each.concept in ("s0", "s1")] += bool({"flat", "rising"} & {*each.flags})
+    return tally[True] / (2 * rounds), tally[False] / (10 * rounds)
+
+
+def edge_rates(learners, rounds):
+    """Each course of 12 skills has two edges that are false, and lacks one that is true."""
+    tally, names = Counter(), [f"s{n}" for n in range(12)]
+    for seed in range(rounds):
+        rng = np.random.default_rng(seed)
+        needs = {
+            n: [str(rng.choice(names[:at]))] * (at > 3) if at else [] for at, n in enumerate(names)
+        }
+
+        def root(name, needs=needs):
+            return root(needs[name][0]) if needs[name] else name
+
+        apart = [(a, b) for at, b in enumerate(names) for a in names[:at] if root(a) != root(b)]
+        false = {apart[each] for each in rng.choice(len(apart), 2, replace=False)}
+        true = [(each[0], name) for name, each in needs.items() if each]
+        lacking = true.pop(rng.integers(len(true)))
+        stated = {name: [a for a, b in (*true, *sorted(false)) if b == name] for name in names}
+        with TemporaryDirectory() as folder:
+            result = inspect(
+                ladder(learners, needs, seed=seed), course=write_course(folder, stated)
+            )
+        for each in result.prerequisites:
+            edge = each.prerequisite, each.concept
+            tally[
+                each.flags[0], edge in (false if "contradicted" in each.flags else [lacking])
+            ] += 1
+    totals = {
+        ("contradicted", True): 2,
+        ("contradicted", False): 7,
+        ("missing", True): 1,
+        ("missing", False): 11,
+    }
+    return [tally[key] / (count * rounds) for key, count in totals.items()]
+
+
+def main(rounds):
+    def show(header, rows):
+        cells = ([f"{x:.1%}" if isinstance(x, float) else x for x in row] for row in rows)
+        print(table(header, cells), end="\n\n", flush=True)
+
+    if DATA.is_dir():
+        logs = {
+            "logs/cloze.csv.gz": {},
+            "logs/forget-se.csv": {"pass_score": 1},
+            "logs/algebra05.tsv": {},
+        }
+        rows = (
+            (name, n, *real_miskeys(name, n, rounds, **how))
+            for name, how in logs.items()
+            for n in (2, 4)
+        )
+        show(("log", "options", "miskeys found", "of"), rows)
+    worlds = [
+        (
+            f"{world}, {learners}{', leaving' * leaving}",
+            learners,
+            {"world": world, "leaving": leaving},
+        )
+        for world in ("graded", "all-or-none")
+        for learners in (100, 500)
+        for leaving in (False, True)
+    ]
+    rows = (
+        (name, *problem_alarms(n, rounds, **w), *flat_rates(n, rounds, **w))
+        for name, n, w in worlds
+    )
+    show(("learners", "sound problems flagged", "of", "flat found", "sound called flat"), rows)
+    rows = ((learners, *edge_rates(learners, rounds)) for learners in (100, 300, 1000))
+    show(
+        (
+            "learners",
+            "false edges found",
+            "true ones doubted",
+            "missing found",
+            "wrongly suggested",
+        ),
+        rows,
+    )
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 50)
