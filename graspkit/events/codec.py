@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from operator import or_
 from typing import Annotated, Any, Literal
 
@@ -16,6 +16,7 @@ from graspkit.events.types import (
     COMMON_FIELDS,
     EVENT_CLASSES,
     EVENT_VERSION,
+    Answer,
     Event,
     TaskKind,
 )
@@ -30,6 +31,8 @@ COLUMNS = (
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
+_KINDS = {kind.value: kind for kind in TaskKind}
+_LEVELS = {level.value: level for level in Assistance}
 _STRICT = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
 _compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
@@ -94,22 +97,37 @@ def to_row(event: Event) -> tuple[Any, ...]:
 
 def from_row(values: Sequence[Any]) -> Event:
     """Read the values of `COLUMNS`. They were checked when they were written."""
-    row = dict(zip(COLUMNS, values, strict=True))
-    _require_known(f"The event {row['id']!r}", row["type"], row["version"])
-    event_class = EVENT_CLASSES[row["type"]]
-    row["at"] = _EPOCH + _MICROSECOND * row["at_us"]
-    row["arrived_at"] = _EPOCH + _MICROSECOND * row["arrived_at_us"]
-    row["concepts"] = tuple(json.loads(row["concepts"]))
-    row["at_given"], row["correct"] = (
-        bool(row["at_given"]),
-        bool(row["correct"]),
-    )  # SQLite's are 0/1
-    row["kind"] = row["kind"] and TaskKind(row["kind"])
-    row["assistance"] = row["assistance"] and Assistance(row["assistance"])
-    fields = {name: row[name] for name in _column_fields(row["type"])}
-    for name, value in json.loads(row["detail"]).items() if row["detail"] else ():
+    (learner, version, type, id, course, at_us, arrived_at_us, at_given, concepts,
+     problem, step, task, kind, opportunity, correct, assistance, detail) = values  # fmt: skip
+    if version > EVENT_VERSION or type not in EVENT_CLASSES:
+        _require_known(f"The event {id!r}", type, version)
+    fields = {
+        "learner": learner,
+        "version": version,
+        "id": id,
+        "course": course,
+        "at": _EPOCH + _MICROSECOND * at_us,
+        "arrived_at": _EPOCH + _MICROSECOND * arrived_at_us,
+        "at_given": bool(at_given),  # SQLite gives 0 or 1
+        "concepts": _names(concepts),
+        "problem": problem,
+        "step": step,
+        "task": task,
+        "kind": kind and _KINDS[kind],
+        "opportunity": opportunity,
+        "correct": bool(correct),
+        "assistance": assistance and _LEVELS[assistance],
+    }
+    for name in _idle_columns(type):
+        del fields[name]
+    for name, value in json.loads(detail).items() if detail else ():
         fields[name] = tuple(value) if isinstance(value, list) else value
-    return _built(event_class, fields)
+    return _built(EVENT_CLASSES[type], fields)
+
+
+@lru_cache(maxsize=4096)  # parsing them anew would add a tenth to every replay
+def _names(text: str) -> tuple[str, ...]:
+    return tuple(json.loads(text))
 
 
 def _built(event_class: type[Event], fields: dict[str, Any]) -> Event:
@@ -132,8 +150,9 @@ def _require_known(where: str, type: object, version: int) -> None:
 
 
 @cache
-def _column_fields(type: str) -> tuple[str, ...]:
-    return (*COMMON_FIELDS, *(name for name in EVENT_CLASSES[type].own_fields if name in COLUMNS))
+def _idle_columns(type: str) -> set[str]:
+    """Those columns of an answer's that this type has no field for."""
+    return set(COLUMNS) & set(Answer.own_fields) - set(EVENT_CLASSES[type].own_fields)
 
 
 @cache

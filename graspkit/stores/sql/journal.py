@@ -88,7 +88,7 @@ class Loader:
         current |= _caught_up(connection, saved)
 
         for some in batches({n: ends[n].number for n in ends if n not in current}):
-            for learner, log in queries.tails(connection, dict.fromkeys(some, 0)).items():
+            for learner, log in queries.tails(connection, dict.fromkeys(some, 0)):
                 outgrown = behind.get(learner) or saved.get(learner)
                 window = outgrown.timeline.wider if outgrown else WINDOW
                 timeline = Timeline.replay(fold, learner, [one.event for one in log], window)
@@ -111,7 +111,7 @@ class Loader:
 
 def _caught_up(connection: Connection, starts: dict[str, Folded]) -> dict[str, Folded]:
     tails = queries.tails(connection, {name: start.end.number for name, start in starts.items()})
-    return {name: start for name, start in starts.items() if start.catch_up(tails[name])}
+    return {name: starts[name] for name, tail in tails if starts[name].catch_up(tail)}
 
 
 def batches(sizes: Mapping[str, int]) -> Iterator[list[str]]:
@@ -165,8 +165,7 @@ class SqlJournal(Journal):
         return self.found.get(event_id)
 
     def events(self) -> Sequence[Event]:
-        log = queries.tails(self._connection, {self.learner: 0})[self.learner]
-        return [stored.event for stored in (*log, *self.added)]
+        return queries.log(self._connection, self.learner) + [one.event for one in self.added]
 
     def keep(self, event: Event) -> bool:
         opens, repeat = None, False

@@ -1,8 +1,9 @@
 """The statements on the log and its snapshots."""
 
 import json
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from hashlib import blake2b
+from operator import itemgetter
 from typing import NamedTuple
 
 from graspkit.errors import StoreError
@@ -18,6 +19,7 @@ UNREADABLE = (ArithmeticError, AttributeError, LookupError, TypeError, ValueErro
 KEPT_VERSIONS = 3
 
 _COLUMNS = f"number, stamp, opens, {', '.join(codec.COLUMNS)}"
+_NUMBER, _LEARNER = map(_COLUMNS.split(", ").index, ("number", "learner"))
 _SELECT = f"SELECT events.{_COLUMNS.replace(', ', ', events.')} FROM"
 _LOCK = "SELECT learner FROM {learners} WHERE learner IN (SELECT key FROM {asked}) FOR UPDATE"
 _OF_ASKED = "FROM {events} WHERE learner = asked.key"
@@ -125,14 +127,19 @@ def heads(
     }
 
 
-def tails(connection: Connection, starts: Mapping[str, int]) -> dict[str, list[Stored]]:
-    """Each learner's events from a number on, in order."""
+def tails(connection: Connection, starts: Mapping[str, int]) -> Iterator[tuple[str, list[Stored]]]:
+    """Each learner, with their events from a number on. They are decoded as they are taken."""
     sql = f"""{_SELECT} {{asked}} CROSS JOIN {{events}} AS events
-        WHERE learner = asked.key AND number >= CAST(asked.value AS INTEGER) ORDER BY number"""
-    found: dict[str, list[Stored]] = {learner: [] for learner in starts}
-    for stored in map(_stored, _for_pairs(connection, sql, starts)):
-        found[stored.event.learner].append(stored)
-    return found
+        WHERE learner = asked.key AND number >= CAST(asked.value AS INTEGER)"""
+    found: dict[str, list[Row]] = {learner: [] for learner in starts}
+    for row in _for_pairs(connection, sql, starts):
+        found[row[_LEARNER]].append(row)
+    by_number = itemgetter(_NUMBER)
+    return ((name, list(map(_stored, sorted(rows, key=by_number)))) for name, rows in found.items())
+
+
+def log(connection: Connection, learner: str) -> list[Event]:
+    return [stored.event for _, tail in tails(connection, {learner: 0}) for stored in tail]
 
 
 def find(connection: Connection, ids: Mapping[str, list[str]]) -> list[Stored]:

@@ -160,16 +160,15 @@ class SqlStore(Store):
             yield from self._states(some, fold)
 
     def events(self, learner: str) -> Sequence[Event]:
-        log = self._read(lambda connection: queries.tails(connection, {learner: 0}))[learner]
-        return tuple(stored.event for stored in log)
+        return tuple(self._read(partial(queries.log, learner=learner)))
 
     def logs(self, learners: Sequence[str]) -> Iterator[tuple[str, Sequence[Event]]]:
         for some in _pages(learners):
             ends = self._read(partial(queries.ends, learners=some))
             for batch in batches({learner: ends[learner].number for learner in some}):
                 tails = self._read(partial(queries.tails, starts=dict.fromkeys(batch, 0)))
-                for learner in batch:
-                    yield learner, [stored.event for stored in tails[learner]]
+                for learner, tail in tails:
+                    yield learner, [stored.event for stored in tail]
 
     def learners(self, courses: Collection[str], problem: str | None = None) -> Sequence[str]:
         return self._read(lambda connection: queries.learners(connection, courses, problem))
@@ -341,9 +340,7 @@ class SqlStore(Store):
             save_snapshots(connection, fold, same)
             return len(same)
 
-        count = self._database.write(store) if taken else 0
-        self._loader.give_back(taken)
-        return count
+        return self._database.write(store) if taken else 0
 
     def _states(self, learners: Sequence[str], fold: Fold) -> list[LearnerState]:
         taken = self._read(partial(self._take, learners=learners, fold=fold)) if learners else {}
