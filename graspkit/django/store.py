@@ -69,7 +69,9 @@ class _DjangoDatabase(Database):
             yield connection, start(connection)
             connection.flush()
 
-    def after_commit(self, callback: Callable[[], object]) -> None:
+    def after_commit(
+        self, callback: Callable[[], object], stands: Work[bool] | None = None
+    ) -> None:
         transaction.on_commit(callback, self._alias)
 
     @contextmanager

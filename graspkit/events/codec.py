@@ -71,8 +71,8 @@ def to_row(event: Event) -> tuple[Any, ...]:
     """The values of `COLUMNS`."""
     detail = {
         name: plain(value)
-        for name in event.own_fields
-        if name not in COLUMNS and (value := getattr(event, name)) is not None
+        for name in _detail_fields(event.type)
+        if (value := getattr(event, name)) is not None
     }
     return (
         event.learner,
@@ -147,6 +147,11 @@ def _require_known(where: str, type: object, version: int) -> None:
             f"{where} is of the type {type!r:.60}, which this graspkit does not know. "
             "Upgrade graspkit."
         )
+
+
+@cache
+def _detail_fields(type: str) -> list[str]:
+    return [name for name in EVENT_CLASSES[type].own_fields if name not in COLUMNS]
 
 
 @cache

@@ -9,14 +9,14 @@ import attrs
 
 from graspkit.bits import members
 from graspkit.course.policy import BktParameters, MasteryPolicy
-from graspkit.events.types import EventType
+from graspkit.events.opportunities import effective
+from graspkit.events.types import Event, EventType
 from graspkit.knowledge.model import Validity
 from graspkit.mastery import machine
 from graspkit.mastery.machine import Basis, MasteryState
 from graspkit.mastery.tracer import ConceptState
 from graspkit.practice.engine import Engine
 from graspkit.practice.fold import Fold, LearnerState
-from graspkit.practice.timeline import Timeline
 from graspkit.stores.base import Store
 from graspkit.values import Value
 
@@ -258,15 +258,19 @@ def preview(old: Fold, new: Fold, store: Store, learners: Sequence[str]) -> Prev
     ]
     gained, lost = {}, {}
     for learner, events in store.logs(learners):
-        before, after = (
-            set(members(Timeline.replay(fold, learner, events).state.knowledge.claimed))
-            for fold in (old, new)
-        )
+        before, after = _claims(old, learner, events), _claims(new, learner, events)
         if added := after - {successor[concept] for concept in before}:
             gained[learner] = tuple(new.catalog.concepts[concept].id for concept in sorted(added))
         if removed := [concept for concept in sorted(before) if successor[concept] not in after]:
             lost[learner] = tuple(old.catalog.concepts[concept].id for concept in removed)
     return Preview(len(learners), MappingProxyType(gained), MappingProxyType(lost))
+
+
+def _claims(fold: Fold, learner: str, events: Sequence[Event]) -> set[int]:
+    state = fold.start(learner)
+    for event in effective(list(filter(fold.concerns, events))):
+        fold.apply(state, event)
+    return set(members(state.knowledge.claimed))
 
 
 def _override(ruling: machine.Ruling) -> Override:

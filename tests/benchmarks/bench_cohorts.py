@@ -1,13 +1,13 @@
 """Questions about a whole district, on a PostgreSQL cluster of its own with default settings.
 
-Simulated learners each give 50 answers in a course of 200 concepts. GRASPKIT_BENCH_LEARNERS sets
-how many there are. All but the first 200 are copies, made in SQL.
+Simulated learners each give 50 answers in a course of 200 concepts. All but the first 200 are
+copies, made in SQL. For ten times as many, only states are copied: the queries read nothing else.
 """
 
 import multiprocessing
-import os
 import time
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
@@ -20,8 +20,9 @@ from tests.benchmarks.harness import Row, seconds
 from tests.stores import postgres
 from tests.support import START
 
-LEARNERS = int(os.environ.get("GRASPKIT_BENCH_LEARNERS", 20_000))
+LEARNERS, PREVIEWED = 20_000, 2000
 ORIGINALS, EACH, CONCEPTS = 200, 50, 200
+LONG, LONG_EACH = 200, 2000  # a class with long logs
 NOW = START + timedelta(days=14)
 
 
@@ -32,37 +33,39 @@ def make_tutor(url, threshold=0.85):
     return gk.Tutor(course, store=url, clock=lambda: NOW)
 
 
-def answers(learner, rng):
+def answers(learner, rng, count=EACH):
     """Each works on a concept until three answers in a row are right, or gives up after twelve."""
     skill, concept, tries = rng.uniform(0.4, 0.95), rng.randrange(CONCEPTS), []
-    for number in range(EACH):
+    for number in range(count):
         tries.append(rng.random() < skill)
         yield {
             "learner": learner,
             "concept": f"concept-{concept}",
             "correct": tries[-1],
             "assistance": "none",
-            "at": START + timedelta(hours=6 * number, seconds=rng.randrange(3600)),
+            "at": START + timedelta(hours=300 * number / count, seconds=rng.randrange(60)),
         }
         if tries[-3:] == [True] * 3 or len(tries) == 12:
             concept, tries = (concept + 1) % CONCEPTS, []
 
 
-def populate(url, engine):
-    rng = Random(0)
-    make_tutor(url, 0.8).record_many(a for n in range(ORIGINALS) for a in answers(f"l{n}", rng))
+def multiply(engine, factor, *tables):
     with engine.connect() as connection:
-        for name in ("graspkit_learners", "graspkit_events", "graspkit_enrolments"):
+        for name in (f"graspkit_{table}" for table in tables):
             columns = [column["name"] for column in sa.inspect(connection).get_columns(name)]
             connection.exec_driver_sql(
-                f"INSERT INTO {name} SELECT n || '-' || {', '.join(columns)} "
-                f"FROM generate_series(2, {LEARNERS // ORIGINALS}) AS n CROSS JOIN {name}"
+                f"INSERT INTO {name} SELECT n || '/{factor}-' || {', '.join(columns)} "
+                f"FROM generate_series(2, {factor}) AS n CROSS JOIN {name}"
             )
         connection.exec_driver_sql("VACUUM ANALYZE")
 
 
 def rebuild(url):
     return make_tutor(url).rebuild
+
+
+def class_view(url):
+    return partial(make_tutor(url, 0.9).class_view, [f"long-{n}" for n in range(LONG)])
 
 
 def count(url, question):
@@ -72,8 +75,10 @@ def count(url, question):
 
 
 def preview(url):
-    tutor, sample = make_tutor(url), 5000
-    return partial(tutor.preview, make_tutor(None, 0.95).course, learners=tutor.learners()[:sample])
+    tutor = make_tutor(url)
+    return partial(
+        tutor.preview, make_tutor(None, 0.95).course, learners=tutor.learners()[:PREVIEWED]
+    )
 
 
 def timed(prepare, *given):
@@ -94,25 +99,36 @@ def in_new_process(prepare, *given):
         return pool.submit(timed, prepare, *given).result()
 
 
-def on(url):
-    engine = postgres.engine_for(url, isolation_level="AUTOCOMMIT", poolclass=sa.NullPool)
-    populate(url, engine)
-    taken, peak, learners = in_new_process(rebuild, url)
-    rate = learners * EACH / taken
-    yield Row(f"rebuild, {learners:,} learners", rate, "events/s", "50,000", peak_mb=peak)
+def questions(url):
     tutor = make_tutor(url)
     everyone = tutor.learners()
     classes = (Random(seed).sample(everyone, 30) for seed in range(1000))
     for question in ("due", "stuck"):
         taken, peak, rows = in_new_process(count, url, question)
-        yield Row(f"{question}, everyone: {rows:,} rows", taken * 1e3, "ms", "1 s", peak_mb=peak)
-        taken = seconds(lambda ask=getattr(tutor, question): list(ask(next(classes))))  # noqa: B008
-        yield Row(f"{question}, a class of 30", taken * 1e3, "ms", "20 ms")
+        yield Row(f"{question}, everyone: {rows:,} rows", taken * 1e3, "ms", peak_mb=peak)
+        taken = seconds(lambda: list(getattr(tutor, question)(next(classes))))  # noqa: B023
+        yield Row(f"{question}, a class of 30", taken * 1e3, "ms")
     yield Row("due, everyone: no rows", seconds(lambda: list(tutor.due(before=START))) * 1e3, "ms")
-    taken = seconds(lambda: tutor.class_view(next(classes)))
-    yield Row("class_view, a class of 30, not in cache", taken * 1e3, "ms")
+
+
+def on(url):
+    engine = postgres.engine_for(url, isolation_level="AUTOCOMMIT", poolclass=sa.NullPool)
+    rng, before = Random(0), make_tutor(url, 0.8)
+    before.record_many(one for n in range(ORIGINALS) for one in answers(f"l{n}", rng))
+    multiply(engine, LEARNERS // ORIGINALS, "learners", "events", "enrolments")
+    taken, peak, learners = in_new_process(rebuild, url)
+    yield Row(f"rebuild, {learners:,} learners", learners * EACH / taken, "events/s", peak_mb=peak)
+    yield from questions(url)
     taken, peak, _ = in_new_process(preview, url)
-    yield Row("preview", 5000 * EACH / taken, "events/s", peak_mb=peak)
+    yield Row("preview", PREVIEWED * EACH / taken, "events/s", peak_mb=peak)
+    multiply(engine, 10, "enrolments", "concept_states")
+    yield from (replace(row, name=f"10 × as many: {row.name}") for row in questions(url))
+    for n in range(LONG):
+        before.record_many(answers(f"long-{n}", rng, LONG_EACH))
+    for worker in ("first", "second"):
+        taken, peak, _ = in_new_process(class_view, url)
+        name = f"class_view, {LONG} × {LONG_EACH:,} events, after a change: {worker} worker"
+        yield Row(name, taken * 1e3, "ms", peak_mb=peak)
 
 
 def measure():

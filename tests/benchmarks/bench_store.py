@@ -121,7 +121,7 @@ def live(label, url, engine):
     times = side_by_side(calls)
     bare = times.pop(BARE)
     for name, value in times.items():
-        peer = ("4 × bare at most", BARE, bare) if name.startswith("record") else ()
+        peer = ("2.5 × bare at most", BARE, bare) if name.startswith("record") else ()
         yield Row(f"{label}: {name}", value, "µs", *peer)
     late = datetime.now(UTC) - timedelta(days=1)
     taken = seconds(lambda: tutor.record("long", at=late, **right))
@@ -180,7 +180,7 @@ def grow(engine, prefix, learners):
         f"(SELECT 0 UNION ALL SELECT n + 1 FROM copies WHERE n < {learners - 1}) "
     )
     with engine.begin() as connection:
-        for name in ("learners", "events", "snapshots"):
+        for name in ("learners", "events", "snapshots", "enrolments", "concept_states"):
             table = sa.Table(prefix + name, sa.MetaData(), autoload_with=connection)
             rest = "".join(f', "{column.name}"' for column in list(table.c)[1:])
             connection.exec_driver_sql(

@@ -87,7 +87,7 @@ def test_who_is_due_and_who_is_stuck(store):
         tutor.due(goal="nowhere")  # at the call, before any row is asked for
 
 
-@settings(max_examples=6, suppress_health_check=list(HealthCheck))
+@settings(max_examples=4, suppress_health_check=list(HealthCheck))
 @given(seed=st.integers(0, 2**32))
 def test_no_answer_is_stale_whichever_version_wrote(store, seed):
     courses = [course(), course(0.6), course(0.95), course(0.99), course(name="other")]

@@ -211,3 +211,14 @@ def test_the_commit_of_a_joined_transaction_is_the_vendors_alone(engine, connect
             connection.commit()
         driver.rollback()  # SQLAlchemy leaves the transaction open when a listener raises
     assert (heard, attempts(tutor), execute(engine, "SELECT * FROM notes")) == ([], 0, [])
+
+
+def test_a_last_write_that_adds_nothing_does_not_silence_those_before(engine):
+    heard = []
+    tutor = worker(engine, on_transition=lambda change: heard.append(change.learner))
+    for learner in ("ada", "bob"):
+        worker(engine).record(learner, problem="p", event_id="one", **RIGHT)
+    worker(engine).void("bob", "one")
+    with engine.begin() as connection:
+        tutor.within(connection).void_problem("p")
+    assert heard == ["ada"]

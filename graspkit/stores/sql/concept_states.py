@@ -8,9 +8,8 @@ A learner is stale for a fold if any of its courses lacks its fingerprint.
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
-from functools import partial
 from math import inf
 from typing import NamedTuple
 
@@ -30,7 +29,8 @@ _UPDATE = "ON CONFLICT (learner, fingerprint, concept) DO UPDATE SET " + ", ".jo
 )
 _STALE = """FROM {enrolments}
     WHERE course IN (SELECT key FROM {courses}) AND fingerprints NOT LIKE :pattern"""
-_ASKED = "learner IN (SELECT key FROM {asked})"
+# A count is looked up for each learner. Given a join, PostgreSQL may scan everyone for each page.
+_STALE_OF_ASKED = f"FROM {{asked}} WHERE (SELECT count(*) {_STALE} AND learner = asked.key) > 0"
 
 
 class Change(NamedTuple):
@@ -65,7 +65,8 @@ def save(connection: Connection, fold: Fold, changes: Iterable[Change]) -> None:
             for concept in (records if mine in dropped else concepts)
         ]
     for fingerprint, learners in obsolete.items():
-        sql = f"DELETE FROM {{concept_states}} WHERE {_ASKED} AND fingerprint = :fingerprint"
+        sql = """DELETE FROM {concept_states}
+            WHERE learner IN (SELECT key FROM {asked}) AND fingerprint = :fingerprint"""
         for_each(connection, sql, learners, fingerprint=fingerprint)
     columns = f"learner, fingerprint, concept, course, {_FACTS}"
     connection.insert("{concept_states}", columns, rows, _UPDATE)
@@ -73,15 +74,13 @@ def save(connection: Connection, fold: Fold, changes: Iterable[Change]) -> None:
     connection.insert("{enrolments}", "learner, course, fingerprints", enrolments, update)
 
 
-def stale(connection: Connection, fold: Fold, learners: Collection[str] | None) -> dict[str, int]:
-    """Of these learners, or of everyone, those whose rows are stale, with their logs' lengths."""
-    sql = f"""SELECT learner, (SELECT max(number) FROM {{events}} AS events
-        WHERE events.learner = {{enrolments}}.learner) {_STALE}"""
+def stale(connection: Connection, fold: Fold, learners: Collection[str] | None) -> list[str]:
+    """Of these learners, or of everyone, those whose rows are stale."""
     if learners is None:
-        rows = connection.run(sql, **_of(fold))
+        rows = connection.run(f"SELECT DISTINCT learner {_STALE}", **_of(fold))
     else:
-        rows = for_each(connection, f"{sql} AND {_ASKED}", learners, **_of(fold))
-    return {learner: length or 0 for learner, length in rows}
+        rows = for_each(connection, f"SELECT key {_STALE_OF_ASKED}", learners, **_of(fold))
+    return [learner for (learner,) in rows]
 
 
 def candidates(connection: Connection, fold: Fold, query: CohortQuery) -> list[str]:
@@ -94,7 +93,7 @@ def candidates(connection: Connection, fold: Fold, query: CohortQuery) -> list[s
 
 def select(
     connection: Connection, fold: Fold, query: CohortQuery, learners: Sequence[str]
-) -> tuple[list[ConceptRow], set[str]]:
+) -> tuple[Iterator[ConceptRow], set[str]]:
     """These learners' rows in order, and those learners who are stale.
 
     One statement gives both, so that a write in between cannot hide a learner from it.
@@ -103,19 +102,21 @@ def select(
     sql = f"""SELECT learner, concept, {{review_due_at}}, p_learned, total_attempts
         FROM {{asked}} CROSS JOIN {{concept_states}} WHERE learner = asked.key
         AND fingerprint = :fingerprint AND coalesce({_condition(query)}, FALSE)
-        UNION ALL SELECT learner, NULL, NULL, NULL, NULL {_STALE} AND {_ASKED} ORDER BY 1, 2"""
+        UNION ALL SELECT key, NULL, NULL, NULL, NULL {_STALE_OF_ASKED} ORDER BY 1, 2"""
     due_by = connection.time(query.due_by)
     found = for_each(connection, sql, learners, **_of(fold), due_by=due_by)
-    behind = {learner for learner, concept, *_ in found if concept is None}
-    read = (
-        datetime.fromisoformat if connection.is_sqlite else partial(datetime.fromtimestamp, tz=UTC)
-    )
-    rows = [
+    behind = {row[0] for row in found if row[1] is None}
+    read = datetime.fromisoformat if connection.is_sqlite else _from_seconds
+    rows = (
         ConceptRow(learner, concept, None if due is None else read(due), p_learned, attempts)
         for learner, concept, due, p_learned, attempts in found
         if learner not in behind and (query.concepts is None or concept in query.concepts)
-    ]
+    )
     return rows, behind
+
+
+def _from_seconds(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)
 
 
 def _of(fold: Fold) -> dict[str, str]:

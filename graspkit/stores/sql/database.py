@@ -58,8 +58,10 @@ class Database:
     def note_write(self, stands: Work[bool]) -> None:
         """Take the test of whether the last write is still there, for `after_commit`."""
 
-    def after_commit(self, callback: Callable[[], object]) -> None:
-        """Call back once the last write is durable."""
+    def after_commit(
+        self, callback: Callable[[], object], stands: Work[bool] | None = None
+    ) -> None:
+        """Call back once the last write is durable, unless it was undone or `stands` is false."""
         callback()
 
     def wipe_deleted(self, tables: frozenset[str]) -> None:
@@ -145,6 +147,7 @@ class EngineDatabase(Database):
     def close(self) -> None:
         if self._owned:
             self.engine.dispose()
+            self._needs_wal = self._is_sqlite
 
     def before_fork(self) -> None:
         # A child that inherits a SQLite connection believes it holds locks that it does not, even

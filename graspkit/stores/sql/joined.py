@@ -54,12 +54,14 @@ class JoinedDatabase(Database):
     def note_write(self, stands: Work[bool]) -> None:
         self._stands = stands
 
-    def after_commit(self, callback: Callable[[], object]) -> None:
+    def after_commit(
+        self, callback: Callable[[], object], stands: Work[bool] | None = None
+    ) -> None:
         with self._connected() as (outer, _):
             if not isinstance(outer._commit_impl, _Commit):
                 outer._commit_impl = _Commit(outer, self._own.dialect)  # type: ignore[method-assign]
             commit: Any = outer._commit_impl
-            commit.waiting.append((self._stands, callback))
+            commit.waiting.append((stands or self._stands, callback))
 
     @contextmanager
     def _connected(self) -> Iterator[tuple[sa.Connection, Connection]]:

@@ -163,12 +163,9 @@ class SqlStore(Store):
         return tuple(self._read(partial(queries.log, learner=learner)))
 
     def logs(self, learners: Sequence[str]) -> Iterator[tuple[str, Sequence[Event]]]:
-        for some in _pages(learners):
-            ends = self._read(partial(queries.ends, learners=some))
-            for batch in batches({learner: ends[learner].number for learner in some}):
-                tails = self._read(partial(queries.tails, starts=dict.fromkeys(batch, 0)))
-                for learner, tail in tails:
-                    yield learner, [stored.event for stored in tail]
+        for batch in self._batches(learners):
+            for learner, tail in self._read(partial(queries.tails, starts=dict.fromkeys(batch, 0))):
+                yield learner, [stored.event for stored in tail]
 
     def learners(self, courses: Collection[str], problem: str | None = None) -> Sequence[str]:
         return self._read(lambda connection: queries.learners(connection, courses, problem))
@@ -203,15 +200,15 @@ class SqlStore(Store):
         learners: Sequence[str] | None = None,
     ) -> int:
         self._prepare()
-        lengths = self._read(partial(concept_states.stale, fold=fold, learners=learners))
+        stale = self._read(partial(concept_states.stale, fold=fold, learners=learners))
         # Workers that rebuild at once each go their own way, and pass over what the others did.
-        order = SystemRandom().sample(list(lengths.items()), len(lengths))
+        SystemRandom().shuffle(stale)
         rebuilt = seen = 0
-        for batch in batches(dict(order)):
+        for batch in self._batches(stale):
             rebuilt += self._rebuild(batch, fold)
             seen += len(batch)
             if progress:
-                progress(seen / len(order))
+                progress(seen / len(stale))
         return rebuilt
 
     def transitions(self, course: str, after: int, limit: int) -> TransitionPage:
@@ -271,8 +268,7 @@ class SqlStore(Store):
         key = self._database.read(schema.read_key)
         remember = partial(setattr, schema, "key", key)
         if self._may_migrate:  # in a joined transaction, a migration may yet be rolled back
-            self._database.note_write(lambda c: schema.version(c) == SCHEMA_VERSION)
-            self._database.after_commit(remember)
+            self._database.after_commit(remember, lambda c: schema.version(c) == SCHEMA_VERSION)
         else:
             remember()
         return key
@@ -320,7 +316,8 @@ class SqlStore(Store):
                     queries.erase(connection, name)
             # Before the commit, so the next writer finds them. If that fails, so will their stamp.
             self._loader.give_back(results)
-        self._database.note_write(partial(_stands, written, stamp))
+        if written:
+            self._database.note_write(partial(_stands, written, stamp))
 
     def _refresh(self, fold: Fold, learners: Sequence[str] | None) -> None:
         """Rebuild on the way to an answer, if that can be done. The answer is right either way."""
@@ -340,7 +337,16 @@ class SqlStore(Store):
             save_snapshots(connection, fold, same)
             return len(same)
 
-        return self._database.write(store) if taken else 0
+        try:
+            return self._database.write(store) if taken else 0
+        finally:
+            self._loader.give_back(taken)
+
+    def _batches(self, learners: Sequence[str]) -> Iterator[list[str]]:
+        """Learners in groups whose logs can be held in memory together."""
+        for some in _pages(learners):
+            ends = self._read(partial(queries.ends, learners=some))
+            yield from batches({learner: ends[learner].number for learner in some})
 
     def _states(self, learners: Sequence[str], fold: Fold) -> list[LearnerState]:
         taken = self._read(partial(self._take, learners=learners, fold=fold)) if learners else {}
