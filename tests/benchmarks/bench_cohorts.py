@@ -22,7 +22,7 @@ from tests.support import START
 
 LEARNERS, PREVIEWED = 20_000, 2000
 ORIGINALS, EACH, CONCEPTS = 200, 50, 200
-LONG, LONG_EACH = 200, 2000  # a class with long logs
+LONG, LONG_EACH = 1000, 2000  # a class with long logs
 NOW = START + timedelta(days=14)
 
 
@@ -65,7 +65,7 @@ def rebuild(url):
 
 
 def class_view(url):
-    return partial(make_tutor(url, 0.9).class_view, [f"long-{n}" for n in range(LONG)])
+    return make_tutor(url).class_view
 
 
 def count(url, question):
@@ -111,7 +111,7 @@ def questions(url):
     yield Row("due, everyone: no rows", seconds(lambda: list(tutor.due(before=START))) * 1e3, "ms")
 
 
-def on(url):
+def district(url):
     engine = postgres.engine_for(url, isolation_level="AUTOCOMMIT", poolclass=sa.NullPool)
     rng, before = Random(0), make_tutor(url, 0.8)
     before.record_many(one for n in range(ORIGINALS) for one in answers(f"l{n}", rng))
@@ -123,15 +123,20 @@ def on(url):
     yield Row("preview", PREVIEWED * EACH / taken, "events/s", peak_mb=peak)
     multiply(engine, 10, "enrolments", "concept_states")
     yield from (replace(row, name=f"10 × as many: {row.name}") for row in questions(url))
-    for n in range(LONG):
-        before.record_many(answers(f"long-{n}", rng, LONG_EACH))
+
+
+def long_logs(url):
+    engine = postgres.engine_for(url, isolation_level="AUTOCOMMIT", poolclass=sa.NullPool)
+    rng, before = Random(0), make_tutor(url, 0.8)
+    before.record_many(one for n in range(10) for one in answers(f"l{n}", rng, LONG_EACH))
+    multiply(engine, LONG // 10, "learners", "events", "enrolments")
     for worker in ("first", "second"):
         taken, peak, _ = in_new_process(class_view, url)
-        name = f"class_view, {LONG} × {LONG_EACH:,} events, after a change: {worker} worker"
+        name = f"class_view, {LONG:,} × {LONG_EACH:,} events, after a change: {worker} worker"
         yield Row(name, taken * 1e3, "ms", peak_mb=peak)
 
 
 def measure():
-    if postgres.programs():
+    for scene in (district, long_logs) if postgres.programs() else ():
         with postgres.Cluster() as cluster:
-            yield from on(cluster.url)
+            yield from scene(cluster.url)
