@@ -59,6 +59,7 @@ _ROUTINE, _PAUSE_SECONDS, _SPACED = 20.0, 150.0, 3.0
 # Each answer moves what there is to forget this share of the way to 1, or for a miss, which still
 # teaches something, to the second number.
 _GAIN, _GAINED_BY_MISSES = 0.3, 0.4
+_PLACEMENT_ANSWERS = 3.0  # a placement counts as so many answers on a concept that was not asked
 _AT_ONCE = 5.0  # seconds
 _NEAR_CERTAIN = 1e-9
 _EMPTY: Mapping[str, Any] = MappingProxyType({})
@@ -352,6 +353,12 @@ class Predictor:
                 concept[len(self.new_concept) :] = [odds]
             after.append(tuple(concept))
         return tuple(own), after
+
+    def placed(self, estimate: float) -> History:
+        """The history of a concept that was never asked, but is known with this probability."""
+        concept, weight = list(self.new_concept), _PLACEMENT_ANSWERS
+        fade(concept, _CONCEPT_SUMS, self.decays[1], weight * (estimate - 0.5), weight / 4)
+        return tuple(concept)
 
     def _expected(
         self, learner: Sequence[float], concepts: Sequence[History], question: Question, at: float

@@ -1,7 +1,7 @@
 """A course with its model: the one source of parameters and predictions."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
 from statistics import fmean
 from typing import NamedTuple, Protocol
@@ -15,8 +15,8 @@ from graspkit.course.model import Concept
 from graspkit.course.policy import BktParameters
 from graspkit.errors import InputError
 from graspkit.events.assistance import Assistance
-from graspkit.knowledge.bkt import ceiling, p_correct
-from graspkit.knowledge.extended import NO_PROBLEM, History, Predictor, Question
+from graspkit.knowledge.bkt import ceiling, p_correct, update
+from graspkit.knowledge.extended import FORGETTING, NO_PROBLEM, History, Predictor, Question
 from graspkit.knowledge.model import Model, match_names
 from graspkit.knowledge.model_file import built_in
 from graspkit.values import to_json
@@ -30,6 +30,12 @@ _CACHED_QUESTIONS = 2**14
 class Estimate(Protocol):
     """What is known of one learner on one concept."""
 
+    odds: float
+    history: History
+
+
+@attrs.define
+class _Ahead:
     odds: float
     history: History
 
@@ -133,6 +139,34 @@ class Knowledge:
             return ability, histories
         question = self.question(tuple(concepts), item)
         return self.predictor.observe(ability, histories, question, at, correct, level)
+
+    def placed(self, estimate: float) -> History:
+        """The history of a concept that a diagnostic has estimated without asking.
+
+        A fitted model predicts it better from the learner's ability and the concept's difficulty.
+        """
+        return self.predictor.placed(estimate) if self.predictor and not self.model else ()
+
+    def accuracies_ahead(
+        self, ability: History, concept: int, known: Estimate, at: float
+    ) -> Iterator[float]:
+        """The accuracy on a typical problem after each of an endless run of right answers."""
+        given, ahead = self.parameters[concept], _Ahead(known.odds, known.history)
+        while True:
+            asked = {concept: ahead}
+            ability, (history,) = self.observe(ability, asked, None, at, True, Assistance.NONE)
+            ahead = _Ahead(update(ahead.odds, 1.0, *attrs.astuple(given)[1:]), history)
+            yield self.predict(ability, {concept: ahead}, None, at)
+
+    def forgetting(self, concept: int) -> tuple[float, float] | None:
+        """A concept's fitted rates of forgetting, after massed and spaced practice, if any.
+
+        A rate near 0 would put a review off for ever, so none is under half the course's.
+        """
+        if not (self.predictor and (model := self.predictor.model).fitted_forgetting):
+            return None
+        own, shared = model.weights(self.names[concept])[FORGETTING], model.weights()[FORGETTING]
+        return max(own[0], shared[0] / 2), max(own[1], shared[1] / 2)
 
     def _question(self, concepts: tuple[int, ...], item: Item | None) -> Question:
         """What the model has measured, with what the course states in place of what it has not."""

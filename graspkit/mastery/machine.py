@@ -4,6 +4,7 @@ Times are seconds since 1970. Decay is never stored: a record holds the time its
 due, and `state_at` compares.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from math import floor, inf, isinf
@@ -117,8 +118,9 @@ def next_stage(
     streak_needed: int,
     lapse_after: int,
 ) -> tuple[int, int, int]:
-    """The stage, streak and misses after an answer. `likely` says that P is at the threshold.
+    """The stage, streak and misses after an answer.
 
+    `likely` says that P is at the threshold, and the accuracy at the policy's if it sets one.
     It takes plain numbers and calls nothing, so that reports can compile this very rule.
     """
     streak, misses = (streak + 1, 0) if right else (0, misses + 1)
@@ -152,8 +154,13 @@ def after_grant(odds: float, threshold: float) -> tuple[int, float, int]:
     return MASTERED, max(odds, to_odds(threshold) * (1.0 + 1e-12)), 0
 
 
-def judge(old: Standing, weight: float | None, overdue: bool, rules: Rules) -> Standing:
-    """The standing after one opportunity. One whose weight is None is no evidence."""
+def judge(
+    old: Standing, weight: float | None, overdue: bool, rules: Rules, accuracy: float = 1.0
+) -> Standing:
+    """The standing after one opportunity. One whose weight is None is no evidence.
+
+    `accuracy` is what is now predicted on a typical problem.
+    """
     if weight is None:
         return Standing(old.stage or LEARNING, old.odds, old.streak, old.misses)
     bkt, mastery = rules.bkt, rules.policy.mastery
@@ -163,7 +170,7 @@ def judge(old: Standing, weight: float | None, overdue: bool, rules: Rules) -> S
         old.streak,
         old.misses,
         weight > 0.5,
-        to_probability(odds) >= mastery.threshold,
+        to_probability(odds) >= mastery.threshold and accuracy >= (mastery.accuracy or 0.0),
         overdue,
         mastery.consecutive_correct,
         mastery.lapse_after,
@@ -179,15 +186,19 @@ def advance(
     level: Assistance,
     counts: bool,
     problem: str | None,
+    accuracy: float,
 ) -> ConceptRecord:
     """The record after one opportunity. One that does not count is only tallied."""
     new, overdue = copied(old), at > old.due
     weight, strict, unaided = rules.weights[level][correct] if counts else (None, None, None)
-    now = judge(old, weight, overdue, rules)
+    now = judge(old, weight, overdue, rules, accuracy)
     new.stage, new.odds, new.streak, new.misses = now.stage, now.odds, now.streak, now.misses
     if old.shadows or not weight == strict == unaided:
         first, second = old.shadows or (old, old)
-        new.shadows = judge(first, strict, overdue, rules), judge(second, unaided, overdue, rules)
+        new.shadows = (
+            judge(first, strict, overdue, rules, accuracy),
+            judge(second, unaided, overdue, rules, accuracy),
+        )
 
     if new.streak > old.streak:
         new.only_problem = problem if problem and old.only_problem in (None, problem) else ""
@@ -308,18 +319,27 @@ def is_wheel_spinning(record: ConceptRecord, rules: Rules) -> bool:
 
 
 def turns_used(record: ConceptRecord, rules: Rules) -> int:
-    """Above 0 once a wheel-spinning concept should give way. A run of right answers may finish."""
+    """Above 0 once a wheel-spinning concept should give way.
+
+    A run of right answers may finish, but not go on for ever towards an accuracy out of reach.
+    """
     length = rules.policy.remediation.wheel_spinning_after
-    return max(0, record.effort - record.streak) // length if length else 0
+    return max(0, record.effort - min(record.streak, length)) // length if length else 0
 
 
-def right_answers_needed(record: ConceptRecord, rules: Rules, now: float) -> int | None:
-    """Unaided right answers in a row that end in `mastered`. None if no sane number does."""
+def right_answers_needed(
+    record: ConceptRecord, rules: Rules, now: float, accuracies: Iterable[float] = ()
+) -> int | None:
+    """Unaided right answers in a row that end in `mastered`. None if no sane number does.
+
+    `accuracies` are those predicted after each. Without them, accuracy is no obstacle.
+    """
     stage = SHAKY if now > record.due else record.stage
     standing = Standing(stage, record.odds, record.streak, record.misses)
     weight = rules.weights[Assistance.NONE][True][0]
+    ahead = iter(accuracies)
     for needed in range(_LONGEST_RUN):
         if standing.stage >= MASTERED:
             return needed
-        standing = judge(standing, weight, False, rules)
+        standing = judge(standing, weight, False, rules, next(ahead, 1.0))
     return None

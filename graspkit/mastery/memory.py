@@ -4,6 +4,10 @@ import math
 from bisect import bisect_right
 from typing import Protocol, runtime_checkable
 
+import attrs
+
+from graspkit.knowledge.extended import spaced_share, spacing_after
+
 # Whatever numbers a model needs to keep for one learner and concept.
 Memory = tuple[float, ...]
 
@@ -12,6 +16,8 @@ DEFAULT_THRESHOLD = 0.6
 HALF_LIVES = (1.0, 3.0, 7.0, 14.0, 30.0, 60.0, 120.0, 240.0)
 _TOP_RUNG = len(HALF_LIVES) - 1.0
 _LONGEST_WAIT = 36500.0
+# Few logs span more than a year, and at this rate the default threshold is reached in about one.
+_SLOWEST_RATE = 0.087
 
 
 @runtime_checkable
@@ -89,6 +95,41 @@ def _rung_of(half_life: float) -> float:
     """Where on the ladder a half-life above the first stands."""
     below = min(bisect_right(HALF_LIVES, half_life), len(HALF_LIVES) - 1) - 1
     return below + (half_life - HALF_LIVES[below]) / (HALF_LIVES[below + 1] - HALF_LIVES[below])
+
+
+@attrs.frozen
+class FittedForgetting:
+    """A fitted model's forgetting: the odds of a right answer fall as (1 + days) ^ −rate.
+
+    Retention is the share of those odds that is left. The rate moves from `massed` to `spaced` as
+    reviews are passed after gaps. The memory is (spacing, day of the last right answer, day of
+    the last answer).
+    """
+
+    massed: float
+    spaced: float
+
+    def update(
+        self, memory: Memory | None, day: float, right: bool, weight: float, threshold: float
+    ) -> Memory:
+        if memory is None:
+            return (0.0, day, day)
+        spacing, refreshed, answered = memory
+        gap = max(day - answered, 0.0)
+        spacing += weight * (spacing_after(spacing, gap, right) - spacing)
+        refreshed += weight * max(day - refreshed, 0.0) if right else 0.0
+        return (spacing, refreshed, answered + weight * gap)
+
+    def retention(self, memory: Memory, day: float) -> float:
+        return math.pow(1.0 + max(0.0, day - memory[1]), -self._rate(memory))
+
+    def due_day(self, memory: Memory, threshold: float) -> float:
+        wait = math.expm1(min(-math.log(threshold) / self._rate(memory), math.log(_LONGEST_WAIT)))
+        return memory[1] + wait
+
+    def _rate(self, memory: Memory) -> float:
+        rate = self.massed + (self.spaced - self.massed) * spaced_share(memory[0])
+        return max(rate, _SLOWEST_RATE)
 
 
 class NoDecay:

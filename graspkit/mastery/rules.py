@@ -1,6 +1,6 @@
 """A concept's policy with its plugins built and tabulated: all the state machine needs."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import cache, partial
 from typing import Any
 
@@ -10,8 +10,16 @@ from graspkit.course.catalog import Catalog
 from graspkit.course.policy import BktParameters, PluginChoice, Policy
 from graspkit.errors import PluginError
 from graspkit.events.assistance import ANSWER_LEVELS, Assistance
+from graspkit.knowledge.knowledge import Knowledge
 from graspkit.mastery.evidence import EvidenceRule, Strict
-from graspkit.mastery.memory import DAY, DEFAULT_THRESHOLD, Memory, MemoryModel, search_due_day
+from graspkit.mastery.memory import (
+    DAY,
+    DEFAULT_THRESHOLD,
+    FittedForgetting,
+    Memory,
+    MemoryModel,
+    search_due_day,
+)
 from graspkit.plugins import Group, build
 from graspkit.values import to_json
 
@@ -74,19 +82,28 @@ class Rules:
         return to_json(settings) + repr((list(self.weights.values()), probes))
 
 
-def build_rules(catalog: Catalog, parameters: Sequence[BktParameters]) -> tuple[Rules, ...]:
-    """The rules of each concept, with the plugins that its policy names."""
+def build_rules(catalog: Catalog, knowledge: Knowledge) -> tuple[Rules, ...]:
+    """The rules of each concept, with the plugins that its policy names.
+
+    A model's fitted forgetting schedules the reviews, unless the course names a memory model.
+    """
 
     @cache
     def plugin(group: Group, choice: PluginChoice) -> Any:
         return build(group, choice.name, choice.options)
 
     @cache
-    def rules(policy: Policy, bkt: BktParameters) -> Rules:
-        evidence = plugin(Group.EVIDENCE_RULES, policy.evidence)
-        return Rules.build(policy, bkt, evidence, plugin(Group.MEMORY_MODELS, policy.review.model))
+    def rules(policy: Policy, bkt: BktParameters, forgetting: tuple[float, float] | None) -> Rules:
+        if forgetting and not policy.review.names_model:
+            memory = FittedForgetting(*forgetting)
+        else:
+            memory = plugin(Group.MEMORY_MODELS, policy.review.model)
+        return Rules.build(policy, bkt, plugin(Group.EVIDENCE_RULES, policy.evidence), memory)
 
-    return tuple(map(rules, (concept.policy for concept in catalog.concepts), parameters))
+    return tuple(
+        rules(concept.policy, knowledge.parameters[number], knowledge.forgetting(number))
+        for number, concept in enumerate(catalog.concepts)
+    )
 
 
 def checked_weights(name: str, rule: EvidenceRule, correct: bool, level: Assistance) -> Weights:

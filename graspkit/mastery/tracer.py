@@ -1,7 +1,7 @@
 """What a learner knows of a whole course, and the `Tracer` that alone changes it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from math import isfinite
 from typing import Annotated
@@ -31,6 +31,7 @@ class ConceptState(Value):
     """One learner's standing on one concept, at one time.
 
     Attributes:
+        accuracy: The predicted chance of an unaided right answer to a typical problem.
         total_attempts: Opportunities: tries at one step count once.
         retention: None where there is no claim of mastery.
         basis: What the claim of mastery rests on, if there is one.
@@ -47,6 +48,7 @@ class ConceptState(Value):
     review_due_at: datetime | None
     basis: Basis | None
     wheel_spinning: bool
+    accuracy: float
 
 
 @attrs.frozen
@@ -98,7 +100,7 @@ class Tracer:
 
     def __init__(self, catalog: Catalog, knowledge: Knowledge) -> None:
         self.catalog, self.knowledge = catalog, knowledge
-        self.rules = build_rules(catalog, knowledge.parameters)
+        self.rules = build_rules(catalog, knowledge)
         fresh = {rules: machine.fresh(rules) for rules in set(self.rules)}
         self.untouched = tuple(fresh[rules] for rules in self.rules)
 
@@ -118,11 +120,13 @@ class Tracer:
         counts = answer.kind is not TaskKind.DIAGNOSTIC
         earns_credit = counts and correct and level is Assistance.NONE
         for concept, history in zip(concepts, histories, strict=True):
-            rules = self.rules[concept]
-            new = machine.advance(
-                state.record(concept), rules, at, correct, level, counts, answer.problem
-            )
+            old, rules = state.record(concept), self.rules[concept]
+            given = old, rules, at, correct, level, counts, answer.problem
+            new = machine.advance(*given, accuracy=1.0)
             new.history = history
+            if rules.policy.mastery.accuracy:  # which a model of BKT alone takes from the new odds
+                accuracy = self.knowledge.predict(state.ability, {concept: new}, None, at)
+                new = replace(machine.advance(*given, accuracy=accuracy), history=history)
             _put(state, concept, new, before)
             if earns_credit and self.catalog.encompasses[concept]:
                 self._credit(state, concept, at, before)
@@ -135,6 +139,8 @@ class Tracer:
             concept = self.catalog.find(self.catalog.concept_at, result.course, name)
             if concept is not None:
                 placed = machine.place(state.record(concept), self.rules[concept], at, estimate)
+                if not placed.attempts:
+                    placed = replace(placed, history=self.knowledge.placed(estimate))
                 _put(state, concept, placed, before)
         return before
 
@@ -157,7 +163,11 @@ class Tracer:
         return self.knowledge.predict(state.ability, records, item, now)
 
     def right_answers_needed(self, state: KnowledgeState, concept: int, now: float) -> int | None:
-        return machine.right_answers_needed(state.record(concept), self.rules[concept], now)
+        record, rules = state.record(concept), self.rules[concept]
+        if not rules.policy.mastery.accuracy:
+            return machine.right_answers_needed(record, rules, now)
+        ahead = self.knowledge.accuracies_ahead(state.ability, concept, record, now)
+        return machine.right_answers_needed(record, rules, now, ahead)
 
     def turns_used(self, state: KnowledgeState, concept: int) -> int:
         return machine.turns_used(state.record(concept), self.rules[concept])
@@ -180,6 +190,7 @@ class Tracer:
             review_due_at=to_datetime(machine.review_due(record)),
             basis=machine.basis(record),
             wheel_spinning=machine.is_wheel_spinning(record, rules),
+            accuracy=self.knowledge.predict(state.ability, {concept: record}, None, now),
         )
 
     def transitions(

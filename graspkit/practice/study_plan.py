@@ -138,11 +138,11 @@ def _rehearse(
 
 def _study(engine: Engine, state: LearnerState, concept: int, now: float) -> Activity:
     """A review, or the share of a concept's time that the right answers still needed stand for."""
-    named, rules = engine.catalog.concepts[concept], engine.fold.tracer.rules[concept]
+    named = engine.catalog.concepts[concept]
     questions = _questions(engine, state, concept, now)
     if state.knowledge.record(concept).is_claimed:
         return Activity(TaskKind.REVIEW, named.name, QUESTION_MINUTES * questions, named.id)
-    from_scratch = machine.right_answers_needed(machine.fresh(rules), rules, now) or 1
+    from_scratch = _questions(engine, engine.fold.start(state.learner), concept, now)
     minutes = (named.estimated_minutes or CONCEPT_MINUTES) * min(questions / from_scratch, 1.0)
     return Activity(TaskKind.LEARN, named.name, max(round(minutes, 1), 0.1), named.id)
 

@@ -103,7 +103,9 @@ class LearnerView:
     def right_answers_needed(self, concept: str) -> int | None:
         """Unaided right answers in a row that would master it; None if no number would."""
         number = self._at[concept]
-        rules, is_untouched = self._tracer.rules[number], number not in self._knowledge.records
+        rules = self._tracer.rules[number]
+        # Accuracy depends on a concept's own problems, so with it no two are alike.
+        is_untouched = number not in self._knowledge.records and not rules.policy.mastery.accuracy
         if is_untouched and rules in self._needs:
             return self._needs[rules]
         needed = self._tracer.right_answers_needed(self._knowledge, number, self._now)

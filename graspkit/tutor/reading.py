@@ -88,6 +88,8 @@ class Explanation(Value):
     standing: str  # what the estimate has been tested against
     validity: Validity | None
     override: Override | None
+    accuracy: float  # the predicted chance of an unaided right answer to a typical problem
+    parameters_from: str  # in words
 
     def __str__(self) -> str:
         seen, bkt, criteria = self.evidence, self.parameters, self.criteria
@@ -105,6 +107,9 @@ class Explanation(Value):
             f"pS {bkt.slip:.3g}, pG {bkt.guess:.3g}, pF {bkt.forget:.3g}), P(learned) is "
             f"{_share(self.p_learned)} with {self.consecutive_correct} right in a row; mastery "
             f"takes {criteria.threshold:g} and {criteria.consecutive_correct} in a row.",
+            f"Those parameters come from {self.parameters_from}.",
+            f"Predicted accuracy without help, on a typical problem, is {_share(self.accuracy)}"
+            + (f"; mastery takes {criteria.accuracy:g}." if criteria.accuracy else "."),
             f"Still missing: {'; '.join(self.missing)}." if self.missing else "",
             f"Its review is due on {self.review_due_at:%Y-%m-%d at %H:%M} UTC."
             if self.review_due_at and self.mastery_state is MasteryState.MASTERED
@@ -163,7 +168,7 @@ def explain(engine: Engine, state: LearnerState, number: int, now: float) -> Exp
     concept, rules = catalog.concepts[number], fold.tracer.rules[number]
     record = state.knowledge.record(number)
     current = fold.tracer.concept_state(state.knowledge, number, now)
-    needed = machine.right_answers_needed(record, rules, now)
+    needed = fold.tracer.right_answers_needed(state.knowledge, number, now)
     blocked_by: tuple[str, ...] = ()
     locks = []
     if current.basis is None:
@@ -204,6 +209,8 @@ def explain(engine: Engine, state: LearnerState, number: int, now: float) -> Exp
         _standing(own or validity, of_concept=bool(own)),
         own or validity,
         _override(record.ruling) if record.ruling else None,
+        current.accuracy,
+        fold.knowledge.source(number),
     )
 
 

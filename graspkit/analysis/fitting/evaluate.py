@@ -88,7 +88,7 @@ def evaluate(
         raise InputError(f"folds is {folds!r}. Give a whole number of 2 or more.")
     report, log = reporter(progress), read_log(log)
     folds = min(folds, len(log.learners)) if test is None else 1
-    splits = _folds(log, folds, seed) if test is None else [_apart(log, read_log(test))]
+    splits = folds_of(log, folds, seed) if test is None else [_apart(log, read_log(test))]
     fit_to = partial(fit, evidence=evidence, fixed=fixed, forgetting=forgetting, executor=executor)
 
     predicted: dict[str, list[Floats]] = defaultdict(list)
@@ -128,7 +128,7 @@ def _apart(training: Log, test: Log) -> tuple[Log, Log]:
     return training, test
 
 
-def _folds(log: Log, folds: int, seed: int) -> Iterator[tuple[Log, Log]]:
+def folds_of(log: Log, folds: int, seed: int) -> Iterator[tuple[Log, Log]]:
     if folds < 2:
         raise DataError(
             f"{log.source} has fewer than two learners, so none can be held out. "

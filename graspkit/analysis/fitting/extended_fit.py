@@ -33,6 +33,7 @@ from graspkit.knowledge.model_file import built_in
 # The priors' precisions, for the intercept and for the other weights. They were chosen by
 # cross-validation on public logs.
 _SHARED_PRECISIONS, _CONCEPT_PRECISIONS = (2.0, 50.0), (3.0, 30.0)
+_CONCEPT_FORGETTING_PRECISION = 100.0
 _FIRST, _REPEAT, _PAUSE = map(
     CIRCUMSTANCES.index, ("first_weight", "repeat_weight", "pause_weight")
 )
@@ -180,6 +181,7 @@ def _prior(weights: Sequence[float], concepts: int, effects: int) -> Prior:
         np.repeat(precisions, [1, len(weights) - 1])
         for precisions in (_SHARED_PRECISIONS, _CONCEPT_PRECISIONS)
     )
+    own[FORGETTING] = _CONCEPT_FORGETTING_PRECISION
     precision = np.concatenate([shared, np.tile(own, concepts), np.full(effects, FIRST_PRECISION)])
     return Prior(np.pad(weights, (0, len(precision) - len(weights))), precision)
 
