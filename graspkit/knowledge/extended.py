@@ -55,12 +55,12 @@ FORGETTING = slice(CIRCUMSTANCES.index("forgetting"), len(CIRCUMSTANCES))
 
 DAY = 86400.0  # seconds
 # Each of these three is the amount at which half of its effect is reached.
-_ROUTINE, _PAUSE_SECONDS, _SPACED = 20.0, 150.0, 3.0
+_ROUTINE, _PAUSE_SECONDS, _SPACED = 20.0, 200.0, 3.0
 # Each answer moves what there is to forget this share of the way to 1, or for a miss, which still
 # teaches something, to the second number.
 _GAIN, _GAINED_BY_MISSES = 0.3, 0.4
 _PLACEMENT_ANSWERS = 3.0  # a placement counts as so many answers on a concept that was not asked
-_AT_ONCE = 5.0  # seconds
+_AT_ONCE = 120.0  # seconds
 _NEAR_CERTAIN = 1e-9
 _EMPTY: Mapping[str, Any] = MappingProxyType({})
 
@@ -100,7 +100,10 @@ def surprise_of(outcome: float, expected: float, guess: float) -> tuple[float, f
 
 
 def elapsed_since(then: float, now: float) -> float:
-    """The seconds in which something can be forgotten. The first few are not among them."""
+    """The seconds in which something can be forgotten, which the first two minutes are not.
+
+    Otherwise a claim of mastery would state the accuracy of an instant that no next answer meets.
+    """
     return now - then - _AT_ONCE if now - then > _AT_ONCE else 0.0
 
 

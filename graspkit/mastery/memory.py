@@ -6,12 +6,12 @@ from typing import Protocol, runtime_checkable
 
 import attrs
 
+from graspkit.knowledge.extended import DAY as DAY  # events are timed in seconds, memories in days
 from graspkit.knowledge.extended import spaced_share, spacing_after
 
 # Whatever numbers a model needs to keep for one learner and concept.
 Memory = tuple[float, ...]
 
-DAY = 86400.0  # seconds; events are timed in seconds, and memories in days
 DEFAULT_THRESHOLD = 0.6
 HALF_LIVES = (1.0, 3.0, 7.0, 14.0, 30.0, 60.0, 120.0, 240.0)
 _TOP_RUNG = len(HALF_LIVES) - 1.0

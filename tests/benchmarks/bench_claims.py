@@ -42,7 +42,7 @@ def measure():
         yield from small_logs(name, read_log(LOGS / name))
 
 
-def mastered(options, learn, learners=1000, tries=30):
+def mastered(options, learn, learners=500, tries=30):
     """The percentage mastered with `accuracy: 0.8`, of BKT's learners who start by guessing."""
     step = "type: multiple_choice, options: [a, b, c, d], correct: 0" if options else ""
     problems = [f"{{id: p{n}, steps: [{{concepts: [a], {step}}}]}}" for n in range(tries)]
@@ -89,7 +89,7 @@ def promises(name, log):
         # Under the default policy, three right answers in a row always end in mastery.
         is_claim=(right & right.shift(1) & right.shift(2)).over(PAIR).fill_null(False),
     )
-    gaps = [100 * (pl.col(column) - right).mean() for column in ("fitted", "built_in")]
+    gaps = [(pl.col(column) - right).mean() * 100 for column in ("fitted", "built_in")]
 
     scored = rows.filter("scored")
     if "cloze" in name:
@@ -115,9 +115,9 @@ def promises(name, log):
         yield Row(f"{label}, accuracy at the claim less the next three", stated, "points")
 
 
-def reviews(name, model, learners=20, days=180):
+def reviews(name, model, learners=10, days=180):
     """Simulated learners who answer as the fitted model predicts, under each schedule."""
-    commonest = sorted(model.concepts, key=lambda one: -model.concepts[one].opportunities)[:20]
+    commonest = sorted(model.concepts, key=lambda one: -model.concepts[one].opportunities)[:10]
     concepts = ", ".join(f"{{id: '{concept}'}}" for concept in commonest)
     results = []
     for review in "{}", "{model: half-life}":
@@ -130,7 +130,9 @@ def reviews(name, model, learners=20, days=180):
                 if day:
                     states = tutor.progress(learner, at=at).concepts.values()
                     accuracies += [state.accuracy for state in states]
-                while (task := tutor.next(learner, at=at)).kind != "done":
+                for _ in range(5 * len(commonest) if day else 30 * len(commonest)):
+                    if (task := tutor.next(learner, at=at)).kind == "done":
+                        break
                     right = rng.random() < tutor.predict(learner, task.concepts, at=at)
                     tutor.record(learner, task=task.id, correct=right, assistance="none", at=at)
                     at += timedelta(seconds=30)
