@@ -16,7 +16,15 @@ from graspkit.course.policy import BktParameters
 from graspkit.errors import InputError
 from graspkit.events.assistance import Assistance
 from graspkit.knowledge.bkt import ceiling, p_correct, update
-from graspkit.knowledge.extended import FORGETTING, NO_PROBLEM, History, Predictor, Question
+from graspkit.knowledge.extended import (
+    CIRCUMSTANCES,
+    FORGETTING,
+    NO_PROBLEM,
+    Extended,
+    History,
+    Predictor,
+    Question,
+)
 from graspkit.knowledge.model import Model, match_names
 from graspkit.knowledge.model_file import built_in
 from graspkit.values import to_json
@@ -66,8 +74,6 @@ class Knowledge:
 
     def __init__(self, catalog: Catalog, model: Model | None) -> None:
         self.model, self._catalog = model, catalog
-        extended = model.extended if model else built_in()
-        self.predictor = Predictor(extended) if extended else None
         self._matched = names_among(model.concepts if model else (), catalog)
         if model and catalog.concepts and not any(self._matched):
             raise InputError(
@@ -79,6 +85,8 @@ class Knowledge:
         self._qualified = any(name == f"{c.course}:{c.local_id}" for c, name in pairs)
         self.parameters = tuple(self._parameters(concept, name) for concept, name in pairs)
         self._check_forgetting()
+        extended = model.extended if model else built_in()
+        self.predictor = Predictor(self._suited(extended)) if extended else None
         self.question = lru_cache(_CACHED_QUESTIONS)(self._question)
         self._typical = lru_cache(None)(self._typical_problem)
 
@@ -90,8 +98,8 @@ class Knowledge:
             (problem.id, problem.difficulty, [(s.concepts, s.blind_chance) for s in problem.steps])
             for problem in self._catalog.problems
         ]
-        basis = self.model.with_validity(None) if self.model else self.predictor.model
-        return to_json((basis, self.names, stated))
+        model = self.predictor.model
+        return to_json((model, model.parameters, model.evidence, self.names, stated))
 
     def source(self, concept: int) -> str:
         """Where a concept's BKT parameters come from, in words."""
@@ -167,6 +175,18 @@ class Knowledge:
             return None
         own, shared = model.weights(self.names[concept])[FORGETTING], model.weights()[FORGETTING]
         return max(own[0], shared[0] / 2), max(own[1], shared[1] / 2)
+
+    def _suited(self, model: Extended) -> Extended:
+        """A concept with only one problem has no other typical one, so a repeat is no easier."""
+        no_repeats = [0.0] * (len(model.weights()) - 1)
+        no_repeats[CIRCUMSTANCES.index("repeat_weight") - 1] = -model.repeat_weight
+        alone = (
+            name
+            for name, own in zip(self.names, self._catalog.problems_of, strict=True)
+            if len(own) == 1
+        )
+        adjustments = {**dict.fromkeys(alone, tuple(no_repeats)), **model.concept_adjustments}
+        return attrs.evolve(model, concept_adjustments=adjustments)
 
     def _question(self, concepts: tuple[int, ...], item: Item | None) -> Question:
         """What the model has measured, with what the course states in place of what it has not."""

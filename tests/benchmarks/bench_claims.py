@@ -4,6 +4,7 @@ import random
 from datetime import timedelta
 from statistics import fmean
 
+import attrs
 import numpy as np
 import polars as pl
 
@@ -11,7 +12,7 @@ import graspkit as gk
 from graspkit.analysis import evaluate, fit, read_log
 from graspkit.analysis.fitting.evaluate import folds_of
 from graspkit.analysis.fitting.predict import accuracy_after, chances
-from graspkit.mastery.memory import DAY
+from graspkit.knowledge.extended import CIRCUMSTANCES, DAY
 from tests.benchmarks.harness import Row
 from tests.support import DATA, START
 
@@ -116,7 +117,22 @@ def promises(name, log):
 
 
 def reviews(name, model, learners=10, days=180):
-    """Simulated learners who answer as the fitted model predicts, under each schedule."""
+    """Simulated learners under each schedule, who learn and forget as the fitted model expects.
+
+    The trends are left out: a learner drawn from them would be led on by their own luck.
+    """
+    kept = len(CIRCUMSTANCES)
+    extended = attrs.evolve(
+        model.extended,
+        first_trend_weight=0.0,
+        learner_trends=(),
+        concept_trends=(),
+        concept_adjustments={
+            name: (*own[: kept - 1], 0.0)
+            for name, own in model.extended.concept_adjustments.items()
+        },
+    )
+    model = attrs.evolve(model, extended=extended)
     commonest = sorted(model.concepts, key=lambda one: -model.concepts[one].opportunities)[:10]
     concepts = ", ".join(f"{{id: '{concept}'}}" for concept in commonest)
     results = []

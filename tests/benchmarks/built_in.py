@@ -55,7 +55,7 @@ START = Extended(
     first_weight=0.0,
     gap_weight=0.0,
     learner_trends=(Trend(1.0, 3.0, 0.0), Trend(0.95, 1.5, 0.0), Trend(0.6, 1.0, 0.0)),
-    concept_trends=(Trend(1.0, 1.5, 0.0), Trend(0.7, 1.0, 0.0)),
+    concept_trends=(Trend(0.9, 1.5, 0.0), Trend(0.6, 1.0, 0.0)),
 )
 # What these two do depends on how a course orders its work, so only a fit to its log sets them.
 LEFT_AT_ZERO = [CIRCUMSTANCES.index(name) for name in ("experience_weight", "routine_weight")]

@@ -34,6 +34,7 @@ from graspkit.knowledge.model_file import built_in
 # cross-validation on public logs.
 _SHARED_PRECISIONS, _CONCEPT_PRECISIONS = (2.0, 50.0), (3.0, 30.0)
 _CONCEPT_FORGETTING_PRECISION = 100.0
+_FEW_LEARNERS = 50.0
 _FIRST, _REPEAT, _PAUSE = map(
     CIRCUMSTANCES.index, ("first_weight", "repeat_weight", "pause_weight")
 )
@@ -55,7 +56,7 @@ def fit_extended(log: Log, progress: Progress) -> Extended:
     kinds = slice(len(problems)), slice(len(problems), len(family) - 1)
     model = attrs.evolve(built_in(), lift=0.0)
     predictor, width = Predictor(model), len(model.weights())
-    prior = _prior(model.weights(), len(concepts), len(family) - 1)
+    prior = _prior(model.weights(), len(concepts), len(family) - 1, answers.rows.learner)
 
     coefficients = prior.mean
     for done, (share, newton_steps) in enumerate(_ROUNDS, 1):
@@ -176,12 +177,16 @@ def _concept_of_item(answers: Answers, items: int) -> Integers:
     return concept
 
 
-def _prior(weights: Sequence[float], concepts: int, effects: int) -> Prior:
+def _prior(weights: Sequence[float], concepts: int, effects: int, learner: Integers) -> Prior:
     shared, own = (
         np.repeat(precisions, [1, len(weights) - 1])
         for precisions in (_SHARED_PRECISIONS, _CONCEPT_PRECISIONS)
     )
     own[FORGETTING] = _CONCEPT_FORGETTING_PRECISION
+    # One learner's answers are not independent, so a few learners say little, even at length.
+    sizes = np.bincount(learner).astype(float)
+    scarcity = _FEW_LEARNERS * (sizes**2).sum() / sizes.sum() ** 2
+    shared, own = shared * (1.0 + scarcity**2), own * (1.0 + scarcity / 3)
     precision = np.concatenate([shared, np.tile(own, concepts), np.full(effects, FIRST_PRECISION)])
     return Prior(np.pad(weights, (0, len(precision) - len(weights))), precision)
 

@@ -80,63 +80,60 @@ class _Replay:
 
     def __init__(self, log: Log, model: Model | None, course: Course | None) -> None:
         self._log, self._model = log, model
-        self._names = names(log, "concepts")  # from here on, as the model has them
-        self._positions: dict[str, int] = {}  # of the log's concepts, in the course
+        self._extended = model.extended if model else built_in()
+        self._names = names(log, "concepts")  # by code, as the model has them
+        self._in_course: dict[int, int] = {}  # from a concept's code to its position
         if course:
             self._catalog = Catalog(course)
-            self._knowledge = Knowledge(self._catalog, model)
-            in_log = names_among(set(self._names), self._catalog)
-            self._positions = {name: place for place, name in enumerate(in_log) if name}
-        self._in_course = {
-            code: self._positions[name]
-            for code, name in enumerate(self._names)
-            if name in self._positions
-        }
-        for code, position in self._in_course.items():
-            self._names[code] = self._knowledge.names[position]
+            self._knowledge = knowledge = Knowledge(self._catalog, model)
+            self._extended = knowledge.predictor.model if knowledge.predictor else None
+            codes = {name: code for code, name in enumerate(self._names)}
+            for position, name in enumerate(names_among(codes, self._catalog)):
+                if name is not None:
+                    self._in_course[codes[name]] = position
+                    self._names[codes[name]] = knowledge.names[position]
 
     def run(self, restart: Flags, *, after: bool) -> Floats:
-        model = self._model
-        if model and not model.extended:
+        """The chances before each opportunity, or else on a typical problem after each entry."""
+        if (extended := self._extended) is None:
+            assert self._model
             rows = rows_of(self._log)
-            parameters = [model.parameters(name) or BktParameters() for name in self._names]
+            parameters = [self._model.parameters(name) or BktParameters() for name in self._names]
             for code, position in self._in_course.items():
                 parameters[code] = self._knowledge.parameters[position]
-            both = replay_bkt(rows, parameters, model.weights, restart)
+            both = replay_bkt(rows, parameters, self._model.weights, restart)
             return both[1] if after else per_opportunity(rows, both[0])
 
-        extended = (model and model.extended) or built_in()
         answers, keys = answers_of(self._log)
         difficulty = np.array([extended.difficulty(*key) for key in keys])
         weights = np.array([extended.weights(name) for name in self._names])
         terms = Terms(weights, answers.item, difficulty, np.zeros(len(keys)))
-        if extended.typical:
+        if extended.typical:  # version 1
             parameters = [extended.parameters.get(name, extended.typical) for name in self._names]
             both = replay_bkt(answers.rows, parameters, extended.evidence, restart)
             terms = terms._replace(offsets=extended.bkt_weight * np.vectorize(logit)(both))
-        if self._positions:
+        if self._in_course:
             terms = self._as_stated(terms)
         if after:
             terms = terms._replace(typical=self._typical())
-        return replay_extended(Predictor(extended), answers, terms, restart)[after]
+        before, afterwards = replay_extended(Predictor(extended), answers, terms, restart)
+        return afterwards if after else before
 
     def _as_stated(self, terms: Terms) -> Terms:
-        """Ask the course about each distinct step, where it has the step's concepts."""
-        asked = self._log.frame.select("concepts", "problem", "step").with_row_index()
-        steps = asked.group_by("concepts", "problem", "step").agg("index")
-        item = terms.question.copy()
-        stated: list[tuple[float, float]] = []
-        for concepts, problem, step, rows in steps.iter_rows():
-            if all(name in self._positions for name in concepts):
-                positions = tuple(self._positions[name] for name in concepts)
-                question = self._knowledge.question(positions, self._item(positions, problem, step))
-                own = terms.difficulty[item[rows[0]]]  # a step may have a name, not a number
-                item[rows] = len(terms.guess) + len(stated)
-                stated.append((own or question.difficulty, question.guess))
-        difficulty, guess = np.hstack(
-            [(terms.difficulty, terms.guess), np.reshape(stated, (-1, 2)).T]
-        )
-        return terms._replace(question=item, difficulty=difficulty, guess=guess)
+        """Ask the course about each distinct step whose concepts it has."""
+        asked = self._log.frame.select(pl.col("concepts").to_physical(), "problem", "step")
+        steps = asked.with_row_index().group_by(asked.columns).agg("index")
+        question = terms.question.copy()
+        difficulty, guess = terms.difficulty.tolist(), terms.guess.tolist()
+        for codes, problem, step, rows in steps.iter_rows():
+            if all(code in self._in_course for code in codes):
+                concepts = tuple(self._in_course[code] for code in codes)
+                stated = self._knowledge.question(concepts, self._item(concepts, problem, step))
+                # A fitted difficulty stands, as a log can name a step that a course only numbers.
+                difficulty.append(difficulty[question[rows[0]]] or stated.difficulty)
+                guess.append(stated.guess)
+                question[rows] = len(guess) - 1
+        return Terms(terms.weights, question, np.array(difficulty), np.array(guess), terms.offsets)
 
     def _item(self, concepts: Sequence[int], problem: str | None, step: str | None) -> Item | None:
         if problem is None:
