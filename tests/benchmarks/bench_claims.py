@@ -116,7 +116,7 @@ def promises(name, log):
         yield Row(f"{label}, accuracy at the claim less the next three", stated, "points")
 
 
-def reviews(name, model, learners=10, days=180):
+def reviews(name, model, learners=3, days=180):
     """Simulated learners under each schedule, who learn and forget as the fitted model expects.
 
     The trends are left out: a learner drawn from them would be led on by their own luck.
@@ -133,8 +133,8 @@ def reviews(name, model, learners=10, days=180):
         },
     )
     model = attrs.evolve(model, extended=extended)
-    commonest = sorted(model.concepts, key=lambda one: -model.concepts[one].opportunities)[:10]
-    concepts = ", ".join(f"{{id: '{concept}'}}" for concept in commonest)
+    taught = [concept for concept, one in model.concepts.items() if not one.thin]
+    concepts = ", ".join(f"{{id: '{concept}'}}" for concept in taught)
     results = []
     for review in "{}", "{model: half-life}":
         text = f"{{course: {{id: c}}, policy: {{review: {review}}}, concepts: [{concepts}]}}"
@@ -146,14 +146,14 @@ def reviews(name, model, learners=10, days=180):
                 if day:
                     states = tutor.progress(learner, at=at).concepts.values()
                     accuracies += [state.accuracy for state in states]
-                for _ in range(5 * len(commonest) if day else 30 * len(commonest)):
+                for _ in range(5 * len(taught) if day else 30 * len(taught)):
                     if (task := tutor.next(learner, at=at)).kind == "done":
                         break
                     right = rng.random() < tutor.predict(learner, task.concepts, at=at)
                     tutor.record(learner, task=task.id, correct=right, assistance="none", at=at)
                     at += timedelta(seconds=30)
                     answers += day > 0
-        results.append((answers / learners / len(commonest), 100 * fmean(accuracies)))
+        results.append((answers / learners / len(taught), 100 * fmean(accuracies)))
     (fitted, accuracy), (ladder, ladder_accuracy) = results
     yield Row(f"{name}, review answers a concept", fitted, "answers", "", "ladder", ladder)
     yield Row(f"{name}, accuracy under them", accuracy, "%", "", "ladder", ladder_accuracy)
