@@ -243,18 +243,12 @@ def class_view(
     fold: Fold, states: Iterable[LearnerState], concepts: Sequence[int], at: datetime
 ) -> ClassView:
     concept_state, now = fold.tracer.concept_state, at.timestamp()
-    # Most cells of a large class are untouched, and those are alike for everyone.
-    newcomer = fold.start("").knowledge
-    blank = [concept_state(newcomer, concept, now) for concept in concepts]
     rows = {}
     for state in states:
-        known = state.knowledge
-        cells = (
-            concept_state(known, concept, now) if concept in known.records else untouched
-            for concept, untouched in zip(concepts, blank, strict=True)
-        )
+        cells = (concept_state(state.knowledge, concept, now) for concept in concepts)
         rows[state.learner] = MappingProxyType({cell.concept: cell for cell in cells})
-    return ClassView(at, tuple(cell.concept for cell in blank), MappingProxyType(rows))
+    names = tuple(fold.catalog.concepts[concept].id for concept in concepts)
+    return ClassView(at, names, MappingProxyType(rows))
 
 
 def preview(old: Fold, new: Fold, store: Store, learners: Sequence[str]) -> Preview:
