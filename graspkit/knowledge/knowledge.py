@@ -99,7 +99,7 @@ class Knowledge:
             for problem in self._catalog.problems
         ]
         model = self.predictor.model
-        return to_json((model, model.parameters, model.evidence, self.names, stated))
+        return to_json((model, model.parameters, model.evidence)) + ascii((self.names, stated))
 
     def source(self, concept: int) -> str:
         """Where a concept's BKT parameters come from, in words."""

@@ -17,8 +17,8 @@ def test_explain_says_what_was_counted_and_what_is_missing(clock):
     assert str(explanation) == (
         "Ohm's law is in progress. Answers so far: 1 right and 1 wrong without help, 2 with help. "
         "Under the strict evidence rule (pL0 0.1, pT 0.2, pS 0.1, pG 0.25, pF 0), P(learned) is "
-        "0.249 with 0 right in a row; mastery takes 0.85 and 2 in a row. Those parameters come from "
-        "the course's policy. Predicted accuracy without help, on a typical problem, is "
+        "0.249 with 0 right in a row; mastery takes 0.85 and 2 in a row. Those parameters come "
+        "from the course's policy. Predicted accuracy without help, on a typical problem, is "
         f"{tutor.predict('ada', 'b'):.3f}. Still missing: mastery of "
         "its prerequisite a; 2 right answers in a row without help. "
         "The estimate is checked against next answers only."
