@@ -178,6 +178,19 @@ def test_the_limit_holds_partway_through_a_problem():
     assert len(take(course, lambda _: False, max_questions=2)[0]) == 2
 
 
+def test_a_question_that_cannot_be_missed_places_no_one():
+    step = "{concepts: [a], question: q, type: multiple_choice, options: [x], correct: 0}"
+    text = f"course: {{id: c}}\nconcepts: [{{id: a}}]\nproblems: [{{id: p, steps: [{step}]}}]"
+    assert take(gk.parse_course(text), lambda _: True)[1] == set()
+
+
+def test_predictions_follow_a_placement():
+    course = chain(40)
+    tutor = gk.Tutor(course)
+    take(course, lambda name: int(name[1:]) < 20, tutor=tutor)
+    assert tutor.predict("ada", "c2") > tutor.predict("ada", "c38") + 0.2
+
+
 def test_it_keeps_to_the_concepts_given():
     course = with_problems("abc", {"ab": ["ab"], "ac": ["a", "c"], "c": ["c"]})
     diagnostic = diagnostic_of(course)

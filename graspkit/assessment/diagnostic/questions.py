@@ -3,13 +3,14 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
+import attrs
+
 from graspkit.course.catalog import Catalog
-from graspkit.knowledge.bkt import to_odds
-from graspkit.knowledge.extended import History, logistic, logit
+from graspkit.knowledge.bkt import p_correct, to_odds
+from graspkit.knowledge.extended import logistic, logit
 from graspkit.knowledge.knowledge import Item, Knowledge
 
 # No single answer is taken as proof, whatever the parameters say.
@@ -44,7 +45,7 @@ class QuestionBank:
         ease: By concept, the mean ease of its questions.
         plain: By concept, the question that has no problem.
         steps: The other questions, by problem and step.
-        by_concept: Each concept's questions, best first.
+        by_concept: Each concept's questions: the short, narrow, unguessable and typical first.
     """
 
     def __init__(self, catalog: Catalog, knowledge: Knowledge, numbers: Mapping[int, int]) -> None:
@@ -67,11 +68,12 @@ class QuestionBank:
         self.steps: dict[tuple[str | None, int], Question] = {}
         ranked = defaultdict(list)
         for place, (problem, index, concepts, ease) in enumerate(steps):
-            asked = self._question(problem.id, concepts, ease, problem.steps[index].blind_chance)
+            blind_chance = problem.steps[index].blind_chance
+            asked = self._question(problem.id, concepts, ease, blind_chance)
             self.steps[problem.id, index] = asked
-            misleads = round(asked.slip + asked.guess, 6)
-            rank = (len(problem.steps), len(concepts), misleads, abs(problem.difficulty - 3), place)
             for concept in concepts:
+                unusual = round(abs(ease - self.ease[concept]), 6)
+                rank = (len(problem.steps), len(concepts), blind_chance, unusual, place)
                 ranked[concept].append((rank, asked))
         self.by_concept = [
             [asked for _, asked in sorted(ranked[number])] or [plain]
@@ -92,15 +94,13 @@ class QuestionBank:
         return Question(problem, concepts, slip, guess, ease, slope)
 
 
-@dataclass
-class _Unmet:
-    odds: float
-    history: History = ()
-
-
 def _ease(knowledge: Knowledge, concepts: tuple[int, ...], item: Item | None) -> float:
-    unmet = {concept: _Unmet(to_odds(knowledge.parameters[concept].prior)) for concept in concepts}
-    return logit(knowledge.predict((), unmet, item, 0.0))
+    """Blind guessing is left out, as a question allows for it apart from its difficulty."""
+    if knowledge.predictor is None:
+        given = [knowledge.parameters[concept] for concept in concepts]
+        return logit(fmean([p_correct(to_odds(g.prior), g.slip, g.guess) for g in given]))
+    question = attrs.evolve(knowledge.question(concepts, item), guess=0.0)
+    return logit(knowledge.predictor.predict((), [()] * len(concepts), question, 0.0))
 
 
 def _slope(knowledge: Knowledge, concept: int) -> float:
