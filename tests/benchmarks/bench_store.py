@@ -183,6 +183,7 @@ def grow(engine, prefix, learners):
         for name in ("learners", "events", "snapshots", "enrolments", "concept_states"):
             table = sa.Table(prefix + name, sa.MetaData(), autoload_with=connection)
             rest = "".join(f', "{column.name}"' for column in list(table.c)[1:])
+            rest = rest.replace('"timeline"', "replace(timeline, 'original', 'copy-' || n)")
             connection.exec_driver_sql(
                 f"{numbers} INSERT INTO {table.name} SELECT 'copy-' || n{rest} "
                 f"FROM copies CROSS JOIN (SELECT * FROM {table.name} LIMIT {EACH}) AS one"
@@ -197,7 +198,7 @@ def at_scale(label, url, engine):
     calls = {}
     for prefix, learners in (("small_", ROUNDS + 20), ("large_", LARGE // EACH)):
         tutor = gk.Tutor(COURSE, store=SqlStore(url, prefix=prefix))
-        tutor.record_many(history(["first"], EACH))
+        tutor.record_many(history(["original"], EACH))
         grow(engine, prefix, learners)
         chosen = Random(0).sample(names("copy", learners), ROUNDS + 20)
         calls[prefix, "next"], calls[prefix, "record"] = loop(tutor, chosen)

@@ -1,5 +1,6 @@
 """Tests as a vendor would write them, for Django's own runner."""
 
+import gc
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -96,3 +97,4 @@ class WithCommits(TransactionTestCase):
 
     def test_conformance(self):
         check_store(emptied_store)
+        gc.collect()  # closes its threads' connections, or the database could not be dropped

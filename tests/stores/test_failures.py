@@ -207,6 +207,14 @@ def test_a_damaged_snapshot_is_rebuilt_from_the_log(engine, text):
     assert execute(engine, "SELECT number FROM graspkit_snapshots") == [(71,)]
 
 
+def test_a_snapshot_under_a_new_name_never_writes_for_the_old(engine):
+    fill(worker(engine), 70)
+    for table in ("events", "snapshots", "learners"):
+        execute(engine, f"UPDATE graspkit_{table} SET learner = 'pupil-1'")
+    worker(engine).record("pupil-1", **RIGHT)
+    assert (attempts(worker(engine), "pupil-1"), attempts(worker(engine))) == (71, 0)
+
+
 @pytest.mark.parametrize("damage", ["assistance = 'x'", "concepts = '['", f"at_us = {2**62}"])
 def test_a_damaged_event_is_named(engine, damage):
     worker(engine).record("ada", event_id="one", **RIGHT)

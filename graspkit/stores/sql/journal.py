@@ -84,7 +84,8 @@ class Loader:
         for learner, number, stamp, text in queries.snapshots(connection, long, fold.fingerprint):
             with suppress(GraspkitError, *UNREADABLE):  # the log replaces a damaged one
                 timeline = Timeline.from_json(fold, text)
-                saved[learner] = Folded(timeline, End(number, stamp), number)
+                if timeline.state.learner == learner:  # or the rows were renamed in SQL
+                    saved[learner] = Folded(timeline, End(number, stamp), number)
         current |= _caught_up(connection, saved)
 
         for some in batches({n: ends[n].number for n in ends if n not in current}):
