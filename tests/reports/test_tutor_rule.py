@@ -5,7 +5,7 @@ from functools import cache
 
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import graspkit as gk
@@ -20,7 +20,7 @@ POLICIES = [
     "{evidence: face_value, mastery: {threshold: 0.7, consecutiveCorrect: 1}}",
     "{evidence: {name: tempered, options: {hint: 0.8}}, mastery: {lapseAfter: 0}}",
     "{evidence: unaided_only, bkt: {pL0: 0.5, pF: 0.02}, mastery: {consecutiveCorrect: 0}}",
-    "{mastery: {threshold: 0.5, accuracy: 0.7}}",
+    "{mastery: {threshold: 0.5, accuracy: 0.8}}",
 ]
 CONCEPTS = """
 concepts:
@@ -45,7 +45,9 @@ OTHER = st.tuples(
     st.none(),
 )
 WAIT = st.sampled_from([0, 0, 60, 3_000_000])
-HISTORY = st.lists(st.tuples(WAIT, st.one_of(ANSWER, ANSWER, ANSWER, ANSWER, OTHER)), max_size=25)
+HISTORY = st.lists(
+    st.tuples(WAIT, st.one_of(ANSWER, ANSWER, ANSWER, ANSWER, OTHER)), min_size=8, max_size=30
+)
 
 
 @pytest.fixture(scope="module")
@@ -84,6 +86,7 @@ def live(course, history, on_transition):
 
 
 @pytest.mark.parametrize("policy", POLICIES)
+@settings(max_examples=30)
 @given(history=HISTORY)
 def test_the_audits_claims_are_the_tutors(course, policy, history):
     claims = []

@@ -23,8 +23,8 @@ MEASURES = {
     "mastered_share": Measure(
         "Skills mastered",
         "percent",
-        "mastered a skill {} more often",
-        "mastered a skill {} less often",
+        "had a rate of mastery {} higher",
+        "had a rate of mastery {} lower",
     ),
     "answers": Measure(
         "Answers to a badge",
@@ -41,8 +41,8 @@ MEASURES = {
     "on_help": Measure(
         "Badges that rest on help",
         "percent",
-        "owed a badge to help {} more often",
-        "owed a badge to help {} less often",
+        "had a share of helped badges {} higher",
+        "had a share of helped badges {} lower",
     ),
 }
 _PLAINLY = {
@@ -262,10 +262,9 @@ def _help(audit: Audit) -> Iterator[str]:
     if lenient.badges:
         yield (
             "A badge rests on help if unaided work alone had not yet earned it. Learners can "
-            "still earn it "
-            f"later: crediting help masters {percent(audit.rules[FACE_VALUE].mastered_share)} of "
-            "the skills that learners began, and unaided work alone "
-            f"{percent(audit.rules[STRICT].mastered_share)}."
+            "still earn it later: crediting help masters "
+            f"{percent(audit.rules[FACE_VALUE].mastered_share)} of the skills that learners began, "
+            f"and unaided work alone {percent(audit.rules[STRICT].mastered_share)}."
         )
 
 
@@ -346,7 +345,7 @@ def _advice(audit: Audit) -> Iterator[str]:
             "without help."
         )
     elif audit.rule.source != "course" and audit.rules and _early_share(audit):
-        yield "Ask whether the software counts such answers as right. If so, have that changed."
+        yield "Ask whether the software counts helped answers as right. If so, change that."
     if badges.accuracy_after and badges.accuracy_after.is_below(_LOW_ACCURACY):
         share = percent(badges.accuracy_after)
         yield f"Consider a stricter rule: only {share} of answers after a badge were right."

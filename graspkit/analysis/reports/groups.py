@@ -12,6 +12,7 @@ import polars as pl
 from graspkit.analysis.fitting.rows import Integers
 from graspkit.analysis.reports.replay import Pairs
 from graspkit.analysis.reports.statistics import (
+    ENOUGH_LEARNERS,
     FEWEST_LEARNERS,
     Draws,
     Estimate,
@@ -64,6 +65,7 @@ class GroupResult(Value):
 
     Attributes:
         differences: Each figure minus the reference group's, compared within each skill.
+            That takes 30 learners on each side.
         differs_in: The figures whose difference is clear, allowing for the number of comparisons.
     """
 
@@ -95,10 +97,13 @@ class Breakdown(Value):
 
     def findings(self) -> Iterator[str]:
         """What sets the groups apart, in plain words."""
-        if self.reference is None or len(self.groups) < 2:
+        if (
+            self.reference is None
+            or sum(g.learners >= ENOUGH_LEARNERS for g in self.groups.values()) < 2
+        ):
             yield (
                 f"Nothing can be compared by {quoted(self.column)}: fewer than two of its groups "
-                f"have {FEWEST_LEARNERS} learners."
+                f"have the {ENOUGH_LEARNERS} learners that a verdict needs."
             )
             return
         reference = quoted(self.reference)
@@ -116,7 +121,7 @@ class Breakdown(Value):
                 f"Split by {quoted(self.column)}, no group clearly differs from group {reference}."
             )
         else:
-            yield f"The groups of {quoted(self.column)} share too few skills to be compared."
+            yield f"The groups of {quoted(self.column)} share too few skills and badges to compare."
 
     def advice(self) -> str:
         if any(group.differs_in for group in self.groups.values()):
@@ -179,11 +184,13 @@ class Grouping:
         groups = {}
         for code, (name, learners) in enumerate(self._sizes.items()):
             gaps = {key: figures["gap", code, key] for key in measures if code}
-            wide = {key: gap.estimate(tests) for key, gap in gaps.items()}
+            # A handful who all did alike would make a gap look far surer than it is.
+            sound = {key: gap for key, gap in gaps.items() if gap.learners >= ENOUGH_LEARNERS}
+            wide = {key: gap.estimate(tests) for key, gap in sound.items()}
             groups[name] = GroupResult(
                 learners,
                 MappingProxyType({key: figures["group", code, key].shown() for key in measures}),
-                MappingProxyType({key: gap.shown() for key, gap in gaps.items()}),
+                MappingProxyType({k: sound[k].estimate() if k in sound else None for k in gaps}),
                 tuple(k for k, gap in wide.items() if gap and (gap.is_above(0) or gap.is_below(0))),
             )
         reference = next(iter(groups), None)

@@ -216,8 +216,8 @@ class PrerequisiteFinding(Finding):
             f"Among {counted(self.learners, 'learner')}, and allowing for their other work, those "
             f"who knew {quoted(self.prerequisite)} scored {points(self.lead)} "
             f"{'more' if self.lead.value >= 0 else 'less'} on {quoted(self.concept)} than those "
-            "who "
-            f"did not (a lead of {low} to {high}). This is a lead to follow, and shows no cause."
+            f"who did not (a lead of {low} to {high}). This is a lead to follow, and shows no "
+            "cause."
         )
 
 

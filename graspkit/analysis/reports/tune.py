@@ -52,12 +52,12 @@ from graspkit.analysis.reports.wording import counted
 from graspkit.course.policy import MasteryPolicy
 from graspkit.errors import DataError, InputError
 
-# The strictest come first, and so win ties.
-_THRESHOLDS = (0.99, 0.95, 0.85, 0.7, 0.5, 0.3, 0.1)
-_STREAKS = (4, 3, 2, 1)
-_ACCURACIES = (None, *(hundredths / 100 for hundredths in range(95, 49, -1)))
-# Below this, a threshold makes sense only beside an accuracy.
-_LOWEST_ALONE = 0.7
+# The accuracies, streaks and thresholds to try. The simplest and strictest come first, to win ties.
+# A low threshold makes sense only beside an accuracy, and a long streak only without one.
+_SETTINGS = (
+    *product([None], (5, 4, 3, 2, 1), (0.99, 0.95, 0.9, 0.85, 0.8, 0.7)),
+    *product([each / 100 for each in range(95, 49, -1)], (2, 1), (0.85, 0.7, 0.5, 0.3, 0.1)),
+)
 # How many answers a claim may take. A log of short histories gets fewer.
 _HORIZONS = (7, 6, 5, 4, 3)
 # A policy that claims less often than this has only picked out the very best.
@@ -120,7 +120,8 @@ def tune(
     trial, replayed = _Trial(fitted, horizon), served.replay()
     today = np.minimum(replayed.claimed[trial.studied], horizon)
 
-    policies = list(_policies(tutoring.policy.mastery))
+    lapse = tutoring.policy.mastery.lapse_after
+    policies = [MasteryPolicy(known, streak, lapse, least) for least, streak, known in _SETTINGS]
     totals = np.array([trial.totals(trial.claims(policy)) for policy in policies])
     today_totals = trial.totals(today)
     best = _choose(totals.sum(axis=2), today_totals.sum(axis=1), accuracy)
@@ -237,12 +238,6 @@ class _Means(NamedTuple):
         return cls(
             divide(answers, pairs), divide(claims, pairs), divide(right, ANSWERS_AFTER * claims)
         )
-
-
-def _policies(current: MasteryPolicy) -> Iterator[MasteryPolicy]:
-    for accuracy, streak, threshold in product(_ACCURACIES, _STREAKS, _THRESHOLDS):
-        if accuracy or threshold >= _LOWEST_ALONE:
-            yield MasteryPolicy(threshold, streak, current.lapse_after, accuracy)
 
 
 def _figures(policies: Mapping[int, MasteryPolicy], horizon: int, rule: Rule) -> Figures:

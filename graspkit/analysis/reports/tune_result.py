@@ -160,8 +160,7 @@ def _finding(tuning: Tuning) -> str:
     if tuning.change and target is None:
         return (
             f"A badge could take {percent(1 - new.answers / now.answers)} fewer answers and be "
-            "worth "
-            f"as much: {figure(new.answers, 'number')} instead of {cost}, with "
+            f"worth about as much: {figure(new.answers, 'number')} instead of {cost}, with "
             f"{percent(new.accuracy_after)} right afterwards against {worth} today."
         )
     if tuning.change:
@@ -200,14 +199,12 @@ def _support(tuning: Tuning) -> Iterator[str]:
         yield f"The recommended rule asks for {policy_words(new.mastery)}."
         yield (
             f"It gives the badge within {tuning.horizon} answers {percent(new.claimed_share)} of "
-            "the "
-            f"time, against {percent(now.claimed_share)} today."
+            f"the time, against {percent(now.claimed_share)} today."
         )
         yield (
-            f"On learners who played no part in choosing it, a badge took "
+            "On learners who played no part in choosing it, a badge took "
             f"{figure(check.answers, 'number')} answers, with {percent(check.accuracy_after)} "
-            "right "
-            "afterwards."
+            "right afterwards."
         )
         guessing += f" today, and {percent(new.guesser)} under the recommended rule"
     yield f"{guessing}."
@@ -215,20 +212,17 @@ def _support(tuning: Tuning) -> Iterator[str]:
     if weakest and strongest:
         yield (
             f"The weakest quarter of learners needs {figure(weakest.answers, 'number')} answers "
-            "and "
-            f"then gets {percent(weakest.accuracy_after)} right. The strongest needs "
+            f"and then gets {percent(weakest.accuracy_after)} right. The strongest needs "
             f"{figure(strongest.answers, 'number')} and gets {percent(strongest.accuracy_after)}."
         )
     if tuning.pairs_left_out:
         whole = tuning.pairs + tuning.pairs_left_out
         yield (
             f"This rests on the {percent(tuning.pairs / whole)} of cases in which a learner gave "
-            "at "
-            f"least {tuning.horizon + ANSWERS_AFTER} answers on a skill. In "
+            f"at least {tuning.horizon + ANSWERS_AFTER} answers on a skill. In "
             f"{percent(tuning.left_after_claim / whole)}, they stopped sooner with it mastered. A "
-            "log "
-            "cannot show how those who were let go early would have gone on, so these figures lean "
-            "towards learners who needed longer."
+            "log cannot show how those who were let go early would have gone on, so these figures "
+            "lean towards learners who needed longer."
         )
 
 
@@ -254,4 +248,4 @@ def _advice(tuning: Tuning) -> Iterator[str]:
     elif _is_out_of_reach(tuning):
         yield "Aim lower, or first mend the problems and skills that hold learners back."
     else:
-        yield "Keep today's rule. A badge that is worth more would cost more answers."
+        yield "Keep today's rule, and run this again when the course or its learners change."

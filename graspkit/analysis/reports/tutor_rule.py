@@ -318,13 +318,15 @@ def cross_fit(
 
 def policy_words(policy: MasteryPolicy) -> str:
     """A policy's conditions, for a reader who has never seen a course file."""
-    words = [f"a chance of at least {100 * policy.threshold:g}% that the skill is known"]
+    words = []
+    if not policy.accuracy or policy.threshold >= 0.5:  # beside an accuracy, less hardly matters
+        words.append(f"a chance of at least {100 * policy.threshold:g}% that the skill is known")
     if policy.consecutive_correct == 1:
         words.append("a right answer")
     elif policy.consecutive_correct:
         words.append(f"{policy.consecutive_correct} right answers in a row")
     if policy.accuracy:
-        words.append(f"an expected score of at least {100 * policy.accuracy:g}%")
+        words.append(f"a predicted chance of {100 * policy.accuracy:g}% on the next problem")
     return joined(words)
 
 

@@ -231,7 +231,10 @@ def group_measures(scale_known: bool) -> dict[str, Measure]:
             "scored {} lower with a badge",
         ),
         "mastered_share": Measure(
-            "Had the badge", "percent", "had the badge {} more often", "had the badge {} less often"
+            "Had the badge",
+            "percent",
+            "had a rate of mastery {} higher",
+            "had a rate of mastery {} lower",
         ),
         "shortfall": Measure(
             "Promised minus scored",
