@@ -4,12 +4,17 @@ python -m tests.reports.coverage [COHORTS]
 """
 
 import sys
+from collections import defaultdict
 from functools import cache, partial
 
 import numpy as np
 
-from graspkit.analysis import audit, validity
+from graspkit.analysis import audit, fit, read_log, tune, validity
+from graspkit.analysis.reports.replay import Pairs
+from graspkit.analysis.reports.tune import _Trial
+from graspkit.analysis.reports.tutor_rule import Tutoring, deal_folds
 from graspkit.cli.output import table
+from tests.reports.planted import school
 from tests.reports.simulated import cohort, planted_over_prediction
 
 # A cohort this large stands in for the truth, where no formula gives it.
@@ -64,6 +69,27 @@ def coverage(figures, learners, cohorts, population=POPULATION, **options):
     return {name: np.mean(each) for name, each in held.items()}
 
 
+def tune_coverage(learners, cohorts):
+    """For the recommended policy, whose truth is its figures on all the cohorts together."""
+    log = read_log(school(learners * cohorts, 4))
+    pairs, fold, models = Pairs(log), deal_folds(log, 0), [fit(log)]
+    rule = Tutoring.of(log, None, None).rule(pairs).with_fits(fold, models).with_predictors(models)
+    everyone, held = _Trial(rule, 7), defaultdict(list)
+    for start in range(cohorts):
+        found = tune(log.subset(log.learners[start::cohorts]), accuracy=0.85).recommended
+        for (quarter, name), truth in everyone.figures(everyone.claims(found.mastery)):
+            if quarter is None:
+                low, high = found.intervals[name]
+                held[name].append(low <= truth.value <= high)
+    return {name: np.mean(each) for name, each in held.items()}
+
+
+def show(rows):
+    names = next(iter(rows.values()))
+    cells = [(label, *(f"{each:.1%}" for each in row.values())) for label, row in rows.items()]
+    print(table(("cohort", *names), cells), end="\n\n", flush=True)
+
+
 def main(cohorts):
     for figures in audit_figures, validity_figures:
         held = partial(coverage, figures, cohorts=cohorts)
@@ -73,10 +99,9 @@ def main(cohorts):
             "200, fitted": held(200),
             "200, fitted, threshold 0.95": held(200, threshold=0.95),
         }
-        names = next(iter(rows.values()))
-        cells = [(label, *(f"{each:.1%}" for each in row.values())) for label, row in rows.items()]
-        print(table(("cohort", *names), cells), end="\n\n", flush=True)
+        show(rows)
+    show({"100, fitted": tune_coverage(100, cohorts)})
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 300)
+    main(int(sys.argv[1]) if sys.argv[1:] else 200)

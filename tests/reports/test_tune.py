@@ -5,10 +5,10 @@ import polars as pl
 import pytest
 
 import graspkit as gk
-from graspkit.analysis import fit, tune
+from graspkit.analysis import fit, read_log, tune
 from graspkit.errors import DataError, InputError
 from tests.reports.planted import school
-from tests.reports.simulated import cohort, replay, spelt
+from tests.reports.simulated import cohort, replay, spelt, taught
 from tests.support import DATA, needs_data
 
 
@@ -139,6 +139,18 @@ def test_learners_who_were_let_go_early_are_counted_and_explained():
     assert result.pairs == sum(len(answers) == 10 for _, _, answers in histories(log))
     assert result.left_after_claim == result.pairs_left_out == 150 * 12 - result.pairs
     assert "let go early" in str(result)
+
+
+def test_a_log_that_stops_at_mastery_supports_no_change():
+    result = tune(taught(300)[0])
+    assert result.is_skewed and result.recommended == result.current
+    assert result.verdict[0].startswith("This log cannot show")
+
+
+def test_a_few_learners_and_skills_with_commas_get_no_recommendation():
+    log = pl.concat(spelt(*["1011101111"] * 3, skill=name) for name in ("a", "b", "a, b"))
+    result = tune(read_log(log, concept_separator="~~"))
+    assert result.verdict[0].startswith("Too little data")
 
 
 def test_short_histories_shorten_the_horizon_or_are_refused():

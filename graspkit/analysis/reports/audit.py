@@ -45,6 +45,7 @@ from graspkit.analysis.reports.overpractice import overpractice
 from graspkit.analysis.reports.replay import Pairs
 from graspkit.analysis.reports.statistics import (
     FEWEST_LEARNERS,
+    FOLDS,
     Figures,
     Flags,
     Jackknife,
@@ -52,7 +53,6 @@ from graspkit.analysis.reports.statistics import (
     intervals,
 )
 from graspkit.analysis.reports.tutor_rule import (
-    FOLDS,
     CourseSource,
     ModelSource,
     Rule,

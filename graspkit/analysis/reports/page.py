@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 import attrs
 
 from graspkit.analysis.reports import wording
-from graspkit.analysis.reports.statistics import ENOUGH_LEARNERS, FEWEST_LEARNERS, Estimate
-from graspkit.analysis.reports.tutor_rule import FOLDS, MasteryRule
+from graspkit.analysis.reports.statistics import ENOUGH_LEARNERS, FEWEST_LEARNERS, FOLDS, Estimate
+from graspkit.analysis.reports.tutor_rule import MasteryRule
 from graspkit.files import replacing
 from graspkit.values import Value
 

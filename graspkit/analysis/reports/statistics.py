@@ -26,6 +26,8 @@ FEWEST_LEARNERS = 10
 # With fewer, intervals span most of what a figure could be, so a report gives no verdict.
 ENOUGH_LEARNERS = 30
 ERROR_RATE = 0.05
+# A fit is made this many times, each without one fold of the learners.
+FOLDS = 10
 # A variance this small beside the mean square is rounding error.
 _FLAT = 1e-12
 _NEARLY_ONE = 1.0 - 1e-12
@@ -129,7 +131,7 @@ class Jackknife:
         self._learner = (present.cumsum() - 1)[learner]
         self._learners = int(present.sum())
         self._part = self._learner if fold is None else fold[learner]
-        self._parts = self._learners if fold is None else int(fold.max()) + 1
+        self._parts = self._learners if fold is None else FOLDS
 
     def ratio(self, above: Numbers, below: Numbers, among: Flags | None = None) -> Draws:
         """One sum over another."""

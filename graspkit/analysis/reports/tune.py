@@ -21,6 +21,7 @@ from graspkit.analysis.logs.reading import LogSource, read_log
 from graspkit.analysis.reports.replay import Pairs, first_claims, policy_row
 from graspkit.analysis.reports.statistics import (
     ENOUGH_LEARNERS,
+    FOLDS,
     Draws,
     Estimate,
     Figures,
@@ -39,7 +40,6 @@ from graspkit.analysis.reports.tune_result import (
     worded,
 )
 from graspkit.analysis.reports.tutor_rule import (
-    FOLDS,
     CourseSource,
     ModelSource,
     Rule,
@@ -66,6 +66,8 @@ _FEWEST_CLAIMS = 0.1
 _AS_GOOD = 0.005
 # The least saving that is worth a change of policy.
 _WORTHWHILE = 0.05
+# The studied pairs are no fair sample if they are claimed less than this often, beside all pairs.
+_FAIR = 0.75
 _FRONTIER_POINTS = 10
 _GUESSERS, _LUCK = 2000, 0.25
 # Opportunities that are plenty to fit on, and to measure the fit's error on.
@@ -138,7 +140,8 @@ def tune(
     }
     learners = len(np.unique(pairs.learner[trial.studied]))
     recommended, change = now, None
-    if best is not None and learners >= ENOUGH_LEARNERS:
+    is_skewed = _is_skewed(pairs, replayed.claimed, horizon)
+    if best is not None and learners >= ENOUGH_LEARNERS and not is_skewed:
         gaps = _change(figures, best)
         if _is_better(gaps, now, accuracy):
             recommended, change = results[best], gaps
@@ -154,6 +157,7 @@ def tune(
         pairs=int(trial.studied.sum()),
         pairs_left_out=int((~trial.studied).sum()),
         left_after_claim=int((~trial.studied & replayed.standing).sum()),
+        is_skewed=is_skewed,
         policies_tried=len(policies),
         current=now,
         recommended=recommended,
@@ -276,6 +280,15 @@ def _horizon(pairs: Pairs) -> int:
     )
 
 
+def _is_skewed(pairs: Pairs, claimed: Integers, horizon: int) -> bool:
+    """Whether the long pairs are mostly those that today's rule failed, as the others were let go.
+
+    Any other policy would look good beside it on those.
+    """
+    in_time = (claimed >= 0) & (claimed < np.minimum(pairs.lengths, horizon))
+    return bool(in_time[_long_enough(pairs, horizon)].mean() < _FAIR * in_time.mean())
+
+
 def _choose(totals: Floats, current: Floats, accuracy: float | None) -> int | None:
     """The cheapest policy that is good enough, if any is."""
     tried, now = _Means.of(totals), _Means.of(current)
@@ -358,7 +371,7 @@ def _guessers(pairs: Pairs, studied: Flags, seed: int) -> Pairs:
     learner = np.repeat(np.arange(_GUESSERS), GUESSES)
     rows = {"learner": learner, "correct": rng.random(len(learner)) < _LUCK}
     frame = pl.DataFrame(rows).with_columns(concepts=pl.concat_list(concepts.gather(learner)))
-    return Pairs(read_log(frame))
+    return Pairs(read_log(frame, concept_separator="~~"))
 
 
 def _notes(tutoring: Tutoring) -> Iterator[str]:

@@ -91,6 +91,7 @@ class Tuning(Report):
         pairs: The pairs that are long enough.
         pairs_left_out: The others.
         left_after_claim: Those of the others that ended mastered, and so may have been let go.
+        is_skewed: Whether so many were let go that no policy can be judged on the rest.
         recommended: The same as `current` where no change is advised.
         change: None where no change is advised.
         cross_check: The outcome when each fold gets the policy that the other folds chose.
@@ -106,6 +107,7 @@ class Tuning(Report):
     pairs: int
     pairs_left_out: int
     left_after_claim: int
+    is_skewed: bool
     policies_tried: int
     current: PolicyResult
     recommended: PolicyResult
@@ -156,6 +158,11 @@ def _finding(tuning: Tuning) -> str:
         return (
             f"Too little data to tell: {counted(tuning.learners, 'learner')} practised a skill for "
             f"long enough, and a recommendation needs {ENOUGH_LEARNERS}."
+        )
+    if tuning.is_skewed:
+        return (
+            "This log cannot show whether another rule would be better. Learners were let go soon "
+            "after their badge, so those who practised on are mostly the ones who struggled."
         )
     if tuning.change and target is None:
         return (
@@ -227,10 +234,10 @@ def _support(tuning: Tuning) -> Iterator[str]:
 
 
 def _advice(tuning: Tuning) -> Iterator[str]:
-    if tuning.learners < ENOUGH_LEARNERS:
+    if tuning.learners < ENOUGH_LEARNERS or tuning.is_skewed:
         yield (
-            "Keep today's rule. Let some learners practise on after their badge, and run this "
-            "again."
+            "Keep today's rule. Have a class give ten answers on each skill, badge or not, and "
+            "run this again."
         )
     elif tuning.change:
         yield "Try the recommended rule, given below, with one class before you switch everyone."

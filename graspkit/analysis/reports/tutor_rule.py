@@ -28,7 +28,7 @@ from graspkit.analysis.fitting.rows import (
 from graspkit.analysis.logs.log import Log
 from graspkit.analysis.logs.reading import LogSource, read_log
 from graspkit.analysis.reports.replay import ACCURACY, Pairs, Replay, policy_row, replay
-from graspkit.analysis.reports.statistics import Figures, Jackknife, with_fit_error
+from graspkit.analysis.reports.statistics import FOLDS, Figures, Jackknife, with_fit_error
 from graspkit.analysis.reports.wording import counted, joined
 from graspkit.course import Course, load_course
 from graspkit.course.catalog import Catalog
@@ -45,8 +45,6 @@ from graspkit.values import Value
 
 CourseSource = Course | str | os.PathLike[str]
 ModelSource = Model | str | os.PathLike[str]
-
-FOLDS = 10
 
 
 @attrs.frozen
