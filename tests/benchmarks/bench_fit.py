@@ -101,10 +101,10 @@ def log_loss(chances):
 
 
 def beside_peers(folder):
-    ours = log_loss(predict(fit(TRAIN), TEST)["p_correct"])
+    ours = log_loss(predict(fit(TRAIN, "bkt", bounded=False), TEST)["p_correct"])
     warm = partial(Row, "fit bkt, assist09, warm, with reading", unit="s")
-    loss = partial(Row, "its test log loss", ours, "nats", "<= 0.571, <= peer")
-    took = seconds(lambda: fit(TRAIN), 9)
+    loss = partial(Row, "its test log loss, unbounded", ours, "nats", "<= 0.571, <= peer")
+    took = seconds(lambda: fit(TRAIN, "bkt"), 9)
     if HMM:
         peer = hmm_seconds(folder, TRAIN, 5)
         yield warm(took, target="6x", peer_name="hmm-scalable", peer=peer)
@@ -121,12 +121,12 @@ def beside_peers(folder):
 
 def calls(folder):
     log, model, path = read_log(TRAIN), fit(TRAIN, "extended"), folder / "extended.json"
-    plain = fit(log)
+    plain = fit(log, "bkt")
     fit(TEST, "afm")
     yield Row("fit extended, assist09", seconds(lambda: fit(TRAIN, "extended"), 3), "s", "<= 3")
-    yield Row("its test AUC", evaluate(log, test=TEST).models["extended"].auc, "", ">= 0.773")
+    yield Row("its test AUC", evaluate(log, test=TEST).models["extended"].auc, "", ">= 0.785")
     for name, call in {
-        "fit bkt with forgetting, assist09": lambda: fit(log, forgetting=True),
+        "fit bkt with forgetting, assist09": lambda: fit(log, "bkt", forgetting=True),
         "fit afm, assist09": lambda: fit(log, "afm"),
         "predict bkt, assist09": lambda: predict(plain, log),
         "predict extended, assist09": lambda: predict(model, log),
@@ -142,9 +142,9 @@ def calls(folder):
     asked = {"concept": course.order[0], "problem": next(iter(model.extended.problem_difficulty))}
     record = partial(tutor.record, "ada", correct=True, assistance="none", **asked)
     foretell = partial(tutor.predict, "ada", **asked)
-    yield Row("tutor.predict, extended, new learner", seconds(foretell, 2001) * 1e6, "us")
+    yield Row("tutor.predict, extended, new learner", seconds(foretell, 2001) * 1e6, "us", "< 30")
     yield Row("tutor.record, extended", seconds(record, 10_000) * 1e6, "us")
-    yield Row("tutor.predict, extended, after 10,000", seconds(foretell, 2001) * 1e6, "us")
+    yield Row("tutor.predict, extended, after 10,000", seconds(foretell, 2001) * 1e6, "us", "< 30")
 
 
 def command(*words, repeats=1):
@@ -153,10 +153,10 @@ def command(*words, repeats=1):
 
 def commands(folder, log, size, repeats):
     model = folder / "model.json"
-    took, peak = command("fit", log, "-o", model, repeats=3)
+    took, peak = command("fit", log, "-o", model, "--model", "bkt", repeats=3)
     peer = hmm_seconds(folder, log, 3)
     target = "" if log == TRAIN else "3x"
-    yield Row(f"graspkit fit, {size}", took, "s", target, "hmm-scalable" if HMM else "", peer, peak)
+    yield Row(f"graspkit fit --model bkt, {size}", took, "s", target, "hmm-scalable" if HMM else "", peer, peak)
     for name, words in {
         "fit --model afm": (log, "-o", folder / "afm.csv"),
         "fit --model extended": (log, "-o", model),
@@ -178,4 +178,4 @@ def huge(folder):
     log = enlarged(folder, 137)
     for kind in "bkt", "extended":
         took, peak = command("fit", log, "-o", folder / "model.json", "--model", kind)
-        yield Row(f"graspkit fit --model {kind}, 30M rows", took, "s", "<= 4,000 MB", peak_mb=peak)
+        yield Row(f"graspkit fit --model {kind}, 30M rows", took, "s", "<= 70 s, 4,000 MB", peak_mb=peak)

@@ -76,7 +76,7 @@ def answers_of(log: Log) -> tuple[Answers, list[tuple[str | None, str | None]]]:
         distinct, item = np.unique(np.append(0, pairs * (item > 0)), return_inverse=True)
         item = item[1:]
         keys = [(problems[n // len(steps)], steps[n % len(steps)]) for n in distinct.tolist()]
-    rows, seconds = rows_of(log), log.seconds.fill_null(0).to_numpy()
+    rows, seconds = rows_of(log), log.seconds.fill_null(0).to_numpy(writable=True)
     return Answers(rows, unaided_right(rows), seconds, item.astype(np.int32, copy=False)), keys
 
 
