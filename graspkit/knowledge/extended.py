@@ -292,7 +292,7 @@ class Extended(Value):
 
 
 @attrs.frozen
-class Question:
+class Asked:
     """A step as the predictor sees it. `concepts` are named as in the model."""
 
     concepts: tuple[str, ...]
@@ -318,7 +318,7 @@ class Predictor:
         }
 
     def predict(
-        self, learner: History, concepts: Sequence[History], question: Question, at: float
+        self, learner: History, concepts: Sequence[History], question: Asked, at: float
     ) -> float:
         """The chance of an unaided right answer. `concepts` are the histories of the question's."""
         learner = learner or self.new_learner
@@ -333,7 +333,7 @@ class Predictor:
         self,
         learner: History,
         concepts: Sequence[History],
-        question: Question,
+        question: Asked,
         at: float,
         correct: bool,
         assistance: Assistance,
@@ -364,7 +364,7 @@ class Predictor:
         return tuple(concept)
 
     def _expected(
-        self, learner: Sequence[float], concepts: Sequence[History], question: Question, at: float
+        self, learner: Sequence[float], concepts: Sequence[History], question: Asked, at: float
     ) -> float:
         total = 0.0
         for place, name in enumerate(question.concepts):

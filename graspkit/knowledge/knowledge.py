@@ -20,10 +20,10 @@ from graspkit.knowledge.extended import (
     CIRCUMSTANCES,
     FORGETTING,
     NO_PROBLEM,
+    Asked,
     Extended,
     History,
     Predictor,
-    Question,
 )
 from graspkit.knowledge.model import Model, match_names
 from graspkit.knowledge.model_file import built_in
@@ -188,7 +188,7 @@ class Knowledge:
         adjustments = {**dict.fromkeys(alone, tuple(no_repeats)), **model.concept_adjustments}
         return attrs.evolve(model, concept_adjustments=adjustments)
 
-    def _question(self, concepts: tuple[int, ...], item: Item | None) -> Question:
+    def _question(self, concepts: tuple[int, ...], item: Item | None) -> Asked:
         """What the model has measured, with what the course states in place of what it has not."""
         assert self.predictor
         model, names = self.predictor.model, tuple(self.names[c] for c in concepts)
@@ -197,7 +197,7 @@ class Knowledge:
         # Unlike `hash`, a checksum is the same in every process that reads a stored state.
         key = 1.0 + crc32(ascii((problem, step)).encode()) if item else NO_PROBLEM
         if model.typical or problem in model.problem_difficulty:  # version 1 ignores the course
-            return Question(names, key, model.difficulty(problem, step), 0.0)
+            return Asked(names, key, model.difficulty(problem, step), 0.0)
         stated, levels, guesses = item and self._stated(item), [], []
         for concept in concepts:
             typical = self._typical(concept)
@@ -206,7 +206,7 @@ class Knowledge:
             is_fitted = self.names[concept] in model.concept_difficulty
             levels.append(level - (typical.level if is_fitted else _USUAL_LEVEL))
             guesses.append(0.0 if is_fitted else guess)
-        return Question(names, key, _LOGITS_PER_LEVEL * fmean(levels), fmean(guesses))
+        return Asked(names, key, _LOGITS_PER_LEVEL * fmean(levels), fmean(guesses))
 
     def _stated(self, item: Item) -> _Stated | None:
         number = self._catalog.find(self._catalog.problem_at, item.course, item.problem)

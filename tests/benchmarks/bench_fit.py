@@ -156,7 +156,15 @@ def commands(folder, log, size, repeats):
     took, peak = command("fit", log, "-o", model, "--model", "bkt", repeats=3)
     peer = hmm_seconds(folder, log, 3)
     target = "" if log == TRAIN else "3x"
-    yield Row(f"graspkit fit --model bkt, {size}", took, "s", target, "hmm-scalable" if HMM else "", peer, peak)
+    yield Row(
+        f"graspkit fit --model bkt, {size}",
+        took,
+        "s",
+        target,
+        "hmm-scalable" if HMM else "",
+        peer,
+        peak,
+    )
     for name, words in {
         "fit --model afm": (log, "-o", folder / "afm.csv"),
         "fit --model extended": (log, "-o", model),
@@ -178,4 +186,6 @@ def huge(folder):
     log = enlarged(folder, 137)
     for kind in "bkt", "extended":
         took, peak = command("fit", log, "-o", folder / "model.json", "--model", kind)
-        yield Row(f"graspkit fit --model {kind}, 30M rows", took, "s", "<= 70 s, 4,000 MB", peak_mb=peak)
+        yield Row(
+            f"graspkit fit --model {kind}, 30M rows", took, "s", "<= 70 s, 4,000 MB", peak_mb=peak
+        )

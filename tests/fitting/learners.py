@@ -2,10 +2,12 @@
 
 import math
 import random
+from datetime import timedelta
 
 import polars as pl
 
 from graspkit.analysis import read_log
+from tests.support import START
 
 
 def textbook(answers, prior, learn, slip, guess, forget=0.0):
@@ -55,3 +57,21 @@ def varied_table(learners=150, length=40, seed=0):
             rows.append((f"u{1000 * seed + learner}", concept, problem, int(right)))
             practice[concept] += 1
     return table(rows, ("learner", "concept", "problem", "correct"))
+
+
+def fading_table(rates, learners=300, seed=0):
+    """Learners who practise each concept, then come back twice. `rates` is by concept.
+
+    After practice their odds of a right answer are 9, times (1 + days) ^ −rate. Recall after
+    a gap halves the rate.
+    """
+    rng, rows = random.Random(seed), []
+    for learner in range(learners):
+        for concept, rate in rates.items():
+            at, fading = START, rate
+            for days in (0, 0, 0, 0, rng.choice([1, 4, 15, 60]), 0, 0, rng.choice([1, 4, 15])):
+                at += timedelta(days, 30)
+                odds = 9 * (1 + days) ** -fading
+                rows.append((f"u{learner}", concept, int(rng.random() < odds / (1 + odds)), at))
+                fading = rate / 2 if days and rows[-1][2] else fading
+    return table(rows, ("learner", "concept", "correct", "at"))

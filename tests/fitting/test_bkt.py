@@ -12,6 +12,7 @@ from graspkit.analysis import fit, predict, read_log
 from graspkit.analysis.fitting import bkt_fit
 from graspkit.course import PluginChoice
 from tests.fitting.learners import bkt_log, bkt_rows, table, textbook
+from tests.support import DATA, needs_data
 
 TRUTH = {"a": (0.2, 0.15, 0.1, 0.2), "b": (0.5, 0.3, 0.05, 0.35), "c": (0.1, 0.08, 0.2, 0.1)}
 HELPED = ("learner", "concept", "correct", "assistance")
@@ -122,6 +123,40 @@ def test_no_log_gives_degenerate_parameters(rows, copies, forgetting):
         assert all(0 < value < 1 for value in given[:4])
         assert fitted.parameters.slip < 0.5
         assert textbook([1, 1], *given)[1] > textbook([0, 1], *given)[1]
+
+
+def known_after(answers, given):
+    """P(learned), from the textbook's chance of a right answer."""
+    chance = textbook([*answers, 1], *attrs.astuple(given))[-1]
+    return (chance - given.guess) / (1 - given.slip - given.guess)
+
+
+def assert_teachable(given):
+    assert given.slip <= 0.3 and given.guess <= 0.5 and given.prior <= 0.8
+    assert all(known_after([0] * misses, given) <= 0.5 for misses in (1, 2, 3, 50))
+    assert known_after([1], given) < 0.95 <= known_after([1] * 300, given)
+
+
+@given(st.tuples(*[st.floats(0.01, 0.99)] * 5), st.booleans())
+def test_whatever_learners_do_a_tutor_can_teach_with_the_fit(truth, forgetting):
+    assert_teachable(
+        fit(bkt_log({"a": truth}, 100, 6), "bkt", forgetting=forgetting).parameters("a")
+    )
+
+
+@needs_data
+@pytest.mark.parametrize(("name", "forgetting"), [("assist09-train", False), ("algebra05", True)])
+def test_a_tutor_can_teach_with_the_fit_of_a_real_log(name, forgetting):
+    log = read_log(DATA / "logs" / f"{name}.tsv")
+    for fitted in fit(log, "bkt", forgetting=forgetting).concepts.values():
+        assert_teachable(fitted.parameters)
+    unbounded = fit(log, "bkt", forgetting=forgetting, bounded=False)
+    assert any(one.parameters.slip > 0.3 for one in unbounded.concepts.values())
+    concepts = ", ".join(f"{{id: '{concept}'}}" for concept in log.concepts)
+    tutor = gk.Tutor(
+        gk.parse_course(f"{{course: {{id: c}}, concepts: [{concepts}]}}"), model=unbounded
+    )
+    assert all(tutor.explain("ada", concept).right_answers_needed for concept in log.concepts)
 
 
 def test_a_thin_concept_leans_on_the_others():

@@ -51,6 +51,19 @@ def test_json_output_holds_the_diagnostics(capsys):
     assert json.loads(capsys.readouterr().out)["concepts"] == fit("log.csv").to_dict()["concepts"]
 
 
+def test_fit_says_what_mastery_takes_and_what_the_bounds_cost(capsys):
+    assert run("fit log.csv -o m.json --format json") == 0
+    said = json.loads(capsys.readouterr().out)
+    tutor, answers = gk.Tutor(gk.load_course("course.yaml"), model="m.json"), 0
+    while tutor.state("ada", "b").mastery_state != "mastered":
+        tutor.record("ada", concept="b", correct=True, assistance="none")
+        answers += 1
+    assert (said["model"], said["right_answers_to_master"]["b"]) == ("extended", answers)
+    assert run("fit log.csv -o m.json --unbounded --format json") == 0
+    assert json.loads(capsys.readouterr().out)["bkt_log_loss"] == said["bkt_log_loss"]
+    assert gk.load_model("m.json") == fit("log.csv", bounded=False)
+
+
 def test_evaluate_shows_each_model_beside_the_constant(capsys):
     assert run("evaluate log.csv --folds 3 --format json") == 0
     assert json.loads(capsys.readouterr().out) == evaluate("log.csv", folds=3).to_dict()

@@ -141,4 +141,5 @@ def test_accuracy_on_assist09():
     train, test = (DATA / "logs" / f"assist09-{part}.tsv" for part in ("train", "test"))
     scores = evaluate(train, test=test).models
     assert scores["bkt-unbounded"].log_loss <= 0.571 < scores["bkt"].log_loss <= 0.574
+    assert scores["built-in"].auc >= 0.71
     assert scores["extended"].auc >= 0.785

@@ -111,7 +111,7 @@ def test_a_model_of_other_concepts_is_refused():
 
 
 def test_the_extended_model_changes_no_mastery(extended):
-    tutors = [gk.Tutor(course(), model=one) for one in (extended, fit(varied_table()))]
+    tutors = [gk.Tutor(course(), model=one) for one in (extended, fit(varied_table(), "bkt"))]
     rng = random.Random(0)
     for _ in range(60):
         answer = {"concept": rng.choice("abc"), "correct": rng.random() < 0.8, "at": START}
@@ -119,7 +119,7 @@ def test_the_extended_model_changes_no_mastery(extended):
         for tutor in tutors:
             tutor.record("ada", problem="p0", assistance="none", **answer)
             states.append(tutor.state("ada", answer["concept"], at=START))
-        assert states[0] == states[1]
+        assert states[0] == attrs.evolve(states[1], accuracy=states[0].accuracy)
 
 
 def test_target_success_serves_the_problem_nearest_its_target(extended):
@@ -168,6 +168,43 @@ def test_a_model_file_of_version_1_predicts_as_it_did():
         tutor.record("ada", problem=problem, correct=right, assistance="none")
         chances.append(tutor.predict("ada", problem="p3"))
     assert chances == pytest.approx([0.8991146, 0.8618258, 0.8032395, 0.8626821], abs=1e-6)
+
+
+def test_a_model_file_of_version_2_predicts_as_it_did():
+    """The file was written by graspkit 0.2.0. Never write it anew: add one for a new version."""
+    tutor = gk.Tutor(course(), model=FIXTURE.with_name("model-version-2.json"))
+    chances = [tutor.predict("ada", problem="p0", at=START)]
+    for day, (problem, right) in enumerate([("p0", True), ("p4", False), ("p3", True)]):
+        at = START + timedelta(day)
+        tutor.record("ada", problem=problem, correct=right, assistance="none", at=at)
+        chances.append(tutor.predict("ada", problem="p3", at=at + timedelta(1)))
+    assert chances == pytest.approx([0.8677443, 0.729112, 0.6868749, 0.7680682], abs=1e-6)
+
+
+def test_a_model_of_version_1_predicts_a_log_as_it_serves_and_survives_saving(tmp_path):
+    gk.load_model(FIXTURE).save(tmp_path / "again.json")
+    assert gk.load_model(tmp_path / "again.json") == gk.load_model(FIXTURE)
+    rows = [("u", "a", "p0", 1), ("u", "b", "p4", 0), ("u", "a", "p9", 1), ("u", "a", "p3", 1)]
+    batch = predict(FIXTURE, table(rows, ("learner", "concept", "problem", "correct")))
+    assert batch["p_correct"].to_list()[::3] == pytest.approx([0.8991146, 0.8626821], abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("concepts", "matched"),
+    [
+        ("{id: box-and-whisker}", True),
+        ("{id: plots, name: Box and Whisker}", True),
+        ("{id: plots, name: Box and Whisker}, {id: again, name: box and whisker}", False),
+        ("{id: plots, name: Box and Whisker}, {id: Box and Whisker}", False),
+        ("{id: plots}", False),
+    ],
+)
+def test_a_concept_is_matched_by_its_name_if_that_is_clear(concepts, matched):
+    model = fit(table([("u", "Box and Whisker", 1), ("u", "z", 0)]), "bkt")
+    named = gk.parse_course(f"{{course: {{id: c}}, concepts: [{concepts}, {{id: z}}]}}")
+    why = gk.Tutor(named, model=model).explain("ada", next(iter(named.concepts)))
+    assert (why.parameters == model.parameters("Box and Whisker")) is matched
+    assert ("fit of 'Box and Whisker'" if matched else "does not have this concept") in str(why)
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,8 @@ from graspkit.course.model import Concept, ProblemType
 from graspkit.course.policy import PluginChoice, Policy
 from graspkit.errors import GraspkitError
 from graspkit.events.assistance import Assistance
+from graspkit.knowledge.extended import NO_PROBLEM, Asked, History, Predictor
+from graspkit.knowledge.model_file import built_in
 from graspkit.mastery import machine
 from graspkit.mastery.evidence import EvidenceRule, Strict
 from graspkit.mastery.memory import NoDecay
@@ -129,15 +131,19 @@ def _lucky_chance(question: Question) -> float:
 
 def _mastery_chance(rules: Rules, lucky: float) -> float:
     """Sums over every sequence of right and wrong guesses that ends in mastery."""
-    paths: list[tuple[machine.Standing, float]] = [(machine.fresh(rules), 1.0)]
-    wrong, right = (weights[0] for weights in rules.weights[Assistance.NONE])
-    total = 0.0
-    for _ in range(_GUESSES):
-        paths = [
-            (machine.judge(trace, weight, False, rules), reach * chance)
-            for trace, reach in paths
-            for weight, chance in ((right, lucky), (wrong, 1 - lucky))
-        ]
-        total += sum(reach for trace, reach in paths if trace.stage == machine.MASTERED)
-        paths = [path for path in paths if path[0].stage != machine.MASTERED]
-    return total
+    predictor, asked = Predictor(built_in()), Asked(("",), NO_PROBLEM, 0.0, lucky)
+
+    def onwards(old: machine.Standing, learner: History, concept: History, left: int) -> float:
+        if old.stage == machine.MASTERED or not left:
+            return float(old.stage == machine.MASTERED)
+        total = 0.0
+        for right, chance in (True, lucky), (False, 1 - lucky):
+            own, after = predictor.observe(learner, [concept], asked, 0.0, right, Assistance.NONE)
+            weight = rules.weights[Assistance.NONE][right][0]
+            new = machine.judge(
+                old, weight, False, rules, predictor.predict(own, after, asked, 0.0)
+            )
+            total += chance * onwards(new, own, after[0], left - 1)
+        return total
+
+    return onwards(machine.fresh(rules), (), (), _GUESSES)
