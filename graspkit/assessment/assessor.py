@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from graspkit.assessment.exams import Exams, Mark, Question
 from graspkit.assessment.state import AssessmentState, DiagnosticRun, Reply
+from graspkit.bits import mask_of
 from graspkit.events.assistance import ASSISTED
 from graspkit.events.types import (
     MAX_CLOCK_SKEW,
@@ -68,13 +69,17 @@ class Assessor:
                 and not (concept in concepts and (passed or knowledge.record(concept).streak))
             )
 
-    def skip(self, state: AssessmentState, skip: TaskSkip) -> None:
-        """A skipped exam question is wrong. One in a diagnostic only uses up a turn."""
+    def skip(self, state: AssessmentState, skip: TaskSkip, offer: int | None) -> None:
+        """A skipped exam question is wrong. In a diagnostic it uses a turn, and never returns."""
         if skip.kind is TaskKind.EXAM:
             self.exams.answer(state, self.exams.reply(skip))
         elif skip.kind is TaskKind.DIAGNOSTIC and (run := state.diagnostic):
-            last_at = max(run.last_at, skip.at.timestamp())
-            state.diagnostic = replace(run, max_questions=run.max_questions - 1, last_at=last_at)
+            state.diagnostic = replace(
+                run,
+                max_questions=run.max_questions - 1,
+                last_at=max(run.last_at, skip.at.timestamp()),
+                skipped=run.skipped if offer is None else (*run.skipped, offer),
+            )
 
     def let_go(self, state: AssessmentState, concepts: tuple[int, ...]) -> None:
         """A teacher's ruling on a concept settles the review that it owed."""
@@ -122,25 +127,18 @@ class Assessor:
 
     def diagnostic_question(self, run: DiagnosticRun, avoided: int, must: bool) -> Question | None:
         """None if the diagnostic is over, or if all is avoided and there is no `must` to ask."""
-        catalog = self._catalog
-
-        def allowed(concept: str, problem: str | None) -> bool:
-            if problem is None:
-                return not avoided & catalog.bare(1 << catalog.concept_at[concept])
-            return not avoided >> catalog.problem_at[problem] & 1
-
-        assessment = self._assess(run)
-        if assessment.question and not allowed(*assessment.question):
-            assessment = self._assessment(run, allowed)
+        if self._is_over(run):
+            return None
+        assessment = self._assess(run, avoided | mask_of(run.skipped))
         if assessment.question is None or not (assessment.is_allowed or must):
             return None
-        concept, problem = assessment.question
+        (concept, problem), catalog = assessment.question, self._catalog
         return catalog.concept_at[concept], None if problem is None else catalog.problem_at[problem]
 
     def results(self, state: AssessmentState, now: float, stamp: Stamper) -> list[Event]:
         """A result for each test that is over and has none yet, dated when it ended."""
         results: list[Event] = []
-        if state.diagnostic and self._assess(state.diagnostic).question is None:
+        if state.diagnostic and self._is_over(state.diagnostic):
             results.append(self._placement(state.diagnostic, stamp))
         if state.exam and state.exam.is_over(now):
             results.append(self.exam_result(self.exams.mark(state.exam), stamp))
@@ -168,7 +166,7 @@ class Assessor:
             state.diagnostic = replace(run, answers=(*run.answers, answer), last_at=last_at)
 
     def _placement(self, run: DiagnosticRun, stamp: Stamper) -> DiagnosticResult:
-        catalog, estimates = self._catalog, self._assess(run).p_learned
+        catalog, estimates = self._catalog, self._assess(run, 0).p_learned
         course, concepts = catalog.course.courses[0], sorted(catalog.numbers(estimates))
         return DiagnosticResult(
             **stamp(datetime.fromtimestamp(run.last_at, UTC)),
@@ -183,9 +181,22 @@ class Assessor:
 
         return Diagnostic(self._catalog, self._tracer.knowledge)
 
-    def _assessment(
-        self, run: DiagnosticRun, allowed: Callable[[str, str | None], bool] | None = None
-    ) -> "Assessment":
+    def _is_over(self, run: DiagnosticRun) -> bool:
+        assessment = self._assess(run, mask_of(run.skipped))
+        return assessment.question is None or not assessment.is_allowed
+
+    def _assessment(self, run: DiagnosticRun, avoided: int) -> "Assessment":
+        catalog = self._catalog
+
+        def allowed(concept: str, problem: str | None) -> bool:
+            asked = None if problem is None else catalog.problem_at[problem]
+            return not avoided >> (catalog.offer(catalog.numbers([concept]), asked) or 0) & 1
+
+        # What is avoided seldom touches the best question, which is then at hand already.
+        if avoided:
+            best = self._assess(run, 0)
+            if best.question is None or allowed(*best.question):
+                return best
         return self._diagnostic.assess(
-            run.answers, run.known, run.max_questions, run.among, allowed
+            run.answers, run.known, run.max_questions, run.among, allowed if avoided else None
         )

@@ -4,8 +4,8 @@ A mark follows from the paper and the answers alone, so it is the same whichever
 them, and in whatever order they arrived.
 """
 
-from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from math import inf, isclose
 from random import Random
@@ -16,8 +16,16 @@ from graspkit.bits import mask_of, members
 from graspkit.course.catalog import Catalog
 from graspkit.course.model import Exam
 from graspkit.events.assistance import ASSISTED
-from graspkit.events.opportunities import effective, voided_ids
-from graspkit.events.types import Answer, Event, ExamResult, ExamStart, TaskKind, TaskSkip
+from graspkit.events.opportunities import effective
+from graspkit.events.types import (
+    Answer,
+    Event,
+    ExamResult,
+    ExamStart,
+    ExamStrike,
+    TaskKind,
+    TaskSkip,
+)
 
 # After this many failed sittings, an exam waits until there is no other open work.
 SITTINGS_IN_A_TURN = 3
@@ -80,7 +88,7 @@ class Exams:
         catalog, exam = self._catalog, self.exam(section)
         pool = [catalog.problem_at[name] for name in exam.problems]
         rng.shuffle(pool)
-        last = set(map(self._problem, state.last_paper))
+        last = set(self._problems(state.last_paper))
         pool.sort(key=lambda problem: (problem in last, seen >> problem & 1))
 
         paper: list[int] = []
@@ -110,15 +118,14 @@ class Exams:
         return self._question(section, paper, (), avoided)
 
     def next_question(self, sitting: Sitting, avoided: int) -> Question:
-        paper = [problem for problem in map(self._problem, sitting.paper) if problem is not None]
-        return self._question(sitting.section, paper, sitting.answers, avoided)
+        paper, closed = map(self._problems, (sitting.paper, sitting.closed))
+        return self._question(sitting.section, paper, sitting.answers, avoided | mask_of(closed))
 
     def _question(
-        self, section: int, paper: list[int], answers: Sequence[Reply], avoided: int
+        self, section: int, paper: list[int], answers: Sequence[Reply], gone: int
     ) -> Question:
         """The paper's next question, or a stand-in where that is avoided or unknown here."""
         catalog, concepts_of = self._catalog, self._catalog.concepts_of
-        gone = avoided | mask_of(reply.problem for reply in answers if reply.problem is not None)
         problem = next((problem for problem in paper if not gone >> problem & 1), None)
         if problem is None:
             wanted = Counter(concepts_of[each][0] for each in paper)
@@ -157,7 +164,7 @@ class Exams:
             paper=tuple(question_name(start.course, name) for name in start.problems),
             passing_score=terms.passing_score or 0.0,
             started_at=start.at.timestamp(),
-            deadline=start.happened_at.timestamp() + 60.0 * (terms.time_limit_minutes or inf),
+            deadline=start.at.timestamp() + 60.0 * (terms.time_limit_minutes or inf),
         )
         state.sittings, state.last_paper = state.sittings + 1, state.exam.paper
         for reply in state.release(start, TaskKind.EXAM):
@@ -173,8 +180,7 @@ class Exams:
             return
         concepts = self.sections[sitting.section]
         belongs = reply.question in sitting.paper or any(concepts >> c & 1 for c in reply.concepts)
-        repeats = any(reply.question == earlier.question for earlier in sitting.answers)
-        if belongs and not repeats and not sitting.is_over(reply.happened):
+        if belongs and reply.question not in sitting.closed and not sitting.is_over(reply.happened):
             state.exam = replace(sitting, answers=(*sitting.answers, reply))
 
     def end(self, state: AssessmentState, result: ExamResult, missed: Collection[int]) -> None:
@@ -191,66 +197,83 @@ class Exams:
             state.failed += (section,)
             state.owed = tuple(sorted({*state.owed, *missed}))
 
-    def mark(self, sitting: Sitting, voided: Collection[str] = ()) -> Mark:
-        """An unanswered question is wrong, unless it is among the `voided`, which are left out."""
-        answers, concepts_of = sitting.answers, self._catalog.concepts_of
-        size = len(sitting.paper) - len(voided)
-        score = sum(reply.passed for reply in answers) / size if size > 0 else 0.0
+    def strike(self, state: AssessmentState, strike: ExamStrike) -> None:
+        """With no question left, it is as if the sitting never began."""
+        sitting = state.exam
+        if sitting and sitting.id == strike.sitting and strike.question not in sitting.struck:
+            answers = tuple(reply for reply in sitting.answers if reply.question != strike.question)
+            sitting = replace(sitting, answers=answers, struck=(*sitting.struck, strike.question))
+            state.exam = sitting if sitting.size else None
+
+    def mark(self, sitting: Sitting) -> Mark:
+        """An unanswered question is wrong."""
+        answers = sitting.answers
+        score = sum(reply.passed for reply in answers) / sitting.size if sitting.size else 0.0
         missed = {concept for reply in answers if not reply.passed for concept in reply.concepts}
         ended_at = max([sitting.started_at, *(reply.at for reply in answers)])
-        if len(answers) < size:
-            unanswered = [self._problem(name) for name in sitting.unanswered if name not in voided]
-            missed.update(c for p in unanswered if p is not None for c in concepts_of[p])
+        if len(answers) < sitting.size:
+            for problem in self._problems(set(sitting.paper) - sitting.closed):
+                missed.update(self._catalog.concepts_of[problem])
             ended_at = max(ended_at, sitting.deadline)
         passed = score >= sitting.passing_score
         return Mark(sitting, passed, score, () if passed else tuple(sorted(missed)), ended_at)
 
-    def sittings(self, events: Sequence[Event]) -> Iterator[tuple[Sitting, ExamResult | None]]:
-        """Each sitting in a learner's log, with the result that ended it, if one has."""
-        state = AssessmentState()
-        for event in effective(events):
-            sitting = state.exam
+    def sittings(self, events: Sequence[Event]) -> list[tuple[Sitting, list[ExamResult]]]:
+        """Each sitting in a learner's log, with the stored results that claim to be its own."""
+        standing = effective(events)
+        strikes = [event for event in standing if isinstance(event, ExamStrike)]
+        state, found = AssessmentState(), dict[str, Sitting]()
+        results: defaultdict[str, list[ExamResult]] = defaultdict(list)
+        for event in standing:
             match event:
                 case ExamStart():
                     self.start(state, event)
+                    if state.exam and state.exam.id == event.id:
+                        # One that loses every question is kept as this, so its result is voided.
+                        found[event.id] = replace(state.exam, paper=(), answers=())
+                    for strike in strikes:
+                        self.strike(state, strike)
                 case Answer(kind=TaskKind.EXAM) | TaskSkip(kind=TaskKind.EXAM):
                     self.answer(state, self.reply(event))
                 case ExamResult():
+                    if own := event.sitting or _sitting_ended_by(event, state.exam):
+                        results[own].append(event)
                     self.end(state, event, ())
-                    if sitting and not state.exam:
-                        yield sitting, event
-        if state.exam:
-            yield state.exam, None
+            if state.exam:
+                found[state.exam.id] = state.exam
+        return [(sitting, results[name]) for name, sitting in found.items()]
 
-    def corrections(self, events: Sequence[Event]) -> Iterator[tuple[ExamResult, Mark]]:
-        """The stored results that late or voided answers have made wrong, with the right marks."""
-        ids = voided_ids(events)
-        taken_out = [
-            self.reply(event)
-            for event in events
-            if event.id in ids
-            and isinstance(event, Answer | TaskSkip)
-            and event.kind is TaskKind.EXAM
-        ]
-        for sitting, result in self.sittings(events):
-            if result is None:
-                continue
-            ended_at = result.at.timestamp()
-            voided = {r.question for r in taken_out if sitting.started_at <= r.at <= ended_at}
-            voided -= {reply.question for reply in sitting.answers}
-            left = len(sitting.paper) - len(sitting.answers)
-            mark = self.mark(sitting, sorted(voided)[:left])
-            # A version 1 result does not name its sitting, but came exactly when that was over.
-            was_over = len(voided) >= left or isclose(ended_at, sitting.deadline, rel_tol=1e-14)
-            is_ours = result.sitting == sitting.id or (result.version == 1 and was_over)
-            keeps_its_pass = bool(voided) and result.passed and not mark.passed
-            if is_ours and sitting.answers and mark.score != result.score and not keeps_its_pass:
-                yield result, mark
+    def corrections(
+        self, events: Sequence[Event]
+    ) -> Iterator[tuple[list[ExamResult], Mark | None]]:
+        """Results that late or voided answers have made wrong, and any mark to take their place."""
+        for sitting, results in self.sittings(events):
+            mark = self.mark(sitting)
+            right = [
+                result
+                for result in results
+                if (sitting.size and result.score == mark.score)
+                # Striking a question takes no pass away.
+                or (result.passed and not mark.passed and (sitting.struck or not sitting.size))
+            ]
+            if wrong := [result for result in results if result not in right[:1]]:
+                yield wrong, mark if sitting.size and not right else None
 
     def section_of(self, event: ExamStart | ExamResult) -> int | None:
         """None if the course no longer has that section's exam."""
         section = self._catalog.find(self._catalog.section_at, event.course, event.section)
         return section if section in self.sections else None
 
-    def _problem(self, question: str) -> int | None:
-        return self._catalog.find(self._catalog.problem_at, "", question)
+    def _problems(self, questions: Iterable[str]) -> list[int]:
+        """Those of these questions that this course has."""
+        found = (self._catalog.find(self._catalog.problem_at, "", name) for name in questions)
+        return [problem for problem in found if problem is not None]
+
+
+def _sitting_ended_by(result: ExamResult, sitting: Sitting | None) -> str | None:
+    """A result of format version 1 does not name its sitting, but came just as that was over."""
+    if result.version == 1 and sitting:
+        is_complete = len(sitting.answers) >= sitting.size
+        if is_complete or isclose(result.at.timestamp(), sitting.deadline, rel_tol=1e-14):
+            return sitting.id
+    return None

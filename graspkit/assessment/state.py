@@ -29,6 +29,7 @@ class DiagnosticRun:
     last_at: float
     answers: tuple[tuple[str, str | None, bool], ...] = ()  # concept, problem, right and unaided
     among: tuple[str, ...] = ()  # the concepts that it is limited to, if any
+    skipped: tuple[int, ...] = ()  # offers: problems, or concepts numbered on from them
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,14 +43,19 @@ class Sitting:
     started_at: float
     deadline: float
     answers: tuple[Reply, ...] = ()
+    struck: tuple[str, ...] = ()  # questions that are no part of the mark
 
     @property
-    def unanswered(self) -> list[str]:
-        answered = {reply.question for reply in self.answers}
-        return [question for question in self.paper if question not in answered]
+    def size(self) -> int:
+        return len(self.paper) - len(self.struck)
+
+    @property
+    def closed(self) -> set[str]:
+        """The questions that take no further answer."""
+        return {*self.struck, *(reply.question for reply in self.answers)}
 
     def is_over(self, now: float) -> bool:
-        return now > self.deadline or len(self.answers) >= len(self.paper)
+        return now > self.deadline or len(self.answers) >= self.size
 
 
 @dataclass(slots=True)
@@ -70,6 +76,6 @@ class AssessmentState:
 
     def release(self, start: Event, kind: TaskKind) -> list[Reply]:
         """The answers that arrived after a test's start, and that a slow device dated before it."""
-        early, self.early = self.early, ()
+        early, self.early = self.early, tuple(r for r in self.early if r.kind is not kind)
         at, arrived = start.at.timestamp(), start.arrived_at.timestamp()
         return [r for r in early if r.kind is kind and r.at < at and r.arrived >= arrived]

@@ -80,6 +80,10 @@ class Catalog:
         """The number of steps. Practice with no problem has one."""
         return 1 if problem is None else len(self.problems[problem].steps)
 
+    def offer(self, concepts: Sequence[int], problem: int | None) -> int | None:
+        """A task's place among the offers: the problems, then each concept with no problem."""
+        return len(self.problems) + concepts[0] if problem is None and concepts else problem
+
     def bare(self, concepts: int) -> int:
         """The offers to practise these concepts with no problem, which follow the problems."""
         return concepts << len(self.problems)

@@ -40,6 +40,7 @@ class EventType(StrEnum):
     DIAGNOSTIC_START = "diagnostic_start"
     DIAGNOSTIC_RESULT = "diagnostic_result"
     EXAM_START = "exam_start"
+    EXAM_STRIKE = "exam_strike"
     EXAM_RESULT = "exam_result"
 
 
@@ -317,6 +318,20 @@ class ExamStart(Event):
     problems: tuple[Text, ...]
     passing_score: Share | None = None
     time_limit_minutes: Annotated[int, Field(ge=1)] | None = None
+
+
+@_stored
+@attrs.frozen(kw_only=True)
+class ExamStrike(Event):
+    """A question is struck from a sitting's paper, as its answer was voided.
+
+    `sitting` is the id of the sitting's start, and `question` is `:course-id:problem-id`.
+    """
+
+    type = EventType.EXAM_STRIKE
+
+    sitting: Id
+    question: Text
 
 
 @_stored

@@ -52,8 +52,10 @@ class Engine:
         self.router = Router(self.catalog, self.exams)
         self._reviews = Reviews(fold)
 
-    def situation(self, state: LearnerState, now: float, goal: int | None = None) -> Situation:
-        return Situation(self.fold, self._keeper, self.router, state, now, goal)
+    def situation(
+        self, state: LearnerState, now: float, goal: int | None = None, excluded: int = 0
+    ) -> Situation:
+        return Situation(self.fold, self._keeper, self.router, state, now, goal, excluded)
 
     def choose(
         self, state: LearnerState, now: float, goal: int | None = None, excluded: int = 0
@@ -61,7 +63,7 @@ class Engine:
         """The next task. `state` must have no exam left unmarked: see `step.settled`."""
         if goal is None and (choice := self._next_step(state.place, -1, excluded)):
             return choice
-        learner = self.situation(state, now, goal)
+        learner = self.situation(state, now, goal, excluded)
         if choice := self._next_step(state.place, learner.route.related, excluded):
             return choice
         for pick in (self._test_question, self._open_work):
@@ -115,7 +117,7 @@ class Engine:
         tests = learner.state.assessments
         if (sitting := tests.exam) and learner.route.exams >> sitting.section & 1:
             concept, problem = self.exams.next_question(sitting, avoided)
-            reason = f"Question {len(sitting.answers) + 1} of {len(sitting.paper)} in the exam."
+            reason = f"Question {len(sitting.answers) + 1} of {sitting.size} in the exam."
             choice = Choice(TaskKind.EXAM, reason, concept, problem, until=sitting.deadline)
             return choice if must or problem is not None else None
         if run := tests.diagnostic:

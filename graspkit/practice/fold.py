@@ -16,6 +16,7 @@ from graspkit.events.types import (
     Event,
     ExamResult,
     ExamStart,
+    ExamStrike,
     Reset,
     SetMastery,
     Skip,
@@ -29,7 +30,7 @@ from graspkit.values import copied
 
 # Raise this when the same events would fold to another state, or a part of the state changes its
 # fields. Stored states are then rebuilt.
-FOLD_VERSION = 4
+FOLD_VERSION = 5
 
 
 @dataclass(slots=True)
@@ -107,7 +108,7 @@ class Fold:
                 self._places.fast_forward(state.place, event, problem)
             case TaskSkip():
                 self._places.skip(state.place, event, concepts, problem)
-                self.assessor.skip(tests, event)
+                self.assessor.skip(tests, event, self.catalog.offer(concepts, problem))
             case SetMastery() | Reset():
                 before = self.tracer.overrule(knowledge, event, concepts, at)
                 self._places.let_go(state.place, concepts)
@@ -120,6 +121,8 @@ class Fold:
                 self._places.end_diagnostic(state.place, knowledge, before)
             case ExamStart():
                 self.assessor.exams.start(tests, event)
+            case ExamStrike():
+                self.assessor.exams.strike(tests, event)
             case ExamResult():
                 missed = [concept for concept in concepts if knowledge.record(concept).is_claimed]
                 self.assessor.exams.end(tests, event, missed)

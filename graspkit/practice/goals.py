@@ -31,10 +31,11 @@ class Router:
         self.first_exam = len(catalog.concepts)
         self._route = lru_cache(maxsize=1024)(self._find)
 
-    def route(self, goal: int | None, state: LearnerState, gates: Gates) -> Route:
+    def route(self, goal: int | None, state: LearnerState, gates: Gates, excluded: int) -> Route:
         if goal is None:
             return EVERYWHERE
-        return self._route(goal, gates, state.assessments.passed, state.assessments.owed)
+        tests, unwanted = state.assessments, excluded | mask_of(state.place.skipped)
+        return self._route(goal, gates, tests.passed, tests.owed, unwanted)
 
     def waits(
         self, goal: int, gates: Gates, passed: frozenset[int], owed: tuple[int, ...]
@@ -64,7 +65,7 @@ class Router:
         return None if name is None else catalog.section_at[name], catalog.prerequisites[node]
 
     def _find(
-        self, goal: int, gates: Gates, passed: frozenset[int], owed: tuple[int, ...]
+        self, goal: int, gates: Gates, passed: frozenset[int], owed: tuple[int, ...], unwanted: int
     ) -> Route:
         catalog, waits = self._catalog, self.waits(goal, gates, passed, owed)
         nodes = mask_of(waits)
@@ -77,5 +78,6 @@ class Router:
             straying = 0
             for other in members(catalog.neighbours(concept) & ~allowed):
                 straying |= catalog.problem_mask(other)
-            offers |= own & ~straying or (0 if gates.progress.mastered >> concept & 1 else own)
+            has_another = own & ~straying & ~unwanted or gates.progress.mastered >> concept & 1
+            offers |= own & ~straying if has_another else own
         return Route(goal, concepts, related, nodes >> self.first_exam, offers)

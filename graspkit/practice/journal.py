@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from datetime import datetime
 
-from graspkit.events.types import MAX_CLOCK_SKEW, Event, Stamp, Void, new_event_id
+from graspkit.events.types import Event, Stamp, Void, new_event_id
 from graspkit.mastery.tracer import KnowledgeState, Replaced, Transition
 from graspkit.practice.fold import Fold, LearnerState
 from graspkit.practice.timeline import WINDOW, Timeline
@@ -91,14 +91,9 @@ class Journal(ABC):
         else:
             self._note(replaced)
 
-    def transitions(self, now: datetime) -> tuple[Transition, ...]:
-        """What this write has changed, as of the learner's last event.
-
-        If a fast clock put that in the future, it is as of `now`, which is what a read would see.
-        """
-        knowledge, at = self.state().knowledge, self._latest or now
-        if at > now and at - now > MAX_CLOCK_SKEW:
-            at = now
+    def transitions(self, at: datetime) -> tuple[Transition, ...]:
+        """What this write has changed, with both states as they stand at a time."""
+        knowledge = self.state().knowledge
         return self.fold.tracer.transitions(self.learner, self._before, knowledge, at)
 
     def changed_concepts(self) -> list[int]:

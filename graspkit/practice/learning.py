@@ -51,10 +51,10 @@ class Learning:
         for concept, last in place.unfinished.items():
             if place.tasks - last < least:
                 break
-            if not self._own(concept) & allowed & ~place.served and (
+            if not self._own(concept) & allowed & ~place.seen and (
                 own := self._unfinished(learner, concept, allowed)
             ):
-                return own
+                return own & ~place.served or own
         return 0
 
     def choose(self, learner: Situation, view: LearnerView, allowed: int) -> Choice | None:
@@ -63,7 +63,8 @@ class Learning:
         if not helpful:
             offered = self._last_lessons(learner, view, allowed)
             return self._choice(learner, self._select(view, state, offered, 0)) if offered else None
-        unserved = allowed & ~state.place.served
+        # Recycling frees a problem only for as long as it helps.
+        unserved = allowed & ~state.place.served & (helpful | ~state.place.seen)
         offered = (
             self.owed_a_turn(learner, allowed)
             or self._left_overnight(learner, allowed)

@@ -71,7 +71,7 @@ class PlaceKeeper:
         if kind is not None:
             step = (answer.step or 0) + 1
             self._move(place, answer, problem, self._from_step(problem, step, kind))
-        if place.skipped and (offer := self._offer(concepts, problem)) in place.skipped:
+        if place.skipped and (offer := self._catalog.offer(concepts, problem)) in place.skipped:
             place.skipped = tuple(each for each in place.skipped if each != offer)
         if problem is not None and not answer.step:
             self._serve(place, problem, kind)
@@ -93,7 +93,7 @@ class PlaceKeeper:
     ) -> None:
         """The learner leaves the whole problem."""
         self._move(place, skip, problem, None)
-        if (offer := self._offer(concepts, problem)) is not None:
+        if (offer := self._catalog.offer(concepts, problem)) is not None:
             others = (each for each in place.skipped if each != offer)
             place.skipped = (*others, offer)[-_MOST_SKIPPED:]
 
@@ -143,11 +143,6 @@ class PlaceKeeper:
         place.seen |= bit
         if kind is None:
             place.last_problem = problem
-
-    def _offer(self, concepts: tuple[int, ...], problem: int | None) -> int | None:
-        if problem is None and concepts:
-            return len(self._catalog.problems) + concepts[0]
-        return problem
 
     def _from_step(self, problem: int | None, step: int, kind: TaskKind) -> Begun | None:
         if problem is None or step >= self._catalog.length(problem):

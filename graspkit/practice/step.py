@@ -3,7 +3,7 @@
 The tutor, the simulator and plans all come through `practise`, so they cannot drift apart.
 """
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import partial
 
@@ -13,6 +13,7 @@ from graspkit.events.types import (
     Event,
     EventType,
     ExamStart,
+    ExamStrike,
     Skip,
     TaskKind,
     TaskSkip,
@@ -62,16 +63,32 @@ def settled(fold: Fold, state: LearnerState, now: datetime) -> LearnerState:
     return rehearsal.state()
 
 
-def correct_marks(journal: Journal, now: datetime, keep: Container[str] = ()) -> None:
-    """Replace each exam result that a late or voided answer has made wrong.
-
-    The results whose ids are in `keep` are left as they are.
-    """
+def correct_marks(journal: Journal, now: datetime) -> None:
+    """Replace each exam result that a late or voided answer has made wrong."""
     assessor = journal.fold.assessor
     for wrong, mark in list(assessor.exams.corrections(journal.events())):
-        if wrong.id not in keep:
-            journal.append(void_of(journal, wrong, "The exam was marked again.", now))
+        for result in wrong:
+            journal.append(void_of(journal, result, "The exam was marked again.", now))
+        if mark:
             journal.append(assessor.exam_result(mark, partial(journal.derived_stamp, now)))
+
+
+def take_out(journal: Journal, targets: Sequence[Event], reason: str | None, now: datetime) -> None:
+    """Void events. An exam loses the questions that they answered, and is marked again."""
+    in_exams = {target.id for target in targets if target.kind is TaskKind.EXAM}
+    sittings = journal.fold.assessor.exams.sittings(journal.events()) if in_exams else []
+    for sitting, _ in sittings:
+        course = journal.fold.catalog.sections[sitting.section].course
+        for reply in sitting.answers:
+            if reply.id in in_exams:
+                stamp, question = journal.stamp(now), reply.question
+                journal.append(
+                    ExamStrike(**stamp, course=course, sitting=sitting.id, question=question)
+                )
+    for target in targets:
+        journal.append(void_of(journal, target, reason, now))
+    if in_exams:
+        correct_marks(journal, now)
 
 
 def void_of(journal: Journal, target: Event, reason: str | None, now: datetime) -> Void:

@@ -27,6 +27,7 @@ class Situation:
         state: LearnerState,
         now: float,
         goal: int | None,
+        excluded: int,
     ) -> None:
         self.state, self.now, self._order = state, now, fold.catalog.course.order
         due = to_review = 0
@@ -35,7 +36,7 @@ class Situation:
             # A review that is never passed takes turns with new work, and holds nothing back.
             to_review = due & ~fold.tracer.resting(state.knowledge, listed)
         self.gates = keeper.gates(state, due, to_review)
-        self.route = router.route(goal, state, self.gates)
+        self.route = router.route(goal, state, self.gates, excluded)
         self.to_review = to_review & self.route.concepts
         self.new = self.gates.new & self.route.concepts
 

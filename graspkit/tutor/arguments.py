@@ -61,11 +61,11 @@ def checked_id(name: str, value: object, limit: int = MAX_ID_LENGTH) -> str:
     if type(value) is str and value.isprintable() and 0 < len(value) <= limit:
         return value
     if not isinstance(value, str):
-        raise InputError(f"{name} must be text, not {type(value).__name__}: got {value!r:.60}.")
+        raise InputError(f"{name} must be text, not {type(value).__name__}: got {_shown(value)}.")
     if not 0 < len(value) <= limit:
         raise InputError(f"{name} must have 1 to {limit} characters, and has {len(value)}.")
     if any(char == "\x00" or "\ud800" <= char <= "\udfff" for char in value):
-        raise InputError(f"{name} {value!r:.60} holds a NUL or a lone surrogate. Remove it.")
+        raise InputError(f"{name} {_shown(value)} holds a NUL or a lone surrogate. Remove it.")
     return str.__str__(value)
 
 
@@ -96,7 +96,7 @@ def checked_keys(secret: object) -> Keys:
 
 def checked_cursor(name: str, value: object) -> int:
     if type(value) is not int or not 0 <= value < 2**63:
-        raise InputError(f"{name} must be a cursor that transitions() gave, not {value!r:.60}.")
+        raise InputError(f"{name} must be a cursor that transitions() gave, not {_shown(value)}.")
     return value
 
 
@@ -108,9 +108,11 @@ def checked_time(name: str, value: object) -> datetime:
     try:
         moment = datetime.fromisoformat(value) if isinstance(value, str) else value
     except ValueError:
-        raise InputError(f"{name} is not an ISO 8601 time, {example}: got {value!r:.60}.") from None
+        raise InputError(
+            f"{name} is not an ISO 8601 time, {example}: got {_shown(value)}."
+        ) from None
     if not isinstance(moment, datetime):
-        raise InputError(f"{name} must be a datetime or ISO 8601 text, not {value!r:.60}.")
+        raise InputError(f"{name} must be a datetime or ISO 8601 text, not {_shown(value)}.")
     if moment.utcoffset() is None:
         raise InputError(f"{name} has no UTC offset: got {value!s}. Give one, {example}.")
     try:
@@ -134,19 +136,19 @@ def past_time(at: object, now: datetime) -> datetime:
 
 def checked_flag(name: str, value: object) -> bool:
     if type(value) is not bool:
-        raise InputError(f"{name} must be True or False, not {value!r:.60}.")
+        raise InputError(f"{name} must be True or False, not {_shown(value)}.")
     return value
 
 
 def checked_count(name: str, value: object, least: int) -> int:
     if type(value) is not int or not least <= value < 2**31:
-        raise InputError(f"{name} must be a whole number, {least} or more, not {value!r:.60}.")
+        raise InputError(f"{name} must be a whole number, {least} or more, not {_shown(value)}.")
     return value
 
 
 def checked_share(name: str, value: object) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= 1:
-        raise InputError(f"{name} must be a share from 0 to 1, not {value!r:.60}.")
+        raise InputError(f"{name} must be a share from 0 to 1, not {_shown(value)}.")
     return float(value)
 
 
@@ -156,7 +158,7 @@ def checked_duration(value: object) -> float:
         or not isinstance(value, int | float)
         or not 0 <= value <= MAX_DURATION
     ):
-        raise InputError(f"duration must be seconds, from 0 to a year, not {value!r:.60}.")
+        raise InputError(f"duration must be seconds, from 0 to a year, not {_shown(value)}.")
     return float(value)
 
 
@@ -183,15 +185,14 @@ def checked_level(value: object) -> Assistance:
     names = [level.value for level in ANSWER_LEVELS]
     if value is None:
         raise InputError(f"assistance is required. Say what help was used: one of {names}.")
-    raise InputError(
-        f"assistance must be one of {names}, not {value!r:.60}.{suggestion(str(value)[:60], names)}"
-    )
+    hint = suggestion(value[:60], names) if isinstance(value, str) else ""
+    raise InputError(f"assistance must be one of {names}, not {_shown(value)}.{hint}")
 
 
 def batch_row(answer: object) -> tuple[str, Submission]:
     """One answer of `record_many`, with all that is needed to look it up and sort it checked."""
     if not isinstance(answer, Mapping):
-        raise InputError(f"Give the arguments of record() as a mapping, not {answer!r:.60}.")
+        raise InputError(f"Give the arguments of record() as a mapping, not {_shown(answer)}.")
     if not answer.keys() <= _BATCH_KEYS:
         unknown = str(next(key for key in answer if key not in _BATCH_KEYS))[:60]
         raise InputError(f"record() has no argument {unknown!r}.{suggestion(unknown, _BATCH_KEYS)}")
@@ -324,3 +325,10 @@ def require_same_event(stored: Event, sent: Event) -> None:
     names = sorted({"type", *attrs.fields_dict(type(sent))} - ignored)
     same = {name: getattr(stored, name, None) == getattr(sent, name) for name in names}
     require_same(stored, same, sent.at if sent.at_given else None)
+
+
+def _shown(value: object) -> str:
+    try:
+        return f"{value!r:.60}"
+    except ValueError:  # Python refuses to print an integer of thousands of digits
+        return "so long a number"

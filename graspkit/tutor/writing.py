@@ -8,13 +8,16 @@ import attrs
 
 from graspkit.bits import members
 from graspkit.errors import ConflictError, InputError, NotFoundError
-from graspkit.events.opportunities import effective
+from graspkit.events.opportunities import effective, voided_ids
 from graspkit.events.types import (
+    MAX_CLOCK_SKEW,
     Answer,
     DiagnosticResult,
     DiagnosticStart,
     Event,
+    EventType,
     ExamResult,
+    ExamStart,
     Reset,
     SetMastery,
     Stamp,
@@ -22,11 +25,12 @@ from graspkit.events.types import (
     TaskSkip,
     Void,
     checked_meta,
+    derived_event_id,
 )
 from graspkit.mastery.tracer import Transition
 from graspkit.practice.engine import Engine
 from graspkit.practice.journal import Journal
-from graspkit.practice.step import correct_marks, counts, practise, settle, void_of
+from graspkit.practice.step import correct_marks, counts, practise, settle, take_out
 from graspkit.practice.tasks import MAX_TASK_ID_LENGTH, Keys
 from graspkit.stores.base import Store
 from graspkit.tutor import arguments as check
@@ -188,10 +192,12 @@ class Writer:
                     raise InputError(f"{where}: {error}") from None
                 journals[event.learner].append(event)
                 added.append(event)
-            # An export holds its own marks, but what it adds to a sitting here may change one.
-            results = {event.id for event in added if isinstance(event, ExamResult)}
-            for learner in {e.learner for e in added if e.kind is TaskKind.EXAM}:
-                correct_marks(journals[learner], now, keep=results)
+            # An export brings its own marks, but what it adds to a sitting here may change one.
+            new = {(event.learner, event.id) for event in added}
+            for name in {e.learner for e in added if e.kind is TaskKind.EXAM}:
+                starts = (e for e in journals[name].events() if isinstance(e, ExamStart))
+                if any((name, start.id) not in new for start in starts):
+                    correct_marks(journals[name], now)
             result = _batch_result(journals.values(), len(added), len(events), now)
             for journal in () if announce else journals.values():
                 journal.announced = ()
@@ -255,16 +261,13 @@ class Writer:
             raise InputError(
                 f"{event_id!r} is itself a void. Record the answer again, with a new id."
             )
-        void = void_of(journal, target, check.checked_reason(reason), now)
-        if journal.find(void.id):
-            return RecordResult(void.id, duplicate=True)
+        text, void_id = check.checked_reason(reason), derived_event_id(EventType.VOID, target.id)
+        if journal.find(void_id):
+            return RecordResult(void_id, duplicate=True)
         # A test left without its result would only be marked again.
-        if start := self._start_of(target, journal):
-            journal.append(void_of(journal, start, void.reason, now))
-        journal.append(void)
-        if target.kind is TaskKind.EXAM:
-            correct_marks(journal, now)
-        return RecordResult(void.id, transitions=_finish(journal, now))
+        start = self._start_of(target, journal)
+        take_out(journal, [start, target] if start else [target], text, now)
+        return RecordResult(void_id, transitions=_finish(journal, now, voids=True))
 
     def void_problem(
         self, store: Store, problem: object, step: int | None, reason: object
@@ -283,19 +286,16 @@ class Writer:
                 answers = [
                     event
                     for event in journal.events()
-                    if isinstance(event, Answer)
+                    if (isinstance(event, Answer) or event.kind is TaskKind.EXAM)
                     and event.course in courses
                     and event.problem == local_id
                     and step in (None, event.step or 0)
                 ]
-                voids = [void_of(journal, answer, text, now) for answer in answers]
-                new = [void for void in voids if not journal.find(void.id)]
-                for void in new:
-                    journal.append(void)
-                if any(answer.kind is TaskKind.EXAM for answer in answers):
-                    correct_marks(journal, now)
-                result = _batch_result([journal], len(new), len(voids), now)
-            yield result
+                voided = voided_ids(journal.events())
+                new = [answer for answer in answers if answer.id not in voided]
+                take_out(journal, new, text, now)
+                changes = _finish(journal, now, voids=True)
+            yield BatchResult(len(new), len(answers) - len(new), changes)
 
     def _resent_answer(self, journal: Journal, given: Submission) -> Event | None:
         """The event that has this id already, if it has the same content."""
@@ -335,8 +335,8 @@ class Writer:
     def _start_of(self, result: Event, journal: Journal) -> Event | None:
         """The start of the test that a result ended. An exam taken elsewhere may have none."""
         if isinstance(result, ExamResult):
-            for sitting, ended_by in self._engine.exams.sittings(journal.events()):
-                if ended_by and ended_by.id == result.id:
+            for sitting, results in self._engine.exams.sittings(journal.events()):
+                if result in results:
                     return journal.find(sitting.id)
         elif isinstance(result, DiagnosticResult):
             start = None
@@ -368,10 +368,17 @@ def _appended(journal: Journal, event: Event, now: datetime) -> RecordResult:
     return RecordResult(event.id, transitions=_finish(journal, now))
 
 
-def _finish(journal: Journal, now: datetime) -> tuple[Transition, ...]:
-    """Every write ends by marking any test that is over, and saying what has changed."""
-    settle(journal, min(journal.latest() or now, now), now)
-    journal.announced = journal.transitions(now)
+def _finish(journal: Journal, now: datetime, *, voids: bool = False) -> tuple[Transition, ...]:
+    """Every write ends by marking any test that is over, and saying what has changed.
+
+    That is as of the learner's last event, so that history which is synced late still announces
+    its mastery. A void happens now, and an event that a fast clock dated cannot be later.
+    """
+    at = journal.latest() or now
+    if voids or at - now > MAX_CLOCK_SKEW:
+        at = now
+    settle(journal, min(at, now), now)
+    journal.announced = journal.transitions(at)
     return journal.announced
 
 

@@ -6,7 +6,7 @@ from datetime import timedelta
 from random import Random
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 import graspkit as gk
@@ -21,6 +21,7 @@ ACTIONS = ["task"] * 8 + ["retry", "retry", "own", "late", "wait", "void", "diag
 ACTIONS += ["skip", "set_mastery", "reset"]
 SHARING_A_STORE = settings(
     max_examples=25,
+    phases=[Phase.generate],  # shrinking so long a history takes minutes
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 
@@ -57,11 +58,12 @@ def act(tutor, clock, action, rng, served):
 
 @SHARING_A_STORE
 @given(
-    loaded=st.sampled_from([CIRCUITS, EQUATIONS]),
+    name=st.sampled_from(["circuits", "equations"]),
     actions=st.lists(st.sampled_from(ACTIONS), min_size=30, max_size=120),
     seed=st.integers(0, 2**32),
 )
-def test_live_state_equals_replay(store, loaded, actions, seed):
+def test_live_state_equals_replay(store, name, actions, seed):
+    loaded = CIRCUITS if name == "circuits" else EQUATIONS
     clock, rng, served, heard = Clock(), Random(seed), [], []
     tutor = gk.Tutor(loaded, store=store, clock=clock, on_transition=heard.append)
     tutor.erase("ada")

@@ -38,6 +38,16 @@ def test_used_up_concepts_wait_five_tasks_at_most_and_no_problem_comes_twice(siz
         asked.setdefault(concept, set()).add(task.problem)
 
 
+@pytest.mark.parametrize("selector", SELECTORS)
+def test_a_used_up_concept_keeps_returning_until_it_is_mastered(clock, selector):
+    loaded = course(*(taught(f"c{n}", 9) for n in range(60)), taught("short", 2))
+    tutor = gk.Tutor(loaded, selector=selector, clock=clock)
+    for _ in range(2):
+        answer(tutor, tutor.next("ada", goal="short"), False)
+    places = [n for n, task in enumerate(finish(tutor)) if task.concepts == ("short",)]
+    assert max(later - earlier for earlier, later in pairwise([-1, *places])) <= 6
+
+
 def test_a_long_problem_does_not_keep_a_used_up_concept_waiting(clock):
     long = [steps(f"p{n}", *"bbbbb") for n in range(3)]
     loaded = course(taught("a", 2), "b", problems=long, policy={"fastForward": "off"})

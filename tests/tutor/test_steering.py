@@ -66,6 +66,20 @@ def test_a_problem_that_strays_is_served_where_a_concept_has_no_other(clock):
     assert {task.problem.id for task in finish(tutor, goal="a")} == {"p"}
 
 
+def test_a_problem_that_strays_stands_in_for_a_skipped_or_excluded_one(clock):
+    tutor = gk.Tutor(course(taught("a", 1), "z", problems=[steps("p", "a", "z")]), clock=clock)
+    assert tutor.next("ada", goal="a", exclude="a-0-0").problem.id == "p"
+    tutor.skip("ada", task=tutor.next("ada", goal="a").id)
+    assert tutor.next("ada", goal="a").problem.id == "p"
+
+
+def test_a_diagnostic_never_asks_a_skipped_question_again(clock):
+    tutor = gk.Tutor(course(*(taught(name, 1) for name in "abc")), clock=clock)
+    tutor.start_diagnostic("ada")
+    tutor.skip("ada", task=tutor.next("ada").id)
+    assert [task.kind for task in finish(tutor)].count("diagnostic") == 2
+
+
 def test_a_goal_reviews_only_what_it_rests_on(tutor, clock):
     finish(tutor)
     clock.wait(days=30)
@@ -282,7 +296,10 @@ def looped():
 @pytest.mark.parametrize(
     ("bad", "says"),
     [
-        *(({"score": x}, "score must be a share") for x in (1.1, -1, "1", True, float("nan"))),
+        *(
+            ({"score": x}, "score must be a share")
+            for x in (1.1, -1, 10**5000, "1", True, float("nan"))
+        ),
         *(({"duration": x}, "duration must be") for x in (-1, 1e9, float("nan"), timedelta(1))),
         ({"meta": [1]}, "a JSON object"),
         ({"meta": {"a": {1: 2}}}, "keys in meta"),

@@ -128,6 +128,52 @@ def test_voiding_the_only_missed_question_marks_the_exam_again(tutor):
     assert tutor.next("ada").concepts == ("b",)
 
 
+@pytest.mark.parametrize("void_after", range(4))
+def test_a_voided_question_gives_one_mark_whenever_it_is_voided(store, clock, void_after):
+    tutor = gk.Tutor(examined(passingScore=0.6), store=store, clock=clock)
+    practise(tutor, "a", "1" * 12)
+    broken = sit(tutor, "110")[2].problem.id
+    events = [lambda: clock.wait(minutes=1), lambda: clock.wait(hours=1)]
+    events.append(lambda: practise(tutor, "a", "1"))
+    events.insert(void_after, lambda: tutor.void_problem(broken))
+    for happen in events:
+        happen()
+        assert tutor.next("ada").kind != "exam" or tutor.next("ada").problem.id != broken
+    assert marks(tutor) == [(True, 2 / 3)]
+
+
+def test_voiding_a_skipped_question_marks_the_exam_again(tutor):
+    sit(tutor, "111")
+    tutor.skip("ada", task=(broken := tutor.next("ada")).id)
+    tutor.void_problem(broken.problem.id)
+    assert marks(tutor) == [(True, 1.0)]
+
+
+def test_a_failed_sitting_with_every_answer_voided_leaves_no_result(tutor):
+    for task in sit(tutor, "0000"):
+        tutor.void_problem(task.problem.id)
+    assert (marks(tutor), tutor.next("ada").kind) == ([], "exam")
+
+
+def test_a_sitting_finished_on_a_tablet_replaces_its_time_out_here(tutor, clock):
+    sit(tutor, "111")
+    tablet = gk.Tutor(tutor.course, clock=clock)
+    tablet.import_events(tutor.export_events("ada"))
+    sit(tablet, "1")
+    clock.wait(hours=1)
+    practise(tutor, "a", "1")
+    tutor.import_events(tablet.export_events("ada"))
+    assert marks(tutor) == [(True, 1.0)]
+
+
+def test_a_void_announces_the_state_that_a_read_gives(clock):
+    tutor = gk.Tutor(course("a"), clock=clock)
+    practise(tutor, "a", "111")
+    miss = practise(tutor, "a", "0")
+    clock.wait(days=30)
+    assert tutor.void("ada", miss.event_id).transitions == ()
+
+
 def test_a_void_takes_no_pass_away(store, clock):
     tutor = gk.Tutor(examined(passingScore=0.75), store=store, clock=clock)
     practise(tutor, "a", "1" * 12)
