@@ -116,7 +116,7 @@ def promises(name, log):
         yield Row(f"{label}, accuracy at the claim less the next three", stated, "points")
 
 
-def reviews(name, model, learners=3, days=180):
+def reviews(name, model, learners=5, days=180):
     """Simulated learners under each schedule, who learn and forget as the fitted model expects.
 
     The trends are left out: a learner drawn from them would be led on by their own luck.
@@ -133,7 +133,7 @@ def reviews(name, model, learners=3, days=180):
         },
     )
     model = attrs.evolve(model, extended=extended)
-    taught = [concept for concept, one in model.concepts.items() if not one.thin]
+    taught = sorted(model.concepts, key=lambda one: -model.concepts[one].opportunities)[:20]
     concepts = ", ".join(f"{{id: '{concept}'}}" for concept in taught)
     results = []
     for review in "{}", "{model: half-life}":

@@ -3,10 +3,11 @@
 from datetime import timedelta
 from itertools import pairwise
 
+import polars as pl
 import pytest
 
 import graspkit as gk
-from graspkit.analysis import fit
+from graspkit.analysis import fit, predict
 from graspkit.mastery.memory import FittedForgetting
 from graspkit.testing import check_memory_model
 from tests.benchmarks import bench_claims
@@ -39,12 +40,14 @@ def waits(tutor, concept, count):
     return [(later - earlier) / timedelta(1) for earlier, later in pairwise(times)]
 
 
-@pytest.mark.parametrize("concept", RATES)
-@pytest.mark.parametrize("days", [1, 4, 15, 60])
-def test_predictions_fall_as_each_concepts_learners_forget(model, concept, days):
-    odds = 9 * (1 + days) ** -RATES[concept]
-    chance = mastering(model, concept).predict("ada", concept, at=START + timedelta(days))
-    assert chance == pytest.approx(odds / (1 + odds), abs=0.07)
+def test_predictions_fall_as_each_concepts_learners_forget(model):
+    rows = predict(model, fading_table(RATES, seed=1))
+    returns = rows.with_columns(days=pl.col("at").diff().dt.total_days())[4::8]
+    means = returns.group_by("concept", "days").agg(pl.col("p_correct").mean())
+    assert len(means) == 8
+    for concept, days, chance in means.rows():
+        odds = 9 * (1 + days) ** -RATES[concept]
+        assert chance == pytest.approx(odds / (1 + odds), abs=0.07), (concept, days)
 
 
 def test_facts_come_back_sooner_than_procedures_and_waits_grow(model):
