@@ -3,7 +3,7 @@
 A column is kept as its distinct values and a code for each row, so each spelling is read once.
 """
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -41,29 +41,32 @@ class Cells:
         """`ordinal` names the columns of times or serial numbers, whose values seldom repeat."""
         self.table = table
         self.in_use: pl.Series | None = None  # if set, faults in other rows pass
-        coded: dict[str, list[Coded]] = {column: [] for column in columns}
+        kinds = {column: _new_categorical() for column in columns}
+        coded: list[pl.DataFrame] = []
         ordered: dict[str, list[pl.Series]] = {column: [] for column in ordinal}
-        self._whole = set(coded)  # those that came as integers, and so need no tidying
         places = []
-        for block in table.blocks(list(coded | ordered)):
+        for block in table.blocks([*dict.fromkeys([*kinds, *ordered])]):
             places.append(block.places)
-            if len(block.places):
-                self._whole &= {cells.name for cells in block.rows if cells.dtype.is_integer()}
-            for parts, part in zip(
-                coded.values(), _all_coded(block.rows[list(coded)]), strict=True
-            ):
-                parts.append(part)
+            coded.append(_compact(block.rows, kinds))
             for column, pieces in ordered.items():
                 pieces.append(_packed(block.rows[column]))
         self.places = pl.concat(places)
-        self._coded = {column: _joined(parts) for column, parts in coded.items()}
+        coded = [rows for rows in coded if rows.height] or coded
+        # Columns that came as whole numbers need no tidying.
+        self._whole = {name for name in kinds if all(r[name].dtype == pl.UInt32 for r in coded)}
+        self._coded = {
+            name: _coded_numbers(pl.concat(rows[name] for rows in coded))
+            if name in self._whole
+            else _coded(pl.concat(_categorised(rows[name], kind) for rows in coded))
+            for name, kind in kinds.items()
+        }
         self._packed: dict[str, pl.Series] = {}
         for column, pieces in ordered.items():
             pieces = [piece for piece in pieces if len(piece)] or pieces
             if len({piece.dtype for piece in pieces}) == 1 and pieces[0].dtype != pl.String:
                 self._packed[column] = pl.concat(pieces)
-            elif column not in coded:
-                self._coded[column] = _joined([_coded(piece) for piece in pieces])
+            elif column not in kinds:
+                self._coded[column] = _coded(pl.concat(map(as_text, pieces)))
 
     def __len__(self) -> int:
         return len(self.places)
@@ -91,7 +94,9 @@ class Cells:
     def coded(self, column: str) -> Coded:
         if column not in self._coded:
             known = column in self._packed
-            self._coded[column] = _coded(self._packed[column] if known else self._load(column))
+            self._coded[column] = _coded(
+                as_text(self._packed[column]) if known else self._load(column)
+            )
         return self._coded[column]
 
     def _load(self, column: str) -> pl.Series:
@@ -195,47 +200,47 @@ def as_enum(names: pl.Series, *, distinct: bool = False) -> pl.Series:
     return names.cast(pl.Enum((names if distinct else names.drop_nulls().unique()).sort()))
 
 
-def _coded(column: pl.Series) -> Coded:
-    return _all_coded(column.to_frame())[0]
+def _new_categorical() -> pl.Categorical:
+    """With categories of its own, so that its codes count from 0."""
+    return pl.Categorical(pl.Categories.random())
 
 
-def _all_coded(columns: pl.DataFrame) -> list[Coded]:
-    """Several at once, which polars spreads over its threads."""
-    if all(map(_is_dense, columns)):
-        return [_coded_by_position(column) for column in columns]
-    texts = pl.DataFrame([as_text(column).alias(str(n)) for n, column in enumerate(columns)])
-    distinct = [lists[0] for lists in texts.select(pl.all().drop_nulls().unique().implode())]
-    codes = texts.select(
-        pl.nth(number).cast(pl.Enum(values)).to_physical() for number, values in enumerate(distinct)
-    )
-    return list(map(Coded, distinct, codes))
+def _compact(rows: pl.DataFrame, kinds: Mapping[str, pl.Categorical]) -> pl.DataFrame:
+    """The columns as small whole numbers or as coded text. Polars spreads them over its threads."""
+    dense = {name: pl.UInt32() for name in kinds if _is_dense(rows[name])}
+    cells = {name: rows[name] if name in dense else as_text(rows[name]) for name in kinds}
+    return pl.DataFrame(cells).cast({**kinds, **dense})
+
+
+def _categorised(column: pl.Series, kind: pl.Categorical) -> pl.Series:
+    return column if column.dtype == kind else column.cast(pl.String).cast(kind)
 
 
 def _is_dense(column: pl.Series) -> bool:
     """Whether it holds whole numbers, small enough to index an array."""
-    if not column.dtype.is_integer() or column.has_nulls() or column.is_empty():
+    if not column.dtype.is_integer() or column.has_nulls():
         return False
-    return bool(column.is_between(0, 1 << 24).all())
+    low, high = column.min(), column.max()
+    return isinstance(low, int) and isinstance(high, int) and low >= 0 and high <= 1 << 24
 
 
-def _coded_by_position(column: pl.Series) -> Coded:
-    numbers = column.cast(pl.Int64).to_numpy()
+def _coded(column: pl.Series) -> Coded:
+    """Of text, or of a column that has categories of its own."""
+    kind = column.dtype if isinstance(column.dtype, pl.Categorical) else _new_categorical()
+    coded = _categorised(column, kind)
+    values = coded.unique().drop_nulls()
+    in_order = values.gather(values.to_physical().arg_sort())
+    return Coded(in_order.cast(pl.String), coded.to_physical())
+
+
+def _coded_numbers(column: pl.Series) -> Coded:
+    """Each distinct number is turned into text once."""
+    numbers = column.to_numpy().astype(np.intp)
     code_of = np.zeros(numbers.max() + 1, np.uint32)
     code_of[numbers] = 1
     values = np.flatnonzero(code_of)
     code_of[values] = np.arange(len(values))
     return Coded(pl.Series(values).cast(pl.String), pl.Series(code_of.take(numbers)))
-
-
-def _joined(parts: Sequence[Coded]) -> Coded:
-    """The blocks of a column as one, with each value once."""
-    filled = [part for part in parts if len(part.codes)] or parts
-    if len(filled) == 1:
-        return filled[0]
-    values = pl.concat(part.values for part in filled).unique()
-    enum = pl.Enum(values)
-    codes = [part.values.cast(enum).to_physical().gather(part.codes) for part in filled]
-    return Coded(values, pl.concat(codes))
 
 
 def _packed(column: pl.Series) -> pl.Series:

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Collection, Iterator, Sequence
+from operator import lt
 
 import polars as pl
 
@@ -158,9 +159,8 @@ class _Parser:
 
     def _without_headers(self, rows: pl.DataFrame, places: pl.Series) -> Block:
         """Files that were joined end to end have the header again, perhaps with its BOM."""
-        longest = max(self._header, key=len)
-        column = rows.to_series(self._header.index(longest))
-        if rows.width < 2 or not column.str.contains(longest, literal=True).any():
+        longest = rows.select(pl.all().str.len_bytes().max().fill_null(0)).row(0)
+        if rows.width < 2 or any(map(lt, longest, map(len, self._header))):
             return Block(rows, places)
         differs = pl.any_horizontal(
             pl.nth(number).fill_null("").str.strip_chars('\ufeff" ') != name

@@ -16,7 +16,7 @@ import polars as pl
 from graspkit.errors import DataError
 from graspkit.tables.frames import frame_table, series_of
 from graspkit.tables.table import Block, Spelling, Table
-from graspkit.tables.text import File
+from graspkit.tables.text import File, count_lines
 
 MAX_KEYS = 1000
 _MAX_OPENINGS = 500  # brackets in one line; polars' parser recurses into each
@@ -85,7 +85,7 @@ class Records:
             for place, record in some:
                 try:
                     decoded.append(decoder.decode(encode.encode(record)))
-                except (ValueError, RecursionError, OverflowError) as error:
+                except (msgspec.MsgspecError, ValueError, RecursionError, OverflowError) as error:
                     cause = cause_of(error)
                     raise DataError(f"{self.name}, {place} is not {what}: {cause}.") from None
             yield [place for place, _ in some], decoded
@@ -98,7 +98,7 @@ def _lines(text: str, decoder: "msgspec.json.Decoder[_T]") -> list[_T] | None:
     """The records, if each line is a sound one."""
     with suppress(msgspec.DecodeError, RecursionError):
         found = decoder.decode_lines(text)
-        if len(found) == text.count("\n"):
+        if len(found) == count_lines(text):
             return found
     return None
 
@@ -115,8 +115,6 @@ def _document(file: File, kind: Any) -> list[Any] | None:
 def field_of(objects: Sequence[Any], name: str, dtype: Any = pl.String) -> pl.Series:
     """An attribute of each object, as a column."""
     cells = list(map(attrgetter(name), objects))
-    if not cells or (cells[0] is None and cells.count(None) == len(cells)):
-        return pl.Series(name, dtype=dtype).clear(len(cells))
     try:
         return pl.Series(name, cells, dtype)
     except TypeError:  # such as a number for an id

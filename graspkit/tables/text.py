@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 import webencodings
 
 from graspkit.errors import DataError, InputError
@@ -18,6 +19,11 @@ MAX_LINE = 256 << 20  # a JSON document may be one line
 MAX_EXPANSION = 200
 ALWAYS_UNPACKED = 32 << 20
 _GZIP = b"\x1f\x8b"
+
+
+def count_lines(text: str) -> int:
+    """As `str.count` would, which takes a tenth of the time of reading a large log."""
+    return int(np.count_nonzero(np.frombuffer(text.encode(errors="replace"), np.uint8) == 10))
 
 
 class File:
@@ -107,7 +113,7 @@ class File:
                 if "\0" in text:
                     raise self._not_text(line + text.count("\n", 0, text.index("\0")))
                 yield line, text
-                line += text.count("\n")
+                line += count_lines(text)
         except UnicodeError as error:
             before = getattr(error, "object", b"")[: getattr(error, "start", 0)]
             raise self._not_text(line + before.count(b"\n")) from None

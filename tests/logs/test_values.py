@@ -181,3 +181,8 @@ def test_a_spreadsheets_serial_days():
     assert column(read_log(log_with(date=["46103"])), "at") == [datetime(2026, 3, 22, tzinfo=UTC)]
     assert column(read_log(log_with(at=["46103.25"])), "at")[0].hour == 6
     assert column(read_log(log_with(at=["46103"])), "at") == [None]
+
+
+def test_a_frame_of_small_integers():
+    frame = pl.DataFrame({"user": [1], "skill": [2], "correct": [1]}).cast(pl.Int8)
+    assert rows(read_log(frame)) == [("1", ["2"], True)]

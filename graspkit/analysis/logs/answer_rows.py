@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from graspkit.analysis.logs.options import column_option
 from graspkit.analysis.logs.tries import Tries, same_as_previous
@@ -21,7 +22,7 @@ from graspkit.tables import folded
 _SHARE_OF_CHANCE = 0.1
 # Unless the tie is a close one, chance must have been enough for this many to differ.
 _ENOUGH_BY_CHANCE = 5
-_SAMPLED_ROWS = 20_000
+_SAMPLED_ROWS = 5000
 # In real logs, an outcome correlates with the one before little more than with one a few earlier:
 # by at most 0.14 where the concept changes, and 0.45 where the same problem comes again.
 _EARLIER = 4
@@ -130,7 +131,8 @@ def _join_if_outcomes_agree(tries: Tries, tie: _Tie) -> None:
     by_chance = (sample.height - answers) * 2 * right * (1 - right)
     telling = sample.height > answers and (tie.close or by_chance >= _ENOUGH_BY_CHANCE)
     if telling and differing <= _SHARE_OF_CHANCE * by_chance:
-        tries.add(turn=turn)
+        again = tries.rows.n_unique([*asked, "tag"]) < tries.rows.height
+        tries.add(turn=turn if again else pl.lit(1))
         tries.join_concepts([*outcome, *answer])
 
 
@@ -160,28 +162,30 @@ def _sign_of_leak(tries: Tries) -> str | None:
 
 
 def _agreeing_neighbours(tries: Tries, marked: bool) -> str | None:
-    correct, learner = pl.col("correct"), pl.col("learner").to_physical()
-    alike = same_as_previous(*tries.having("learner", "problem", "step"))
+    learner, correct = pl.col("learner").to_physical(), tries.rows["correct"].to_numpy()
+    alike = same_as_previous(*tries.having("problem", "step", "learner"))
     alike &= (_seconds_since_previous(tries) <= 2) & (learner == learner.shift(_EARLIER))
-    same_concept = same_as_previous("tag")
-    rows = tries.rows.select(
-        "row",
-        "correct",
-        alike=alike if marked else alike & ~same_concept,
-        same_concept=same_concept,
-        near=correct.shift(),
-        far=correct.shift(_EARLIER),
-    )
-    spread = rows.gather_every(int(rows["alike"].sum()) // _SAMPLED_ROWS | 1)
-    for (same,), some in spread.filter("alike").group_by("same_concept"):
-        near, far = (some.select(pl.corr("correct", n).fill_nan(0)).item() for n in ("near", "far"))
-        if near - far > max(_MOST_EXCESS[same], _STANDARD_ERRORS * sqrt(2 / len(some))):
-            agreeing = some.filter(correct == pl.col("near"))["row"]
+    found, tag = np.flatnonzero(tries.test(alike).to_numpy()), tries.rows["tag"].to_numpy()
+    same_concept = tag[found] == tag[found - 1]
+    for same in (False, True) if marked else (False,):
+        rows = found[same_concept == same]
+        now, before = correct[rows], correct[rows - 1]
+        excess = _correlation(now, before) - _correlation(now, correct[rows - _EARLIER])
+        if excess > _MOST_EXCESS[same] and excess > _STANDARD_ERRORS * sqrt(2 / len(rows)):
+            agreeing = rows[now == before]
+            example = tries.place(tries.rows["row"][int(agreeing[0])])
             return (
-                f"of {len(some):,} rows like {tries.place(agreeing[0])}, {len(agreeing):,} have "
-                "the outcome of the row before"
+                f"of {len(rows):,} rows like {example}, {len(agreeing):,} have the outcome of the "
+                "row before"
             )
     return None
+
+
+def _correlation(a: NDArray[np.bool_], b: NDArray[np.bool_]) -> float:
+    """Of two yes-or-no series, and 0 if one never varies."""
+    n, in_a, in_b, in_both = len(a), *(int(np.count_nonzero(each)) for each in (a, b, a & b))
+    spread = sqrt(in_a * (n - in_a) * in_b * (n - in_b))
+    return (n * in_both - in_a * in_b) / spread if spread else 0.0
 
 
 def _repeated_runs(tries: Tries) -> str | None:

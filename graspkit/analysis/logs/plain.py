@@ -135,7 +135,7 @@ def _sum_by_number(tries: Tries, column: str, chosen: bool) -> None:
 
 def _sum_by_running_count(tries: Tries) -> None:
     """`attempts` is a learner's count so far, if most above 1 follow a wrong try with fewer."""
-    if len(tries.having("attempts", "problem")) < 2:
+    if not (tries.having("problem") and tries.varies("attempts")):
         return
     step, attempts = _step(tries), pl.col("attempts")
     problem = pl.col("problem").to_physical().cast(pl.UInt64) * 2**32
