@@ -209,7 +209,7 @@ def _compact(rows: pl.DataFrame, kinds: Mapping[str, pl.Categorical]) -> pl.Data
     """The columns as small whole numbers or as coded text. Polars spreads them over its threads."""
     dense = {name: pl.UInt32() for name in kinds if _is_dense(rows[name])}
     cells = {name: rows[name] if name in dense else as_text(rows[name]) for name in kinds}
-    return pl.DataFrame(cells).cast({**kinds, **dense})
+    return pl.DataFrame(cells).cast({name: dense.get(name, kinds[name]) for name in kinds})
 
 
 def _categorised(column: pl.Series, kind: pl.Categorical) -> pl.Series:

@@ -18,7 +18,7 @@ SCORE_WORDS = {"post", "posttest", "test", "exam", "score", "pct", "percent", "p
 _TOTALS = SCORE_WORDS | {
     *("overall", "total", "final", "delayed", "retention", "raw", "sum", "mean", "average"),
     *("grade", "mark", "marks", "points", "result", "proportion", "correct", "accuracy"),
-    *("scale", "scaled", "earned"),
+    *("scale", "scaled", "earned", "current", "unposted"),
 }
 _WORD = re.compile(r"\d+(?:\.\d+)*|[^\W\d_]+|[^\w\s()\[\]:%.-]")
 # A header's ending that gives full marks: "(/10)", "(out of 10)", "[max 10]", "(10 pts)", " /10".

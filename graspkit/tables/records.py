@@ -79,12 +79,11 @@ class Records:
         self, found: Iterator[tuple[str, Record]], decoder: "msgspec.json.Decoder[_T]", what: str
     ) -> Iterator[tuple[list[str], list[_T]]]:
         """Slower, but it can say where a fault is."""
-        encode = msgspec.json.Encoder(enc_hook=lambda v: dict(v) if hasattr(v, "keys") else str(v))
         while some := list(islice(found, _RECORDS_AT_ONCE)):
             decoded = []
             for place, record in some:
                 try:
-                    decoded.append(decoder.decode(encode.encode(record)))
+                    decoded.append(decoder.decode(_encoded(record)))
                 except (msgspec.MsgspecError, ValueError, RecursionError, OverflowError) as error:
                     cause = cause_of(error)
                     raise DataError(f"{self.name}, {place} is not {what}: {cause}.") from None
@@ -92,6 +91,16 @@ class Records:
 
     def _of(self, file: File) -> str:
         return "" if file.name == self.name else f"{file.path.name}, "
+
+
+def _encoded(record: Record) -> bytes:
+    def other(value: Any) -> Any:
+        return dict(value) if isinstance(value, Mapping) else str(value)
+
+    try:
+        return msgspec.json.encode(record, enc_hook=other)
+    except UnicodeError:  # half of an emoji, where JavaScript cut a text short
+        return json.dumps(record, ensure_ascii=False, default=other).encode(errors="replace")
 
 
 def _lines(text: str, decoder: "msgspec.json.Decoder[_T]") -> list[_T] | None:

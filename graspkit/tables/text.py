@@ -17,7 +17,7 @@ BLOCK_BYTES = 8 << 20
 MAX_LINE = 256 << 20  # a JSON document may be one line
 # Real logs unpack to between 3 and 50 times their size.
 MAX_EXPANSION = 200
-ALWAYS_UNPACKED = 32 << 20
+ALWAYS_UNPACKED = 16 << 20
 _GZIP = b"\x1f\x8b"
 
 
@@ -59,6 +59,8 @@ class File:
         return next(self._bytes(size), b"")
 
     def content(self) -> bytes:
+        for _ in () if self.is_plain() else self._bytes(BLOCK_BYTES):
+            pass  # measures it before any is held
         return b"".join(self._bytes(BLOCK_BYTES))
 
     def head(self, lines: int) -> str:

@@ -103,7 +103,10 @@ def own_events(folder, count):
     export.write_text("".join(write_export(own[0].learner, own) for own in learners))
     convert = partial(to_xapi, made, home_page="https://example.org")
     statements.write_text("".join(f"{json.dumps(statement)}\n" for statement in convert()))
-    for name, source in (("events", made), ("export", export), ("xAPI", statements)):
+    array = folder / "xapi.json"
+    array.write_text(json.dumps(convert()))
+    sources = {"events": made, "export": export, "xAPI": statements, "xAPI array": array}
+    for name, source in sources.items():
         yield timed(f"read_log, {name}, {size}", partial(read_log, source), repeats=1)
     yield Row(f"to_xapi, {size}", seconds(convert, 1), "s")
 
@@ -118,6 +121,9 @@ def measure():
         for scale in (1, 10):
             yield from tables(folder, ROWS * scale)
             yield from own_events(folder, EVENTS * scale)
+        marks = np.random.default_rng(0).integers(2, size=(ROWS // 50, 50))
+        pl.DataFrame(marks).with_row_index("student").write_csv(wide := folder / "wide.csv")
+        yield timed(f"read_log, gradebook, {ROWS:,} marks", partial(read_log, wide))
         book = folder / "log.xlsx"
         table(ROWS // 10).with_columns(pl.col("timestamp").dt.replace_time_zone(None)).write_excel(
             book

@@ -79,8 +79,8 @@ def test_an_unused_column_of_help_is_asked_about(saved, header, value, role, lev
 
 
 def test_columns_that_only_sound_like_help_are_passed_over(saved):
-    header = "user,skill,correct,attempt_id,max_attempts,hint_text,solution,help_requests"
-    assert len(read_log(saved(f"{header}\na,k,1,48213,3,Try ten,42,0\n"))) == 1
+    header = "user,skill,correct,attempt_id,max_attempts,hint_text,solution,help_requests,version"
+    assert len(read_log(saved(f"{header}\na,k,1,48213,3,Try ten,42,0,1.2.30\n"))) == 1
 
 
 def test_junyis_columns(saved):

@@ -37,3 +37,10 @@ def test_a_learner_on_many_rows_is_a_gradebook_only_if_the_caller_says(saved):
     path = saved("user,Q1,Q2\na,0,0\na,1,0\n")
     assert "--log-format gradebook" in refusal(path)
     assert column(read_log(path, format="gradebook"), "correct") == [False, False, True, False]
+
+
+def test_ids_totals_and_a_row_of_full_marks_are_no_answers(saved):
+    header = "Student,SIS User ID,Quiz 1,Quiz 2,Notes,Current Score\n"
+    log = read_log(saved(header + "  Points Possible,,1,1,,\nMark,90,1,0,,50\n"))
+    assert rows(log) == [("Mark", ["Quiz 1"], True), ("Mark", ["Quiz 2"], False)]
+    assert dropped(log) == {"a row of totals": 2}

@@ -231,3 +231,11 @@ def test_a_fault_late_in_a_file_is_named_by_its_line(saved):
     assert len(read_log(saved("\n".join([*lines, "", lines[0].replace("0}", "-1}")])))) == 6001
     faulty = json.dumps(said(0, "answered", "p", True, actor={"account": {}}))
     assert "line 6001 is not an xAPI statement" in refusal(saved("\n".join([*lines, faulty])))
+
+
+def test_what_php_and_javascript_leave_in_statements(saved):
+    result = {"success": True, "response": "half \ud83d", "score": []}
+    context = {"extensions": [], "contextActivities": []}
+    statements = [said(0, "answered", "p", result=result, context=context)]
+    for source in (statements, saved(json.dumps(statements))):
+        assert column(read_log(source), "correct") == [True]

@@ -17,6 +17,7 @@ from graspkit.analysis.logs.options import column_option
 from graspkit.analysis.logs.tries import Tries, same_as_previous
 from graspkit.errors import DataError
 from graspkit.tables import folded
+from graspkit.tables.table import as_text
 
 # Rows are parts of one answer if they differ in outcome at most this often, relative to chance.
 _SHARE_OF_CHANCE = 0.1
@@ -73,7 +74,7 @@ def _drop_copies(tries: Tries) -> None:
         table = tries.table
         named = [name for name, written in zip(table.columns, table.header, strict=True) if written]
         hashes = pl.concat(
-            rows.select(pl.struct(pl.all()).struct.json_encode().hash()).to_series()
+            pl.DataFrame({column.name: as_text(column) for column in rows}).hash_rows()
             for rows, _ in table.blocks(named)
         )
         tries.add(content=pl.lit(hashes).gather(pl.col("row")))

@@ -7,7 +7,7 @@ import attrs
 import polars as pl
 
 from graspkit.analysis.logs.answer_rows import join_answer_rows, refuse_leaks
-from graspkit.analysis.logs.columns import Names, Roles, load_cells, load_tries, name_columns
+from graspkit.analysis.logs.columns import NAMES, Names, Roles, load_cells, load_tries, name_columns
 from graspkit.analysis.logs.concepts import Tags
 from graspkit.analysis.logs.log import CorrectMeans, Log, LogFormat
 from graspkit.analysis.logs.options import Options, column_option
@@ -61,7 +61,8 @@ def datashop_format(table: Table) -> LogFormat | None:
         return LogFormat.KDD_CUP
     if table.all_named("Anon Student Id") and table.all_named("First Attempt"):
         return LogFormat.DATASHOP_STEPS
-    transactions = _skill_models(table) or table.all_named("Attempt At Step")
+    untagged = not any(map(table.all_named, NAMES["concept"]))
+    transactions = _skill_models(table) or (untagged and table.all_named("Attempt At Step"))
     if all(map(table.all_named, ("Anon Student Id", "Outcome"))) and transactions:
         return LogFormat.DATASHOP_TRANSACTIONS
     return None

@@ -22,7 +22,10 @@ _HELP_WORDS = {
 _TIME_WORDS = {"time", "timestamp", "date", "datetime", "at", "on", "when", "ts", "epoch", "unix"}
 # With these, a column is about something else: `attempt_id`, `max_attempts`, `hint_time`.
 _OTHER_WORDS = _TIME_WORDS | {"id", "max", "allowed", "available", "ms", "duration", "prior"}
-_DATE = r"^\s*\d{1,4}[-/.]\d\d?[-/.]\d{2,4}\b|\d:\d\d.*\d{4}|\d{4}.*\d:\d\d"
+_DATE = (
+    r"^\s*(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-.]\d\d?[-.]\d{4}|\d\d?/\d\d?/\d{2,4})\b"
+    r"|\d:\d\d.*\d{4}|\d{4}.*\d:\d\d"
+)
 _UNIX_TIME = r"^\s*[1-3]\d{9}(\d{3}){0,3}(\.\d+)?\s*$"
 # A learner who takes help mostly ends right. So few of so many do not, if `correct` is the end.
 _FEWEST_HELPED, _LEAST_SHARE_RIGHT = 5, 0.05

@@ -17,13 +17,14 @@ from graspkit.analysis.logs.tries import NO_CONCEPT, NO_LEARNER, NO_OUTCOME
 from graspkit.errors import DataError
 from graspkit.tables import Cells, Table, listed, open_table
 from graspkit.tables.frames import frame_table
-from graspkit.tables.marks import holds_scores, is_total, read_points, stated_marks
+from graspkit.tables.marks import holds_scores, is_total, read_points, stated_marks, words
 from graspkit.tables.table import unique_names
 
 LEARNER_NAMES = (
     *(*NAMES["learner"], "participant_id", "participant", "username", "sid", "id"),
     *("student_number", "email", "name"),
 )
+_SUMMARIES = ["points possible", "total", "totals", "average", "class average", "mean", "maximum"]
 # A few learners may have sat the test twice.
 _LEAST_SHARE_DISTINCT = 0.8
 
@@ -61,6 +62,8 @@ def read_gradebook(table: Table, options: Options) -> Log:
     options = attrs.evolve(options, concept_separator=options.concept_separator or "~~")
     tries = load_tries(load_cells(long, used), used, options)
     tries.drop_blank(learner=NO_LEARNER, tag=NO_CONCEPT, correct=NO_OUTCOME)
+    summary = pl.col("learner").cast(pl.String).str.to_lowercase().is_in(_SUMMARIES)
+    tries.drop(summary, "a row of totals")
     tries.sort("at", "rank")
     return tries.to_log(LogFormat.GRADEBOOK, roles | {"correct": listed(items)})
 
@@ -82,6 +85,7 @@ def _items(table: Table, cells: Cells, roles: Roles) -> list[str]:
         column
         for column, written in zip(table.columns, table.header, strict=True)
         if written and column not in (*roles.values(), *ids) and not is_total(column)
+        if words(column)[-1:] != ("id",) and cells.names(column).count()
         if holds_scores(cells, column)
     ]
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterable
 from enum import StrEnum
 from functools import cache
 from operator import attrgetter
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import msgspec
 import polars as pl
@@ -29,6 +29,7 @@ _WHAT = "an xAPI statement"
 # Extensions that say what a statement is about, and those that differ from one to the next.
 _NAMED = attrgetter("concepts", "course", "problem", "step")
 _BY_STATEMENT = ("attempt", "assistance", "kind", "opportunity", "selector", "fast_forward")
+_Absent: TypeAlias = tuple[()] | None  # PHP writes an empty object as []
 _T = TypeVar("_T")
 
 
@@ -54,15 +55,16 @@ class _Extensions(
 
 class _Definition(_Part):
     type: str | None = None
-    extensions: _Extensions | None = None
+    extensions: _Extensions | _Absent = None
 
 
 class _Activity(_Part):
     id: str | int | None = None
-    definition: _Definition | None = None
+    definition: _Definition | _Absent = None
 
     def is_a(self, *types: str) -> bool:
-        return ((self.definition and self.definition.type) or "").rpartition("/")[2] in types
+        type = self.definition.type if self.definition else None
+        return (type or "").rpartition("/")[2] in types
 
 
 class _Related(_Part):
@@ -104,15 +106,15 @@ class _Score(_Part):
 
 class _Result(_Part):
     success: bool | None = None
-    score: _Score | None = None
+    score: _Score | _Absent = None
     duration: str | None = None
-    extensions: _Extensions | None = None
+    extensions: _Extensions | _Absent = None
 
 
 class _Context(_Part):
     registration: str | int | None = None
     context_activities: msgspec.Raw = _NOTHING
-    extensions: _Extensions | None = None
+    extensions: _Extensions | _Absent = None
 
 
 class Statement(_Part):
@@ -122,8 +124,8 @@ class Statement(_Part):
     actor: msgspec.Raw = _NOTHING
     verb: _Verb | None = None
     object: msgspec.Raw = _NOTHING
-    result: _Result | None = None
-    context: _Context | None = None
+    result: _Result | _Absent = None
+    context: _Context | _Absent = None
     timestamp: str | float | None = None
     stored: str | float | None = None
     statements: "list[Statement] | None" = None
@@ -247,7 +249,7 @@ def _frame(
     )
 
 
-def _merged(*layers: _Extensions | None) -> _Extensions:
+def _merged(*layers: _Extensions | _Absent) -> _Extensions:
     """The later layers come first."""
     fields = (msgspec.structs.asdict(layer).items() for layer in layers if layer)
     return _Extensions(**{name: v for pairs in fields for name, v in pairs if v is not None})
@@ -265,7 +267,7 @@ def _subject(
     if verb is None:
         raise msgspec.ValidationError("it has no 'verb'")
     activity = _decoded(target, _Activity, "object")
-    around = _Related() if related == b"null" else _decoded(related, _Related, "context")
+    around = _Related() if related in (b"null", b"[]") else _decoded(related, _Related, "context")
     parents = [parent for parent in around.some("parent") if parent.id is not None]
     defined = (activity.definition and activity.definition.extensions) or _Extensions()
     named = concepts or defined.concepts
