@@ -141,22 +141,21 @@ def live(label, url, engine):
 def batches(label, url):
     tutor = gk.Tutor(COURSE, store=SqlStore(url, prefix="batch_"))
     tutor.learners()
-    target = "30,000 or more"
     for learners, each in ((100, EACH), (1000, EACH), (10_000, 5), (1, 50_000)):
         answers = history(names(f"{learners}x{each}", learners), each)
         rate = len(answers) / seconds(lambda: tutor.record_many(answers), 1)  # noqa: B023
-        yield Row(f"{label}: record_many, {learners:,} × {each:,}", rate, "events/s", target)
+        yield Row(f"{label}: record_many, {learners:,} × {each:,}", rate, "events/s")
 
     pupils = names(f"1000x{EACH}", 1000)
     export = "".join(map(tutor.export_events, pupils[:300]))
     other = gk.Tutor(COURSE, store=SqlStore(url, prefix="imported_"))
     other.learners()
     rate = 300 * EACH / seconds(lambda: other.import_events(export), 1)
-    yield Row(f"{label}: import_events, 300 × {EACH}", rate, "events/s", target)
+    yield Row(f"{label}: import_events, 300 × {EACH}", rate, "events/s")
 
     more = history(pupils, EACH + 20)[-20 * len(pupils) :]
     rate = len(more) / seconds(lambda: tutor.record_many(more), 1)
-    yield Row(f"{label}: record_many, 1,000 × 20 after {EACH}", rate, "events/s", target)
+    yield Row(f"{label}: record_many, 1,000 × 20 after {EACH}", rate, "events/s")
 
     cold = gk.Tutor(COURSE, store=SqlStore(url, prefix="batch_", cache_size=0))
     leaving = iter(pupils)

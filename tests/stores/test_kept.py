@@ -10,7 +10,7 @@ from tests.stores.builders import KEPT, KEPT_COURSE, load_kept, worker
 from tests.support import START
 
 TYPES = {1: "answer skip void diagnostic_start diagnostic_result exam_start exam_result"}
-TYPES[2] = f"{TYPES[1]} task_skip set_mastery reset"
+TYPES[2] = f"{TYPES[1]} task_skip set_mastery reset exam_strike"
 LEARNERS = {1: ("ada", "bob", "zoë"), 2: ("ada", "bob", "cy", "zoë")}
 
 

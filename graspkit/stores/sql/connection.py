@@ -135,6 +135,16 @@ def borrowed(connection: sa.Connection, dialect: Dialect) -> Iterator[Connection
             setattr(target, name, value)
 
 
+def direct(driver: sqlite3.Connection, dialect: Dialect) -> Connection:
+    """Work on SQLite's driver itself. SQLAlchemy takes longer over a statement than SQLite does."""
+
+    def send(sql: str, rows: list[tuple[Any, ...]]) -> Sequence[Row]:
+        cursor = driver.execute(sql, rows[0]) if len(rows) == 1 else driver.executemany(sql, rows)
+        return cursor.fetchall()
+
+    return Connection(send, dialect, "qmark", scripts=False)
+
+
 @cache
 def _script_cursor() -> type:
     from psycopg import ClientCursor

@@ -7,7 +7,7 @@ import time
 import weakref
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from threading import Lock
 from typing import Any, TypeVar
 
@@ -15,7 +15,7 @@ import sqlalchemy as sa
 
 from graspkit.errors import InputError, StoreError, needs_extra
 from graspkit.stores.failures import StoreLockedError
-from graspkit.stores.sql.connection import Connection, Dialect, borrowed, store_error
+from graspkit.stores.sql.connection import Connection, Dialect, borrowed, direct, store_error
 
 T = TypeVar("T")
 Work = Callable[[Connection], T]
@@ -220,7 +220,7 @@ class EngineDatabase(Database):
     def _connection(self) -> Iterator[tuple[sa.Connection, Connection]]:
         errors = (sa.exc.SQLAlchemyError, self.engine.dialect.loaded_dbapi.Error)
         try:
-            with self.engine.connect() as outer, borrowed(outer, self.dialect) as connection:
+            with self.engine.connect() as outer, self._through(outer) as connection:
                 try:
                     yield outer, connection
                 except BaseException:
@@ -231,6 +231,15 @@ class EngineDatabase(Database):
                     raise
         except errors as error:
             raise store_error(error, self.name) from error
+
+    def _through(self, outer: sa.Connection) -> AbstractContextManager[Connection]:
+        """Statements pass through SQLAlchemy wherever someone may be logging or tracing them."""
+        events = self.engine.dispatch
+        traced = events.before_cursor_execute or events.after_cursor_execute
+        if self._owned and self._is_sqlite and not traced:
+            driver: Any = outer.connection.driver_connection
+            return nullcontext(direct(driver, self.dialect))
+        return borrowed(outer, self.dialect)
 
 
 def isolate(connection: Connection, verb: str, timeout: float) -> None:
