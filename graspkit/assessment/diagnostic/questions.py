@@ -16,6 +16,8 @@ from graspkit.knowledge.knowledge import Item, Knowledge
 # No single answer is taken as proof, whatever the parameters say.
 _LEAST_NOISE = 0.02
 _LEAST_SLOPE, _USUAL_SLOPE = 0.3, 1.5
+# On real tests a fit's difficulties span this share of a Rasch model's, so slopes are scaled too.
+_SLOPE_SCALE = 0.75
 
 
 class Question(NamedTuple):
@@ -107,4 +109,5 @@ def _slope(knowledge: Knowledge, concept: int) -> float:
     """A fit weighs ability more where it tells learners further apart, so its weight serves."""
     if knowledge.predictor is None:
         return _USUAL_SLOPE
-    return max(knowledge.predictor.model.ability_weight(knowledge.names[concept]), _LEAST_SLOPE)
+    weight = knowledge.predictor.model.ability_weight(knowledge.names[concept])
+    return max(_SLOPE_SCALE * weight, _LEAST_SLOPE)
