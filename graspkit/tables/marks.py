@@ -58,7 +58,7 @@ def without_marks(name: str) -> str:
 def holds_scores(cells: Cells, column: str) -> bool:
     """Whether most of a column's values look like marks."""
     text = _text(cells, column).drop_nulls()
-    return 2 * text.str.contains(r"^[-\d.,\s]+(e-?\d+|%|/\s*\d+)?$").sum() >= len(text)
+    return 2 * text.str.contains(r"^[-\d.,\s]+(e[-+]?\d+|%|/\s*\d+)?$").sum() >= len(text)
 
 
 def read_points(

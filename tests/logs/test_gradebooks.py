@@ -41,6 +41,6 @@ def test_a_learner_on_many_rows_is_a_gradebook_only_if_the_caller_says(saved):
 
 def test_ids_totals_and_a_row_of_full_marks_are_no_answers(saved):
     header = "Student,SIS User ID,Quiz 1,Quiz 2,Notes,Current Score\n"
-    log = read_log(saved(header + "  Points Possible,,1,1,,\nMark,90,1,0,,50\n"))
+    log = read_log(saved(header + "  Points Possible,,1,1,,\nMark,90,1E+00,0,,50\nTotal,,9,4\n"))
     assert rows(log) == [("Mark", ["Quiz 1"], True), ("Mark", ["Quiz 2"], False)]
-    assert dropped(log) == {"a row of totals": 2}
+    assert dropped(log) == {"a total": 4}

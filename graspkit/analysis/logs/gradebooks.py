@@ -49,6 +49,9 @@ def read_gradebook(table: Table, options: Options) -> Log:
     items = _items(table, cells, roles)
     if not items:
         raise DataError(f"{table.name} has no column of marks. It has {listed(table.columns)}.")
+    if "learner" in roles:
+        learners = cells.ids(roles["learner"]).cast(pl.String).str.to_lowercase()
+        cells.in_use = (~learners.is_in(_SUMMARIES)).fill_null(False)
     scores = pl.DataFrame({item: _scores(cells, item, options) for item in items})
     rows = pl.int_range(len(cells) * len(items), eager=True) // len(items)
     others = table.frame().drop(items)[rows]
@@ -61,9 +64,8 @@ def read_gradebook(table: Table, options: Options) -> Log:
     used = roles | {"concept": item, "problem": item, "correct": score}
     options = attrs.evolve(options, concept_separator=options.concept_separator or "~~")
     tries = load_tries(load_cells(long, used), used, options)
+    tries.drop(pl.col("learner").cast(pl.String).str.to_lowercase().is_in(_SUMMARIES), "a total")
     tries.drop_blank(learner=NO_LEARNER, tag=NO_CONCEPT, correct=NO_OUTCOME)
-    summary = pl.col("learner").cast(pl.String).str.to_lowercase().is_in(_SUMMARIES)
-    tries.drop(summary, "a row of totals")
     tries.sort("at", "rank")
     return tries.to_log(LogFormat.GRADEBOOK, roles | {"correct": listed(items)})
 
@@ -99,4 +101,4 @@ def _scores(cells: Cells, item: str, options: Options) -> pl.Series:
     if options.pass_score is None:
         why = f"{partial_score(scores)} If it is no item, leave it out of a --concept-map."
         cells.refuse(~scores.is_in([0.0, 1.0]), item, why)
-    return scores
+    return scores if cells.in_use is None else scores.set(~cells.in_use, None)

@@ -314,7 +314,7 @@ def _identity(actor: _Actor) -> tuple[str | None, str | None]:
     if actor.object_type == "Group":
         return None, None
     if account := actor.account:
-        return str(account.name), account.home_page and account.home_page.rstrip("/")
+        return str(account.name) or None, account.home_page and account.home_page.rstrip("/")
     mailbox = actor.mbox and actor.mbox.removeprefix("mailto:").lower()
     return mailbox or actor.mbox_sha1sum or actor.openid, None
 
