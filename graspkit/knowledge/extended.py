@@ -318,22 +318,22 @@ class Predictor:
         }
 
     def predict(
-        self, learner: History, concepts: Sequence[History], question: Asked, at: float
+        self, learner: History, concepts: Sequence[History], asked: Asked, at: float
     ) -> float:
-        """The chance of an unaided right answer. `concepts` are the histories of the question's."""
+        """The chance of an unaided right answer. `concepts` has a history for each one asked."""
         learner = learner or self.new_learner
         ahead, terms = 0.0, list(self._any[len(CIRCUMSTANCES) :])
-        for name, concept in zip(question.concepts, concepts, strict=True):
+        for name, concept in zip(asked.concepts, concepts, strict=True):
             trends(terms, learner, concept or self.new_concept, *self.dampings)
             ahead += sum(map(mul, self._own.get(name, self._any)[len(CIRCUMSTANCES) :], terms))
-        expected = self._expected(learner, concepts, question, at)
-        return chance_of(expected + self.model.lift + ahead / len(concepts), question.guess)
+        expected = self._expected(learner, concepts, asked, at)
+        return chance_of(expected + self.model.lift + ahead / len(concepts), asked.guess)
 
     def observe(
         self,
         learner: History,
         concepts: Sequence[History],
-        question: Asked,
+        asked: Asked,
         at: float,
         correct: bool,
         assistance: Assistance,
@@ -341,16 +341,14 @@ class Predictor:
         """The histories of the learner, and of each concept in order, after one opportunity."""
         own, after = list(learner or self.new_learner), []
         outcome = 1.0 if correct and assistance not in ASSISTED else 0.0
-        expected = self._expected(own, concepts, question, at)
-        surprise, information = surprise_of(outcome, expected, question.guess)
+        expected = self._expected(own, concepts, asked, at)
+        surprise, information = surprise_of(outcome, expected, asked.guess)
         update_learner(own, self.decays[0], surprise, information)
         for place, history in enumerate(concepts):
             concept = list(history or self.new_concept)
-            update_concept(
-                own, concept, self.decays[1], surprise, information, question.problem, at
-            )
+            update_concept(own, concept, self.decays[1], surprise, information, asked.problem, at)
             if self.model.typical:
-                given, odds = self._bkt(question.concepts[place], history)
+                given, odds = self._bkt(asked.concepts[place], history)
                 if (weight := self.model.evidence[assistance][correct]) is not None:
                     odds = bkt.update(odds, weight, *attrs.astuple(given)[1:])
                 concept[len(self.new_concept) :] = [odds]
@@ -364,19 +362,17 @@ class Predictor:
         return tuple(concept)
 
     def _expected(
-        self, learner: Sequence[float], concepts: Sequence[History], question: Asked, at: float
+        self, learner: Sequence[float], concepts: Sequence[History], asked: Asked, at: float
     ) -> float:
         total = 0.0
-        for place, name in enumerate(question.concepts):
-            terms = circumstances(
-                learner, concepts[place] or self.new_concept, question.problem, at
-            )
+        for place, name in enumerate(asked.concepts):
+            terms = circumstances(learner, concepts[place] or self.new_concept, asked.problem, at)
             total += sum(map(mul, self._own.get(name, self._any), terms))
             if self.model.typical:
                 given, odds = self._bkt(name, concepts[place])
                 chance = bkt.p_correct(odds, given.slip, given.guess)
                 total += self.model.bkt_weight * logit(chance)
-        return total / len(concepts) - question.difficulty
+        return total / len(concepts) - asked.difficulty
 
     def _bkt(self, name: str, history: History) -> tuple[BktParameters, float]:
         given = self.model.parameters.get(name, self.model.typical)

@@ -7,6 +7,7 @@ replay the log to get each answer's features, then regress the outcomes on them.
 from collections import Counter
 from collections.abc import Sequence
 from types import MappingProxyType
+from typing import NamedTuple
 
 import attrs
 import numpy as np
@@ -34,7 +35,7 @@ from graspkit.knowledge.model_file import built_in
 # cross-validation on public logs.
 _SHARED_PRECISIONS, _CONCEPT_PRECISIONS = (2.0, 50.0), (3.0, 30.0)
 _CONCEPT_FORGETTING_PRECISION = 100.0
-_FEW_LEARNERS = 50.0
+_FEW_LEARNERS = 50.0  # with fewer than about so many, the priors grow tighter
 _FIRST, _REPEAT, _PAUSE = map(
     CIRCUMSTANCES.index, ("first_weight", "repeat_weight", "pause_weight")
 )
@@ -47,59 +48,80 @@ _TOLERANCE = 0.5
 _LEAST_DELAYED, _FADED_IN_A_DAY = 200, 0.4
 
 
+class _Effects(NamedTuple):
+    """The problems, and then the steps, that each get a difficulty."""
+
+    problems: list[str]
+    steps: list[tuple[str, str]]
+    groups: Integers  # for each item, its places among those, or -1
+    concept: Integers  # for each of those, a concept that it practises
+
+
+class _Found(NamedTuple):
+    shared: Floats
+    weights: Floats  # by concept
+    effects: Floats
+    eases: Floats  # by item
+    delayed: int  # how many answers showed forgetting
+
+
 def fit_extended(log: Log, progress: Progress) -> Extended:
     (answers, keys), concepts = answers_of(log), names(log, "concepts")
-    problems, steps, groups = _groups(keys, answers.item)
-    # Problems differ much on some concepts and hardly on others, so each concept has its spread.
-    family = np.zeros(len(problems) + len(steps) + 1, np.int32)
-    family[groups] = _concept_of_item(answers, len(keys))[:, None]
-    kinds = slice(len(problems)), slice(len(problems), len(family) - 1)
-    model = attrs.evolve(built_in(), lift=0.0)
-    predictor, width = Predictor(model), len(model.weights())
-    prior = _prior(model.weights(), len(concepts), len(family) - 1, answers.rows.learner)
+    effects, start = _effects_of(answers, keys), attrs.evolve(built_in(), lift=0.0)
+    found = _take_turns(start, answers, len(concepts), effects, progress)
+    model = with_weights(start, monotone(found.shared).round(5).tolist())
+    weights = _without_needless_repeats(monotone(found.weights), answers)
+    part = sample(answers, _SMALL_LOG)
+    chances, _ = replay_extended(Predictor(start), part, _terms(part, weights, found.eases))
 
-    coefficients = prior.mean
+    adjustments = ((weights - model.weights()).round(5) + 0.0).tolist()  # + 0.0 makes -0 into 0
+    seen = np.flatnonzero(np.bincount(answers.rows.concept)).tolist()
+    own = {concepts[code]: adjustments[code] for code in seen}
+    difficulties = iter((0.0 - found.effects.round(5)).tolist())
+    by_problem = {problem: next(difficulties) for problem in effects.problems}
+    by_step: dict[str, dict[str, float]] = {}
+    for problem, step in effects.steps:
+        by_step.setdefault(problem, {})[step] = next(difficulties)
+    return attrs.evolve(
+        model,
+        lift=lift_of(chances, part.outcomes),
+        fitted_forgetting=found.delayed >= _LEAST_DELAYED,
+        concept_difficulty=MappingProxyType({name: 0.0 - row[0] for name, row in own.items()}),
+        concept_adjustments=MappingProxyType({name: tuple(row[1:]) for name, row in own.items()}),
+        problem_difficulty=MappingProxyType(by_problem),
+        step_difficulty=MappingProxyType({k: MappingProxyType(v) for k, v in by_step.items()}),
+    )
+
+
+def _take_turns(
+    start: Extended, answers: Answers, concepts: int, effects: _Effects, progress: Progress
+) -> _Found:
+    prior = _prior(start.weights(), concepts, len(effects.concept), answers.rows.learner)
+    coefficients, problems = prior.mean, len(effects.problems)
     for done, (share, newton_steps) in enumerate(_ROUNDS, 1):
-        part = sample(answers, max(_SMALL_LOG, share * len(log)))
-        rows, features = part.rows, np.empty((len(part.rows.concept), width), np.int16)
+        part = sample(answers, max(_SMALL_LOG, share * len(answers.item)))
+        rows = part.rows
+        features = np.empty((len(rows.concept), len(start.weights())), np.int16)
         design = Design(
-            rows.starts, rows.concept, features, FEATURE_UNIT, part.item, groups, len(concepts)
+            rows.starts, rows.concept, features, FEATURE_UNIT, part.item, effects.groups, concepts
         )
-        replay_extended(
-            predictor, part, _terms(part, *design.expand(coefficients)), features=features
-        )
+        terms = _terms(part, *design.expand(coefficients))
+        replay_extended(Predictor(start), part, terms, features=features)
         coefficients, information = regress(
             design, part.outcomes, prior, coefficients, _TOLERANCE, newton_steps
         )
-        effects, precision = design.parts(coefficients)[2], design.parts(prior.precision)[2]
-        for kind in kinds:
-            given = effects[kind], information[kind], precision[kind], family[kind]
-            precision[kind] = estimate_precision(*given)
+        (shared, _, values), precision = (
+            design.parts(coefficients),
+            design.parts(prior.precision)[2],
+        )
+        # Problems differ much on some concepts and hardly on others, so each has its own spread.
+        for kind in slice(problems), slice(problems, None):
+            precision[kind] = estimate_precision(
+                values[kind], information[kind], precision[kind], effects.concept[kind]
+            )
         progress((done / len(_ROUNDS)) ** 3)
-
     weights, eases = design.expand(coefficients)
-    weights = _without_needless_repeats(monotone(weights), answers)
-    model = with_weights(model, monotone(design.parts(coefficients)[0]).round(5).tolist())
-    own = (weights - model.weights()).round(5) + 0.0  # + 0.0 drops the sign of -0
-    seen = np.flatnonzero(np.bincount(answers.rows.concept)).tolist()
-    difficulties = (0.0 - effects.round(5)).tolist()
-    by_problem: dict[str, dict[str, float]] = {}
-    for (problem, step), difficulty in zip(steps, difficulties[kinds[1]], strict=True):
-        by_problem.setdefault(problem, {})[step] = difficulty
-    part = sample(answers, _SMALL_LOG)
-    return attrs.evolve(
-        model,
-        lift=lift_of(
-            replay_extended(predictor, part, _terms(part, weights, eases))[0], part.outcomes
-        ),
-        fitted_forgetting=_delayed(features) >= _LEAST_DELAYED,
-        concept_difficulty=MappingProxyType({concepts[c]: 0.0 - own[c, 0].item() for c in seen}),
-        concept_adjustments=MappingProxyType(
-            {concepts[c]: tuple(own[c, 1:].tolist()) for c in seen}
-        ),
-        problem_difficulty=MappingProxyType(dict(zip(problems, difficulties, strict=False))),
-        step_difficulty=MappingProxyType({k: MappingProxyType(v) for k, v in by_problem.items()}),
-    )
+    return _Found(shared, weights, values, eases, _delayed(design))
 
 
 def lift_of(chances: Floats, outcomes: Floats) -> float:
@@ -115,10 +137,11 @@ def _terms(answers: Answers, weights: Floats, eases: Floats) -> Terms:
     return Terms(weights, answers.item, -eases, np.zeros(len(eases)))
 
 
-def _delayed(features: Integers) -> int:
+def _delayed(design: Design) -> int:
     """About how many answers came a day or more after a concept was learned."""
-    faded = features[:, FORGETTING.start] + features[:, FORGETTING.start + 1]
-    return int(np.count_nonzero(faded < -_FADED_IN_A_DAY / FEATURE_UNIT))
+    faded = design.features[:, FORGETTING].sum(axis=1, dtype=np.int32)
+    by_row = np.add.reduceat(faded, design.starts[:-1], dtype=np.int32)
+    return int(np.count_nonzero(by_row < -_FADED_IN_A_DAY / design.unit))
 
 
 def _without_needless_repeats(weights: Floats, answers: Answers) -> Floats:
@@ -157,24 +180,18 @@ def sample(answers: Answers, size: float) -> Answers:
     return answers.only(kept[learner])
 
 
-def _groups(
-    keys: list[tuple[str | None, str | None]], item: Integers
-) -> tuple[list[str], list[tuple[str, str]], Integers]:
-    """The problems and steps that get a difficulty, and each item's places among them."""
-    used = np.flatnonzero(np.bincount(item)).tolist()
+def _effects_of(answers: Answers, keys: list[tuple[str | None, str | None]]) -> _Effects:
+    used = np.flatnonzero(np.bincount(answers.item)).tolist()
     asked = [(problem, step) for problem, step in map(keys.__getitem__, used) if problem]
     step_counts = Counter(problem for problem, _ in asked)
     # The only step of a problem needs no difficulty of its own.
     steps = [(problem, step) for problem, step in asked if step and step_counts[problem] > 1]
     place: dict[object, int] = {key: n for n, key in enumerate([*step_counts, *steps])}
     groups = np.array([(place.get(key[0], -1), place.get(key, -1)) for key in keys], np.int32)
-    return list(step_counts), steps, groups[:, : 2 if steps else 1].copy()
-
-
-def _concept_of_item(answers: Answers, items: int) -> Integers:
-    concept = np.zeros(items, np.int32)
-    concept[answers.item] = answers.rows.concept[answers.rows.starts[:-1]]
-    return concept
+    by_item, by_effect = np.zeros(len(keys), np.int32), np.zeros(len(place) + 1, np.int32)
+    by_item[answers.item] = answers.rows.concept[answers.rows.starts[:-1]]
+    by_effect[groups[used]] = by_item[used, None]  # the spare last place takes those of -1
+    return _Effects(list(step_counts), steps, groups[:, : 2 if steps else 1].copy(), by_effect[:-1])
 
 
 def _prior(weights: Sequence[float], concepts: int, effects: int, learner: Integers) -> Prior:
