@@ -5,7 +5,7 @@ PLUGIN := $(dir $(wildcard examples/*/pyproject.toml))
 
 .PHONY: demo test lint docs bench installs
 
-demo: .venv/.sql
+demo: .venv/.demo
 	$(BIN)/python examples/demo.py
 
 test: .venv/.dev
@@ -31,8 +31,8 @@ installs: .venv/.dev
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-.venv/.sql: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[sql]'
+.venv/.demo: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[sql,math]'
 	touch $@
 
 .venv/.dev: pyproject.toml | $(BIN)/python

@@ -33,6 +33,7 @@ validation:
   unrecognized_links: warn
 nav:
   - index.md
+  - tutorial.md
   - Embed:
       - embed.md
       - mastery.md

@@ -62,6 +62,10 @@ def test_demo_shows_each_part_of_the_loop():
     for part in (
         "ohms-law waits for: voltage, current, resistance",
         "voltage: in_progress",
+        "earned: 100% of the goal",
+        "Predicted accuracy without help",
+        "(3+x)(x+2) is right",
+        "x^2+5x+6 is wrong",
         "fast-forward:",
         "review: ",
         "Voltage is mastered. It rests on unaided answers.",
