@@ -87,6 +87,13 @@ def test_each_model_beats_the_simpler_one_on_unseen_learners():
     assert evaluate(varied_table()) == evaluation != evaluate(varied_table(), seed=1)
 
 
+@pytest.mark.parametrize("script", ["01", "0111111", "0011", "000111111111", "1", "0"])
+def test_answers_that_follow_a_script_give_a_fit_no_worse_than_none(script):
+    rows = [(f"u{n}", "a", int(right)) for n in range(300) for right in (script * 60)[:60]]
+    scores = evaluate(read_log(table(rows), separate_rows=True), "extended", folds=2).models
+    assert scores["extended"].log_loss < scores["built-in"].log_loss
+
+
 def test_folds_hold_out_whole_learners():
     # Each learner has a concept of their own, so only their own answers could tell its rate.
     rows = [(f"u{n}", f"c{n}", n % 2) for n in range(40) for _ in range(30)]

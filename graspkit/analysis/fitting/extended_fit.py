@@ -5,13 +5,15 @@ replay the log to get each answer's features, then regress the outcomes on them.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from types import MappingProxyType
 from typing import NamedTuple
 
 import attrs
 import numpy as np
 
+from graspkit.analysis.fitting.metrics import log_loss
 from graspkit.analysis.fitting.regression import (
     FIRST_PRECISION,
     Design,
@@ -44,6 +46,9 @@ _FIRST, _REPEAT, _PAUSE = map(
 _ROUNDS = ((1 / 64, 2), (1 / 8, 1), (1, 1))
 _SMALL_LOG = 250_000
 _TOLERANCE = 0.5
+# Each step is checked on so many answers. Their log loss may rise a little, as it does when the
+# fit goes on from a sample that held them to the whole log.
+_CHECKED, _SETBACK, _HALVINGS = 50_000, 0.05, 8
 # Reviews are scheduled by fitted forgetting only if so many answers came after a delay.
 _LEAST_DELAYED, _FADED_IN_A_DAY = 200, 0.4
 
@@ -98,6 +103,7 @@ def _take_turns(
 ) -> _Found:
     prior = _prior(start.weights(), concepts, len(effects.concept), answers.rows.learner)
     coefficients, problems = prior.mean, len(effects.problems)
+    predictor, check = Predictor(start), sample(answers, _CHECKED)
     for done, (share, newton_steps) in enumerate(_ROUNDS, 1):
         part = sample(answers, max(_SMALL_LOG, share * len(answers.item)))
         rows = part.rows
@@ -106,10 +112,11 @@ def _take_turns(
             rows.starts, rows.concept, features, FEATURE_UNIT, part.item, effects.groups, concepts
         )
         terms = _terms(part, *design.expand(coefficients))
-        replay_extended(Predictor(start), part, terms, features=features)
-        coefficients, information = regress(
+        replay_extended(predictor, part, terms, features=features)
+        proposed, information = regress(
             design, part.outcomes, prior, coefficients, _TOLERANCE, newton_steps
         )
+        coefficients = _safe_step(partial(_loss, predictor, check, design), coefficients, proposed)
         (shared, _, values), precision = (
             design.parts(coefficients),
             design.parts(prior.precision)[2],
@@ -124,13 +131,32 @@ def _take_turns(
     return _Found(shared, weights, values, eases, _delayed(design))
 
 
+def _safe_step(loss: Callable[[Floats], float], old: Floats, new: Floats) -> Floats:
+    """As much of a step as holds up when the log is replayed with it.
+
+    The regression takes the trends as given, though its own step changes them. On answers that
+    follow a script, it can step so far that every prediction is wrong.
+    """
+    allowed = loss(old) + _SETBACK
+    for _ in range(_HALVINGS):
+        if loss(new) <= allowed:
+            return new
+        new = (old + new) / 2
+    return old
+
+
+def _loss(predictor: Predictor, answers: Answers, design: Design, coefficients: Floats) -> float:
+    chances, _ = replay_extended(predictor, answers, _terms(answers, *design.expand(coefficients)))
+    return log_loss(chances, answers.outcomes)
+
+
 def lift_of(chances: Floats, outcomes: Floats) -> float:
     """The logits that bring the mean chance to the mean outcome: one damped Newton step.
 
     The intercept cannot do that, as the trends undo most of any change to it.
     """
     information = (chances * (1.0 - chances)).sum() + _SHARED_PRECISIONS[1]
-    return round(float((outcomes - chances).sum() / information), 5)
+    return round(float(np.clip((outcomes - chances).sum() / information, -1.0, 1.0)), 5)
 
 
 def _terms(answers: Answers, weights: Floats, eases: Floats) -> Terms:

@@ -36,14 +36,18 @@ def score(chances: Floats, outcomes: Floats) -> Scores:
     bins = tuple(
         CalibrationBin(p / n, right / n, n) for p, right, n in zip(*sums, strict=True) if n
     )
-    given = np.maximum(np.where(outcomes, chances, 1.0 - chances), _NEAR_CERTAIN)
     return Scores(
         auc=auc(chances, outcomes),
-        log_loss=float(-np.log(given).mean()),
+        log_loss=log_loss(chances, outcomes),
         rmse=float(np.sqrt(((chances - outcomes) ** 2).mean())),
         calibration_error=sum(abs(b.predicted - b.observed) * b.count for b in bins) / len(chances),
         calibration=bins,
     )
+
+
+def log_loss(chances: Floats, outcomes: Floats) -> float:
+    given = np.maximum(np.where(outcomes, chances, 1.0 - chances), _NEAR_CERTAIN)
+    return float(-np.log(given).mean())
 
 
 def auc(chances: Floats, outcomes: Floats) -> float | None:
