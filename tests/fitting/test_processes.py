@@ -84,7 +84,7 @@ import os, graspkit, polars as pl
 from graspkit.analysis.fitting.likelihood import _accumulate
 assert graspkit.__file__.startswith(os.getcwd())
 log = pl.DataFrame({"learner": ["u"], "concept": ["a"], "correct": [1]})
-assert graspkit.analysis.fit(log).concepts["a"].converged
+assert graspkit.analysis.fit(log, "bkt").concepts["a"].converged
 print(sum(_accumulate.stats.cache_hits.values()))
 """
 
