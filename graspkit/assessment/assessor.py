@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from graspkit.assessment.exams import Exams, Mark, Question
 from graspkit.assessment.state import AssessmentState, DiagnosticRun, Reply
 from graspkit.bits import mask_of
-from graspkit.events.assistance import ASSISTED
+from graspkit.events.assistance import is_unaided_right
 from graspkit.events.types import (
     MAX_CLOCK_SKEW,
     TESTS,
@@ -61,7 +61,7 @@ class Assessor:
                 soon = at + MAX_CLOCK_SKEW.total_seconds()
                 state.checks = tuple(c for c in state.checks if c[1] not in concepts or c[0] > soon)
         if state.owed:
-            passed = answer.correct and answer.assistance not in ASSISTED
+            passed = is_unaided_right(answer.correct, answer.assistance)
             state.owed = tuple(
                 concept
                 for concept in state.owed
@@ -81,7 +81,7 @@ class Assessor:
                 skipped=run.skipped if offer is None else (*run.skipped, offer),
             )
 
-    def let_go(self, state: AssessmentState, concepts: tuple[int, ...]) -> None:
+    def stop_work_on(self, state: AssessmentState, concepts: tuple[int, ...]) -> None:
         """A teacher's ruling on a concept settles the review that it owed."""
         state.owed = tuple(concept for concept in state.owed if concept not in concepts)
 
@@ -125,12 +125,14 @@ class Assessor:
     def end_diagnostic(self, state: AssessmentState) -> None:
         state.diagnostic = None
 
-    def diagnostic_question(self, run: DiagnosticRun, avoided: int, must: bool) -> Question | None:
-        """None if the diagnostic is over, or if all is avoided and there is no `must` to ask."""
+    def diagnostic_question(
+        self, run: DiagnosticRun, avoided: int, last_resort: bool
+    ) -> Question | None:
+        """None if the diagnostic is over, or if all is avoided, except as a `last_resort`."""
         if self._is_over(run):
             return None
         assessment = self._assess(run, avoided | mask_of(run.skipped))
-        if assessment.question is None or not (assessment.is_allowed or must):
+        if assessment.question is None or not (assessment.is_allowed or last_resort):
             return None
         (concept, problem), catalog = assessment.question, self._catalog
         return catalog.concept_at[concept], None if problem is None else catalog.problem_at[problem]

@@ -15,7 +15,7 @@ from graspkit.assessment.state import AssessmentState, Reply, Sitting
 from graspkit.bits import mask_of, members
 from graspkit.course.catalog import Catalog
 from graspkit.course.model import Exam
-from graspkit.events.assistance import ASSISTED
+from graspkit.events.assistance import is_unaided_right
 from graspkit.events.opportunities import effective
 from graspkit.events.types import (
     Answer,
@@ -147,7 +147,7 @@ class Exams:
             question=question_name(event.course, event.problem) if event.problem else unnamed,
             concepts=concepts,
             problem=problem,
-            passed=bool(event.correct) and event.assistance not in ASSISTED,
+            passed=isinstance(event, Answer) and is_unaided_right(event.correct, event.assistance),
             at=event.at.timestamp(),
             happened=event.happened_at.timestamp(),
             arrived=event.arrived_at.timestamp(),

@@ -84,7 +84,7 @@ class Catalog:
         """A task's place among the offers: the problems, then each concept with no problem."""
         return len(self.problems) + concepts[0] if problem is None and concepts else problem
 
-    def bare(self, concepts: int) -> int:
+    def no_problem(self, concepts: int) -> int:
         """The offers to practise these concepts with no problem, which follow the problems."""
         return concepts << len(self.problems)
 

@@ -19,6 +19,11 @@ ANSWER_LEVELS: tuple[Assistance, ...] = tuple(Assistance)[:-1]
 ASSISTED = frozenset({Assistance.RETRY, Assistance.HINT, Assistance.EXAMPLE, Assistance.ANSWER})
 
 
+def is_unaided_right(correct: bool, assistance: Assistance) -> bool:
+    """What exams mark, the predictor learns from, and the strict rule credits."""
+    return correct and assistance not in ASSISTED
+
+
 def after_failed_try(so_far: Assistance, this_try: Assistance) -> Assistance:
     """The level of an opportunity that is tried again: the highest used, and at least `retry`."""
     return max(so_far, this_try, Assistance.RETRY, key=ANSWER_LEVELS.index)

@@ -30,7 +30,11 @@ def tried_again(so_far: Event, later: Event) -> Event:
     if so_far.correct:
         return so_far
     level = after_failed_try(so_far.assistance, later.assistance)
-    return attrs.evolve(so_far, correct=later.correct, score=later.score, assistance=level)
+    durations = [each.duration for each in (so_far, later) if each.duration is not None]
+    duration = sum(durations) if durations else None
+    return attrs.evolve(
+        so_far, correct=later.correct, score=later.score, duration=duration, assistance=level
+    )
 
 
 def summed(tries: Sequence[Event]) -> Event:

@@ -220,7 +220,7 @@ class Answer(Event):
 
 @_stored
 @attrs.frozen(kw_only=True)
-class Skip(Event):
+class StepSkip(Event):
     """A fast-forwarded step. It is never evidence."""
 
     type = EventType.SKIP

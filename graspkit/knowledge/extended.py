@@ -21,7 +21,7 @@ from typing import Any, Protocol
 import attrs
 
 from graspkit.course.policy import BktParameters
-from graspkit.events.assistance import ASSISTED, Assistance
+from graspkit.events.assistance import Assistance, is_unaided_right
 from graspkit.knowledge import bkt
 from graspkit.values import NOT_IN_JSON, Value
 
@@ -340,7 +340,7 @@ class Predictor:
     ) -> tuple[History, list[History]]:
         """The histories of the learner, and of each concept in order, after one opportunity."""
         own, after = list(learner or self.new_learner), []
-        outcome = 1.0 if correct and assistance not in ASSISTED else 0.0
+        outcome = float(is_unaided_right(correct, assistance))
         expected = self._expected(own, concepts, asked, at)
         surprise, information = surprise_of(outcome, expected, asked.guess)
         update_learner(own, self.decays[0], surprise, information)

@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar, Protocol, runtime_checkable
 
-from graspkit.events.assistance import ANSWER_LEVELS, ASSISTED, Assistance
+from graspkit.events.assistance import ANSWER_LEVELS, ASSISTED, Assistance, is_unaided_right
 
 
 @runtime_checkable
@@ -20,7 +20,7 @@ class Strict:
     """An assisted opportunity is a failed first attempt."""
 
     def weigh(self, correct: bool, assistance: Assistance) -> float | None:
-        return float(correct and assistance not in ASSISTED)
+        return float(is_unaided_right(correct, assistance))
 
 
 class FaceValue:

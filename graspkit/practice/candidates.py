@@ -77,7 +77,7 @@ class Candidates(Sequence[Candidate]):
         """The same as a bit mask, in which bit n stands for `at(n)`."""
         catalog = self._offers.catalog
         number = catalog.concept_number(concept)
-        return self._mask & (catalog.problem_mask(number) | catalog.bare(1 << number))
+        return self._mask & (catalog.problem_mask(number) | catalog.no_problem(1 << number))
 
     def mask_of(self, problems: Iterable[Problem]) -> int:
         """Those of these problems that are candidates, as such a mask."""

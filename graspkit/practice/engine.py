@@ -16,7 +16,7 @@ from graspkit.practice.goals import EVERYWHERE, Router
 from graspkit.practice.learning import Learning
 from graspkit.practice.place import Place
 from graspkit.practice.reviews import Reviews
-from graspkit.practice.tasks import Choice
+from graspkit.practice.tasks import REASONS, Choice
 from graspkit.practice.view import LearnerView, Situation
 from graspkit.seeding import LazyRandom
 
@@ -60,7 +60,7 @@ class Engine:
     def choose(
         self, state: LearnerState, now: float, goal: int | None = None, excluded: int = 0
     ) -> Choice:
-        """The next task. `state` must have no exam left unmarked: see `step.settled`."""
+        """The next task. `state` must have no exam left unmarked: see `step.with_results`."""
         if goal is None and (choice := self._next_step(state.place, -1, excluded)):
             return choice
         learner = self.situation(state, now, goal, excluded)
@@ -112,58 +112,66 @@ class Engine:
         reason = "The next step of this problem."
         return Choice(begun.kind, reason, problem=begun.problem, step=begun.step)
 
-    def _test_question(self, learner: Situation, avoided: int, must: bool) -> Choice | None:
-        """Of an exam or a diagnostic under way. `must` allows a question with no problem."""
+    def _test_question(self, learner: Situation, avoided: int, last_resort: bool) -> Choice | None:
+        """Of an exam or a diagnostic under way. `last_resort` allows a question with no problem."""
         tests = learner.state.assessments
         if (sitting := tests.exam) and learner.route.exams >> sitting.section & 1:
             concept, problem = self.exams.next_question(sitting, avoided)
             reason = f"Question {len(sitting.answers) + 1} of {sitting.size} in the exam."
             choice = Choice(TaskKind.EXAM, reason, concept, problem, until=sitting.deadline)
-            return choice if must or problem is not None else None
+            return choice if last_resort or problem is not None else None
         if run := tests.diagnostic:
-            asked = self.fold.assessor.diagnostic_question(run, avoided, must)
+            asked = self.fold.assessor.diagnostic_question(run, avoided, last_resort)
             reason = f"Question {len(run.answers) + 1} of the diagnostic."
             return Choice(TaskKind.DIAGNOSTIC, reason, *asked) if asked else None
         return None
 
-    def _open_work(self, learner: Situation, avoided: int, must: bool) -> Choice | None:
+    def _open_work(self, learner: Situation, avoided: int, last_resort: bool) -> Choice | None:
         """A check; else a review, if reviews have room; else new work; else a review anyway."""
         state, reviews = learner.state, self._reviews
         for due_at, concept in state.assessments.checks:
             if due_at <= learner.now and learner.route.concepts >> concept & 1:
-                reason = "A check, without help, that {} has lasted."
-                if check := self._revisit(TaskKind.CHECK, reason, learner, concept, avoided, must):
+                reason = REASONS[TaskKind.CHECK]
+                if check := self._revisit(
+                    TaskKind.CHECK, reason, learner, concept, avoided, last_resort
+                ):
                     return check
-        offers = learner.gates.eligible | (self.catalog.bare(learner.new) if must else 0)
+        offers = learner.gates.eligible | (
+            self.catalog.no_problem(learner.new) if last_resort else 0
+        )
         allowed = offers & learner.route.offers & ~avoided
         if not (learner.to_review or state.assessments.owed):
-            return self._new_work(learner, allowed, avoided, must)
+            return self._new_work(learner, allowed, avoided, last_resort)
         review = None
-        if reviews.room(state.place) and (review := self._review(learner, avoided, must)):
+        if reviews.room(state.place) and (review := self._review(learner, avoided, last_resort)):
             steps = self.catalog.length(review.problem)
             gives_way = not reviews.fits(state.place, steps) or (
-                not reviews.always_first and self._learning.owed_a_turn(learner, allowed, steps)
+                not reviews.always_first and self._learning.must_return(learner, allowed, steps)
             )
             if not gives_way:
                 return review
-        new_work = self._new_work(learner, allowed, avoided, must)
-        return new_work or review or self._review(learner, avoided, must)
+        new_work = self._new_work(learner, allowed, avoided, last_resort)
+        return new_work or review or self._review(learner, avoided, last_resort)
 
-    def _review(self, learner: Situation, avoided: int, must: bool) -> Choice | None:
+    def _review(self, learner: Situation, avoided: int, last_resort: bool) -> Choice | None:
         for concept, covered in self._reviews.in_order(learner):
             reason = "{} is due for review" + (f", and covers {covered} more." if covered else ".")
-            if review := self._revisit(TaskKind.REVIEW, reason, learner, concept, avoided, must):
+            if review := self._revisit(
+                TaskKind.REVIEW, reason, learner, concept, avoided, last_resort
+            ):
                 return review
         reason = "{} was missed in the exam: review it before the retake."
         for concept in learner.state.assessments.owed:
             if learner.route.concepts >> concept & 1 and (
-                review := self._revisit(TaskKind.REVIEW, reason, learner, concept, avoided, must)
+                review := self._revisit(
+                    TaskKind.REVIEW, reason, learner, concept, avoided, last_resort
+                )
             ):
                 return review
         return None
 
     def _new_work(
-        self, learner: Situation, allowed: int, avoided: int, must: bool
+        self, learner: Situation, allowed: int, avoided: int, last_resort: bool
     ) -> Choice | None:
         """Remediation; else an exam; else the selector's pick."""
         state, stuck = learner.state, learner.state.place.stuck
@@ -178,7 +186,7 @@ class Engine:
         if (
             section is None
             or state.assessments.failed.count(section) >= SITTINGS_IN_A_TURN
-            or self._learning.owed_a_turn(learner, allowed, self.exams.exam(section).question_count)
+            or self._learning.must_return(learner, allowed, self.exams.exam(section).question_count)
         ):
             view = LearnerView(self.fold, state, learner.now, self._skips, lambda: learner.new)
             if (choice := self._learning.choose(learner, view, allowed)) or section is None:
@@ -186,13 +194,13 @@ class Engine:
         concept, problem = self.exams.first_question(section, self.paper(state, section), avoided)
         reason = f"{self.catalog.sections[section].name} is mastered, so its exam begins."
         choice = Choice(TaskKind.EXAM, reason, concept, problem, opens_exam=section)
-        return choice if must or problem is not None else None
+        return choice if last_resort or problem is not None else None
 
     def _ready_exam(self, learner: Situation) -> int | None:
         tests = learner.state.assessments
         if not self.exams.sections:
             return None
-        ready = self.exams.ready(tests, learner.gates.progress.mastered & ~mask_of(tests.owed))
+        ready = self.exams.ready(tests, learner.gates.key.mastered & ~mask_of(tests.owed))
         return next((section for section in ready if learner.route.exams >> section & 1), None)
 
     def _revisit(
@@ -202,14 +210,14 @@ class Engine:
         learner: Situation,
         concept: int,
         avoided: int,
-        must: bool,
+        last_resort: bool,
     ) -> Choice | None:
         """A task on a mastered concept, or None if all that could be asked is avoided."""
         catalog, own = self.catalog, self.catalog.problem_mask(concept) & learner.gates.eligible
         reason = reason.format(catalog.concepts[concept].name)
         if pool := own & ~avoided:
             return Choice(kind, reason, concept, self._reviews.problem(learner, concept, pool))
-        if must or not (own or avoided & catalog.bare(1 << concept)):
+        if last_resort or not (own or avoided & catalog.no_problem(1 << concept)):
             return Choice(kind, reason, concept)
         return None
 

@@ -19,7 +19,7 @@ from graspkit.events.types import (
     ExamStrike,
     Reset,
     SetMastery,
-    Skip,
+    StepSkip,
     TaskSkip,
 )
 from graspkit.knowledge.knowledge import Knowledge
@@ -104,15 +104,15 @@ class Fold:
                 before = self.tracer.answer(knowledge, event, concepts, at)
                 self._places.answer(state.place, knowledge, event, concepts, problem, before)
                 self.assessor.answer(tests, knowledge, event, concepts, at)
-            case Skip():
+            case StepSkip():
                 self._places.fast_forward(state.place, event, problem)
             case TaskSkip():
                 self._places.skip(state.place, event, concepts, problem)
                 self.assessor.skip(tests, event, self.catalog.offer(concepts, problem))
             case SetMastery() | Reset():
                 before = self.tracer.overrule(knowledge, event, concepts, at)
-                self._places.let_go(state.place, concepts)
-                self.assessor.let_go(tests, concepts)
+                self._places.stop_work_on(state.place, concepts)
+                self.assessor.stop_work_on(tests, concepts)
             case DiagnosticStart():
                 self.assessor.start_diagnostic(tests, knowledge, event)
             case DiagnosticResult():

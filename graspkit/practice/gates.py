@@ -15,7 +15,7 @@ CLOSED, OPEN, READY, NEW = range(4)
 _MOST_KEPT = 2048
 
 
-class Progress(NamedTuple):
+class GateKey(NamedTuple):
     """All that gates depend on, as masks of concepts."""
 
     mastered: int  # and not due
@@ -31,7 +31,7 @@ class Gates(NamedTuple):
     it with no problem.
     """
 
-    progress: Progress
+    key: GateKey
     levels: bytes  # by concept
     new: int = 0  # concepts
     eligible: int = 0  # offers with no closed concept
@@ -45,24 +45,24 @@ class Gatekeeper:
         self._catalog, self._exams = catalog, exams
         self._pool = -1 if pool is None else mask_of(pool)
         self.locked = cache(self._locked)
-        self._shared: dict[Progress, Gates] = {}
+        self._shared: dict[GateKey, Gates] = {}
         self._latest: dict[int, Gates] = {}  # by the hash of a learner's id
         # Nothing is open when all is locked, which gives the first real gates a starting point.
         size = len(catalog.concepts)
-        shut = Gates(Progress(0, 0, (1 << size) - 1, 0), bytes(size))
-        self._first = self._moved(shut, Progress(0, 0, self.locked(frozenset()), 0))
+        shut = Gates(GateKey(0, 0, (1 << size) - 1, 0), bytes(size))
+        self._first = self._moved(shut, GateKey(0, 0, self.locked(frozenset()), 0))
 
     def gates(self, state: LearnerState, due: int, to_review: int) -> Gates:
         """The learner's gates, when the concepts in `due` need review."""
         knowledge, learner = state.knowledge, hash(state.learner)
         locked = self.locked(state.assessments.passed)
-        progress = Progress(knowledge.mastered & ~due, knowledge.claimed, locked, to_review)
+        key = GateKey(knowledge.mastered & ~due, knowledge.claimed, locked, to_review)
         if len(self._shared) + len(self._latest) > _MOST_KEPT:
             self._shared, self._latest = {}, {}
-        gates = self._shared.get(progress)
+        gates = self._shared.get(key)
         if gates is None:
-            gates = self._moved(self._latest.get(learner, self._first), progress)
-        self._shared[progress] = self._latest[learner] = gates
+            gates = self._moved(self._latest.get(learner, self._first), key)
+        self._shared[key] = self._latest[learner] = gates
         return gates
 
     def _locked(self, passed: frozenset[int]) -> int:
@@ -74,13 +74,13 @@ class Gatekeeper:
             for concept in self._catalog.numbers(section.concepts)
         )
 
-    def _moved(self, old: Gates, progress: Progress) -> Gates:
+    def _moved(self, old: Gates, key: GateKey) -> Gates:
         catalog, levels = self._catalog, bytearray(old.levels)
-        mastered, claimed, locked, to_review = (flags(mask, len(levels)) for mask in progress)
+        mastered, claimed, locked, to_review = (flags(mask, len(levels)) for mask in key)
         affected = set[int]()
-        for before, after in zip(old.progress, progress, strict=True):
+        for before, after in zip(old.key, key, strict=True):
             affected.update(members(before ^ after))
-        for concept in members(old.progress.mastered ^ progress.mastered):
+        for concept in members(old.key.mastered ^ key.mastered):
             affected.update(catalog.dependents[concept])
 
         moved = set()
@@ -106,5 +106,5 @@ class Gatekeeper:
         lacking = (
             c for c in concepts if levels[c] == NEW and not catalog.problem_mask(c) & eligible
         )
-        kept, bare = ~catalog.bare(mask_of(concepts)), catalog.bare(mask_of(lacking))
-        return Gates(progress, bytes(levels), new, eligible & kept | bare, helpful & kept | bare)
+        kept, bare = ~catalog.no_problem(mask_of(concepts)), catalog.no_problem(mask_of(lacking))
+        return Gates(key, bytes(levels), new, eligible & kept | bare, helpful & kept | bare)

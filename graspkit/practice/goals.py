@@ -41,14 +41,14 @@ class Router:
         self, goal: int, gates: Gates, passed: frozenset[int], owed: tuple[int, ...]
     ) -> dict[int, list[int]]:
         """Each concept or exam still to do for a goal, with those that must come just before it."""
-        done = gates.progress.mastered & ~mask_of(owed)
+        done = gates.key.mastered & ~mask_of(owed)
         waits: dict[int, list[int]] = {}
-        pending = list(members(goal & ~gates.progress.mastered))
+        pending = list(members(goal & ~gates.key.mastered))
         while pending:
             if (node := pending.pop()) in waits:
                 continue
             section, before = self._needs(node)
-            if node < self.first_exam and gates.progress.claimed >> node & 1:
+            if node < self.first_exam and gates.key.claimed >> node & 1:
                 section = None  # no exam locks a review
             locks = [] if section is None else self._exams.locking(section, passed)
             waits[node] = [concept for concept in before if not done >> concept & 1]
@@ -72,12 +72,12 @@ class Router:
         concepts = goal | nodes & ((1 << self.first_exam) - 1)
         related = concepts | mask_of(each for node in waits for each in self._needs(node)[1])
         # A problem that would begin a concept off the way is served only for want of another.
-        allowed, offers = concepts | gates.progress.claimed, catalog.bare(concepts)
+        allowed, offers = concepts | gates.key.claimed, catalog.no_problem(concepts)
         for concept in members(concepts):
             own = catalog.problem_mask(concept) & gates.eligible
             straying = 0
             for other in members(catalog.neighbours(concept) & ~allowed):
                 straying |= catalog.problem_mask(other)
-            has_another = own & ~straying & ~unwanted or gates.progress.mastered >> concept & 1
+            has_another = own & ~straying & ~unwanted or gates.key.mastered >> concept & 1
             offers |= own & ~straying if has_another else own
         return Route(goal, concepts, related, nodes >> self.first_exam, offers)

@@ -21,7 +21,7 @@ class Journal(ABC):
         self.announced: tuple[Transition, ...] = ()  # for the store's feed, once the write ends
         self._window = WINDOW
         self._before: Replaced = {}
-        self._outgrown: KnowledgeState | None = None  # of a timeline that awaits its replay
+        self._before_replay: KnowledgeState | None = None  # of a timeline that awaits its replay
         self._latest = timeline.latest if timeline else None
 
     @abstractmethod
@@ -43,7 +43,7 @@ class Journal(ABC):
     @property
     def awaits_replay(self) -> bool:
         """Whether a late event has put the state out of date, until it is next asked for."""
-        return self._outgrown is not None
+        return self._before_replay is not None
 
     def latest(self) -> datetime | None:
         """The time of the learner's last event."""
@@ -86,7 +86,7 @@ class Journal(ABC):
         if timeline is None:
             return
         if (replaced := timeline.add(event, repeat)) is None:
-            self._outgrown, self._window = timeline.state.knowledge, timeline.wider
+            self._before_replay, self._window = timeline.state.knowledge, timeline.next_window
             self.timeline = None
         else:
             self._note(replaced)
@@ -108,7 +108,7 @@ class Journal(ABC):
     def _replay(self) -> Timeline:
         self.timeline = Timeline.replay(self.fold, self.learner, self.events(), self._window)
         self._latest = self.timeline.latest
-        if self._outgrown:
-            self._note(self._outgrown.replaced_by(self.timeline.state.knowledge))
-            self._outgrown = None
+        if self._before_replay:
+            self._note(self._before_replay.replaced_by(self.timeline.state.knowledge))
+            self._before_replay = None
         return self.timeline

@@ -13,7 +13,7 @@ from graspkit.practice.candidates import Candidates, Offers, Selector
 from graspkit.practice.fold import Fold, LearnerState
 from graspkit.practice.goals import EVERYWHERE
 from graspkit.practice.selectors.guided import unseen_lessons
-from graspkit.practice.tasks import Choice
+from graspkit.practice.tasks import REASONS, Choice
 from graspkit.practice.view import LearnerView, Situation
 from graspkit.seeding import LazyRandom
 
@@ -42,7 +42,7 @@ class Learning:
             except Exception as error:
                 raise self._failure(error) from error
 
-    def owed_a_turn(self, learner: Situation, allowed: int, ahead: int = 0) -> int:
+    def must_return(self, learner: Situation, allowed: int, ahead: int = 0) -> int:
         """The offers of a begun concept that has used up its problems and must now come back.
 
         `ahead` is the number of tasks that would otherwise come first.
@@ -66,29 +66,29 @@ class Learning:
         # Recycling frees a problem only for as long as it helps.
         unserved = allowed & ~state.place.served & (helpful | ~state.place.seen)
         offered = (
-            self.owed_a_turn(learner, allowed)
+            self.must_return(learner, allowed)
             or self._left_overnight(learner, allowed)
             or (unserved if unserved & helpful else allowed)
         )
         pick = self._select(view, state, offered, helpful)
-        if fresher := self._fresher(learner, helpful, pick):
+        if fresher := self._instead_of_wheel_spinning(learner, helpful, pick):
             pick = self._select(view, state, fresher & unserved or fresher, helpful)
         steps = len(self._offers.all[pick].steps)
-        if steps > _REST and (owed := self.owed_a_turn(learner, allowed, steps)):
+        if steps > _REST and (owed := self.must_return(learner, allowed, steps)):
             pick = pick if owed >> pick & 1 else self._select(view, state, owed, helpful)
         return self._choice(learner, pick)
 
     def _own(self, concept: int) -> int:
-        return self._catalog.problem_mask(concept) | self._catalog.bare(1 << concept)
+        return self._catalog.problem_mask(concept) | self._catalog.no_problem(1 << concept)
 
     def _offers_of(self, concepts: int) -> int:
         masks = map(self._catalog.problem_mask, members(concepts))
-        return reduce(or_, masks, self._catalog.bare(concepts))
+        return reduce(or_, masks, self._catalog.no_problem(concepts))
 
     def _helpful(self, learner: Situation) -> int:
         """The offers with a new concept that is on the way."""
         if learner.route is EVERYWHERE:
-            return learner.gates.helpful | self._catalog.bare(learner.new)
+            return learner.gates.helpful | self._catalog.no_problem(learner.new)
         return self._offers_of(learner.new)
 
     def _unfinished(self, learner: Situation, concept: int, allowed: int) -> int:
@@ -108,7 +108,7 @@ class Learning:
                 return own & ~state.place.served or own
         return 0
 
-    def _fresher(self, learner: Situation, helpful: int, pick: int) -> int:
+    def _instead_of_wheel_spinning(self, learner: Situation, helpful: int, pick: int) -> int:
         """Other offers, if the pick teaches only wheel-spinning concepts, which give way."""
         knowledge, own = learner.state.knowledge, self._offers.concepts[pick]
         used = [self._tracer.turns_used(knowledge, c) for c in own if learner.new >> c & 1]
@@ -158,7 +158,11 @@ class Learning:
     def _choice(self, learner: Situation, pick: int) -> Choice:
         catalog, own = self._catalog, self._offers.concepts[pick]
         names = [catalog.concepts[concept].name for concept in own if learner.new >> concept & 1]
-        reason = f"Learning {', '.join(names)}." if names else "More practice on what is mastered."
+        reason = (
+            REASONS[TaskKind.LEARN].format(", ".join(names))
+            if names
+            else "More practice on what is mastered."
+        )
         if pick < len(catalog.problems):
             return Choice(TaskKind.LEARN, reason, problem=pick)
         return Choice(TaskKind.LEARN, reason, concept=own[0])

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from graspkit.bits import Mask
-from graspkit.events.types import Answer, Skip, TaskKind, TaskSkip
+from graspkit.events.types import Answer, StepSkip, TaskKind, TaskSkip
 from graspkit.mastery import machine
 from graspkit.mastery.tracer import KnowledgeState, Replaced, Tracer
 from graspkit.values import copied
@@ -97,7 +97,7 @@ class PlaceKeeper:
             others = (each for each in place.skipped if each != offer)
             place.skipped = (*others, offer)[-_MOST_SKIPPED:]
 
-    def fast_forward(self, place: Place, skip: Skip, problem: int | None) -> None:
+    def fast_forward(self, place: Place, skip: StepSkip, problem: int | None) -> None:
         if (begun := place.begun) and (begun.problem, begun.step) == (problem, skip.step):
             place.begun = self._from_step(begun.problem, begun.step + 1, begun.kind)
 
@@ -106,9 +106,9 @@ class PlaceKeeper:
         if place.begun and place.begun.kind is TaskKind.DIAGNOSTIC:
             place.begun = None
         placed = (c for c in before if knowledge.record(c).stage != before[c].stage)
-        self.let_go(place, placed)
+        self.stop_work_on(place, placed)
 
-    def let_go(self, place: Place, concepts: Iterable[int]) -> None:
+    def stop_work_on(self, place: Place, concepts: Iterable[int]) -> None:
         """Stop work on concepts that were placed or ruled on, and free their problems."""
         for concept in concepts:
             place.unfinished.pop(concept, None)

@@ -84,16 +84,16 @@ class Reviews:
 
     def _held_up(self, learner: Situation) -> Iterator[int]:
         """The concepts that only reviews keep shut, begun ones first; then those before an exam."""
-        catalog, progress, state = self._catalog, learner.gates.progress, learner.state
-        shut = learner.route.concepts & ~(progress.claimed | progress.locked | learner.gates.new)
+        catalog, key, state = self._catalog, learner.gates.key, learner.state
+        shut = learner.route.concepts & ~(key.claimed | key.locked | learner.gates.new)
         dependents = chain.from_iterable(
             map(catalog.dependents.__getitem__, members(learner.to_review))
         )
         for concept in chain(state.place.unfinished, dependents):
             needs = catalog.prerequisites[concept]
-            if shut >> concept & 1 and all(progress.claimed >> each & 1 for each in needs):
+            if shut >> concept & 1 and all(key.claimed >> each & 1 for each in needs):
                 yield concept
-        for section in self._exams.ready(state.assessments, progress.claimed):
+        for section in self._exams.ready(state.assessments, key.claimed):
             yield from members(self._exams.sections[section] & learner.to_review)
 
     def _longest_overdue(self, learner: Situation) -> Iterator[int]:

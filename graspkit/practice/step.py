@@ -14,7 +14,7 @@ from graspkit.events.types import (
     EventType,
     ExamStart,
     ExamStrike,
-    Skip,
+    StepSkip,
     TaskKind,
     TaskSkip,
     Void,
@@ -39,13 +39,13 @@ def practise(
     if answer.kind is TaskKind.EXAM and not _is_in_open_sitting(journal, answer):
         correct_marks(journal, answer.arrived_at)
     if answer.kind in (TaskKind.EXAM, TaskKind.DIAGNOSTIC):
-        settle(journal, answer.happened_at, answer.arrived_at)
+        store_results(journal, answer.happened_at, answer.arrived_at)
     return (
         _fast_forward(engine, journal, answer) if isinstance(answer, Answer) and answer.kind else ()
     )
 
 
-def settle(journal: Journal, at: datetime, now: datetime) -> None:
+def store_results(journal: Journal, at: datetime, now: datetime) -> None:
     """Store the result of each diagnostic or exam that is over by `at`."""
     tests = journal.state().assessments
     if tests.exam or tests.diagnostic:
@@ -54,12 +54,12 @@ def settle(journal: Journal, at: datetime, now: datetime) -> None:
             journal.append(result)
 
 
-def settled(fold: Fold, state: LearnerState, now: datetime) -> LearnerState:
+def with_results(fold: Fold, state: LearnerState, now: datetime) -> LearnerState:
     """The state as it will be once a timed-out exam has its result. Reads use this."""
     if (exam := state.assessments.exam) is None or not exam.is_over(now.timestamp()):
         return state
     rehearsal = Rehearsal(fold, state.copy())
-    settle(rehearsal, now, now)
+    store_results(rehearsal, now, now)
     return rehearsal.state()
 
 
@@ -114,7 +114,7 @@ def _is_in_open_sitting(journal: Journal, answer: Event) -> bool:
 
 def _open_exam(engine: Engine, journal: Journal, answer: Answer | TaskSkip, stored_id: str) -> None:
     """An exam's clock starts at its first answer. Further tries at that answer start none."""
-    settle(journal, answer.happened_at, answer.arrived_at)
+    store_results(journal, answer.happened_at, answer.arrived_at)
     catalog, exams, state = engine.catalog, engine.exams, journal.state()
     section = catalog.find(catalog.section_at, answer.course, stored_id)
     start_id = derived_event_id(EventType.EXAM_START, answer.task or answer.id)
@@ -148,13 +148,15 @@ def _fast_forward(engine: Engine, journal: Journal, answer: Answer) -> tuple[int
     # An answer from far back in the log is history. Replaying for each would slow a batch down.
     if problem is None or following >= catalog.length(problem) or journal.awaits_replay:
         return ()
-    settle(journal, answer.happened_at, answer.arrived_at)  # a failed exam stops the skipping
+    store_results(
+        journal, answer.happened_at, answer.arrived_at
+    )  # a failed exam stops the skipping
     state = journal.state()
     if not (begun := state.place.begun) or (begun.problem, begun.step) != (problem, following):
         return ()
     steps = engine.steps_to_skip(state, answer.happened_at.timestamp())
     for step in steps:
-        skip = Skip(
+        skip = StepSkip(
             **journal.derived_stamp(answer.arrived_at, journal.latest() or answer.at),
             course=answer.course,
             concepts=catalog.stored_concepts(problem, step),

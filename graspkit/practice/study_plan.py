@@ -1,7 +1,7 @@
 """Work ahead, with its estimated time: a plan for a budget of minutes, and the path to a goal.
 
-Both take a settled state, as `Engine.choose` does, and leave it unchanged. They take every answer
-to be right. Times are in whole tenths of a minute.
+Both take a state as `Engine.choose` does, and leave it unchanged. They take every answer to be
+right. Times are in whole tenths of a minute.
 """
 
 import math

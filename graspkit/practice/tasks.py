@@ -29,7 +29,7 @@ Keys = Sequence[bytes]
 
 DONE_ID = "done"
 MAX_TASK_ID_LENGTH = 16_384
-_REASONS = {
+REASONS = {
     TaskKind.LEARN: "Learning {}.",
     TaskKind.REVIEW: "{} is due for review.",
     TaskKind.REMEDIATE: "Going back over {}.",
@@ -141,7 +141,7 @@ def task_of(catalog: Catalog, state: LearnerState, task: str, ticket: Ticket) ->
         concepts=tuple(catalog.concepts[concept].id for concept in concepts),
         problem=None if problem is None else catalog.problems[problem],
         step=step,
-        reason=_REASONS[ticket.kind].format(", ".join(catalog.concepts[c].name for c in concepts)),
+        reason=REASONS[ticket.kind].format(", ".join(catalog.concepts[c].name for c in concepts)),
         expires_at=to_datetime(sitting.deadline) if sitting and is_timed else None,
     )
 

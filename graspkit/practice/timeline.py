@@ -99,7 +99,7 @@ class Timeline:
         return self._recent[-1].event.at if self._recent else self._horizon
 
     @property
-    def wider(self) -> int:
+    def next_window(self) -> int:
         """The window for the replay that takes this timeline's place."""
         return min(self.window * 8, _WIDEST)
 

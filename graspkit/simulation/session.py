@@ -15,7 +15,7 @@ from graspkit.knowledge import bkt
 from graspkit.mastery.machine import MASTERED, is_mastered
 from graspkit.mastery.memory import DAY
 from graspkit.practice.engine import Engine
-from graspkit.practice.step import Rehearsal, settle
+from graspkit.practice.step import Rehearsal, store_results
 from graspkit.practice.tasks import Choice, concepts_asked
 from graspkit.simulation.learners import MindMaker, Population, between
 from graspkit.simulation.results import Outcome, Totals
@@ -88,7 +88,7 @@ class Session:
         while True:
             if state.assessments.exam:  # whose time may now be up
                 moment = datetime.fromtimestamp(self._now, UTC)
-                settle(self._journal, moment, moment)
+                store_results(self._journal, moment, moment)
             choice = self._engine.choose(state, self._now, self._room.goal)
             if choice.kind is TaskKind.DONE:
                 return True

@@ -66,7 +66,7 @@ def _keeps_events_whole(store: Store) -> None:
     kinds = (
         evolve(answer, problem="p", step=0, task="t", opportunity="t", kind=TaskKind.REVIEW),
         evolve(answer, opportunity="key", at=_NOW, at_given=False),
-        events.Skip(**common, problem="p", step=1),
+        events.StepSkip(**common, problem="p", step=1),
         evolve(answer, score=1 / 3, duration=2.5, meta={"a": [1, {"é": None}]}, selector="guided"),
         events.TaskSkip(**common, task="t", kind=TaskKind.LEARN, problem="p", reason="no sound"),
         events.SetMastery(**common, by="teacher", reason="seen in class"),

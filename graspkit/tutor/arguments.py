@@ -211,7 +211,7 @@ class Tickets:
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
-        self._on_concept = cache(lambda name: self.own(name, None, None))
+        self._on_concept = cache(lambda name: self.chosen(name, None, None))
 
     def of(self, learner: str, given: Submission, keys: Keys) -> tuple[Ticket, str | None]:
         """What was asked, and the key that its tries share."""
@@ -225,7 +225,7 @@ class Tickets:
         key = None if given.opportunity is None else checked_id("opportunity", given.opportunity)
         if type(given.concept) is str and given.problem is None and given.step is None:
             return self._on_concept(given.concept), key
-        return self.own(given.concept, given.problem, given.step), key
+        return self.chosen(given.concept, given.problem, given.step), key
 
     def of_task(self, learner: str, task: object, keys: Keys) -> Ticket:
         ticket = read_task_id(learner, task, keys)
@@ -236,7 +236,7 @@ class Tickets:
             )
         return ticket
 
-    def own(self, concept: object, problem: object, step: object) -> Ticket:
+    def chosen(self, concept: object, problem: object, step: object) -> Ticket:
         """What a caller who does their own sequencing says was asked."""
         catalog = self._catalog
         item = None if problem is None else checked_id("problem", problem)

@@ -21,7 +21,7 @@ from graspkit.practice import FastForward, Selector
 from graspkit.practice.engine import Engine
 from graspkit.practice.fold import Fold, LearnerState
 from graspkit.practice.journal import Journal
-from graspkit.practice.step import settled
+from graspkit.practice.step import with_results
 from graspkit.practice.study_plan import GoalPath, StudyPlan, path_to, study_plan
 from graspkit.practice.tasks import Keys, Task, task_for, task_of
 from graspkit.stores import Store, open_store
@@ -426,7 +426,7 @@ class Tutor:
         Returns:
             A chance from 0 to 1.
         """
-        asked = self._writer.tickets.own(concept, problem, step)
+        asked = self._writer.tickets.chosen(concept, problem, step)
         concepts, _ = self._catalog.locate(asked.course, asked.concepts, None)
         item = Item(asked.course, asked.problem, asked.step) if asked.problem else None
         predict = self._fold.tracer.predict
@@ -720,7 +720,7 @@ class Tutor:
     def _read(self, learner: Person, at: Time | None, ask: Callable[[LearnerState, float], T]) -> T:
         now = self._time(at)
         with self.store.read(check.person_id("learner", learner), self._fold) as state:
-            return ask(settled(self._fold, state, now), now.timestamp())
+            return ask(with_results(self._fold, state, now), now.timestamp())
 
     def _write(
         self,

@@ -30,7 +30,7 @@ from graspkit.events.types import (
 from graspkit.mastery.tracer import Transition
 from graspkit.practice.engine import Engine
 from graspkit.practice.journal import Journal
-from graspkit.practice.step import correct_marks, counts, practise, settle, take_out
+from graspkit.practice.step import correct_marks, counts, practise, store_results, take_out
 from graspkit.practice.tasks import MAX_TASK_ID_LENGTH, Keys
 from graspkit.stores.base import Store
 from graspkit.tutor import arguments as check
@@ -75,7 +75,10 @@ class BatchResult(Value):
 
 
 class Writer:
-    """The clock is read under the learner's lock, so that the times it fills in come in order."""
+    """Turns the arguments of each write into events.
+
+    It reads the clock under the learner's lock, so that the times it fills in come in order.
+    """
 
     def __init__(self, engine: Engine, clock: Callable[[], datetime]) -> None:
         self._engine, self._catalog, self._fold = engine, engine.catalog, engine.fold
@@ -163,7 +166,7 @@ class Writer:
     ) -> RecordResult:
         if not (names := sorted(check.id_list("concept", concept))):
             raise InputError("Name at least one concept.")
-        named, now = self.tickets.own(names, None, None), self.now()
+        named, now = self.tickets.chosen(names, None, None), self.now()
         event = ruling(
             **_stamp(journal, now, at, event_id),
             course=named.course,
@@ -226,7 +229,7 @@ class Writer:
             concepts=self._catalog.stored_ids(course.courses[0], members(among)),
             max_questions=check.checked_count("max_questions", limit, 1),
         )
-        settle(journal, start.happened_at, now)
+        store_results(journal, start.happened_at, now)
         if journal.state().assessments.diagnostic and not journal.find(start.id):
             starts = [e for e in effective(journal.events()) if isinstance(e, DiagnosticStart)]
             return RecordResult(starts[-1].id, duplicate=True)
@@ -377,7 +380,7 @@ def _finish(journal: Journal, now: datetime, *, voids: bool = False) -> tuple[Tr
     at = journal.latest() or now
     if voids or at - now > MAX_CLOCK_SKEW:
         at = now
-    settle(journal, min(at, now), now)
+    store_results(journal, min(at, now), now)
     journal.announced = journal.transitions(at)
     return journal.announced
 

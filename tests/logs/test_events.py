@@ -15,7 +15,7 @@ from graspkit.analysis import read_log, to_xapi
 from graspkit.course.loading import parse_course
 from graspkit.events.assistance import ANSWER_LEVELS, Assistance
 from graspkit.events.opportunities import effective
-from graspkit.events.types import Answer, DiagnosticResult, Skip, TaskKind, Void
+from graspkit.events.types import Answer, DiagnosticResult, StepSkip, TaskKind, Void
 from graspkit.tables.writing import write_csv
 from tests.logs.helpers import column, dropped, refusal, rows
 from tests.support import START
@@ -127,7 +127,7 @@ def test_skips_are_no_evidence_and_checks_keep_their_kind():
     step = {"concepts": ("add",), "problem": "p"}
     events = [
         event("1", **step, step=0, kind=TaskKind.CHECK, correct=True, assistance=Assistance.NONE),
-        event("2", type=Skip, **step, step=1, assistance=Assistance.SYSTEM),
+        event("2", type=StepSkip, **step, step=1, assistance=Assistance.SYSTEM),
     ]
     for source in (events, to_xapi(events, home_page="https://example.org")):
         log = read_log(source)

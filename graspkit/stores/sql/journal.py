@@ -91,7 +91,7 @@ class Loader:
         for some in batches({n: ends[n].number for n in ends if n not in current}):
             for learner, log in queries.tails(connection, dict.fromkeys(some, 0)):
                 outgrown = behind.get(learner) or saved.get(learner)
-                window = outgrown.timeline.wider if outgrown else WINDOW
+                window = outgrown.timeline.next_window if outgrown else WINDOW
                 timeline = Timeline.replay(fold, learner, [one.event for one in log], window)
                 current[learner] = Folded(timeline, log[-1].end if log else End())
         return current
