@@ -3,7 +3,7 @@
 `presenting` makes the view, and `marking` compares an answer with the key. Typed answers go to one
 of the `graders`: `blanks`, `numbers`, `expressions` or a plugin. Maths is read in three steps
 (`characters`, `latex`, `parsing`) and then compared by value (`evaluating`) and by form (`forms`).
-`inference` chooses a type for an imported key.
+`units` knows how units are spelt, and `inference` chooses a type for an imported key.
 """
 
 from graspkit.grading.graders import Grader

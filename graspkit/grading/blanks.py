@@ -36,7 +36,7 @@ class TextGrader:
     case_sensitive: bool | None = None  # None: it counts in units and symbols alone
 
     def accepts(self, answer: str, key: str, locale: str | None) -> bool:
-        answer, key = plain(answer), plain(key)
+        answer, key = (plain(text).replace("→", "->") for text in (answer, key))
         wanted = _key_number(key, locale) if answer != key else None
         if wanted and (given := _NUMBER.fullmatch(separators(locale).to_point(answer))):
             if not _same_digits(given, wanted):
@@ -47,7 +47,10 @@ class TextGrader:
             return answer == key
         if not any(fold(answer) == fold(key) for fold in _case_folds(locale)):
             return False
-        return self.case_sensitive is False or _symbols_agree(answer, key)
+        if self.case_sensitive is False:
+            return True
+        # The one short word whose capitals are both a compound and an element.
+        return (key, answer) != ("NO", "No") and _symbols_agree(answer, key)
 
 
 def _key_number(key: str, locale: str | None) -> re.Match[str] | None:

@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import Any
 
 from graspkit.errors import needs_extra
+from graspkit.grading.numbers import ARITHMETIC
 from graspkit.grading.parsing import Node
 
 with needs_extra("math", "Marking an expression"):
@@ -65,18 +66,6 @@ class Point:
         match node.kind, operands:
             case "sum", terms:
                 return add(*terms)
-            case "product", [product, *factors]:
-                for factor in factors:
-                    product *= factor
-                return product
-            case "minus", [x]:
-                return -x
-            case "over", [x]:
-                return 1 / x
-            case "percent", [x]:
-                return x / 100
-            case "mixed", [whole, above, below]:
-                return whole + above / below
             case "power", [base, exponent]:
                 return _power(base, exponent)
             case "root", [x, index]:
@@ -85,7 +74,9 @@ class Point:
                 return _call("ln", x) / _call("ln", base)
             case "call", [x]:
                 return _call(node.text, x)
-        raise _UndefinedError  # a list or an equation, where a number should be
+            case "list" | "relation" | "plus-minus", _:  # where a number should be
+                raise _UndefinedError
+        return ARITHMETIC[node.kind](*operands)
 
 
 def exactly(written: float | str) -> Number:
@@ -120,9 +111,9 @@ def _call(name: str, x: Number) -> Number:
     if name == "°":
         return x * CONSTANTS["π"] / 180
     if name == "!":
-        if x.imag or not -1 < x <= _LARGEST_FACTORIAL:
+        if x.imag or abs(x) > _LARGEST_FACTORIAL:
             raise _UndefinedError
-        return _MP.gamma(x + 1)
+        return 1 / _MP.rgamma(x + 1)
     if name == "cot":
         return _call("cos", x) / _call("sin", x)
     if name in _RECIPROCALS:

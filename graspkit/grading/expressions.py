@@ -7,6 +7,7 @@ but √(x²) is not x. Where there is no such point, they are compared as comple
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from math import inf
 from random import Random
 from typing import ClassVar, NamedTuple
 
@@ -15,22 +16,24 @@ import attrs
 from graspkit.errors import UnreadableError
 from graspkit.grading.characters import separators
 from graspkit.grading.evaluating import CONSTANTS, Number, Point, add, exactly
-from graspkit.grading.forms import form
-from graspkit.grading.numbers import FORM_AND_TOLERANCE
+from graspkit.grading.forms import has_form
+from graspkit.grading.numbers import FORM_AND_TOLERANCE, exact_value
 from graspkit.grading.parsing import Node, parse, spelt_out, words
 
-_MOST_OPERATIONS = 30  # functions, roots and powers other than whole ones: the slow steps
-_MOST_EVALUATED = 6000  # nodes in one marking, which only long unordered lists come near
-# Small values show a small term beside a large power. Large ones tell |x - 20| from 20 - x.
+_MOST_WORK = 6000  # in one marking, as the number of nodes evaluated
+_SLOW_WORK = 10  # what a function, a root or a power that is not whole counts as
+# Small values show a small term beside a large power, and large ones the other way round.
 _SCALES = (0.6, 1.7, 0.15, 7, 150, -0.6, -7, -150)
 _MOST_SIGN_FLIPS = 4
-_NAME = re.compile(r"([^\W\d](?:_\w|\d)?'*(?:\([^\W\d][\w()]*\))?) ?[=≈]")
+_MOST_LANDMARKS = 3
+# As in y, a_1, f'(x), f^-1(x) and dy/dx.
+_NAME = re.compile(r"(d\w/d\w|[^\W\d](?:_\w|\d)?'*(?:(?:\^-1|\^\(-1\))?\([^\W\d][\w()]*\))?) ?[=≈]")
 _TAKES_A_COMMA = re.compile(r"(?:root|sqrt|log)\(")
 _MIRRORED = str.maketrans("<>≤≥", "><≥≤")
 
 
 class Expression(NamedTuple):
-    """`name` and `value` are the two sides of `y = 2x` or `f(x) = 2x`."""
+    """`name` and `value` are the two sides of `y = 2x`, `f(x) = 2x` or `x = 1, x = 2`."""
 
     tree: Node
     symbols: frozenset[str]
@@ -51,7 +54,7 @@ class ExpressionGrader:
         wanted = read_key(key)
         given = _read_answer(answer, wanted, locale)
         ours, theirs = _comparable(given, wanted)
-        if self.require_form and form(ours) != form(theirs):
+        if self.require_form and not has_form(ours, theirs):
             return False
         return _Comparison(self.tolerance, self.require_form).same(ours, theirs)
 
@@ -80,17 +83,22 @@ def _read_answer(answer: str, key: Expression, locale: str | None) -> Expression
 
 def _read(text: str, known: frozenset[str] | None) -> Expression:
     tree = parse(text, known)
-    slow = sum(
-        node.kind in ("call", "root") or (node.kind == "power" and not node.parts[1].text.isdigit())
-        for node in tree.walk()
-    )
-    if slow > _MOST_OPERATIONS:
-        raise UnreadableError(f"It has more than {_MOST_OPERATIONS} functions, roots and powers.")
-    if tree.text == "=" and (named := _NAME.match(text)):
-        name, value = named[1].replace("_", ""), tree.parts[1]
-        if name not in _symbols(value):
+    first, *others = tree.parts if _is_bare_list(tree) else (tree,)
+    if first.text == "=" and (named := _NAME.match(text)):
+        name, (left, value) = named[1].replace("_", ""), first.parts
+        if others:
+            values = (
+                each.parts[1] if (each.text, each.parts[:1]) == ("=", (left,)) else each
+                for each in others
+            )
+            value = Node("list", (value, *values))
+        if name not in _symbols(value) and not _has(value, "relation"):
             return Expression(tree, _symbols(tree), name, value)
     return Expression(tree, _symbols(tree), None, tree)
+
+
+def _is_bare_list(tree: Node) -> bool:
+    return (tree.kind, tree.text) == ("list", "")
 
 
 def _has(tree: Node, kind_or_function: str) -> bool:
@@ -103,21 +111,32 @@ def _symbols(*trees: Node) -> frozenset[str]:
 
 def _comparable(given: Expression, wanted: Expression) -> tuple[Node, Node]:
     """The two trees, less any `y =` that only names the answer. A set's braces may be left off."""
-    if (given.tree.kind, given.tree.text, wanted.tree.text) == ("list", "", "{}"):
-        return given.tree._replace(text="{}"), wanted.tree
-    if wanted.name and given.tree.kind != "relation":
-        return given.tree, wanted.value
-    if given.name and wanted.tree.kind != "relation" and given.name not in wanted.symbols:
-        return given.value, wanted.tree
-    if given.name and wanted.name and _same_name(given.name, wanted.name):
-        return given.value, wanted.value
-    return given.tree, wanted.tree
+    if given.name and wanted.name:
+        is_value = _same_name(given.name, wanted.name)
+    elif wanted.name:
+        is_value = not _has(given.tree, "relation")
+    else:
+        is_value = given.name not in wanted.symbols and not _has(wanted.tree, "relation")
+    ours, theirs = (given.value, wanted.value) if is_value else (given.tree, wanted.tree)
+    if is_value and wanted.name and _is_bare_list(theirs):  # the solutions, in any order
+        theirs = theirs._replace(text="{}")
+    if _is_bare_list(ours) and theirs.text == "{}":
+        ours = ours._replace(text="{}")
+    return _unchained(ours), _unchained(theirs)
+
+
+def _unchained(tree: Node) -> Node:
+    """1 < x < 5 as 1 < x and x < 5."""
+    if tree.kind != "relation" or len(tree.parts) == 2:
+        return tree
+    links = (Node("relation", tree.parts[n : n + 2], sign) for n, sign in enumerate(tree.text))
+    return Node("list", tuple(links), "∧")
 
 
 def _same_name(one: str, other: str) -> bool:
     """f(x) may also be called f or y."""
-    short, long = sorted((one, other), key=len)
-    return one == other or ("(" in long and short in ("y", long.partition("(")[0]))
+    short, long = sorted((name.replace("^(-1)", "^-1") for name in (one, other)), key=len)
+    return short == long or ("(" in long and short in ("y", long.partition("(")[0]))
 
 
 class _Comparison:
@@ -125,7 +144,7 @@ class _Comparison:
 
     def __init__(self, tolerance: float, require_form: bool) -> None:
         self._tolerance, self._require_form = exactly(tolerance), require_form
-        self._evaluated = 0
+        self._work = 0
 
     def same(self, given: Node, key: Node) -> bool:
         ours, theirs = _both_signs(given), _both_signs(key)
@@ -139,7 +158,16 @@ class _Comparison:
             return all(map(self.same, given.parts, key.parts))
         if "relation" in (given.kind, key.kind):
             return given.kind == key.kind and self._same_relation(given, key)
+        self._spend(_cost(given, key))
+        exact = exact_value(given), exact_value(key)
+        if not self._tolerance and None not in exact:  # which tells 2^300 - 1 from 2^300
+            return exact[0] == exact[1]
         return self._agree(given, key, self._equal)
+
+    def _spend(self, work: int) -> None:
+        self._work += work
+        if self._work > _MOST_WORK:
+            raise UnreadableError("It is too long to compare with the key.")
 
     def _same_set(self, given: Sequence[Node], key: Sequence[Node]) -> bool:
         unmatched = list(key)
@@ -178,13 +206,10 @@ class _Comparison:
         return not add(abs(ours - theirs), -self._tolerance) > 0 or not add(ours, -theirs)
 
     def _agree(self, given: Node, key: Node, agree: Callable[[Number, Number], bool]) -> bool:
-        size = sum(1 for tree in (given, key) for _ in tree.walk())
-        has_bars = _has(key, "abs")
+        cost, has_bars = _cost(given, key), _has(key, "abs")
         real_points, complex_pairs = 0, []
-        for variables in _points(_variables(given, key), _variables(key)):
-            self._evaluated += size
-            if self._evaluated > _MOST_EVALUATED:
-                raise UnreadableError("It is too long to compare with the key.")
+        for variables in _points(given, key):
+            self._spend(cost)
             point = Point(variables)
             if (theirs := point.value(key)) is None:
                 continue
@@ -210,13 +235,41 @@ def _variables(*trees: Node) -> list[str]:
     return sorted(_symbols(*trees) - CONSTANTS.keys())
 
 
-def _points(variables: list[str], of_key: list[str]) -> Iterator[dict[str, float]]:
-    """The same points every time. In the last few, one variable alone is negative."""
-    flips = of_key[:_MOST_SIGN_FLIPS] if len(variables) > 1 else []
-    for index, scale in enumerate(_SCALES if variables else _SCALES[:1]):
+def _is_slow(node: Node) -> bool:
+    is_whole_power = node.kind == "power" and node.parts[1].text.isdigit()
+    return node.kind in ("call", "root", "power") and not is_whole_power
+
+
+def _cost(*trees: Node) -> int:
+    return sum(_SLOW_WORK if _is_slow(node) else 1 for tree in trees for node in tree.walk())
+
+
+def _points(given: Node, key: Node) -> Iterator[dict[str, float]]:
+    """The same points every time: at each scale, with one variable negative, and at landmarks."""
+    variables = _variables(given, key)
+    if not variables:
+        yield {}
+        return
+    for index, scale in enumerate(_SCALES):
         yield {name: scale * _draw(name, index) for name in variables}
+    flips = _variables(key)[:_MOST_SIGN_FLIPS] if len(variables) > 1 else []
     for index, negative in enumerate(flips, len(_SCALES)):
         yield {name: (-2 if name == negative else 2) * _draw(name, index) for name in variables}
+    for landmark in _landmarks(given, key):
+        yield {name: landmark * (1 + _draw(name, 0) / 50) for name in variables}
+
+
+def _landmarks(*trees: Node) -> list[float]:
+    """The numbers within bars and roots, of either sign. Only past 300 is |x - 300| not 300 - x."""
+    sizes = {
+        float(node.text)
+        for tree in trees
+        for outer in tree.walk()
+        if _is_slow(outer) and outer.text in ("", "abs") and _variables(outer.parts[0])
+        for node in outer.parts[0].walk()
+        if node.kind == "number"
+    }
+    return [sign * size for size in sorted(sizes - {0, inf})[-_MOST_LANDMARKS:] for sign in (1, -1)]
 
 
 @lru_cache(maxsize=4096)

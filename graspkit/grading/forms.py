@@ -8,8 +8,35 @@ not 2x+6, nor 6/8 3/4, nor √8 2√2. Values are compared apart, so a form hold
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from fractions import Fraction
+from math import prod
 
-from graspkit.grading.parsing import Node
+from graspkit.grading.parsing import Node, number
+
+
+def has_form(given: Node, key: Node) -> bool:
+    """Whether it has the key's form, or that form with a root cleared from below the line."""
+    return form(given) in (form(key), form(_rationalised(key)))
+
+
+def _rationalised(node: Node) -> Node:
+    """2/√6 as √6/3."""
+    if node.kind in ("sum", "relation", "list"):
+        return node._replace(parts=tuple(map(_rationalised, node.parts)))
+    above: list[Node] = []
+    below: list[Node] = []
+    _gather(node, above, below)
+    roots = [each for each in below if each.kind == "root" and each.parts[1].text == "2"]
+    if len(roots) != 1 or roots[0].parts[0].kind == "sum":
+        return node
+    below[below.index(roots[0])] = roots[0].parts[0]
+    top, bottom = (
+        prod(Fraction(each.text) for each in side if each.kind == "number") or 1
+        for side in (above, below)
+    )
+    ratio = Fraction(top, bottom)
+    above = [number(str(ratio.numerator)), *roots, *(f for f in above if f.kind != "number")]
+    below = [number(str(ratio.denominator)), *(f for f in below if f.kind != "number")]
+    return Node("product", (*above, *(Node("over", (each,)) for each in below)))
 
 
 def form(node: Node) -> Hashable:

@@ -6,10 +6,12 @@ from contextlib import suppress
 from typing import Any
 
 from graspkit.errors import UnreadableError
-from graspkit.grading import numbers
 from graspkit.grading.expressions import ExpressionGrader, read_key
 from graspkit.grading.graders import Grader, key_fault
+from graspkit.grading.latex import readable
+from graspkit.grading.numbers import NumberGrader, read_quantity
 from graspkit.grading.parsing import spelt_out, words
+from graspkit.grading.units import asked_unit
 
 _SPAN = re.compile(r"\$\$(.+?)\$\$", re.S)
 _MATHS_IN_PROSE = re.compile(r"(?:(?<!\S)\S*[\d()^=+*/]\S* ?|(?<!\S)[-+] )+")
@@ -18,9 +20,8 @@ _FACTORISE = re.compile(r"\b[Ff]actori?[sz]?e?\b(?! (?:of|is|Theorem))")
 _FACTORS = re.compile(r"^[^=,/]*\([^=,/]*[-+][^=,/]*\)(?:\^\d)?$")
 _SOLVE = re.compile(r"\b(?:solve|solutions|zeros|roots)\b", re.I)
 _ORDER = re.compile(r"order|first|then|small|larg|least|great|low|high|system|form\b", re.I)
-_ASKED_UNIT = re.compile(
-    r"\b[Hh]ow many ([a-z]+s|feet|people)\b(?! per)|\bin ([a-z]+s|feet|[kcm]?[gmsJNW]|k?Hz)[?)]"
-)
+_NAMES_A_FORM = re.compile(r"(?i)\bform\b|simplif")
+_REPLIES = re.compile(r"(?i)yes|no|y|n|na")
 _BROKEN_DOLLARS = re.compile(r"^\\\$(.*)\\\$$")
 
 
@@ -46,38 +47,60 @@ def infer_marking(key: str, *question: str, is_math: bool) -> dict[str, Any]:
     if not key:
         raise ValueError("The key is blank.")
     step: dict[str, Any] = {"type": "fill_blank", "correct": key}
+    whole = " ".join(question)
     with suppress(UnreadableError):
-        if bare := _without_unit(key):
+        if _REPLIES.fullmatch(key) and re.search(r"(?i)\b(yes|no|not)\b", whole):
+            step |= {"caseSensitive": False}
+        elif bare := _without_unit(key):
             step |= {"type": "number", "accept": [bare]}
         elif _is_number(key):
-            step |= {"type": "number"} | _form(numbers.NumberGrader, key, question)
-            if units := _ASKED_UNIT.findall(" ".join(question).replace("$$", "")):
-                step |= _with_unit(key, "".join(units[-1]))
+            step |= {"type": "number"} | _form(NumberGrader, key, question)
+            step |= _with_unit(key, " ".join(readable(text) for text in reversed(question)))
         elif _is_expression(key, is_math):
             step |= {"type": "expression"} | _form(ExpressionGrader, key, question)
-            if _lists_solutions(key, " ".join(question)):
+            if _lists_solutions(key, whole):
                 step["accept"] = [rf"\{{{key}\}}"]
+            elif "requireForm" in step and (formula := _formula_alone(key, question)):
+                step = {"type": "expression", "correct": formula}
     return step
 
 
 def _is_number(key: str) -> bool:
     """With a comma it may be a list, and with letters an expression."""
-    if re.search(r",|=|≈|\\approx", key) or key_fault(numbers.NumberGrader(), key):
+    if re.search(r",|=|≈|\\approx", key) or key_fault(NumberGrader(), key):
         return False
-    return not numbers.read_key(key).unit
+    return not read_quantity(key, None).unit
 
 
 def _without_unit(key: str) -> str | None:
     """The 8.19 of `8.19 cm`, which is right too, as such a question names its unit."""
     found = re.fullmatch(r"(-?[\d.]+) ([a-zA-Z]{2,}\S*)", key)
-    is_unit = found and words(found[2]) and not key_fault(numbers.NumberGrader(), key)
+    is_unit = found and words(found[2]) and not key_fault(NumberGrader(), key)
     return found[1] if found and is_unit else None
 
 
-def _with_unit(key: str, unit: str) -> dict[str, list[str]]:
+def _with_unit(key: str, question: str) -> dict[str, Any]:
     """The unit that the question asks for may be typed too."""
+    question = re.sub(r"\s+", " ", question.replace("**", "^").replace("²", "^2"))
+    unit = asked_unit(question)
+    if unit == "%":
+        # The form keeps 0.17 from passing for 17. A key below 1 may be the share itself.
+        is_percentage = re.fullmatch(r"[1-9][\d.]*", key)
+        return {"accept": [f"{key}%"], "requireForm": True} if is_percentage else {}
     answer = f"{key} {unit}"
-    return {} if key_fault(numbers.NumberGrader(), answer) else {"accept": [answer]}
+    return {"accept": [answer]} if unit and not key_fault(NumberGrader(), answer) else {}
+
+
+def _formula_alone(key: str, question: tuple[str, ...]) -> str | None:
+    """The right side of `y = ...`, if only a whole equation can be copied and no form is named.
+
+    As a key, it refuses the question's equation and takes any way of writing the formula.
+    """
+    formula, parsed = key.partition("=")[2].strip(), read_key(key)
+    if not parsed.name or len(parsed.symbols) < 2 or key.count("=") != 1:
+        return None
+    is_plain = not _NAMES_A_FORM.search(" ".join(question))
+    return formula if is_plain and not _form(ExpressionGrader, formula, question) else None
 
 
 def _is_expression(key: str, is_math: bool) -> bool:

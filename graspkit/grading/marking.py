@@ -96,7 +96,7 @@ def _grade_typed(
     expected = localised_key(step, keys[0], locale)
     # A Python number has no separators for a locale to settle.
     typed_in = locale if isinstance(answer, str) else None
-    unreadable = None
+    reasons = []
     for key in keys:
         try:
             if marks_right(grader, _typed(answer), key, typed_in):
@@ -104,10 +104,10 @@ def _grade_typed(
         except UnreadableError as error:
             if fault := key_fault(grader, key):
                 raise DataError(f"{place}: the key {key!r:.80} is of no use. {fault}") from None
-            if key == keys[0]:  # `accept` only adds right answers, and never makes a miss
-                unreadable = UnreadableError(error.reason, place)
-    if unreadable:
-        raise unreadable
+            reasons.append(error.reason)
+    # If any key could read it, it is a miss. Asking again would give free guesses at that key.
+    if len(reasons) == len(keys):
+        raise UnreadableError(reasons[0], place)
     return Grade(False, expected, step.explanation)
 
 

@@ -1,10 +1,13 @@
 """Marks a number. Values are exact fractions, so nothing depends on binary rounding."""
 
+import math
 import re
 import unicodedata
+from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import attrs
 
@@ -12,6 +15,7 @@ from graspkit.errors import UnreadableError
 from graspkit.grading.characters import separators
 from graspkit.grading.forms import form
 from graspkit.grading.parsing import Node, parse, spelt_out
+from graspkit.grading.units import same_unit, symbols
 
 FORM_AND_TOLERANCE = {
     "type": "object",
@@ -21,14 +25,23 @@ FORM_AND_TOLERANCE = {
     },
     "additionalProperties": False,
 }
+# By kind of node: the same for exact fractions and for mpmath's numbers.
+ARITHMETIC: dict[str, Callable[..., Any]] = {
+    "sum": lambda *terms: sum(terms),
+    "product": lambda *factors: math.prod(factors),
+    "minus": lambda x: -x,
+    "over": lambda x: 1 / x,
+    "percent": lambda x: x / 100,
+    "mixed": lambda whole, above, below: whole + above / below,
+}
 _MOST_BITS = 10_000
+_LARGEST_FACTORIAL = 1000
 _QUANTITY = re.compile(
     r"(?:(?:[^\W\d]\w*'*(?:\([^()]*\))? ?)?[=≈] ?)?"  # the name in x = 5 or f(2) = 5
     r"(?P<sign>[-+]?) ?(?P<currency>[^\w\s.,()+-]?)"
     r"(?P<value>(?:[-+\d.,()/÷^*×·⋅ %]|(?<=[\d.])[eE](?=[-+]?\d)|percent\b)*)(?P<unit>.*)"
 )
 _UNIT = re.compile(r"(?:[^\W\d_]|[°/*·'\"^(). -]|(?<=[\^(-])\d)*")
-_DEGREES = re.compile(r"^(?:degrees?|deg|º)(?![a-z])")
 
 
 class Quantity(NamedTuple):
@@ -55,9 +68,9 @@ class NumberGrader:
 
     def accepts(self, answer: str, key: str, locale: str | None) -> bool:
         wanted, given = read_key(key), read_quantity(answer, locale)
-        if given.unit and not wanted.unit:
-            raise UnreadableError("Give the number alone, with no letters or unit.")
-        if given.unit != wanted.unit or (wanted.mark and given.mark not in ("", wanted.mark)):
+        if not same_unit(given.unit, wanted.unit):
+            return False
+        if wanted.mark and given.mark not in ("", wanted.mark):
             return False
         if self.require_form and _notation(given.tree) != _notation(wanted.tree):
             return False
@@ -75,44 +88,58 @@ def read_quantity(text: str, locale: str | None) -> Quantity:
     found = _QUANTITY.fullmatch(separators(locale).to_point(spelt_out(text)))
     assert found  # every part is optional
     sign, mark, value, unit = found.groups()
-    unit = _DEGREES.sub("°", unit).removesuffix(".")
-    if not mark and (unit == "°" or _is_currency(unit)):
-        mark, unit = unit, ""
+    unit = unit.removesuffix(".")
+    if not mark and (symbols(unit) == "°" or _is_currency(unit)):
+        mark, unit = symbols(unit), ""
     elif mark and not _is_currency(mark):
         value = ""
     if not value.strip() or not _UNIT.fullmatch(unit):
         raise UnreadableError("It is not a number.")
     tree = parse(sign + value, frozenset())
-    try:
-        return Quantity(_value(tree), tree, re.sub(r"[ *·^()]", "", unit), mark)
-    except ZeroDivisionError:
-        raise UnreadableError("It divides by zero.") from None
+    if not _is_one_number(tree):
+        raise UnreadableError("It is not one number. Work it out, and give the result.")
+    if (exact := exact_value(tree)) is None:
+        raise UnreadableError("It divides by zero, takes a root, or has too many digits.")
+    return Quantity(exact, tree, symbols(unit), mark)
 
 
 def _is_currency(text: str) -> bool:
     return len(text) == 1 and unicodedata.category(text) == "Sc"
 
 
-def _value(node: Node) -> Fraction:
+def _is_one_number(node: Node) -> bool:
+    """Whether it is a notation, such as 3/4 or 2×10^5, and no sum or product left to work out."""
     match node:
-        case Node("number", _, digits):
-            return Fraction(int(digits)) if digits.isdigit() else Fraction(digits)
-        case Node("minus", (operand,)):
-            return -_value(operand)
-        case Node("percent", (operand,)):
-            return _value(operand) / 100
-        case Node("mixed", (whole, above, below)):
-            return _value(whole) + _value(above) / _value(below)
-        case Node("product", (above, Node("over", (below,)))):
-            return _value(above) / _value(below)
-        case Node("product", (digits, Node("power", (Node("number", _, "10"), _)) as scale)):
-            return _value(digits) * _value(scale)
-        case Node("power", (base, exponent)) if (times := _value(exponent)).denominator == 1:
-            value = _value(base)
-            if max(map(int.bit_length, value.as_integer_ratio())) * abs(times) > _MOST_BITS:
-                raise UnreadableError("It has too many digits.")
-            return value**times.numerator
-    raise UnreadableError("It is not one number. Work it out, and give the result.")
+        case Node("product", (_, Node("over") | Node("power", (Node("number", _, "10"), _)))):
+            pass
+        case Node("sum" | "product" | "list" | "plus-minus"):
+            return False
+    return all(map(_is_one_number, node.parts))
+
+
+def exact_value(node: Node) -> Fraction | None:
+    """The value of plain arithmetic. None for all else, and for what has too many digits."""
+    if node.kind == "number":
+        return Fraction(int(node.text)) if node.text.isdigit() else Fraction(node.text)
+    operands = []
+    for part in node.parts:
+        if (operand := exact_value(part)) is None:
+            return None
+        operands.append(operand)
+    if sum(map(_bits, operands)) > _MOST_BITS:
+        return None
+    match node.kind, operands:
+        case "power", [base, times] if times.denominator == 1 and (base or times >= 0):
+            return base**times.numerator if _bits(base) * abs(times) <= _MOST_BITS else None
+        case "call", [n] if node.text == "!" and n.denominator == 1:
+            return Fraction(math.factorial(int(n))) if 0 <= n <= _LARGEST_FACTORIAL else None
+    with suppress(ZeroDivisionError):
+        return ARITHMETIC[node.kind](*operands) if node.kind in ARITHMETIC else None
+    return None
+
+
+def _bits(value: Fraction) -> int:
+    return max(map(int.bit_length, value.as_integer_ratio()))
 
 
 def _notation(tree: Node) -> list[str]:

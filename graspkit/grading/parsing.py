@@ -68,7 +68,7 @@ class Node(NamedTuple):
     number: its digits. symbol: its name. call: a function's name, and its arguments.
     sum, product: their operands. minus, plus-minus, over (1/x), percent: one operand.
     power: base and exponent. root: radicand and index. mixed: whole, numerator, denominator.
-    relation: the signs, and the sides. list: the brackets, or ∪ for a union, and the items.
+    relation: the signs, and the sides. list: the brackets, ∪ or ∧ (and), and the items.
     """
 
     kind: str
@@ -87,7 +87,10 @@ def number(digits: str) -> Node:
 
 def spelt_out(text: str) -> str:
     """LaTeX or typed maths in one plain notation, with x² as x^(2) and ½ as 1/2."""
-    text = _AND.sub(", ", _UNION.sub("∪", from_latex(plain(text))))
+    text = _UNION.sub("∪", from_latex(plain(text)))
+    if re.search("[<>≤≥]", text):  # between inequalities, "and" is not "or"
+        text = text.replace(" and ", "∧")
+    text = _AND.sub(", ", text)
     return _TIMES_TEN.sub("*", text if text.isascii() else _SMALL.sub(_full_size, text))
 
 
@@ -147,9 +150,12 @@ class _Parser:
 
     def whole(self) -> Node:
         items = self._items()
+        tree = items[0] if len(items) == 1 else Node("list", items)
+        if self._take("∧"):
+            tree = Node("list", (tree, self.whole()), "∧")
         if self._next:
             raise self._unexpected()
-        return items[0] if len(items) == 1 else Node("list", items)
+        return tree
 
     @property
     def _next(self) -> Node | str:

@@ -28,7 +28,17 @@ from tests.grading.steps import check, mark, problem
         (r"\sqrt[5]{-32}", ["-2"], ["2"]),
         ("|x|", ["abs(x)", "sqrt(x^2)", "|-x|"], ["x", "-x"]),
         (r"3|u|\sqrt{v}", ["|3u|√v"], ["3u√v"]),
-        ("|x-20|", ["|20-x|"], ["20-x"]),
+        ("|x-300|", ["|300-x|"], ["300-x"]),
+        ("x+1000", [], ["|x+1000|", "sqrt((x+1000)^2)"]),
+        ("|(x-20)(x-30)|", ["|x-20||x-30|"], ["(x-20)(x-30)"]),
+        ("|x-1|+|x-2|", [], ["|2x-3|"]),
+        ("2^{300}-1", ["4^150-1"], ["2^300"]),
+        ("1000!", ["1000*999!"], ["1000!+1"]),
+        ("n!", ["n(n-1)!"], ["(n-1)!"]),
+        (r"4-\sqrt{x}", ["f^-1(x)=4-√x", "f⁻¹(x)=4-√x", "dy/dx=4-√x"], ["x=4-√x"]),
+        ("x<2 or x>5", ["x>5 or x<2"], ["x<2 and x>5"]),
+        ("x>2 and x<5", ["2<x<5", "x<5 and x>2"], ["x>2 or x<5"]),
+        (r"x=\pm 2", ["x=2 or x=-2", "-2, 2"], ["x=2", "x=2, y=-2"]),
         (r"\sqrt{x-5}", ["(x-5)^.5"], ["sqrt(5-x)"]),
         (r"2\ln\left(x\right)", ["ln(x^2)", "2lnx", "2 ln x"], ["2log(x)", "ln(x)^2"]),
         (r"\log_{2}\left(8x\right)", ["3+log_2 x", "log2(8x)", "log(8x,2)"], ["log(8x)"]),
@@ -55,7 +65,7 @@ from tests.grading.steps import check, mark, problem
         ("(1/2, -3)", ["(0.5,-3)"], ["(-3,1/2)", "[1/2,-3]", "1/2"]),
         ("1,200", ["1, 200"], ["1200", "200,1"]),
         (r"\{1, 2\}", ["{2,1}", "2, 1"], ["{1,1}", "{1,2,3}"]),
-        ("x=2 or x=8", ["x=8, x=2", "x=2 and x=8"], ["x=2"]),
+        ("x=2 or x=8", ["x=8, x=2", "x=2 and x=8", "8,2", "x=2,8"], ["x=2", "y=2,8"]),
         (r"(-\infty,2)\cup[5,\infty)", ["[5,inf) U (-inf,2)"], ["(-inf,2]U[5,inf)"]),
         (r"1\pm\sqrt{2}", ["1 +/- √2", "1+-√2", "1-√2, 1+√2"], ["1+√2", "-1±√2"]),
         (r"\begin{bmatrix} 1 & 2 \\ 3 & 4 \end{bmatrix}", ["[1,2; 3,4]"], ["[[1,3],[2,4]]"]),
@@ -80,6 +90,8 @@ def test_equal_values_are_right(key, right, wrong):
         (r"\frac{1}{x^2}", [], ["x^-2"]),
         (r"2\sqrt{2}", ["sqrt(2)*2"], ["sqrt(8)"]),
         (r"\frac{\sqrt{3}}{3}", ["(1/3)√3"], ["1/√3"]),
+        (r"\frac{1}{\sqrt{3}}", ["√3/3"], ["√12/6", "tan(30°)"]),
+        (r"1-\frac{2x}{\sqrt{6}}", ["1-x√6/3"], ["1-2x√6/6"]),
         ("y=-2x+3", ["y=3-2x", "3-2x"], ["2x+y=3", "y+2x=3"]),
     ],
 )
@@ -91,7 +103,7 @@ def test_a_required_form(key, right, wrong):
     "typed",
     ["", "2x+", "(x+1", "x+1)", "x^", "x2", "2 3", "x ? 1", "no idea", r"\frac{x}", r"\foo x",
      "__import__('os').getcwd()", "x.real", "(" * 200 + "x" + ")" * 200, "{" * 900, "-" * 900 + "x",
-     "x+" * 300 + "x", "+".join(["sin(x)"] * 31)],
+     "x+" * 300 + "x", "x" + "+0sin(x)" * 60],
 )  # fmt: skip
 def test_what_is_no_maths_is_neither_right_nor_wrong(typed):
     assert mark(problem("expression", "x"), typed) is None
@@ -161,10 +173,16 @@ def test_an_inferred_step_accepts_its_key(key, question):
         ("$$2x$$", "Double $$x$$.", True, "expression", {}),
         ("$$2x+6$$", "Expand 2(x + 3)", True, "expression", {"requireForm": True}),
         ("(x-1)(x+1)", "Factor the difference shown.", True, "expression", {"requireForm": True}),
-        ("$$y=3-2x$$", "Solve $$2x+y=3$$ for y.", True, "expression", {"requireForm": True}),
+        ("$$y=3-2x$$", "Put $$2x+y=3$$ in y= form", True, "expression", {"requireForm": True}),
         ("8,13", "Which two?", False, "expression", {}),
         ("-3, 2", "Solve $$x^2+x=6$$.", False, "expression", {"accept": [r"\{-3, 2\}"]}),
         ("-3, 2", "Solve $$x^2+x=6$$, smaller first.", False, "expression", {}),
+        ("N", "Is it linear? (Y=yes, N=no)", False, "fill_blank", {"caseSensitive": False}),
+        ("17", "0.17 = ___ %", True, "number", {"accept": ["17%"], "requireForm": True}),
+        ("3", "Convert 3000 m to km.", True, "number", {"accept": ["3 km"]}),
+        ("5", "The legs are 3 cm and 4 cm. Find the length.", True, "number", {"accept": ["5 cm"]}),
+        ("2", "She rides for 30 minutes at 8 mph. How long is left?", True, "number", {}),
+        ("2", "It rolls at 4 m/s. What is the angular velocity?", True, "number", {}),
         ("No solution", "Solve.", True, "fill_blank", {}),
         ("Na+", "Which ion?", True, "fill_blank", {}),
         ("np.arange(10)", "Fill in.", False, "fill_blank", {}),
@@ -173,3 +191,9 @@ def test_an_inferred_step_accepts_its_key(key, question):
 def test_the_type_of_an_imported_key(key, question, is_math, kind, more):
     step = infer_marking(key, question, is_math=is_math)
     assert step == {"type": kind, "correct": key.replace("$$", ""), **more}
+
+
+def test_a_formula_solved_for_a_letter_may_be_written_in_any_way():
+    step = infer_marking(r"y=\frac{15-8x}{7}", "Solve $$8x+7y=15$$ for y.", is_math=True)
+    asked = problem(step["type"], step["correct"], require_form=step.get("requireForm"))
+    check(asked, ["y=(15-8x)/7", "y=-8/7x+15/7"], ["8x+7y=15", "x=(15-8x)/7"])

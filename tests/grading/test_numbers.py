@@ -31,6 +31,10 @@ from tests.grading.steps import check, mark, problem
         ("12.5%", ["0.125", "12.5 percent", r"12.5\%"], ["12.5"]),
         ("5 mW", ["5mW", "10/2 mW", "5e0 mW"], ["5 MW", "5 W", "5", "6 mW"]),
         ("9.8 m/s^2", ["9.8m/s²", "9.80 m / s^2"], ["9.8 m/s"]),
+        ("60 mph", ["60 miles per hour", "60 mi/hr"], ["60 miles", "60 km/h"]),
+        ("4 ft^2", ["4 square feet", "4 sq ft", "4ft²"], ["4 feet"]),
+        ("5 ms", [], ["5 m", "5 s"]),
+        ("1 pack", ["1 packs"], ["2 packs"]),
         ("2 eV", ["2eV"], ["2 V"]),
         ("3 µF", ["3 μF"], ["3 mF"]),
         ("20 °C", ["20°C", "20 degrees C"], ["20°F", "20"]),
@@ -54,8 +58,9 @@ def test_what_is_no_number_is_neither_right_nor_wrong(typed):
     assert "problem" not in raised.value.reason
 
 
-def test_another_accepted_answer_never_makes_a_miss():
-    check(problem("number", "91", accept=("91 metres",)), ["91 metres"], ["19"], ["91 m"])
+def test_an_accepted_unit_gives_no_free_guesses():
+    asked = problem("number", "91", accept=("91 metres",))
+    check(asked, ["91 metres", "91m"], ["19", "19 metres", "91 km"], ["91 paces", "19 paces"])
 
 
 def test_a_tolerance_includes_its_ends_exactly():
