@@ -15,6 +15,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="an OATutor content folder, a CASE package, or a spreadsheet or CSV of concepts",
     )
     parser.add_argument("-o", "--output", required=True, metavar="COURSE", help="the file to write")
+    parser.add_argument(
+        "--overwrite", action="store_true", help="replace the output even if it was edited"
+    )
     parser.add_argument("--only", metavar="NAME", help="the one OATutor course to import")
     parser.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
     parser.add_argument("--encoding", default="utf-8", help="of a CSV file (default: utf-8)")
@@ -26,6 +29,7 @@ def run(arguments: argparse.Namespace) -> int:
         result = import_course(
             arguments.source,
             arguments.output,
+            overwrite=arguments.overwrite,
             only=arguments.only,
             sheet=arguments.sheet,
             encoding=arguments.encoding,

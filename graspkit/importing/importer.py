@@ -1,9 +1,11 @@
 """Picks the reader for a source, checks what it gives, and writes the course and its figures."""
 
+import filecmp
 import os
 import shutil
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
+from hashlib import sha256
 from pathlib import Path
 from types import MappingProxyType
 from typing import Literal
@@ -40,6 +42,7 @@ def import_course(
     source: str | os.PathLike[str],
     output: str | os.PathLike[str] | None = None,
     *,
+    overwrite: bool = False,
     only: str | None = None,
     sheet: str | None = None,
     encoding: str = "utf-8",
@@ -51,6 +54,8 @@ def import_course(
         source: The folder or file. Its content tells which of the three it is.
         output: The course file to write, with any figures in a folder beside it.
             If None, nothing is written.
+        overwrite: Whether to replace a course file or figure that someone may have edited.
+            A course file that is as an import left it is always replaced.
         only: The name of one OATutor course, or a part of the name that no other has.
         sheet: The sheet of a workbook, if its header does not tell.
         encoding: The encoding of a CSV file.
@@ -60,7 +65,7 @@ def import_course(
         The course, and notes on all that could not be carried over as it was.
 
     Raises:
-        InputError: A path or `only` is wrong. Nothing was written.
+        InputError: A path or `only` is wrong, or edits would be lost. Nothing was written.
         DataError: The source cannot be read, or its prerequisites form a cycle.
             Nothing was written.
         MissingExtraError: OATutor content needs the `math` extra, and a table `analysis`.
@@ -91,7 +96,7 @@ def import_course(
         raise DataError(f"{path} holds no concept that can be imported.{conversion.first_note()}")
     if output is not None:
         progress(0.8)
-        _write(course, conversion, Path(output))
+        _write(course, conversion, Path(output), overwrite)
     progress(1.0)
     return ImportResult(kind, course, _counts(course, conversion), conversion.notes())
 
@@ -112,12 +117,37 @@ def _counts(course: Course, conversion: Conversion) -> Mapping[str, int]:
     )
 
 
-def _write(course: Course, conversion: Conversion, output: Path) -> None:
+def _stamped(text: str) -> str:
+    """The text under a comment by which a later import can tell whether it was edited."""
+    checksum = sha256(text.encode()).hexdigest()[:16]
+    return f"# Imported by graspkit ({checksum}). Once edited, it is not replaced.\n{text}"
+
+
+def _refuse_losing_edits(output: Path, conversion: Conversion) -> None:
+    edited = [
+        copy
+        for url, figure in conversion.figures.items()
+        if (copy := output.parent / url).is_file() and not filecmp.cmp(figure, copy, shallow=False)
+    ]
+    if output.is_file():
+        text = output.read_text("utf-8", "replace")
+        if text and text != _stamped(text.partition("\n")[2]):
+            edited.insert(0, output)
+    if edited:
+        raise InputError(
+            f"{edited[0]} exists, and is not as an import left it. Name another file, or lose "
+            "what it holds with --overwrite (in Python, overwrite=True)."
+        )
+
+
+def _write(course: Course, conversion: Conversion, output: Path, overwrite: bool) -> None:
     """No file takes its place until all are written, and the course is the last to do so."""
     try:
+        if not overwrite:
+            _refuse_losing_edits(output, conversion)
         with ExitStack() as drafts:
             draft = drafts.enter_context(replacing(output))
-            draft.write_text(dump_course(course), "utf-8", newline="\n")
+            draft.write_text(_stamped(dump_course(course)), "utf-8", newline="\n")
             for url, figure in conversion.figures.items():
                 copy = output.parent / url
                 copy.parent.mkdir(exist_ok=True)

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from graspkit.course.findings import quoted
-from graspkit.errors import DataError, suggestion
+from graspkit.errors import DataError, UnreadableError, suggestion
+from graspkit.grading.numbers import read_quantity
 from graspkit.importing.conversion import Conversion, FreeIds, filled, refuse_cycles, slug
 from graspkit.tables import Row, Spelling, Table, folded, listed, open_table
 
@@ -41,6 +42,9 @@ _EXPECTED = (*_IDS, *_NAMES, *_NOUNS, *_SECTIONS, *_PREREQUISITES, *sum(_LINK_EN
 _SEPARATOR = re.compile(r"[;|\r\n\x1f]")  # a list in a Parquet or JSON cell comes joined by \x1f
 _MAY_BE_LIST = re.compile(rf",|{_SEPARATOR.pattern}").search
 _NOTHING = {"", "none", "na", "null"}  # folded, so also "-" and "N/A"
+_IS_TOTAL = re.compile(r"(?i)(grand |sub-?)?totals?:?").fullmatch
+_IS_FIGURE = re.compile(r"[\d\W]+(?: \w+)?").fullmatch
+_IS_UNIT = re.compile(r"\(.*\)|\[.*\]|-+").fullmatch
 _MOST_COMMAS = 10  # within one name
 _SUGGESTIONS = 20  # each compares a name with every concept's
 
@@ -49,7 +53,7 @@ def read_spreadsheet(path: Path, *, encoding: str, sheet: str | None) -> Convers
     """The table's concepts, in the order in which it first names them."""
     table = open_table(path, _EXPECTED, Spelling(encoding=encoding, sheet=sheet))
     curriculum = _Curriculum(table)
-    rows = list(table.rows())
+    rows = curriculum.rows()
     prerequisites = [column for column in table.columns if _IS_PREREQUISITE(folded(column))]
     concept, name = _concept_columns(table)
     if prerequisites and concept and not _lists_links(table, rows, concept, name, prerequisites):
@@ -108,6 +112,18 @@ class _Curriculum:
         self._sections: dict[str, dict[str, str]] = {}
         self._section_ids = FreeIds()
         self._unknown = 0
+
+    def rows(self) -> list[Row]:
+        """The table's rows, less those that describe or sum up the others."""
+        rows = []
+        for row in self._table.rows():
+            cells = [text for text in row.cells.values() if text]
+            is_total = cells and _IS_TOTAL(cells[0]) and all(map(_IS_FIGURE, cells[1:]))
+            if is_total or (not rows and len(cells) > 1 and all(map(_IS_UNIT, cells))):
+                self._note("Rows of totals or units, left out", self._where(row))
+            elif cells != ["```"]:  # the end of a Markdown fence
+                rows.append(row)
+        return rows
 
     def read_concepts(
         self, rows: list[Row], concept: str, name: str | None, prerequisites: list[str]
@@ -181,8 +197,7 @@ class _Curriculum:
                 self._sections[_spelling(text)] = section
             value = self._sections[_spelling(text)]["id"]
         elif key in _NUMBERS:
-            whole = re.fullmatch(r"(\d{1,9})(?:[.,]0{1,2})?", text)
-            if not whole or not 1 <= (value := int(whole[1])) <= _NUMBERS[key][1]:
+            if not 1 <= (value := _whole(text)) <= _NUMBERS[key][1]:
                 what = "Difficulties and minutes that are no whole number in range, left out"
                 self._note(what, f"{quoted(text)} ({self._where(row)})")
                 return
@@ -250,6 +265,15 @@ class _Curriculum:
 
     def _where(self, row: Row) -> str:
         return f"{self._table.unit} {row.number}"
+
+
+def _whole(text: str) -> int:
+    """A whole number in any notation, perhaps of minutes. 0 for all else."""
+    try:
+        value, _, unit, _ = read_quantity(text, None)
+    except UnreadableError:
+        return 0
+    return int(value) if value.denominator == 1 and unit in ("", "min") else 0
 
 
 def _parts(cell: str) -> list[str]:

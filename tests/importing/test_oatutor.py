@@ -154,7 +154,7 @@ def test_a_figure_cannot_name_a_file_elsewhere(source, imported, tmp_path):
 def test_a_failure_leaves_the_old_course_in_place(source, tmp_path):
     output = write(tmp_path / "out", {"course.yaml": b"old", "oatutor-figures": b"a file"})
     with pytest.raises(gk.InputError, match="Cannot write"):
-        gk.import_course(source, output / "course.yaml")
+        gk.import_course(source, output / "course.yaml", overwrite=True)
     assert {file.name: file.read_bytes() for file in output.iterdir()} == {
         "course.yaml": b"old",
         "oatutor-figures": b"a file",

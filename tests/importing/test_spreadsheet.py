@@ -105,3 +105,29 @@ def test_wrong_calls(sheet, tmp_path):
         with pytest.raises(gk.InputError):
             gk.import_course(source, **options)
     assert path.read_text() == "id\na"
+
+
+def test_rows_of_units_and_totals_are_no_concepts(sheet, imported):
+    text = "id,name,minutes\n(text),(text),(min)\na,Add,5\ntotal,Find a total,5\nTotal,,10"
+    course, notes = imported(sheet(text))
+    assert list(course.concepts) == ["a", "total"]
+    assert notes["Rows of totals or units, left out"] == ("line 2", "line 5")
+
+
+def test_an_import_replaces_its_own_output_but_not_an_edited_one(sheet, tmp_path):
+    output = tmp_path / "course.yaml"
+    for text in ("id\na", "id\na", "id\na\nb"):
+        gk.import_course(sheet(text), output)
+    edited = output.read_text() + "- id: mine\n"
+    output.write_text(edited)
+    with pytest.raises(gk.InputError, match="--overwrite"):
+        gk.import_course(sheet("id\nc"), output)
+    assert list(gk.load_course(output).concepts) == ["a", "b", "mine"]
+    gk.import_course(sheet("id\nc"), output, overwrite=True)
+    assert list(gk.load_course(output).concepts) == ["c"]
+
+
+def test_minutes_in_any_notation_within_a_markdown_fence(sheet, imported):
+    text = '```csv\nid,minutes\na,"1,200"\nb,1.2E+03\nc,1200 mins\nd,2 hours\n```'
+    minutes = [each.estimated_minutes for each in imported(sheet(text))[0].concepts.values()]
+    assert minutes == [1200, 1200, 1200, None]
