@@ -1,7 +1,9 @@
 """The ways into a `Course`: a path, text, or Python objects."""
 
+import gc
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +37,18 @@ class LoadAttempt:
         return self.layout.course
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Loading makes many objects that last, and scanning them takes a third of its time."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
+
+
 def load_course(path: str | os.PathLike[str]) -> Course:
     """Load a course file, or an academy from its manifest.
 
@@ -48,7 +62,8 @@ def load_course(path: str | os.PathLike[str]) -> Course:
         CourseError: The course has structural faults. Its `findings` hold every one.
         InputError: The file cannot be read.
     """
-    return read(open_document(path), Path(path).parent).course()
+    with _collector_paused():
+        return read(open_document(path), Path(path).parent).course()
 
 
 def parse_course(text: str, *, name: str = "<text>") -> Course:
@@ -67,7 +82,8 @@ def parse_course(text: str, *, name: str = "<text>") -> Course:
     """
     if not isinstance(text, str):
         raise InputError(f"parse_course takes text, not {type(text).__name__}. See load_course.")
-    return read(read_text(text, name), None).course()
+    with _collector_paused():
+        return read(read_text(text, name), None).course()
 
 
 def build_course(

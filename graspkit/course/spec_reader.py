@@ -46,6 +46,9 @@ def read_spec(document: Document, model: type[S]) -> S | None:
     """The document as a model, less its faulty values; None if too little is left."""
     if not _is_known_version(document):
         return None
+    if _repeated_ids(document.data) > MAX_FAULTS:  # before a model is built for each
+        Place(document).report("limit", *TOO_MANY_FAULTS)
+        return None
     reporting = True
     while True:
         try:
@@ -67,6 +70,17 @@ def read_spec(document: Document, model: type[S]) -> S | None:
         reporting = False
         if not _cut(document, [_path(error) for error in errors]):
             return None
+
+
+def _repeated_ids(mapping: dict[str, Any]) -> int:
+    """How many items, at any depth, have the id of an earlier item of their list."""
+    count = 0
+    for key in _LINKING_LISTS.intersection(mapping):
+        if isinstance(mapping[key], list):
+            items = [item for item in mapping[key] if isinstance(item, dict)]
+            ids = [item["id"] for item in items if isinstance(item.get("id"), str)]
+            count += len(ids) - len(set(ids)) + sum(map(_repeated_ids, items))
+    return count
 
 
 def _is_known_version(document: Document) -> bool:

@@ -1,3 +1,4 @@
+import gc
 import subprocess
 import sys
 
@@ -31,6 +32,7 @@ PAST_A_LIMIT = {
     "faulty inner items": lambda: f"concepts: [{('{id: a, tags: [' + '[],' * 900 + ']},') * 900}]",
     "unknown keys": lambda: "".join(f"k{n}: 1\n" for n in range(400_000)),
     "repeated keys": lambda: "x-a:\n" * 600_000,
+    "repeated ids": lambda: f"concepts: [{'{id: a},' * 250_000}]",
     "size": lambda: "#" * (32 * 2**20),
 }
 CAPPED = """
@@ -72,3 +74,8 @@ def test_nesting_is_read_up_to_the_limit():
 @pytest.mark.parametrize("line", ["x-a: &a [*a]", "x-a: !!python/object/apply:os.getcwd []"])
 def test_recursive_aliases_and_python_tags_are_refused(line):
     assert [(found.rule, found.line) for found in faults(HEAD + line)] == [("syntax", 2)]
+
+
+def test_loading_leaves_the_garbage_collector_as_it_was():
+    assert faults("course: 1")
+    assert gc.isenabled()
