@@ -99,6 +99,8 @@ def hint(learner: Learner, sent: AboutTask):
     task = tutor.task(learner, sent.task)
     if task.kind in TESTS or not task.problem or not task.problem.steps[task.step].hints:
         raise HTTPException(403, "This question has no hints.")
+    if is_being_tested(learner, task):
+        raise HTTPException(403, "There are no hints during a test.")
     with engine.begin() as connection:
         connection.execute(hints.insert().values(task=key_of(task)))
     return hints_given(task)
@@ -109,6 +111,8 @@ def answer(learner: Learner, sent: Answer):
     """Marks the task that was served, whatever `next` says by now. Its first answer stands."""
     task = tutor.task(learner, sent.task)
     grade = gk.grade(task.problem, sent.answer, step=task.step, seed=task.id)
+    # Asked before recording, as the answer that opens an exam still gets its grade.
+    is_secret = task.kind in ("exam", "diagnostic") or is_being_tested(learner, task)
     correct, assistance = grade.correct, "hint" if hints_given(task) else "none"
     try:
         tutor.record(
@@ -119,7 +123,7 @@ def answer(learner: Learner, sent: Answer):
         if first.type != "answer":
             raise
         correct, assistance = first.correct, first.assistance
-    if task.kind in ("exam", "diagnostic"):
+    if is_secret:
         return {"grade": None}
     marked = grade.to_dict() | {"correct": correct, "hinted": assistance == "hint"}
     if isinstance(grade.expected, str):
@@ -166,6 +170,17 @@ def picture(problem: str, step: int, index: int):
 
 def needs_a_person(problem):
     return any(step.type is None or step.correct is None for step in problem.steps)
+
+
+def is_being_tested(learner, task):
+    """Whether a test that may ask this task's problem is on. An old task must not give it away."""
+    # Leaving out problems of several steps keeps a half-done one from hiding the test.
+    now = tutor.next(learner, exclude=lambda problem: len(problem.steps) > 1)
+    if now.kind == "exam":
+        section = course.sections[course.concepts[now.concepts[0]].section]
+        return task.problem.id in section.exam.problems
+    is_checked = now.kind == "check" and task.kind != "check" and now.problem == task.problem
+    return is_checked or now.kind == "diagnostic"
 
 
 def key_of(task):

@@ -181,3 +181,18 @@ def test_an_exam_gives_nothing_away(client, tutor):
         for _ in range(2):
             assert client.post("answer", params=who, json=sent).json() == {"grade": None}
     assert sum(event.type == "answer" for event in tutor.events("eve")) == 6
+
+
+def test_an_earlier_task_gives_nothing_away_during_an_exam(client, tutor):
+    def post(name, **more):
+        return client.post(name, params={"learner": "fay"}, json={"task": earlier.id, **more})
+
+    earlier = tutor.next("fay")
+    assert post("answer", answer="ampere").json()["grade"]["expected"] == "volt"
+    tutor.set_mastery("fay", COURSE.sections["foundations"].concepts, by="t")
+    while (task := tutor.next("fay")).kind == "exam":
+        assert post("answer", answer="ampere").json() == {"grade": None}
+        assert post("hint").status_code == 403
+        tutor.record("fay", task=task.id, correct=True, assistance="none")
+    assert tutor.progress("fay").exams == {"foundations": True}
+    assert post("answer", answer="ampere").json()["grade"]["expected"] == "volt"
