@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Any
 
 from graspkit.errors import needs_extra
-from graspkit.grading.numbers import ARITHMETIC
+from graspkit.grading.numbers import arithmetic
 from graspkit.grading.parsing import Node
 
 with needs_extra("math", "Marking an expression"):
@@ -74,9 +74,9 @@ class Point:
                 return _call("ln", x) / _call("ln", base)
             case "call", [x]:
                 return _call(node.text, x)
-            case "list" | "relation" | "plus-minus", _:  # where a number should be
-                raise _UndefinedError
-        return ARITHMETIC[node.kind](*operands)
+        if (value := arithmetic(node.kind, operands)) is None:
+            raise _UndefinedError  # a list or an equation, where a number should be
+        return value
 
 
 def exactly(written: float | str) -> Number:

@@ -3,8 +3,6 @@
 import math
 import re
 import unicodedata
-from collections.abc import Callable
-from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any, ClassVar, NamedTuple
@@ -24,15 +22,6 @@ FORM_AND_TOLERANCE = {
         "require_form": {"type": "boolean", "default": False},
     },
     "additionalProperties": False,
-}
-# By kind of node: the same for exact fractions and for mpmath's numbers.
-ARITHMETIC: dict[str, Callable[..., Any]] = {
-    "sum": lambda *terms: sum(terms),
-    "product": lambda *factors: math.prod(factors),
-    "minus": lambda x: -x,
-    "over": lambda x: 1 / x,
-    "percent": lambda x: x / 100,
-    "mixed": lambda whole, above, below: whole + above / below,
 }
 _MOST_BITS = 10_000
 _LARGEST_FACTORIAL = 1000
@@ -133,8 +122,27 @@ def exact_value(node: Node) -> Fraction | None:
             return base**times.numerator if _bits(base) * abs(times) <= _MOST_BITS else None
         case "call", [n] if node.text == "!" and n.denominator == 1:
             return Fraction(math.factorial(int(n))) if 0 <= n <= _LARGEST_FACTORIAL else None
-    with suppress(ZeroDivisionError):
-        return ARITHMETIC[node.kind](*operands) if node.kind in ARITHMETIC else None
+        case "sum", terms:
+            return sum(terms, Fraction())
+        case "over" | "mixed", [*_, 0]:
+            return None
+    value: Fraction | None = arithmetic(node.kind, operands)
+    return value
+
+
+def arithmetic(kind: str, operands: list[Any]) -> Any:
+    """What is the same for fractions and for mpmath's numbers. None for any other kind of node."""
+    match kind, operands:
+        case "product", factors:
+            return math.prod(factors)
+        case "minus", [x]:
+            return -x
+        case "over", [x]:
+            return 1 / x
+        case "percent", [x]:
+            return x / 100
+        case "mixed", [whole, above, below]:
+            return whole + above / below
     return None
 
 

@@ -24,7 +24,8 @@ _UNIT = r"(?:square |cubic )?[^\W\d]+(?:(?: per |/)[^\W\d]+)?(?:\^\d)?"
 _NAMED = re.compile(
     r"\b(?i:how many|(?:what is|find) the (?:\w+ )?number of) (?:more |total )?"
     rf"((?=\w+s\b|feet|people|square|cubic){_UNIT})"
-    rf"|\b(?:in|into|to)(?: units of)? ({_UNIT})(?=[?).,]| and |$)|nearest ({_UNIT})"
+    rf"|\b(?:in|into|to)(?: units of)? ({_UNIT})(?=[?).,]| and |$)"
+    rf"|(?:nearest|long in|far in) ({_UNIT})"
 )
 _AS_PERCENT = re.compile(r"_ ?%|(?:to a|as a|nearest) percent\b")
 _GIVEN = re.compile(rf"\d[ -]?(?!in \w)({_UNIT})")
@@ -32,7 +33,7 @@ _ASKS_FOR = {
     "length": "how (?:far|high|tall|wide|deep)|height|length|width|distance|perimeter|radius",
     "time": "how (?:long|old)",
     "speed": "how fast|(?<!angular )(?:speed|velocity)",
-    "mass": "mass|weight?",
+    "mass": "(?<!center of )mass|weight?",
 }
 _REQUEST = re.compile(r"(?i)\b(?:how|what|find|calculate|determine)\b(?: [\w'’]+){1,5}")
 
@@ -71,6 +72,8 @@ def asked_unit(question: str) -> str | None:
         unit = counted or "".join(named)
         if counted or _is_known(unit):
             return str(unit)
+    if "___" in question:  # a blank may stand for anything
+        return None
     kinds = [kind for kind, words in _ASKS_FOR.items() if re.search(rf"(?i)\b({words})\b", request)]
     given = set(map(symbols, _GIVEN.findall(question)))
     given |= {part for unit in given for part in unit.split("/")}  # the answer may be in either

@@ -115,7 +115,7 @@ class _Curriculum:
 
     def rows(self) -> list[Row]:
         """The table's rows, less those that describe or sum up the others."""
-        rows = []
+        rows: list[Row] = []
         for row in self._table.rows():
             cells = [text for text in row.cells.values() if text]
             is_total = cells and _IS_TOTAL(cells[0]) and all(map(_IS_FIGURE, cells[1:]))
@@ -196,11 +196,10 @@ class _Curriculum:
                 section = {"id": self._section_ids.take(slug(text)), "name": text}
                 self._sections[_spelling(text)] = section
             value = self._sections[_spelling(text)]["id"]
-        elif key in _NUMBERS:
-            if not 1 <= (value := _whole(text)) <= _NUMBERS[key][1]:
-                what = "Difficulties and minutes that are no whole number in range, left out"
-                self._note(what, f"{quoted(text)} ({self._where(row)})")
-                return
+        elif key in _NUMBERS and not 1 <= (value := _whole(text)) <= _NUMBERS[key][1]:
+            what = "Difficulties and minutes that are no whole number in range, left out"
+            self._note(what, f"{quoted(text)} ({self._where(row)})")
+            return
         if self._concepts[identifier].setdefault(key, value) != value:
             if key in ("name", "section"):
                 raise DataError(

@@ -183,6 +183,7 @@ def test_an_inferred_step_accepts_its_key(key, question):
         ("5", "The legs are 3 cm and 4 cm. Find the length.", True, "number", {"accept": ["5 cm"]}),
         ("2", "She rides for 30 minutes at 8 mph. How long is left?", True, "number", {}),
         ("2", "It rolls at 4 m/s. What is the angular velocity?", True, "number", {}),
+        ("2", "Given 3 kg and 5 kg, find the center of mass.", True, "number", {}),
         ("No solution", "Solve.", True, "fill_blank", {}),
         ("Na+", "Which ion?", True, "fill_blank", {}),
         ("np.arange(10)", "Fill in.", False, "fill_blank", {}),
