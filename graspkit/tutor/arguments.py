@@ -72,6 +72,11 @@ def checked_id(name: str, value: object, limit: int = MAX_ID_LENGTH) -> str:
 def person_id(name: str, value: object) -> str:
     """A whole number or a UUID, as a table of users has, stands for its text."""
     is_key = isinstance(value, UUID) or (type(value) is int and value.bit_length() <= 128)
+    if not (is_key or isinstance(value, str)):
+        raise InputError(
+            f"{name} must be text, a whole number or a UUID, such as a user's primary key, "
+            f"not {type(value).__name__}."
+        )
     return checked_id(name, str(value) if is_key else value)
 
 

@@ -95,7 +95,7 @@ class Explanation(Value):
         seen, bkt, criteria = self.evidence, self.parameters, self.criteria
         counts = [
             f"{seen.unaided_right} right and {seen.unaided_wrong} wrong without help",
-            f"{seen.assisted} with help",
+            f"{seen.assisted} with help" + (" or more than one try" if seen.assisted else ""),
             *([f"{seen.unknown} with help unknown"] if seen.unknown else []),
         ]
         sentences = [

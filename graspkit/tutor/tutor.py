@@ -252,7 +252,7 @@ class Tutor:
         """Declare concepts mastered, with the basis `teacher`. `void` takes it back.
 
         Args:
-            concept: One id or several, which change together.
+            concept: A concept's id, a goal's id, or several. They change together.
             by: Who decided. `explain` shows it.
             reason: Why. `explain` shows it.
 
@@ -275,7 +275,7 @@ class Tutor:
         """Have concepts start afresh, and leave all others as they are. `void` takes it back.
 
         Args:
-            concept: One id or several, which change together.
+            concept: A concept's id, a goal's id, or several. They change together.
             by: Who decided. `explain` shows it.
             reason: Why. `explain` shows it.
 

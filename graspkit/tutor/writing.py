@@ -164,7 +164,11 @@ class Writer:
         event_id: object,
         at: object,
     ) -> RecordResult:
-        if not (names := sorted(check.id_list("concept", concept))):
+        goals, given = self._catalog.course.goals, check.id_list("concept", concept)
+        names = sorted(
+            {c for each in given for c in (goals[each].concepts if each in goals else [each])}
+        )
+        if not names:
             raise InputError("Name at least one concept.")
         named, now = self.tickets.chosen(names, None, None), self.now()
         event = ruling(

@@ -15,7 +15,8 @@ def test_explain_says_what_was_counted_and_what_is_missing(clock):
     # By hand: 0.212, 0.593, 0.330, 0.249; then right answers give 0.636 and 0.890.
     assert explanation.right_answers_needed == 2
     assert str(explanation) == (
-        "Ohm's law is in progress. Answers so far: 1 right and 1 wrong without help, 2 with help. "
+        "Ohm's law is in progress. Answers so far: 1 right and 1 wrong without help, 2 with help "
+        "or more than one try. "
         "Under the strict evidence rule (pL0 0.1, pT 0.2, pS 0.1, pG 0.25, pF 0), P(learned) is "
         "0.249 with 0 right in a row; mastery takes 0.85 and 2 in a row. Those parameters come "
         "from the course's policy. Predicted accuracy without help, on a typical problem, is "

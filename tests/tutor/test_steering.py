@@ -227,6 +227,11 @@ def test_a_teacher_sets_mastery_until_answers_earn_it(tutor):
     assert tutor.explain("ada", "a").override is None
 
 
+def test_a_ruling_on_a_goal_covers_its_concepts(tutor):
+    changes = tutor.set_mastery("ada", "one", by="teacher-7").transitions
+    assert {change.concept for change in changes} == {"b", "c"}
+
+
 def test_setting_mastery_clears_a_review_and_keeps_an_earned_claim(tutor, clock):
     practise(tutor, "a", "111")
     clock.wait(days=5)
