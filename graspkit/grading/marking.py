@@ -210,6 +210,8 @@ def _options(
             for text in (item, " ".join(item.split())):
                 if text in by_text:
                     return by_text[text]
-        raise _Malformed(f"{_shown(item)} is not among its options. Give one's text or index.")
+        raise _Malformed(
+            f"{_shown(item)} is not among its options. Give one's text, or its index as an int."
+        )
 
     return tuple(map(option, given))

@@ -400,7 +400,10 @@ class _ProblemReader:
         try:
             figure = self._folder.folder("figures").file(name)
         except DataError:
-            self._note("Figures that are not in the source, left out", f"{self._name}/{name}")
+            self._note(
+                "Figures that the source lacks, so their problems go without",
+                f"{self._name}/{name}",
+            )
             return None
         url = f"{_FIGURES_FOLDER}/{self._name}-{name}"
         self._conversion.figures[url] = figure
