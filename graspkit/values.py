@@ -68,7 +68,12 @@ def plain(value: Any) -> Any:
 
 
 def to_json(value: Any, *, indent: int | None = None) -> str:
-    """Any returned value, or a collection of them, as JSON text."""
+    """Any returned value, or a collection of them, as JSON text.
+
+    Args:
+        value: What a call returned, or a list or mapping of such values.
+        indent: Spaces for each level. The default is one line.
+    """
     return json.dumps(plain(value), indent=indent, allow_nan=False)
 
 

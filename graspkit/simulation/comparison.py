@@ -56,11 +56,29 @@ def simulate(
 ) -> Comparison:
     """Run every selector with every Fast-Forward strategy, on the same simulated learners.
 
-    `selectors` and `fast_forwards` are lists of what a `Tutor` takes, and default to the course's
-    policy. `population` defaults to `BktLearners()`. A learner stops at `done` or at a limit;
-    with `days`, they come back daily for what is due. `workers` defaults to every core, and does
-    not change the result. `log` names a JSON Lines file for the events. `progress` is called with
-    the learners done and the total, over all runs.
+    Args:
+        course: The course to teach.
+        selectors: A list of what a `Tutor` takes. The default is the course's policy.
+        fast_forwards: The Fast-Forward strategies, likewise.
+        goal: Work only towards this goal, and report on its concepts.
+        learners: How many, for each run.
+        population: How they learn. The default is `BktLearners()`.
+        model: A fitted model for the tutor to use, or its path.
+        seed: Decides the learners and all random choices.
+        max_problems: A learner stops after this many problems, if not `done` before.
+        max_steps: Likewise, after this many steps. The default follows the course's size.
+        days: Learners come back on each of this many days, for what is due.
+        steps_per_day: They stop for the day after this many steps.
+        workers: Processes to use, by default one for each core. It changes no result.
+        log: A JSON Lines file to write the events to.
+        progress: Called with the learners done and the total, over all runs.
+
+    Returns:
+        A `Run` for each pair of selector and strategy.
+
+    Raises:
+        InputError: An argument is wrong.
+        PluginError: A plugin is missing, or fails.
     """
     fold = Fold(course, None if model is None else as_model(model))
     population = BktLearners() if population is None else population

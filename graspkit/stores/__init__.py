@@ -14,7 +14,15 @@ __all__ = ["Journal", "MemoryStore", "SqlStore", "Store", "open_store"]
 
 
 def open_store(store: Any = None) -> Store:
-    """A store from a database URL or a SQLAlchemy engine; a new `MemoryStore` from None."""
+    """A store from a database URL or a SQLAlchemy engine; a new `MemoryStore` from None.
+
+    Args:
+        store: Any of those, or a `Store`, which is returned as it is.
+
+    Raises:
+        InputError: It is none of them.
+        MissingExtraError: A database needs the `sql` or `postgres` extra.
+    """
     if store is None:
         return MemoryStore()
     return store if isinstance(store, Store) else _sql_store()(store)

@@ -18,7 +18,14 @@ _MINUTE = 1 / 1440
 
 
 def check_evidence_rule(rule: object) -> None:
-    """Raise `ConformanceError` unless the rule is pure, in range, and ranks answers sanely."""
+    """Raise `ConformanceError` unless the rule is pure, in range, and ranks answers sanely.
+
+    Args:
+        rule: A registered name, `{"name": ..., "options": {...}}` or an object.
+
+    Raises:
+        ConformanceError: It breaks the contract. The message says how.
+    """
     name, built = build_plugin(Group.EVIDENCE_RULES, rule)
     with checking(f"The evidence rule {name!r}"):
         first, *again = (
@@ -49,7 +56,14 @@ def check_evidence_rule(rule: object) -> None:
 
 
 def check_memory_model(model: object) -> None:
-    """Raise `ConformanceError` unless the model is pure, only fades, and is helped by reviews."""
+    """Raise `ConformanceError` unless the model is pure, only fades, and is helped by reviews.
+
+    Args:
+        model: A registered name, `{"name": ..., "options": {...}}` or an object.
+
+    Raises:
+        ConformanceError: It breaks the contract. The message says how.
+    """
     name, built = build_plugin(Group.MEMORY_MODELS, model)
     with checking(f"The memory model {name!r}"):
         threshold = getattr(built, "default_threshold", DEFAULT_THRESHOLD)

@@ -57,7 +57,12 @@ concepts: [{id: a}, {id: b, prerequisites: [a]}, {id: c}]
 def check_selector(selector: object, course: Course | None = None) -> None:
     """Raise `ConformanceError` unless the selector is pure, picks candidates, and gets to `done`.
 
-    It is tried on three small courses, or on `course` if it needs a particular one.
+    Args:
+        selector: A registered name, `{"name": ..., "options": {...}}` or an object.
+        course: One that it needs. By default it is tried on three small courses.
+
+    Raises:
+        ConformanceError: It breaks the contract. The message says how.
     """
     name, _ = build_plugin(Group.SELECTORS, selector)
     with checking(f"The selector {name!r}"):
@@ -65,7 +70,15 @@ def check_selector(selector: object, course: Course | None = None) -> None:
 
 
 def check_fast_forward(strategy: object, course: Course | None = None) -> None:
-    """Raise `ConformanceError` unless the strategy is pure and skips only mastered steps."""
+    """Raise `ConformanceError` unless the strategy is pure and skips only mastered steps.
+
+    Args:
+        strategy: A registered name, `{"name": ..., "options": {...}}` or an object.
+        course: One that it needs. By default it is tried on three small courses.
+
+    Raises:
+        ConformanceError: It breaks the contract. The message says how.
+    """
     name, _ = build_plugin(Group.FAST_FORWARD, strategy)
     with checking(f"The Fast-Forward strategy {name!r}"):
         _try_out(course, "random", strategy)

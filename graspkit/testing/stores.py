@@ -26,7 +26,11 @@ _RIGHT: dict[str, Any] = {"concept": "a", "correct": True, "assistance": "none"}
 def check_store(new_store: Callable[[], Store]) -> None:
     """Raise `ConformanceError` unless the store keeps every promise of `Store`.
 
-    `new_store` must give an empty store each time it is called. Each is closed after use.
+    Args:
+        new_store: Gives an empty store each time it is called. Each is closed after use.
+
+    Raises:
+        ConformanceError: It breaks the contract. The message says how.
     """
     for check in _CHECKS:
         store = new_store()
