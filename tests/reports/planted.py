@@ -164,6 +164,8 @@ def main(rounds):
             "logs/cloze.csv.gz": {},
             "logs/forget-se.csv": {"pass_score": 1},
             "logs/algebra05.tsv": {},
+            "tests/fractions.csv": {},
+            "tests/ecpe.csv": {},
         }
         rows = (
             (name, n, *real_miskeys(name, n, rounds, **how))
@@ -200,4 +202,4 @@ def main(rounds):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 50)
+    main(int(sys.argv[1]) if sys.argv[1:] else 20)

@@ -19,6 +19,7 @@ from graspkit.analysis.reports.statistics import (
     ENOUGH_LEARNERS,
     FEWEST_LEARNERS,
     Estimate,
+    Numbers,
     discoveries,
     divide,
     means,
@@ -31,6 +32,7 @@ _OPENING, _FEWEST_ANSWERS = 8, 3
 _REAL_LEAD, _NO_LEAD = 0.2, 0.08
 # A link is missing if its lead is clearly above this, and most learners met the two in that order.
 _MISSING_LEAD, _MOSTLY = 0.15, 0.75
+_SCREENED = 5  # unlinked concepts that get the full test, for each concept
 _DOUBT = 5  # answers of no surprise that are added to each learner's
 _REACH = 1.96  # standard errors to either side, for 95%
 
@@ -61,9 +63,9 @@ def inspect_prerequisites(
             for related in (nx.DiGraph.predecessors, nx.ancestors, nx.descendants)
         )
         unlinked = sorted({*code.values()} - {concept, *earlier, *later})
-        own, others = evidence.links(concept, parents, later, unlinked)
+        own, others, candidates = evidence.links(concept, parents, later, unlinked)
         stated += own
-        tried += len(others)
+        tried += candidates
         suspected += sorted(others, key=lambda link: (_MISSING_LEAD - link.lead) / link.error)[:1]
 
     def tails(links: list[_Link], mark: float) -> Floats:
@@ -109,8 +111,10 @@ class _Evidence:
 
     def links(
         self, concept: int, parents: list[int], later: list[int], unlinked: list[int]
-    ) -> tuple[list[_Link], list[_Link]]:
-        """The links to a concept that can be tested: from its parents, and from the unlinked."""
+    ) -> tuple[list[_Link], list[_Link], int]:
+        """The testable links from a concept's parents, the likeliest from other concepts, and the
+        number of those others that were tried.
+        """
         pairs = self._pairs
         own = np.flatnonzero(pairs.concept == concept)
         row_of = np.full(pairs.learner.max() + 1, -1)
@@ -152,11 +156,18 @@ class _Evidence:
             answers = int(pairs.lengths[own].sum())
             return _Link(code, concept, len(rows), answers, lead, error) if error > 0 else None
 
-        first_share = divide(
-            *(np.bincount(other, each, len(pairs.concepts)) for each in (came_first, None))
-        )
-        candidates = (code for code in unlinked if first_share[code] >= _MOSTLY)
-        return list(filter(None, map(link, parents))), list(filter(None, map(link, candidates)))
+        def mean(values: Numbers) -> Floats:
+            return divide(
+                *(np.bincount(other, each, len(pairs.concepts)) for each in (values, None))
+            )
+
+        # A regression for every pair of concepts would take minutes, so a plain covariance screens.
+        ahead = (self._surprise[own] - total / (count + _DOUBT))[row]
+        promise = mean(known * ahead) - mean(known) * mean(ahead)
+        candidates = np.array(unlinked, int)[mean(came_first)[unlinked] >= _MOSTLY]
+        best = candidates[np.argsort(-promise[candidates])[:_SCREENED]].tolist()
+        stated, suspected = (list(filter(None, map(link, codes))) for codes in (parents, best))
+        return stated, suspected, len(candidates)
 
 
 def _slope(outcome: Floats, cause: Floats, controls: Floats) -> tuple[float, float]:
