@@ -281,7 +281,7 @@ def test_forget_se_names_its_conflicts_and_then_shows_a_weak_correlation():
         study = validity(log, exam, conflicts=conflicts)
         assert (study.overall.learners, len(study.concepts)) == (learners, 10)
         assert set(study.matching.conflicting) == set(twice)
-        assert 0 < study.overall.correlation.value < study.overall.correlation.high < 0.35
+        assert 0 < study.overall.correlation.value < study.overall.correlation.high < 0.3
         assert set(study.over_predicted[:2]) == {"7", "10"}
         assert '"7" by' in study.verdict[1] and '"10" by' in study.verdict[1]
 

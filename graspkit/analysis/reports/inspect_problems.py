@@ -20,6 +20,9 @@ from graspkit.analysis.reports.statistics import (
 
 # A slope needs this many right answers, and as many misses.
 _FEWEST_OUTCOMES = 5
+# Items with this many answers are tested as a family apart, or thousands of thin ones would raise
+# the bar for the few that matter most.
+_BUSY = 150
 # Shares of the typical slope: a weak item is clearly below the first, and looks below the second.
 _SOUND_SLOPE, _WEAK_SLOPE = 0.75, 0.25
 # Below this share, it looks reversed and not merely absent.
@@ -55,7 +58,8 @@ def inspect_problems(pairs: Pairs) -> tuple[list[ProblemFinding], Coverage]:
     )
     slope, error = np.where(sloped, slope, np.nan), np.where(sloped, error, np.nan)
     typical = max(float(np.median(slope[sloped])), 0.0) if sloped.any() else 0.0
-    low = discoveries(ndtr((slope - _SOUND_SLOPE * typical) / error))
+    tail, busy = ndtr((slope - _SOUND_SLOPE * typical) / error), answers >= _BUSY
+    low = discoveries(np.where(busy, tail, np.nan)) | discoveries(np.where(busy, np.nan, tail))
     peers, hard, easy = _extremes(accuracy, learners, enough, concept[first])
     # A wrong key also shows as a problem that almost nobody gets, the strong no more than the weak.
     miskeyed = (low & (slope < _REVERSED_SLOPE * typical)) | (hard & ~(slope > error))

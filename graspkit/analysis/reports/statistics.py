@@ -6,7 +6,7 @@ difference of two is a paired contrast.
 """
 
 from collections.abc import Mapping, Sequence
-from math import sqrt, tanh
+from math import cosh, sqrt, tanh
 from types import MappingProxyType
 from typing import Any
 
@@ -58,6 +58,7 @@ class Draws:
     learners: int  # that it rests on
     count: int  # of observations
     is_share: bool = False
+    fit_variance: float = 0.0  # where the draws leave out learners, and so cannot hold it
 
     @property
     def value(self) -> float:
@@ -80,7 +81,7 @@ class Draws:
             return None
         if self.learners < FEWEST_LEARNERS:
             return Estimate(value)
-        quantile, variance = self._quantile(tests), _variance(self.values)
+        quantile, variance = self._quantile(tests), _variance(self.values) + self.fit_variance
         if not self.is_share:
             reach = quantile * sqrt(variance)
             return Estimate(value, value - reach, value + reach)
@@ -108,7 +109,8 @@ class Draws:
         # Where one learner holds all the variation, the others alone show no relation.
         z = np.arctanh(np.clip(np.nan_to_num(self.values), -_NEARLY_ONE, _NEARLY_ONE))
         fisher = float(ndtri(1 - ERROR_RATE / 2)) / sqrt(self.count - 3)
-        reach = max(fisher, self._quantile(1) * sqrt(_variance(z)))
+        variance = _variance(z) + self.fit_variance * cosh(z[0]) ** 4
+        reach = max(fisher, self._quantile(1) * sqrt(variance))
         low, high = tanh(z[0] - reach), tanh(z[0] + reach)
         return Estimate(self.value, min(low, self.value), max(high, self.value))
 
@@ -196,7 +198,8 @@ def with_fit_error(figures: Figures, refitted: Sequence[Mapping[Any, Draws]]) ->
     """Figures whose draws leave a fold out of the fit, as well as out of the sums.
 
     `refitted` has the same figures under each fold's model, which is the fit without that fold.
-    A figure that the fit moves must come from a jackknife over those folds.
+    Draws that leave out single learners get the fit's variance added instead. That is steadier,
+    but right only for a figure such as a correlation, whose sampling error the fit does not share.
     """
 
     def shifted(key: Any, draws: Draws) -> Draws:
@@ -205,6 +208,8 @@ def with_fit_error(figures: Figures, refitted: Sequence[Mapping[Any, Draws]]) ->
         if not len(known) or not np.ptp(known):
             return draws
         shifts = np.append(0.0, np.nan_to_num(values - known.mean()))
+        if len(shifts) != len(draws.values):
+            return attrs.evolve(draws, fit_variance=_variance(shifts))
         return attrs.evolve(draws, values=draws.values + shifts)
 
     return {key: shifted(key, draws) for key, draws in figures.items()}

@@ -153,7 +153,7 @@ class Study:
             means(learner, each - means(concept, each)[concept] + each.mean())
             for each in (estimates.final, estimates.mean_prediction, score)
         )
-        by_learner = self.estimates.jackknife(learners)
+        by_learner = Jackknife(learners)
         yield ("final",), by_learner.correlation(final, scored)
         yield ("mean prediction",), by_learner.correlation(mean_prediction, scored)
 
