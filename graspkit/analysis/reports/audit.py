@@ -45,7 +45,6 @@ from graspkit.analysis.reports.overpractice import overpractice
 from graspkit.analysis.reports.replay import Pairs
 from graspkit.analysis.reports.statistics import (
     FEWEST_LEARNERS,
-    FOLDS,
     Figures,
     Flags,
     Jackknife,
@@ -214,14 +213,16 @@ def _prediction_figures(names: tuple[str, ...], rule: Rule) -> Figures:
     learners = rows.learner, pairs.spread(pairs.learner), pairs.learner
     by_opportunity, by_entry, by_pair = map(rule.jackknife, learners)
     right, hint_share = unaided_right(rows) > 0, pairs.total(pairs.used(*_HINTED)) / pairs.lengths
-    # Across folds, a skill's answers would be ranked by chance differences between their fits.
-    skill = pairs.concept if rule.fold is None else pairs.concept * FOLDS + rule.fold[pairs.learner]
+    # Within a skill, answers with like histories would be ranked by the noise between the folds'
+    # fits, which runs against each fold's own results. So that one figure uses the fits' mean.
+    shared = attrs.evolve(rule, parameters=rule.parameters.mean(axis=0, keepdims=True))
+    skill = pairs.spread(pairs.concept)
     figures: Figures = {}
     for name in names:
         replayed = rule.reading_help_as(name).replay()
         chances = pairs.by_opportunity(replayed.chance)
         pooled = auc_terms(chances, right, np.zeros(len(right), np.uint8))
-        within = auc_terms(replayed.chance, pairs.right, pairs.spread(skill))
+        within = auc_terms(shared.reading_help_as(name).replay().chance, pairs.right, skill)
         figures[name, "auc"] = by_opportunity.mean(pooled, ~np.isnan(pooled))
         figures[name, "within_skill_auc"] = by_entry.mean(within, ~np.isnan(within))
         figures[name, "hint_correlation"] = by_pair.correlation(hint_share, replayed.final)

@@ -306,7 +306,7 @@ def _promise(study: ValidityStudy) -> str:
     else:
         finding = "It is not clear whether the badge promised too much"
     return (
-        f"{finding}: {who} scored {percent(score)}, where {percent(study.promised)} was promised."
+        f"{finding}: {who} scored {percent(score)}, where {percent(study.promised)} was expected."
     )
 
 
