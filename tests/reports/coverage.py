@@ -100,7 +100,7 @@ def main(cohorts):
             "200, fitted, threshold 0.95": held(200, threshold=0.95),
         }
         show(rows)
-    show({"100, fitted": tune_coverage(100, cohorts)})
+    show({"100, fitted": tune_coverage(100, cohorts // 2)})
 
 
 if __name__ == "__main__":
