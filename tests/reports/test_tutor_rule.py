@@ -31,7 +31,7 @@ problems:
   - {id: a2, steps: [{concepts: [a]}]}
   - {id: b1, steps: [{concepts: [b]}]}
 """
-MOSTLY = st.integers(0, 3).map(bool)
+MOSTLY = st.sampled_from([True, True, True, False])
 ANSWER = st.tuples(
     st.just("answer"),
     st.sampled_from(["a", "b", ("a", "b")]),
@@ -45,9 +45,8 @@ OTHER = st.tuples(
     st.none(),
 )
 WAIT = st.sampled_from([0, 0, 60, 3_000_000])
-HISTORY = st.lists(
-    st.tuples(WAIT, st.one_of(ANSWER, ANSWER, ANSWER, ANSWER, OTHER)), min_size=8, max_size=30
-)
+EVENT = st.sampled_from([ANSWER] * 7 + [OTHER]).flatmap(lambda kind: kind)
+HISTORY = st.lists(st.tuples(WAIT, EVENT), min_size=8, max_size=30)
 
 
 @pytest.fixture(scope="module")
@@ -86,7 +85,7 @@ def live(course, history, on_transition):
 
 
 @pytest.mark.parametrize("policy", POLICIES)
-@settings(max_examples=30)
+@settings(max_examples=50)
 @given(history=HISTORY)
 def test_the_audits_claims_are_the_tutors(course, policy, history):
     claims = []
