@@ -38,11 +38,11 @@ class File:
             size = path.stat().st_size if self._piped is None else len(self._piped)
         except (OSError, ValueError) as error:
             raise self._unreadable(error) from None
-        self._most_bytes = max(ALWAYS_UNPACKED, MAX_EXPANSION * size)
+        self.most_bytes = max(ALWAYS_UNPACKED, MAX_EXPANSION * size)
 
     def check_unpacked(self, size: int) -> None:
         """Refuse a small file that stands for more bytes than memory may hold."""
-        if size > self._most_bytes:
+        if size > self.most_bytes:
             raise DataError(
                 f"{self.name} unpacks to over {MAX_EXPANSION} times its size. If it is sound, "
                 "save it as a plain CSV or JSON file."

@@ -1,10 +1,13 @@
 """Workbooks: checks that a sheet will fit in memory, and finds the one that holds the table."""
 
 import io
+import subprocess
+import sys
 import zipfile
 import zlib
 from collections.abc import Collection
 
+import attrs
 import fastexcel
 import polars as pl
 
@@ -31,13 +34,34 @@ _CELL = r"<(?:\w+:)?c\s[^>]*[^/>]>\s*<[^/>]*>\d*"
 # Cells are measured only if one lies past column CZ or row 99,999, or a text is this long.
 _FAR_CELL = r"""r=["']([D-Z][A-Z]|[A-Z]{3}|[A-Z]+\d{6})"""
 _SHORT_TEXT = 200
+# What a trial load may take: this much memory besides the file's own limit, and this long.
+_TRIAL_BYTES, _TRIAL_SECONDS = 256 << 20, 60
+_TRIAL = """
+import contextlib, sys
+sys.path[:] = sys.argv[2:]
+import fastexcel
+with contextlib.suppress(ImportError, ValueError):  # Windows has no such cap
+    import resource
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    resource.setrlimit(resource.RLIMIT_DATA, (int(sys.argv[1]),) * 2)
+book, held = fastexcel.read_excel(sys.stdin.buffer.read()), []
+for name in book.sheet_names:
+    sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+    held.append(sheet.__arrow_c_array__())
+"""
 
 
 def workbook_table(file: File, expected: Collection[str]) -> Table:
     content, chosen = file.content(), file.spelling.sheet
     with damaged(file, _KIND, fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error):
-        if content.startswith(b"PK"):
-            _check_size(file, zipfile.ZipFile(io.BytesIO(content)))
+        # The library that loads a sheet aborts the process when memory runs out, so look first.
+        archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
+        if archive:
+            file.check_unpacked(sum(part.file_size for part in archive.infolist()))
+        if archive and "xl/workbook.xml" in archive.namelist():
+            _measure_xlsx(file, archive)
+        else:
+            _load_on_trial(file, content)
         book = fastexcel.read_excel(content)
         if chosen is not None and chosen not in book.sheet_names:
             raise DataError(
@@ -66,14 +90,25 @@ def workbook_table(file: File, expected: Collection[str]) -> Table:
     body = sheets[best].slice(top + 1)
     body.columns = list(unique_names(header))
     rows, places = without_empty_rows(body, numbered(top + 2, body.height))
-    blocks = frame_table(rows, file.name, file.spelling, places).blocks
-    return Table(file.name, header, blocks, "row", file.spelling)
+    return attrs.evolve(frame_table(rows, file.name, file.spelling, places), header=header)
 
 
-def _check_size(file: File, archive: zipfile.ZipFile) -> None:
-    """The library that loads a sheet aborts the process when memory runs out, so look first."""
-    file.check_unpacked(sum(part.file_size for part in archive.infolist()))
+def _load_on_trial(file: File, content: bytes) -> None:
+    """Load an .xls, .xlsb or .ods file in a process of its own, which is quick to give up."""
+    python = "" if hasattr(sys, "frozen") else sys.executable  # a bundled app would start itself
+    command = [python, "-I", "-c", _TRIAL, str(_TRIAL_BYTES + file.most_bytes), *sys.path]
+    try:
+        subprocess.run(
+            command, input=content, capture_output=True, timeout=_TRIAL_SECONDS, check=True
+        )
+    except (subprocess.SubprocessError, OSError):
+        raise DataError(
+            f"{file.name} is not a readable {_KIND}, or needs far more memory than its size, as "
+            "with a stray cell far from the table. Save it as .xlsx or CSV."
+        ) from None
 
+
+def _measure_xlsx(file: File, archive: zipfile.ZipFile) -> None:
     def xml(name: str) -> pl.Series:
         return pl.Series([archive.read(name).decode(errors="replace")])
 

@@ -24,10 +24,12 @@ _SHARE_OF_CHANCE = 0.1
 # Unless the tie is a close one, chance must have been enough for this many to differ.
 _ENOUGH_BY_CHANCE = 5
 _SAMPLED_ROWS = 5000
-# In real logs, an outcome correlates with the one before little more than with one a few earlier:
-# by at most 0.14 where the concept changes, and 0.45 where the same problem comes again.
+# Learning and streaks make an outcome correlate with the one before, but little more than with
+# earlier ones. These are the most that it may exceed its correlation with the one `_EARLIER` back.
 _EARLIER = 4
-_MOST_EXCESS = {False: 0.18, True: 0.6}
+_MOST_EXCESS_IN_A_CONCEPT, _MOST_EXCESS_ACROSS_CONCEPTS = 0.6, 0.4
+# Without problems or exact times, a few copied rows show best against the outcome two back.
+_MOST_EXCESS_OVER_TWO_BACK = 0.15
 _STANDARD_ERRORS = 3.5
 # Real logs have at most 0.3% of their wrong answers in runs this long on one concept.
 _LONG_RUN, _MOST_IN_LONG_RUNS = 40, 0.05
@@ -69,8 +71,7 @@ def _drop_copies(tries: Tries) -> None:
     if not tries.test(same_as_previous("learner", "at")).any():
         return
     key = pl.struct("learner", "at", "problem", "tag", "correct")
-    to_the_second = (pl.col("at").to_physical() % 60_000_000 != 0).any()
-    if tries.test(key.is_duplicated() & to_the_second).any():
+    if _has_seconds(tries) and tries.test(key.is_duplicated()).any():
         table = tries.table
         named = [name for name, written in zip(table.columns, table.header, strict=True) if written]
         hashes = pl.concat(
@@ -79,6 +80,11 @@ def _drop_copies(tries: Tries) -> None:
         )
         tries.add(content=pl.lit(hashes).gather(pl.col("row")))
         tries.drop_repeats(["learner", "at", "content"])
+
+
+def _has_seconds(tries: Tries) -> bool:
+    """Whether there are times, and finer ones than days or minutes."""
+    return tries.varies("at") and (tries.rows["at"].to_physical() % 60_000_000 != 0).any()
 
 
 def _one_tag_a_problem(tries: Tries) -> bool:
@@ -159,34 +165,67 @@ def _each_history_once(tries: Tries) -> Tries:
 
 def _sign_of_leak(tries: Tries) -> str | None:
     marked = bool(tries.having("problem")) or tries.varies("at")
-    return _agreeing_neighbours(tries, marked) or (None if marked else _repeated_runs(tries))
+    for rows in _agreeing_neighbours(tries, marked):
+        correct = tries.rows["correct"].to_numpy()
+        agreeing = rows[correct[rows] == correct[rows - 1]]
+        example = tries.place(tries.rows["row"][int(agreeing[0])])
+        return (
+            f"of {len(rows):,} rows like {example}, {len(agreeing):,} have the outcome of the row "
+            "before"
+        )
+    return None if marked else _repeated_runs(tries)
 
 
-def _agreeing_neighbours(tries: Tries, marked: bool) -> str | None:
-    learner, correct = pl.col("learner").to_physical(), tries.rows["correct"].to_numpy()
-    alike = same_as_previous(*tries.having("problem", "step", "learner"))
-    alike &= (_seconds_since_previous(tries) <= 2) & (learner == learner.shift(_EARLIER))
-    found, tag = np.flatnonzero(tries.test(alike).to_numpy()), tries.rows["tag"].to_numpy()
-    same_concept = tag[found] == tag[found - 1]
-    for same in (False, True) if marked else (False,):
-        rows = found[same_concept == same]
-        now, before = correct[rows], correct[rows - 1]
-        excess = _correlation(now, before) - _correlation(now, correct[rows - _EARLIER])
-        if excess > _MOST_EXCESS[same] and excess > _STANDARD_ERRORS * sqrt(2 / len(rows)):
-            agreeing = rows[now == before]
-            example = tries.place(tries.rows["row"][int(agreeing[0])])
-            return (
-                f"of {len(rows):,} rows like {example}, {len(agreeing):,} have the outcome of the "
-                "row before"
-            )
-    return None
+def _agreeing_neighbours(tries: Tries, marked: bool) -> Iterator[NDArray[np.intp]]:
+    """Sets of rows that have the outcome of the row before too often to be answers of their own."""
+    learner = pl.col("learner").to_physical()
+    comparable, seconds = learner == learner.shift(_EARLIER), _seconds_since_previous(tries)
+    correct, tag = tries.rows["correct"].to_numpy(), tries.rows["tag"].to_numpy()
+
+    def where(condition: pl.Expr) -> NDArray[np.intp]:
+        return np.flatnonzero(tries.test(comparable & condition).to_numpy())
+
+    def exceeds(rows: NDArray[np.intp], back: int, most: float) -> bool:
+        if len(rows) < 2 * _STANDARD_ERRORS**2:
+            return False
+        now, before, earlier = (_surprise(correct[rows - n], tag[rows - n]) for n in (0, 1, back))
+        excess = float((now * (before - earlier)).mean())
+        return excess > max(most, _STANDARD_ERRORS * sqrt(2 / len(rows)))
+
+    close = where(same_as_previous("learner", *tries.having("problem", "step")) & (seconds <= 2))
+    same_concept = tag[close] == tag[close - 1]
+    again, across = close[same_concept], close[~same_concept]
+    if marked and exceeds(again, _EARLIER, _MOST_EXCESS_IN_A_CONCEPT):
+        yield again
+    if exceeds(across, _EARLIER, _MOST_EXCESS_ACROSS_CONCEPTS) or (
+        not (tries.having("problem") or _has_seconds(tries))
+        and exceeds(across, 2, _MOST_EXCESS_OVER_TWO_BACK)
+    ):
+        yield across
+    if not (marked or tries.varies("rank")):
+        return
+    # Rows further apart may be one answer too, if at some distance they next to never differ.
+    rows = where(~same_as_previous("tag"))
+    gaps = tries.rows.select("row", gap=seconds.fill_null(0).cast(pl.Float32))["gap"].to_numpy()
+    distance = 2 * np.frexp(gaps[rows])[1].clip(0).astype(np.intp)  # in powers of two
+    if tries.having("problem"):
+        distance += tries.test(same_as_previous("problem")).to_numpy()[rows]
+    differing, by_chance = (
+        np.bincount(distance, correct[rows] != correct[rows - n]) for n in (1, _EARLIER)
+    )
+    telling = (by_chance >= 4 * _ENOUGH_BY_CHANCE) & (differing <= _SHARE_OF_CHANCE * by_chance)
+    yield from (rows[distance == each] for each in np.flatnonzero(telling))
 
 
-def _correlation(a: NDArray[np.bool_], b: NDArray[np.bool_]) -> float:
-    """Of two yes-or-no series, and 0 if one never varies."""
-    n, in_a, in_b, in_both = len(a), *(int(np.count_nonzero(each)) for each in (a, b, a & b))
-    spread = sqrt(in_a * (n - in_a) * in_b * (n - in_b))
-    return (n * in_both - in_a * in_b) / spread if spread else 0.0
+def _surprise(correct: NDArray[np.bool_], tag: NDArray[np.uint32]) -> NDArray[np.float64]:
+    """Outcomes less their concept's rate, scaled so that a mean product is a correlation.
+
+    A test in a fixed order has runs of easy and of hard concepts, which are no sign of a leak.
+    """
+    centred = correct - correct.mean()
+    rates = np.bincount(tag, centred) / (np.bincount(tag) + 5)  # a rare concept's counts for less
+    surprise: NDArray[np.float64] = centred - rates[tag]
+    return surprise / (surprise.std() or 1)
 
 
 def _repeated_runs(tries: Tries) -> str | None:
