@@ -4,7 +4,7 @@ import argparse
 from typing import TYPE_CHECKING, Any
 
 from graspkit import analysis
-from graspkit.cli.output import note
+from graspkit.cli.output import note, progress_bar
 
 if TYPE_CHECKING:
     from graspkit.tables.table import Spelling
@@ -54,12 +54,14 @@ def add_log_options(
 
 def read(arguments: argparse.Namespace, source: str) -> "analysis.Log":
     """Read a log as the options say, and tell the user what was left out."""
-    log = analysis.read_log(
-        source,
-        format=arguments.log_format,
-        columns=dict(arguments.column),
-        **_given(arguments, *_SPELLING, *_MEANING),
-    )
+    with progress_bar("Reading") as progress:
+        log = analysis.read_log(
+            source,
+            format=arguments.log_format,
+            columns=dict(arguments.column),
+            progress=progress,
+            **_given(arguments, *_SPELLING, *_MEANING),
+        )
     note(f"Read {len(log):,} opportunities from {log.source} ({log.format}).")
     if log.columns:
         note(f"  Columns: {', '.join(f'{role}={name}' for role, name in log.columns.items())}")

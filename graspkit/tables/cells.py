@@ -16,11 +16,11 @@ from graspkit.tables.table import Table, as_text
 from graspkit.tables.times import (
     LOCAL_TIME,
     TIME,
-    dated,
     implausible,
     in_utc,
-    packed,
+    numbers_as_times,
     parse_times,
+    parse_uniform,
 )
 
 _NO_TIME = "is not a date. Write it as 2026-03-22 or 2026-03-22T14:05:00Z."
@@ -49,7 +49,7 @@ class Cells:
             places.append(block.places)
             coded.append(_compact(block.rows, kinds))
             for column, pieces in ordered.items():
-                pieces.append(_packed(block.rows[column]))
+                pieces.append(_as_number_or_time(block.rows[column]))
         self.places = pl.concat(places)
         coded = [rows for rows in coded if rows.height] or coded
         # Columns that came as whole numbers need no tidying.
@@ -60,19 +60,16 @@ class Cells:
             else _coded(pl.concat(_categorised(rows[name], kind) for rows in coded))
             for name, kind in kinds.items()
         }
-        self._packed: dict[str, pl.Series] = {}
+        self._typed: dict[str, pl.Series] = {}
         for column, pieces in ordered.items():
             pieces = [piece for piece in pieces if len(piece)] or pieces
             if len({piece.dtype for piece in pieces}) == 1 and pieces[0].dtype != pl.String:
-                self._packed[column] = pl.concat(pieces)
+                self._typed[column] = pl.concat(pieces)
             elif column not in kinds:
                 self._coded[column] = _coded(pl.concat(map(as_text, pieces)))
 
     def __len__(self) -> int:
         return len(self.places)
-
-    def place(self, row: int) -> str:
-        return f"{self.table.unit} {self.places[row]}".lstrip()
 
     def refuse(self, faulty: pl.Series, column: str, why: str) -> None:
         """Raise for the first of the faulty rows, if any. `why` follows the cell's value."""
@@ -81,10 +78,8 @@ class Cells:
             values, codes = self.coded(column)
             value = "" if codes[rows[0]] is None else values[codes[rows[0]]]
             others = f" ({len(rows):,} rows are like this.)" if len(rows) > 1 else ""
-            raise DataError(
-                f"{self.table.name}, {self.place(rows[0])}: {value[:80]!r} in the column "
-                f"{column!r} {why}{others}"
-            )
+            place = f"{self.table.name}, {self.table.place(self.places[rows[0]])}"
+            raise DataError(f"{place}: {value[:80]!r} in the column {column!r} {why}{others}")
 
     def refuse_values(self, column: str, faulty: pl.Series, why: str) -> None:
         """As `refuse`, given which of the column's distinct values are faulty."""
@@ -93,9 +88,9 @@ class Cells:
 
     def coded(self, column: str) -> Coded:
         if column not in self._coded:
-            known = column in self._packed
+            known = column in self._typed
             self._coded[column] = _coded(
-                as_text(self._packed[column]) if known else self._load(column)
+                as_text(self._typed[column]) if known else self._load(column)
             )
         return self._coded[column]
 
@@ -134,6 +129,9 @@ class Cells:
         self.refuse_values(column, ~text.is_in(list(meanings)), why)
         return self.spread(column, pl.Series([meanings.get(word) for word in text], dtype=dtype))
 
+    def choice(self, column: str, enum: pl.Enum) -> pl.Series:
+        return self.words(column, {name: name for name in enum.categories}, enum)
+
     def numbers(self, column: str) -> pl.Series:
         return self.spread(column, self.distinct_numbers(column))
 
@@ -170,17 +168,17 @@ class Cells:
             both = [self.spread(name, self.coded(name).values) for name in (column, clock)]
             column = f"{column} and {clock}"
             self._coded[column] = _coded(both[0].str.strip_suffix(" 00:00:00") + " " + both[1])
-        when = self._packed[column] if column in self._packed else self._parsed(column)
+        when = self._typed[column] if column in self._typed else self._parsed(column)
         if when.dtype.is_numeric():
-            return dated(when, column)
+            return numbers_as_times(when, column)
         # Such as 0001-01-01, which some systems write for no date.
         self.refuse(implausible(when), column, "is not a date from 1970 to 2199.")
         return when
 
     def is_numeric(self, column: str) -> bool:
         """Whether most of a column's values are numbers."""
-        if column in self._packed:
-            return self._packed[column].dtype.is_numeric()
+        if column in self._typed:
+            return self._typed[column].dtype.is_numeric()
         numeric = tidied(self.coded(column).values).str.contains(_NUMERIC)
         return 2 * numeric.sum() >= numeric.count()
 
@@ -243,7 +241,7 @@ def _coded_numbers(column: pl.Series) -> Coded:
     return Coded(pl.Series(values).cast(pl.String), pl.Series(code_of.take(numbers)))
 
 
-def _packed(column: pl.Series) -> pl.Series:
+def _as_number_or_time(column: pl.Series) -> pl.Series:
     dtype = column.dtype
     if isinstance(dtype, pl.Datetime) and dtype.time_zone:
         return column.dt.convert_time_zone("UTC").cast(TIME)
@@ -253,4 +251,4 @@ def _packed(column: pl.Series) -> pl.Series:
         return column.cast(pl.Float64).fill_nan(None)
     if dtype.is_signed_integer():
         return column.cast(pl.Int64)
-    return packed(as_text(column))
+    return parse_uniform(as_text(column))

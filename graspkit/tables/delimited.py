@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
 from operator import lt
 
 import polars as pl
@@ -42,8 +43,9 @@ def delimited_table(file: File, expected: Collection[str]) -> Table:
             yield Block(rows[list(columns)], places)
 
     def opening() -> pl.DataFrame:
-        line, text = next(_whole_rows(file, header_end, 1 << 16), (0, "\n"))
-        return parser.parse(line, text).rows
+        # A last line without a line break comes in a block of its own.
+        first = list(islice(_whole_rows(file, header_end, 1 << 15), 2)) or [(0, "\n")]
+        return parser.parse(first[0][0], "".join(text for _, text in first)).rows
 
     return Table(file.name, header, blocks, "line", file.spelling, separator, opening)
 

@@ -61,6 +61,7 @@ def parquet_table(file: File) -> Table:
             for start in range(0, max(height, 1), BLOCK_ROWS):
                 rows = wanted.slice(start, BLOCK_ROWS).collect()
                 yield Block(rows, numbered(start, rows.height))
+                file.progress((start + rows.height) / max(height, 1))
 
     return Table(file.name, header, blocks, "row", file.spelling)
 

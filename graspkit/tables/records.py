@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,13 +15,13 @@ import polars as pl
 
 from graspkit.errors import DataError
 from graspkit.tables.frames import frame_table, series_of
-from graspkit.tables.table import Block, Spelling, Table
+from graspkit.tables.table import Block, Spelling, Table, joined
 from graspkit.tables.text import File, count_lines
 
 MAX_KEYS = 1000
 _MAX_OPENINGS = 500  # brackets in one line; polars' parser recurses into each
 _DECODER = json.JSONDecoder()
-_BETWEEN = re.compile(r"[\s,]*")
+_NEXT_VALUE = re.compile(r"[^\s,]")
 _RECORDS_AT_ONCE = 10_000
 
 Record = Mapping[str, Any]
@@ -114,9 +114,8 @@ def _lines(text: str, decoder: "msgspec.json.Decoder[_T]") -> list[_T] | None:
 
 def _document(file: File, kind: Any) -> list[Any] | None:
     """The records, if the file is one sound array or object."""
-    text = "".join(block for _, block in file.blocks())
     with suppress(msgspec.DecodeError, RecursionError):
-        found = msgspec.json.decode(text, type=kind | list[kind], strict=False)
+        found = msgspec.json.decode(file.text(), type=kind | list[kind], strict=False)
         return found if isinstance(found, list) else [found]
     return None
 
@@ -153,13 +152,14 @@ def records(file: File) -> Iterator[tuple[int, Record]]:
     text, line, depth = "", 1, 0
     fault = None
     wanted = 0  # a record that blocks cut short is tried again once there is twice the text
-    for block in _blocks_then_end(file):
+    for _, block in chain(file.blocks(), [(0, "")]):
         text += block
         if block and len(text) < wanted:
             continue
         at = counted = 0
         fault = None
-        while (at := _skip(text, at)) < len(text):
+        while start := _NEXT_VALUE.search(text, at):
+            at = start.start()
             line += text.count("\n", counted, at)
             counted = at
             if text[at] == "[]"[depth]:
@@ -184,17 +184,6 @@ def records(file: File) -> Iterator[tuple[int, Record]]:
         raise _invalid(file, line, "the file ends before this does")
 
 
-def _blocks_then_end(file: File) -> Iterator[str]:
-    yield from (block for _, block in file.blocks())
-    yield ""
-
-
-def _skip(text: str, at: int) -> int:
-    between = _BETWEEN.match(text, at)
-    assert between
-    return between.end()
-
-
 def _invalid(file: File, line: int, why: str) -> DataError:
     return DataError(f"{file.name}, line {line} is not valid JSON: {why}.")
 
@@ -202,16 +191,15 @@ def _invalid(file: File, line: int, why: str) -> DataError:
 def json_table(file: File) -> Table:
     blocks = []
     for line, text in file.blocks():
-        block = _one_to_a_line(line, text)
-        if block is None:
-            return records_table(records(file), file.name, file.spelling, "line")
+        if (block := _one_to_a_line(line, text)) is None:
+            break
         blocks.append(block)
-    typed = {pair for block in blocks for pair in block.rows.schema.items() if pair[1] != pl.Null}
-    if not 0 < len(typed) == len(dict(typed)) <= MAX_KEYS:  # a key's type differs between blocks
-        return records_table(records(file), file.name, file.spelling, "line")
-    rows = pl.concat((block.rows for block in blocks), how="diagonal_relaxed")
-    places = pl.concat(block.places for block in blocks)
-    return frame_table(rows, file.name, file.spelling, places, "line")
+    else:
+        typed = {pair for rows, _ in blocks for pair in rows.schema.items() if pair[1] != pl.Null}
+        if 0 < len(typed) == len(dict(typed)) <= MAX_KEYS:  # each key has one type in all blocks
+            rows, places = joined(blocks)
+            return frame_table(rows, file.name, file.spelling, places, "line")
+    return records_table(records(file), file.name, file.spelling, "line")
 
 
 def _one_to_a_line(line: int, text: str) -> Block | None:

@@ -23,10 +23,10 @@ _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 def option(name: str, value: object) -> str:
     """How a message names an option, for the command line and for Python."""
-    return f"--{name.replace('_', '-')} {typed(str(value))} ({name}={value!r} in Python)"
+    return f"--{name.replace('_', '-')} {shell_word(str(value))} ({name}={value!r} in Python)"
 
 
-def typed(word: str) -> str:
+def shell_word(word: str) -> str:
     """A word as it is typed in a shell: in double quotes if those will do, as Windows needs."""
     if re.fullmatch(r"[\w.=/:-]+", word):
         return word
@@ -142,13 +142,17 @@ class Table:
             + suggestion(name, self.columns)
         )
 
+    def place(self, number: object) -> str:
+        """A row's place for a message, as in "line 7"."""
+        return f"{self.unit} {number}".lstrip()
+
     def rows(self) -> Iterator[Row]:
         """Each row that is not empty, as text."""
         for rows, places in self.blocks(self.columns):
             texts = [as_text(column).fill_null("").str.strip_chars() for column in rows]
             for number, *cells in zip(places, *texts, strict=True):
                 if any(cells):
-                    place = f"{self.name}, {self.unit} {number}"
+                    place = f"{self.name}, {self.place(number)}"
                     yield Row(place, number, dict(zip(self.columns, cells, strict=True)))
 
     def sample(self) -> pl.DataFrame:
@@ -158,8 +162,12 @@ class Table:
 
     def frame(self) -> pl.DataFrame:
         """Every row and column."""
-        blocks = (block.rows for block in self.blocks(self.columns))
-        return pl.concat(blocks, how="vertical_relaxed")
+        return joined(self.blocks(self.columns)).rows
+
+
+def joined(blocks: Iterable[Block]) -> Block:
+    rows, places = zip(*blocks, strict=True)
+    return Block(pl.concat(rows, how="diagonal_relaxed"), pl.concat(places))
 
 
 def folded(name: str) -> str:

@@ -4,7 +4,7 @@ import codecs
 import gzip
 import io
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +20,8 @@ MAX_EXPANSION = 200
 ALWAYS_UNPACKED = 16 << 20
 _GZIP = b"\x1f\x8b"
 
+Progress = Callable[[float], object]
+
 
 def count_lines(text: str) -> int:
     """As `str.count` would, which takes a tenth of the time of reading a large log."""
@@ -27,18 +29,19 @@ def count_lines(text: str) -> int:
 
 
 class File:
-    """Can be read many times, also when it is a pipe."""
+    """Can be read many times, also when it is a pipe. `progress` hears how far each read is."""
 
-    def __init__(self, path: Path, spelling: Spelling) -> None:
+    def __init__(self, path: Path, spelling: Spelling, progress: Progress = lambda _: None) -> None:
+        self.progress = progress
         self.path = path
         self.name = str(path)
         self.spelling = spelling
         try:
             self._piped = None if path.is_file() else path.read_bytes()
-            size = path.stat().st_size if self._piped is None else len(self._piped)
+            self._size = path.stat().st_size if self._piped is None else len(self._piped)
         except (OSError, ValueError) as error:
             raise self._unreadable(error) from None
-        self.most_bytes = max(ALWAYS_UNPACKED, MAX_EXPANSION * size)
+        self.most_bytes = max(ALWAYS_UNPACKED, MAX_EXPANSION * self._size)
 
     def check_unpacked(self, size: int) -> None:
         """Refuse a small file that stands for more bytes than memory may hold."""
@@ -62,6 +65,9 @@ class File:
         for _ in () if self.is_plain() else self._bytes(BLOCK_BYTES):
             pass  # measures it before any is held
         return b"".join(self._bytes(BLOCK_BYTES))
+
+    def text(self) -> str:
+        return "".join(block for _, block in self.blocks())
 
     def head(self, lines: int) -> str:
         """The start of the text: over this many lines, or a megabyte if they are very long."""
@@ -100,6 +106,7 @@ class File:
                 while chunk := stream.read(size):
                     self.check_unpacked(stream.tell())
                     yield chunk
+                    self.progress(raw.tell() / max(self._size, raw.tell()))
         except (OSError, EOFError, zlib.error) as error:
             raise self._unreadable(error) from None
 

@@ -28,7 +28,7 @@ _DAY = 86_400
 _DAYS_TO_1970 = 25_569  # as spreadsheets count them
 
 
-def packed(text: pl.Series) -> pl.Series:
+def parse_uniform(text: pl.Series) -> pl.Series:
     """Text as numbers or times, if it is all in one machine spelling. That is quick, and small."""
     sample = text.drop_nulls().head(1)
     if sample.str.contains(_ISO).any():
@@ -58,7 +58,7 @@ def _iso_times(text: pl.Series, sample: pl.Series) -> pl.Series:
     ).cast(first.dtype)
 
 
-def dated(numbers: pl.Series, column: str) -> pl.Series:
+def numbers_as_times(numbers: pl.Series, column: str) -> pl.Series:
     """Numbers as times, if they are Unix times or a spreadsheet's days. Others stay as they are."""
     low, high = numbers.min(), numbers.max()
     if not (isinstance(low, int | float) and isinstance(high, int | float)):

@@ -152,3 +152,28 @@ def test_a_row_that_comes_twice_counts_once_unless_any_cell_differs():
         at=pl.Series(["2026-03-02"] * 2 + ["2026-03-03"])
     )
     assert len(read_log(by_day)) == 3
+
+
+def test_a_header_with_the_word_first_is_the_first_try(saved):
+    path = saved("user,skill,Right first time,hints\na,k,0,1\n")
+    log = read_log(path, columns={"correct": "Right first time"})
+    assert (log.correct_means, log.frame["correct"].to_list()) == ("first-try", [True])
+
+
+@pytest.mark.parametrize(("header", "missed"), [("correct_first_attempt", 0), ("retries", 1)])
+def test_a_missed_first_try_beside_the_outcome_is_a_retry(saved, header, missed):
+    log = read_log(saved(f"user,skill,correct,{header}\na,k,1,{missed}\na,k,1,{1 - missed}\n"))
+    assert log.frame["assistance"].to_list() == ["retry", "none"]
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        ("user,skill,correct,was_retried\na,k,1,1", "--column retries=was_retried"),
+        ("user,skill,correct,logged\na,k,1,1700000300\na,k,0,1700000100", "--column time=logged"),
+        ("user,skill,correct\na,4+9,1\na,4,1\na,9,0", '--concept-separator "+"'),
+        ("ada,add,1\nbo,add,0", "add a line above it"),
+    ],
+)
+def test_other_spellings_of_a_doubt(saved, text, says):
+    assert says in refusal(saved(text))

@@ -44,3 +44,7 @@ def test_ids_totals_and_a_row_of_full_marks_are_no_answers(saved):
     log = read_log(saved(header + "  Points Possible,,1,1,,\nMark,90,1E+00,0,,50\nTotal,,9,4\n"))
     assert rows(log) == [("Mark", ["Quiz 1"], True), ("Mark", ["Quiz 2"], False)]
     assert dropped(log) == {"a total": 4}
+
+
+def test_a_last_line_without_a_line_break_counts_in_telling_a_gradebook(saved):
+    assert len(read_log(saved("Name,Q1,Q2\nann,1,\nbo,0,1"))) == 3

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from graspkit.analysis import read_log
+from graspkit.analysis import evaluate, read_log
 from graspkit.errors import DataError
 from tests.logs.helpers import refusal
 
@@ -100,3 +100,46 @@ def test_many_learners_with_one_history_are_not_taken_for_a_leak():
     history = list(zip("aaaabba", [0, 0, 0, 0, 0, 1, 1], strict=True))
     rows = [(user, *answer) for user in range(200) for answer in history]
     assert len(read_log(pl.DataFrame(rows, ["user", "skill", "correct"], orient="row"))) == 1400
+
+
+@pytest.mark.parametrize("marks", ["timestamp", "item", "order_id"])
+def test_a_fitted_model_cannot_predict_coin_flips(marks):
+    frame = coin_flips(1, gap_ms=1, least=1)["user", "skill", "correct", marks]
+    for scores in evaluate(frame, models=["bkt", "extended"], folds=2).to_dict()["models"].values():
+        assert scores["auc"] == pytest.approx(0.5, abs=0.05)
+
+
+def test_rows_of_one_answer_are_refused_when_seconds_apart_or_named_as_steps():
+    frame = coin_flips(0, gap_ms=5000)
+    assert "several rows" in refusal(frame["user", "skill", "correct", "timestamp"])
+    assert "several rows" in refusal(frame.select("user", "skill", "correct", "item", step="skill"))
+
+
+def streaks(draw):
+    good = True
+    for turn in range(48):
+        good ^= draw.random() < 0.12
+        yield turn, draw.randrange(8), 0.9 if good else 0.2
+
+
+def fixed_test(_):
+    return [(turn, turn % 8, 0.9 if turn % 8 < 4 else 0.2) for turn in range(48)]
+
+
+def problems_of_three_steps(draw):
+    for problem in range(16):
+        chance = draw.choice([0.9, 0.4])
+        yield from ((problem, problem % 3 * 3 + step, chance) for step in range(3))
+
+
+@pytest.mark.parametrize("history", [streaks, fixed_test, problems_of_three_steps])
+@pytest.mark.parametrize("marks", [[], ["item"]])
+def test_separate_answers_that_often_agree_are_not_taken_for_a_leak(history, marks):
+    draw = random.Random(0)
+    rows = [
+        (user, item, skill, draw.random() < chance)
+        for user in range(150)
+        for item, skill, chance in history(draw)
+    ]
+    frame = pl.DataFrame(rows, ["user", "item", "skill", "correct"], orient="row")
+    assert len(read_log(frame.select("user", "skill", "correct", *marks))) == 7200

@@ -1,6 +1,8 @@
 """Small files that stand for more than memory holds are refused before it is taken."""
 
 import gzip
+import sys
+import zipfile
 
 import polars as pl
 import pytest
@@ -61,3 +63,28 @@ def test_a_gzipped_parquet_file_is_read_whatever_its_name(saved, tmp_path):
 )
 def test_a_very_long_line(saved, start, says):
     assert says in refusal(saved(start + "a" * (9 << 20) + "\n"))
+
+
+def open_document(path, more=""):
+    """An .ods file with the clean table, and more rows as XML."""
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    lines = ("".join(map(cell.format, line.split(","))) for line in CLEAN.split())
+    table = "".join(f"<table:table-row>{line}</table:table-row>" for line in lines) + more
+    with zipfile.ZipFile(path, "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest/>")
+        book.writestr("content.xml", f'<d><table:table table:name="s">{table}</table:table></d>')
+    return path
+
+
+def test_a_workbook_of_another_kind_is_read(tmp_path):
+    assert rows(read_log(open_document(tmp_path / "a.ods"))) == CLEAN_ROWS
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux caps the memory of the trial")
+def test_a_workbook_of_another_kind_that_repeats_a_cell_millions_of_times(tmp_path):
+    huge = (
+        '<table:table-row table:number-rows-repeated="1000000"><table:table-cell office:value="1" '
+        'table:number-columns-repeated="90" office:value-type="float"/></table:table-row>'
+    )
+    assert "far more memory" in refusal(open_document(tmp_path / "a.ods", huge))

@@ -68,10 +68,10 @@ def _drop_copies(tries: Tries) -> None:
     """A row counts once if another has the same problem, second and every other named cell."""
     if not (tries.having("problem") and tries.varies("at")):
         return
-    if not tries.test(same_as_previous("learner", "at")).any():
+    if not tries.holds(same_as_previous("learner", "at")).any():
         return
     key = pl.struct("learner", "at", "problem", "tag", "correct")
-    if _has_seconds(tries) and tries.test(key.is_duplicated()).any():
+    if _has_seconds(tries) and tries.holds(key.is_duplicated()).any():
         table = tries.table
         named = [name for name, written in zip(table.columns, table.header, strict=True) if written]
         hashes = pl.concat(
@@ -100,7 +100,7 @@ def _one_tag_a_problem(tries: Tries) -> bool:
 
 def _ties(tries: Tries, chosen: bool) -> Iterator[_Tie]:
     learner, has_problem = same_as_previous("learner"), bool(tries.having("problem"))
-    timed = tries.varies("at") or tries.varies("rank")
+    timed = tries.varies("at") or tries.varies("numeric_time")
     if tries.having("opportunity"):
         yield _Tie(learner, chosen, ["opportunity"])
     if timed:
@@ -115,11 +115,11 @@ def _ties(tries: Tries, chosen: bool) -> Iterator[_Tie]:
 def _seconds_since_previous(tries: Tries) -> pl.Expr:
     if tries.varies("at"):
         return pl.col("at").to_physical().diff() / 1e6
-    return pl.col("rank").diff() if tries.varies("rank") else pl.lit(0)
+    return pl.col("numeric_time").diff() if tries.varies("numeric_time") else pl.lit(0)
 
 
 def _join_if_outcomes_agree(tries: Tries, tie: _Tie) -> None:
-    if not tries.test(tie.continues & ~same_as_previous("tag")).any():
+    if not tries.holds(tie.continues & ~same_as_previous("tag")).any():
         return
     continues = tie.continues.fill_null(False)
     for name in [*tries.having("problem"), *tie.key]:
@@ -183,13 +183,13 @@ def _agreeing_neighbours(tries: Tries, marked: bool) -> Iterator[NDArray[np.intp
     correct, tag = tries.rows["correct"].to_numpy(), tries.rows["tag"].to_numpy()
 
     def where(condition: pl.Expr) -> NDArray[np.intp]:
-        return np.flatnonzero(tries.test(comparable & condition).to_numpy())
+        return np.flatnonzero(tries.holds(comparable & condition).to_numpy())
 
     def exceeds(rows: NDArray[np.intp], back: int, most: float) -> bool:
         if len(rows) < 2 * _STANDARD_ERRORS**2:
             return False
         now, before, earlier = (_surprise(correct[rows - n], tag[rows - n]) for n in (0, 1, back))
-        excess = float((now * (before - earlier)).mean())
+        excess = float((now * before).mean() - max(0, (now * earlier).mean()))
         return excess > max(most, _STANDARD_ERRORS * sqrt(2 / len(rows)))
 
     close = where(same_as_previous("learner", *tries.having("problem", "step")) & (seconds <= 2))
@@ -202,14 +202,15 @@ def _agreeing_neighbours(tries: Tries, marked: bool) -> Iterator[NDArray[np.intp
         and exceeds(across, 2, _MOST_EXCESS_OVER_TWO_BACK)
     ):
         yield across
-    if not (marked or tries.varies("rank")):
+    if not (marked or tries.varies("numeric_time")):
         return
     # Rows further apart may be one answer too, if at some distance they next to never differ.
+    # That is only across concepts: in real logs, an answer that is sent again seldom differs.
     rows = where(~same_as_previous("tag"))
-    gaps = tries.rows.select("row", gap=seconds.fill_null(0).cast(pl.Float32))["gap"].to_numpy()
-    distance = 2 * np.frexp(gaps[rows])[1].clip(0).astype(np.intp)  # in powers of two
+    gaps = tries.rows.select("row", gap=seconds.fill_null(0))["gap"].to_numpy()
+    distance = 2 * np.frexp(gaps[rows])[1].clip(0)  # in powers of two
     if tries.having("problem"):
-        distance += tries.test(same_as_previous("problem")).to_numpy()[rows]
+        distance += tries.holds(same_as_previous("problem")).to_numpy()[rows]
     differing, by_chance = (
         np.bincount(distance, correct[rows] != correct[rows - n]) for n in (1, _EARLIER)
     )
@@ -230,7 +231,7 @@ def _surprise(correct: NDArray[np.bool_], tag: NDArray[np.uint32]) -> NDArray[np
 
 def _repeated_runs(tries: Tries) -> str | None:
     """Without a problem or a time, copies of a row show only in how long its runs are."""
-    starts = tries.test(~same_as_previous("learner", "tag", "correct")).arg_true()
+    starts = tries.holds(~same_as_previous("learner", "tag", "correct")).arg_true()
     lengths = starts.shift(-1, fill_value=tries.rows.height) - starts
     distinct = lengths.unique()
     if len(starts) >= 100 and len(distinct) > 3 and (copies := gcd(*distinct)) > 1:

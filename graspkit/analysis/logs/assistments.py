@@ -53,7 +53,7 @@ def read_assistments(table: Table, options: Options) -> Log:
         tries.drop(unmarked, "an open response, which is always marked right")
     read_rows(tries, roles, options, CorrectMeans.FIRST_TRY)
     # A scaffold is a step of the help for a problem that the learner has just missed.
-    scaffold = pl.when(tries.count("original") == 0).then(level(Assistance.EXAMPLE))
+    scaffold = pl.when(tries.counts("original") == 0).then(level(Assistance.EXAMPLE))
     tries.add(assistance=highest_level(pl.col("assistance"), scaffold))
     if not options.separate_rows:
         refuse_leaks(tries)

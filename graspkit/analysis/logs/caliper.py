@@ -4,7 +4,7 @@ Only a `GradeEvent` has an outcome. An `AssessmentItemEvent` says whose attempt 
 item and when, which a grade may leave to a link.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import attrs
@@ -74,7 +74,9 @@ def _statement(event: Record, attempts: dict[str, Record], *, is_grade: bool) ->
             "contextActivities": {"parent": [{"id": _id(item.get("isPartOf"))}]},
             "extensions": {
                 terms.ATTEMPT: attempt.get("count"),
-                f"{terms.OWN}concepts": _ids(objectives if isinstance(objectives, list) else ()),
+                f"{terms.OWN}concepts": [*map(_id, objectives)]
+                if isinstance(objectives, list)
+                else [],
             },
         },
     }
@@ -87,7 +89,3 @@ def _entity(value: Any) -> Record:
 
 def _id(value: Any) -> str:
     return str(_entity(value).get("id") or "")
-
-
-def _ids(values: Iterable[Any]) -> list[str]:
-    return [_id(value) for value in values]

@@ -27,14 +27,16 @@ def _names(text: str) -> list[str]:
     return text.split()
 
 
-FIRST_TRY_NAMES = _names("correct_first_attempt first_attempt_correct first_correct")
+_FIRST_TRY = _names(
+    "correct_first_attempt first_attempt_correct first_correct correct_first_try first_try_correct"
+)
 # Case, spaces and punctuation do not count.
 NAMES: Names = {
     "learner": [*_with_ids("learner user student anon_student pupil"), "uid"],
     "concept": _with_ids("concept skill kc knowledge_component")
     + _names("concepts concept_ids skills skill_ids kcs kc_default sequence_id"),
     "correct": _names("correct is_correct answered_correctly")
-    + FIRST_TRY_NAMES
+    + _FIRST_TRY
     + _names("correctness success outcome score"),
     "problem": [*_with_ids("problem item question exercise"), "qid"],
     "step": _with_ids("step"),
@@ -50,12 +52,17 @@ NAMES: Names = {
     ),
     "answer_shown": _names("answer_shown bottom_hint"),
     "attempts": _names("attempts attempt_count num_attempts n_attempts count_attempts tries"),
+    "retries": _names("retries retry_count num_retries wrong_attempts incorrect_attempts"),
+    "first_try": _FIRST_TRY,
     "attempt": _names("attempt attempt_number attempt_no try"),
     "opportunity": _names("opportunity opportunity_id"),
 }
+# Assistance as a column names it. The codes are those of `LEVEL`, with `system` after them.
+STATED_LEVEL = pl.Enum([*LEVEL.categories, Assistance.SYSTEM.value])
 _REQUIRED = ("learner", "concept", "correct")
 _ORDINAL = ("time", "order")
-_COUNTS = ("hints", "answer_shown", "attempts", "attempt", "corrects", "incorrects", "original")
+HELP_COUNTS = ("hints", "answer_shown", "attempts", "retries", "first_try")
+_COUNTS = (*HELP_COUNTS, "attempt", "corrects", "incorrects", "original")
 
 
 def name_columns(table: Table, names: Names, options: Options) -> Roles:
@@ -69,7 +76,7 @@ def name_columns(table: Table, names: Names, options: Options) -> Roles:
     roles = dict(chosen)
     for role, usual in names.items():
         found = filter(None, map(table.find, () if role in options.columns else usual))
-        if column := next((c for c in found if c not in chosen.values()), None):
+        if column := next((c for c in found if c not in roles.values()), None):
             roles[role] = column
     if options.concept_map is not None and "problem" in roles and "concept" not in chosen:
         roles["concept"] = roles["problem"]
@@ -79,12 +86,14 @@ def name_columns(table: Table, names: Names, options: Options) -> Roles:
     if missing:
         raise DataError(
             f"{table.name} has no column for {' or '.join(missing)}. Its columns are "
-            f"{listed(table.columns)}. {_advice(missing[0], roles)}."
+            f"{listed(table.columns)}. {_advice(table, missing[0], roles)}."
         )
     return {role: roles[role] for role in names if role in roles}
 
 
-def _advice(missing: str, roles: Roles) -> str:
+def _advice(table: Table, missing: str, roles: Roles) -> str:
+    if not roles and not {"0", "1"}.isdisjoint(table.header):
+        return "If that is its first answer, add a line above it that names the columns"
     if missing == "concept" and "problem" in roles:
         return (
             "Give a table of each problem's concepts with --concept-map, or take each problem "
@@ -134,7 +143,9 @@ def load_tries(
             raise DataError(f"{error} To ignore it, give {column_option(role, None)}.") from None
         if role == "time":
             columns |= (
-                {"rank": values} if values.dtype.is_numeric() else {"at": cells.zoned(values)}
+                {"numeric_time": values}
+                if values.dtype.is_numeric()
+                else {"at": cells.zoned(values)}
             )
         else:
             columns["stated" if role == "assistance" else role] = values
@@ -145,7 +156,7 @@ def _read(cells: Cells, role: str, column: str, options: Options) -> pl.Series:
     if role == "correct":
         return _outcomes(cells, column, options.pass_score)
     if role == "assistance":
-        return stated_levels(cells, column)
+        return cells.choice(column, STATED_LEVEL)
     if role in _ORDINAL:
         return cells.when(column)
     return counts(cells, column) if role in _COUNTS else cells.ids(column)
@@ -179,9 +190,3 @@ def counts(cells: Cells, column: str) -> pl.Series:
     numbers = cells.distinct_numbers(column, TRUTH)
     cells.refuse_values(column, (numbers < 0) | (numbers % 1 != 0), "is not a count.")
     return cells.spread(column, numbers.clip(0, MAX_COUNT).cast(pl.UInt16))
-
-
-def stated_levels(cells: Cells, column: str) -> pl.Series:
-    """Assistance as a column names it. The codes are those of `LEVEL`, with `system` after them."""
-    names = [*LEVEL.categories, Assistance.SYSTEM.value]
-    return cells.words(column, {name: name for name in names}, pl.Enum(names))

@@ -12,7 +12,7 @@ from graspkit.tables.cells import Cells
 from graspkit.tables.table import ITEM_BREAK, folded, option
 
 _PLURAL_HEADERS = ("concepts", "skills", "conceptids", "skillids", "kcs")
-_JOINER = re.compile(r"[;,|]|(?<=\d)_(?=[\d_]+$)")
+_JOINER = re.compile(r"[;,|]|(?<=\d)[_+&](?=[\d_+&]+$)")
 
 
 class Tags:
@@ -71,7 +71,7 @@ def _refuse_unnamed_lists(cells: Cells, column: str, names: pl.Series, *, number
     `numbers` is whether to ask about 4_9 too, which a format with its own ids has settled.
     """
     listed = names.str.contains(r"^\[|~~|\x1f")
-    joined = names.str.contains(r"[;,|]|^\d+(_\d+)+$" if numbers else "[;,|]") & ~listed
+    joined = names.str.contains(r"[;,|]|^\d+([_+&]\d+)+$" if numbers else "[;,|]") & ~listed
     if not joined.any():
         return
     # One name may hold such a mark, too. The parts of a list turn up in other cells as well.
@@ -81,7 +81,7 @@ def _refuse_unnamed_lists(cells: Cells, column: str, names: pl.Series, *, number
         uses = Counter(part for cell in parts for part in cell)
         recurs = pl.Series([all(uses[part] > 1 for part in cell) for cell in parts])
         whole = pl.Series([cell <= alone for cell in parts])
-        joined &= whole | (recurs & ~names.str.contains(", |^[\\d_]+$") & (not listed.any()))
+        joined &= whole | (recurs & ~names.str.contains(", |^[\\d_+&]+$") & (not listed.any()))
     for name in names.filter(joined).sort().head(1):
         cells.refuse_values(
             column,

@@ -7,13 +7,13 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from graspkit.errors import DataError, StoreError
-from graspkit.stores import SqlStore, Store
+from graspkit.stores import SqlStore
 from graspkit.stores.failures import StoreVersionError
 from graspkit.stores.sql.database import read_url, shown
 
 
 @contextmanager
-def existing_store(database: "str | Path | sa.URL | sa.Engine") -> Iterator[tuple[str, Store]]:
+def existing_store(database: "str | Path | sa.URL | sa.Engine") -> Iterator[tuple[str, SqlStore]]:
     """The store, with a name for it that shows no password. A path is of a SQLite file."""
     if isinstance(database, Path):
         database = sa.URL.create("sqlite", database=str(database))

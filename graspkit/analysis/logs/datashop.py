@@ -76,7 +76,7 @@ def read_steps(table: Table, options: Options) -> Log:
         tries.drop_repeats([*_visit(tries), *tries.having("step", "at"), "tag"])
     if tries.having("result", "hints", "corrects", "incorrects"):
         _read_help(tries)
-    tries.sort("at", "rank", "order")
+    tries.sort("at", "numeric_time", "order")
     # Older exports give a step one row for each skill.
     if tries.having("step") and tries.having("at", "view"):
         tries.join_concepts([*_visit(tries), "correct", *tries.having("at"), "step"])
@@ -89,7 +89,7 @@ def read_steps(table: Table, options: Options) -> Log:
 
 def _read_help(tries: Tries) -> None:
     hints, corrects, incorrects = (
-        tries.count(name).fill_null(0) for name in ("hints", "corrects", "incorrects")
+        tries.counts(name).fill_null(0) for name in ("hints", "corrects", "incorrects")
     )
     at_once = pl.col("correct")
     asked = pl.col("result") == "hint" if tries.having("result") else pl.lit(False)
@@ -118,13 +118,13 @@ def read_transactions(table: Table, options: Options) -> Log:
         hints=hint.cast(pl.UInt16),
     )
     step = [*_visit(tries), *tries.having("step")]
-    tries.sort("at", "rank", "order")
+    tries.sort("at", "numeric_time", "order")
     if tries.having("attempt"):
         # Problem View is often blank, but the count starts again with each view.
         tries.order_ties(step)
         tries.sum_numbered(step)
     elif tries.having("step"):
-        tries.sum(step)
+        tries.sum_tries(step)
     tries.drop_blank(tag=NO_CONCEPT)
     if not options.separate_rows:
         refuse_leaks(tries)

@@ -17,11 +17,15 @@ from graspkit.tables.table import ITEM_BREAK, as_text
 _HELP_WORDS = {
     "answer_shown": ({"solution", "bottom", "revealed", "shown"}, 1),
     "hints": ({"hint", "hints", "hinted", "help", "helped", "assisted", "scaffold", "aided"}, 1),
-    "attempts": ({"attempt", "attempts", "try", "tries", "retry", "retries"}, 2),
+    "retries": ({"retry", "retries", "retried"}, 1),
+    "attempts": ({"attempt", "attempts", "try", "tries"}, 2),
 }
 _TIME_WORDS = {"time", "timestamp", "date", "datetime", "at", "on", "when", "ts", "epoch", "unix"}
 # With these, a column is about something else: `attempt_id`, `max_attempts`, `hint_time`.
 _OTHER_WORDS = _TIME_WORDS | {"id", "max", "allowed", "available", "ms", "duration", "prior"}
+_MOMENT_WORDS = _TIME_WORDS | {
+    *("t", "logged", "created", "started", "finished", "ended", "submitted", "answered"),
+}
 _DATE = (
     r"^\s*(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-.]\d\d?[-.]\d{4}|\d\d?/\d\d?/\d{2,4})\b"
     r"|\d:\d\d.*\d{4}|\d{4}.*\d:\d\d"
@@ -38,8 +42,8 @@ def _unused(table: Table, roles: Roles) -> list[str]:
 def refuse_unused_help(table: Table, roles: Roles, options: Options) -> None:
     """Ask about a column that seems to count hints or tries, where no other has that role."""
     settled = {*roles, *options.columns}
-    if "attempt" in settled:
-        settled.add("attempts")
+    if settled & {"attempt", "attempts", "retries"}:
+        settled |= {"attempts", "retries"}
     for column in _unused(table, roles):
         found = set(words(column))
         role = next((role for role, (usual, _) in _HELP_WORDS.items() if found & usual), None)
@@ -84,7 +88,7 @@ def unused_time(table: Table, roles: Roles, options: Options) -> str | None:
 
 def _holding_times(sample: pl.DataFrame, columns: list[str]) -> Iterator[str]:
     for column in columns:
-        named = _TIME_WORDS.intersection(words(column))
+        named = _MOMENT_WORDS.intersection(words(column))
         text = as_text(sample[column]).drop_nulls()
         dates = text.str.contains(f"{_DATE}|{_UNIX_TIME}" if named else _DATE)
         if 2 * (dates & (text.str.len_bytes() < 70)).sum() > len(text):
@@ -93,8 +97,10 @@ def _holding_times(sample: pl.DataFrame, columns: list[str]) -> Iterator[str]:
 
 def refuse_durations(tries: Tries, roles: Roles, options: Options) -> None:
     column = roles.get("time", "")
-    unclear = tries.having("rank") and folded(column) == "time" and "time" not in options.columns
-    if unclear and not tries.in_order("rank"):
+    unclear = (
+        tries.having("numeric_time") and folded(column) == "time" and "time" not in options.columns
+    )
+    if unclear and not tries.in_order("numeric_time"):
         raise DataError(
             f"{tries.table.name}: the numbers in the column {column!r} may say when each answer "
             f"came, or how long it took. Sort by them with {column_option('time', column)}, or "
@@ -106,7 +112,7 @@ def refuse_unstated_first_try(tries: Tries, roles: Roles) -> None:
     """Ask which try `correct` is of, if answers that had help are next to never right."""
     if "assistance" in roles or not tries.having("hints", "attempts", "answer_shown"):
         return
-    helped = tries.test(pl.col("assistance") >= Assistance.RETRY.value)
+    helped = tries.holds(pl.col("assistance") >= Assistance.RETRY.value)
     outcomes = tries.rows["correct"].filter(helped)
     if len(outcomes) >= _FEWEST_HELPED and outcomes.sum() < _LEAST_SHARE_RIGHT * len(outcomes):
         raise DataError(

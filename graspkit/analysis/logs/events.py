@@ -1,7 +1,7 @@
 """graspkit's own events: from a store, an export, or a table with an event in each row."""
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import islice
 from typing import Any
 
@@ -23,7 +23,7 @@ from graspkit.tables.cells import as_enum
 from graspkit.tables.frames import frame_table
 from graspkit.tables.numbers import TRUTH
 from graspkit.tables.records import Records, field_of
-from graspkit.tables.table import ITEM_BREAK, as_text, numbered
+from graspkit.tables.table import ITEM_BREAK, as_text, joined, numbered
 from graspkit.tables.times import TIME
 from graspkit.values import plain
 
@@ -85,12 +85,15 @@ def meta_text(value: object) -> str | None:
     return None if value is None else _to_json(value).decode()
 
 
-def events_table(events: Iterable[Event], name: str) -> Table:
+def events_table(
+    events: Iterable[Event], name: str, on_count: Callable[[int], object] = lambda _: None
+) -> Table:
     """Each event is read once, so the log stays as it is when the store moves on."""
     remaining = iter(events)
     frames = [_frame([], TIME)]
     while some := list(islice(remaining, _EVENTS_AT_ONCE)):
         frames.append(_frame(some, TIME))
+        on_count(sum(map(len, frames)))
     rows = pl.concat(frames)
     return frame_table(rows, name, Spelling(), numbered(1, rows.height), "event")
 
@@ -154,17 +157,15 @@ def read_events(table: Table, course: Course | None) -> Log:
         scope=pl.when(pl.col("task").is_null()).then("stored"),
         key=pl.when(_IS_ANSWER).then(pl.coalesce("task", "opportunity")),
     )
-    tries.sum(["learner", "scope", "key"])
+    tries.sum_tries(["learner", "scope", "key"])
     rulings = _rulings(tries, ids)
     tries.drop(~_IS_ANSWER, "an event that is no answer")
     return attrs.evolve(tries.to_log(LogFormat.GRASPKIT, {}), rulings=rulings)
 
 
 def _load(table: Table, course: Course | None) -> tuple[Tries, CourseIds]:
-    blocks = list(table.blocks([name for name in _ALL if name in table.columns]))
-    rows = pl.concat((block.rows for block in blocks), how="vertical_relaxed")
+    rows, places = joined(table.blocks([name for name in _ALL if name in table.columns]))
     rows = rows.with_columns(pl.lit(None, pl.String).alias(n) for n in _ALL if n not in rows)
-    places = pl.concat(block.places for block in blocks)
     whole = frame_table(rows, table.name, table.spelling, places, table.unit)
     coded = ("type", "learner", "version", "correct", "assistance", "kind", "step")
     cells = Cells(whole, [*coded, "score", "duration"], ordinal=["at"])
@@ -178,7 +179,7 @@ def _load(table: Table, course: Course | None) -> tuple[Tries, CourseIds]:
 
     newer = cells.numbers("version") > EVENT_VERSION
     cells.refuse(newer, "version", "is an event format of a later graspkit. Upgrade graspkit.")
-    types = _choice(cells, "type", _TYPE)
+    types = cells.choice("type", _TYPE)
     require("type", "id", "learner", "course")
     at = cells.when("at")
     if at.dtype != TIME and table.spelling.time_zone is None:
@@ -199,8 +200,8 @@ def _load(table: Table, course: Course | None) -> tuple[Tries, CourseIds]:
         "at": cells.times("at"),
         "target": target,
         "correct": cells.words("correct", truth, pl.Boolean),
-        "assistance": _choice(cells, "assistance", LEVEL),
-        "kind": _choice(cells, "kind", KIND),
+        "assistance": cells.choice("assistance", LEVEL),
+        "kind": cells.choice("kind", KIND),
         "step": cells.ids("step"),
         "score": cells.numbers("score"),
         "duration": cells.numbers("duration"),
@@ -208,10 +209,6 @@ def _load(table: Table, course: Course | None) -> tuple[Tries, CourseIds]:
     tries = Tries(cells, columns, tags)
     tries.table = table
     return tries, ids
-
-
-def _choice(cells: Cells, column: str, enum: pl.Enum) -> pl.Series:
-    return cells.words(column, {name: name for name in enum.categories}, enum)
 
 
 def _named(text: pl.DataFrame, ids: CourseIds, tags: Tags) -> dict[str, pl.Series]:

@@ -66,7 +66,7 @@ def read_gradebook(table: Table, options: Options) -> Log:
     tries = load_tries(load_cells(long, used), used, options)
     tries.drop(pl.col("learner").cast(pl.String).str.to_lowercase().is_in(_SUMMARIES), "a total")
     tries.drop_blank(learner=NO_LEARNER, tag=NO_CONCEPT, correct=NO_OUTCOME)
-    tries.sort("at", "rank")
+    tries.sort("at", "numeric_time")
     return tries.to_log(LogFormat.GRADEBOOK, roles | {"correct": listed(items)})
 
 

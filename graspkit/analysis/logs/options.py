@@ -7,7 +7,7 @@ import attrs
 
 from graspkit.analysis.logs.log import CorrectMeans
 from graspkit.errors import InputError
-from graspkit.tables.table import check_choice, typed
+from graspkit.tables.table import check_choice, shell_word
 
 
 @attrs.frozen(kw_only=True)
@@ -37,5 +37,5 @@ class Options:
 
 def column_option(role: str, column: str | None) -> str:
     """How a message tells the user to give a role this column, or none."""
-    word = typed(f"{role}={column or ''}")
+    word = shell_word(f"{role}={column or ''}")
     return f"--column {word} (columns={{{role!r}: {column!r}}} in Python)"

@@ -4,7 +4,7 @@ import polars as pl
 
 from graspkit.analysis.logs.answer_rows import join_answer_rows, refuse_leaks
 from graspkit.analysis.logs.columns import (
-    FIRST_TRY_NAMES,
+    HELP_COUNTS,
     NAMES,
     Roles,
     load_cells,
@@ -45,11 +45,11 @@ def read_plain(table: Table, options: Options) -> Log:
         roles["time"] = time
     tries = _load(table, roles, options)
     refuse_durations(tries, roles, options)
-    first_try = folded(roles["correct"]) in map(folded, FIRST_TRY_NAMES)
+    first_try = "first" in folded(roles["correct"])
     usual = CorrectMeans.FIRST_TRY if first_try else CorrectMeans.LAST_TRY
     read_rows(tries, roles, options, usual)
     if tries.having("opportunity"):
-        tries.sum([*_step(tries), "opportunity"])
+        tries.sum_tries([*_step(tries), "opportunity"])
     elif tries.having("attempt"):
         _sum_by_number(tries, roles["attempt"], chosen="attempt" in options.columns)
     elif "attempts" not in options.columns and tries.correct_means is CorrectMeans.LAST_TRY:
@@ -58,7 +58,7 @@ def read_plain(table: Table, options: Options) -> Log:
         refuse_unstated_first_try(tries, roles)
     if not options.separate_rows:
         refuse_leaks(tries)
-    if tries.having("rank") and folded(roles["time"]) in ("timestamp", "ts"):
+    if tries.having("numeric_time") and folded(roles["time"]) in ("timestamp", "ts"):
         _keep_seconds(tries)
     return tries.to_log(LogFormat.PLAIN, roles)
 
@@ -81,9 +81,9 @@ def read_rows(tries: Tries, roles: Roles, options: Options, usual: CorrectMeans)
     if tries.having("stated"):
         tries.drop(pl.col("stated") == Assistance.SYSTEM.value, SKIPPED)
     tries.drop_blank(correct=NO_OUTCOME)
-    if tries.having("stated", "hints", "attempts", "answer_shown"):
+    if tries.having("stated", *HELP_COUNTS):
         _read_help(tries)
-    tries.sort("at", "rank", "order")
+    tries.sort("at", "numeric_time", "order")
     if not options.separate_rows:
         join_answer_rows(tries, roles, chosen="opportunity" in options.columns)
 
@@ -91,14 +91,16 @@ def read_rows(tries: Tries, roles: Roles, options: Options, usual: CorrectMeans)
 def _read_help(tries: Tries) -> None:
     """The level is the highest that any column shows, and unknown where all are blank."""
     first_try = tries.correct_means is CorrectMeans.FIRST_TRY
-    retried = tries.count("attempts") > 1
+    retried = tries.counts("attempts") > 1
+    missed_first = (tries.counts("retries") > 0) | (tries.counts("first_try") == 0)
     shown = {
-        Assistance.RETRY: retried & ~_CORRECT if first_try else retried,
-        Assistance.HINT: tries.count("hints") > 0,
-        Assistance.ANSWER: tries.count("answer_shown") > 0,
+        Assistance.RETRY: retried & ~_CORRECT if first_try else retried | (missed_first & _CORRECT),
+        Assistance.HINT: tries.counts("hints") > 0,
+        Assistance.ANSWER: tries.counts("answer_shown") > 0,
     }
     levels: list[pl.Expr] = [pl.when(used).then(level(name)) for name, used in shown.items()]
-    counted = pl.any_horizontal(tries.count(name).is_not_null() for name in ("hints", "attempts"))
+    counts = (tries.counts(name) for name in HELP_COUNTS if name != "answer_shown")
+    counted = pl.any_horizontal(count.is_not_null() for count in counts)
     levels += [pl.when(counted).then(level(Assistance.NONE)), *map(pl.col, tries.having("stated"))]
     tries.add(assistance=highest_level(*levels).fill_null(level(Assistance.UNKNOWN)))
     if first_try:
@@ -118,7 +120,7 @@ def _sum_by_number(tries: Tries, column: str, chosen: bool) -> None:
     follows = attempt > attempt.shift()
     if not tries.having("problem"):
         follows &= ~_CORRECT.shift()
-    if not chosen and tries.test((attempt > first) & ~follows.over(step).fill_null(False)).any():
+    if not chosen and tries.holds((attempt > first) & ~follows.over(step).fill_null(False)).any():
         rises = tries.rows.select(attempt.diff().over("learner", "tag") > 0).to_series()
         if rises.any() and rises.all():
             return  # it only numbers each learner's rows
@@ -140,7 +142,7 @@ def _sum_by_running_count(tries: Tries) -> None:
     step, attempts = _step(tries), pl.col("attempts")
     problem = pl.col("problem").to_physical().cast(pl.UInt64) * 2**32
     again = ~(problem + pl.col("learner").to_physical()).is_first_distinct()
-    retries = tries.rows.select("learner", again=again).filter(tries.test(attempts > 1))
+    retries = tries.rows.select("learner", again=again).filter(tries.holds(attempts > 1))
     if not (retries.group_by("learner").mean()["again"] > 0.5).any():
         return  # which is quicker to tell
     tries.add(follows=((attempts > attempts.shift()) & ~_CORRECT.shift()).over(step))
@@ -150,11 +152,11 @@ def _sum_by_running_count(tries: Tries) -> None:
         before = hints.shift().over(step)
         tries.add(hints=pl.when(follows & (hints >= before)).then(hints - before).otherwise(hints))
     tries.add(turn=(~follows).cum_sum().over(step))
-    tries.sum([*step, "turn"])
+    tries.sum_tries([*step, "turn"])
 
 
 def _keep_seconds(tries: Tries) -> None:
     """Research logs count seconds from their own start, which gives gaps but no dates."""
-    gap = pl.col("rank").diff().filter(same_as_previous("learner"))
+    gap = pl.col("numeric_time").diff().filter(same_as_previous("learner"))
     if tries.rows.select(gap.median().is_between(*_SECONDS_APART)).item():
-        tries.add(seconds=pl.col("rank"))
+        tries.add(seconds=pl.col("numeric_time"))

@@ -18,7 +18,7 @@ from graspkit.errors import DataError, InputError
 from graspkit.tables import Spelling, Table, TableSource, open_table
 from graspkit.tables.opening import is_only_a_table
 from graspkit.tables.table import check_choice
-from graspkit.tables.text import File
+from graspkit.tables.text import File, Progress
 
 if TYPE_CHECKING:
     from graspkit.course import Course
@@ -58,6 +58,7 @@ def read_log(
     decimal: Literal["point", "comma"] | None = None,
     date_order: Literal["dmy", "mdy"] | None = None,
     time_zone: str | None = None,
+    progress: Progress | None = None,
 ) -> Log:
     """Read a log of answers as one row for each opportunity.
 
@@ -77,6 +78,7 @@ def read_log(
         decimal: What the mark in `1,234` is, if its column does not show.
         date_order: What `01/02/2026` is, if its column does not show.
         time_zone: Of times without an offset. The default is UTC.
+        progress: Called with the share of a file, folder or database that has been read.
 
     Returns:
         The log, with the reasons for any rows that were left out.
@@ -100,28 +102,46 @@ def read_log(
         concept_separator=concept_separator,
         concept_map=None if concept_map is None else read_concept_map(concept_map, encoding),
     )
-    opened, found = _open(source, spelling, options)
+    done = 0.0
+
+    def advance(share: float) -> None:
+        """A file may be read more than once, and grouping its rows takes time too."""
+        nonlocal done
+        if progress and 0.9 * share > done:
+            progress(done := 0.9 * share)
+
+    opened, found = _open(source, spelling, options, advance)
     kind = LogFormat(format or found)
     if kind != found and not (kind in _TABLE_READERS and isinstance(opened, Table)):
         raise InputError(f"{opened.name} is not in the format {format!r}. Leave the format out.")
-    if kind not in _TABLE_READERS:
+    if kind in _TABLE_READERS:
+        log = _read_table(opened, kind, options)
+    else:
         from graspkit.analysis.logs.sources import read_named_fields
 
-        return read_named_fields(opened, kind, options, source, course)
+        log = read_named_fields(opened, kind, options, source, course)
+    if progress:
+        progress(done := 1.0)
+    return log
+
+
+def _read_table(table: Table, format: LogFormat, options: Options) -> Log:
     try:
-        return _TABLE_READERS[kind](opened, options)
+        return _TABLE_READERS[format](table, options)
     except DataError:
-        refuse_sequences(opened)
+        refuse_sequences(table)
         raise
 
 
-def _open(source: Any, spelling: Spelling, options: Options) -> tuple[Any, LogFormat]:
+def _open(
+    source: Any, spelling: Spelling, options: Options, progress: Progress
+) -> tuple[Any, LogFormat]:
     """A `Table` or `Records`, and the kind of log that it seems to be."""
     url = _URL.match(source) if isinstance(source, str) else None
     if url and not url[1].startswith(("sqlite", "postgres")):
         raise InputError(f"Cannot read a log over {url[1]}. Save it to a file, and give its path.")
     if isinstance(source, str | os.PathLike) and not url:
-        source = Path(source) if os.path.isdir(source) else File(Path(source), spelling)
+        source = Path(source) if os.path.isdir(source) else File(Path(source), spelling, progress)
     if is_only_a_table(source):
         expected = (*_USUAL_HEADERS, *filter(None, options.columns.values()))
         table = open_table(source, expected, spelling)
@@ -129,7 +149,7 @@ def _open(source: Any, spelling: Spelling, options: Options) -> tuple[Any, LogFo
     # This loads the whole tutor, which reading a table need not wait for.
     from graspkit.analysis.logs.sources import open_source, records_format
 
-    opened = open_source(source, spelling)
+    opened = open_source(source, spelling, progress)
     if isinstance(opened, Table):
         return opened, _table_format(opened, options)
     return opened, records_format(opened)

@@ -19,11 +19,11 @@ from graspkit.stores import Store
 from graspkit.tables import Spelling, Table
 from graspkit.tables.opening import SQLITE
 from graspkit.tables.records import Records, is_named_json, json_table, records_table
-from graspkit.tables.text import File
+from graspkit.tables.text import File, Progress
 from graspkit.tutor import Tutor
 
 
-def open_source(source: Any, spelling: Spelling) -> Table | Records:
+def open_source(source: Any, spelling: Spelling, progress: Progress) -> Table | Records:
     """A table, or the records of xAPI or Caliper.
 
     A file comes as a `File`, so text is a database URL and a path is a folder.
@@ -34,14 +34,11 @@ def open_source(source: Any, spelling: Spelling) -> Table | Records:
         return events_table(source.scan(), "the store")
     if isinstance(source, File):
         is_database = source.start(len(SQLITE)) == SQLITE
-        return _database(source.path) if is_database else _json(source)
+        return _database(source.path, progress) if is_database else _json(source)
     if isinstance(source, str) or type(source).__module__.startswith("sqlalchemy."):
-        return _database(source)
+        return _database(source, progress)
     if isinstance(source, Path):
-        files = [File(path, spelling) for path in sorted(filter(is_named_json, source.iterdir()))]
-        if not files:
-            raise DataError(f"{source} is a folder without xAPI statements. Name a file in it.")
-        return Records(str(source), spelling, files=files)
+        return _folder(source, spelling, progress)
     return _items(source, spelling)
 
 
@@ -70,11 +67,23 @@ def read_named_fields(
     return read_events(opened, course)
 
 
-def _database(database: Any) -> Table:
+def _folder(folder: Path, spelling: Spelling, progress: Progress) -> Records:
+    paths = sorted(filter(is_named_json, folder.iterdir()))
+    if not paths:
+        raise DataError(f"{folder} is a folder without xAPI statements. Name a file in it.")
+
+    def file(number: int) -> File:
+        return File(paths[number], spelling, lambda share: progress((number + share) / len(paths)))
+
+    return Records(str(folder), spelling, files=[*map(file, range(len(paths)))])
+
+
+def _database(database: Any, progress: Progress) -> Table:
     with needs_extra("sql", "Reading a database"):
         from graspkit.analysis.logs.databases import existing_store
     with existing_store(database) as (name, store):
-        return events_table(store.scan(), name)
+        total = max(store.count_events(), 1)
+        return events_table(store.scan(), name, lambda count: progress(min(count / total, 1)))
 
 
 def _json(file: File) -> Table | Records:
@@ -83,7 +92,7 @@ def _json(file: File) -> Table | Records:
     if is_statement(first) or is_caliper(first):
         return records
     if first.get("format") == SNAPSHOT_FORMAT:
-        return events_table(read_snapshot("".join(text for _, text in file.blocks())), file.name)
+        return events_table(read_snapshot(file.text()), file.name)
     if str(first.get("format")).startswith("graspkit") or first.keys() >= {"type", "arrived_at"}:
         return export_table(records)
     return json_table(file)

@@ -18,6 +18,7 @@ from graspkit.analysis.logs import xapi_export as terms
 from graspkit.analysis.logs.events import meta_text
 from graspkit.errors import DataError
 from graspkit.events.assistance import Assistance
+from graspkit.tables.cells import as_enum
 from graspkit.tables.records import Records, cause_of, field_of
 
 _QUESTIONS = ("cmi.interaction", "question")
@@ -156,19 +157,13 @@ class Subject(NamedTuple):
     attempt: str | None
 
 
-class Flat(NamedTuple):
-    """`rows` has a row for each statement, whose `subject` indexes `subjects`."""
-
-    rows: pl.DataFrame
-    subjects: list[Subject]
-
-
 def is_statement(record: Any) -> bool:
     page = isinstance(record.get("statements"), list)
     return page or (isinstance(record.get("verb"), dict) and "actor" in record)
 
 
-def flatten(records: Records) -> Flat:
+def flatten(records: Records) -> tuple[pl.DataFrame, list[Subject]]:
+    """A row for each statement, and the subjects that its `subject` indexes."""
     subjects: dict[Subject, int] = {}
     actors: dict[tuple[str | None, str | None], int] = {}
 
@@ -192,7 +187,7 @@ def flatten(records: Records) -> Flat:
             "another page. Save every page in one folder and read that, or delete 'more'."
         )
     rows = pl.concat(frames, rechunk=True)
-    return Flat(rows.with_columns(learner=_learners(actors).gather(rows["learner"])), [*subjects])
+    return rows.with_columns(learner=_learners(actors).gather(rows["learner"])), [*subjects]
 
 
 def _unpaged(places: list[str], found: list[Statement]) -> tuple[list[str], list[Statement]]:
@@ -324,8 +319,7 @@ def _learners(actors: Iterable[tuple[str | None, str | None]]) -> pl.Series:
     frame = pl.DataFrame([*actors], {"name": pl.String, "home": pl.String}, orient="row")
     name, home = pl.col("name"), pl.col("home")
     shared = home.is_not_null() & (home.n_unique().over("name") > 1)
-    names = frame.select(pl.when(shared).then(home + "#" + name).otherwise(name)).to_series()
-    return names.cast(pl.Enum(names.drop_nulls().unique().sort()))
+    return as_enum(frame.select(pl.when(shared).then(home + "#" + name).otherwise(name))[:, 0])
 
 
 def _decoded(text: bytes, kind: type[_T], field: str) -> _T:

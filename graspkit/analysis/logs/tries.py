@@ -56,7 +56,7 @@ class Tries:
 
     `rows` has the columns of `Log.frame` that the source gives, with `tag` for the concepts,
     `row` for the index in the input, and whatever else a format works with. A time that is a
-    number and no date is `rank`.
+    number and no date is `numeric_time`.
     """
 
     def __init__(self, cells: Cells, columns: Mapping[str, pl.Series], tags: Tags) -> None:
@@ -73,25 +73,25 @@ class Tries:
     def having(self, *columns: str) -> list[str]:
         return [name for name in columns if name in self.rows.columns]
 
-    def count(self, column: str) -> pl.Expr:
+    def counts(self, column: str) -> pl.Expr:
         """A column of counts, or nulls if the log does not have it."""
         return pl.col(column) if self.having(column) else pl.lit(None, pl.UInt16)
 
     def add(self, **columns: pl.Expr) -> None:
         self.rows = self.rows.with_columns(**columns)
 
-    def test(self, condition: pl.Expr) -> pl.Series:
+    def holds(self, condition: pl.Expr) -> pl.Series:
         return self.rows.select(condition.fill_null(False)).to_series()
 
     def place(self, row: int) -> str:
-        return f"{self.table.unit} {self._places[row]}".lstrip()
+        return self.table.place(self._places[row])
 
     def refuse(self, condition: pl.Expr, why: str) -> None:
-        for row in self.rows["row"].filter(self.test(condition)).bottom_k(1):
+        for row in self.rows["row"].filter(self.holds(condition)).bottom_k(1):
             raise DataError(f"{self.table.name}, {self.place(row)} {why}")
 
     def drop(self, condition: pl.Expr, reason: str) -> None:
-        unwanted = self.test(condition)
+        unwanted = self.holds(condition)
         if unwanted.any():
             self._report(self.rows["row"].filter(unwanted), reason)
             self.rows = self.rows.filter(~unwanted)
@@ -146,7 +146,7 @@ class Tries:
         groups = self._groups(key)
         self._merge(groups, self._totals(groups))
 
-    def sum(self, key: Sequence[str]) -> None:
+    def sum_tries(self, key: Sequence[str]) -> None:
         """Rows that share a key are the tries of one opportunity, in order.
 
         This is the tutor's rule (`events.opportunities.summed`) for all of them at once: a right
@@ -172,13 +172,13 @@ class Tries:
     def sum_numbered(self, step: Sequence[str], first: int = 1) -> None:
         """Sum the tries at a `step`, which `attempt` counts from `first` in each opportunity."""
         self.add(turn=(pl.col("attempt") <= first).fill_null(False).cum_sum().over(step))
-        self.sum([*step, "turn"])
+        self.sum_tries([*step, "turn"])
 
     def order_ties(self, step: Sequence[str]) -> None:
         """Where a step's tries have one time and are listed last first, follow their numbers."""
         attempt, tie = pl.col("attempt").cast(pl.Int32), [*step, "at"]
         falls = same_as_previous("learner", "at") & (attempt < attempt.shift())
-        if not self.having("at") or not self.test(falls).any():
+        if not self.having("at") or not self.holds(falls).any():
             return
         # The end of one opportunity and the start of the next may share a second too.
         continues = ((attempt.diff() == 1) & ~pl.col("correct").shift()).over(step)

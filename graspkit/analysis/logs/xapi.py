@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import polars as pl
 
-from graspkit.analysis.logs.columns import partial_score, passes, stated_levels
+from graspkit.analysis.logs.columns import STATED_LEVEL, partial_score, passes
 from graspkit.analysis.logs.concepts import Tags
 from graspkit.analysis.logs.events import CourseIds
 from graspkit.analysis.logs.log import KIND, Log, LogFormat
@@ -26,6 +26,7 @@ from graspkit.tables import Cells, option
 from graspkit.tables.cells import as_enum
 from graspkit.tables.frames import frame_table
 from graspkit.tables.records import Records
+from graspkit.tables.table import ITEM_BREAK
 
 # After this long, or after another problem, an answer that follows a wrong one starts afresh.
 LONGEST_PAUSE = timedelta(hours=1)
@@ -81,8 +82,8 @@ def _load(records: Records, options: Options, course: Course | None) -> tuple[Tr
     columns = rows.select(_USED).to_dict() | {
         "at": cells.times("timestamp"),
         "stored": cells.times("stored"),
-        "stated": stated_levels(cells, "assistance"),
-        "kind": cells.words("kind", {kind: kind for kind in KIND.categories}, KIND),
+        "stated": cells.choice("assistance", STATED_LEVEL),
+        "kind": cells.choice("kind", KIND),
         "duration": _seconds(rows["duration"]),
     }
     parents = about.select("parent").with_row_index("subject").explode("parent").drop_nulls()
@@ -115,13 +116,15 @@ def _about(
         return pl.Series([getattr(subject, field) for subject in subjects], dtype=pl.String)
 
     activity = as_enum(text("activity"))
-    parents = pl.Series([list(each.parents) for each in subjects], dtype=pl.List(pl.String))
+    parents = pl.Series([ITEM_BREAK.join(each.parents) for each in subjects], dtype=pl.String)
     return pl.DataFrame(
         {
             "act": text("act").cast(pl.Enum([act.value for act in Act])),
             "verb": as_enum(text("verb")),
             "activity": activity,
-            "parent": parents.list.eval(pl.element().cast(activity.dtype, strict=False)),
+            "parent": parents.str.split(ITEM_BREAK).list.eval(
+                pl.element().cast(activity.dtype, strict=False)
+            ),
             "whole": text("whole").is_not_null(),
             "problem": as_enum(pl.Series(problems, dtype=pl.String)),
             "step": as_enum(pl.Series(steps, dtype=pl.String)),
@@ -165,7 +168,7 @@ def _drop_what_is_no_evidence(tries: Tries, parents: pl.DataFrame) -> None:
     if tries.rows["id"].n_unique() < tries.rows.height:
         tries.add(identity=pl.coalesce("id", pl.when(_AT.is_not_null()).then(pl.lit(""))))
         tries.drop_repeats(["learner", "verb", "activity", "at", "success", "score", "identity"])
-    if tries.test(is_grade).any():
+    if tries.holds(is_grade).any():
         answered = _ACT.eq(Act.ANSWER.value).any().over("learner", "problem")
         tries.drop(is_grade & answered, "a grade for an answer that is there too")
     if parents.height:
@@ -175,7 +178,7 @@ def _drop_what_is_no_evidence(tries: Tries, parents: pl.DataFrame) -> None:
         tries.drop(
             pl.col("row").is_in(totals.implode()), "the total of questions that are read one by one"
         )
-    if tries.test(_IS_HELP).any():
+    if tries.holds(_IS_HELP).any():
         of_a_problem = pl.col("whole") | (~_IS_HELP).any().over("problem")
         tries.drop(_IS_HELP & ~of_a_problem, "a question that is about no problem")
 
@@ -211,7 +214,7 @@ def _attach_help(tries: Tries) -> None:
     """Help counts for the learner's next answer to that problem, with all of its parts."""
     problem, stated = ("learner", "problem"), pl.col("stated").to_physical()
     # Unless a source reports help at all, its silence does not show that there was none.
-    reports_help = tries.test(_IS_HELP).any()
+    reports_help = tries.holds(_IS_HELP).any()
     if reports_help:
         same_submission = (_AT.shift() == _AT) & (pl.col("step") != pl.col("step").shift())
         starts = ~_IS_HELP.shift() & (_IS_HELP | ~same_submission.fill_null(False))
@@ -231,7 +234,7 @@ def _attach_help(tries: Tries) -> None:
 
 
 def _sum_tries(tries: Tries) -> None:
-    tries.sum(["learner", "opportunity"])
+    tries.sum_tries(["learner", "opportunity"])
     if not tries.rows["opportunity"].has_nulls():
         return
     tries.add(visit=pl.col("problem").rle_id())
@@ -241,4 +244,4 @@ def _sum_tries(tries: Tries) -> None:
     continues = (attempt > attempt.shift()).fill_null(unnumbered).fill_null(False)
     turn = (~continues).cum_sum().over(activity)
     tries.add(turn=pl.when(pl.col("opportunity").is_null()).then(turn))
-    tries.sum([*activity, "turn"])
+    tries.sum_tries([*activity, "turn"])

@@ -168,6 +168,11 @@ def page(connection: Connection, learner: str, number: int) -> list[Stored]:
     return list(map(_stored, connection.run(sql, learner=learner, number=number)))
 
 
+def count(connection: Connection) -> int:
+    ((total,),) = connection.run("SELECT count(*) FROM {events}")
+    return int(total)
+
+
 def learners(connection: Connection, courses: Collection[str], problem: str | None) -> list[str]:
     asked = "" if problem is None else "AND problem = :problem"
     sql = f"""SELECT learner FROM {{learners}} AS known WHERE EXISTS (

@@ -180,6 +180,10 @@ class SqlStore(Store):
             yield from (stored.event for stored in page)
             learner, number = page[-1].event.learner, page[-1].end.number
 
+    def count_events(self) -> int:
+        """How many events `scan` would give now. It too changes nothing."""
+        return self._database.read(queries.count) if self.schema_version() > 0 else 0
+
     def cohort(self, fold: Fold, query: CohortQuery) -> Iterator[ConceptRow]:
         self._prepare()
         self._refresh(fold, query.learners)
