@@ -9,23 +9,22 @@ from typing import TYPE_CHECKING
 from graspkit.errors import needs_extra
 
 if TYPE_CHECKING:
-    from graspkit.analysis.fitting.afm import AfmFit as AfmFit
-    from graspkit.analysis.fitting.blocks import bkt_blocks as bkt_blocks
-    from graspkit.analysis.fitting.evaluate import Evaluation as Evaluation
-    from graspkit.analysis.fitting.evaluate import evaluate as evaluate
-    from graspkit.analysis.fitting.fit import fit as fit
-    from graspkit.analysis.fitting.predict import predict as predict
-    from graspkit.analysis.logs.log import Log as Log
-    from graspkit.analysis.logs.reading import read_log as read_log
-    from graspkit.analysis.logs.xapi_export import to_xapi as to_xapi
-    from graspkit.analysis.reports.audit import audit as audit
-    from graspkit.analysis.reports.audit_result import Audit as Audit
-    from graspkit.analysis.reports.inspect import inspect as inspect
-    from graspkit.analysis.reports.inspect_result import Inspection as Inspection
-    from graspkit.analysis.reports.tune import tune as tune
-    from graspkit.analysis.reports.tune_result import Tuning as Tuning
-    from graspkit.analysis.reports.validity import validity as validity
-    from graspkit.analysis.reports.validity_result import ValidityStudy as ValidityStudy
+    from graspkit.analysis.fitting.afm import AfmFit
+    from graspkit.analysis.fitting.blocks import bkt_blocks
+    from graspkit.analysis.fitting.evaluate import Evaluation, evaluate
+    from graspkit.analysis.fitting.fit import fit
+    from graspkit.analysis.fitting.predict import predict
+    from graspkit.analysis.logs.log import Log
+    from graspkit.analysis.logs.reading import read_log
+    from graspkit.analysis.logs.xapi_export import to_xapi
+    from graspkit.analysis.reports.audit import audit
+    from graspkit.analysis.reports.audit_result import Audit
+    from graspkit.analysis.reports.inspect import inspect
+    from graspkit.analysis.reports.inspect_result import Inspection
+    from graspkit.analysis.reports.tune import tune
+    from graspkit.analysis.reports.tune_result import Tuning
+    from graspkit.analysis.reports.validity import validity
+    from graspkit.analysis.reports.validity_result import ValidityStudy
 
 # Each public name, and the module under this package that defines it.
 _HOMES = {
@@ -48,7 +47,25 @@ _HOMES = {
     "to_xapi": "logs.xapi_export",
 }
 
-__all__ = list(_HOMES)
+__all__ = [
+    "AfmFit",
+    "Audit",
+    "Evaluation",
+    "Inspection",
+    "Log",
+    "Tuning",
+    "ValidityStudy",
+    "audit",
+    "bkt_blocks",
+    "evaluate",
+    "fit",
+    "inspect",
+    "predict",
+    "read_log",
+    "to_xapi",
+    "tune",
+    "validity",
+]
 
 
 def __dir__() -> list[str]:

@@ -13,6 +13,8 @@ KeyPath = tuple[str | int, ...]
 
 
 class Severity(StrEnum):
+    """How much a finding matters. A warning fails `validate` only under `--strict`."""
+
     ERROR = "error"
     WARNING = "warning"
 

@@ -27,8 +27,14 @@ def bkt_blocks(
 ) -> str:
     """YAML text: a list of concepts with their fitted `bkt:` blocks.
 
-    Given a course file, it is that file's text with the blocks written in. A fitted concept's old
-    block is replaced; the rest stays as its author wrote it, and the file itself is not changed.
+    Args:
+        model: A fitted model, or its path.
+        course: A course file, which is not changed. The result is then its text with each fitted
+            concept's block written in, and the rest as its author wrote it.
+
+    Raises:
+        DataError: The model file cannot be read.
+        CourseError: The course has faults.
     """
     model = as_model(model)
     if course is not None:
