@@ -8,6 +8,7 @@ from django import db
 from django.db import transaction
 
 from graspkit.errors import InputError
+from graspkit.practice.fold import Fold
 from graspkit.stores.sql import SqlStore
 from graspkit.stores.sql.connection import Connection, Dialect, Row, store_error
 from graspkit.stores.sql.database import TIMEOUT, Database, T, Work, is_sqlite, isolate
@@ -37,10 +38,18 @@ class DjangoStore(SqlStore):
     def within(self, connection: object) -> NoReturn:
         raise InputError("A DjangoStore joins atomic() by itself, so it needs no within().")
 
+    def _refresh(self, fold: Fold, learners: Sequence[str] | None) -> None:
+        """With `ATOMIC_REQUESTS` every query is in a transaction, so rebuild once that ends."""
+        if not self._database.is_joined:
+            self._try_to_rebuild(fold, learners)
+        elif stale := self._stale(fold, learners):
+            self.after_commit(lambda: self._try_to_rebuild(fold, stale))
+
 
 def migrate(_: object, schema_editor: Any) -> None:
-    """For `RunPython`."""
-    DjangoStore(schema_editor.connection.alias).migrate()
+    """For `RunPython`, which Django also runs on a project's databases of other kinds."""
+    if schema_editor.connection.vendor in ("sqlite", "postgresql"):
+        DjangoStore(schema_editor.connection.alias).migrate()
 
 
 class _DjangoDatabase(Database):
@@ -77,7 +86,7 @@ class _DjangoDatabase(Database):
     @contextmanager
     def _connected(self) -> Iterator[Connection]:
         try:
-            yield Connection(self._send, self._dialect, "format", scripts=False)
+            yield Connection(self._send, self._dialect, "format")
         except db.Error as error:
             raise store_error(error.__cause__ or error, self.name) from error
 

@@ -15,6 +15,11 @@ from graspkit.practice.journal import Journal
 from graspkit.stores.cohorts import CohortQuery, ConceptRow, TransitionPage
 
 
+def courses_of(event: Event) -> set[str]:
+    """The event's course, and the others whose concepts it names, as `:course:concept`."""
+    return {event.course, *(name.split(":")[1] for name in event.concepts if name.startswith(":"))}
+
+
 class Store(ABC):
     """Safe to share between threads and tutors. A failure is a `StoreError`.
 
@@ -61,7 +66,7 @@ class Store(ABC):
 
     @abstractmethod
     def learners(self, courses: Collection[str], problem: str | None = None) -> Sequence[str]:
-        """Sorted: those with an event in one of these courses, on this problem if one is given."""
+        """Sorted: those with an event that bears on these courses, or on this problem of theirs."""
 
     @abstractmethod
     def scan(self) -> Iterator[Event]:

@@ -14,7 +14,7 @@ from graspkit.mastery.tracer import Transition
 from graspkit.practice.fold import Fold, LearnerState
 from graspkit.practice.journal import Journal
 from graspkit.practice.timeline import Timeline
-from graspkit.stores.base import Store
+from graspkit.stores.base import Store, courses_of
 from graspkit.stores.cohorts import TransitionPage
 
 
@@ -113,14 +113,12 @@ class MemoryStore(Store):
             return tuple(log.events)
 
     def learners(self, courses: Collection[str], problem: str | None = None) -> Sequence[str]:
-        return [
-            learner
-            for learner in sorted(self._logs)
-            if any(
-                event.course in courses and problem in (None, event.problem)
-                for event in self.events(learner)
-            )
-        ]
+        def matches(event: Event) -> bool:
+            if problem is None:
+                return not courses_of(event).isdisjoint(courses)
+            return event.course in courses and event.problem == problem
+
+        return [name for name in sorted(self._logs) if any(map(matches, self.events(name)))]
 
     def scan(self) -> Iterator[Event]:
         for learner in sorted(self._logs):

@@ -496,7 +496,7 @@ class Tutor:
         return tuple(sorted(own, key=attrgetter("at")))
 
     def learners(self) -> tuple[str, ...]:
-        """Everyone with an event in this course.
+        """Everyone with an event in this course, or on one of its concepts.
 
         Returns:
             Their ids, sorted.

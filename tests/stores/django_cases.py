@@ -4,6 +4,7 @@ import gc
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from unittest.mock import Mock
 
 from django.contrib.auth.models import User
 from django.core.management import call_command
@@ -13,8 +14,9 @@ from django.test import TestCase, TransactionTestCase
 
 import graspkit as gk
 from graspkit.django import DjangoStore
+from graspkit.django.store import migrate
 from graspkit.testing import check_store
-from tests.stores.builders import COURSE, RIGHT, attempts, fill, flagged, rows_in_view
+from tests.stores.builders import COURSE, COURSE_TEXT, RIGHT, attempts, fill, flagged, rows_in_view
 
 heard = []
 tutor = gk.Tutor(COURSE, store=DjangoStore(), on_transition=heard.append)
@@ -58,6 +60,11 @@ class InTestCase(TestCase):
         with self.assertRaisesRegex(gk.StoreError, "manage.py migrate"):
             gk.Tutor(COURSE, store=DjangoStore()).next("ada")
 
+    def test_migrate_passes_over_a_database_of_another_kind(self):
+        legacy = Mock(vendor="mysql", alias="legacy")
+        migrate(None, Mock(connection=legacy))
+        assert legacy.mock_calls == []
+
     def test_the_last_migration_is_of_this_schema_version(self):
         ((_, last),) = MigrationLoader(connection).graph.leaf_nodes("graspkit")
         assert last.endswith(f"version_{DjangoStore.SCHEMA_VERSION}")
@@ -85,6 +92,14 @@ class WithCommits(TransactionTestCase):
             assert heard == []
         tutor.record("cy", **RIGHT)
         assert tuple(change.learner for change in heard) == tutor.learners() == ("ada", "cy")
+
+    def test_what_a_request_had_to_rebuild_is_stored_once_it_commits(self):
+        fill(tutor, 3)
+        stricter = gk.parse_course(f"{COURSE_TEXT}policy: {{mastery: {{threshold: 0.99}}}}")
+        changed = gk.Tutor(stricter, store=DjangoStore())
+        with transaction.atomic():
+            assert changed.class_view().learners["ada"]["a"].mastery_state == "in_progress"
+        assert changed.rebuild() == 0
 
     def test_threads_each_use_their_own_connection(self):
         def answer(_):

@@ -1,6 +1,7 @@
 """`due` and `stuck` give what `class_view` would, whoever wrote and under whichever course."""
 
 from datetime import timedelta
+from itertools import pairwise
 from random import Random
 
 import pytest
@@ -9,8 +10,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import graspkit as gk
+from graspkit.assessment.diagnostic import Diagnostic
 from graspkit.practice.timeline import Timeline
 from graspkit.stores import MemoryStore, SqlStore
+from graspkit.stores.sql import journal, queries
 from tests.stores.builders import (
     RIGHT,
     WRONG,
@@ -24,7 +27,7 @@ from tests.stores.builders import (
     worker,
 )
 from tests.stores.postgres import engine_for
-from tests.support import START
+from tests.support import EXAMPLES, START
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
 LATER = START + timedelta(days=400)
@@ -36,12 +39,16 @@ LATEST = """
 
 
 def course(threshold=0.85, name="c"):
-    return gk.parse_course(f"""
+    return gk.parse_course(course_text(threshold, name))
+
+
+def course_text(threshold, name):
+    return f"""
         course: {{id: {name}}}
         policy: {{mastery: {{threshold: {threshold}}}, remediation: {{wheelSpinningAfter: 4}}}}
         concepts: [{{id: a}}, {{id: b, encompassing: [{{concept: a, weight: 0.5}}]}}, {{id: Z}}]
         goals: [{{id: unit, concepts: [b, Z]}}]
-    """)
+    """
 
 
 def pairs(rows):
@@ -60,6 +67,17 @@ def store(request):
     if request.param == "memory":
         return MemoryStore()
     return SqlStore(request.getfixturevalue(f"{request.param}_url"))
+
+
+@pytest.fixture
+def academy(tmp_path):
+    """The courses `c` and `other` as one."""
+    for name in ("c", "other"):
+        (tmp_path / f"{name}.yaml").write_text(course_text(0.85, name))
+    (tmp_path / "academy.yaml").write_text(
+        "academy: {id: all}\ncourses: [{id: c, file: c.yaml}, {id: other, file: other.yaml}]"
+    )
+    return gk.load_course(tmp_path / "academy.yaml")
 
 
 @pytest.fixture
@@ -89,12 +107,13 @@ def test_who_is_due_and_who_is_stuck(store):
 
 @settings(max_examples=4, suppress_health_check=list(HealthCheck))
 @given(seed=st.integers(0, 2**32))
-def test_no_answer_is_stale_whichever_version_wrote(store, seed):
-    courses = [course(), course(0.6), course(0.95), course(0.99), course(name="other")]
+def test_no_answer_is_stale_whichever_version_wrote(store, academy, seed):
+    courses = [course(), course(0.6), course(0.95), course(0.99), course(name="other"), academy]
     tutors = [gk.Tutor(one, store=store, clock=lambda: START) for one in courses]
     rng, names = Random(seed), ["ada", "bob", "é"]
     for turn in range(60):
-        tutor, learner, concept = rng.choice(tutors), rng.choice(names), rng.choice("abZ")
+        tutor, learner = rng.choice(tutors), rng.choice(names)
+        concept = rng.sample(list(tutor.course.concepts), rng.choice((1, 1, 2)))
         action = rng.choice(["answer"] * 8 + ["void", "grant", "reset", "erase", "rebuild"])
         if action == "answer":
             at = START - timedelta(days=60 - turn + rng.choice((0, 0, 30)))
@@ -117,6 +136,16 @@ def test_no_answer_is_stale_whichever_version_wrote(store, seed):
         if turn % 2:
             assert asked.class_view(some, at=at) == replay.class_view(some, at=at)
         assert flagged(asked, some, at) == rows_in_view(replay.class_view(some, at=at))
+
+
+def test_an_answer_in_an_academy_counts_in_each_course_that_it_names(store, academy):
+    whole = gk.Tutor(academy, store=store, clock=lambda: START)
+    fill(whole, 3, "ada", {**RIGHT, "concept": ["c:a", "other:a"]})
+    for name in ("c", "other"):
+        part = gk.Tutor(course(name=name), store=store)
+        assert part.learners() == ("ada",)
+        assert pairs(part.due(before=LATER)) == [("ada", "a")]
+        assert flagged(part, None, LATER) == rows_in_view(part.class_view(at=LATER))
 
 
 def test_the_table_is_written_with_the_event_for_the_vendors_own_sql(engine):
@@ -149,6 +178,37 @@ def test_a_rebuild_is_done_once_and_not_in_every_worker(url, replays, ask):
     for _ in range(3):
         ask(worker(url, course(0.99)))
     assert sorted(replays) == ["ada", "bob"]
+
+
+def test_a_learner_who_is_away_is_rebuilt_once_for_each_of_many_versions(url, replays):
+    fill(worker(url, course()), 70)
+    versions = [course(percent / 100) for percent in range(70, 80)]
+    for live, coming in pairwise(versions):
+        worker(url, live).rebuild()
+        worker(url, coming).rebuild()
+        replays.clear()
+        worker(url, live).class_view()
+        worker(url, coming).class_view()
+        assert replays == []
+
+
+def test_a_rebuild_holds_few_logs_at_a_time(sqlite_url, monkeypatch):
+    monkeypatch.setattr(journal, "_EVENTS_AT_ONCE", 100)
+    for number in range(10):
+        fill(worker(sqlite_url, course()), 70, f"l{number}")
+    held, tails = [], queries.tails
+    monkeypatch.setattr(queries, "tails", lambda c, some: held.append(len(some)) or tails(c, some))
+    worker(sqlite_url, course(0.99)).class_view()
+    assert [count for count in held if count] == [2] * 5
+
+
+def test_a_class_in_a_diagnostic_is_viewed_without_assessing_anyone(sqlite_url, monkeypatch):
+    tutor = worker(sqlite_url, gk.load_course(EXAMPLES / "courses" / "circuits.yaml"))
+    tutor.start_diagnostic("ada")
+    tutor.record("ada", task=tutor.next("ada").id, correct=True, assistance="none")
+    assert tutor.next("ada").kind == "diagnostic"
+    monkeypatch.setattr(Diagnostic, "assess", lambda *_, **__: pytest.fail("it was assessed"))
+    assert list(worker(sqlite_url, tutor.course).class_view().learners) == ["ada"]
 
 
 def test_a_rebuild_can_be_resumed_and_shared(url):

@@ -61,6 +61,40 @@ def test_a_cursor_from_a_transaction_that_rolled_back_passes_over_nothing(postgr
     assert "ada" in who(tutor.transitions(after=cursor))
 
 
+@pytest.mark.parametrize("level", ["REPEATABLE READ", "SERIALIZABLE"])
+def test_a_transaction_that_cannot_see_new_rows_may_not_read_the_feed(postgres_engine, level):
+    """It would number the rows that it sees after others that it does not, and pass over those."""
+    tutor = worker(postgres_engine)
+    tutor.record("ada", **RIGHT)
+    with (
+        postgres_engine.execution_options(isolation_level=level).connect() as reader,
+        pytest.raises(gk.InputError, match="READ COMMITTED"),
+    ):
+        tutor.within(reader).transitions()
+
+
+def test_a_trim_spares_what_commits_after_it(postgres_engine):
+    tutor = worker(postgres_engine)
+    tutor.next("ada")
+    with postgres_engine.begin() as slow:
+        tutor.within(slow).record("ada", **RIGHT)
+        tutor.record("bob", **RIGHT)
+        cursor = tutor.transitions().cursor
+    assert tutor.trim_transitions(cursor) == 1
+    assert who(tutor.transitions(after=cursor)) == ["ada"]
+
+
+def test_a_cursor_outlives_the_rows_that_it_points_at(url):
+    tutor, cursor = worker(url), None
+    for learner in ("ada", "bob", "cy"):
+        tutor.record(learner, **RIGHT)
+        page = tutor.transitions(after=cursor)
+        assert who(page) == [learner]
+        cursor = page.cursor
+        tutor.erase(learner) if learner == "ada" else tutor.trim_transitions(cursor)
+        assert who(tutor.transitions()) == []
+
+
 def test_a_restored_snapshot_is_no_news(url):
     elsewhere, tutor = gk.Tutor(worker(url).course), worker(url)
     elsewhere.record("ada", at="2020-01-01T00:00Z", **RIGHT)

@@ -116,7 +116,7 @@ def test_reading_a_log_alters_nothing(old, engine, tmp_path):
 def test_a_read_only_copy_of_version_1_still_gives_states(old):
     tutor = worker(read_only(old), KEPT_COURSE)
     assert tutor.class_view().learners["zoë"]["a"].total_attempts == 3
-    assert tutor.next("zoë").kind == "learn"
+    assert tutor.task("zoë", tutor.next("zoë").id).kind == "learn"
     with pytest.raises(StoreReadOnlyError):
         tutor.record("zoë", **RIGHT)
 

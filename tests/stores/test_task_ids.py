@@ -6,7 +6,7 @@ from zlib import crc32
 import pytest
 
 import graspkit as gk
-from tests.stores.builders import COURSE, attempts, worker
+from tests.stores.builders import COURSE, FORK, attempts, in_processes, worker
 
 ANSWER = {"correct": True, "assistance": "none"}
 
@@ -42,6 +42,13 @@ def test_part_of_a_learners_id_cannot_be_moved_into_the_task(sqlite_url):
     tutor = worker(sqlite_url)
     with pytest.raises(gk.InputError, match="not served"):
         tutor.record("pupil", task="1" + tutor.next("pupil1").id, **ANSWER)
+
+
+@pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+def test_workers_that_start_at_once_sign_alike(url):
+    served = FORK.SimpleQueue()
+    assert in_processes(4, lambda _: served.put(worker(url).next("ada").id)) == [0] * 4
+    assert {served.get() for _ in range(4)} == {worker(url).next("ada").id}
 
 
 def test_each_database_has_its_own_key():

@@ -28,7 +28,7 @@ from tests.stores.builders import (
     statements,
     worker,
 )
-from tests.stores.postgres import pgbouncer
+from tests.stores.postgres import engine_for, pgbouncer
 from tests.support import START
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
@@ -215,3 +215,30 @@ def test_late_events_after_an_erasure_elsewhere_replay_the_new_log(url):
     fill(second, 310, answer=WRONG)
     first.record("ada", **late)
     assert (attempts(first), first.state("ada", "a").mastery_state) == (311, "in_progress")
+
+
+@pytest.mark.parametrize("size", [1, 10, 100])  # each is sent to PostgreSQL in another way
+def test_a_batch_of_any_size_keeps_its_text(url, size):
+    odd, tutor = "\\N\t\\.\n\r'\"%s é", worker(url)
+    names = [f"{number:03}{odd}" for number in range(size)]
+    answer = {**RIGHT, "opportunity": odd, "meta": {odd: odd}}
+    sent = tutor.record_many({"learner": name, **answer} for name in names for _ in range(2))
+    stored = [(e.learner, e.opportunity, e.meta) for e in worker(url).store.scan()]
+    assert stored == [(name, odd, {odd: odd}) for name in names for _ in range(2)]
+    assert tutor.transitions().transitions == sent.transitions
+
+
+def test_each_try_at_one_task_takes_the_same_work(sqlite_url, monkeypatch):
+    tutor, folded, apply = worker(sqlite_url), [], Fold.apply
+    answer = {"task": tutor.next("ada").id, "correct": False, "assistance": "none"}
+    monkeypatch.setattr(Fold, "apply", lambda *given: folded.append(1) or apply(*given))
+    fill(tutor, 2000, answer=answer)
+    tutor.record("ada", **answer)
+    assert (attempts(tutor), len(folded)) == (1, 2001)
+
+
+def test_an_engine_that_streams_its_results(postgres_url):
+    engine = engine_for(postgres_url, execution_options={"stream_results": True})
+    fill(worker(engine), 3)
+    assert attempts(worker(engine)) == 3
+    engine.dispose()

@@ -44,7 +44,9 @@ class Change(NamedTuple):
 
 def save(connection: Connection, fold: Fold, changes: Iterable[Change]) -> None:
     """Make these learners' rows current for the fold, and delete those that no longer are."""
-    mine, rows, enrolments = fold.fingerprint, [], []
+    mine, enrolments = fold.fingerprint, []
+    fresh: list[Row] = []
+    changed: list[Row] = []
     obsolete: defaultdict[str, list[str]] = defaultdict(list)  # learners, by fingerprint
     for state, before, courses, concepts in changes:
         records = state.knowledge.records
@@ -56,20 +58,21 @@ def save(connection: Connection, fold: Fold, changes: Iterable[Change]) -> None:
         enrolments += [(state.learner, c, " ".join(new[c])) for c in new if new[c] != old.get(c)]
         dropped = {one for course in old for one in old[course] if one not in new[course]}
         listed = [mine in old[course] for course in old.keys() & fold.catalog.courses]
-        if not all(listed) or any(concept not in records for concept in concepts):
-            dropped.add(mine)  # and written afresh
+        if not listed or not all(listed) or any(concept not in records for concept in concepts):
+            dropped.add(mine)
         for fingerprint in dropped:
             obsolete[fingerprint].append(state.learner)
-        rows += [
-            _row(connection, fold, state, concept)
-            for concept in (records if mine in dropped else concepts)
-        ]
+        if mine in dropped:
+            fresh += [_row(connection, fold, state, concept) for concept in records]
+        else:
+            changed += [_row(connection, fold, state, concept) for concept in concepts]
     for fingerprint, learners in obsolete.items():
         sql = """DELETE FROM {concept_states}
             WHERE learner IN (SELECT key FROM {asked}) AND fingerprint = :fingerprint"""
         for_each(connection, sql, learners, fingerprint=fingerprint)
     columns = f"learner, fingerprint, concept, course, {_FACTS}"
-    connection.insert("{concept_states}", columns, rows, _UPDATE)
+    connection.insert("{concept_states}", columns, fresh)
+    connection.insert("{concept_states}", columns, changed, _UPDATE)
     update = "ON CONFLICT (learner, course) DO UPDATE SET fingerprints = excluded.fingerprints"
     connection.insert("{enrolments}", "learner, course, fingerprints", enrolments, update)
 

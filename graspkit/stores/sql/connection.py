@@ -28,9 +28,12 @@ from graspkit.stores.failures import (
 Row = Sequence[Any]
 #: Runs a statement once for each tuple of values, and returns the rows of its result.
 Send = Callable[[str, list[tuple[Any, ...]]], Sequence[Row]]
+#: Runs a PostgreSQL `COPY ... FROM STDIN`, and feeds it the rows.
+Copy = Callable[[str, Sequence[Row]], None]
 
 _PARAMETER = re.compile(r"(?<!:):(\w+)")
 _FEW_ROWS = 4
+_WORTH_A_COPY = 50  # rows, as it takes round trips of its own
 
 
 class Dialect:
@@ -53,8 +56,16 @@ class Connection:
     If the driver takes `scripts` of several statements, they all cost one round trip.
     """
 
-    def __init__(self, send: Send, dialect: Dialect, paramstyle: str, *, scripts: bool) -> None:
-        self.is_sqlite, self.scripts = dialect.is_sqlite, scripts
+    def __init__(
+        self,
+        send: Send,
+        dialect: Dialect,
+        paramstyle: str,
+        *,
+        scripts: bool = False,
+        copy: Copy | None = None,
+    ) -> None:
+        self.is_sqlite, self.scripts, self._copy = dialect.is_sqlite, scripts, copy
         self._send, self._dialect, self._paramstyle = send, dialect, paramstyle
         self._queued: list[tuple[str, list[tuple[Any, ...]]]] = []
 
@@ -67,9 +78,13 @@ class Connection:
         return self.flush()
 
     def insert(self, table: str, columns: str, rows: Sequence[Row], ending: str = "") -> None:
-        """Queue an INSERT of rows, which hold these comma-separated columns."""
+        """Add rows, which hold these comma-separated columns, by the next flush at the latest."""
         start = f"INSERT INTO {table} ({columns})"
-        if len(rows) > _FEW_ROWS and not self.is_sqlite:
+        if self._copy and len(rows) >= _WORTH_A_COPY and not ending:
+            self.flush()
+            sql, _ = self._dialect.compile(f"COPY {table} ({columns}) FROM STDIN", self._paramstyle)
+            self._copy(sql, rows)
+        elif len(rows) > _FEW_ROWS and not self.is_sqlite:
             names = columns.split(", ")
             objects = [dict(zip(names, row, strict=True)) for row in rows]
             source = f"json_populate_recordset(NULL::{table}, CAST(:rows AS json))"
@@ -122,14 +137,28 @@ def borrowed(connection: sa.Connection, dialect: Dialect) -> Iterator[Connection
         settings = {"_prepared_statement_cache": None, "_prepared_statement_name_func": str}
 
     def send(sql: str, rows: list[tuple[Any, ...]]) -> Sequence[Row]:
-        result = connection.exec_driver_sql(sql, rows)
-        return result.all() if result.returns_rows else ()
+        result = connection.exec_driver_sql(sql, rows, {"stream_results": False})
+        if not result.returns_rows:
+            return ()
+        with result:  # the driver's own rows take a third less time than SQLAlchemy's
+            return result.cursor.fetchall() if scripts else result.all()
 
+    def copy(sql: str, rows: Sequence[Row]) -> None:
+        try:
+            with target.cursor() as cursor, cursor.copy(sql) as stream:
+                for row in rows:
+                    stream.write_row(row)
+        except connection.dialect.loaded_dbapi.Error as error:  # SQLAlchemy has not seen it
+            if target.closed:
+                connection.invalidate()
+            raise sa.exc.DBAPIError(sql, None, error) from error
+
+    copies = copy if scripts and driver == "psycopg" else None
     before = {name: getattr(target, name) for name in settings}
     try:
         for name, value in settings.items():
             setattr(target, name, value)
-        yield Connection(send, dialect, connection.dialect.paramstyle, scripts=scripts)
+        yield Connection(send, dialect, connection.dialect.paramstyle, scripts=scripts, copy=copies)
     finally:
         for name, value in before.items():
             setattr(target, name, value)
@@ -142,7 +171,7 @@ def direct(driver: sqlite3.Connection, dialect: Dialect) -> Connection:
         cursor = driver.execute(sql, rows[0]) if len(rows) == 1 else driver.executemany(sql, rows)
         return cursor.fetchall()
 
-    return Connection(send, dialect, "qmark", scripts=False)
+    return Connection(send, dialect, "qmark")
 
 
 @cache

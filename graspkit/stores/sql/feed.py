@@ -18,7 +18,18 @@ _COLUMNS = "learner, concept, from_state, to_state, at, basis"
 
 
 def add(connection: Connection, course: str, transitions: Iterable[Transition]) -> None:
-    rows = [(course, *map(one.to_dict().get, _COLUMNS.split(", "))) for one in transitions]
+    rows = [
+        (
+            course,
+            one.learner,
+            one.concept,
+            one.from_state.value,
+            one.to_state.value,
+            one.at.isoformat(),
+            one.basis and one.basis.value,
+        )
+        for one in transitions
+    ]
     connection.insert("{transitions}", f"course, {_COLUMNS}", rows)
 
 

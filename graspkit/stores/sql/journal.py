@@ -17,6 +17,7 @@ from graspkit.events.types import Event
 from graspkit.practice.fold import Fold
 from graspkit.practice.journal import Journal
 from graspkit.practice.timeline import WINDOW, Timeline
+from graspkit.stores.base import courses_of
 from graspkit.stores.sql import queries
 from graspkit.stores.sql.concept_states import Change
 from graspkit.stores.sql.connection import Connection
@@ -192,10 +193,7 @@ class SqlJournal(Journal):
         return Folded(self.timeline, self.added[-1].end, saved)
 
     def change(self) -> Change:
-        events = [stored.event for stored in self.added]
-        # A concept of another course is stored as `:course:concept`.
-        others = {name.split(":")[1] for e in events for name in e.concepts if name.startswith(":")}
-        courses = others | {event.course for event in events}
+        courses = {course for stored in self.added for course in courses_of(stored.event)}
         return Change(self.state(), self.head.enrolments, courses, self.changed_concepts())
 
     def _may_be_stored(self, key: str | bytes) -> bool:

@@ -6,7 +6,7 @@ from hashlib import blake2b
 from operator import itemgetter
 from typing import NamedTuple
 
-from graspkit.errors import StoreError
+from graspkit.errors import InputError, StoreError
 from graspkit.events import codec
 from graspkit.events.types import Event
 from graspkit.stores.failures import StoreVersionError
@@ -100,6 +100,16 @@ def refuse_erased(connection: Connection, learners: Collection[str]) -> None:
     for_each(connection, _LOCK, learners)
 
 
+def require_read_committed(connection: Connection, call: str) -> None:
+    """Refuse a transaction that does not see what others have committed since it began."""
+    ((level,),) = connection.run("SHOW transaction_isolation")
+    if level in ("repeatable read", "serializable"):
+        raise InputError(
+            f"{call}() cannot join a {level.upper()} transaction, where it could miss what others "
+            "have written. Call it outside, or at READ COMMITTED."
+        )
+
+
 def ends(connection: Connection, learners: Iterable[str]) -> dict[str, End]:
     rows = for_each(connection, f"SELECT key, {_END} FROM {{asked}}", learners)
     return {learner: _end(text) for learner, text in rows}
@@ -173,7 +183,14 @@ def count(connection: Connection) -> int:
     return int(total)
 
 
+def enrolled(connection: Connection, courses: Collection[str]) -> list[str]:
+    sql = """SELECT DISTINCT learner FROM {enrolments}
+        WHERE course IN (SELECT key FROM {asked}) ORDER BY learner"""
+    return [learner for (learner,) in for_each(connection, sql, courses)]
+
+
 def learners(connection: Connection, courses: Collection[str], problem: str | None) -> list[str]:
+    """Those with an event in one of these courses, by the log alone."""
     asked = "" if problem is None else "AND problem = :problem"
     sql = f"""SELECT learner FROM {{learners}} AS known WHERE EXISTS (
         SELECT 1 FROM {{events}} WHERE learner = known.learner {asked}
@@ -201,11 +218,18 @@ def save_snapshots(connection: Connection, rows: Sequence[Row]) -> None:
 
 
 def prune_snapshots(connection: Connection, learners: Iterable[str], course: str) -> None:
-    """Drop those that versions of a course long gone have left."""
+    """Drop those that versions of a course long gone have left.
+
+    The snapshots of a learner who is away all end at one event. Of those, the current ones stay.
+    """
+    is_current = """EXISTS (SELECT 1 FROM {enrolments} WHERE learner = old.learner
+        AND replace(fingerprints, kept.fingerprint, '') <> fingerprints)"""
     sql = f"""DELETE FROM {{snapshots}} AS old WHERE learner IN (SELECT key FROM {{asked}})
         AND course = :course AND fingerprint NOT IN (
-            SELECT fingerprint FROM {{snapshots}} WHERE learner = old.learner AND course = :course
-            ORDER BY number DESC LIMIT {KEPT_VERSIONS})"""
+            SELECT fingerprint FROM (
+                SELECT fingerprint, number, {is_current} AS is_current FROM {{snapshots}} AS kept
+                WHERE learner = old.learner AND course = :course
+            ) AS ranked ORDER BY number DESC, is_current DESC LIMIT {KEPT_VERSIONS})"""
     for_each(connection, sql, learners, course=course)
 
 
@@ -230,7 +254,7 @@ def _end(text: str | None) -> End:
 
 
 def _stored(row: Row) -> Stored:
-    number, stamp, opens, *values = row
+    (number, stamp, opens), values = row[:3], row[3:]
     try:
         return Stored(codec.from_row(values), End(number, stamp), opens)
     except codec.NewerFormatError as error:

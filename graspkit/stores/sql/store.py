@@ -91,6 +91,7 @@ class SqlStore(Store):
     def _open(self, database: Database, schema: Schema, cache_size: int, *, migrate: bool) -> None:
         self._database, self._schema = database, schema
         self._loader, self._may_migrate = Loader(cache_size), migrate
+        self._spare_key = secrets.token_hex()  # for old tables that are read-only, and have none
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self._database.name!r})"
@@ -115,8 +116,7 @@ class SqlStore(Store):
         return self._database.write(self._schema.upgrade)
 
     def signing_key(self) -> str:
-        # Old tables that cannot be upgraded have no key, and can take no answer either.
-        return self._prepare_to_read() or secrets.token_hex()
+        return self._prepare_to_read() or self._spare_key
 
     def write(self, learner: str, fold: Fold) -> AbstractContextManager[Journal]:
         return self.write_answer(learner, fold, None, None)
@@ -168,7 +168,9 @@ class SqlStore(Store):
                 yield learner, [stored.event for stored in tail]
 
     def learners(self, courses: Collection[str], problem: str | None = None) -> Sequence[str]:
-        return self._read(lambda connection: queries.learners(connection, courses, problem))
+        if self._prepare_to_read() and problem is None:
+            return self._database.read(partial(queries.enrolled, courses=courses))
+        return self._database.read(partial(queries.learners, courses=courses, problem=problem))
 
     def scan(self) -> Iterator[Event]:
         """Every event. This neither creates nor upgrades tables, and reads those of any version."""
@@ -194,7 +196,8 @@ class SqlStore(Store):
             rows, stale = self._read(
                 partial(concept_states.select, fold=fold, query=query, learners=some)
             )
-            replayed = [r for s in self._states(sorted(stale), fold) for r in query.rows(fold, s)]
+            states = self._states(sorted(stale), fold)
+            replayed = [row for state in states for row in query.rows(fold, state)]
             yield from merge(rows, replayed, key=attrgetter("learner"))
 
     def rebuild(
@@ -204,7 +207,7 @@ class SqlStore(Store):
         learners: Sequence[str] | None = None,
     ) -> int:
         self._prepare()
-        stale = self._read(partial(concept_states.stale, fold=fold, learners=learners))
+        stale = self._stale(fold, learners)
         # Workers that rebuild at once each go their own way, and pass over what the others did.
         SystemRandom().shuffle(stale)
         rebuilt = seen = 0
@@ -217,6 +220,7 @@ class SqlStore(Store):
 
     def transitions(self, course: str, after: int, limit: int) -> TransitionPage:
         self._prepare()
+        self._require_read_committed("transitions")
         run = self._database.read if self._schema.dialect.is_sqlite else self._database.write
         return run(partial(feed.page, course=course, after=after, limit=limit))
 
@@ -226,17 +230,11 @@ class SqlStore(Store):
 
     def erase(self, learner: str) -> int:
         def delete(connection: Connection) -> int:
-            if self._database.is_joined and not connection.is_sqlite:
-                ((level,),) = connection.run("SHOW transaction_isolation")
-                if level in ("repeatable read", "serializable"):
-                    raise InputError(
-                        f"erase() cannot join a {level.upper()} transaction, which may not see all "
-                        "of the learner's events. Call it outside, or at READ COMMITTED."
-                    )
             queries.lock(connection, [learner])
             return queries.erase(connection, learner)
 
         self._prepare()
+        self._require_read_committed("erase")
         count = self._database.write(delete)
         self._loader.forget(learner)
         self._database.wipe_deleted(self._schema.tables)
@@ -286,6 +284,10 @@ class SqlStore(Store):
                 raise
             return None
 
+    def _require_read_committed(self, call: str) -> None:
+        if self._database.is_joined and not self._schema.dialect.is_sqlite:
+            self._database.read(partial(queries.require_read_committed, call=call))
+
     def _read(self, work: Work[T]) -> T:
         self._prepare_to_read()
         return self._database.read(work)
@@ -326,8 +328,14 @@ class SqlStore(Store):
     def _refresh(self, fold: Fold, learners: Sequence[str] | None) -> None:
         """Rebuild on the way to an answer, if that can be done. The answer is right either way."""
         if not self._database.is_joined:  # where the learners would stay locked
-            with suppress(StoreReadOnlyError, StoreLockedError, StoreFullError):
-                self.rebuild(fold, None, learners)
+            self._try_to_rebuild(fold, learners)
+
+    def _try_to_rebuild(self, fold: Fold, learners: Sequence[str] | None) -> None:
+        with suppress(StoreReadOnlyError, StoreLockedError, StoreFullError):
+            self.rebuild(fold, None, learners)
+
+    def _stale(self, fold: Fold, learners: Sequence[str] | None) -> list[str]:
+        return self._read(partial(concept_states.stale, fold=fold, learners=learners))
 
     def _rebuild(self, learners: Sequence[str], fold: Fold) -> int:
         """Replay with no lock held, and store the states of those who did nothing meanwhile."""
