@@ -1,6 +1,7 @@
 """Other people's exports, against counts taken from them with the csv module."""
 
 import csv
+import gzip
 from collections import Counter
 
 import pytest
@@ -30,6 +31,11 @@ def unaided_right(log):
 def test_the_splits_keep_their_order(name):
     expected = [(r["user_id"], [r["skill_id"]], r["correct"] == "1") for r in lines(name)]
     assert rows(read_log(LOGS / name)) == sorted(expected, key=lambda row: row[0])
+
+
+def test_answers_that_are_sent_again_in_a_real_log_are_no_leak():
+    with gzip.open(LOGS / "cloze.csv.gz", "rt", encoding="utf-8") as stream:
+        assert len(read_log(LOGS / "cloze.csv.gz")) == len(list(csv.DictReader(stream)))
 
 
 def test_assistments():

@@ -6,6 +6,7 @@ that their outcomes agree, so that is what is tested, here, for every table.
 
 from collections.abc import Iterator, Sequence
 from copy import copy
+from itertools import chain
 from math import gcd, sqrt
 from typing import NamedTuple
 
@@ -33,6 +34,8 @@ _MOST_EXCESS_OVER_TWO_BACK = 0.15
 _STANDARD_ERRORS = 3.5
 # Real logs have at most 0.3% of their wrong answers in runs this long on one concept.
 _LONG_RUN, _MOST_IN_LONG_RUNS = 40, 0.05
+
+_Rows = NDArray[np.intp]
 
 
 class _Tie(NamedTuple):
@@ -165,8 +168,10 @@ def _each_history_once(tries: Tries) -> Tries:
 
 def _sign_of_leak(tries: Tries) -> str | None:
     marked = bool(tries.having("problem")) or tries.varies("at")
-    for rows in _agreeing_neighbours(tries, marked):
-        correct = tries.rows["correct"].to_numpy()
+    correct, tag = tries.rows["correct"].to_numpy(), tries.rows["tag"].to_numpy()
+    for rows in chain(
+        _often_agreeing(tries, correct, tag, marked), _always_agreeing(tries, correct)
+    ):
         agreeing = rows[correct[rows] == correct[rows - 1]]
         example = tries.place(tries.rows["row"][int(agreeing[0])])
         return (
@@ -176,23 +181,26 @@ def _sign_of_leak(tries: Tries) -> str | None:
     return None if marked else _repeated_runs(tries)
 
 
-def _agreeing_neighbours(tries: Tries, marked: bool) -> Iterator[NDArray[np.intp]]:
-    """Sets of rows that have the outcome of the row before too often to be answers of their own."""
+def _with_earlier_rows(tries: Tries, condition: pl.Expr) -> _Rows:
+    """The rows that meet a condition, and have enough of their learner's before them."""
     learner = pl.col("learner").to_physical()
-    comparable, seconds = learner == learner.shift(_EARLIER), _seconds_since_previous(tries)
-    correct, tag = tries.rows["correct"].to_numpy(), tries.rows["tag"].to_numpy()
+    return np.flatnonzero(tries.holds(condition & (learner == learner.shift(_EARLIER))).to_numpy())
 
-    def where(condition: pl.Expr) -> NDArray[np.intp]:
-        return np.flatnonzero(tries.holds(comparable & condition).to_numpy())
 
-    def exceeds(rows: NDArray[np.intp], back: int, most: float) -> bool:
+def _often_agreeing(
+    tries: Tries, correct: NDArray[np.bool_], tag: NDArray[np.uint32], marked: bool
+) -> Iterator[_Rows]:
+    """Sets of rows that nothing parts from the row before, and that have its outcome too often."""
+
+    def exceeds(rows: _Rows, back: int, most: float) -> bool:
         if len(rows) < 2 * _STANDARD_ERRORS**2:
             return False
         now, before, earlier = (_surprise(correct[rows - n], tag[rows - n]) for n in (0, 1, back))
         excess = float((now * before).mean() - max(0, (now * earlier).mean()))
         return excess > max(most, _STANDARD_ERRORS * sqrt(2 / len(rows)))
 
-    close = where(same_as_previous("learner", *tries.having("problem", "step")) & (seconds <= 2))
+    alike = same_as_previous("learner", *tries.having("problem", "step"))
+    close = _with_earlier_rows(tries, alike & (_seconds_since_previous(tries) <= 2))
     same_concept = tag[close] == tag[close - 1]
     again, across = close[same_concept], close[~same_concept]
     if marked and exceeds(again, _EARLIER, _MOST_EXCESS_IN_A_CONCEPT):
@@ -202,12 +210,18 @@ def _agreeing_neighbours(tries: Tries, marked: bool) -> Iterator[NDArray[np.intp
         and exceeds(across, 2, _MOST_EXCESS_OVER_TWO_BACK)
     ):
         yield across
-    if not (marked or tries.varies("numeric_time")):
+
+
+def _always_agreeing(tries: Tries, correct: NDArray[np.bool_]) -> Iterator[_Rows]:
+    """Sets of rows, each at one distance from the row before, that next to never differ from it.
+
+    This is only across concepts: in real logs, an answer that is sent again seldom differs.
+    """
+    if not tries.having("problem", "at", "numeric_time"):
         return
-    # Rows further apart may be one answer too, if at some distance they next to never differ.
-    # That is only across concepts: in real logs, an answer that is sent again seldom differs.
-    rows = where(~same_as_previous("tag"))
-    gaps = tries.rows.select("row", gap=seconds.fill_null(0))["gap"].to_numpy()
+    rows = _with_earlier_rows(tries, ~same_as_previous("tag"))
+    seconds = _seconds_since_previous(tries).fill_null(0)
+    gaps = tries.rows.select("row", gap=seconds)["gap"].to_numpy()
     distance = 2 * np.frexp(gaps[rows])[1].clip(0)  # in powers of two
     if tries.having("problem"):
         distance += tries.holds(same_as_previous("problem")).to_numpy()[rows]
