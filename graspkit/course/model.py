@@ -5,6 +5,7 @@ A prerequisite edge points from the prerequisite to its dependent.
 """
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
 from math import exp, lgamma
@@ -59,9 +60,13 @@ class Step(Value):
             return 0.5
         if self.type in TYPED or not self.options:
             return 0.0
-        if self.type in (ProblemType.ORDERING, ProblemType.MATCHING):
-            return exp(-lgamma(len(self.options) + 1))
-        return 1.0 / len(self.options)
+        items = self.options
+        if self.type is ProblemType.MATCHING:
+            items = tuple(pair.partition("|")[2].strip() for pair in items)
+        elif self.type is not ProblemType.ORDERING:
+            return 1.0 / len(items)
+        # One arrangement among n! / (k1! k2! ...), as equal items can swap places.
+        return exp(sum(lgamma(k + 1) for k in Counter(items).values()) - lgamma(len(items) + 1))
 
 
 @attrs.frozen

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from statistics import fmean
 from typing import NamedTuple, Protocol
 from zlib import crc32
@@ -155,16 +155,32 @@ class Knowledge:
         """
         return self.predictor.placed(estimate) if self.predictor and not self.model else ()
 
+    def accuracy(
+        self, ability: History, concept: int, odds: float, history: History, at: float
+    ) -> float:
+        """The chance on a typical problem, were these a learner's odds and history."""
+        return self.predict(ability, {concept: _Ahead(odds, history)}, None, at)
+
     def accuracies_ahead(
         self, ability: History, concept: int, known: Estimate, at: float
     ) -> Iterator[float]:
         """The accuracy on a typical problem after each of an endless run of right answers."""
-        given, ahead = self.parameters[concept], _Ahead(known.odds, known.history)
+        given, odds, history = self.parameters[concept], known.odds, known.history
         while True:
-            asked = {concept: ahead}
+            asked = {concept: _Ahead(odds, history)}
             ability, (history,) = self.observe(ability, asked, None, at, True, Assistance.NONE)
-            ahead = _Ahead(update(ahead.odds, 1.0, *attrs.astuple(given)[1:]), history)
-            yield self.predict(ability, {concept: ahead}, None, at)
+            odds = update(odds, 1.0, given.learn, given.slip, given.guess, given.forget)
+            yield self.accuracy(ability, concept, odds, history, at)
+
+    @cached_property
+    def alike(self) -> tuple[int, ...]:
+        """For each concept, the first with the same predictions for a learner new to both."""
+        first: dict[object, int] = {}
+        each = zip(self._matched, self.parameters, self._catalog.problems_of, strict=True)
+        return tuple(
+            first.setdefault((name, given, len(problems) == 1, self._typical(concept)), concept)
+            for concept, (name, given, problems) in enumerate(each)
+        )
 
     def forgetting(self, concept: int) -> tuple[float, float] | None:
         """A concept's fitted rates of forgetting, after massed and spaced practice, if any.

@@ -52,6 +52,8 @@ SITTING = 3600.0
 # Nor may credit put off its own review for ever, or an overstated weight would never show.
 _LONGEST_UNASKED = 60 * DAY
 _LONGEST_RUN = 500
+# A run of right answers shows an accuracy if a learner below it would make that run this seldom.
+_BY_LUCK = 0.05
 
 
 @dataclass(slots=True)
@@ -103,6 +105,11 @@ class ConceptRecord(Standing):
         """Whether it is mastered, or was and needs review."""
         return self.stage >= SHAKY
 
+    @property
+    def is_granted(self) -> bool:
+        """Whether a teacher has vouched for it, which stands in for the policy's accuracy."""
+        return self.ruling is not None and self.ruling.grants
+
 
 def fresh(rules: Rules) -> ConceptRecord:
     return ConceptRecord(UNSTARTED, to_odds(rules.bkt.prior))
@@ -114,16 +121,20 @@ def next_stage(
     misses: int,
     right: bool,
     likely: bool,
+    accuracy: float,
     overdue: bool,
     streak_needed: int,
+    accuracy_needed: float,
     lapse_after: int,
 ) -> tuple[int, int, int]:
     """The stage, streak and misses after an answer.
 
-    `likely` says that P is at the threshold, and the accuracy at the policy's if it sets one.
+    `likely` says that P is at the threshold. Predictions level off, for some concepts below the
+    accuracy needed, so a long enough run of right answers meets that condition too.
     It takes plain numbers and calls nothing, so that reports can compile this very rule.
     """
     streak, misses = (streak + 1, 0) if right else (0, misses + 1)
+    likely = likely and (accuracy >= accuracy_needed or accuracy_needed**streak <= _BY_LUCK)
     if stage <= LEARNING:
         stage = MASTERED if likely and streak >= streak_needed else LEARNING
     elif right:
@@ -154,8 +165,15 @@ def after_grant(odds: float, threshold: float) -> tuple[int, float, int]:
     return MASTERED, max(odds, to_odds(threshold) * (1.0 + 1e-12)), 0
 
 
+def odds_after(odds: float, weight: float | None, rules: Rules) -> float:
+    bkt = rules.bkt
+    if weight is None:
+        return odds
+    return update(odds, weight, bkt.learn, bkt.slip, bkt.guess, bkt.forget)
+
+
 def judge(
-    old: Standing, weight: float | None, overdue: bool, rules: Rules, accuracy: float = 1.0
+    old: Standing, weight: float | None, overdue: bool, rules: Rules, accuracy: float
 ) -> Standing:
     """The standing after one opportunity. One whose weight is None is no evidence.
 
@@ -163,16 +181,17 @@ def judge(
     """
     if weight is None:
         return Standing(old.stage or LEARNING, old.odds, old.streak, old.misses)
-    bkt, mastery = rules.bkt, rules.policy.mastery
-    odds = update(old.odds, weight, bkt.learn, bkt.slip, bkt.guess, bkt.forget)
+    odds, mastery = odds_after(old.odds, weight, rules), rules.policy.mastery
     stage, streak, misses = next_stage(
         old.stage,
         old.streak,
         old.misses,
         weight > 0.5,
-        to_probability(odds) >= mastery.threshold and accuracy >= (mastery.accuracy or 0.0),
+        to_probability(odds) >= mastery.threshold,
+        accuracy,
         overdue,
         mastery.consecutive_correct,
+        mastery.accuracy or 0.0,
         mastery.lapse_after,
     )
     return Standing(stage, odds, streak, misses)
@@ -191,9 +210,10 @@ def advance(
     """The record after one opportunity. One that does not count is only tallied."""
     new, overdue = copied(old), at > old.due
     weight, strict, unaided = rules.weights[level][correct] if counts else (None, None, None)
-    now = judge(old, weight, overdue, rules, accuracy)
+    credited = 1.0 if old.is_granted else accuracy
+    now = judge(old, weight, overdue, rules, credited)
     new.stage, new.odds, new.streak, new.misses = now.stage, now.odds, now.streak, now.misses
-    if old.shadows or not weight == strict == unaided:
+    if old.shadows or credited != accuracy or not weight == strict == unaided:
         first, second = old.shadows or (old, old)
         new.shadows = (
             judge(first, strict, overdue, rules, accuracy),
@@ -308,7 +328,7 @@ def basis(record: ConceptRecord) -> Basis | None:
         return Basis.PLACEMENT
     strict, unaided = record.shadows or (record, record)
     if strict.stage < record.stage:
-        return Basis.TEACHER if record.ruling and record.ruling.grants else Basis.ASSISTED
+        return Basis.TEACHER if record.is_granted else Basis.ASSISTED
     if not record.stage <= unaided.stage < PLACED:
         return Basis.UNKNOWN
     return Basis.REPEATED if record.only_problem else Basis.UNAIDED
@@ -337,7 +357,7 @@ def right_answers_needed(
     stage = SHAKY if now > record.due else record.stage
     standing = Standing(stage, record.odds, record.streak, record.misses)
     weight = rules.weights[Assistance.NONE][True][0]
-    ahead = iter(accuracies)
+    ahead = iter(() if record.is_granted else accuracies)
     for needed in range(_LONGEST_RUN):
         if standing.stage >= MASTERED:
             return needed

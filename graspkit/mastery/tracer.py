@@ -121,12 +121,12 @@ class Tracer:
         earns_credit = counts and correct and level is Assistance.NONE
         for concept, history in zip(concepts, histories, strict=True):
             old, rules = state.record(concept), self.rules[concept]
-            given = old, rules, at, correct, level, counts, answer.problem
-            new = machine.advance(*given, accuracy=1.0)
+            accuracy = 1.0
+            if rules.policy.mastery.accuracy:
+                odds = machine.odds_after(old.odds, rules.weights[level][correct][0], rules)
+                accuracy = self.knowledge.accuracy(state.ability, concept, odds, history, at)
+            new = machine.advance(old, rules, at, correct, level, counts, answer.problem, accuracy)
             new.history = history
-            if rules.policy.mastery.accuracy:  # which a model of BKT alone takes from the new odds
-                accuracy = self.knowledge.predict(state.ability, {concept: new}, None, at)
-                new = replace(machine.advance(*given, accuracy=accuracy), history=history)
             _put(state, concept, new, before)
             if earns_credit and self.catalog.encompasses[concept]:
                 self._credit(state, concept, at, before)
@@ -162,6 +162,10 @@ class Tracer:
         records = {concept: state.record(concept) for concept in concepts}
         return self.knowledge.predict(state.ability, records, item, now)
 
+    def accuracy(self, state: KnowledgeState, concept: int, now: float) -> float:
+        """That chance on a typical problem of one concept."""
+        return self.knowledge.predict(state.ability, {concept: state.record(concept)}, None, now)
+
     def right_answers_needed(self, state: KnowledgeState, concept: int, now: float) -> int | None:
         record, rules = state.record(concept), self.rules[concept]
         if not rules.policy.mastery.accuracy:
@@ -190,7 +194,7 @@ class Tracer:
             review_due_at=to_datetime(machine.review_due(record)),
             basis=machine.basis(record),
             wheel_spinning=machine.is_wheel_spinning(record, rules),
-            accuracy=self.knowledge.predict(state.ability, {concept: record}, None, now),
+            accuracy=self.accuracy(state, concept, now),
         )
 
     def transitions(

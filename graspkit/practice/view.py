@@ -58,7 +58,7 @@ class LearnerView:
         self._tracer, self._catalog, self._at = fold.tracer, fold.catalog, fold.catalog.concept_at
         self._state, self._knowledge = state, state.knowledge
         self._now, self._skips, self._new = now, skips, new
-        self._needs: dict[Rules, int | None] = {}  # of untouched concepts, which are alike
+        self._needs: dict[tuple[Rules, int], int | None] = {}  # shared by untouched concepts
 
     @property
     def id(self) -> str:
@@ -104,15 +104,14 @@ class LearnerView:
     def right_answers_needed(self, concept: str) -> int | None:
         """Unaided right answers in a row that would master it; None if no number would."""
         number = self._at[concept]
-        rules = self._tracer.rules[number]
-        # Accuracy depends on a concept's own problems, so with it no two are alike.
-        is_untouched = number not in self._knowledge.records and not rules.policy.mastery.accuracy
-        if is_untouched and rules in self._needs:
-            return self._needs[rules]
-        needed = self._tracer.right_answers_needed(self._knowledge, number, self._now)
-        if is_untouched:
-            self._needs[rules] = needed
-        return needed
+        if number in self._knowledge.records:
+            return self._tracer.right_answers_needed(self._knowledge, number, self._now)
+        kind = self._tracer.rules[number], self._tracer.knowledge.alike[number]
+        if kind not in self._needs:
+            self._needs[kind] = self._tracer.right_answers_needed(
+                self._knowledge, number, self._now
+            )
+        return self._needs[kind]
 
     def parameters(self, concept: str) -> BktParameters:
         """Those in force, with the model and the concept's overrides applied."""

@@ -1,7 +1,7 @@
 """What a tutor tells of its learners: explanations, progress, a class, and a change's effect."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from types import MappingProxyType
 
@@ -14,7 +14,7 @@ from graspkit.events.types import Event, EventType
 from graspkit.knowledge.model import Validity
 from graspkit.mastery import machine
 from graspkit.mastery.machine import Basis, MasteryState
-from graspkit.mastery.tracer import ConceptState
+from graspkit.mastery.tracer import ConceptState, KnowledgeState
 from graspkit.practice.engine import Engine
 from graspkit.practice.fold import Fold, LearnerState
 from graspkit.stores.base import Store
@@ -242,12 +242,26 @@ def progress(engine: Engine, state: LearnerState, at: datetime, goal: int | None
 def class_view(
     fold: Fold, states: Iterable[LearnerState], concepts: Sequence[int], at: datetime
 ) -> ClassView:
-    concept_state, now = fold.tracer.concept_state, at.timestamp()
-    rows = {}
-    for state in states:
-        cells = (concept_state(state.knowledge, concept, now) for concept in concepts)
-        rows[state.learner] = MappingProxyType({cell.concept: cell for cell in cells})
+    tracer, alike, now = fold.tracer, fold.knowledge.alike, at.timestamp()
     names = tuple(fold.catalog.concepts[concept].id for concept in concepts)
+    # Most cells are untouched, and those differ between learners only in their last field.
+    new = fold.start("").knowledge
+    blanks = {c: attrs.astuple(tracer.concept_state(new, c, now))[:-1] for c in concepts}
+
+    def cells(known: KnowledgeState) -> Iterator[ConceptState]:
+        accuracies: dict[int, float] = {}
+        for concept in concepts:
+            if concept in known.records:
+                yield tracer.concept_state(known, concept, now)
+                continue
+            if (kind := alike[concept]) not in accuracies:
+                accuracies[kind] = tracer.accuracy(known, concept, now)
+            yield ConceptState(*blanks[concept], accuracies[kind])  # type: ignore[call-arg]
+
+    rows = {
+        state.learner: MappingProxyType(dict(zip(names, cells(state.knowledge), strict=True)))
+        for state in states
+    }
     return ClassView(at, names, MappingProxyType(rows))
 
 
@@ -281,7 +295,7 @@ def _override(ruling: machine.Ruling) -> Override:
 
 def _answers_in_words(needed: int | None) -> str:
     if needed is None:
-        return "parameters under which right answers can reach the threshold"
+        return "settings under which right answers can reach mastery"
     if needed == 1:
         return "1 right answer without help"
     return f"{needed} right answers in a row without help"

@@ -105,6 +105,14 @@ def test_forgetting_that_would_put_mastery_out_of_reach_is_refused():
     assert tutor.state("ada", "a").mastery_state == "mastered"
 
 
+def test_a_slip_that_caps_predictions_below_the_accuracy_traps_nobody():
+    model = fit(varied_table(20), "bkt", fixed={"slip": 0.25})
+    tutor = gk.Tutor(course(policy="{mastery: {accuracy: 0.8}}"), model=model)
+    for count in range(1, 15):
+        tutor.record("ada", concept="a", correct=True, assistance="none")
+        assert (tutor.state("ada", "a").mastery_state == "mastered") is (count == 14)
+
+
 def test_a_model_of_other_concepts_is_refused():
     with pytest.raises(gk.InputError, match="none of the concepts"):
         gk.Tutor(course(), model=fit(table([("u", "other", 1)])))

@@ -12,7 +12,7 @@ from graspkit.knowledge.model_file import BUILT_IN_FILE
 from graspkit.simulation import simulate
 from tests.benchmarks.bench_claims import mastered
 from tests.support import EXAMPLES, START
-from tests.tutor.builders import answer, course, practise, steps
+from tests.tutor.builders import SELECTORS, answer, course, day, finish, practise, states, steps
 
 CHOICE = {"type": "multiple_choice", "options": ["w", "x", "y", "z"], "correct": 0}
 
@@ -144,6 +144,48 @@ def test_a_learner_who_cannot_reach_it_is_flagged_and_gets_other_work(rate):
     assert tutor.state("ada", "b").mastery_state == "mastered"
 
 
+@pytest.mark.parametrize("selector", SELECTORS)
+def test_a_run_shows_an_accuracy_that_predictions_level_off_below(selector):
+    taught = demanding(0.95, "a", {"id": "b", "prerequisites": ["a"]}).course
+    tutor, run = gk.Tutor(taught, selector=selector), 59
+    assert 0.95**run < 0.05 < 0.95 ** (run - 1)
+    assert tutor.explain("ada", "a").right_answers_needed == run
+    assert [each.concept for each in tutor.plan("ada", minutes=600).activities] == ["a", "b"]
+    assert len(finish(tutor)) == 2 * run
+    assert tutor.state("ada", "a").accuracy < 0.95
+    assert not list(tutor.stuck())
+
+
+def test_a_teachers_grant_waives_it_until_a_reset():
+    tutor = demanding(0.95)
+    tutor.set_mastery("ada", "a", by="teacher", at=START)
+    assert tutor.explain("ada", "a", at=day(2)).right_answers_needed == 1
+    for outcomes in "1", "1110", "01111":
+        practise(tutor, "a", outcomes, at=day(2))
+        state = tutor.state("ada", "a", at=day(2))
+        assert (state.mastery_state, state.basis) == ("mastered", "teacher")
+    tutor.reset("ada", "a", by="teacher", at=day(3))
+    practise(tutor, "a", "11111", at=day(3))
+    assert tutor.state("ada", "a", at=day(3)).mastery_state == "in_progress"
+
+
+def test_a_class_view_gives_each_learners_accuracy_on_concepts_not_met():
+    hard = problem("p", 5) | {"steps": [{"concepts": ["d"]}]}
+    tutor = gk.Tutor(course(*"abc", {"id": "d", "bkt": {"pL0": 0.3}}, problems=[hard]))
+    practise(tutor, "a", "111", at=START)
+    practise(tutor, "b", "000", learner="bo", at=START)
+    rows = tutor.class_view(at=START).learners
+    assert rows == {who: states(tutor, who, at=START) for who in ("ada", "bo")}
+    assert rows["ada"]["c"].accuracy > rows["bo"]["c"].accuracy > rows["bo"]["d"].accuracy
+
+
+def test_matching_is_easier_to_guess_where_right_sides_repeat():
+    pairs = {"type": "matching", "options": ["cat|pet", "dog| pet", "oak|tree"], "correct": "0,1,2"}
+    tutor = gk.Tutor(course("a", problems=[problem("typed"), problem("pairs", **pairs)]))
+    typed = tutor.predict("ada", problem="typed")
+    assert tutor.predict("ada", problem="pairs") == pytest.approx(1 / 3 + 2 / 3 * typed)
+
+
 def test_validate_knows_that_accuracy_stops_guessers(tmp_path):
     coin = {"type": "true_false", "question": "So?", "correct": True}
 
@@ -154,6 +196,7 @@ def test_validate_knows_that_accuracy_stops_guessers(tmp_path):
 
     assert "guessable" in rules(threshold=0.3)
     assert "guessable" not in rules(threshold=0.3, accuracy=0.9)
+    assert "unmasterable" in rules(accuracy=0.999) - rules(accuracy=0.99)
 
 
 @pytest.mark.parametrize("name", ["circuits", "equations"])

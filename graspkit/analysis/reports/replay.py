@@ -202,6 +202,7 @@ def _replay(
         prior, learn, slip, guess, forget = parameters[pair]
         policy = policies[pair]
         stage, odds, streak, misses = machine.UNSTARTED, bkt.to_odds(prior), 0, 0
+        granted = False
         for place in range(lengths[pair] + 1):
             while ruling < len(rulings.pair) and (rulings.pair[ruling], rulings.place[ruling]) == (
                 pair,
@@ -214,8 +215,10 @@ def _replay(
                     )
                 elif rulings.kind[ruling] == _GRANT:
                     stage, odds, misses = machine.after_grant(odds, policy[THRESHOLD])
+                    granted = True
                 else:
                     stage, odds, streak, misses = machine.UNSTARTED, bkt.to_odds(prior), 0, 0
+                    granted = False
                 if stage >= machine.SHAKY:
                     found.claimed[pair] = min(found.claimed[pair], place - 1)
                 ruling += 1
@@ -225,9 +228,9 @@ def _replay(
             found.chance[entry] = bkt.p_correct(odds, slip, guess)
             if not np.isnan(weights[entry]):
                 odds = bkt.update(odds, weights[entry], learn, slip, guess, forget)
-                known = bkt.to_probability(odds)
+                known, credited = bkt.to_probability(odds), 1.0 if granted else accuracy[entry]
                 stage, streak, misses = _judge(
-                    stage, streak, misses, weights[entry], known, accuracy[entry], policy
+                    stage, streak, misses, weights[entry], known, credited, policy
                 )
             found.known[entry], found.stage[entry] = bkt.to_probability(odds), stage
             if stage >= machine.SHAKY:
@@ -267,7 +270,16 @@ def _judge(
     accuracy: float,
     policy: Floats,
 ) -> tuple[int, int, int]:
-    likely = known >= policy[THRESHOLD] and accuracy >= policy[ACCURACY]
+    right, likely = weight > 0.5, known >= policy[THRESHOLD]
     return machine.next_stage(
-        stage, streak, misses, weight > 0.5, likely, False, policy[STREAK], policy[LAPSE]
+        stage,
+        streak,
+        misses,
+        right,
+        likely,
+        accuracy,
+        False,
+        policy[STREAK],
+        policy[ACCURACY],
+        policy[LAPSE],
     )

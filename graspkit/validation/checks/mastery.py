@@ -1,15 +1,13 @@
 """Concepts that no one can master, or that anyone can. Both run the engine's own state machine."""
 
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
-from math import exp, lgamma
+from itertools import repeat
 
-from graspkit.course.answers import TYPED, PairsKey
 from graspkit.course.document import Place
 from graspkit.course.findings import quoted
-from graspkit.course.model import Concept, ProblemType
+from graspkit.course.model import Concept
 from graspkit.course.policy import PluginChoice, Policy
 from graspkit.errors import GraspkitError
 from graspkit.events.assistance import Assistance
@@ -20,7 +18,7 @@ from graspkit.mastery.evidence import EvidenceRule, Strict
 from graspkit.mastery.memory import NoDecay
 from graspkit.mastery.rules import Rules
 from graspkit.plugins import Group, build
-from graspkit.validation.checks.context import CheckContext, Fault, Question
+from graspkit.validation.checks.context import CheckContext, Fault
 
 _GUESSES = 5
 
@@ -28,8 +26,11 @@ _GUESSES = 5
 def unmasterable(context: CheckContext) -> Iterator[Fault]:
     """One finding for each setting at fault, however many concepts inherit it."""
     rules = _Rulebook()
+    # With no prediction to count on, the run itself has to show the accuracy.
     is_masterable = cache(
-        lambda policy: machine.right_answers_needed(machine.fresh(rules[policy]), rules[policy], 0)
+        lambda policy: machine.right_answers_needed(
+            machine.fresh(rules[policy]), rules[policy], 0, repeat(0.0)
+        )
     )
     blamed: dict[Place, list[Concept]] = {}
     for concept in context.course.concepts.values():
@@ -46,8 +47,10 @@ def unmasterable(context: CheckContext) -> Iterator[Fault]:
             f"No run of right answers masters {quoted(first.id)}"
             + (f" or {len(others):,} more" if others else "")
             + f", with pL0 {bkt.prior:g}, pT {bkt.learn:g}, pF {bkt.forget:g}, a threshold of "
-            f"{mastery.threshold:g} and a streak of {mastery.consecutive_correct}.",
-            "Raise pT, or lower pF, 'threshold' or 'consecutiveCorrect'.",
+            f"{mastery.threshold:g}"
+            + (f", an accuracy of {mastery.accuracy:g}" if mastery.accuracy else "")
+            + f" and a streak of {mastery.consecutive_correct}.",
+            "Raise pT, or lower pF, 'threshold', 'accuracy' or 'consecutiveCorrect'.",
         )
 
 
@@ -55,7 +58,7 @@ def guessable(context: CheckContext) -> Iterator[Fault]:
     """Each answer is taken to be on one of the concept's steps, drawn at random."""
     chances: dict[str, list[float]] = {}
     for question in context.questions:
-        chance = _lucky_chance(question)
+        chance = 0.0 if question.misfit else question.step.blind_chance
         for name in question.step.concepts:
             chances.setdefault(name, []).append(chance)
     rules = _Rulebook()
@@ -113,20 +116,6 @@ def _settings_are_whole(context: CheckContext, concept: Concept) -> bool:
         for _, place in _layers(context, concept)
         for key in ("bkt", "mastery")
     )
-
-
-def _lucky_chance(question: Question) -> float:
-    """The chance that a blind guess is right. 0 where the answer is typed, or is not known."""
-    step, key = question.step, question.key
-    if question.misfit or step.type in TYPED:
-        return 0.0
-    if step.type is ProblemType.TRUE_FALSE:
-        return 0.5
-    if step.type in (ProblemType.ORDERING, ProblemType.MATCHING) and step.options:
-        items = [right for _, right in key.pairs] if isinstance(key, PairsKey) else step.options
-        # One arrangement among n! / (k1! k2! ...), as equal items can swap places.
-        return exp(sum(lgamma(k + 1) for k in Counter(items).values()) - lgamma(len(items) + 1))
-    return 1 / len(step.options) if step.options else 0.0
 
 
 def _mastery_chance(rules: Rules, lucky: float) -> float:
