@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import reduce
+from math import inf
 from operator import or_
 
 from graspkit.bits import mask_of, members
@@ -109,13 +110,17 @@ class Learning:
         return 0
 
     def _instead_of_wheel_spinning(self, learner: Situation, helpful: int, pick: int) -> int:
-        """Other offers, if the pick teaches only wheel-spinning concepts, which give way."""
+        """Other offers, if the pick teaches only wheel-spinning concepts, which give way.
+
+        They do not give way to a repeat of what is mastered, or they might never come back.
+        """
         knowledge, own = learner.state.knowledge, self._offers.concepts[pick]
         used = [self._tracer.turns_used(knowledge, c) for c in own if learner.new >> c & 1]
-        if not (used and all(used)):
+        if not (all(used) if used else learner.state.place.seen >> pick & 1):
             return 0
         touched = [concept for concept in knowledge.records if learner.new >> concept & 1]
-        resting = self._tracer.resting(knowledge, touched)
+        if not (resting := self._tracer.resting(knowledge, touched)):
+            return 0
         beside = reduce(or_, map(self._catalog.neighbours, members(resting)), 0)
         shared = self._offers_of(beside & learner.new & ~resting)
         if fresher := helpful & (shared | ~self._offers_of(resting)):
@@ -126,8 +131,8 @@ class Learning:
             for concept in members(resting)
             if self._own(concept) & helpful
         }
-        fewest = min(turns.values())
-        waiting = mask_of(concept for concept in turns if turns[concept] == fewest < min(used))
+        fewest, picked = min(turns.values()), min(used, default=inf)
+        waiting = mask_of(concept for concept in turns if turns[concept] == fewest < picked)
         return helpful & self._offers_of(waiting)
 
     def _last_lessons(self, learner: Situation, view: LearnerView, allowed: int) -> int:

@@ -109,7 +109,11 @@ class Explanation(Value):
             f"takes {criteria.threshold:g} and {criteria.consecutive_correct} in a row.",
             f"Those parameters come from {self.parameters_from}.",
             f"Predicted accuracy without help, on a typical problem, is {_share(self.accuracy)}"
-            + (f"; mastery takes {criteria.accuracy:g}." if criteria.accuracy else "."),
+            + (
+                f"; mastery takes {criteria.accuracy:g}, or a long run."
+                if criteria.accuracy
+                else "."
+            ),
             f"Still missing: {'; '.join(self.missing)}." if self.missing else "",
             f"Its review is due on {self.review_due_at:%Y-%m-%d at %H:%M} UTC."
             if self.review_due_at and self.mastery_state is MasteryState.MASTERED

@@ -1,6 +1,7 @@
 """What predictions and claims of mastery are worth, on real logs and on simulated learners."""
 
 import random
+from collections import Counter
 from datetime import timedelta
 from statistics import fmean
 
@@ -116,7 +117,7 @@ def promises(name, log):
         yield Row(f"{label}, accuracy at the claim less the next three", stated, "points")
 
 
-def reviews(name, model, learners=5, days=180):
+def reviews(name, model, learners=20, days=180):
     """Simulated learners under each schedule, who learn and forget as the fitted model expects.
 
     The trends are left out: a learner drawn from them would be led on by their own luck.
@@ -139,7 +140,7 @@ def reviews(name, model, learners=5, days=180):
     for review in "{}", "{model: half-life}":
         text = f"{{course: {{id: c}}, policy: {{review: {review}}}, concepts: [{concepts}]}}"
         tutor, rng = gk.Tutor(gk.parse_course(text), model=model), random.Random(0)
-        answers, accuracies = 0, []
+        answers, accuracies = Counter(), []
         for learner in map(str, range(learners)):
             for day in range(days):
                 at = START + timedelta(day)
@@ -152,11 +153,12 @@ def reviews(name, model, learners=5, days=180):
                     right = rng.random() < tutor.predict(learner, task.concepts, at=at)
                     tutor.record(learner, task=task.id, correct=right, assistance="none", at=at)
                     at += timedelta(seconds=30)
-                    answers += day > 0
-        results.append((answers / learners / len(taught), 100 * fmean(accuracies)))
-    (fitted, accuracy), (ladder, ladder_accuracy) = results
-    yield Row(f"{name}, review answers a concept", fitted, "answers", "", "ladder", ladder)
-    yield Row(f"{name}, accuracy under them", accuracy, "%", "", "ladder", ladder_accuracy)
+                    answers[task.kind] += day > 0
+        each = learners * len(taught)
+        results.append((answers["review"] / each, answers.total() / each, 100 * fmean(accuracies)))
+    figures = ("reviews a concept", "count"), ("answers a concept", "count"), ("accuracy", "%")
+    for (figure, unit), fitted, ladder in zip(figures, *results, strict=True):
+        yield Row(f"{name}, after the first day, {figure}", fitted, unit, "", "ladder", ladder)
 
 
 def small_logs(name, log, draws=5):

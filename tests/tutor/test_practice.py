@@ -246,6 +246,17 @@ def test_wheel_spinning_is_flagged_and_other_work_is_offered(clock, selector, si
     assert not tutor.state("ada", hard).wheel_spinning
 
 
+@pytest.mark.parametrize("selector", SELECTORS)
+def test_wheel_spinning_does_not_give_way_for_ever_to_what_is_mastered(selector):
+    tutor = gk.Tutor(course(taught("a", 3), taught("b", 3)), selector=selector)
+    for _ in range(40):
+        task = tutor.next("ada")
+        answer(tutor, task, task.concepts == ("a",))
+    assert tutor.state("ada", "b").wheel_spinning
+    finish(tutor, limit=20)
+    assert tutor.progress("ada").mastered_share == 1
+
+
 def test_wheel_spinning_gives_way_though_the_other_pool_is_used_up(clock):
     tutor, served = gk.Tutor(course(taught("a", 50), taught("b", 2)), clock=clock), ""
     for task in islice(tasks(tutor), 14):
