@@ -284,3 +284,18 @@ def test_erase_tells_the_truth_when_the_disk_fills_after_the_deletion(sqlite_url
         sa.event.remove(sa.Engine, "before_cursor_execute", full)
     assert "Nothing was stored" not in str(raised.value)
     assert attempts(tutor) == 0
+
+
+@pytest.mark.parametrize("size", [1, 99])
+def test_a_connection_that_breaks_during_a_write(postgres_url, size):
+    engine, tutor = engine_for(postgres_url, poolclass=sa.NullPool), worker(postgres_url)
+    tutor.record("ada", **RIGHT)
+    execute(
+        engine,
+        "CREATE FUNCTION hang_up() RETURNS trigger LANGUAGE plpgsql AS "
+        "'BEGIN PERFORM pg_terminate_backend(pg_backend_pid()); RETURN NULL; END';"
+        "CREATE TRIGGER hang_up AFTER INSERT ON graspkit_events EXECUTE FUNCTION hang_up()",
+    )
+    with pytest.raises(StoreUnreachableError):
+        fill(tutor, size)
+    assert attempts(tutor) == 1

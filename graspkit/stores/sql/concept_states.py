@@ -20,12 +20,10 @@ from graspkit.stores.cohorts import CohortQuery, ConceptRow
 from graspkit.stores.sql.connection import Connection, Row
 from graspkit.stores.sql.queries import KEPT_VERSIONS, for_each
 
+_KEY = "learner, fingerprint, concept"
 _FACTS = (
-    "mastery_state, p_learned, consecutive_correct, total_attempts, last_attempt_at, "
+    "course, mastery_state, p_learned, consecutive_correct, total_attempts, last_attempt_at, "
     "review_due_at, basis, wheel_spinning"
-)
-_UPDATE = "ON CONFLICT (learner, fingerprint, concept) DO UPDATE SET " + ", ".join(
-    f"{name} = excluded.{name}" for name in _FACTS.split(", ")
 )
 _STALE = """FROM {enrolments}
     WHERE course IN (SELECT key FROM {courses}) AND fingerprints NOT LIKE :pattern"""
@@ -58,7 +56,9 @@ def save(connection: Connection, fold: Fold, changes: Iterable[Change]) -> None:
         enrolments += [(state.learner, c, " ".join(new[c])) for c in new if new[c] != old.get(c)]
         dropped = {one for course in old for one in old[course] if one not in new[course]}
         listed = [mine in old[course] for course in old.keys() & fold.catalog.courses]
-        if not listed or not all(listed) or any(concept not in records for concept in concepts):
+        was_current = bool(listed) and all(listed)
+        # A void can leave a concept with no record. Then, too, all rows are written afresh.
+        if not was_current or any(concept not in records for concept in concepts):
             dropped.add(mine)
         for fingerprint in dropped:
             obsolete[fingerprint].append(state.learner)
@@ -70,11 +70,9 @@ def save(connection: Connection, fold: Fold, changes: Iterable[Change]) -> None:
         sql = """DELETE FROM {concept_states}
             WHERE learner IN (SELECT key FROM {asked}) AND fingerprint = :fingerprint"""
         for_each(connection, sql, learners, fingerprint=fingerprint)
-    columns = f"learner, fingerprint, concept, course, {_FACTS}"
-    connection.insert("{concept_states}", columns, fresh)
-    connection.insert("{concept_states}", columns, changed, _UPDATE)
-    update = "ON CONFLICT (learner, course) DO UPDATE SET fingerprints = excluded.fingerprints"
-    connection.insert("{enrolments}", "learner, course, fingerprints", enrolments, update)
+    connection.insert("{concept_states}", f"{_KEY}, {_FACTS}", fresh)
+    connection.upsert("{concept_states}", _KEY, _FACTS, changed)
+    connection.upsert("{enrolments}", "learner, course", "fingerprints", enrolments)
 
 
 def stale(connection: Connection, fold: Fold, learners: Collection[str] | None) -> list[str]:

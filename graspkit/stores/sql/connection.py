@@ -95,6 +95,13 @@ class Connection:
             text, _ = self._dialect.compile(sql, self._paramstyle)
             self._queued.append((text, list(map(tuple, rows))))
 
+    def upsert(self, table: str, key: str, columns: str, rows: Sequence[Row]) -> None:
+        """As `insert`, but a row replaces any with its key. It holds the key's columns first."""
+        updates = ", ".join(f"{name} = excluded.{name}" for name in columns.split(", "))
+        self.insert(
+            table, f"{key}, {columns}", rows, f"ON CONFLICT ({key}) DO UPDATE SET {updates}"
+        )
+
     def flush(self) -> Sequence[Row]:
         """Send what is queued, and return the last statement's rows."""
         queued, self._queued = self._queued, []

@@ -211,10 +211,8 @@ def snapshots(connection: Connection, learners: Iterable[str], fingerprint: str)
 
 
 def save_snapshots(connection: Connection, rows: Sequence[Row]) -> None:
-    columns = "learner, fingerprint, course, number, stamp, timeline"
-    conflict = """ON CONFLICT (learner, fingerprint) DO UPDATE
-        SET number = excluded.number, stamp = excluded.stamp, timeline = excluded.timeline"""
-    connection.insert("{snapshots}", columns, rows, conflict)
+    columns = "course, number, stamp, timeline"
+    connection.upsert("{snapshots}", "learner, fingerprint", columns, rows)
 
 
 def prune_snapshots(connection: Connection, learners: Iterable[str], course: str) -> None:

@@ -208,7 +208,7 @@ class SqlStore(Store):
     ) -> int:
         self._prepare()
         stale = self._stale(fold, learners)
-        # Workers that rebuild at once each go their own way, and pass over what the others did.
+        # Workers that rebuild at once take different orders, and skip what the others have done.
         SystemRandom().shuffle(stale)
         rebuilt = seen = 0
         for batch in self._batches(stale):
@@ -320,14 +320,15 @@ class SqlStore(Store):
             for name in learners:
                 if not results[name].end.number:  # locking made a row for someone with no events
                     queries.erase(connection, name)
-            # Before the commit, so the next writer finds them. If that fails, so will their stamp.
+            # Cached before the commit, so that the next writer finds them. If the commit fails,
+            # the log lacks their stamp, and they are never used.
             self._loader.give_back(results)
         if written:
             self._database.note_write(partial(_stands, written, stamp))
 
     def _refresh(self, fold: Fold, learners: Sequence[str] | None) -> None:
         """Rebuild on the way to an answer, if that can be done. The answer is right either way."""
-        if not self._database.is_joined:  # where the learners would stay locked
+        if not self._database.is_joined:  # there, learners would stay locked until the commit
             self._try_to_rebuild(fold, learners)
 
     def _try_to_rebuild(self, fold: Fold, learners: Sequence[str] | None) -> None:
