@@ -18,7 +18,7 @@ from graspkit.mastery.tracer import to_datetime
 from graspkit.practice.fold import Fold, LearnerState
 from graspkit.stores.cohorts import CohortQuery, ConceptRow
 from graspkit.stores.sql.connection import Connection, Row
-from graspkit.stores.sql.queries import KEPT_VERSIONS, for_each
+from graspkit.stores.sql.queries import KEPT_VERSIONS, for_each, unplanned
 
 _KEY = "learner, fingerprint, concept"
 _FACTS = (
@@ -67,8 +67,8 @@ def save(connection: Connection, fold: Fold, changes: Iterable[Change]) -> None:
         else:
             changed += [_row(connection, fold, state, concept) for concept in concepts]
     for fingerprint, learners in obsolete.items():
-        sql = """DELETE FROM {concept_states}
-            WHERE learner IN (SELECT key FROM {asked}) AND fingerprint = :fingerprint"""
+        sql = f"""DELETE FROM {{concept_states}} WHERE learner IN (SELECT key FROM {{asked}})
+            AND {unplanned("fingerprint = :fingerprint")}"""
         for_each(connection, sql, learners, fingerprint=fingerprint)
     connection.insert("{concept_states}", f"{_KEY}, {_FACTS}", fresh)
     connection.upsert("{concept_states}", _KEY, _FACTS, changed)
@@ -99,10 +99,9 @@ def select(
 
     One statement gives both, so that a write in between cannot hide a learner from it.
     """
-    # Through coalesce(), the condition cannot tempt a planner to read everyone's rows by its index.
+    wanted = unplanned(f"fingerprint = :fingerprint AND {_condition(query)}")
     sql = f"""SELECT learner, concept, {{review_due_at}}, p_learned, total_attempts
-        FROM {{asked}} CROSS JOIN {{concept_states}} WHERE learner = asked.key
-        AND fingerprint = :fingerprint AND coalesce({_condition(query)}, FALSE)
+        FROM {{asked}} CROSS JOIN {{concept_states}} WHERE learner = asked.key AND {wanted}
         UNION ALL SELECT key, NULL, NULL, NULL, NULL {_STALE_OF_ASKED} ORDER BY 1, 2"""
     due_by = connection.time(query.due_by)
     found = for_each(connection, sql, learners, **_of(fold), due_by=due_by)

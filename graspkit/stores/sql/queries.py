@@ -76,6 +76,15 @@ def _for_pairs(
     return ()
 
 
+def unplanned(condition: str) -> str:
+    """A condition that a planner cannot weigh, so that it finds rows by their learner.
+
+    PostgreSQL's statistics know no new fingerprint. Expecting one row, it would compare each row of
+    the table with each learner who is asked about.
+    """
+    return f"coalesce({condition}, FALSE)"
+
+
 def lock(connection: Connection, learners: Collection[str]) -> None:
     """Hold learners until the transaction ends. All lock in one order, so none can deadlock."""
     # An update that never happens still locks the row, and leaves no dead one behind.
@@ -205,8 +214,8 @@ def add(connection: Connection, events: Iterable[Stored]) -> None:
 
 def snapshots(connection: Connection, learners: Iterable[str], fingerprint: str) -> Sequence[Row]:
     """Rows of learner, number, stamp and timeline."""
-    sql = """SELECT learner, number, stamp, timeline FROM {asked} CROSS JOIN {snapshots}
-        WHERE learner = asked.key AND fingerprint = :fingerprint"""
+    sql = f"""SELECT learner, number, stamp, timeline FROM {{asked}} CROSS JOIN {{snapshots}}
+        WHERE learner = asked.key AND {unplanned("fingerprint = :fingerprint")}"""
     return for_each(connection, sql, learners, fingerprint=fingerprint)
 
 
@@ -223,7 +232,7 @@ def prune_snapshots(connection: Connection, learners: Iterable[str], course: str
     is_current = """EXISTS (SELECT 1 FROM {enrolments} WHERE learner = old.learner
         AND replace(fingerprints, kept.fingerprint, '') <> fingerprints)"""
     sql = f"""DELETE FROM {{snapshots}} AS old WHERE learner IN (SELECT key FROM {{asked}})
-        AND course = :course AND fingerprint NOT IN (
+        AND {unplanned("course = :course")} AND fingerprint NOT IN (
             SELECT fingerprint FROM (
                 SELECT fingerprint, number, {is_current} AS is_current FROM {{snapshots}} AS kept
                 WHERE learner = old.learner AND course = :course
