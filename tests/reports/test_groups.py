@@ -81,6 +81,34 @@ def test_a_small_group_is_not_even_named():
         assert "tiny-school" not in result.to_json() + result.to_html()
 
 
+@pytest.mark.parametrize("stray", ["tiny-school", None])
+def test_one_learner_cannot_be_found_by_subtraction(stray):
+    log = split(spelt(*["111"] * 40, "0" * 10 + "11111"), 40, "large", stray)
+    result, plain = audit(log, by="arm", fit=False), audit(log, fit=False)
+    assert result.badges == plain.badges
+    assert result.by.withheld_learners == 9 and "subtracting" in result.notes[-1]
+
+    scores = np.random.default_rng(0).random(41)
+    test = pl.DataFrame({"learner": log["learner"].unique(maintain_order=True), "score": scores})
+    study = validity(log, test, by="arm", fit=False)
+    shown = study.by.groups["large"].figures["mastered_score"].value
+    assert study.overall.mastered.score.value == pytest.approx(scores.mean())
+    assert 41 * scores.mean() - 40 * shown != pytest.approx(scores[-1], abs=0.01)
+
+
+def test_the_one_badge_in_a_group_that_is_shown_is_hidden_too():
+    log = split(spelt(*["111"] * 40, *["000"] * 19, "0011111"), 40)
+    by = audit(log, by="arm", fit=False).by
+    assert by.groups["new"].figures["answers"] is None
+    assert (by.hidden_groups, by.withheld_learners) == (0, 9)
+
+
+def test_a_stray_learner_does_not_spoil_a_comparison():
+    log = split(spelt(*["00111"] * 50, *["111"] * 41), 50)
+    log = log.with_columns(arm=pl.when(NUMBER < 90).then("arm").otherwise(pl.lit("stray")))
+    assert audit(log, by="arm", fit=False).by.groups["new"].differs_in == ("answers",)
+
+
 def test_too_many_groups_are_refused():
     log = spelt(*["1"] * 1010).with_columns(room=NUMBER // 10)
     with pytest.raises(DataError, match="101 groups"):

@@ -184,9 +184,9 @@ def _badge_measures(rule: Rule) -> dict[str, Observations]:
 def _breakdown(grouping: Grouping, claims: Rule) -> Breakdown:
     pairs = claims.pairs
     figures = claims.resample(
-        lambda rule: grouping.figures(grouping.of_pair, pairs.concept, _badge_measures(rule))
+        lambda rule: grouping.figures(np.arange(len(pairs)), pairs.concept, _badge_measures(rule))
     )
-    on_help = any(draws.value > 0 for key, draws in figures.items() if "on_help" in key)
+    on_help = _badge_measures(claims)["on_help"].above.any()
     return grouping.breakdown(
         figures, {key: each for key, each in MEASURES.items() if on_help or key != "on_help"}
     )

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 import attrs
 
 from graspkit.analysis.fitting.metrics import CalibrationBin
-from graspkit.analysis.reports.groups import Breakdown, Measure
+from graspkit.analysis.reports.groups import MASTERY_RATE_WORDS, Breakdown, Measure
 from graspkit.analysis.reports.page import Line, Report, chart
 from graspkit.analysis.reports.statistics import FEWEST_LEARNERS, Estimate
 from graspkit.analysis.reports.wording import counted, figure, percent
@@ -20,12 +20,7 @@ STRICT, FACE_VALUE = "strict", "face_value"
 LENIENT = (FACE_VALUE, "tempered", "unaided_only")
 RULES = (STRICT, *LENIENT, "base_rate")
 MEASURES = {
-    "mastered_share": Measure(
-        "Skills mastered",
-        "percent",
-        "had a rate of mastery {} higher",
-        "had a rate of mastery {} lower",
-    ),
+    "mastered_share": Measure("Skills mastered", "percent", *MASTERY_RATE_WORDS),
     "answers": Measure(
         "Answers to a badge",
         "number",

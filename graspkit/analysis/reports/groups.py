@@ -46,6 +46,9 @@ class Measure(NamedTuple):
         return (self.more if gap.value > 0 else self.less).format(size)
 
 
+MASTERY_RATE_WORDS = "had a rate of mastery {} higher", "had a rate of mastery {} lower"
+
+
 class Observations(NamedTuple):
     """A measure is the sum of `above` over the sum of `below`."""
 
@@ -77,12 +80,19 @@ class GroupResult(Value):
 
 @attrs.frozen
 class Breakdown(Value):
-    """Figures by group, largest first. The others are compared with that one, the `reference`."""
+    """Figures by group, largest first. The others are compared with that one, the `reference`.
+
+    Attributes:
+        hidden_groups: Those of fewer than 10 learners, which are not even named.
+        withheld_learners: The most that any figure leaves out of a group that is shown, so that
+            the total minus the groups never rests on fewer than 10 learners.
+    """
 
     column: str
     reference: str | None
     groups: Mapping[str, GroupResult] = attrs.field(hash=False)
-    hidden_groups: int  # those of fewer than 10 learners, which are not even named
+    hidden_groups: int
+    withheld_learners: int
     measures: Mapping[str, Measure] = attrs.field(hash=False, repr=False, metadata=NOT_IN_JSON)
 
     @property
@@ -135,6 +145,12 @@ class Breakdown(Value):
         if self.hidden_groups:
             groups = counted(self.hidden_groups, "group")
             yield f"Not shown: {groups} of fewer than {FEWEST_LEARNERS} learners."
+        if self.withheld_learners:
+            yield (
+                "So that nobody's result can be found by subtracting the groups from the total, "
+                f"a group's figure may leave out up to {counted(self.withheld_learners, 'learner')}"
+                ", picked at random."
+            )
 
 
 class Grouping:
@@ -151,7 +167,8 @@ class Grouping:
             .agg(pl.col("learner").n_unique())
             .sort("learner", "name", descending=(True, False))
         )
-        self._column = column
+        self._column, self._learner = column, pairs.learner
+        self._lot = np.random.default_rng(0).random(pairs.learner.max() + 1)
         self._sizes = dict(sizes.filter(pl.col("learner") >= FEWEST_LEARNERS).iter_rows())
         self._hidden = sizes.height - len(self._sizes)
         if len(self._sizes) > MOST_GROUPS:
@@ -161,14 +178,17 @@ class Grouping:
             )
         shown = of_pair.cast(pl.Enum(list(self._sizes)), strict=False)
         # -1 for a pair with no value, or in a hidden group.
-        self.of_pair: Integers = shown.to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
+        self._group: Integers = shown.to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
 
     def figures(
-        self, group: Integers, concept: Integers, measures: Mapping[str, Observations]
+        self, pair: Integers, concept: Integers, measures: Mapping[str, Observations]
     ) -> Figures:
-        """`group` and `concept` have a code for each observation."""
+        """`pair` and `concept` say which each observation belongs to."""
         found: Figures = {}
         for name, measure in measures.items():
+            group = np.where(measure.below > 0, self._group[pair], -1)
+            withheld = self._withheld(group, self._learner[pair], measure.below > 0)
+            found["withheld", name], group[withheld] = measure.draws(withheld), -1
             compare = partial(measure.jackknife.difference_within, concept)
             for code in range(len(self._sizes)):
                 members = group == code
@@ -178,6 +198,24 @@ class Grouping:
                         measure.above, measure.below, members, group == 0
                     )
         return found
+
+    def _withheld(self, group: Integers, learner: Integers, counts: Flags) -> Flags:
+        """Observations to take from the largest group, where too few are in no group that shows.
+
+        Those few are the total minus the groups. Leaving them out of the total would not hide
+        them from a reader who also has the report without groups, and hiding a whole second group
+        would let one stray learner spoil a comparison.
+        """
+        members = [np.unique(learner[group == code]) for code in range(len(self._sizes))]
+        shown = [code for code, each in enumerate(members) if len(each) >= FEWEST_LEARNERS]
+        exposed = np.unique(learner[counts & ~np.isin(group, shown)])
+        if not (shown and 0 < len(exposed) < FEWEST_LEARNERS):
+            return np.zeros(len(group), bool)
+        largest = max(shown, key=lambda code: len(members[code]))
+        others = np.setdiff1d(members[largest], exposed)
+        drawn = others[np.argsort(self._lot[others])[: FEWEST_LEARNERS - len(exposed)]]
+        withheld: Flags = (group == largest) & np.isin(learner, drawn)
+        return withheld
 
     def breakdown(self, figures: Figures, measures: Mapping[str, Measure]) -> Breakdown:
         tests = len(measures) * (len(self._sizes) - 1)
@@ -193,8 +231,14 @@ class Grouping:
                 MappingProxyType({k: sound[k].estimate() if k in sound else None for k in gaps}),
                 tuple(k for k, gap in wide.items() if gap and (gap.is_above(0) or gap.is_below(0))),
             )
-        reference = next(iter(groups), None)
-        return Breakdown(self._column, reference, MappingProxyType(groups), self._hidden, measures)
+        return Breakdown(
+            column=self._column,
+            reference=next(iter(groups), None),
+            groups=MappingProxyType(groups),
+            hidden_groups=self._hidden,
+            withheld_learners=max(figures["withheld", key].learners for key in measures),
+            measures=measures,
+        )
 
 
 def check_column(by: object) -> None:

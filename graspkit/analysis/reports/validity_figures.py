@@ -92,8 +92,7 @@ class Study:
                 own = self._figures(_part(scores, which), _part(estimates, which))
                 found |= {(part, *key): draws for key, draws in own}
             if grouping:
-                group = grouping.of_pair[scores.pair]
-                found |= grouping.figures(group, scores.concept, self._measures(estimates))
+                found |= grouping.figures(scores.pair, scores.concept, self._measures(estimates))
             return found
 
         found, estimates = self.estimates.resample(figures), self._estimates(self.estimates)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 
 import attrs
 
-from graspkit.analysis.reports.groups import Breakdown, Measure
+from graspkit.analysis.reports.groups import MASTERY_RATE_WORDS, Breakdown, Measure
 from graspkit.analysis.reports.page import Line, Report, chart
 from graspkit.analysis.reports.statistics import ENOUGH_LEARNERS, FEWEST_LEARNERS, Estimate
 from graspkit.analysis.reports.wording import (
@@ -230,12 +230,7 @@ def group_measures(scale_known: bool) -> dict[str, Measure]:
             "scored {} higher with a badge",
             "scored {} lower with a badge",
         ),
-        "mastered_share": Measure(
-            "Had the badge",
-            "percent",
-            "had a rate of mastery {} higher",
-            "had a rate of mastery {} lower",
-        ),
+        "mastered_share": Measure("Had the badge", "percent", *MASTERY_RATE_WORDS),
         "shortfall": Measure(
             "Promised minus scored",
             "points",
