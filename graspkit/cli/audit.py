@@ -4,9 +4,8 @@ import argparse
 from collections.abc import Iterator
 
 from graspkit import analysis
-from graspkit.cli import log_options, report_options
-from graspkit.cli.output import progress_bar, table
-from graspkit.cli.overwriting import refuse_overwriting
+from graspkit.cli import report_options
+from graspkit.cli.output import table
 
 _SKILLS_SHOWN = 5
 
@@ -17,11 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    refuse_overwriting([arguments.html], report_options.sources(arguments))
-    log = log_options.read(arguments, arguments.log)
-    with progress_bar("Auditing") as progress:
-        result = analysis.audit(log, progress=progress, **report_options.given(arguments))
-    return report_options.deliver(result, arguments, _details(result))
+    return report_options.run(analysis.audit, "Auditing", arguments, _details)
 
 
 def _details(result: "analysis.Audit") -> Iterator[str]:

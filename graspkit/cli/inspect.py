@@ -4,9 +4,7 @@ import argparse
 from collections.abc import Iterator
 
 from graspkit import analysis
-from graspkit.cli import log_options, report_options
-from graspkit.cli.output import progress_bar
-from graspkit.cli.overwriting import refuse_overwriting
+from graspkit.cli import report_options
 
 _SHOWN = 15
 
@@ -16,11 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    refuse_overwriting([arguments.html], report_options.sources(arguments))
-    log = log_options.read(arguments, arguments.log)
-    with progress_bar("Inspecting") as progress:
-        result = analysis.inspect(log, progress=progress, **report_options.given(arguments))
-    return report_options.deliver(result, arguments, _details(result))
+    return report_options.run(analysis.inspect, "Inspecting", arguments, _details)
 
 
 def _details(result: "analysis.Inspection") -> Iterator[str]:

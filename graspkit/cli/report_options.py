@@ -2,17 +2,19 @@
 
 import argparse
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from graspkit.cli import log_options
-from graspkit.cli.output import add_format, note, show, show_json, table
+from graspkit.cli.output import add_format, note, progress_bar, show, show_json, table
+from graspkit.cli.overwriting import refuse_overwriting
 
 if TYPE_CHECKING:
     from graspkit.analysis.reports.groups import Breakdown
     from graspkit.analysis.reports.page import Report
 
 _WIDTH = 88
+_Report = TypeVar("_Report", bound="Report")
 
 
 def add_report_options(parser: argparse.ArgumentParser) -> None:
@@ -50,12 +52,22 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
 
 def given(arguments: argparse.Namespace) -> dict[str, Any]:
     """The shared options that this command has, as its function takes them."""
-    shared = ("course", "model", "seed", "fit", "threshold", "by")
+    shared = ("course", "model", "seed", "fit", "threshold", "by", "accuracy")
     return {name: getattr(arguments, name) for name in shared if name in arguments}
 
 
-def sources(arguments: argparse.Namespace) -> tuple[str | None, ...]:
-    return *log_options.sources(arguments), arguments.model
+def run(
+    report: Callable[..., _Report],
+    label: str,
+    arguments: argparse.Namespace,
+    details: Callable[[_Report], Iterable[str]],
+) -> int:
+    """Read the log, make a report on it under a progress bar, and deliver that."""
+    refuse_overwriting([arguments.html], [*log_options.sources(arguments), arguments.model])
+    log = log_options.read(arguments, arguments.log)
+    with progress_bar(label) as progress:
+        result = report(log, progress=progress, **given(arguments))
+    return deliver(result, arguments, details(result))
 
 
 def deliver(report: "Report", arguments: argparse.Namespace, details: Iterable[str]) -> int:

@@ -4,11 +4,14 @@ import argparse
 from collections.abc import Iterator
 
 from graspkit import analysis
-from graspkit.cli import log_options, report_options
-from graspkit.cli.output import progress_bar, table
-from graspkit.cli.overwriting import refuse_overwriting
+from graspkit.cli import report_options
+from graspkit.cli.output import table
 
 _HEADER = ("", "threshold", "streak", "accuracy", "answers", "claimed", "right after", "guesser")
+_IN_SAMPLE = "The rule was chosen on this table's learners. The verdict's figures are held out."
+_SERVING = """\
+# Keep the policy's other settings. Serve this with the model that `graspkit fit` makes
+# from this log, with the course's rule as --evidence."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,11 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    refuse_overwriting([arguments.html], report_options.sources(arguments))
-    log, options = log_options.read(arguments, arguments.log), report_options.given(arguments)
-    with progress_bar("Tuning") as progress:
-        result = analysis.tune(log, accuracy=arguments.accuracy, progress=progress, **options)
-    return report_options.deliver(result, arguments, _details(result))
+    return report_options.run(analysis.tune, "Tuning", arguments, _details)
 
 
 def _details(result: "analysis.Tuning") -> Iterator[str]:
@@ -48,5 +47,6 @@ def _details(result: "analysis.Tuning") -> Iterator[str]:
         for each in (result.current, *result.frontier)
     )
     yield table(_HEADER, rows)
-    serving = "Serve this with the model that `graspkit fit` makes from this log."
-    yield f"# {serving if result.change else 'Keep this.'}\n{result.policy_block.rstrip()}"
+    if result.change:
+        yield _IN_SAMPLE
+    yield f"{_SERVING if result.change else '# Keep this.'}\n{result.policy_block.rstrip()}"

@@ -105,7 +105,7 @@ def _column_and_value(text: str) -> tuple[str, str]:
 
 def _study(arguments: argparse.Namespace) -> "analysis.ValidityStudy":
     validity = analysis.validity  # first, so that a missing extra is named
-    from graspkit.analysis.reports.posttest import TestOptions, naming_both_faults
+    from graspkit.analysis.reports.posttest import TestOptions, also_checking_posttest
 
     shared = attrs.evolve(log_options.spelling(arguments), sheet=None)
     encoding = arguments.test_encoding or shared.encoding
@@ -118,7 +118,7 @@ def _study(arguments: argparse.Namespace) -> "analysis.ValidityStudy":
         max_score=arguments.max_score,
         columns=dict(arguments.test_column) or None,
     )
-    with naming_both_faults(arguments.posttest, options, written):
+    with also_checking_posttest(arguments.posttest, options, written):
         log = log_options.read(arguments, arguments.log)
     with progress_bar("Comparing") as progress:
         return validity(

@@ -104,9 +104,16 @@ def test_the_one_badge_in_a_group_that_is_shown_is_hidden_too():
 
 
 def test_a_stray_learner_does_not_spoil_a_comparison():
-    log = split(spelt(*["00111"] * 50, *["111"] * 41), 50)
-    log = log.with_columns(arm=pl.when(NUMBER < 90).then("arm").otherwise(pl.lit("stray")))
+    log = split(spelt(*["00111"] * 32, *["111"] * 31), 32)
+    log = log.with_columns(arm=pl.when(NUMBER < 62).then("arm").otherwise(pl.lit("stray")))
     assert audit(log, by="arm", fit=False).by.groups["new"].differs_in == ("answers",)
+
+
+def test_groups_too_small_to_compare_leave_the_verdict_first():
+    log = split(cohort(40, hints=0.3).log, 20)
+    result, plain = audit(log, by="arm", fit=False), audit(log, fit=False)
+    assert (result.verdict[:-1], result.advice) == (plain.verdict, plain.advice)
+    assert result.verdict[-1].startswith("Nothing can be compared")
 
 
 def test_too_many_groups_are_refused():

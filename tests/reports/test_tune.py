@@ -72,6 +72,28 @@ def test_the_recommendation_is_cheaper_and_no_worse(tuning):
     assert costs == sorted(costs, reverse=True)
 
 
+def test_the_verdict_quotes_learners_who_did_not_choose_the_policy(tuning):
+    held_out = tuning.cross_check
+    assert figures(held_out) != figures(tuning.recommended)
+    assert f"{1 - held_out.answers / tuning.current.answers:.0%} fewer" in tuning.verdict[0]
+    assert f"{held_out.claimed_share:.0%} of the time" in str(tuning)
+    assert "chosen on these same learners" in tuning.to_html()
+
+
+def test_a_policy_that_only_looks_good_by_luck_is_not_advised():
+    # Answers are coin tosses, so no policy is truly worth more than 50%.
+    tosses = np.random.default_rng(3).choice(["0", "1"], (40, 10))
+    result = tune(spelt(*map("".join, tosses)), accuracy=0.58)
+    assert max(each.accuracy_after for each in result.frontier) >= 0.58
+    assert result.change is None
+
+
+def test_a_log_without_badges_gets_a_verdict_without_missing_figures():
+    result = tune(spelt(*["0" * 10] * 40), accuracy=0.6)
+    assert result.verdict[0].startswith("Today's rule gave no badge")
+    assert " -" not in str(result)
+
+
 def test_a_tutor_that_serves_the_block_with_the_fit_does_as_promised(log, tuning, tmp_path):
     tutor, claims = gk.Tutor(write_course(tmp_path, tuning.policy_block), model=fit(log)), []
     for learner, skill, rows in (

@@ -38,9 +38,9 @@ from graspkit.analysis.reports.audit_result import (
     RuleResult,
     Sensitivity,
     ThreeCorrect,
-    worded,
+    with_verdict,
 )
-from graspkit.analysis.reports.groups import Breakdown, Grouping, Observations, check_column
+from graspkit.analysis.reports.groups import Breakdown, Grouping, Observations
 from graspkit.analysis.reports.overpractice import overpractice
 from graspkit.analysis.reports.replay import Pairs
 from graspkit.analysis.reports.statistics import (
@@ -65,7 +65,7 @@ from graspkit.events.assistance import ANSWER_LEVELS, Assistance
 _HINTED = (Assistance.HINT, Assistance.EXAMPLE, Assistance.ANSWER)
 _CURVE_LENGTH = 20
 # Opportunities that are plenty for a side question: the error of a fit, or another rule's fit.
-_SAMPLE = 100_000
+_SAMPLE_SIZE = 100_000
 _OTHER_PARAMETERS = {
     "prior 0.5": {PRIOR: 0.5},
     "learning rate 0.05": {LEARN: 0.05},
@@ -73,7 +73,7 @@ _OTHER_PARAMETERS = {
     "slip 0.2, guess 0.3": {SLIP: 0.2, GUESS: 0.3},
 }
 # AUCs closer than this are level, and neither keep nor break an order.
-_LEVEL = 0.0005
+_AUC_TIE = 0.0005
 
 
 def audit(
@@ -109,8 +109,7 @@ def audit(
         DataError: The log cannot be read, is empty, lacks the column `by`, or shares no concept
             with the course or the model.
     """
-    check_options(threshold, seed)
-    check_column(by)
+    check_options(seed, by, threshold=threshold)
     report, tutoring = reporter(progress), Tutoring.of(log, course, model)
     log = tutoring.read(log)
     pairs = Pairs(log)
@@ -120,9 +119,9 @@ def audit(
     )
     compares = log.has_assistance
     names = RULES if compares else (STRICT,)
-    figures = claims.resample(partial(_claim_figures, names), most=_SAMPLE)
+    figures = claims.resample(partial(_claim_figures, names), most=_SAMPLE_SIZE)
     report(0.5)
-    figures |= estimates.resample(partial(_prediction_figures, names), most=_SAMPLE)
+    figures |= estimates.resample(partial(_prediction_figures, names), most=_SAMPLE_SIZE)
     rules = {name: _rule_result(name, figures, estimates) for name in names}
     report(0.75)
 
@@ -156,7 +155,9 @@ def audit(
         rules=MappingProxyType(rules if compares else {}),
         as_recorded=None if compares else rules[STRICT],
         contrasts=MappingProxyType({name: _contrast(name, figures) for name in names[1:]}),
-        early_claims=MappingProxyType({n: _early(n, figures) for n in names if n in LENIENT}),
+        early_claims=MappingProxyType(
+            {n: _early_claims(n, figures) for n in names if n in LENIENT}
+        ),
         three_correct=_three_correct(pairs) if compares else None,
         sensitivity=tuple(_sensitivity(estimates, rules)) if compares else (),
         overpractice=total,
@@ -165,7 +166,7 @@ def audit(
         by=breakdown,
     )
     report(1.0)
-    return worded(result)
+    return with_verdict(result)
 
 
 def _badge_measures(rule: Rule) -> dict[str, Observations]:
@@ -259,7 +260,7 @@ def _contrast(name: str, figures: Figures) -> Contrast:
     return Contrast(*((figures[name, key] - figures[STRICT, key]).estimate() for key in keys))
 
 
-def _early(name: str, figures: Figures) -> EarlyClaims:
+def _early_claims(name: str, figures: Figures) -> EarlyClaims:
     def work(label: str) -> LaterWork:
         answers = figures[name, label, "answers"]
         total = round(answers.value * answers.count) if answers.count else 0
@@ -315,7 +316,7 @@ def _other_parameters(rule: Rule) -> Iterator[tuple[str, dict[str, Floats]]]:
         own = dict.fromkeys(RULES, rule.parameters)
         for name in LENIENT:
             fitter = partial(fit_model, model="bkt", evidence=name)
-            models = cross_fit(rule.pairs.log, rule.fold, fitter, reporter(None), _SAMPLE)
+            models = cross_fit(rule.pairs.log, rule.fold, fitter, reporter(None), _SAMPLE_SIZE)
             own[name] = rule.with_fits(rule.fold, models).parameters
         yield "fitted for each rule", own
         defaults = parameter_table([BktParameters()] * len(rule.pairs.concepts))
@@ -327,7 +328,7 @@ def _other_parameters(rule: Rule) -> Iterator[tuple[str, dict[str, Floats]]]:
 
 
 def _leads(one: float | None, other: float | None) -> bool:
-    return one is not None and other is not None and one > other + _LEVEL
+    return one is not None and other is not None and one > other + _AUC_TIE
 
 
 def _notes(log: Log, wants_fit: bool, levels: Mapping[str, int]) -> Iterator[str]:

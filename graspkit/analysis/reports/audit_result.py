@@ -40,7 +40,7 @@ MEASURES = {
         "had a share of helped badges {} lower",
     ),
 }
-_PLAINLY = {
+_RULE_WORDS = {
     FACE_VALUE: "Crediting helped answers",
     "tempered": "Crediting helped answers in part",
     "unaided_only": "Ignoring helped answers",
@@ -217,11 +217,10 @@ class Audit(Report):
         }
 
 
-def worded(audit: Audit) -> Audit:
-    """The audit with its verdict and advice. A question about groups is answered first."""
+def with_verdict(audit: Audit) -> Audit:
     verdict, advice = tuple(_verdict(audit)), tuple(_advice(audit))
     if audit.by:
-        verdict, advice = (*audit.by.findings(), *verdict), (audit.by.advice(), *advice)
+        verdict, advice = audit.by.added_to(verdict, advice)
     return attrs.evolve(audit, verdict=verdict, advice=advice)
 
 
@@ -290,7 +289,7 @@ def _prediction(audit: Audit) -> Iterator[str]:
     if all(gap.is_below(0) for gap in gaps.values()):
         finding = "Counting helped answers as misses predicts later unaided work best"
     elif gaps[best].is_above(0):
-        finding = f"{_PLAINLY[best]} predicts later work better than counting them as misses"
+        finding = f"{_RULE_WORDS[best]} predicts later work better than counting them as misses"
     elif gaps[FACE_VALUE].is_below(0):
         finding = "Counting helped answers as misses predicts later work better than crediting them"
     else:

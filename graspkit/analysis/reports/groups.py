@@ -22,10 +22,11 @@ from graspkit.analysis.reports.statistics import (
     Numbers,
 )
 from graspkit.analysis.reports.wording import counted, figure, joined, points, quoted
-from graspkit.errors import DataError, InputError
+from graspkit.errors import DataError
 from graspkit.values import NOT_IN_JSON, Value
 
 MOST_GROUPS = 100
+Words = tuple[str, ...]
 
 
 class Measure(NamedTuple):
@@ -68,7 +69,7 @@ class GroupResult(Value):
 
     Attributes:
         differences: Each figure minus the reference group's, compared within each skill.
-            That takes 30 learners on each side.
+            That takes 30 learners on each side, counting any who were withheld.
         differs_in: The figures whose difference is clear, allowing for the number of comparisons.
     """
 
@@ -105,12 +106,19 @@ class Breakdown(Value):
                 return key
         return None
 
-    def findings(self) -> Iterator[str]:
+    @property
+    def can_compare(self) -> bool:
+        return sum(group.learners >= ENOUGH_LEARNERS for group in self.groups.values()) > 1
+
+    def added_to(self, verdict: Words, advice: Words) -> tuple[Words, Words]:
+        """A report's verdict and advice, with the groups' first if they can be compared."""
+        if self.can_compare:
+            return (*self._findings(), *verdict), (self._advice(), *advice)
+        return (*verdict, *self._findings()), advice
+
+    def _findings(self) -> Iterator[str]:
         """What sets the groups apart, in plain words."""
-        if (
-            self.reference is None
-            or sum(g.learners >= ENOUGH_LEARNERS for g in self.groups.values()) < 2
-        ):
+        if self.reference is None or not self.can_compare:
             yield (
                 f"Nothing can be compared by {quoted(self.column)}: fewer than two of its groups "
                 f"have the {ENOUGH_LEARNERS} learners that a verdict needs."
@@ -133,7 +141,7 @@ class Breakdown(Value):
         else:
             yield f"The groups of {quoted(self.column)} share too few skills and badges to compare."
 
-    def advice(self) -> str:
+    def _advice(self) -> str:
         if any(group.differs_in for group in self.groups.values()):
             return (
                 "Check how learners came to be in each group. Only if it was by chance does the "
@@ -219,11 +227,16 @@ class Grouping:
 
     def breakdown(self, figures: Figures, measures: Mapping[str, Measure]) -> Breakdown:
         tests = len(measures) * (len(self._sizes) - 1)
+        withheld = {key: figures["withheld", key].learners for key in measures}
         groups = {}
         for code, (name, learners) in enumerate(self._sizes.items()):
             gaps = {key: figures["gap", code, key] for key in measures if code}
             # A handful who all did alike would make a gap look far surer than it is.
-            sound = {key: gap for key, gap in gaps.items() if gap.learners >= ENOUGH_LEARNERS}
+            sound = {
+                key: gap
+                for key, gap in gaps.items()
+                if min(learners, gap.learners + withheld[key]) >= ENOUGH_LEARNERS
+            }
             wide = {key: gap.estimate(tests) for key, gap in sound.items()}
             groups[name] = GroupResult(
                 learners,
@@ -236,13 +249,6 @@ class Grouping:
             reference=next(iter(groups), None),
             groups=MappingProxyType(groups),
             hidden_groups=self._hidden,
-            withheld_learners=max(figures["withheld", key].learners for key in measures),
+            withheld_learners=max(withheld.values()),
             measures=measures,
-        )
-
-
-def check_column(by: object) -> None:
-    if not isinstance(by, str | None):
-        raise InputError(
-            f"by is {by!r}. Give the name of one column, a key of meta, or 'selector'."
         )

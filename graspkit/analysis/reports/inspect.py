@@ -10,7 +10,12 @@ from graspkit.analysis.logs.reading import LogSource
 from graspkit.analysis.reports.inspect_concepts import inspect_concepts
 from graspkit.analysis.reports.inspect_prerequisites import inspect_prerequisites
 from graspkit.analysis.reports.inspect_problems import inspect_problems
-from graspkit.analysis.reports.inspect_result import Inspection, PrerequisiteFinding, ranked, worded
+from graspkit.analysis.reports.inspect_result import (
+    Inspection,
+    PrerequisiteFinding,
+    ranked,
+    with_verdict,
+)
 from graspkit.analysis.reports.replay import Pairs
 from graspkit.analysis.reports.tutor_rule import CourseSource, ModelSource, Tutoring
 
@@ -68,4 +73,4 @@ def inspect(
         prerequisites=ranked(links),
         coverage=MappingProxyType(coverage),
     )
-    return worded(result)
+    return with_verdict(result)

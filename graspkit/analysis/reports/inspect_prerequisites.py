@@ -18,6 +18,7 @@ from graspkit.analysis.reports.replay import Pairs, Replay
 from graspkit.analysis.reports.statistics import (
     ENOUGH_LEARNERS,
     FEWEST_LEARNERS,
+    SHRINKAGE_ANSWERS,
     Estimate,
     Numbers,
     discoveries,
@@ -33,8 +34,7 @@ _REAL_LEAD, _NO_LEAD = 0.2, 0.08
 # A link is missing if its lead is clearly above this, and most learners met the two in that order.
 _MISSING_LEAD, _MOSTLY = 0.15, 0.75
 _SCREENED = 5  # unlinked concepts that get the full test, for each concept
-_DOUBT = 5  # answers of no surprise that are added to each learner's
-_REACH = 1.96  # standard errors to either side, for 95%
+_Z_95 = 1.96  # standard errors to either side, for 95%
 
 
 class _Link(NamedTuple):
@@ -91,7 +91,7 @@ def inspect_prerequisites(
             prerequisite=ids[pairs.concepts[link.prerequisite]],
             concept=ids[pairs.concepts[link.concept]],
             lead=Estimate(
-                link.lead, link.lead - _REACH * link.error, link.lead + _REACH * link.error
+                link.lead, link.lead - _Z_95 * link.error, link.lead + _Z_95 * link.error
             ),
         )
         for flag, link in found
@@ -148,7 +148,7 @@ class _Evidence:
             rows, knew = row[cells], known[cells] >= 0.5
             if len(rows) < ENOUGH_LEARNERS or min(knew.sum(), (~knew).sum()) < FEWEST_LEARNERS:
                 return None
-            ability = (total[rows] - surprise[cells]) / (count[rows] - 1 + _DOUBT)
+            ability = (total[rows] - surprise[cells]) / (count[rows] - 1 + SHRINKAGE_ANSWERS)
             alike = np.column_stack(
                 [np.ones(len(rows)), ability, controls[rows][:, np.not_equal(parents, code)]]
             )
@@ -162,7 +162,7 @@ class _Evidence:
             )
 
         # A regression for every pair of concepts would take minutes, so a plain covariance screens.
-        ahead = (self._surprise[own] - total / (count + _DOUBT))[row]
+        ahead = (self._surprise[own] - total / (count + SHRINKAGE_ANSWERS))[row]
         promise = mean(known * ahead) - mean(known) * mean(ahead)
         candidates = np.array(unlinked, int)[mean(came_first)[unlinked] >= _MOSTLY]
         best = candidates[np.argsort(-promise[candidates])[:_SCREENED]].tolist()

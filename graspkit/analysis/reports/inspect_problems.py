@@ -12,6 +12,7 @@ from graspkit.analysis.reports.inspect_result import Coverage, ProblemFinding, f
 from graspkit.analysis.reports.replay import Pairs
 from graspkit.analysis.reports.statistics import (
     ENOUGH_LEARNERS,
+    SHRINKAGE_ANSWERS,
     Flags,
     discoveries,
     divide,
@@ -22,7 +23,7 @@ from graspkit.analysis.reports.statistics import (
 _FEWEST_OUTCOMES = 5
 # Items with this many answers are tested as a family apart, or thousands of thin ones would raise
 # the bar for the few that matter most.
-_BUSY = 150
+_MANY_ANSWERS = 150
 # Shares of the typical slope: a weak item is clearly below the first, and looks below the second.
 _SOUND_SLOPE, _WEAK_SLOPE = 0.75, 0.25
 # Below this share, it looks reversed and not merely absent.
@@ -30,8 +31,6 @@ _REVERSED_SLOPE = -0.1
 # Too hard or easy is clearly beyond these, and this many standard deviations from its peers.
 _HARD, _EASY, _OUTLYING = 0.25, 0.9, 2.5
 _FEWEST_PEERS = 3
-# Answers of no surprise that are added to a learner's, so that a few do not decide their standing.
-_DOUBT = 5
 
 
 def inspect_problems(pairs: Pairs) -> tuple[list[ProblemFinding], Coverage]:
@@ -51,14 +50,14 @@ def inspect_problems(pairs: Pairs) -> tuple[list[ProblemFinding], Coverage]:
 
     surprise = right - accuracy[item]
     practice = np.log1p(pairs.by_opportunity(pairs.place))[named]
-    standing = _standing(surprise, practice, item, own, learner, concept)
+    standing = _relative_ability(surprise, practice, item, own, learner, concept)
     slope, error = _slopes(standing, surprise, accuracy, item, own, item[own_first])
     sloped = (
         enough & (np.minimum(accuracy, 1 - accuracy) * answers >= _FEWEST_OUTCOMES) & (error > 0)
     )
     slope, error = np.where(sloped, slope, np.nan), np.where(sloped, error, np.nan)
     typical = max(float(np.median(slope[sloped])), 0.0) if sloped.any() else 0.0
-    tail, busy = ndtr((slope - _SOUND_SLOPE * typical) / error), answers >= _BUSY
+    tail, busy = ndtr((slope - _SOUND_SLOPE * typical) / error), answers >= _MANY_ANSWERS
     low = discoveries(np.where(busy, tail, np.nan)) | discoveries(np.where(busy, np.nan, tail))
     peers, hard, easy = _extremes(accuracy, learners, enough, concept[first])
     # A wrong key also shows as a problem that almost nobody gets, the strong no more than the weak.
@@ -101,7 +100,7 @@ def _numbered(one: Integers, other: Integers) -> tuple[Integers, Integers]:
     return number, first
 
 
-def _standing(
+def _relative_ability(
     surprise: Floats,
     practice: Floats,
     item: Integers,
@@ -119,7 +118,7 @@ def _standing(
             np.bincount(group, each)[group] - np.bincount(own, each)[own]
             for each in (surprise, None)
         )
-        found: Floats = total / (np.maximum(count, 0) + _DOUBT)
+        found: Floats = total / (np.maximum(count, 0) + SHRINKAGE_ANSWERS)
         return found
 
     signs = elsewhere(learner), elsewhere(_numbered(learner, concept)[0]), practice

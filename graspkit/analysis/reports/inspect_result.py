@@ -283,7 +283,7 @@ def flagged(flags: Mapping[str, Flags]) -> Iterator[tuple[int, tuple[str, ...]]]
         yield each, tuple(flag for flag in FLAGS if flag in flags and flags[flag][each])
 
 
-def worded(inspection: Inspection) -> Inspection:
+def with_verdict(inspection: Inspection) -> Inspection:
     """The inspection with its verdict and advice."""
     findings, coverage = inspection.findings, inspection.coverage
     advice = [f"{each.title}. {each.next_step}" for each in findings[:3]]

@@ -22,7 +22,13 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 # Okabe and Ito's colours, with a marker each for print and colour blindness.
-_LOOKS = (("#0072b2", "o"), ("#d55e00", "s"), ("#009e73", "^"), ("#e69f00", "D"), ("#8a8f98", "x"))
+_COLOURS_AND_MARKERS = (
+    ("#0072b2", "o"),
+    ("#d55e00", "s"),
+    ("#009e73", "^"),
+    ("#e69f00", "D"),
+    ("#8a8f98", "x"),
+)
 _INK = "#1c2430"
 _STYLE = {
     "font.sans-serif": ["Helvetica", "Arial", "DejaVu Sans"],
@@ -144,7 +150,7 @@ def chart(
 
 
 def _draw(axes: "Axes", lines: Sequence[Line]) -> None:
-    looks = iter(_LOOKS)
+    looks = iter(_COLOURS_AND_MARKERS)
     for label, points, guide in lines:
         xs = [x for x, _ in points]
         ys = [y.value if isinstance(y, Estimate) else y for _, y in points]

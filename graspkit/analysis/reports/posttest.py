@@ -80,7 +80,7 @@ def read_posttest(
         notes.append(f"No column matches a skill, so {marks.total!r} is the score.")
     filled = _dated(filled, given_date, notes)
     filled, scale_known = _scaled(filled, log, notes)
-    settled, conflicting, repeated = _settled(filled, table.name, options.conflicts)
+    settled, conflicting, repeated = _resolve_repeats(filled, table.name, options.conflicts)
     if settled.is_empty():
         raise DataError(f"Every learner of {table.name} has conflicts, so no score is left.")
 
@@ -112,7 +112,7 @@ def read_posttest(
 
 
 @contextmanager
-def naming_both_faults(
+def also_checking_posttest(
     source: "TableSource | None", options: TestOptions, spelling: Spelling
 ) -> Iterator[None]:
     """Wrap the reading of a log, so that a fault in it does not hide one in its post-test."""
@@ -136,7 +136,7 @@ def _check_alone(source: TableSource, options: TestOptions, spelling: Spelling) 
     except DataError:
         return  # the fault may be in a column that matches no concept, and so is never read
     shares = marks.with_columns(share=pl.col("points") / pl.col("out_of").fill_null(1), weight=1)
-    _settled(shares, table.name, options.conflicts)
+    _resolve_repeats(shares, table.name, options.conflicts)
 
 
 def _opened(source: TableSource, columns: Mapping[str, str | None], spelling: Spelling) -> Table:
@@ -202,7 +202,7 @@ def _scaled(marks: pl.DataFrame, log: Log, notes: list[str]) -> tuple[pl.DataFra
     return marks.with_columns(share=pl.col("points") / out_of, weight=out_of), known
 
 
-def _settled(
+def _resolve_repeats(
     marks: pl.DataFrame, name: str, conflicts: Conflicts | None
 ) -> tuple[pl.DataFrame, tuple[str, ...], int]:
     """One row for each mark, the learners with conflicting ones, and the count of exact repeats."""

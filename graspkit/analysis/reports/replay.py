@@ -125,7 +125,7 @@ class Pairs:
         own = pl.DataFrame({"learner": self.learner, "concept": self.concept}).with_row_index(
             "pair"
         )
-        given = coded(self.log.rulings, self.log).with_columns(
+        given = with_log_codes(self.log.rulings, self.log).with_columns(
             pl.col("learner", "concept").to_physical().cast(pl.Int32)
         )
         found = given.join(own, ["learner", "concept"], maintain_order="left").sort(
@@ -141,7 +141,7 @@ class Pairs:
         )
 
 
-def coded(rows: pl.DataFrame, log: Log) -> pl.DataFrame:
+def with_log_codes(rows: pl.DataFrame, log: Log) -> pl.DataFrame:
     """The rows of the log's learners, with its own types for `learner` and `concept`."""
     frame = log.frame.clear().explode("concepts")
     return rows.with_columns(

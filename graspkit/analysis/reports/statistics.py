@@ -28,8 +28,10 @@ ENOUGH_LEARNERS = 30
 ERROR_RATE = 0.05
 # A fit is made this many times, each without one fold of the learners.
 FOLDS = 10
+# Average answers that are added to a learner's own, so that a few do not decide their ability.
+SHRINKAGE_ANSWERS = 5
 # A variance this small beside the mean square is rounding error.
-_FLAT = 1e-12
+_ROUNDING = 1e-12
 _NEARLY_ONE = 1.0 - 1e-12
 
 
@@ -87,7 +89,7 @@ class Draws:
             return Estimate(value, value - reach, value + reach)
         spread = max(value * (1.0 - value), 0.0)
         # As many independent right-or-wrong answers as would be this precise.
-        answers = spread / variance if min(spread, variance) > _FLAT else self.learners
+        answers = spread / variance if min(spread, variance) > _ROUNDING else self.learners
         pull = quantile**2 / answers
         centre = (value + pull / 2) / (1.0 + pull)
         reach = sqrt(pull * spread + pull**2 / 4) / (1.0 + pull)
@@ -150,7 +152,7 @@ class Jackknife:
     def correlation(self, x: Floats, y: Floats) -> Draws:
         """Pearson's r. NaN where either side does not vary."""
         count = self._sum(np.ones(len(x)))
-        floors = [_FLAT * float(np.square(side).sum()) for side in (x, y)]
+        floors = [_ROUNDING * float(np.square(side).sum()) for side in (x, y)]
         x, y = x - x.mean(), y - y.mean()
         sum_x, sum_y = self._sum(x), self._sum(y)
         xx = self._sum(x * x) - divide(sum_x * sum_x, count)
@@ -169,7 +171,7 @@ class Jackknife:
         """
         either = (first | second) & (below > 0)
         above, below = above * either, below * either
-        size = np.maximum(np.bincount(stratum, below), _FLAT)
+        size = np.maximum(np.bincount(stratum, below), _ROUNDING)
         mixed = (np.bincount(stratum, below * first) * np.bincount(stratum, below * second)) > 0
         lean = first - (np.bincount(stratum, below * first) / size)[stratum]
         surplus = above - below * (np.bincount(stratum, above) / size)[stratum]

@@ -22,6 +22,7 @@ from graspkit.analysis.reports.replay import Pairs, first_claims, policy_row
 from graspkit.analysis.reports.statistics import (
     ENOUGH_LEARNERS,
     FOLDS,
+    SHRINKAGE_ANSWERS,
     Draws,
     Estimate,
     Figures,
@@ -37,7 +38,7 @@ from graspkit.analysis.reports.tune_result import (
     Outcome,
     PolicyResult,
     Tuning,
-    worded,
+    with_verdict,
 )
 from graspkit.analysis.reports.tutor_rule import (
     CourseSource,
@@ -50,7 +51,7 @@ from graspkit.analysis.reports.tutor_rule import (
 )
 from graspkit.analysis.reports.wording import counted
 from graspkit.course.policy import MasteryPolicy
-from graspkit.errors import DataError, InputError
+from graspkit.errors import DataError
 
 # The accuracies, streaks and thresholds to try. The simplest and strictest come first, to win ties.
 # A low threshold makes sense only beside an accuracy, and a long streak only without one.
@@ -63,17 +64,17 @@ _HORIZONS = (7, 6, 5, 4, 3)
 # A policy that claims less often than this has only picked out the very best.
 _FEWEST_CLAIMS = 0.1
 # A policy holds up as well if it is this close, which is well inside the noise of most logs.
-_AS_GOOD = 0.005
+_TOLERANCE = 0.005
+# How far it may fall short on learners who did not choose it, where noise counts against it too.
+_HELD_OUT_TOLERANCE = 0.02
 # The least saving that is worth a change of policy.
-_WORTHWHILE = 0.05
+_LEAST_SAVING = 0.05
 # The studied pairs are no fair sample if they are claimed less than this often, beside all pairs.
-_FAIR = 0.75
+_SKEWED_BELOW = 0.75
 _FRONTIER_POINTS = 10
-_GUESSERS, _LUCK = 2000, 0.25
+_GUESSERS, _GUESS_CHANCE = 2000, 0.25
 # Opportunities that are plenty to fit on, and to measure the fit's error on.
-_SAMPLE = 150_000
-# Answers of average ability that are added to each learner's, so that a few do not decide it.
-_DOUBT = 5
+_SAMPLE_SIZE = 150_000
 _FIGURES = ("answers", "claimed_share", "accuracy_after")
 
 
@@ -86,10 +87,11 @@ def tune(
     seed: int = 0,
     progress: Progress | None = None,
 ) -> Tuning:
-    """Replay a range of mastery policies on held-out learners, and recommend one.
+    """Replay a range of mastery policies, and recommend one.
 
     The current policy is replayed as the tutor serves it. The others are replayed with the model
-    that `fit` makes, each learner's from other learners alone.
+    that `fit` makes, each learner's from other learners alone. The recommendation is chosen on
+    all of them, which flatters its figures: `cross_check` has those that are free of the choice.
 
     Args:
         log: A tutor, whose course and model are then used, or anything that `read_log` reads.
@@ -109,15 +111,13 @@ def tune(
         DataError: The log cannot be read, shares no concept with the course or the model, or has
             no learner with six answers on one concept.
     """
-    check_options(None, seed)
-    if accuracy is not None and not (isinstance(accuracy, int | float) and 0 < accuracy < 1):
-        raise InputError(f"The accuracy is {accuracy!r}. Give a number between 0 and 1, as 0.8.")
+    check_options(seed, accuracy=accuracy)
     report, tutoring = reporter(progress), Tutoring.of(log, course, model)
     log = tutoring.read(log)
     pairs, fold = Pairs(log), deal_folds(log, seed)
     horizon, served = _horizon(pairs), tutoring.rule(pairs)
     fitter = partial(fit, evidence=tutoring.evidence)
-    models = cross_fit(log, fold, fitter, lambda done: report(0.6 * done), _SAMPLE)
+    models = cross_fit(log, fold, fitter, lambda done: report(0.6 * done), _SAMPLE_SIZE)
     fitted = served.with_fits(fold, models).with_predictors(models)
     trial, replayed = _Trial(fitted, horizon), served.replay()
     today = np.minimum(replayed.claimed[trial.studied], horizon)
@@ -130,7 +130,7 @@ def tune(
     shown = {each: policies[each] for each in _frontier(totals.sum(axis=2), best)}
     report(0.75)
 
-    figures = fitted.resample(partial(_figures, shown, horizon), most=_SAMPLE)
+    figures = fitted.resample(partial(_figures, shown, horizon), most=_SAMPLE_SIZE)
     figures |= {(None, *key): draws for key, draws in trial.figures(today)}
     guessing = tutoring.rule(_guessers(pairs, trial.studied, seed))
     now = _result(figures, None, tutoring.policy.mastery, guessing)
@@ -139,12 +139,12 @@ def tune(
         key: _result(figures, key, each, guessing.under(each)) for key, each in shown.items()
     }
     learners = len(np.unique(pairs.learner[trial.studied]))
-    recommended, change = now, None
+    recommended, change, cross_check = now, None, None
     is_skewed = _is_skewed(pairs, replayed.claimed, horizon)
     if best is not None and learners >= ENOUGH_LEARNERS and not is_skewed:
-        gaps = _change(figures, best)
-        if _is_better(gaps, now, accuracy):
-            recommended, change = results[best], gaps
+        gaps, held_out = _change(figures, best), _cross_check(totals, today_totals, accuracy)
+        if _is_better(gaps, held_out, now, accuracy):
+            recommended, change, cross_check = results[best], gaps, held_out
     result = Tuning(
         notes=(*tutoring.notes(log), *_notes(tutoring)),
         source=PurePath(log.source).name,
@@ -162,11 +162,11 @@ def tune(
         current=now,
         recommended=recommended,
         change=change,
-        cross_check=_cross_check(totals, today_totals, accuracy) if change else None,
+        cross_check=cross_check,
         frontier=tuple(results.values()),
     )
     report(1.0)
-    return worded(result)
+    return with_verdict(result)
 
 
 class _Trial:
@@ -222,7 +222,7 @@ class _Trial:
             np.bincount(pairs.learner, each)[pairs.learner] - each
             for each in (pairs.total(lead), pairs.lengths)
         )
-        ability = ((lead_sum + lead[pairs.starts]) / (count + 1 + _DOUBT))[self.studied]
+        ability = ((lead_sum + lead[pairs.starts]) / (count + 1 + SHRINKAGE_ANSWERS))[self.studied]
         return np.searchsorted(np.quantile(ability, (0.25, 0.5, 0.75)), ability)
 
     def _terms(self, claims: Integers) -> tuple[Integers, Flags, Integers]:
@@ -286,25 +286,29 @@ def _is_skewed(pairs: Pairs, claimed: Integers, horizon: int) -> bool:
     Any other policy would look good beside it on those.
     """
     in_time = (claimed >= 0) & (claimed < np.minimum(pairs.lengths, horizon))
-    return bool(in_time[_long_enough(pairs, horizon)].mean() < _FAIR * in_time.mean())
+    return bool(in_time[_long_enough(pairs, horizon)].mean() < _SKEWED_BELOW * in_time.mean())
 
 
 def _choose(totals: Floats, current: Floats, accuracy: float | None) -> int | None:
     """The cheapest policy that is good enough, if any is."""
     tried, now = _Means.of(totals), _Means.of(current)
     if accuracy is None:
-        holds_up = tried.accuracy_after >= now.accuracy_after - _AS_GOOD
+        holds_up = tried.accuracy_after >= now.accuracy_after - _TOLERANCE
         fine = holds_up & (tried.claimed_share >= now.claimed_share)
     else:
         fine = (tried.claimed_share >= _FEWEST_CLAIMS) & (tried.accuracy_after >= accuracy)
     return int(np.argmin(np.where(fine, tried.answers, np.inf))) if fine.any() else None
 
 
-def _is_better(change: Change, current: PolicyResult, accuracy: float | None) -> bool:
-    if accuracy is not None and (current.accuracy_after or 0.0) < accuracy:
+def _is_better(change: Change, held_out: Outcome, current: Outcome, accuracy: float | None) -> bool:
+    """Whether to advise the change. The best of many can be luck, so it must hold on others."""
+    worth = current.accuracy_after or 0.0
+    if (held_out.accuracy_after or 0.0) < (accuracy or worth) - _HELD_OUT_TOLERANCE:
+        return False
+    if accuracy is not None and worth < accuracy:
         return True
-    saving = change.answers
-    return bool(saving and saving.is_below(0) and -saving.value >= _WORTHWHILE * current.answers)
+    saves_enough = held_out.answers <= (1 - _LEAST_SAVING) * current.answers
+    return bool(saves_enough and change.answers and change.answers.is_below(0))
 
 
 def _frontier(totals: Floats, best: int | None) -> list[int]:
@@ -369,7 +373,7 @@ def _guessers(pairs: Pairs, studied: Flags, seed: int) -> Pairs:
     rng = np.random.default_rng(seed)
     concepts = pl.Series(pairs.concepts).gather(rng.choice(pairs.concept[studied], _GUESSERS))
     learner = np.repeat(np.arange(_GUESSERS), GUESSES)
-    rows = {"learner": learner, "correct": rng.random(len(learner)) < _LUCK}
+    rows = {"learner": learner, "correct": rng.random(len(learner)) < _GUESS_CHANCE}
     frame = pl.DataFrame(rows).with_columns(concepts=pl.concat_list(concepts.gather(learner)))
     return Pairs(read_log(frame, concept_separator="~~"))
 

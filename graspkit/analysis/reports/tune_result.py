@@ -60,7 +60,7 @@ class PolicyResult(Outcome):
     policy: Mapping[str, Any] = attrs.field(init=False, hash=False)
 
     @policy.default
-    def _spelt(self) -> Mapping[str, Any]:
+    def _as_course_keys(self) -> Mapping[str, Any]:
         mastery = self.mastery
         keys = {"threshold": mastery.threshold, "consecutiveCorrect": mastery.consecutive_correct}
         if mastery.lapse_after != MasteryPolicy().lapse_after:
@@ -92,9 +92,11 @@ class Tuning(Report):
         pairs_left_out: The others.
         left_after_claim: Those of the others that ended mastered, and so may have been let go.
         is_skewed: Whether so many were let go that no policy can be judged on the rest.
-        recommended: The same as `current` where no change is advised.
+        recommended: The same as `current` where no change is advised. It was chosen on the
+            learners that it is scored on, and neither its intervals nor `change` allow for that.
         change: None where no change is advised.
-        cross_check: The outcome when each fold gets the policy that the other folds chose.
+        cross_check: The held-out outcome, in which each fold gets the policy that the other
+            folds chose. The verdict quotes this. It has no intervals.
         frontier: From cheap to dear, policies that no cheaper one beats, and the best candidate.
     """
 
@@ -145,14 +147,14 @@ class Tuning(Report):
         return {name: image for name, image in charts.items() if image}
 
 
-def worded(tuning: Tuning) -> Tuning:
+def with_verdict(tuning: Tuning) -> Tuning:
     """The tuning with its verdict and advice."""
     verdict = _finding(tuning), *_support(tuning)
     return attrs.evolve(tuning, verdict=verdict, advice=tuple(_advice(tuning)))
 
 
 def _finding(tuning: Tuning) -> str:
-    now, new, target = tuning.current, tuning.recommended, tuning.accuracy
+    now, new, target = tuning.current, tuning.cross_check, tuning.accuracy
     cost, worth = figure(now.answers, "number"), percent(now.accuracy_after)
     if tuning.learners < ENOUGH_LEARNERS:
         return (
@@ -164,31 +166,34 @@ def _finding(tuning: Tuning) -> str:
             "This log cannot show whether another rule would be better. Learners were let go soon "
             "after their badge, so those who practised on are mostly the ones who struggled."
         )
-    if tuning.change and target is None:
+    if new and target is None:
         return (
             f"A badge could take {percent(1 - new.answers / now.answers)} fewer answers and be "
             f"worth about as much: {figure(new.answers, 'number')} instead of {cost}, with "
             f"{percent(new.accuracy_after)} right afterwards against {worth} today."
         )
-    if tuning.change:
+    if new:
+        today = "gives no badge" if now.accuracy_after is None else f"takes {cost}, with {worth}"
         return (
-            f"For {percent(target)} right after a badge, it has to take about "
-            f"{figure(new.answers, 'number')} answers. Today it takes {cost}, with {worth} right."
-        )
-    if _is_out_of_reach(tuning):
-        best = max((each.accuracy_after or 0.0 for each in tuning.frontier), default=0.0)
-        return (
-            f"No rule that was tried reaches {percent(target)} right after a badge. The best gives "
-            f"{percent(best)}, and today's {worth}."
+            f"A rule that aims at {percent(target)} right after a badge takes "
+            f"{figure(new.answers, 'number')} answers, with {percent(new.accuracy_after)} right. "
+            f"Today's {today}."
         )
     if now.accuracy_after is None:
         return (
             f"Today's rule gave no badge within {tuning.horizon} answers, so nothing can be "
             "compared with it."
         )
+    if _is_out_of_reach(tuning):
+        best = max(each.accuracy_after or 0.0 for each in (now, *tuning.frontier))
+        return (
+            f"No rule that was tried reaches {percent(target)} right after a badge, on learners "
+            f"who played no part in choosing it. Today's gives {worth}, and the best "
+            f"{percent(best)} on those who did."
+        )
     return (
-        f"Today's rule is already as good as any that was tried: a badge takes {cost} answers, and "
-        f"{worth} of the next ones are right."
+        f"Today's rule is already as good as any that was tried, as far as this log can show: a "
+        f"badge takes {cost} answers, and {worth} of the next ones are right."
     )
 
 
@@ -202,21 +207,20 @@ def _support(tuning: Tuning) -> Iterator[str]:
         f"Guessing among four options earns a badge within {GUESSES} tries {percent(now.guesser)} "
         "of the time"
     )
-    if tuning.change and check:
+    if check:
         yield f"The recommended rule asks for {policy_words(new.mastery)}."
         yield (
-            f"It gives the badge within {tuning.horizon} answers {percent(new.claimed_share)} of "
-            f"the time, against {percent(now.claimed_share)} today."
+            f"It gives the badge within {tuning.horizon} answers {percent(check.claimed_share)} "
+            f"of the time, against {percent(now.claimed_share)} today."
         )
         yield (
-            "On learners who played no part in choosing it, a badge took "
-            f"{figure(check.answers, 'number')} answers, with {percent(check.accuracy_after)} "
-            "right afterwards."
+            "Those figures are for learners who played no part in choosing the rule. The others "
+            "are for those who did, and flatter it a little."
         )
         guessing += f" today, and {percent(new.guesser)} under the recommended rule"
     yield f"{guessing}."
     weakest, strongest = new.quarters[0], new.quarters[-1]
-    if weakest and strongest:
+    if weakest and strongest and None not in (weakest.accuracy_after, strongest.accuracy_after):
         yield (
             f"The weakest quarter of learners needs {figure(weakest.answers, 'number')} answers "
             f"and then gets {percent(weakest.accuracy_after)} right. The strongest needs "
@@ -252,6 +256,8 @@ def _advice(tuning: Tuning) -> Iterator[str]:
                 f"Watch the weakest learners: they get {points(weakest)} less right after its "
                 "badge."
             )
+    elif tuning.current.accuracy_after is None:
+        yield "Look for the skills that hold learners back, with the report on what to mend first."
     elif _is_out_of_reach(tuning):
         yield "Aim lower, or first mend the problems and skills that hold learners back."
     else:

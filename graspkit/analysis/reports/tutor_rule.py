@@ -224,7 +224,7 @@ class Tutoring:
     def describe(self, threshold: float | None = None) -> MasteryRule:
         mastery = self.policy.mastery
         if threshold is not None:
-            mastery, source = _reaching(threshold), "threshold"
+            mastery, source = _threshold_only(threshold), "threshold"
             words = 'As asked, "mastered" means {}, whatever the tutor\'s own rule was.'
         elif self.course is not None:
             source = "course"
@@ -266,7 +266,7 @@ class Tutoring:
         """The rule behind the claims, and the one behind estimates and predictions."""
         claims = self.rule(pairs)
         if threshold is not None:
-            claims = claims.under(_reaching(threshold))
+            claims = claims.under(_threshold_only(threshold))
         if not self.wants_fit(fit) or len(pairs.log.learners) < FOLDS:
             return claims, claims
         fold = deal_folds(pairs.log, seed)
@@ -280,9 +280,14 @@ class Tutoring:
         return not self.is_known if fit is None else fit
 
 
-def check_options(threshold: float | None, seed: int) -> None:
-    if threshold is not None and not (isinstance(threshold, int | float) and 0 < threshold < 1):
-        raise InputError(f"The threshold is {threshold!r}. Give a number between 0 and 1, as 0.95.")
+def check_options(seed: int, by: str | None = None, **shares: float | None) -> None:
+    for name, share in shares.items():
+        if share is not None and not (isinstance(share, int | float) and 0 < share < 1):
+            raise InputError(f"The {name} is {share!r}. Give a number between 0 and 1, as 0.9.")
+    if not isinstance(by, str | None):
+        raise InputError(
+            f"by is {by!r}. Give the name of one column, a key of meta, or 'selector'."
+        )
     if not isinstance(seed, int) or seed < 0:
         raise InputError(f"The seed is {seed!r}. Give a whole number of 0 or more.")
 
@@ -328,7 +333,7 @@ def policy_words(policy: MasteryPolicy) -> str:
     return joined(words)
 
 
-def _reaching(threshold: float) -> MasteryPolicy:
+def _threshold_only(threshold: float) -> MasteryPolicy:
     """The policy under which P(learned) alone decides."""
     return MasteryPolicy(threshold, consecutive_correct=0, lapse_after=0)
 

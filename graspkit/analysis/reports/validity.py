@@ -16,16 +16,16 @@ from graspkit.analysis.fitting.fit import reporter
 from graspkit.analysis.fitting.rows import Evidence, Progress, rows_of, unaided_right
 from graspkit.analysis.logs.log import Log
 from graspkit.analysis.logs.reading import LogSource
-from graspkit.analysis.reports.groups import Grouping, check_column
+from graspkit.analysis.reports.groups import Grouping
 from graspkit.analysis.reports.posttest import (
     Conflicts,
     TestOptions,
     TestScores,
-    naming_both_faults,
+    also_checking_posttest,
     read_posttest,
 )
 from graspkit.analysis.reports.posttest_columns import NameMap
-from graspkit.analysis.reports.replay import Pairs, coded
+from graspkit.analysis.reports.replay import Pairs, with_log_codes
 from graspkit.analysis.reports.tutor_rule import (
     CourseSource,
     ModelSource,
@@ -37,7 +37,7 @@ from graspkit.analysis.reports.validity_result import (
     Matching,
     ValidityStudy,
     matching_notes,
-    worded,
+    with_verdict,
 )
 from graspkit.analysis.reports.wording import counted
 from graspkit.errors import DataError, InputError
@@ -105,8 +105,7 @@ def validity(
         InputError: Options are out of range or do not go together, or a file cannot be opened.
         DataError: The log or the test cannot be read, or they have nothing in common.
     """
-    check_options(threshold, seed)
-    check_column(by)
+    check_options(seed, by, threshold=threshold)
     if not isinstance(name, str | None):
         raise InputError(f"name is {name!r}. Give the text that reports should call the test.")
     report, tutoring = reporter(progress), Tutoring.of(log, course, model, evidence)
@@ -119,7 +118,7 @@ def validity(
         columns=columns,
     )
     written = _spelling(spelling)
-    with naming_both_faults(posttest, options, written):
+    with also_checking_posttest(posttest, options, written):
         log = tutoring.read(log, written.time_zone)  # or the two would be on different clocks
     if posttest is None:
         if options != TestOptions(delay_days=delay_days):
@@ -130,12 +129,12 @@ def validity(
         entries, answered = _before_test(log, test.frame), 0
     else:
         raise InputError("Give a post-test or the log's test rows, not both.")
-    practice = _keeping(log, entries)
+    practice = _log_of_entries(log, entries)
     _check_joinable(log, practice, test)
 
     pairs, internal = Pairs(practice), posttest is None and test_rows is None
     grouping = None if by is None else Grouping(by, pairs)
-    marks = coded(test.frame, log).with_columns(pl.col(_PAIR).to_physical().cast(pl.Int32))
+    marks = with_log_codes(test.frame, log).with_columns(pl.col(_PAIR).to_physical().cast(pl.Int32))
     totals = join(marks, pairs, delay_days, totals=True)
     scores = join(marks, pairs, delay_days, totals=False) if test.concepts else totals
     if not len(scores.score):
@@ -178,7 +177,7 @@ def validity(
         **findings._asdict(),
     )
     report(1.0)
-    return worded(result)
+    return with_verdict(result)
 
 
 def _spelling(given: Mapping[str, Any]) -> Spelling:
@@ -228,7 +227,7 @@ def _before_test(log: Log, scores: pl.DataFrame) -> pl.DataFrame:
     entries = _entries(log)
     if scores["at"].count() == 0 or log.frame["at"].count() == 0:
         return entries
-    dated = coded(scores, log).drop_nulls("at")
+    dated = with_log_codes(scores, log).drop_nulls("at")
     by_learner = dated.group_by("learner").agg(
         last=pl.col("at").max(), total=pl.col("at").filter(pl.col("concept").is_null()).min()
     )
@@ -247,7 +246,7 @@ def _entries(log: Log, **columns: pl.Series) -> pl.DataFrame:
         "learner", "at", concept="concepts", **columns
     ).with_row_index()
     starts = opportunities.group_by("learner").agg(start=pl.col("index").min())
-    rulings = coded(log.rulings.with_row_index("ruling"), log).join(
+    rulings = with_log_codes(log.rulings.with_row_index("ruling"), log).join(
         starts, "learner", maintain_order="left"
     )
     rulings = rulings.select(
@@ -257,7 +256,7 @@ def _entries(log: Log, **columns: pl.Series) -> pl.DataFrame:
     return entries.sort("index", maintain_order=True) if rulings.height else entries
 
 
-def _keeping(log: Log, entries: pl.DataFrame) -> Log:
+def _log_of_entries(log: Log, entries: pl.DataFrame) -> Log:
     """The log of these entries alone."""
     kept = entries.filter(_IS_ANSWER).group_by("index", maintain_order=True).agg("concept")
     ruled = entries.filter(~_IS_ANSWER)

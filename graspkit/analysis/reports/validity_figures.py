@@ -42,7 +42,7 @@ _DELAY_BANDS = (0, 0.5, 2, 7, 30)
 _MOST_CURVE_BINS, _LEARNERS_PER_BIN = 8, 20
 _DAY = 86_400_000_000  # microseconds
 # A skill is named if it is over-predicted by this much, beyond doubt.
-_FAR_OUT = 0.1
+_OVER_PREDICTED = 0.1
 
 
 class Scores(NamedTuple):
@@ -107,7 +107,7 @@ class Study:
             if code is not None
             and self.scale_known
             and (gap := found[code, "all", "gap"].estimate(tests=len(compared)))
-            and gap.is_above(_FAR_OUT)
+            and gap.is_above(_OVER_PREDICTED)
         }
         return Findings(
             overall,

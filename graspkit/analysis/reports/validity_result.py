@@ -30,7 +30,7 @@ _MODERATE, _STRONG = 0.3, 0.6
 _NARROW, _NEARLY_ALL = 0.1, 0.9
 # A promise is kept if scores fall short of it by no more than this.
 _CLOSE_ENOUGH = 0.05
-_TREATED = {
+_CONFLICT_WORDS = {
     "drop": "they were left out",
     "mean": "their scores were averaged",
     "first": "their first score was used",
@@ -102,9 +102,7 @@ class Comparison(Group):
     by_delay: tuple[DelayBand, ...]
     mastered: Group
     not_mastered: Group
-    shortfall: (
-        Estimate | None
-    )  # what the claims' own parameters expected of them, minus their score
+    shortfall: Estimate | None  # what the claims' parameters expected of them, minus their score
     mastered_lead: Estimate | None  # their score minus the others', compared within each concept
     delay_days: Delay | None
 
@@ -161,8 +159,8 @@ class ValidityStudy(Report):
     @property
     def validity(self) -> Validity:
         """This result as a model carries it. It leaves out concepts without a correlation."""
-        concepts = {name: self._standing(each, {}) for name, each in self.concepts.items()}
-        standing = self._standing(self.overall, {name: v for name, v in concepts.items() if v})
+        concepts = {name: self._as_validity(each, {}) for name, each in self.concepts.items()}
+        standing = self._as_validity(self.overall, {name: v for name, v in concepts.items() if v})
         if standing is None:
             raise DataError(
                 f"{self.test} gives no correlation to attach. That needs {FEWEST_LEARNERS} or more "
@@ -187,7 +185,9 @@ class ValidityStudy(Report):
             )
         return self.model.with_validity(self.validity)
 
-    def _standing(self, comparison: Comparison, concepts: dict[str, Validity]) -> Validity | None:
+    def _as_validity(
+        self, comparison: Comparison, concepts: dict[str, Validity]
+    ) -> Validity | None:
         found, delay = comparison.correlation, comparison.delay_days
         if found is None or found.low is None or found.high is None:
             return None
@@ -241,11 +241,10 @@ def group_measures(scale_known: bool) -> dict[str, Measure]:
     return {key: each for key, each in measures.items() if scale_known or key != "shortfall"}
 
 
-def worded(study: ValidityStudy) -> ValidityStudy:
-    """The study with its verdict and advice. A question about groups is answered first."""
+def with_verdict(study: ValidityStudy) -> ValidityStudy:
     verdict, advice = tuple(_verdict(study)), tuple(_advice(study))
     if study.by:
-        verdict, advice = (*study.by.findings(), *verdict), (study.by.advice(), *advice)
+        verdict, advice = study.by.added_to(verdict, advice)
     return attrs.evolve(study, verdict=verdict, advice=advice)
 
 
@@ -431,7 +430,7 @@ def matching_notes(matching: Matching) -> Iterator[str]:
     if matching.conflicting and matching.conflicts:
         yield (
             f"The test has conflicting scores for {counted(len(matching.conflicting), 'learner')}: "
-            f"{_TREATED[matching.conflicts]}."
+            f"{_CONFLICT_WORDS[matching.conflicts]}."
         )
     left_out = (
         (len(matching.only_in_test), "learner", None, "in the test but not in the log"),
