@@ -1,6 +1,7 @@
 """What `audit`, `validity`, `tune` and `inspect` share: their options, and how they print."""
 
 import argparse
+import re
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     from graspkit.analysis.reports.page import Report
 
 _WIDTH = 88
+# GitHub Actions obeys a line that starts so, and a name from a log can start a line.
+_CI_COMMAND = re.compile(r"^( *)::", re.MULTILINE)
 _Report = TypeVar("_Report", bound="Report")
 
 
@@ -81,7 +84,8 @@ def deliver(report: "Report", arguments: argparse.Namespace, details: Iterable[s
         show_json(report)
     else:
         verdict = bulleted(report.verdict[0], report.verdict[1:])
-        show("\n\n".join([verdict, bulleted("What to do:", report.advice), *details]))
+        text = "\n\n".join([verdict, bulleted("What to do:", report.advice), *details])
+        show(_CI_COMMAND.sub(r"\1\\::", text))
     return 0
 
 

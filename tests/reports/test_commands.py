@@ -46,6 +46,12 @@ def test_audit_prints_a_row_for_each_rule_only_where_help_is_recorded(capsys):
     assert "no assistance data" in printed and "tempered" not in printed
 
 
+def test_a_skills_name_is_no_command_to_a_terminal_or_to_ci(capsys):
+    GROUP.log.with_columns(skill=pl.lit("::error::\x1b[2J")).write_csv("log.csv")
+    assert run("audit log.csv --no-fit") == 0
+    assert "\n\\::error::\\x1b[2J " in capsys.readouterr().out
+
+
 def test_tune_prints_a_policy_that_a_course_takes(capsys):
     school(80).write_csv("long.csv")
     assert run("tune long.csv --format json --html out.html") == 0

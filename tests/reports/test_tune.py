@@ -147,6 +147,7 @@ def test_an_accuracy_gets_the_cheapest_policy_that_reaches_it(log, tuning):
     reaching = [each.answers for each in result.frontier if each.accuracy_after >= wanted]
     assert result.recommended.accuracy_after >= wanted
     assert result.recommended.answers == min(reaching)
+    assert f"passed {result.cross_check.claimed_share:.0%} of the time" in result.verdict[0]
 
 
 def test_an_accuracy_out_of_reach_is_said_to_be():

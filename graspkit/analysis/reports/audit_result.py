@@ -10,7 +10,7 @@ import attrs
 from graspkit.analysis.fitting.metrics import CalibrationBin
 from graspkit.analysis.reports.groups import MASTERY_RATE_WORDS, Breakdown, Measure
 from graspkit.analysis.reports.page import Line, Report, chart
-from graspkit.analysis.reports.statistics import FEWEST_LEARNERS, Estimate
+from graspkit.analysis.reports.statistics import FEWEST_LEARNERS, Estimate, WithIntervals
 from graspkit.analysis.reports.wording import counted, figure, percent
 from graspkit.events.assistance import ASSISTED
 from graspkit.values import Value
@@ -74,21 +74,15 @@ class CurvePoint(Value):
 
 
 @attrs.frozen
-class RuleResult(Value):
-    """One rule's figures, each None where undefined. `intervals` has theirs, under their names."""
+class RuleResult(WithIntervals):
+    """One rule's figures, each None where undefined."""
 
     auc: float | None
     within_skill_auc: float | None
     mastered_share: float
     hint_correlation: float | None  # of a pair's share of hinted opportunities with its final P
-    intervals: Mapping[str, tuple[float, float]] = attrs.field(hash=False)  # 95%
     calibration: tuple[CalibrationBin, ...] = attrs.field(repr=False)
     learning_curve: tuple[CurvePoint, ...] = attrs.field(repr=False)
-
-    def estimate(self, name: str) -> Estimate | None:
-        """One of the four figures, with its interval."""
-        value = getattr(self, name)
-        return None if value is None else Estimate(value, *self.intervals.get(name, ()))
 
 
 @attrs.frozen

@@ -1,8 +1,7 @@
 """95% intervals that treat learners, not answers, as what was sampled.
 
 Every figure is a function of sums. A `Jackknife` gives it as `Draws`: its value, and its value
-with each learner left out. Arithmetic on draws resamples any figure made of others, and the
-difference of two is a paired contrast.
+with each learner left out. The difference of two draws is a paired contrast.
 """
 
 from collections.abc import Mapping, Sequence
@@ -52,6 +51,18 @@ class Estimate(Value):
         return self.high is not None and self.high < mark
 
 
+@attrs.frozen(kw_only=True)
+class WithIntervals(Value):
+    """Figures that are plain numbers, with their 95% `intervals` under the same names."""
+
+    intervals: Mapping[str, tuple[float, float]] = attrs.field(factory=dict, hash=False)
+
+    def estimate(self, name: str) -> Estimate | None:
+        """One of the figures, with its interval."""
+        value = getattr(self, name)
+        return None if value is None else Estimate(value, *self.intervals.get(name, ()))
+
+
 @attrs.frozen(eq=False)
 class Draws:
     """A figure, followed by what it is without each part of the sample. NaN where undefined."""
@@ -69,9 +80,6 @@ class Draws:
     def __sub__(self, other: "Draws") -> "Draws":
         fewer = min(self, other, key=lambda draws: draws.learners)
         return Draws(self.values - other.values, fewer.learners, fewer.count)
-
-    def __truediv__(self, other: "Draws") -> "Draws":
-        return Draws(divide(self.values, other.values), other.learners, other.count)
 
     def estimate(self, tests: int = 1) -> Estimate | None:
         """Student's interval or, for a share, Wilson's, which holds near both ends.

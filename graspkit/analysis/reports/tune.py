@@ -332,7 +332,7 @@ def _cross_check(totals: Floats, current: Floats, accuracy: float | None) -> Out
         best = _choose(totals[..., others].sum(axis=2), current[:, others].sum(axis=1), accuracy)
         total += (current if best is None else totals[best])[:, fold]
     answers, claimed, after = (float(each[0]) for each in _Means.of(total))
-    return Outcome(answers, claimed, None if np.isnan(after) else after, {})
+    return Outcome(answers, claimed, None if np.isnan(after) else after)
 
 
 def _outcome(figures: Figures, policy: int | None, quarter: int | None) -> Outcome:
@@ -340,7 +340,9 @@ def _outcome(figures: Figures, policy: int | None, quarter: int | None) -> Outco
     # Everyone's figure is given however few they are, and a quarter's only if it hides each one.
     worth = after.estimate() if quarter is None else after.shown()
     found = dict(zip(_FIGURES, (answers.estimate(), claimed.estimate(), worth), strict=True))
-    return Outcome(answers.value, claimed.value, worth.value if worth else None, intervals(found))
+    return Outcome(
+        answers.value, claimed.value, worth.value if worth else None, intervals=intervals(found)
+    )
 
 
 def _result(

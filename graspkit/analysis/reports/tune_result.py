@@ -7,7 +7,7 @@ import attrs
 import yaml
 
 from graspkit.analysis.reports.page import Line, Report, chart
-from graspkit.analysis.reports.statistics import ENOUGH_LEARNERS, Estimate
+from graspkit.analysis.reports.statistics import ENOUGH_LEARNERS, Estimate, WithIntervals
 from graspkit.analysis.reports.tutor_rule import policy_words
 from graspkit.analysis.reports.wording import counted, figure, percent, points
 from graspkit.course.policy import MasteryPolicy
@@ -22,25 +22,18 @@ _MORE_GUESSABLE = 0.03
 
 
 @attrs.frozen
-class Outcome(Value):
+class Outcome(WithIntervals):
     """What a policy's badges cost, and what they were worth.
 
     Attributes:
         answers: The mean until the claim. A pair that gets none counts with the whole horizon.
         claimed_share: The share of pairs that are claimed within the horizon.
         accuracy_after: The share of the next three answers that was right and unaided.
-        intervals: The 95% intervals of those, under their names.
     """
 
     answers: float
     claimed_share: float
     accuracy_after: float | None
-    intervals: Mapping[str, tuple[float, float]] = attrs.field(hash=False)
-
-    def estimate(self, name: str) -> Estimate | None:
-        """One of the three figures, with its interval."""
-        value = getattr(self, name)
-        return None if value is None else Estimate(value, *self.intervals.get(name, ()))
 
 
 @attrs.frozen
@@ -173,11 +166,9 @@ def _finding(tuning: Tuning) -> str:
             f"{percent(new.accuracy_after)} right afterwards against {worth} today."
         )
     if new:
-        today = "gives no badge" if now.accuracy_after is None else f"takes {cost}, with {worth}"
         return (
-            f"A rule that aims at {percent(target)} right after a badge takes "
-            f"{figure(new.answers, 'number')} answers, with {percent(new.accuracy_after)} right. "
-            f"Today's {today}."
+            f"A rule that aims at {percent(target)} right after a badge {_cost_and_worth(new)}. "
+            f"Today's {_cost_and_worth(now)}."
         )
     if now.accuracy_after is None:
         return (
@@ -194,6 +185,17 @@ def _finding(tuning: Tuning) -> str:
     return (
         f"Today's rule is already as good as any that was tried, as far as this log can show: a "
         f"badge takes {cost} answers, and {worth} of the next ones are right."
+    )
+
+
+def _cost_and_worth(outcome: Outcome) -> str:
+    """With the share claimed, or a rule that picks only the strong would seem to cost nothing."""
+    if outcome.accuracy_after is None:
+        return "gives no badge"
+    return (
+        f"takes {figure(outcome.answers, 'number')} answers and is passed "
+        f"{percent(outcome.claimed_share)} of the time, with {percent(outcome.accuracy_after)} "
+        "right afterwards"
     )
 
 
