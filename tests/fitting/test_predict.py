@@ -150,3 +150,15 @@ def test_accuracy_on_assist09():
     assert scores["bkt-unbounded"].log_loss <= 0.571 < scores["bkt"].log_loss <= 0.574
     assert scores["built-in"].auc >= 0.71
     assert scores["extended"].auc >= 0.785
+
+
+@pytest.mark.parametrize("problems", [3000, 1500, 100])
+def test_problems_that_differ_only_by_luck_are_predicted_alike(problems):
+    rng = random.Random(0)
+    rows = [
+        (f"u{n % 100}", "a", f"p{rng.randrange(problems)}", rng.randrange(2)) for n in range(3000)
+    ]
+    columns = "learner", "concept", "problem", "correct"
+    newcomers = [(f"new{n}", "a", f"p{n}", 1) for n in range(problems)]
+    chances = predict(fit(table(rows, columns)), table(newcomers, columns))["p_correct"]
+    assert chances.std() < 0.04

@@ -78,6 +78,9 @@ def fit_extended(log: Log, progress: Progress) -> Extended:
     weights = _without_needless_repeats(monotone(found.weights), answers)
     part = sample(answers, _SMALL_LOG)
     chances, _ = replay_extended(Predictor(start), part, _terms(part, weights, found.eases))
+    # The lift of a few learners is mostly their own ability.
+    trust = 1.0 / (1.0 + (_scarcity(part.rows.learner) / 3) ** 2)
+    lift = trust * lift_of(chances, part.outcomes) + (1.0 - trust) * built_in().lift
 
     adjustments = ((weights - model.weights()).round(5) + 0.0).tolist()  # + 0.0 makes -0 into 0
     seen = np.flatnonzero(np.bincount(answers.rows.concept)).tolist()
@@ -89,7 +92,7 @@ def fit_extended(log: Log, progress: Progress) -> Extended:
         by_step.setdefault(problem, {})[step] = next(difficulties)
     return attrs.evolve(
         model,
-        lift=lift_of(chances, part.outcomes),
+        lift=round(lift, 5),
         fitted_forgetting=found.delayed >= _LEAST_DELAYED,
         concept_difficulty=MappingProxyType({name: 0.0 - row[0] for name, row in own.items()}),
         concept_adjustments=MappingProxyType({name: tuple(row[1:]) for name, row in own.items()}),
@@ -117,17 +120,15 @@ def _take_turns(
             design, part.outcomes, prior, coefficients, _TOLERANCE, newton_steps
         )
         coefficients = _safe_step(partial(_loss, predictor, check, design), coefficients, proposed)
-        (shared, _, values), precision = (
-            design.parts(coefficients),
-            design.parts(prior.precision)[2],
-        )
+        # A spread can be read only from the whole step: part of one would look like a wide spread.
+        values, precision = design.parts(proposed)[2], design.parts(prior.precision)[2]
         # Problems differ much on some concepts and hardly on others, so each has its own spread.
         for kind in slice(problems), slice(problems, None):
             precision[kind] = estimate_precision(
                 values[kind], information[kind], precision[kind], effects.concept[kind]
             )
         progress((done / len(_ROUNDS)) ** 3)
-    weights, eases = design.expand(coefficients)
+    (shared, _, values), (weights, eases) = design.parts(coefficients), design.expand(coefficients)
     return _Found(shared, weights, values, eases, _delayed(design))
 
 
@@ -220,15 +221,22 @@ def _effects_of(answers: Answers, keys: list[tuple[str | None, str | None]]) -> 
     return _Effects(list(step_counts), steps, groups[:, : 2 if steps else 1].copy(), by_effect[:-1])
 
 
+def _scarcity(learner: Integers) -> float:
+    """Above 1 with few learners, or if a few gave most of the answers.
+
+    One learner's answers are not independent, so a few learners say little, even at length.
+    """
+    sizes = np.bincount(learner).astype(float)
+    return float(_FEW_LEARNERS * (sizes**2).sum() / sizes.sum() ** 2)
+
+
 def _prior(weights: Sequence[float], concepts: int, effects: int, learner: Integers) -> Prior:
     shared, own = (
         np.repeat(precisions, [1, len(weights) - 1])
         for precisions in (_SHARED_PRECISIONS, _CONCEPT_PRECISIONS)
     )
     own[FORGETTING] = _CONCEPT_FORGETTING_PRECISION
-    # One learner's answers are not independent, so a few learners say little, even at length.
-    sizes = np.bincount(learner).astype(float)
-    scarcity = _FEW_LEARNERS * (sizes**2).sum() / sizes.sum() ** 2
+    scarcity = _scarcity(learner)
     shared, own = shared * (1.0 + scarcity**2), own * (1.0 + scarcity / 3)
     precision = np.concatenate([shared, np.tile(own, concepts), np.full(effects, FIRST_PRECISION)])
     return Prior(np.pad(weights, (0, len(precision) - len(weights))), precision)
