@@ -26,11 +26,11 @@ USES = {
     "django": "from graspkit.django import DjangoStore",
     "fsrs": TUTOR % ", policy: {review: {model: fsrs}}" + "gk.Tutor(course)" + RECORD,
     "locale": MARK % ("de", "number"),
-    "math": MARK % ("null", "expression"),
+    "math": MARK % ("de", "expression"),
     "analysis": """
 import pathlib
 from graspkit import analysis
-rows = [f"s{n},a,{int(k + n % 4 > 3)},{int(k < 1)}" for n in range(60) for k in range(8)]
+rows = [f"s{n},a,{int(k + n % 4 > 3)},{int(k == n % 8)}" for n in range(60) for k in range(8)]
 pathlib.Path("log.csv").write_text("\\n".join(["learner,skill,correct,hints", *rows]))
 assert analysis.fit(analysis.read_log("log.csv")).parameters("a").learn > 0.2
 from graspkit.cli import main
