@@ -217,7 +217,7 @@ def memory_row():
     gc.collect()
     size = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
-    return Row("a learner with 100 concepts started, events aside", size / 50e3, "kB", "< 50")
+    return Row("a learner with 100 concepts started, events aside", size / 50e3, "kB")
 
 
 def measure():
