@@ -20,6 +20,7 @@ from graspkit.course.model import (
     ProblemType,
     Section,
     Step,
+    TextFormat,
 )
 from graspkit.course.policy import (
     BktParameters,
@@ -57,6 +58,7 @@ __all__ = [
     "Section",
     "Severity",
     "Step",
+    "TextFormat",
     "build_course",
     "dump_course",
     "load_course",

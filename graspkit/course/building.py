@@ -27,6 +27,7 @@ from graspkit.course.sources import CourseSource, Sources, claim, first_uses
 from graspkit.course.specs import (
     NOTHING,
     ConceptSpec,
+    HintSpec,
     KnowledgePointSpec,
     MultiStepProblemSpec,
     ProblemSpec,
@@ -41,6 +42,7 @@ _ANSWER_FIELDS = set(attrs.fields_dict(Step)) - {
     "question",
     "content",
     "hints",
+    "hint_levels",
     "extra",
 }
 # If a faulty value was cut out under one of these keys, an exam may seem short of problems.
@@ -119,6 +121,7 @@ class _Builder:
             extra=MappingProxyType({**(manifest or first).vendor_keys(), **header.vendor_keys()}),
             goals=MappingProxyType(self._goals()),
             locale=header.locale or first.course.locale,
+            text_format=self.sources.courses[0].text_format,
             manifest=manifest,
             files=tuple(source.spec for source in self.sources.courses),
         )
@@ -213,6 +216,7 @@ class _Builder:
             instruction_content=_blocks(spec.instruction_content),
             worked_example_content=_blocks(spec.worked_example_content),
             extra=spec.vendor_keys(),
+            text_format=source.text_format,
         )
 
     def _add_multi_step(
@@ -225,9 +229,9 @@ class _Builder:
             )
             self.pools_are_whole &= len(concepts) > 0
             built = _step(step, tuple(concepts))
-            steps.append(
-                attrs.evolve(built, hints=spec.hints) if spec.hints and not step.hints else built
-            )
+            if spec.hints and not step.hints:
+                built = attrs.evolve(built, **_hint_fields(spec))
+            steps.append(built)
         inherited = {
             key: value
             for key, value in _answer_fields(spec).items()
@@ -263,6 +267,7 @@ class _Builder:
             extra=spec.vendor_keys(),
             content=_blocks(spec.content),
             locale=source.spec.course.locale or (manifest.academy.locale if manifest else None),
+            text_format=spec.text_format or source.text_format,
         )
         return problem
 
@@ -288,6 +293,7 @@ class _Builder:
         for concept in self.concepts.values():
             members.setdefault(concept.section, []).append(concept.id)
         pools = exam_pools(self.concepts, self.problems.values()) if self.section_places else {}
+        written = {name for problem in self.problems.values() for name in problem.concepts}
         sections: dict[str, Section] = {}
         for source in self.sources.courses:
             for spec in source.spec.sections:
@@ -295,7 +301,7 @@ class _Builder:
                     pool = pools.get(name, []) if self.pools_are_whole else None
                     place = self.section_places[name]
                     sections[name] = build_section(
-                        spec, source, place, self.names, members.get(name, ()), pool
+                        spec, source, place, self.names, members.get(name, ()), pool, written
                     )
         return sections
 
@@ -339,10 +345,17 @@ def _step(spec: QuestionSpec, concepts: tuple[str, ...]) -> Step:
         concepts,
         spec.question,
         content=_blocks(spec.content),
-        hints=spec.hints,
         extra=spec.vendor_keys(),
+        **_hint_fields(spec),
         **_answer_fields(spec),
     )
+
+
+def _hint_fields(spec: QuestionSpec) -> dict[str, Any]:
+    """The hints as a `Step` holds them: their texts, and a level for each."""
+    texts = [hint.text if isinstance(hint, HintSpec) else hint for hint in spec.hints]
+    levels = [hint.assistance if isinstance(hint, HintSpec) else "hint" for hint in spec.hints]
+    return {"hints": tuple(texts), "hint_levels": tuple(levels)}
 
 
 def _answer_fields(spec: QuestionSpec) -> dict[str, Any]:

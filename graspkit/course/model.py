@@ -16,6 +16,7 @@ import attrs
 
 from graspkit.course.policy import DiagnosticPolicy, PluginChoice, Policy
 from graspkit.course.problem_types import ProblemType as ProblemType
+from graspkit.course.text_formats import TextFormat as TextFormat
 from graspkit.values import NOT_IN_JSON, Value
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ class Step(Value):
     """One thing to answer. `correct` is the key as the author wrote it.
 
     `case_sensitive` and `shuffle` are None where the author left them to the grader's default.
+    `hint_levels` says how much help each of `hints` is: `hint`, `example` or `answer`.
     """
 
     concepts: tuple[str, ...]
@@ -52,6 +54,11 @@ class Step(Value):
     shuffle: bool | None = None
     require_form: bool | None = None
     grader: PluginChoice | None = None
+    hint_levels: tuple[str, ...] = ()
+
+    def hint_level(self, index: int) -> str:
+        """The assistance that `hints[index]` counts as. It is `hint` where none is stated."""
+        return self.hint_levels[index] if index < len(self.hint_levels) else "hint"
 
     @property
     def blind_chance(self) -> float:
@@ -84,6 +91,7 @@ class Problem(Value):
     extra: Mapping[str, Any] = attrs.field(default=_EMPTY, hash=False)
     content: tuple[Mapping[str, Any], ...] = attrs.field(default=(), hash=False)
     locale: str | None = None  # its course's, so that a problem can be marked by itself
+    text_format: TextFormat = TextFormat.TEXT  # its own, or else its course's
 
 
 @attrs.frozen
@@ -97,6 +105,7 @@ class KnowledgePoint(Value):
     instruction_content: tuple[Mapping[str, Any], ...] = attrs.field(default=(), hash=False)
     worked_example_content: tuple[Mapping[str, Any], ...] = attrs.field(default=(), hash=False)
     extra: Mapping[str, Any] = attrs.field(default=_EMPTY, hash=False)
+    text_format: TextFormat = TextFormat.TEXT  # its course's
 
 
 def lesson_file(lesson: str | None) -> str | None:
@@ -138,6 +147,7 @@ class Exam(Value):
     blueprint: Mapping[str, int] = attrs.field(default=_EMPTY, hash=False)
     instructions: str | None = None
     problems: tuple[str, ...] = ()  # the ids of those it may ask
+    text_format: TextFormat = TextFormat.TEXT  # of the instructions: its course's
 
 
 @attrs.frozen
@@ -186,6 +196,7 @@ class Course(Value):
     extra: Mapping[str, Any] = _EMPTY
     goals: Mapping[str, Goal] = _EMPTY
     locale: str | None = None
+    text_format: TextFormat = TextFormat.TEXT  # in an academy, the first course's
     # What the author wrote, from which the course is written back.
     manifest: "AcademyFile | None" = attrs.field(default=None, metadata=NOT_IN_JSON)
     files: "tuple[CourseFile, ...]" = attrs.field(default=(), metadata=NOT_IN_JSON)

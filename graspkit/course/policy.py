@@ -104,3 +104,4 @@ class Policy(Value):
     checks: CheckPolicy = CheckPolicy()
     remediation: RemediationPolicy = RemediationPolicy()
     pass_score: float = 1.0
+    retries: int = 1  # how many more tries `Tutor.submit` allows after a miss

@@ -164,6 +164,7 @@ Data = Annotated[JsonValue, BeforeValidator(typed), WithJsonSchema({})]
 _WHOLE_NUMBER, _NUMBER = BeforeValidator(_whole), BeforeValidator(typed)
 Count = Annotated[int, Field(strict=True, ge=0, le=10**9), _WHOLE_NUMBER]
 PositiveCount = Annotated[int, Field(strict=True, ge=1, le=10**9), _WHOLE_NUMBER]
+ZeroToTen = Annotated[int, Field(strict=True, ge=0, le=10), _WHOLE_NUMBER]
 OneToFive = Annotated[int, Field(strict=True, ge=1, le=5), _WHOLE_NUMBER]
 OneToTen = Annotated[int, Field(strict=True, ge=1, le=10), _WHOLE_NUMBER]
 Fraction = Annotated[float, Field(strict=True, ge=0, le=1), _NUMBER]

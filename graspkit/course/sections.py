@@ -1,7 +1,7 @@
 """Builds sections, and checks that their exams can be put together."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Set
 from types import MappingProxyType
 
 from graspkit.course.document import Place
@@ -32,14 +32,18 @@ def build_section(
     names: ConceptIds,
     members: Collection[str],
     pool: list[Problem] | None,
+    written: Set[str],
 ) -> Section:
     """A section and its exam, which may ask the problems in `pool`.
 
     `pool` is None where other faults may have cost it problems, so that a shortage is not reported.
+    `written` holds the concepts that have a problem. On any other, the vendor asks its own
+    questions, as many as the exam needs.
     """
     exam = None
     if spec.section_exam and spec.section_exam.enabled:
-        exam = _exam(spec.section_exam, source, place.at("sectionExam"), names, set(members), pool)
+        here = place.at("sectionExam")
+        exam = _exam(spec.section_exam, source, here, names, set(members), pool, written)
     return Section(
         id=names.full(source, spec.id),
         course=source.id,
@@ -59,6 +63,7 @@ def _exam(
     names: ConceptIds,
     members: set[str],
     pool: list[Problem] | None,
+    written: Set[str],
 ) -> Exam:
     blueprint: dict[str, int] = {}
     supply = Counter(name for problem in pool or () for name in problem.concepts)
@@ -74,7 +79,7 @@ def _exam(
         elif pool is not None and name not in members:
             message = f"{quoted(name)} is not in this section."
             here.at("conceptId").report("exam", message, "Move it here, or remove this entry.")
-        elif pool is not None and supply[name] < entry.min_questions:
+        elif pool is not None and name in written and supply[name] < entry.min_questions:
             message = (
                 f"The exam needs {entry.min_questions} one-step problems on {quoted(name)}, "
                 f"which has {supply[name]}."
@@ -83,12 +88,16 @@ def _exam(
         else:
             blueprint[name] = entry.min_questions
     count, count_place = spec.question_count, place.at("questionCount")
+    has_only_written_problems = members <= written
+    has_other_fault = len(place.document.findings) > faults_before
     if not place.is_intact:
         pass
     elif (least := sum(blueprint.values())) > count:
         message = f"The blueprint needs {least} questions, but the exam has {count}."
         count_place.report("exam", message, "Raise 'questionCount', or lower 'minQuestions'.")
-    elif pool is not None and len(pool) < count and len(place.document.findings) == faults_before:
+    elif (
+        pool is not None and len(pool) < count and has_only_written_problems and not has_other_fault
+    ):
         message = (
             f"The exam has {count} questions, but its section has {len(pool)} one-step problems."
         )
@@ -100,4 +109,5 @@ def _exam(
         MappingProxyType(blueprint),
         spec.instructions,
         tuple(problem.id for problem in pool or ()),
+        source.text_format,
     )

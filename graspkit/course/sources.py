@@ -9,6 +9,7 @@ from graspkit.course.document import Document, Place
 from graspkit.course.findings import quoted
 from graspkit.course.spec_reader import read_spec
 from graspkit.course.specs import AcademyFile, CourseEntry, CourseFile
+from graspkit.course.text_formats import TextFormat
 from graspkit.course.yaml_reader import read_file
 
 
@@ -20,6 +21,10 @@ class CourseSource:
     spec: CourseFile
     place: Place
     entry: Place | None = None
+
+    @property
+    def text_format(self) -> TextFormat:
+        return self.spec.course.text_format or TextFormat.TEXT
 
 
 @attrs.define

@@ -21,7 +21,8 @@ S = TypeVar("S", bound=Spec)
 
 _IS_DECIMAL = re.compile(r"[0-9]{1,9},[0-9]{1,99}").fullmatch
 _HAS_COLON = re.compile(r"""["']?\s*:""").match
-_BLOCK_LISTS = ("content", "instructionContent", "workedExampleContent")
+# The lists whose items come in several forms.
+_MIXED_LISTS = ("content", "hints", "instructionContent", "workedExampleContent")
 _LINKING_LISTS = {"concepts", "knowledgePoints", "parts", "prerequisites", "problems", "sections"}
 # Words that authors reach for, which spelling alone would not lead to the right key.
 _SYNONYMS = {
@@ -98,7 +99,7 @@ def _is_known_version(document: Document) -> bool:
 def _path(error: ErrorDetails) -> KeyPath:
     path = error["loc"]
     for index, key in enumerate(path):
-        if key in _BLOCK_LISTS:  # pydantic puts the block's type after its index
+        if key in _MIXED_LISTS:  # pydantic puts the item's form after its index
             return path[: index + 2] + path[index + 3 :]
     return path
 

@@ -12,8 +12,10 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Discriminator,
     Field,
     StringConstraints,
+    Tag,
     ValidationError,
 )
 from pydantic.alias_generators import to_camel
@@ -37,8 +39,10 @@ from graspkit.course.scalars import (
     Threshold,
     Tolerance,
     Truth,
+    ZeroToTen,
     frozen,
 )
+from graspkit.course.text_formats import TextFormat
 from graspkit.errors import InputError
 
 if TYPE_CHECKING:
@@ -214,6 +218,7 @@ class PolicySpec(Spec):
     checks: ChecksSpec | None = _optional("Delayed, unaided checks of mastered concepts.")
     remediation: RemediationSpec | None = _optional("When a learner counts as stuck.")
     pass_score: PositiveFraction | None = _optional("The least score that is right. Default 1.")
+    retries: ZeroToTen | None = _optional("How many more tries follow a miss. Default 1.")
 
 
 class ImageBlock(Spec):
@@ -255,6 +260,26 @@ class CalloutBlock(Spec):
 Block = Annotated[ImageBlock | VideoBlock | LinkBlock | CalloutBlock, Field(discriminator="type")]
 
 
+class HintSpec(Spec):
+    """A hint that says how much help it is."""
+
+    text: Text = Field(description="What the learner is shown.")
+    assistance: Literal["hint", "example", "answer"] = _optional(
+        "How much it gives away: a nudge, a part of the work, or the step's answer.", "hint"
+    )
+
+
+def _hint_form(value: object) -> str:
+    """An unquoted `Tip: add them` is a mapping too, but it is best reported as faulty text."""
+    has_hint_keys = isinstance(value, Mapping) and ("text" in value or "assistance" in value)
+    return "mapping" if has_hint_keys or isinstance(value, HintSpec) else "text"
+
+
+Hint = Annotated[
+    Annotated[Text, Tag("text")] | Annotated[HintSpec, Tag("mapping")], Discriminator(_hint_form)
+]
+
+
 class QuestionSpec(LintedSpec):
     """What a problem and a step share."""
 
@@ -275,7 +300,7 @@ class QuestionSpec(LintedSpec):
     grader: Plugin | None = _optional("An installed grader that marks the typed answer instead.")
     shuffle: Truth | None = _optional("Whether the options are shown in a random order.")
     explanation: Prose | None = _optional("Shown after the answer.")
-    hints: ListOf[Text] = _optional("Hints, the gentlest first.", ())
+    hints: ListOf[Hint] = _optional("Hints, the gentlest first: text, or {text, assistance}.", ())
 
 
 class ProblemSpec(QuestionSpec):
@@ -283,6 +308,7 @@ class ProblemSpec(QuestionSpec):
 
     id: Id = Field(description="Unique among the problems of the course.")
     difficulty: OneToFive | None = _optional("From 1 (easy) to 5. Default 3.")
+    text_format: TextFormat | None = _optional("How its text is written. Default: the course's.")
 
 
 class StepSpec(QuestionSpec):
@@ -318,6 +344,7 @@ class CourseHeader(Spec):
     estimated_hours: Hours | None = _optional("How long the course takes.")
     source_document: Prose | None = _optional("What the course is based on.")
     locale: Locale | None = _optional("How learners write numbers, as a language tag such as de.")
+    text_format: TextFormat | None = _optional("How its text is written. Default text.")
     diagnostic: DiagnosticSpec | None = _optional("When the placement diagnostic stops.")
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import attrs
 
 from graspkit.course.answers import TYPED, AnswerKey, OrderKey, PairsKey, TextKey, answer_key
-from graspkit.course.model import Problem, ProblemType, Step
+from graspkit.course.model import Problem, ProblemType, Step, TextFormat
 from graspkit.errors import DataError, GraspkitError, InputError
 from graspkit.grading.characters import separators
 from graspkit.grading.graders import grader_for
@@ -38,8 +38,9 @@ class ProblemView(Value):
         stem: What the whole problem asks, if that differs from this step's `question`.
         options: In the order to show them. For matching, each right side once.
         left: For matching, what the options are matched to.
-        hint_count: Serve hints from `problem.steps[step].hints`, and record `assistance="hint"`.
+        hint_count: How many hints the step has. `Tutor.hint` gives them, one at a time.
         content: Pictures and other blocks: the whole problem's, then this step's.
+        text_format: How all this text is written, as `graspkit.render.to_html` needs to know.
     """
 
     problem: str
@@ -52,6 +53,7 @@ class ProblemView(Value):
     left: tuple[str, ...]
     hint_count: int
     content: tuple[Mapping[str, Any], ...] = attrs.field(default=(), hash=False)
+    text_format: TextFormat = TextFormat.TEXT
 
 
 def present(problem: Problem, *, step: int = 0, seed: Seed) -> ProblemView:
@@ -88,6 +90,7 @@ def present(problem: Problem, *, step: int = 0, seed: Seed) -> ProblemView:
         left,
         len(asked.hints),
         problem.content + tuple(block for block in asked.content if block not in problem.content),
+        problem.text_format,
     )
 
 

@@ -23,7 +23,7 @@ from graspkit.values import Value, to_json
 
 Key = tuple[str, str]
 # The settings that leave past answers as they were judged.
-_STEERING = ("selector", "fastForward", "passScore", "review.maxShare")
+_STEERING = ("selector", "fastForward", "passScore", "retries", "review.maxShare")
 
 
 class Impact(StrEnum):
@@ -287,9 +287,10 @@ class _Comparison:
             attrs.evolve(step, concepts=tuple(self.renames.get(c, c) for c in step.concepts))
             for step in before.steps
         )
-        return (before.question, before.content, steps) != (
+        return (before.question, before.content, before.text_format, steps) != (
             after.question,
             after.content,
+            after.text_format,
             after.steps,
         )
 
