@@ -62,6 +62,7 @@ class Task(Value):
     reason: str = attrs.field(eq=False)
     next_review_at: datetime | None = None
     expires_at: datetime | None = None
+    json_extras = (("problem", str | None),)
 
     def to_dict(self) -> dict[str, Any]:
         """The problem appears as its id, so a task can go to a browser without the answer key."""
