@@ -63,6 +63,7 @@ class Model(Value):
     weights: EvidenceTable = attrs.field(hash=False)  # that rule as a table
     extended: Extended | None = None
     validity: Validity | None = None
+    json_extras = (("format", str), ("version", int))
 
     @property
     def kind(self) -> str:
