@@ -101,6 +101,7 @@ class Finding(Value):
     flags: tuple[str, ...]
     answers: int
     learners: int
+    json_extras = (("title", str), ("evidence", str), ("next_step", str))
 
     @property
     def subject(self) -> str:
