@@ -7,8 +7,24 @@ the packages `graspkit.analysis`, `graspkit.simulation` and `graspkit.testing`.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+# To export a name, import it here for type checkers and add it to `__all__`. If it is neither an
+# error nor exported by `graspkit.tutor`, also say in `_HOMES` where it is.
 if TYPE_CHECKING:
-    from graspkit.course import Course, CourseError, load_course, parse_course
+    from graspkit.course import (
+        BktParameters,
+        Course,
+        CourseError,
+        Finding,
+        MasteryPolicy,
+        PluginChoice,
+        Problem,
+        ProblemType,
+        Severity,
+        Step,
+        TextFormat,
+        load_course,
+        parse_course,
+    )
     from graspkit.errors import (
         ConflictError,
         DataError,
@@ -21,9 +37,10 @@ if TYPE_CHECKING:
         UnreadableError,
     )
     from graspkit.events.assistance import Assistance
-    from graspkit.events.types import TaskKind
-    from graspkit.grading import grade, present
+    from graspkit.events.types import EventType, TaskKind
+    from graspkit.grading import Grade, ProblemView, grade, present
     from graspkit.importing import import_course
+    from graspkit.knowledge.model import Validity
     from graspkit.knowledge.model_file import load_model
     from graspkit.mastery.machine import Basis, MasteryState
     from graspkit.tutor import (
@@ -48,7 +65,7 @@ if TYPE_CHECKING:
         Tutor,
     )
     from graspkit.tutor.asynchronous import AsyncTutor
-    from graspkit.validation import validate
+    from graspkit.validation import Report, validate
     from graspkit.values import to_json
 
 __all__ = [
@@ -57,6 +74,7 @@ __all__ = [
     "AsyncTutor",
     "Basis",
     "BatchResult",
+    "BktParameters",
     "ClassView",
     "ConceptRow",
     "ConceptState",
@@ -65,28 +83,41 @@ __all__ = [
     "CourseError",
     "DataError",
     "Event",
+    "EventType",
     "Evidence",
     "Explanation",
+    "Finding",
     "GoalPath",
+    "Grade",
     "GraspkitError",
     "InputError",
+    "MasteryPolicy",
     "MasteryState",
     "MissingExtraError",
     "NotFoundError",
     "Override",
+    "PluginChoice",
     "PluginError",
     "Preview",
+    "Problem",
+    "ProblemType",
+    "ProblemView",
     "Progress",
     "RecordResult",
     "Rejection",
+    "Report",
+    "Severity",
+    "Step",
     "StoreError",
     "StudyPlan",
     "Task",
     "TaskKind",
+    "TextFormat",
     "Transition",
     "TransitionPage",
     "Tutor",
     "UnreadableError",
+    "Validity",
     "grade",
     "import_course",
     "load_course",
@@ -98,15 +129,30 @@ __all__ = [
 ]
 
 _HOMES = {
-    "course": ("Course", "CourseError", "load_course", "parse_course"),
-    "events.types": ("TaskKind",),
+    "course": (
+        "BktParameters",
+        "Course",
+        "CourseError",
+        "Finding",
+        "MasteryPolicy",
+        "PluginChoice",
+        "Problem",
+        "ProblemType",
+        "Severity",
+        "Step",
+        "TextFormat",
+        "load_course",
+        "parse_course",
+    ),
+    "events.types": ("EventType", "TaskKind"),
     "events.assistance": ("Assistance",),
     "mastery.machine": ("Basis", "MasteryState"),
+    "knowledge.model": ("Validity",),
     "knowledge.model_file": ("load_model",),
-    "grading": ("grade", "present"),
+    "grading": ("Grade", "ProblemView", "grade", "present"),
     "importing": ("import_course",),
     "tutor.asynchronous": ("AsyncTutor",),
-    "validation": ("validate",),
+    "validation": ("Report", "validate"),
     "values": ("to_json",),
 }
 _PACKAGES = ("analysis", "simulation", "stores", "testing", "validation")

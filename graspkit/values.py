@@ -7,7 +7,7 @@ from datetime import date
 from enum import Enum
 from functools import cache
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any, ClassVar, NoReturn, TypeVar
 
 import attrs
 
@@ -21,6 +21,9 @@ class Value:
     """Base of the immutable attrs classes that calls return."""
 
     __slots__ = ()
+
+    # A class that adds keys in its own `to_dict` lists each with its type, for its JSON Schema.
+    json_extras: ClassVar[tuple[tuple[str, Any], ...]] = ()
 
     def to_dict(self) -> dict[str, Any]:
         """This value as dicts, lists, strings and numbers."""
@@ -39,15 +42,28 @@ class Value:
         return self.to_dict().keys()
 
     def __getitem__(self, name: str) -> Any:
+        if not isinstance(name, str):
+            raise TypeError(f"{type(self).__name__} is not a sequence. Use one of its attributes.")
         return self.to_dict()[name]
+
+    # Without this, Python would loop by asking for value[0], value[1] and so on. It is None, and
+    # not a method that raises, so that other libraries do not take a value for a collection.
+    __iter__: ClassVar[None] = None
+
+    def __contains__(self, item: object) -> NoReturn:
+        # To look among the field names would make `"voltage" in progress` quietly false.
+        raise TypeError(
+            f"{type(self).__name__} is not a collection. "
+            "Use `in` on one of its attributes, or on its to_dict()."
+        )
 
     @classmethod
     def __get_pydantic_core_schema__(cls, *_: object) -> Any:
         """Lets a value be the declared result of a FastAPI route, or a field of a model."""
-        from pydantic_core import core_schema
+        # Imported here because it loads pydantic, which is slow and which values do not need.
+        from graspkit.value_schemas import field_schema
 
-        as_json = core_schema.plain_serializer_function_ser_schema(plain)
-        return core_schema.any_schema(serialization=as_json)
+        return field_schema(cls, plain)
 
 
 def plain(value: Any) -> Any:
