@@ -25,6 +25,7 @@ USES = {
     "postgres": "import psycopg\nfrom graspkit.stores import SqlStore",
     "django": "from graspkit.django import DjangoStore",
     "fsrs": TUTOR % ", policy: {review: {model: fsrs}}" + "gk.Tutor(course)" + RECORD,
+    "html": "from graspkit.render import to_html\nassert '<math' in to_html('$$x$$', 'markdown')",
     "locale": MARK % ("de", "number"),
     "math": MARK % ("de", "expression"),
     "analysis": """
@@ -85,7 +86,7 @@ def test_the_base_install(tmp_path, version, source):
         subprocess.run([python.with_name("graspkit"), *command], cwd=tmp_path, check=True)
     for shipped in ("py.typed", "schemas/course.schema.json"):
         assert list(tmp_path.glob(f"env/lib/*/site-packages/graspkit/{shipped}"))
-    for extra in ("sql", "django", "fsrs", "analysis"):
+    for extra in ("sql", "django", "fsrs", "html", "analysis"):
         assert f"graspkit[{extra}]" in run(python, USES[extra]).stderr.splitlines()[-1]
 
 

@@ -1,0 +1,33 @@
+"""Points each picture of a course at the address that serves it."""
+
+import html
+import re
+from collections.abc import Callable
+from urllib.parse import unquote
+
+from graspkit.render.cleaning import CLEAN_TAG
+
+PictureUrl = Callable[[str], str | None]
+
+_ATTRIBUTE = re.compile(r' ([\w-]+)="([^"]*)"')
+_ABSOLUTE = re.compile(r"https?:|/", re.I)
+
+
+def with_picture_urls(cleaned: str, picture_url: PictureUrl) -> str:
+    """Takes cleaned HTML. nh3's own hook is of no use here: it hides errors, and drops no tag."""
+
+    def served(tag: re.Match[str]) -> str:
+        if not tag[0].startswith("<img "):
+            return tag[0]
+        attributes = dict(_ATTRIBUTE.findall(tag[0]))
+        source = html.unescape(attributes.get("src", "")).strip()
+        if not source or _ABSOLUTE.match(source):
+            return tag[0]
+        url = picture_url(unquote(source))
+        if url is None:
+            return ""
+        attributes["src"] = html.escape(url)
+        written = " ".join(f'{name}="{value}"' for name, value in attributes.items())
+        return f"<img {written}>"
+
+    return CLEAN_TAG.sub(served, cleaned)
