@@ -199,6 +199,7 @@ class _Framework:
                 "name": document.title,
                 "version": document.version,
                 "description": document.description,
+                "textFormat": "text",
                 "sourceDocument": document.official_source or document.uri,
                 "x-license": license.uri if isinstance(license, _Link) else license,
             }

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from pydantic import Field, TypeAdapter
 
@@ -15,10 +16,13 @@ from graspkit.course.inheritance import degeneracy
 from graspkit.errors import DataError, InputError
 from graspkit.grading.inference import infer_marking
 from graspkit.importing.conversion import Conversion, FreeIds, SourceRecord, filled, read_json, slug
+from graspkit.importing.giveaways import StepAnswer
+from graspkit.importing.markdown import as_markdown
 
 _FIGURES_FOLDER = "oatutor-figures"
 
 _MEDIA = re.compile(r"##([^\s#]+)(?:##)?")  # the closing marks are often left off
+_MEDIA_PLACE = "\N{OBJECT REPLACEMENT CHARACTER}"  # holds a figure's place while text is escaped
 _VARIABLE = re.compile(r"@\{([^{}]*)\}")
 # A backslash and an n break the line, unless they start a LaTeX command.
 _LINE_BREAK = re.compile(r"(?<!\\)\\n(?!(?:eq?|u|abla|otin|leq|geq)(?![a-zA-Z]))")
@@ -213,19 +217,20 @@ class _Library:
         return self.conversion
 
     def _header(self) -> dict[str, Any]:
-        credit = {
+        shared = {
+            "textFormat": "markdown",
             "sourceDocument": "OATutor content, by the OATutor project (oatutor.io)",
-            "x-hintSources": sorted(self._hint_credits - {""}),  # a hint is text, and has no keys
+            "x-hintSources": sorted(self._hint_credits - {""}),  # once, and not on each hint
         }
         if not (plan := self._course):
             for other in self._plans:
                 if other.language != "en":
                     what = "Courses whose language is kept only if they are imported alone"
                     self._note(what, other.course_name)
-            return filled({"id": "oatutor", "name": "OATutor"} | credit)
+            return filled({"id": "oatutor", "name": "OATutor"} | shared)
         locale = None if plan.language == "en" else _LOCALES.get(plan.language, plan.language)
         header = {"id": slug(plan.course_name), "name": plan.course_name, "locale": locale}
-        return filled(header | credit | _credit(plan.source, plan.license))
+        return filled(header | shared | _credit(plan.source, plan.license))
 
     def _goals(self, concepts: Mapping[str, int]) -> Iterator[dict[str, Any]]:
         """Ids come from names, as OATutor's own are random and repeat between courses."""
@@ -315,13 +320,25 @@ class _ProblemReader:
             marking = self._choice(name, step, values, shuffle)
         else:
             marking = self._typed(name, step, values)
-        return question | marking | filled({"hints": self._hints(name, folder, values)})
+        asked = (self._problem.title, self._problem.body, step.step_title, step.step_body)
+        answer = StepAnswer(marking, _text("\n".join(asked), values))
+        hints = self._hints(name, folder, values, answer)
+        return question | self._shown_as_markdown(marking) | filled({"hints": hints})
+
+    def _shown_as_markdown(self, marking: Mapping[str, Any]) -> dict[str, Any]:
+        """The keys that a learner is shown. A typed key is not, so it stays as it is."""
+        keys = dict(marking)
+        if "options" in keys:
+            keys["options"] = [self._markdown(text, inline=True) for text in keys["options"]]
+        if "explanation" in keys:
+            keys["explanation"] = self._markdown(keys["explanation"])
+        return keys
 
     def _choice(
         self, name: str, step: _Step, values: Mapping[str, str], shuffle: bool
     ) -> dict[str, Any]:
-        key, *others = (self._text(answer, values) for answer in step.step_answer)
-        options = list(dict.fromkeys(self._text(choice, values) for choice in step.choices or ()))
+        key, *others = (_text(answer, values) for answer in step.step_answer)
+        options = list(dict.fromkeys(_text(choice, values) for choice in step.choices or ()))
         if len(options) < 2 or key not in options:
             self._note("Choices with one option or no right one, left to be marked by hand", name)
             return filled({"options": options if len(options) > 1 else None, "explanation": key})
@@ -352,7 +369,9 @@ class _ProblemReader:
                 self._note("Further keys of another type than the first, left out", name)
         return marking
 
-    def _hints(self, step: str, folder: _Folder, values: Mapping[str, str]) -> list[str]:
+    def _hints(
+        self, step: str, folder: _Folder, values: Mapping[str, str], answer: StepAnswer
+    ) -> list[str | dict[str, str]]:
         if "tutoring" not in folder.names:
             return []
         try:
@@ -369,30 +388,62 @@ class _ProblemReader:
                 self._note("Hints that depend on a later or missing one, kept in place", hint.id)
             earlier.add(hint.id)
             self.hint_credits.add(f"{hint.oer} {hint.license}".strip())
-        return list(filter(None, (self._hint(hint, values) for hint in pathway)))
+        return [
+            text if level == "hint" else {"text": text, "assistance": level}
+            for hint in pathway
+            for text, level in self._hints_of(hint, values, answer)
+            if text
+        ]
 
-    def _hint(self, hint: _Hint, inherited: Mapping[str, str]) -> str:
-        """A scaffold is one hint too: its question, its own hints, and then its answer."""
+    def _hints_of(
+        self, hint: _Hint, inherited: Mapping[str, str], step_answer: StepAnswer
+    ) -> Iterator[tuple[str, str]]:
+        """Texts and their levels. A scaffold gives its question, its own hints, then its answer."""
         values = {**inherited, **hint.first_values()}
-        lines = [self._text(hint.title, values), self._text(hint.text, values)]
-        lines += [f"- {self._text(choice, values)}" for choice in hint.choices or ()]
-        lines += [self._hint(inner, values) for inner in hint.sub_hints or ()]
-        lines += [f"Answer: {self._text(answer, values)}" for answer in hint.hint_answer or ()]
-        return "\n".join(filter(None, lines))
+        prose = _text(f"{hint.title}\n{hint.text}", values)
+        choices = [_substituted(choice, values) for choice in hint.choices or ()]
+        lines = [self._markdown(prose), *(f"- {self._markdown(choice)}" for choice in choices)]
+        level = "answer" if step_answer.is_stated_in(prose) else "hint"
+        yield "\n".join(filter(None, lines)), level
+
+        answers = [_text(answer, values) for answer in hint.hint_answer or ()]
+        answers = list(filter(None, answers))
+        is_the_steps_own = any(
+            step_answer.matches(answer) or step_answer.is_stated_in(answer) for answer in answers
+        )
+        answer_level = "answer" if is_the_steps_own else "example"
+        own_answers = [StepAnswer.of_text(answer) for answer in answers if hint.sub_hints]
+        for inner in hint.sub_hints or ():
+            for text, level in self._hints_of(inner, values, step_answer):
+                # Often a scaffold's last hint is "The answer is ...".
+                if level != "answer" and any(own.is_stated_in(text) for own in own_answers):
+                    level = answer_level
+                yield text, level
+        if answers:
+            yield self._markdown("\n".join(f"Answer: {text}" for text in answers)), answer_level
 
     def _question(self, title: str, body: str, values: Mapping[str, str]) -> dict[str, Any]:
         whole = _substituted(f"{title}\n{body}", values)
         blocks = filter(None, map(self._block, _MEDIA.findall(whole)))
-        return filled({"question": _tidied(_MEDIA.sub("", whole)), "content": list(blocks)})
+        question = self._markdown(_MEDIA.sub("", whole))
+        return filled({"question": question, "content": list(blocks)})
 
-    def _text(self, text: str, values: Mapping[str, str]) -> str:
-        """A hint or an option is plain text, so a figure in one becomes a Markdown image."""
+    def _markdown(self, text: str, *, inline: bool = False) -> str:
+        """OATutor's text is plain, but a hint or an option needs Markdown to hold a figure."""
+        text = text.replace(_MEDIA_PLACE, "")
+        markdown = as_markdown(_tidied(_MEDIA.sub(_MEDIA_PLACE, text)), inline=inline)
+        for name in _MEDIA.findall(text):
+            markdown = markdown.replace(_MEDIA_PLACE, self._media(name), 1)
+        return markdown.strip()
 
-        def image(found: re.Match[str]) -> str:
-            block = self._block(found[1])
-            return f"![{block.get('alt', 'Video')}]({block['url']})" if block else ""
-
-        return _tidied(_MEDIA.sub(image, _substituted(text, values)))
+    def _media(self, name: str) -> str:
+        """A figure as a Markdown picture, a video as a link, and a missing file as nothing."""
+        block = self._block(name)
+        if block is None:
+            return ""
+        if block["type"] == "video":
+            return f"[Video]({quote(block['url'], safe=':/?&=%')})"
+        return f"![{block['alt']}]({quote(block['url'])})"
 
     def _block(self, name: str) -> dict[str, str] | None:
         if name.startswith("https://"):
@@ -430,6 +481,10 @@ def _tidied(text: str) -> str:
     parts = _LINE_BREAK.sub("\n", text).split("$$")
     parts[1::2] = [part.replace("**", "^") for part in parts[1::2]]
     return "\n".join(filter(None, map(str.strip, "$$".join(parts).splitlines())))
+
+
+def _text(text: str, values: Mapping[str, str]) -> str:
+    return _tidied(_substituted(text, values))
 
 
 def _naturally(name: str) -> tuple[list[str], str]:

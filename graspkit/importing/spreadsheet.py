@@ -173,7 +173,7 @@ class _Curriculum:
             for name, concept in self._concepts.items()
         ]
         sections = list(self._sections.values())
-        header = {"id": slug(path.stem), "name": path.stem}
+        header = {"id": slug(path.stem), "name": path.stem, "textFormat": "text"}
         self.conversion.file = filled(
             {"course": header, "sections": sections, "concepts": concepts}
         )

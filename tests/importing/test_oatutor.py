@@ -49,8 +49,11 @@ def test_a_problem_keeps_its_text_steps_hints_figures_and_credit(source, importe
     assert (tmp_path / "out" / problem.content[0]["url"]).read_bytes() == b"GIF one"
     assert first.hints == (
         "Look\nAt this.\n![Figure 2](oatutor-figures/half2-figure2.gif)",
-        "Halve\nWhat is half of $$6$$?\n- 2\n- 3\nDivide by two.\nAnswer: 3",
+        "Halve\nWhat is half of $$6$$?\n- 2\n- 3",
+        "Divide by two.",
+        "Answer: 3",
     )
+    assert course.text_format == problem.text_format == "markdown"
     assert (tmp_path / "out/oatutor-figures/half2-figure2.gif").read_bytes() == b"GIF two"
     assert (second.concepts, second.options) == (("divide", "factor_it"), ("$$y$$", "$$x$$"))
     assert (second.correct, second.shuffle) == ("1", False)
@@ -165,7 +168,7 @@ def test_the_command_writes_the_same_file_wherever_the_source_is(source, tmp_pat
     moved = write(tmp_path / "moved", dict(reversed(library().items())))
     assert main(["import", str(source), "-o", str(tmp_path / "a.yaml")]) == 0
     shown = capsys.readouterr().out
-    assert "3 concepts, 3 goals, 4 problems, 5 steps, 2 hints, 2 figures." in shown
+    assert "3 concepts, 3 goals, 4 problems, 5 steps, 4 hints, 2 figures." in shown
     assert "Problems that name no licence: 1\n  half10\n" in shown
     assert main(["import", str(moved), "-o", str(tmp_path / "b.yaml"), "--format", "json"]) == 0
     assert json.loads(capsys.readouterr().out)["counts"]["problems"] == 4
