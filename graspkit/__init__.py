@@ -1,7 +1,7 @@
 """Embeddable knowledge tracing: load a course, hold a `Tutor`, ask what is next, record answers.
 
 Names are imported on first use, so a command pays only for what it needs. The optional parts are
-the packages `graspkit.analysis`, `graspkit.simulation` and `graspkit.testing`.
+`graspkit.analysis`, `graspkit.render`, `graspkit.simulation` and `graspkit.testing`.
 """
 
 from importlib import import_module
@@ -51,15 +51,21 @@ if TYPE_CHECKING:
         ConceptState,
         Event,
         Evidence,
+        ExamView,
         Explanation,
         GoalPath,
+        Hint,
+        Lesson,
+        LessonPart,
         Override,
         Preview,
         Progress,
         RecordResult,
         Rejection,
         StudyPlan,
+        SubmitResult,
         Task,
+        TaskView,
         Transition,
         TransitionPage,
         Tutor,
@@ -85,12 +91,16 @@ __all__ = [
     "Event",
     "EventType",
     "Evidence",
+    "ExamView",
     "Explanation",
     "Finding",
     "GoalPath",
     "Grade",
     "GraspkitError",
+    "Hint",
     "InputError",
+    "Lesson",
+    "LessonPart",
     "MasteryPolicy",
     "MasteryState",
     "MissingExtraError",
@@ -110,8 +120,10 @@ __all__ = [
     "Step",
     "StoreError",
     "StudyPlan",
+    "SubmitResult",
     "Task",
     "TaskKind",
+    "TaskView",
     "TextFormat",
     "Transition",
     "TransitionPage",
@@ -155,7 +167,7 @@ _HOMES = {
     "validation": ("Report", "validate"),
     "values": ("to_json",),
 }
-_PACKAGES = ("analysis", "simulation", "stores", "testing", "validation")
+_PACKAGES = ("analysis", "render", "simulation", "stores", "testing", "validation")
 
 if not TYPE_CHECKING:  # or a type checker would accept any misspelt name
 

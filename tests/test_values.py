@@ -24,7 +24,7 @@ from tests.support import EXAMPLES, ROOT, START
 CIRCUITS = EXAMPLES / "courses" / "circuits.yaml"
 MODES = ("validation", "serialization")
 # These hold whatever JSON an author, a plugin or a caller put there.
-FREE_FORM = {"content", "extra", "meta", "options"}
+FREE_FORM = {"content", "instruction_content", "worked_example_content", "extra", "meta", "options"}
 
 
 def returned_types():
@@ -165,6 +165,12 @@ def test_a_value_may_contain_its_own_kind():
     assert_fits(attrs.evolve(inner, concepts={"a": inner}))
     concepts = component(gk.Validity)["properties"]["concepts"]
     assert concepts["additionalProperties"] == {"$ref": "#/$defs/Validity"}
+
+
+def test_a_log_fits_its_schema(tutor):
+    pytest.importorskip("polars")
+    answer_next(tutor)
+    assert_fits(gk.analysis.read_log(tutor.events("ada")))
 
 
 def test_a_model_fits_its_schema():

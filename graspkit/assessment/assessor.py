@@ -116,9 +116,8 @@ class Assessor:
         )
         concepts, _ = self._catalog.locate(start.course, start.concepts, None)
         among = tuple(self._catalog.concepts[concept].id for concept in concepts)
-        state.diagnostic = DiagnosticRun(
-            start.max_questions, known, start.at.timestamp(), (), among
-        )
+        at = start.at.timestamp()
+        state.diagnostic = DiagnosticRun(start.max_questions, known, at, at, (), among)
         for reply in state.release(start, TaskKind.DIAGNOSTIC):
             self._answer_diagnostic(state, reply)
 
@@ -137,13 +136,17 @@ class Assessor:
         (concept, problem), catalog = assessment.question, self._catalog
         return catalog.concept_at[concept], None if problem is None else catalog.problem_at[problem]
 
-    def results(self, state: AssessmentState, now: float, stamp: Stamper) -> list[Event]:
-        """A result for each test that is over and has none yet, dated when it ended."""
+    def results(self, state: AssessmentState, at: float, now: float, stamp: Stamper) -> list[Event]:
+        """A result for each test that is over by `at` and has none yet, dated when it ended.
+
+        A slow device's times cannot tell that time is up, so there the clock's `now` counts too.
+        """
         results: list[Event] = []
         if state.diagnostic and self._is_over(state.diagnostic):
             results.append(self._placement(state.diagnostic, stamp))
-        if state.exam and state.exam.is_over(now):
-            results.append(self.exam_result(self.exams.mark(state.exam), stamp))
+        exam = state.exam
+        if exam and (exam.is_over(at) or (exam.began_on_slow_device and exam.is_over(now))):
+            results.append(self.exam_result(self.exams.mark(exam), stamp))
         return results
 
     def exam_result(self, mark: Mark, stamp: Stamper) -> ExamResult:

@@ -11,12 +11,12 @@ from math import inf, isclose
 from random import Random
 from typing import NamedTuple
 
-from graspkit.assessment.state import AssessmentState, Reply, Sitting
-from graspkit.bits import mask_of, members
+from graspkit.assessment.state import AssessmentState, Outcome, Reply, Sitting
+from graspkit.bits import lowest, mask_of, members
 from graspkit.course.catalog import Catalog
 from graspkit.course.model import Exam
 from graspkit.events.assistance import is_unaided_right
-from graspkit.events.opportunities import effective
+from graspkit.events.opportunities import attempt_key, effective
 from graspkit.events.types import (
     Answer,
     Event,
@@ -104,10 +104,29 @@ class Exams:
             own = [problem for problem in pool if concept in catalog.concepts_of[problem]]
             for problem in own[: max(0, least - asked[concept])]:
                 take(problem)
-        while pool and len(paper) < exam.question_count:
+        left_to_vendor = sum(
+            max(0, least - asked[catalog.concept_at[name]])
+            for name, least in exam.blueprint.items()
+        )
+        while pool and len(paper) + left_to_vendor < exam.question_count:
             take(min(pool, key=lambda p: (p in last, asked[catalog.concepts_of[p][0]])))
         rng.shuffle(paper)
         return paper
+
+    def own_questions(self, section: int, paper: Sequence[int]) -> list[int]:
+        """A concept for each question that a paper lacks. The vendor asks those from their bank.
+
+        The blueprint's come first. The rest go to the concepts that have been asked least.
+        """
+        catalog, exam = self._catalog, self.exam(section)
+        asked = Counter(concept for problem in paper for concept in catalog.concepts_of[problem])
+        least = Counter({catalog.concept_at[name]: n for name, n in exam.blueprint.items()})
+        own = list((least - asked).elements())
+        asked.update(own)
+        while len(paper) + len(own) < exam.question_count:
+            own.append(min(members(self.sections[section]), key=asked.__getitem__))
+            asked[own[-1]] += 1
+        return own
 
     def exam(self, section: int) -> Exam:
         exam = self._catalog.sections[section].exam
@@ -115,20 +134,28 @@ class Exams:
         return exam
 
     def first_question(self, section: int, paper: list[int], avoided: int) -> Question:
-        return self._question(section, paper, (), avoided)
+        return self._question(section, paper, self.own_questions(section, paper), (), avoided)
 
     def next_question(self, sitting: Sitting, avoided: int) -> Question:
         paper, closed = map(self._problems, (sitting.paper, sitting.closed))
-        return self._question(sitting.section, paper, sitting.answers, avoided | mask_of(closed))
+        gone = avoided | mask_of(closed)
+        return self._question(sitting.section, paper, sitting.own_questions, sitting.answers, gone)
 
     def _question(
-        self, section: int, paper: list[int], answers: Sequence[Reply], gone: int
+        self,
+        section: int,
+        paper: list[int],
+        own: Sequence[int],
+        answers: Sequence[Reply],
+        gone: int,
     ) -> Question:
         """The paper's next question, or a stand-in where that is avoided or unknown here."""
         catalog, concepts_of = self._catalog, self._catalog.concepts_of
         problem = next((problem for problem in paper if not gone >> problem & 1), None)
         if problem is None:
-            wanted = Counter(concepts_of[each][0] for each in paper)
+            if unasked := _unasked(own, answers):
+                return unasked[0], None
+            wanted = Counter([*(concepts_of[each][0] for each in paper), *own])
             wanted.subtract(reply.concepts[0] for reply in answers if reply.concepts)
             bank = (catalog.problem_at[name] for name in self.exam(section).problems)
             spare = (each for each in bank if not gone >> each & 1)
@@ -140,17 +167,21 @@ class Exams:
     def reply(self, event: Answer | TaskSkip) -> Reply:
         concepts, problem = self._catalog.locate(event.course, event.concepts, event.problem)
         assert event.kind is not None
-        unnamed = event.task or event.id
+        if event.problem and event.step is not None:
+            question = question_name(event.course, event.problem)
+        else:  # a vendor may ask one template twice, so its name does not tell questions apart
+            question = attempt_key(event.task) if event.task else event.id
         return Reply(
             id=event.id,
             kind=event.kind,
-            question=question_name(event.course, event.problem) if event.problem else unnamed,
+            question=question,
             concepts=concepts,
-            problem=problem,
+            problem=None if event.step is None else problem,
             passed=isinstance(event, Answer) and is_unaided_right(event.correct, event.assistance),
             at=event.at.timestamp(),
             happened=event.happened_at.timestamp(),
             arrived=event.arrived_at.timestamp(),
+            at_given=event.at_given,
         )
 
     def start(self, state: AssessmentState, start: ExamStart) -> None:
@@ -163,8 +194,13 @@ class Exams:
             section=section,
             paper=tuple(question_name(start.course, name) for name in start.problems),
             passing_score=terms.passing_score or 0.0,
+            time_limit=60.0 * (terms.time_limit_minutes or inf),
             started_at=start.at.timestamp(),
-            deadline=start.at.timestamp() + 60.0 * (terms.time_limit_minutes or inf),
+            received_at=(start.arrived_at if start.is_live else start.at).timestamp(),
+            own_questions=tuple(
+                self._concept_or_any(section, start.course, name)
+                for name in start.own_questions or ()
+            ),
         )
         state.sittings, state.last_paper = state.sittings + 1, state.exam.paper
         for reply in state.release(start, TaskKind.EXAM):
@@ -180,7 +216,8 @@ class Exams:
             return
         concepts = self.sections[sitting.section]
         belongs = reply.question in sitting.paper or any(concepts >> c & 1 for c in reply.concepts)
-        if belongs and reply.question not in sitting.closed and not sitting.is_over(reply.happened):
+        has_room = len(sitting.answers) < sitting.size and reply.question not in sitting.closed
+        if belongs and has_room and sitting.is_in_time(reply):
             state.exam = replace(sitting, answers=(*sitting.answers, reply))
 
     def end(self, state: AssessmentState, result: ExamResult, missed: Collection[int]) -> None:
@@ -188,8 +225,11 @@ class Exams:
         if (section := self.section_of(result)) is None:
             return
         running = state.exam if state.exam and state.exam.section == section else None
+        number = None
         if running and (result.passed or result.sitting in (None, running.id)):
-            state.exam = None
+            state.exam, number = None, state.sittings
+        outcome = Outcome(section, number, result.passed, result.score, result.at.timestamp())
+        state.outcomes += (outcome,)
         if result.passed:
             state.passed |= {section}
             state.owed = tuple(c for c in state.owed if not self.sections[section] >> c & 1)
@@ -214,7 +254,9 @@ class Exams:
         if len(answers) < sitting.size:
             for problem in self._problems(set(sitting.paper) - sitting.closed):
                 missed.update(self._catalog.concepts_of[problem])
-            ended_at = max(ended_at, sitting.deadline)
+            missed.update(_unasked(sitting.own_questions, answers))
+            began = min(sitting.started_at, sitting.received_at)
+            ended_at = max(ended_at, began + sitting.time_limit)
         passed = score >= sitting.passing_score
         return Mark(sitting, passed, score, () if passed else tuple(sorted(missed)), ended_at)
 
@@ -230,7 +272,9 @@ class Exams:
                     self.start(state, event)
                     if state.exam and state.exam.id == event.id:
                         # One that loses every question is kept as this, so its result is voided.
-                        found[event.id] = replace(state.exam, paper=(), answers=())
+                        found[event.id] = replace(
+                            state.exam, paper=(), own_questions=(), answers=()
+                        )
                     for strike in strikes:
                         self.strike(state, strike)
                 case Answer(kind=TaskKind.EXAM) | TaskSkip(kind=TaskKind.EXAM):
@@ -264,16 +308,31 @@ class Exams:
         section = self._catalog.find(self._catalog.section_at, event.course, event.section)
         return section if section in self.sections else None
 
+    def _concept_or_any(self, section: int, course: str, name: str) -> int:
+        """A paper keeps its size if one of its concepts leaves the course."""
+        concept = self._catalog.find(self._catalog.concept_at, course, name)
+        return lowest(self.sections[section]) if concept is None else concept
+
     def _problems(self, questions: Iterable[str]) -> list[int]:
         """Those of these questions that this course has."""
         found = (self._catalog.find(self._catalog.problem_at, "", name) for name in questions)
         return [problem for problem in found if problem is not None]
 
 
+def _unasked(own_questions: Sequence[int], answers: Sequence[Reply]) -> list[int]:
+    """The concepts of the vendor's questions that are still to come, in order."""
+    left = list(own_questions)
+    for reply in answers:
+        if reply.problem is None and reply.concepts and reply.concepts[0] in left:
+            left.remove(reply.concepts[0])
+    return left
+
+
 def _sitting_ended_by(result: ExamResult, sitting: Sitting | None) -> str | None:
     """A result of format version 1 does not name its sitting, but came just as that was over."""
     if result.version == 1 and sitting:
         is_complete = len(sitting.answers) >= sitting.size
-        if is_complete or isclose(result.at.timestamp(), sitting.deadline, rel_tol=1e-14):
+        deadline = sitting.started_at + sitting.time_limit
+        if is_complete or isclose(result.at.timestamp(), deadline, rel_tol=1e-14):
             return sitting.id
     return None

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from graspkit.events.types import Event, TaskKind
+from graspkit.knowledge.extended import History
+from graspkit.mastery.tracer import Replaced
 
 _MOST_EARLY = 100
 
@@ -20,12 +22,14 @@ class Reply:
     at: float  # its place in the order of events
     happened: float
     arrived: float
+    at_given: bool
 
 
 @dataclass(frozen=True, slots=True)
 class DiagnosticRun:
     max_questions: int
     known: tuple[tuple[str, float, bool], ...]  # concept, P and claim, as they were at the start
+    started_at: float
     last_at: float
     answers: tuple[tuple[str, str | None, bool], ...] = ()  # concept, problem, right and unaided
     among: tuple[str, ...] = ()  # the concepts that it is limited to, if any
@@ -40,22 +44,62 @@ class Sitting:
     section: int
     paper: tuple[str, ...]  # questions, named as in `Reply`
     passing_score: float
-    started_at: float
-    deadline: float
+    time_limit: float  # in seconds
+    started_at: float  # its place in the order of events
+    received_at: float  # the same moment, on the clock of the worker that recorded it
+    own_questions: tuple[int, ...] = ()  # a concept for each that the vendor is to ask
     answers: tuple[Reply, ...] = ()
     struck: tuple[str, ...] = ()  # questions that are no part of the mark
 
     @property
     def size(self) -> int:
-        return len(self.paper) - len(self.struck)
+        return len(self.paper) + len(self.own_questions) - len(self.struck)
 
     @property
     def closed(self) -> set[str]:
         """The questions that take no further answer."""
         return {*self.struck, *(reply.question for reply in self.answers)}
 
+    @property
+    def began_on_slow_device(self) -> bool:
+        return self.started_at < self.received_at
+
+    def deadline(self, now: float) -> float:
+        """When time is up, on the clock that reads `now`.
+
+        Two clocks may have dated the start. One that is still behind the later date must be the
+        clock that gave the earlier one.
+        """
+        earlier, later = sorted((self.started_at, self.received_at))
+        return (earlier if now < later else later) + self.time_limit
+
+    def is_in_time(self, reply: Reply) -> bool:
+        """An answer that a device dated is timed from the start that the device dated."""
+        if reply.at_given and self.began_on_slow_device:
+            return reply.at <= self.started_at + self.time_limit
+        return reply.happened <= self.deadline(reply.happened)
+
     def is_over(self, now: float) -> bool:
-        return now > self.deadline or len(self.answers) >= self.size
+        return now > self.deadline(now) or len(self.answers) >= self.size
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """The result of a sitting, or of an exam taken elsewhere."""
+
+    section: int
+    sitting: int | None  # which of the learner's sittings it ended, counted from 1
+    passed: bool
+    score: float | None
+    at: float
+
+
+@dataclass(frozen=True, slots=True)
+class BeforeTest:
+    """What the answers of a test under way have replaced. The learner is shown this instead."""
+
+    records: Replaced
+    ability: History
 
 
 @dataclass(slots=True)
@@ -64,11 +108,13 @@ class AssessmentState:
     exam: Sitting | None = None
     passed: frozenset[int] = frozenset()  # sections
     failed: tuple[int, ...] = ()  # a section for each failed sitting
+    outcomes: tuple[Outcome, ...] = ()
     sittings: int = 0
     last_paper: tuple[str, ...] = ()
     owed: tuple[int, ...] = ()  # concepts missed in an exam, to review before the retake
     checks: tuple[tuple[float, int], ...] = ()  # due time and concept, soonest first
     early: tuple[Reply, ...] = ()  # answers to a test that was not running
+    before_test: BeforeTest | None = None
 
     def hold(self, reply: Reply) -> None:
         """Keep an answer for a test whose start may yet come."""

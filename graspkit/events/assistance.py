@@ -16,7 +16,9 @@ class Assistance(StrEnum):
 
 
 ANSWER_LEVELS: tuple[Assistance, ...] = tuple(Assistance)[:-1]
-ASSISTED = frozenset({Assistance.RETRY, Assistance.HINT, Assistance.EXAMPLE, Assistance.ANSWER})
+HELP_LEVELS = (Assistance.HINT, Assistance.EXAMPLE, Assistance.ANSWER)
+ASSISTED = frozenset({Assistance.RETRY, *HELP_LEVELS})
+_RANKS = {level: rank for rank, level in enumerate(Assistance)}
 
 
 def is_unaided_right(correct: bool, assistance: Assistance) -> bool:
@@ -24,6 +26,10 @@ def is_unaided_right(correct: bool, assistance: Assistance) -> bool:
     return correct and assistance not in ASSISTED
 
 
+def most_help(*levels: Assistance) -> Assistance:
+    return max(levels, key=_RANKS.__getitem__)
+
+
 def after_failed_try(so_far: Assistance, this_try: Assistance) -> Assistance:
     """The level of an opportunity that is tried again: the highest used, and at least `retry`."""
-    return max(so_far, this_try, Assistance.RETRY, key=ANSWER_LEVELS.index)
+    return most_help(so_far, this_try, Assistance.RETRY)

@@ -1,7 +1,7 @@
 """Events as JSON and as database rows, and their JSON Schema, all made from the event classes."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import cache, lru_cache, reduce
 from operator import or_
@@ -33,6 +33,11 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 _KINDS = {kind.value: kind for kind in TaskKind}
 _LEVELS = {level.value: level for level in Assistance}
+# The fields in `detail` that JSON holds as text.
+_FROM_TEXT: dict[str, Callable[[Any], object]] = {
+    "stated_at": datetime.fromisoformat,
+    "stated_assistance": Assistance,
+}
 _STRICT = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
 _compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
@@ -121,7 +126,8 @@ def from_row(values: Sequence[Any]) -> Event:
     for name in _idle_columns(type):
         del fields[name]
     for name, value in json.loads(detail).items() if detail else ():
-        fields[name] = tuple(value) if isinstance(value, list) else value
+        value = tuple(value) if isinstance(value, list) else value
+        fields[name] = _FROM_TEXT[name](value) if name in _FROM_TEXT else value
     return _built(EVENT_CLASSES[type], fields)
 
 
@@ -151,7 +157,7 @@ def _require_known(where: str, type: object, version: int) -> None:
 
 @cache
 def _detail_fields(type: str) -> list[str]:
-    return [name for name in EVENT_CLASSES[type].own_fields if name not in COLUMNS]
+    return ["stated_at", *(name for name in EVENT_CLASSES[type].own_fields if name not in COLUMNS)]
 
 
 @cache

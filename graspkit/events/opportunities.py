@@ -1,21 +1,36 @@
 """From a log to what counts: voids taken out, tries summed, and all in order of time."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from datetime import timedelta
 from functools import reduce
 from operator import attrgetter
 
 import attrs
 
-from graspkit.events.assistance import after_failed_try
-from graspkit.events.types import Answer, Event, Void
+from graspkit.events.assistance import after_failed_try, most_help
+from graspkit.events.types import Answer, Event, Help, Void
+
+# A try that comes later than this after the one before it begins a new opportunity.
+RETRY_WINDOW = timedelta(hours=2)
+
+
+def attempt_key(task_id: str) -> str:
+    """What all task ids of one attempt share. The same step can be served for several reasons.
+
+    It is the id's first part. In the events of format versions 1 and 2 that part is a bare number,
+    which names no step, so there the key is the whole id.
+    """
+    first = task_id.partition(".")[0]
+    return first if "-" in first else task_id
 
 
 def opportunity_key(event: Event) -> str | None:
     """What the tries of one opportunity share. None for an event that stands alone."""
-    if not isinstance(event, Answer):
+    if not isinstance(event, Answer) or event.opportunity is None:
         return None
-    if event.opportunity is None or event.task is not None:
-        return event.opportunity
+    if event.task is not None:
+        return attempt_key(event.task)
     # A caller's key holds per set of concepts, so reusing one elsewhere loses no evidence.
     return "\x1f".join((event.opportunity, event.course, *sorted(event.concepts)))
 
@@ -49,16 +64,15 @@ def voided_ids(events: Iterable[Event]) -> set[str]:
 def grouped(events: Sequence[Event]) -> list[list[Event]]:
     """One learner's standing events in order of time, each opportunity's tries together.
 
-    `events` is in order of arrival, which breaks ties.
+    `events` is in order of arrival, which breaks ties. Help is left out, as the answers carry it.
     """
     voided = voided_ids(events)
+    standing = [e for e in events if e.id not in voided and not isinstance(e, Void)]
     groups: list[list[Event]] = []
     by_key: dict[str, list[Event]] = {}
-    for event in sorted(events, key=attrgetter("at")):
-        if isinstance(event, Void) or event.id in voided:
-            continue
+    for event in sorted(_with_late_help(standing), key=attrgetter("at")):
         key = opportunity_key(event)
-        if key in by_key:
+        if key in by_key and event.at - by_key[key][-1].at <= RETRY_WINDOW:
             by_key[key].append(event)
             continue
         groups.append([event])
@@ -70,3 +84,25 @@ def grouped(events: Sequence[Event]) -> list[list[Event]]:
 def effective(events: Sequence[Event]) -> list[Event]:
     """One learner's events, given in order of arrival, as they count: one per opportunity."""
     return [summed(tries) for tries in grouped(events)]
+
+
+def _with_late_help(events: Sequence[Event]) -> list[Event]:
+    """The events that are not help, with help that was synced late added to its answers.
+
+    An answer is stored with the help that had arrived by then. Help that arrived after an answer,
+    but is dated before it, is added here.
+    """
+    arrived_later = defaultdict[str, list[Help]](list)  # by attempt
+    kept = []
+    for event in reversed(events):
+        if isinstance(event, Help):
+            if event.at_given:
+                arrived_later[attempt_key(event.task)].append(event)
+            continue
+        if arrived_later and isinstance(event, Answer) and event.task:
+            for help in arrived_later.get(attempt_key(event.task), ()):
+                if help.at < event.at:
+                    level = most_help(event.assistance, help.assistance)
+                    event = attrs.evolve(event, assistance=level)
+        kept.append(event)
+    return kept[::-1]

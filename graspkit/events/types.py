@@ -15,10 +15,10 @@ from pydantic import AfterValidator, AwareDatetime, Field, GetPydanticSchema
 from pydantic_core.core_schema import literal_schema
 
 from graspkit.errors import InputError
-from graspkit.events.assistance import ANSWER_LEVELS, Assistance
+from graspkit.events.assistance import ANSWER_LEVELS, HELP_LEVELS, Assistance
 from graspkit.values import Value, plain
 
-EVENT_VERSION = 2
+EVENT_VERSION = 3
 # Of a learner id, an event id or an opportunity key, so that any database can index them.
 MAX_ID_LENGTH = 255
 # How far a time that a caller gives may be ahead of the tutor's clock.
@@ -26,12 +26,15 @@ MAX_CLOCK_SKEW = timedelta(minutes=5)
 MAX_DURATION = 366 * 86400  # seconds
 MAX_META_BYTES = 8192  # as compact JSON in UTF-8
 MAX_META_DEPTH = 16
+# The `response` of a learner who gave up.
+GAVE_UP = "null"
 
 
 class EventType(StrEnum):
     """The name under which each type of event is stored."""
 
     ANSWER = "answer"
+    HELP = "help"
     SKIP = "skip"
     TASK_SKIP = "task_skip"
     VOID = "void"
@@ -111,6 +114,7 @@ class Stamp(TypedDict):
     at: datetime
     arrived_at: datetime
     at_given: bool
+    stated_at: datetime | None
 
 
 @attrs.frozen(kw_only=True)
@@ -126,6 +130,7 @@ class Event(Value):
         at: When it happened, in UTC. Events are folded in this order, then in order of arrival.
         arrived_at: When it was recorded, by that worker's clock.
         at_given: False where the clock filled in `at`.
+        stated_at: The time that the caller gave, where that had to be corrected.
         version: The version of the event format.
     """
 
@@ -140,6 +145,7 @@ class Event(Value):
     at: Time
     arrived_at: Time
     at_given: bool = False
+    stated_at: Time | None = None
     concepts: tuple[Text, ...] = ()
     version: Annotated[int, Field(ge=1, le=EVENT_VERSION)] = EVENT_VERSION
 
@@ -190,9 +196,17 @@ class Answer(Event):
     """One try at one step.
 
     Attributes:
+        variant: Which of a template's questions was asked.
+        difficulty: The question's, from 1 to 5, where the caller gave it.
+        guess: The chance that a blind guess is right, where the caller gave it.
         task: The id of the task that was answered, if the tutor chose it.
+        kind: That task's, or that of the open work which an answer by concept counted for.
         opportunity: Tries that share this key count once. It is the task's id, or the caller's own.
         correct: How this try ended.
+        assistance: What the caller gave, or the help that was logged for the step if that is more.
+        stated_assistance: What the caller gave, where help was logged for the step.
+        is_secret: True if `submit` kept its mark from the learner.
+        response: What the learner gave to `submit`, as JSON. It is `null` if they gave up.
         score: Partial credit, from 0 to 1.
         duration: The seconds that the learner took.
         meta: The caller's own JSON object.
@@ -206,16 +220,41 @@ class Answer(Event):
     concepts: Annotated[tuple[Text, ...], Field(min_length=1)]
     problem: Text | None = None
     step: StepIndex | None = None
+    variant: Id | None = None
+    difficulty: Annotated[float, Field(ge=1, le=5)] | None = None
+    guess: Annotated[float, Field(ge=0, lt=1)] | None = None
     task: Text | None = None
     kind: ServedKind | None = None
     opportunity: Text | None = None
     correct: bool
     assistance: Annotated[Assistance, _one_of(*ANSWER_LEVELS)]
+    stated_assistance: Annotated[Assistance, _one_of(*ANSWER_LEVELS)] | None = None
+    is_secret: bool | None = None
+    response: Text | None = None
     score: Share | None = None
     duration: Annotated[float, Field(ge=0, le=MAX_DURATION)] | None = None
     meta: Meta | None = attrs.field(default=None, hash=False)
     selector: Text | None = None
     fast_forward: Text | None = None
+
+
+@_stored
+@attrs.frozen(kw_only=True)
+class Help(Event):
+    """Help with a step. It is no evidence by itself: the next answer to that step carries it.
+
+    `hint` is the index of the step's hint that was given, or None for the vendor's own help.
+    """
+
+    type = EventType.HELP
+    has_detail = False
+
+    problem: Text | None = None
+    step: StepIndex | None = None
+    task: Text
+    kind: ServedKind
+    assistance: Annotated[Assistance, _one_of(*HELP_LEVELS)]
+    hint: StepIndex | None = None
 
 
 @_stored
@@ -310,6 +349,10 @@ class ExamStart(Event):
 
     It holds the pass mark and time limit, so that every worker marks it alike. In format
     version 1 it has no `passing_score`, and both come from the course.
+
+    Attributes:
+        own_questions: A concept for each question that the vendor is to ask from their own bank.
+        is_live: It was recorded as it happened, so `arrived_at` is its time on the workers' clock.
     """
 
     type = EventType.EXAM_START
@@ -318,6 +361,8 @@ class ExamStart(Event):
     problems: tuple[Text, ...]
     passing_score: Share | None = None
     time_limit_minutes: Annotated[int, Field(ge=1)] | None = None
+    own_questions: tuple[Text, ...] | None = None
+    is_live: bool | None = None
 
 
 @_stored

@@ -29,10 +29,13 @@ Expected = bool | str | tuple[str, ...] | Mapping[str, str]
 
 @attrs.frozen
 class Grade(Value):
-    """Whether an answer is right, the answer that would be, and why. True in an `if` if right."""
+    """Whether an answer is right, the answer that would be, and why. True in an `if` if right.
+
+    `expected` and `explanation` are None while `Tutor.submit` allows another try.
+    """
 
     correct: bool
-    expected: Expected = attrs.field(hash=False)
+    expected: Expected | None = attrs.field(hash=False)
     explanation: str | None
 
     def __bool__(self) -> bool:

@@ -49,11 +49,17 @@ class _Ahead:
 
 
 class Item(NamedTuple):
-    """The step that is asked. The problem is a local id of the course, or the vendor's own id."""
+    """The step that is asked. The problem is a local id of the course, or the vendor's own id.
+
+    A `difficulty` or `guess` that is given takes the place of what the course states.
+    """
 
     course: str
-    problem: str
+    problem: str | None
     step: int | None
+    variant: str | None = None
+    difficulty: float | None = None
+    guess: float | None = None
 
 
 class _Stated(NamedTuple):
@@ -208,16 +214,22 @@ class Knowledge:
         """What the model has measured, with what the course states in place of what it has not."""
         assert self.predictor
         model, names = self.predictor.model, tuple(self.names[c] for c in concepts)
-        problem = item and (f"{item.course}:{item.problem}" if self._qualified else item.problem)
-        step = item.step if item else None
-        # Unlike `hash`, a checksum is the same in every process that reads a stored state.
-        key = 1.0 + crc32(ascii((problem, step)).encode()) if item else NO_PROBLEM
+        problem, step, key = None, None, NO_PROBLEM
+        if item and item.problem:
+            problem = f"{item.course}:{item.problem}" if self._qualified else item.problem
+            step = item.step
+            named = (problem, step, item.variant) if item.variant else (problem, step)
+            # Unlike `hash`, a checksum is the same in every process that reads a stored state.
+            key = 1.0 + crc32(ascii(named).encode())
         if model.typical or problem in model.problem_difficulty:  # version 1 ignores the course
             return Asked(names, key, model.difficulty(problem, step), 0.0)
         stated, levels, guesses = item and self._stated(item), [], []
         for concept in concepts:
             typical = self._typical(concept)
             level, guess = stated or typical
+            if item:
+                level = level if item.difficulty is None else item.difficulty
+                guess = guess if item.guess is None else item.guess
             # A fitted concept's difficulty already allows for its usual level and for guessing.
             is_fitted = self.names[concept] in model.concept_difficulty
             levels.append(level - (typical.level if is_fitted else _USUAL_LEVEL))
@@ -225,7 +237,7 @@ class Knowledge:
         return Asked(names, key, _LOGITS_PER_LEVEL * fmean(levels), fmean(guesses))
 
     def _stated(self, item: Item) -> _Stated | None:
-        number = self._catalog.find(self._catalog.problem_at, item.course, item.problem)
+        number = self._catalog.find(self._catalog.problem_at, item.course, item.problem or "")
         if number is None:
             return None
         problem = self._catalog.problems[number]

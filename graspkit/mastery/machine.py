@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from math import floor, inf, isinf
 
-from graspkit.events.assistance import Assistance
+from graspkit.events.assistance import HELP_LEVELS, Assistance
 from graspkit.knowledge.bkt import to_odds, to_probability, update
 from graspkit.mastery.memory import DAY, Memory
 from graspkit.mastery.rules import Rules
@@ -88,7 +88,9 @@ class ConceptRecord(Standing):
     unaided_wrong: int = 0
     assisted: int = 0
     unknown: int = 0
+    helped: int = 0  # opportunities in a row that had a hint or more
     last_at: float | None = None
+    claimed_at: float | None = None  # when the last claim of mastery began
     memory: Memory | None = None
     due: float = inf
     # The problem of every right answer so far: None before the first, and "" once they differ.
@@ -234,6 +236,9 @@ def advance(
         new.memory, due = rules.remember(old.memory, new.last_at, recalled, 1.0)
         new.effort, new.due = (old.effort + 1, -inf) if new.stage == SHAKY else (0, due)
 
+    if new.stage >= SHAKY > old.stage:
+        new.claimed_at = at
+    new.helped = old.helped + 1 if level in HELP_LEVELS else 0
     if level is Assistance.NONE:
         new.unaided_right += correct
         new.unaided_wrong += not correct
@@ -257,7 +262,8 @@ def place(record: ConceptRecord, rules: Rules, at: float, estimate: float) -> Co
         # The estimate took in earlier work, so the shadows keep what that work rested on.
         return record
     memory, due = rules.remember(None, at, True, 1.0)
-    return replace(record, shadows=None, only_problem="", effort=0, memory=memory, due=due)
+    record = replace(record, shadows=None, only_problem="", claimed_at=at)
+    return replace(record, effort=0, memory=memory, due=due)
 
 
 def overrule(record: ConceptRecord, rules: Rules, ruling: Ruling) -> ConceptRecord:
@@ -275,8 +281,9 @@ def overrule(record: ConceptRecord, rules: Rules, ruling: Ruling) -> ConceptReco
         for each in record.shadows or (record, record)
     )
     memory, due = rules.remember(record.memory, ruling.at, True, 1.0)
+    claimed_at = record.claimed_at if record.is_claimed else ruling.at
     record = replace(record, stage=stage, odds=odds, misses=misses, shadows=(strict, unaided))
-    return replace(record, effort=0, memory=memory, due=due, ruling=ruling)
+    return replace(record, effort=0, memory=memory, due=due, ruling=ruling, claimed_at=claimed_at)
 
 
 def refresh(record: ConceptRecord, rules: Rules, at: float, weight: float) -> ConceptRecord:

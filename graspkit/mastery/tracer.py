@@ -89,6 +89,13 @@ class KnowledgeState:
             if self.records.get(concept) is not later.records.get(concept)
         }
 
+    def with_records(self, records: Replaced) -> "KnowledgeState":
+        """A copy in which these records take the place of the current ones."""
+        twin = self.copy()
+        for concept, record in records.items():
+            _put(twin, concept, record, {})
+        return twin
+
     def copy(self) -> "KnowledgeState":
         twin = copied(self)
         twin.records = self.records.copy()
@@ -112,7 +119,17 @@ class Tracer:
             return {}
         correct, level = answer.correct, answer.assistance
         before = {concept: state.record(concept) for concept in concepts}
-        item = Item(answer.course, answer.problem, answer.step) if answer.problem else None
+        item = Item(
+            answer.course,
+            answer.problem,
+            answer.step,
+            answer.variant,
+            answer.difficulty,
+            answer.guess,
+        )
+        question = answer.problem
+        if question and answer.variant:
+            question = f"{question}\x1f{answer.variant}"
         state.ability, histories = self.knowledge.observe(
             state.ability, before, item, at, correct, level
         )
@@ -125,7 +142,7 @@ class Tracer:
             if rules.policy.mastery.accuracy:
                 odds = machine.odds_after(old.odds, rules.weights[level][correct][0], rules)
                 accuracy = self.knowledge.accuracy(state.ability, concept, odds, history, at)
-            new = machine.advance(old, rules, at, correct, level, counts, answer.problem, accuracy)
+            new = machine.advance(old, rules, at, correct, level, counts, question, accuracy)
             new.history = history
             _put(state, concept, new, before)
             if earns_credit and self.catalog.encompasses[concept]:

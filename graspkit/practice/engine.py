@@ -75,6 +75,24 @@ class Engine:
                 return choice
         return self._done(learner)
 
+    def open_work_on(
+        self, state: LearnerState, concepts: tuple[int, ...], at: float
+    ) -> TaskKind | None:
+        """The diagnostic, check or remediation that an answer on these concepts counts for."""
+        tests, stuck = state.assessments, state.place.stuck
+        if (run := tests.diagnostic) and at >= run.started_at:
+            names = [self.catalog.concepts[concept].id for concept in concepts]
+            if not run.among or all(name in run.among for name in names):
+                return TaskKind.DIAGNOSTIC
+        if any(due <= at and concept in concepts for due, concept in tests.checks):
+            return TaskKind.CHECK
+        if stuck is not None and not set(concepts).isdisjoint(self.catalog.prerequisites[stuck]):
+            is_later = at >= (state.knowledge.record(stuck).last_at or 0.0)
+            weakest = self._reviews.weakest_prerequisite(self.situation(state, at), stuck)
+            if is_later and weakest in concepts and stuck not in concepts:
+                return TaskKind.REMEDIATE
+        return None
+
     def paper(self, state: LearnerState, section: int) -> list[int]:
         """The problems of the learner's next sitting."""
         rng = LazyRandom((self.seed, state.learner, state.assessments.sittings, "exam"))
@@ -118,7 +136,8 @@ class Engine:
         if (sitting := tests.exam) and learner.route.exams >> sitting.section & 1:
             concept, problem = self.exams.next_question(sitting, avoided)
             reason = f"Question {len(sitting.answers) + 1} of {sitting.size} in the exam."
-            choice = Choice(TaskKind.EXAM, reason, concept, problem, until=sitting.deadline)
+            deadline = sitting.deadline(learner.now)
+            choice = Choice(TaskKind.EXAM, reason, concept, problem, until=deadline)
             return choice if last_resort or problem is not None else None
         if run := tests.diagnostic:
             asked = self.fold.assessor.diagnostic_question(run, avoided, last_resort)

@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 
+from graspkit.assessment import secrecy
 from graspkit.assessment.assessor import Assessor
 from graspkit.assessment.state import AssessmentState
 from graspkit.course.catalog import Catalog
@@ -25,12 +26,13 @@ from graspkit.events.types import (
 from graspkit.knowledge.knowledge import Knowledge
 from graspkit.knowledge.model import Model
 from graspkit.mastery.tracer import KnowledgeState, Replaced, Tracer
+from graspkit.practice.attempts import Attempts
 from graspkit.practice.place import Place, PlaceKeeper
 from graspkit.values import copied
 
 # Raise this when the same events would fold to another state, or a part of the state changes its
 # fields. Stored states are then rebuilt.
-FOLD_VERSION = 5
+FOLD_VERSION = 6
 
 
 @dataclass(slots=True)
@@ -41,11 +43,14 @@ class LearnerState:
     knowledge: KnowledgeState  # owned by mastery.Tracer
     place: Place  # owned by practice.PlaceKeeper
     assessments: AssessmentState  # owned by assessment.Assessor
-    count: int = 0  # events in this course, void or not
+    # These two follow the events in order of arrival, and the `Timeline` keeps them.
+    attempts: Attempts
+    count: int = 0  # events in this course, void or not, help aside
 
     def copy(self) -> "LearnerState":
+        """A state that other events can be folded into. It shares `attempts`, which they leave."""
         parts = self.knowledge.copy(), self.place.copy(), copied(self.assessments)
-        return LearnerState(self.learner, *parts, self.count)
+        return LearnerState(self.learner, *parts, self.attempts, self.count)
 
 
 class Fold:
@@ -62,7 +67,7 @@ class Fold:
 
     def start(self, learner: str) -> LearnerState:
         knowledge = KnowledgeState(untouched=self.tracer.untouched)
-        return LearnerState(learner, knowledge, Place(), AssessmentState())
+        return LearnerState(learner, knowledge, Place(), AssessmentState(), Attempts())
 
     @cached_property
     def fingerprint(self) -> str:
@@ -97,7 +102,7 @@ class Fold:
         """Fold in one event, an answer's tries being summed. Returns the records it replaced."""
         knowledge, tests = state.knowledge, state.assessments
         concepts, problem = self.catalog.locate(event.course, event.concepts, event.problem)
-        at = event.happened_at.timestamp()
+        at, ability = event.happened_at.timestamp(), knowledge.ability
         before: Replaced = {}
         match event:
             case Answer():
@@ -126,6 +131,8 @@ class Fold:
             case ExamResult():
                 missed = [concept for concept in concepts if knowledge.record(concept).is_claimed]
                 self.assessor.exams.end(tests, event, missed)
+        if tests.exam or tests.diagnostic or tests.before_test:
+            secrecy.follow(tests, event, before, ability)
         if self.assessor.has_checks:
             self.assessor.schedule_checks(tests, knowledge, state.learner, before, at)
         return before

@@ -4,8 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from datetime import datetime
 
-from graspkit.events.types import Event, Stamp, Void, new_event_id
+from graspkit.events.types import Event, Help, Stamp, Void, new_event_id
 from graspkit.mastery.tracer import KnowledgeState, Replaced, Transition
+from graspkit.practice.attempts import Attempts
 from graspkit.practice.fold import Fold, LearnerState
 from graspkit.practice.timeline import WINDOW, Timeline
 
@@ -23,6 +24,7 @@ class Journal(ABC):
         self._before: Replaced = {}
         self._before_replay: KnowledgeState | None = None  # of a timeline that awaits its replay
         self._latest = timeline.latest if timeline else None
+        self._attempts = timeline.state.attempts if timeline else None
 
     @abstractmethod
     def find(self, event_id: str) -> Event | None:
@@ -39,6 +41,10 @@ class Journal(ABC):
     def state(self) -> LearnerState:
         """The learner's state, with all that has been appended."""
         return (self.timeline or self._replay()).state
+
+    def attempts(self) -> Attempts:
+        """The learner's attempts. Unlike the rest of the state, they never wait for a replay."""
+        return self._attempts or self.state().attempts
 
     @property
     def awaits_replay(self) -> bool:
@@ -63,6 +69,7 @@ class Journal(ABC):
             "at": at or max(now, self.latest() or now),
             "arrived_at": now,
             "at_given": at is not None,
+            "stated_at": None,
         }
 
     def derived_stamp(self, now: datetime, at: datetime) -> Stamp:
@@ -80,10 +87,12 @@ class Journal(ABC):
         """
         latest, timeline = self.latest(), self.timeline
         repeat = self.keep(event)
-        counts = not (repeat or isinstance(event, Void)) and self.fold.concerns(event)
-        if counts and (latest is None or event.at > latest):
+        if not self.fold.concerns(event):
+            return
+        if not isinstance(event, Void | Help) and (latest is None or event.at > latest):
             self._latest = event.at
         if timeline is None:
+            self.attempts().add(event)
             return
         if (replaced := timeline.add(event, repeat)) is None:
             self._before_replay, self._window = timeline.state.knowledge, timeline.next_window
@@ -107,7 +116,7 @@ class Journal(ABC):
 
     def _replay(self) -> Timeline:
         self.timeline = Timeline.replay(self.fold, self.learner, self.events(), self._window)
-        self._latest = self.timeline.latest
+        self._latest, self._attempts = self.timeline.latest, self.timeline.state.attempts
         if self._before_replay:
             self._note(self._before_replay.replaced_by(self.timeline.state.knowledge))
             self._before_replay = None

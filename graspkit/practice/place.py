@@ -27,7 +27,6 @@ class Place:
     """Concepts and problems are `Catalog` positions."""
 
     tasks: int = 0  # how many have been answered or skipped
-    last_task: int = -1  # the highest number that any of them had
     last_problem: int | None = None
     recent_reviews: int = 0  # a bit for each recent task, the last one lowest
     seen: Mask = 0  # problems ever answered
@@ -43,12 +42,6 @@ class Place:
         twin = copied(self)
         twin.unfinished = self.unfinished.copy()
         return twin
-
-
-def task_number(task_id: str) -> int:
-    """The count that a task's id starts with. A learner's later task has a higher one."""
-    digits = task_id.partition(".")[0]
-    return int(digits) if digits.isdecimal() and len(digits) < 19 else 0
 
 
 class PlaceKeeper:
@@ -69,8 +62,11 @@ class PlaceKeeper:
         """Follow an answer that `knowledge` has taken in."""
         kind = answer.kind
         if kind is not None:
-            step = (answer.step or 0) + 1
-            self._move(place, answer, problem, self._from_step(problem, step, kind))
+            if answer.step is not None:
+                begun = self._from_step(problem, answer.step + 1, kind)
+            else:  # a question that the caller chose does not end the problem under way
+                begun = None if answer.task else place.begun
+            self._move(place, answer, problem, begun)
         if place.skipped and (offer := self._catalog.offer(concepts, problem)) in place.skipped:
             place.skipped = tuple(each for each in place.skipped if each != offer)
         if problem is not None and not answer.step:
@@ -125,10 +121,7 @@ class PlaceKeeper:
         place.tasks += 1
         recent = place.recent_reviews << 1 | (event.kind is TaskKind.REVIEW)
         place.recent_reviews = recent & ((1 << RECENT_TASKS) - 1)
-        # The learner's place follows the task served last, whatever the clocks said.
-        number = task_number(event.task) if event.task else place.last_task
-        if number >= place.last_task:
-            place.last_task, place.last_problem, place.begun = number, problem, begun
+        place.last_problem, place.begun = problem, begun
 
     def _serve(self, place: Place, problem: int, kind: TaskKind | None) -> None:
         """Serving a problem again to learn from recycles those of the concept that ran out."""

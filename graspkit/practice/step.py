@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from functools import partial
 
 from graspkit.events.assistance import Assistance
+from graspkit.events.opportunities import attempt_key
 from graspkit.events.types import (
     Answer,
     Event,
@@ -27,14 +28,20 @@ from graspkit.practice.tasks import Choice, ticket_for
 
 
 def practise(
-    engine: Engine, journal: Journal, answer: Answer | TaskSkip, opens_exam: str | None
+    engine: Engine,
+    journal: Journal,
+    answer: Answer | TaskSkip,
+    opens_exam: str | None,
+    *,
+    is_live: bool = True,
 ) -> tuple[int, ...]:
     """Append an answer or a skipped task, with the events that it leads to.
 
-    `opens_exam` is the section whose exam starts with it. Returns the steps fast-forwarded.
+    `opens_exam` is the section whose exam starts with it. An answer `is_live` unless it was kept
+    and synced later. Returns the steps fast-forwarded.
     """
     if opens_exam is not None:
-        _open_exam(engine, journal, answer, opens_exam)
+        _open_exam(engine, journal, answer, opens_exam, is_live)
     journal.append(answer)
     if answer.kind is TaskKind.EXAM and not _is_in_open_sitting(journal, answer):
         correct_marks(journal, answer.arrived_at)
@@ -50,7 +57,7 @@ def store_results(journal: Journal, at: datetime, now: datetime) -> None:
     tests = journal.state().assessments
     if tests.exam or tests.diagnostic:
         stamp = partial(journal.derived_stamp, now)
-        for result in journal.fold.assessor.results(tests, at.timestamp(), stamp):
+        for result in journal.fold.assessor.results(tests, at.timestamp(), now.timestamp(), stamp):
             journal.append(result)
 
 
@@ -112,31 +119,38 @@ def _is_in_open_sitting(journal: Journal, answer: Event) -> bool:
     return sitting is not None and any(reply.id == answer.id for reply in sitting.answers)
 
 
-def _open_exam(engine: Engine, journal: Journal, answer: Answer | TaskSkip, stored_id: str) -> None:
+def _open_exam(
+    engine: Engine, journal: Journal, answer: Answer | TaskSkip, stored_id: str, is_live: bool
+) -> None:
     """An exam's clock starts at its first answer. Further tries at that answer start none."""
     store_results(journal, answer.happened_at, answer.arrived_at)
     catalog, exams, state = engine.catalog, engine.exams, journal.state()
     section = catalog.find(catalog.section_at, answer.course, stored_id)
-    start_id = derived_event_id(EventType.EXAM_START, answer.task or answer.id)
     if section is None or section not in exams.sections or section in state.assessments.passed:
         return
-    if state.assessments.exam or journal.find(start_id):
+    is_retry = answer.task and not state.attempts.is_new(attempt_key(answer.task))
+    if state.assessments.exam or is_retry:
         return
-    paper = [
-        catalog.stored_id(answer.course, catalog.problems[p]) for p in engine.paper(state, section)
-    ]
-    if answer.problem:
+    problems = engine.paper(state, section)
+    own = list(catalog.stored_ids(answer.course, exams.own_questions(section, problems)))
+    paper = [catalog.stored_id(answer.course, catalog.problems[p]) for p in problems]
+    if answer.problem and answer.step is not None:
         # Another seed or a course change may have set another paper than the question came from.
-        paper.remove(answer.problem if answer.problem in paper else paper[0])
+        if answer.problem in paper:
+            paper.remove(answer.problem)
+        else:
+            (paper or own).pop(0)
         paper.insert(0, answer.problem)
     exam = exams.exam(section)
     start = ExamStart(
-        **journal.derived_stamp(answer.arrived_at, answer.at) | {"id": start_id},
+        **journal.derived_stamp(answer.arrived_at, answer.at),
         course=answer.course,
         section=stored_id,
         problems=tuple(paper),
         passing_score=exam.passing_score,
         time_limit_minutes=exam.time_limit_minutes,
+        own_questions=tuple(own) or None,
+        is_live=is_live,
     )
     journal.append(start)
 
@@ -146,7 +160,9 @@ def _fast_forward(engine: Engine, journal: Journal, answer: Answer) -> tuple[int
     catalog, following = engine.catalog, (answer.step or 0) + 1
     problem = catalog.locate(answer.course, answer.concepts, answer.problem)[1]
     # An answer from far back in the log is history. Replaying for each would slow a batch down.
-    if problem is None or following >= catalog.length(problem) or journal.awaits_replay:
+    if problem is None or answer.step is None or journal.awaits_replay:
+        return ()
+    if following >= catalog.length(problem):
         return ()
     store_results(
         journal, answer.happened_at, answer.arrived_at

@@ -152,7 +152,7 @@ def _exam(engine: Engine, state: LearnerState, section: int, now: float) -> Acti
     assert named.exam is not None
     minutes = named.exam.time_limit_minutes or named.exam.question_count * QUESTION_MINUTES
     if run and run.section == section:
-        minutes = min(minutes * (1.0 - len(run.answers) / run.size), (run.deadline - now) / 60)
+        minutes = min(minutes * (1.0 - len(run.answers) / run.size), (run.deadline(now) - now) / 60)
     return Activity(TaskKind.EXAM, named.name, round(float(minutes), 1), section=named.id)
 
 

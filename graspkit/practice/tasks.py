@@ -1,34 +1,26 @@
-"""A task in its three forms: the engine's choice, the caller's `Task`, and its id.
+"""A task as the engine chooses it, and as the caller gets it."""
 
-An id carries all that is needed to record the task in any process, also after a course change.
-It ends in a signature, so that a client can neither make nor alter one.
-"""
-
-import base64
-import hmac
-import json
-from collections.abc import Sequence
+from collections.abc import Iterator
 from datetime import datetime
-from functools import lru_cache
 from math import inf
 from typing import Any, NamedTuple
-from zlib import crc32
 
 import attrs
 
+from graspkit.assessment import secrecy
+from graspkit.bits import members
 from graspkit.course.catalog import Catalog
 from graspkit.course.model import Problem
-from graspkit.errors import InputError, NotFoundError
-from graspkit.events.types import TaskKind
+from graspkit.errors import NotFoundError
+from graspkit.events.types import TESTS, TaskKind
 from graspkit.mastery.tracer import to_datetime
-from graspkit.practice.fold import LearnerState
+from graspkit.practice.attempts import slot_of
+from graspkit.practice.fold import Fold, LearnerState
+from graspkit.practice.task_ids import DONE_ID, Keys, Ticket, write_task_id
 from graspkit.values import NOT_IN_JSON, Value
 
-#: The first signs and any may verify. With none, an id has only a checksum.
-Keys = Sequence[bytes]
-
-DONE_ID = "done"
-MAX_TASK_ID_LENGTH = 16_384
+# After help on so many opportunities in a row, a learner should try one alone.
+_HELPED_TOO_OFTEN = 2
 REASONS = {
     TaskKind.LEARN: "Learning {}.",
     TaskKind.REVIEW: "{} is due for review.",
@@ -44,12 +36,15 @@ class Task(Value):
     """One step to put to a learner.
 
     Attributes:
-        id: What `record` takes. It is safe in a URL.
+        id: What `show`, `submit` and `record` take. It is safe in a URL, and stays the same until
+            the task is tried or skipped.
         problem: None where the course has no problem to ask: use one from your own item bank.
         step: The index of the step in `problem.steps`.
         reason: Why it is served, in words for the learner.
         next_review_at: Of `done`: when there is work again, if ever.
         expires_at: The deadline of a timed exam that has begun.
+        wants_unaided: Give no help of your own: this is a test, or the learner had help on this
+            concept twice running.
     """
 
     id: str
@@ -62,6 +57,7 @@ class Task(Value):
     reason: str = attrs.field(eq=False)
     next_review_at: datetime | None = None
     expires_at: datetime | None = None
+    wants_unaided: bool = attrs.field(default=False, eq=False)
     json_extras = (("problem", str | None),)
 
     def to_dict(self) -> dict[str, Any]:
@@ -81,17 +77,6 @@ class Choice(NamedTuple):
     until: float = inf  # when `done` ends, or an exam's time is up
 
 
-class Ticket(NamedTuple):
-    """A task in the names that an event stores. Its JSON is the body of the task's id."""
-
-    kind: TaskKind | None  # None for a question that the caller chose
-    course: str
-    concepts: tuple[str, ...]
-    problem: str | None
-    step: int | None
-    opens_exam: str | None = None
-
-
 def ticket_for(catalog: Catalog, choice: Choice) -> Ticket:
     concepts: tuple[str, ...]
     if choice.problem is None:
@@ -107,44 +92,57 @@ def ticket_for(catalog: Catalog, choice: Choice) -> Ticket:
     return Ticket(choice.kind, course, concepts, problem, step, opens)
 
 
-def task_for(catalog: Catalog, state: LearnerState, choice: Choice, keys: Keys) -> Task:
+def task_for(fold: Fold, state: LearnerState, choice: Choice, keys: Keys) -> Task:
     """The engine's choice, with the ids that callers use."""
-    until = to_datetime(choice.until)
+    catalog, until = fold.catalog, to_datetime(choice.until)
     if choice.kind is TaskKind.DONE:
         return Task(DONE_ID, choice.kind, (), None, 0, choice.reason, next_review_at=until)
-    number = max(state.count, state.place.last_task + 1)
-    body = f"{number}.{_encoded(ticket_for(catalog, choice))}"
+    concepts = concepts_asked(catalog, choice)
+    not_before = max([0.0, *_causes(fold, state, choice, concepts)])
+    ticket = ticket_for(catalog, choice)._replace(not_before=not_before)
+    sitting = state.assessments.sittings + (choice.opens_exam is not None)
+    attempt = state.attempts.next_key(slot_of(ticket.step_key, choice.kind, sitting))
     return Task(
-        id=f"{body}.{_signature(state.learner, body, keys[0] if keys else b'')}",
+        id=write_task_id(state.learner, attempt, ticket, keys),
         kind=choice.kind,
-        concepts=tuple(catalog.concepts[each].id for each in concepts_asked(catalog, choice)),
+        concepts=tuple(catalog.concepts[each].id for each in concepts),
         problem=None if choice.problem is None else catalog.problems[choice.problem],
         step=choice.step,
         reason=choice.reason,
         expires_at=until,
+        wants_unaided=_wants_unaided(fold, state, choice.kind, concepts),
     )
 
 
-def task_of(catalog: Catalog, state: LearnerState, task: str, ticket: Ticket) -> Task:
+def task_of(fold: Fold, state: LearnerState, task: str, ticket: Ticket, now: float) -> Task:
     """The task that an id stands for. The id does not hold its reason, so that is a general one."""
-    concepts, problem = catalog.locate(ticket.course, ticket.concepts, ticket.problem)
-    step, sitting = ticket.step or 0, state.assessments.exam
-    if not concepts or (ticket.problem and (problem is None or step >= catalog.length(problem))):
-        raise NotFoundError(
-            f"The task asks about {ticket.problem or ticket.concepts[0]!r:.60}, which has left the "
-            "course or changed. It can still be recorded or skipped."
-        )
+    catalog, sitting = fold.catalog, state.assessments.exam
+    problem = problem_of(catalog, ticket)
+    concepts, _ = catalog.locate(ticket.course, ticket.concepts, None)
     assert ticket.kind is not None
     is_timed = ticket.kind is TaskKind.EXAM and ticket.opens_exam is None
     return Task(
         id=task,
         kind=ticket.kind,
         concepts=tuple(catalog.concepts[concept].id for concept in concepts),
-        problem=None if problem is None else catalog.problems[problem],
-        step=step,
+        problem=problem,
+        step=ticket.step or 0,
         reason=REASONS[ticket.kind].format(", ".join(catalog.concepts[c].name for c in concepts)),
-        expires_at=to_datetime(sitting.deadline) if sitting and is_timed else None,
+        expires_at=to_datetime(sitting.deadline(now)) if sitting and is_timed else None,
+        wants_unaided=_wants_unaided(fold, state, ticket.kind, concepts),
     )
+
+
+def problem_of(catalog: Catalog, ticket: Ticket) -> Problem | None:
+    """The problem that a task asks, if it has one. Raises an error if the course has lost it."""
+    concepts, problem = catalog.locate(ticket.course, ticket.concepts, ticket.problem)
+    has_step = problem is not None and (ticket.step or 0) < catalog.length(problem)
+    if not concepts or (ticket.problem and not has_step):
+        raise NotFoundError(
+            f"The task asks about {ticket.problem or ticket.concepts[0]!r:.60}, which has left the "
+            "course or changed. It can still be recorded or skipped."
+        )
+    return None if problem is None else catalog.problems[problem]
 
 
 def concepts_asked(catalog: Catalog, choice: Choice) -> tuple[int, ...]:
@@ -153,52 +151,38 @@ def concepts_asked(catalog: Catalog, choice: Choice) -> tuple[int, ...]:
     return () if choice.concept is None else (choice.concept,)
 
 
-def read_task_id(learner: str, task: object, keys: Keys) -> Ticket:
-    if type(task) is not str:
-        raise InputError(f"task must be a task's id (task.id), not {type(task).__name__}.")
-    body, _, signature = task.rpartition(".")
-    try:
-        expected = (_signature(learner, body, key) for key in keys or [b""])
-        if len(task) <= MAX_TASK_ID_LENGTH and any(
-            hmac.compare_digest(signature, one) for one in expected
-        ):
-            return _decoded(body.partition(".")[2])
-    except (ValueError, TypeError, RecursionError):
-        pass
-    if task == DONE_ID:
-        raise InputError("A 'done' task asks nothing, so there is nothing to record.")
-    raise InputError(
-        f"The task {task[:40]!r} was not served to the learner {learner!r}: it is another "
-        "learner's, was altered, or was not signed with this tutor's key. Pass the id that next() "
-        "gives for this learner."
+def _wants_unaided(
+    fold: Fold, state: LearnerState, kind: TaskKind, concepts: tuple[int, ...]
+) -> bool:
+    return (
+        kind in TESTS
+        or secrecy.is_being_tested(fold.assessor.exams, state.assessments, concepts)
+        or any(state.knowledge.record(c).helped >= _HELPED_TOO_OFTEN for c in concepts)
     )
 
 
-def _signature(learner: str, body: str, key: bytes) -> str:
-    if not key:
-        return str(crc32((learner + body).encode()))
-    digest = hmac.digest(key, f"{learner}\0{body}".encode(), "sha256")  # no learner's id has a NUL
-    return base64.urlsafe_b64encode(digest[:18]).decode()
+def _causes(
+    fold: Fold, state: LearnerState, choice: Choice, concepts: tuple[int, ...]
+) -> Iterator[float]:
+    """The times of events that led to a task, before which it cannot have been answered.
 
-
-def _encoded(ticket: Ticket) -> str:
-    text = json.dumps(ticket, separators=(",", ":"), ensure_ascii=False)
-    return base64.urlsafe_b64encode(text.encode()).decode().rstrip("=")
-
-
-@lru_cache(maxsize=4096)
-def _decoded(text: str) -> Ticket:
-    kind, course, concepts, problem, step, section = json.loads(
-        base64.urlsafe_b64decode(text + "==")
-    )
-    ticket = Ticket(TaskKind(kind), course, tuple(concepts), problem, step, section)
-    names = (course, *concepts, *(name for name in (problem, section) if name is not None))
-    sound = (
-        ticket.kind is not TaskKind.DONE
-        and concepts
-        and all(isinstance(name, str) and name and "\x00" not in name for name in names)
-        and (step is None or (type(step) is int and 0 <= step < 2**31))
-    )
-    if not sound or _encoded(ticket) != text:
-        raise ValueError(text)
-    return ticket
+    They go into its id. So they include none that other work would change while it is open.
+    """
+    tests, record = state.assessments, state.knowledge.record
+    if choice.kind is TaskKind.DIAGNOSTIC and tests.diagnostic:
+        yield tests.diagnostic.started_at
+        return
+    if choice.kind is TaskKind.EXAM and tests.exam:
+        yield tests.exam.started_at
+        return
+    claimed = list(concepts)
+    if choice.opens_exam is not None:
+        claimed = list(members(fold.assessor.exams.sections[choice.opens_exam]))
+        yield from (each.at for each in tests.outcomes if each.section == choice.opens_exam)
+    if choice.kind is TaskKind.LEARN:
+        claimed = [each for concept in concepts for each in fold.catalog.prerequisites[concept]]
+        if tests.outcomes and (name := fold.catalog.concepts[concepts[0]].section):
+            locks = fold.assessor.exams.locking(fold.catalog.section_at[name], ())
+            yield from (each.at for each in tests.outcomes if each.section in locks)
+    yield from (record(concept).claimed_at or 0.0 for concept in claimed)
+    yield from (ruling.at for concept in concepts if (ruling := record(concept).ruling))

@@ -17,8 +17,14 @@ from typing import Annotated
 from pydantic import ConfigDict, PlainSerializer, PlainValidator, TypeAdapter
 
 from graspkit.events.codec import from_row, to_row
-from graspkit.events.opportunities import grouped, opportunity_key, summed, tried_again
-from graspkit.events.types import Event, Void
+from graspkit.events.opportunities import (
+    RETRY_WINDOW,
+    grouped,
+    opportunity_key,
+    summed,
+    tried_again,
+)
+from graspkit.events.types import Event, Help, Void
 from graspkit.mastery.tracer import Replaced
 from graspkit.practice.fold import Fold, LearnerState
 
@@ -60,13 +66,15 @@ class Timeline:
     ) -> "Timeline":
         """Fold a learner's whole log, given in order of arrival."""
         timeline = cls(fold, fold.start(learner), window)
-        groups = grouped(list(filter(fold.concerns, events)))
+        own = list(filter(fold.concerns, events))
+        groups = grouped(own)
         for tries in groups[:-window]:
             fold.apply(timeline.state, summed(tries))
             timeline._horizon = tries[0].at
         for tries in groups[-window:]:
             timeline._push(Entry(summed(tries), tries[-1].at if len(tries) > 1 else None))
-        timeline.state.count = sum(event.course in fold.catalog.courses for event in events)
+        for event in own:
+            timeline._note_arrival(event)
         return timeline
 
     @classmethod
@@ -111,11 +119,16 @@ class Timeline:
         """
         if not self.fold.concerns(event):
             return {}
-        self.state.count += event.course in self.fold.catalog.courses
+        self._note_arrival(event)
+        if isinstance(event, Help):
+            return None if self.state.attempts.is_late(event) else {}
         if repeat:
             return self._add_try(event)
         if isinstance(event, Void):
             return self._take_out(event.target)
+        return self._insert(event)
+
+    def _insert(self, event: Event) -> Replaced | None:
         if (latest := self.latest) is None or event.at >= latest:
             return self._push(Entry(event))
         if self._horizon and event.at < self._horizon:
@@ -123,13 +136,25 @@ class Timeline:
         index = bisect_right(self._recent, event.at, key=attrgetter("event.at"))
         return self._refold(index, [Entry(event), *self._recent[index:]])
 
+    def _note_arrival(self, event: Event) -> None:
+        self.state.attempts.add(event)
+        # The count seeds the selector, and a hint must not change which task is next.
+        if event.course in self.fold.catalog.courses and not isinstance(event, Help):
+            self.state.count += 1
+
     def _add_try(self, event: Event) -> Replaced | None:
+        """Add a try to the last opportunity with its key, or begin another if that is long past."""
         key = opportunity_key(event)
         for index, entry in reversed(list(enumerate(self._recent))):
-            is_later = event.at >= (entry.retried_at or entry.event.at)
-            if is_later and opportunity_key(entry.event) == key:
-                total = Entry(tried_again(entry.event, event), event.at)
-                return self._refold(index, [total, *self._recent[index + 1 :]])
+            if opportunity_key(entry.event) != key:
+                continue
+            last_try_at = entry.retried_at or entry.event.at
+            if event.at < last_try_at:
+                return None
+            if event.at - last_try_at > RETRY_WINDOW:
+                return self._insert(event)
+            total = Entry(tried_again(entry.event, event), event.at)
+            return self._refold(index, [total, *self._recent[index + 1 :]])
         return None
 
     def _take_out(self, event_id: str) -> Replaced | None:

@@ -6,8 +6,9 @@ from graspkit.practice.study_plan import Activity, GoalPath, StudyPlan
 from graspkit.practice.tasks import Task
 from graspkit.stores.cohorts import ConceptRow, TransitionPage
 from graspkit.tutor.reading import ClassView, Evidence, Explanation, Override, Preview, Progress
+from graspkit.tutor.results import BatchResult, RecordResult, Rejection, SubmitResult
+from graspkit.tutor.showing import ExamView, Hint, Lesson, LessonPart, TaskView
 from graspkit.tutor.tutor import Tutor
-from graspkit.tutor.writing import BatchResult, RecordResult, Rejection
 
 __all__ = [
     "Activity",
@@ -17,15 +18,21 @@ __all__ = [
     "ConceptState",
     "Event",
     "Evidence",
+    "ExamView",
     "Explanation",
     "GoalPath",
+    "Hint",
+    "Lesson",
+    "LessonPart",
     "Override",
     "Preview",
     "Progress",
     "RecordResult",
     "Rejection",
     "StudyPlan",
+    "SubmitResult",
     "Task",
+    "TaskView",
     "Transition",
     "TransitionPage",
     "Tutor",

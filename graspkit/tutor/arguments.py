@@ -13,17 +13,20 @@ from graspkit.bits import mask_of
 from graspkit.course.catalog import Catalog
 from graspkit.course.model import Problem
 from graspkit.errors import ConflictError, InputError, suggestion
-from graspkit.events.assistance import ANSWER_LEVELS, Assistance
+from graspkit.events.assistance import ANSWER_LEVELS, HELP_LEVELS, Assistance
 from graspkit.events.types import (
     MAX_CLOCK_SKEW,
     MAX_DURATION,
     MAX_ID_LENGTH,
     Answer,
     Event,
+    EventType,
+    Help,
+    TaskSkip,
     Void,
     checked_meta,
 )
-from graspkit.practice.tasks import Keys, Ticket, read_task_id
+from graspkit.practice.task_ids import Keys, Ticket, read_task_id
 
 Person = str | int | UUID
 Secret = str | bytes | Sequence[str | bytes]
@@ -37,12 +40,16 @@ LEVELS: dict[object, Assistance] = {level.value: level for level in ANSWER_LEVEL
 
 @attrs.define
 class Submission:
-    """The arguments of `Tutor.record`, as yet unchecked."""
+    """The arguments of `record`, `record_help` or `skip`, as yet unchecked."""
 
+    type: EventType = EventType.ANSWER
     task: str | None = None
     concept: str | Sequence[str] | None = None
     problem: str | None = None
     step: int | None = None
+    variant: str | None = None
+    difficulty: float | None = None
+    guess: float | None = None
     opportunity: str | None = None
     correct: bool | None = None
     assistance: str | None = None
@@ -51,9 +58,24 @@ class Submission:
     meta: Mapping[str, Any] | None = None
     event_id: str | None = None
     at: Time | None = None
+    reason: str | None = None
+    # Only `submit` and `hint` set these.
+    response: str | None = None
+    is_secret: bool = False
+    hint: int | None = None
 
 
-_BATCH_KEYS = frozenset({"learner", *attrs.fields_dict(Submission)})
+# By the `type` of a batch's row: the call that it stands for, its event, and its keys.
+_ANY_ROW = {"type", "learner", "task", "event_id", "at"}
+_ANSWER_ROW = {
+    *("concept", "problem", "step", "variant", "difficulty", "guess", "opportunity"),
+    *("correct", "assistance", "score", "duration", "meta"),
+}
+_ROWS = {
+    "answer": ("record", EventType.ANSWER, _ANY_ROW | _ANSWER_ROW),
+    "help": ("record_help", EventType.HELP, _ANY_ROW | {"assistance"}),
+    "skip": ("skip", EventType.TASK_SKIP, _ANY_ROW | {"reason"}),
+}
 
 
 def checked_id(name: str, value: object, limit: int = MAX_ID_LENGTH) -> str:
@@ -167,6 +189,25 @@ def checked_duration(value: object) -> float:
     return float(value)
 
 
+def checked_difficulty(value: object) -> float | None:
+    if value is None:
+        return None
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 1 <= value <= 5:
+        raise InputError(f"difficulty must be from 1 (easy) to 5 (hard), not {_shown(value)}.")
+    return float(value)
+
+
+def checked_guess(value: object) -> float | None:
+    if value is None:
+        return None
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < 1:
+        raise InputError(
+            "guess must be the chance that a blind guess is right, from 0 to below 1, such as "
+            f"0.25 for four options, not {_shown(value)}."
+        )
+    return float(value)
+
+
 def goal_mask(catalog: Catalog, goal: Goal | None) -> int | None:
     return None if goal is None else mask_of(catalog.goal_concepts(goal))
 
@@ -194,14 +235,25 @@ def checked_level(value: object) -> Assistance:
     raise InputError(f"assistance must be one of {names}, not {_shown(value)}.{hint}")
 
 
+def checked_help_level(value: object) -> Assistance:
+    if not (isinstance(value, str) and value in HELP_LEVELS):
+        names = [level.value for level in HELP_LEVELS]
+        raise InputError(f"The assistance of help must be one of {names}, not {_shown(value)}.")
+    return LEVELS[value]
+
+
 def batch_row(answer: object) -> tuple[str, Submission]:
-    """One answer of `record_many`, with all that is needed to look it up and sort it checked."""
+    """One row of `record_many`, with all that is needed to look it up and sort it checked."""
     if not isinstance(answer, Mapping):
         raise InputError(f"Give the arguments of record() as a mapping, not {_shown(answer)}.")
-    if not answer.keys() <= _BATCH_KEYS:
-        unknown = str(next(key for key in answer if key not in _BATCH_KEYS))[:60]
-        raise InputError(f"record() has no argument {unknown!r}.{suggestion(unknown, _BATCH_KEYS)}")
-    fields = dict(answer)
+    kind = answer.get("type", "answer")
+    if not (isinstance(kind, str) and kind in _ROWS):
+        raise InputError(f"type must be one of {list(_ROWS)}, not {_shown(kind)}.")
+    call, event_type, keys = _ROWS[kind]
+    if not answer.keys() <= keys:
+        unknown = str(next(key for key in answer if key not in keys))[:60]
+        raise InputError(f"{call}() has no argument {unknown!r}.{suggestion(unknown, keys)}")
+    fields = {**answer, "type": event_type}
     learner = person_id("learner", fields.pop("learner", None))
     given = Submission(**fields)
     if given.event_id is not None:
@@ -220,13 +272,21 @@ class Tickets:
 
     def of(self, learner: str, given: Submission, keys: Keys) -> tuple[Ticket, str | None]:
         """What was asked, and the key that its tries share."""
-        if given.task is not None:
-            if (given.concept, given.problem, given.step, given.opportunity) != (None,) * 4:
+        if given.task is not None or given.type is not EventType.ANSWER:
+            if (given.concept, given.step, given.opportunity) != (None,) * 3:
                 raise InputError(
-                    "A task already names its concepts, problem, step and opportunity. "
+                    "A task already names its concepts, step and opportunity. "
                     "Pass task= alone, or leave it out and pass those."
                 )
-            return self.of_task(learner, given.task, keys), given.task
+            ticket = self.of_task(learner, given.task, keys)
+            if given.problem is not None and ticket.problem is None:
+                checked_id("problem", given.problem)
+            elif given.problem is not None:
+                raise InputError(
+                    f"This task asks the course's problem {ticket.problem!r}. Pass problem= only "
+                    "beside a task that has none, for a question of your own."
+                )
+            return ticket, given.task
         key = None if given.opportunity is None else checked_id("opportunity", given.opportunity)
         if type(given.concept) is str and given.problem is None and given.step is None:
             return self._on_concept(given.concept), key
@@ -270,27 +330,41 @@ class Tickets:
         )
         return Ticket(None, course, stored, known.local_id if known else item, index)
 
-    def require_same_answer(self, stored: Event, given: Submission) -> None:
+    def require_same(self, stored: Event, given: Submission) -> None:
         """Compare what the caller supplied with the event that has the same id."""
-        own = stored.task is None
         same = {
-            "type": isinstance(stored, Answer),
+            "type": stored.type is given.type,
             "course": stored.course in self._catalog.courses,
             "task": given.task == stored.task,
+        }
+        if isinstance(stored, Answer) and given.type is EventType.ANSWER:
+            same |= self._compared(stored, given)
+        elif isinstance(stored, Help):
+            same["assistance"] = given.assistance == stored.assistance
+        elif isinstance(stored, TaskSkip):
+            same["reason"] = given.reason == stored.reason
+        require_same(stored, same, given.at)
+
+    def _compared(self, stored: Answer, given: Submission) -> dict[str, bool]:
+        own = stored.task is None
+        named = stored.problem if own or stored.step is None else None
+        return {
             "concept": self._same_concepts(
                 stored, given.concept, given.problem if own else given.task
             ),
-            "problem": given.problem in self._spellings(stored, stored.problem if own else None),
+            "problem": given.problem in self._spellings(stored, named),
             "step": (given.step or 0) == ((stored.step or 0) if own else 0),
+            "variant": given.variant == stored.variant,
+            "difficulty": given.difficulty == stored.difficulty,
+            "guess": given.guess == stored.guess,
             "opportunity": given.opportunity == (stored.opportunity if own else None),
             "correct": given.correct is stored.correct
             or (given.correct is None and given.score is not None),
             "score": given.score == stored.score,
             "duration": given.duration == stored.duration,
             "meta": (None if given.meta is None else checked_meta(given.meta)) == stored.meta,
-            "assistance": given.assistance == stored.assistance,
+            "assistance": given.assistance == (stored.stated_assistance or stored.assistance),
         }
-        require_same(stored, same, given.at)
 
     def _same_concepts(self, stored: Event, concept: object, implied_by: object) -> bool:
         if concept is None:
@@ -314,8 +388,8 @@ class Tickets:
 
 def require_same(stored: Event, same: dict[str, bool], at: object) -> None:
     """Refuse a resent id unless every comparison holds. A time the clock filled in is not one."""
-    if at is not None and stored.at_given:
-        same = {**same, "at": checked_time("at", at) == stored.at}
+    if at is not None and (stored.at_given or stored.stated_at):
+        same = {**same, "at": checked_time("at", at) == (stored.stated_at or stored.at)}
     if differing := [name for name, equal in same.items() if not equal]:
         raise ConflictError(
             f"The learner {stored.learner!r} already has an event {stored.id!r}, which differs "
@@ -325,11 +399,11 @@ def require_same(stored: Event, same: dict[str, bool], at: object) -> None:
 
 def require_same_event(stored: Event, sent: Event) -> None:
     """As `require_same`, for a whole event. Two voids of one target may give other reasons."""
-    ignored = {"at", "at_given", "arrived_at", "version"}
+    ignored = {"at", "at_given", "stated_at", "arrived_at", "version"}
     ignored |= {"reason"} if isinstance(sent, Void) else set()
     names = sorted({"type", *attrs.fields_dict(type(sent))} - ignored)
     same = {name: getattr(stored, name, None) == getattr(sent, name) for name in names}
-    require_same(stored, same, sent.at if sent.at_given else None)
+    require_same(stored, same, sent.stated_at or (sent.at if sent.at_given else None))
 
 
 def _shown(value: object) -> str:

@@ -108,6 +108,10 @@ class AsyncTutor:
 
     next = _awaited(Tutor.next)
     task = _awaited(Tutor.task)
+    show = _awaited(Tutor.show)
+    hint = _awaited(Tutor.hint, locks=True)
+    record_help = _awaited(Tutor.record_help, locks=True)
+    submit = _awaited(Tutor.submit, locks=True)
     skip = _awaited(Tutor.skip, locks=True)
     set_mastery = _awaited(Tutor.set_mastery, locks=True)
     reset = _awaited(Tutor.reset, locks=True)

@@ -12,7 +12,8 @@ from graspkit.bits import mask_of
 from graspkit.course.model import Course
 from graspkit.errors import InputError, call_all
 from graspkit.events import exports
-from graspkit.events.types import Event, Reset, SetMastery
+from graspkit.events.types import Event, EventType, Reset, SetMastery
+from graspkit.grading import Answer
 from graspkit.knowledge.knowledge import Item
 from graspkit.knowledge.model import Model
 from graspkit.knowledge.model_file import as_model
@@ -23,14 +24,20 @@ from graspkit.practice.fold import Fold, LearnerState
 from graspkit.practice.journal import Journal
 from graspkit.practice.step import with_results
 from graspkit.practice.study_plan import GoalPath, StudyPlan, path_to, study_plan
-from graspkit.practice.tasks import Keys, Task, task_for, task_of
+from graspkit.practice.task_ids import Keys, Ticket
+from graspkit.practice.tasks import Task, task_for, task_of
 from graspkit.stores import Store, open_store
 from graspkit.stores.cohorts import CohortQuery, ConceptRow, TransitionPage
 from graspkit.tutor import arguments as check
 from graspkit.tutor import reading
 from graspkit.tutor.arguments import Exclude, Goal, Person, Secret, Submission, Time
 from graspkit.tutor.reading import ClassView, Explanation, Preview, Progress
-from graspkit.tutor.writing import BatchResult, RecordResult, Writer
+from graspkit.tutor.recording import Recorder
+from graspkit.tutor.results import BatchResult, RecordResult, SubmitResult
+from graspkit.tutor.served import Served
+from graspkit.tutor.showing import Hint, TaskView, show
+from graspkit.tutor.submitting import Submitter
+from graspkit.tutor.writing import Writer
 
 if TYPE_CHECKING:
     from sqlalchemy import Engine as SqlEngine
@@ -38,7 +45,6 @@ if TYPE_CHECKING:
 ModelSource = Model | str | os.PathLike[str]
 P = ParamSpec("P")
 T = TypeVar("T")
-Result = TypeVar("Result", RecordResult, BatchResult)
 
 
 class Tutor:
@@ -96,7 +102,11 @@ class Tutor:
         self._fold = Fold(course, self.model)
         self._catalog = self._fold.catalog
         self._engine = Engine(self._fold, selector, fast_forward, seed)
-        self._writer = Writer(self._engine, clock or partial(datetime.now, UTC))
+        self._clock = clock or partial(datetime.now, UTC)
+        self._tickets = check.Tickets(self._catalog)
+        self._writer = Writer(self._engine, self._tickets, self._now)
+        self._recorder = Recorder(self._engine, self._tickets, self._now)
+        self._submitter = Submitter(self._fold, self._recorder, self._now)
         self._on_transition = on_transition
         self._secrets = None if secret is None else check.checked_keys(secret)
         self.store = open_store(store)
@@ -124,7 +134,7 @@ class Tutor:
         aim, excluded = check.goal_mask(catalog, goal), check.exclusion_mask(catalog, exclude)
         keys = self._keys()
         return self._read(
-            learner, at, lambda s, now: task_for(catalog, s, choose(s, now, aim, excluded), keys)
+            learner, at, lambda s, now: task_for(self._fold, s, choose(s, now, aim, excluded), keys)
         )
 
     def task(self, learner: Person, task: str) -> Task:
@@ -140,10 +150,103 @@ class Tutor:
             InputError: The id is another learner's, or was altered.
             NotFoundError: Its problem has left the course.
         """
-        ticket = self._writer.tickets.of_task(
-            check.person_id("learner", learner), task, self._keys()
+        ticket = self._ticket(learner, task)
+        return self._read(learner, None, lambda s, now: task_of(self._fold, s, task, ticket, now))
+
+    def show(self, learner: Person, task: str, *, at: Time | None = None) -> TaskView:
+        """A task as the learner may see it. It only reads, and never gives a key.
+
+        Args:
+            task: The id of a task that was served to this learner.
+
+        Returns:
+            The question, the lesson if it should be read, the hints so far and an exam's rules.
+
+        Raises:
+            NotFoundError: Its problem has left the course.
+        """
+        fold, ticket = self._fold, self._ticket(learner, task)
+        return self._read(learner, at, lambda s, now: show(Served(fold, s, now, task, ticket)))
+
+    def hint(
+        self, learner: Person, *, task: str, event_id: str | None = None, at: Time | None = None
+    ) -> Hint:
+        """Give a task's next hint, and log it. The next answer to that step counts as helped.
+
+        Args:
+            task: The id of the task.
+
+        Returns:
+            The hint. An `event_id` that is sent again gives the same one.
+
+        Raises:
+            InputError: No hint is left, or a test forbids it.
+            ConflictError: The task was already answered or skipped.
+        """
+        given = Submission(EventType.HELP, task=task, event_id=event_id, at=at)
+        hint = partial(self._submitter.hint, ticket=self._ticket(learner, task))
+        return self._write(learner, hint, given=given, keys=self._keys())
+
+    def record_help(
+        self,
+        learner: Person,
+        *,
+        task: str,
+        assistance: str,
+        event_id: str | None = None,
+        at: Time | None = None,
+    ) -> RecordResult:
+        """Log help that you gave, as in a chat. The next answer to that step counts as helped.
+
+        Args:
+            task: The id of the task.
+            assistance: `hint`, `example` or `answer`.
+
+        Returns:
+            The event's id.
+        """
+        given = Submission(
+            EventType.HELP, task=task, assistance=assistance, event_id=event_id, at=at
         )
-        return self._read(learner, None, lambda s, _: task_of(self._catalog, s, task, ticket))
+        return self._record(learner, given, self._recorder.record)
+
+    def submit(
+        self,
+        learner: Person,
+        *,
+        task: str,
+        answer: Answer | None = None,
+        give_up: bool = False,
+        locale: str | None = None,
+        duration: float | None = None,
+        meta: Mapping[str, Any] | None = None,
+        event_id: str | None = None,
+        at: Time | None = None,
+    ) -> SubmitResult:
+        """Mark an answer to a task, and store it with the help that was logged.
+
+        The same answer to the same task is a resend, and gets the first result.
+
+        Args:
+            task: The id of the task.
+            answer: As for `grade`. An option's index is its place in what `show` gave.
+            give_up: Pass this in place of an answer. It is a miss, and the grade shows the answer.
+            locale: How this learner writes numbers, such as `de`. By default, the course's.
+            duration: As for `record`.
+            meta: As for `record`.
+
+        Returns:
+            The grade unless it is secret, the assistance, and whether the learner may try again.
+
+        Raises:
+            UnreadableError: The typed text is neither right nor wrong. It was no try: ask again.
+            ConflictError: The task was already answered or skipped.
+            InputError: The answer has the wrong shape, or the task has no problem or no key.
+        """
+        marked = self._submitter.mark(task, self._ticket(learner, task), answer, give_up, locale)
+        event_id = marked.event_id if event_id is None else event_id
+        given = Submission(task=task, duration=duration, meta=meta, event_id=event_id, at=at)
+        return self._record(learner, given, partial(self._submitter.submit, marked))
 
     def record(
         self,
@@ -153,6 +256,9 @@ class Tutor:
         concept: str | Sequence[str] | None = None,
         problem: str | None = None,
         step: int | None = None,
+        variant: str | None = None,
+        difficulty: float | None = None,
+        guess: float | None = None,
         opportunity: str | None = None,
         correct: bool | None = None,
         assistance: str | None = None,
@@ -165,13 +271,18 @@ class Tutor:
         """Store one try at a task, or at concepts you chose. It is durable when this returns.
 
         Args:
-            task: The id of the task. It stands for the next four arguments.
+            task: The id of the task. It stands for `concept`, `step` and `opportunity`.
             concept: The concepts asked about, where you chose the question.
-            problem: One of the course's problems, or an id of your own.
+            problem: One of the course's problems, or an id of your own. Beside a task, pass it
+                only if the task has no problem.
             step: The index of the problem's step.
+            variant: Which of a template's questions was asked, such as `a=3`.
+            difficulty: The question's, from 1 to 5.
+            guess: The chance that a blind guess is right, such as 0.25 for four options.
             opportunity: Tries that share this key and their concepts count once.
             correct: Whether the try was right. Required unless `score` is given.
-            assistance: The help that was used: one of `Assistance`. Always required.
+            assistance: The help that was used: one of `Assistance`. Always required. Help that
+                was logged for the step raises it.
             score: Partial credit, from 0 to 1. Without `correct`, the try is right if this
                 reaches the policy's `passScore`.
             duration: The seconds that the learner took.
@@ -185,6 +296,9 @@ class Tutor:
             concept=concept,
             problem=problem,
             step=step,
+            variant=variant,
+            difficulty=difficulty,
+            guess=guess,
             opportunity=opportunity,
             correct=correct,
             assistance=assistance,
@@ -194,28 +308,32 @@ class Tutor:
             event_id=event_id,
             at=at,
         )
-        name, keys = check.person_id("learner", learner), self._keys()
-        event_id = None if event_id is None else check.checked_id("event_id", event_id)
-        task = task if isinstance(task, str) and task.isascii() else None  # others are refused
-        with self.store.write_answer(name, self._fold, event_id, task) as journal:
-            result = self._writer.answer(journal, given, keys)
-        return self._announced(result)
+        return self._record(learner, given, self._recorder.record)
 
     def record_many(
-        self, answers: Iterable[Mapping[str, Any]], *, partial: bool = False
+        self,
+        answers: Iterable[Mapping[str, Any]],
+        *,
+        partial: bool = False,
+        sent_at: Time | None = None,
     ) -> BatchResult:
         """Store many answers in one transaction, for offline sync or to import history.
 
         Args:
-            answers: Each holds the arguments of `record`, `learner` included.
+            answers: Each holds the arguments of `record`, `learner` included. One whose `type` is
+                `help` or `skip` holds those of `record_help` or `skip`.
             partial: Store the sound answers, and list the faulty ones in `rejected`. By default,
                 one fault raises an error and nothing is stored.
+            sent_at: What the device's clock read when it sent them. Each `at` is moved by as much
+                as that differs from the tutor's clock.
 
         Returns:
             How many were stored or were there already, and the transitions over the whole batch.
         """
         partial = check.checked_flag("partial", partial)
-        return self._announced(self._writer.answers(self.store, answers, partial, self._keys()))
+        result = self._recorder.record_many(self.store, answers, partial, sent_at, self._keys())
+        self._announce(result.transitions)
+        return result
 
     def skip(
         self,
@@ -228,7 +346,8 @@ class Tutor:
     ) -> RecordResult:
         """Pass over a task, with no evidence either way. In an exam, its question is wrong.
 
-        Its problem stays away from the learner while any other would serve.
+        Its problem stays away from the learner while any other would serve. Skipping a task again
+        changes nothing.
 
         Args:
             task: The id of the task.
@@ -237,7 +356,8 @@ class Tutor:
         Returns:
             The event's id.
         """
-        return self._write(learner, self._writer.skip, task, reason, event_id, at, self._keys())
+        given = Submission(EventType.TASK_SKIP, task=task, reason=reason, event_id=event_id, at=at)
+        return self._record(learner, given, self._recorder.record)
 
     def set_mastery(
         self,
@@ -364,8 +484,8 @@ class Tutor:
         finally:  # what was committed before a failure is announced too
             transitions = tuple(change for part in parts for change in part.transitions)
             counts = sum(part.recorded for part in parts), sum(part.duplicates for part in parts)
-            result = self._announced(BatchResult(*counts, transitions))
-        return result
+            self._announce(transitions)
+        return BatchResult(*counts, transitions)
 
     def erase(self, learner: Person) -> int:
         """Remove a learner from every course in the store.
@@ -414,6 +534,9 @@ class Tutor:
         *,
         problem: str | None = None,
         step: int | None = None,
+        variant: str | None = None,
+        difficulty: float | None = None,
+        guess: float | None = None,
         at: Time | None = None,
     ) -> float:
         """How likely the learner is to answer rightly without help.
@@ -422,20 +545,25 @@ class Tutor:
             concept: The concepts asked about. The default is those of the problem's step.
             problem: One of the course's problems, or an id of your own that the model knows.
             step: The index of the problem's step.
+            variant: As for `record`, and so are `difficulty` and `guess`.
 
         Returns:
             A chance from 0 to 1.
         """
-        asked = self._writer.tickets.chosen(concept, problem, step)
+        asked = self._tickets.chosen(concept, problem, step)
         concepts, _ = self._catalog.locate(asked.course, asked.concepts, None)
-        item = Item(asked.course, asked.problem, asked.step) if asked.problem else None
+        variant = None if variant is None else check.checked_id("variant", variant)
+        stated = check.checked_difficulty(difficulty), check.checked_guess(guess)
+        item = Item(asked.course, asked.problem, asked.step, variant, *stated)
         predict = self._fold.tracer.predict
         return self._read(learner, at, lambda s, now: predict(s.knowledge, concepts, item, now))
 
     def progress(
         self, learner: Person, *, goal: Goal | None = None, at: Time | None = None
     ) -> Progress:
-        """Every concept's state, with totals.
+        """Every concept's state, with totals. It is safe to show to the learner.
+
+        While an exam or a diagnostic is under way, it leaves out what their answers have changed.
 
         Args:
             goal: Count only its own concepts.
@@ -541,7 +669,7 @@ class Tutor:
         Returns:
             Rows in order of learner and concept, fetched as you take them.
         """
-        due_by = self._writer.now() if before is None else check.checked_time("before", before)
+        due_by = self._now() if before is None else check.checked_time("before", before)
         return self._cohort(learners, goal, due_by)
 
     def stuck(
@@ -642,7 +770,9 @@ class Tutor:
             DataError: The export is damaged, cut short or from a newer graspkit.
         """
         events = exports.read_export(export)
-        return self._announced(self._writer.import_events(self.store, events, announce=True))
+        result = self._writer.import_events(self.store, events, announce=True)
+        self._announce(result.transitions)
+        return result
 
     def snapshot(self, learner: Person) -> str:
         """The learner as one document, for a vendor with no database to keep.
@@ -693,8 +823,14 @@ class Tutor:
     def __exit__(self, *failure: object) -> None:
         self.close()
 
+    def _now(self) -> datetime:
+        return check.checked_time("The clock's time", self._clock())
+
+    def _ticket(self, learner: Person, task: str) -> Ticket:
+        return self._tickets.of_task(check.person_id("learner", learner), task, self._keys())
+
     def _time(self, at: Time | None) -> datetime:
-        return self._writer.now() if at is None else check.checked_time("at", at)
+        return self._now() if at is None else check.checked_time("at", at)
 
     def _chosen(self, learners: Iterable[Person] | None) -> Sequence[str]:
         return (
@@ -725,17 +861,29 @@ class Tutor:
     def _write(
         self,
         learner: Person,
-        write: Callable[Concatenate[Journal, P], RecordResult],
+        write: Callable[Concatenate[Journal, P], T],
         *args: P.args,
         **kwargs: P.kwargs,
-    ) -> RecordResult:
+    ) -> T:
         with self.store.write(check.person_id("learner", learner), self._fold) as journal:
             result = write(journal, *args, **kwargs)
-        return self._announced(result)
-
-    def _announced(self, result: Result) -> Result:
-        """Call the hook for each transition, once the write is durable."""
-        if (hook := self._on_transition) and result.transitions:
-            calls = [partial(hook, transition) for transition in result.transitions]
-            self.store.after_commit(partial(call_all, calls))
+        self._announce(journal.announced)
         return result
+
+    def _record(
+        self, learner: Person, given: Submission, write: Callable[[Journal, Submission, Keys], T]
+    ) -> T:
+        """As `_write`, but the store is told what to look up, which saves it a round trip."""
+        name, keys, task = check.person_id("learner", learner), self._keys(), given.task
+        event_id = None if given.event_id is None else check.checked_id("event_id", given.event_id)
+        task = task if isinstance(task, str) and task.isascii() else None  # others are refused
+        with self.store.write_answer(name, self._fold, event_id, task) as journal:
+            result = write(journal, given, keys)
+        self._announce(journal.announced)
+        return result
+
+    def _announce(self, transitions: Sequence[Transition]) -> None:
+        """Call the hook for each transition, once the write is durable."""
+        if (hook := self._on_transition) and transitions:
+            calls = [partial(hook, transition) for transition in transitions]
+            self.store.after_commit(partial(call_all, calls))

@@ -1,13 +1,10 @@
-"""Each write of a tutor, made on the journal of a learner whom the store has locked."""
+"""The writes of teachers and operators, made on the journal of a learner who is locked."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from datetime import datetime
-from itertools import groupby
-
-import attrs
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import datetime, timedelta
 
 from graspkit.bits import members
-from graspkit.errors import ConflictError, InputError, NotFoundError
+from graspkit.errors import InputError, NotFoundError
 from graspkit.events.opportunities import effective, voided_ids
 from graspkit.events.types import (
     MAX_CLOCK_SKEW,
@@ -20,139 +17,30 @@ from graspkit.events.types import (
     ExamStart,
     Reset,
     SetMastery,
-    Stamp,
     TaskKind,
-    TaskSkip,
     Void,
-    checked_meta,
     derived_event_id,
 )
 from graspkit.mastery.tracer import Transition
 from graspkit.practice.engine import Engine
 from graspkit.practice.journal import Journal
-from graspkit.practice.step import correct_marks, counts, practise, store_results, take_out
-from graspkit.practice.tasks import MAX_TASK_ID_LENGTH, Keys
+from graspkit.practice.step import correct_marks, store_results, take_out
+from graspkit.practice.task_ids import MAX_TASK_ID_LENGTH
 from graspkit.stores.base import Store
 from graspkit.tutor import arguments as check
-from graspkit.tutor.arguments import Submission
-from graspkit.values import Value
+from graspkit.tutor.dating import Arrival, stamp
+from graspkit.tutor.results import BatchResult, RecordResult
 
-
-@attrs.frozen
-class RecordResult(Value):
-    """What one write did.
-
-    Attributes:
-        duplicate: It was there already, and nothing changed.
-        skipped: The indices of the steps that were fast-forwarded.
-        counted: False for an exam answer that is no part of the mark, as it came after the
-            deadline or after another answer to that question. It is still stored.
-    """
-
-    event_id: str
-    duplicate: bool = False
-    transitions: tuple[Transition, ...] = ()
-    skipped: tuple[int, ...] = ()
-    counted: bool = True
-
-
-@attrs.frozen
-class Rejection(Value):
-    """An answer of a batch that was not stored. `index` is its place in the batch, from 0."""
-
-    index: int
-    reason: str
-
-
-@attrs.frozen
-class BatchResult(Value):
-    """What many writes did together. `transitions` compares before the batch with after it."""
-
-    recorded: int
-    duplicates: int
-    transitions: tuple[Transition, ...]
-    rejected: tuple[Rejection, ...] = ()
+# An imported event may have been stored by a worker whose clock was ahead by this much.
+_FASTEST_CLOCK = timedelta(days=7)
 
 
 class Writer:
-    """Turns the arguments of each write into events.
+    """It reads the clock under the learner's lock, so that the times it fills in come in order."""
 
-    It reads the clock under the learner's lock, so that the times it fills in come in order.
-    """
-
-    def __init__(self, engine: Engine, clock: Callable[[], datetime]) -> None:
+    def __init__(self, engine: Engine, tickets: check.Tickets, now: Callable[[], datetime]) -> None:
         self._engine, self._catalog, self._fold = engine, engine.catalog, engine.fold
-        self._clock, self.tickets = clock, check.Tickets(engine.catalog)
-        course = engine.catalog.course
-        self._pass_scores = dict.fromkeys(course.courses, course.policy.pass_score)
-        self._pass_scores |= {c.course: c.policy.pass_score for c in course.concepts.values()}
-
-    def now(self) -> datetime:
-        return check.checked_time("The clock's time", self._clock())
-
-    def answer(self, journal: Journal, given: Submission, keys: Keys) -> RecordResult:
-        if stored := self._resent_answer(journal, given):
-            return RecordResult(stored.id, duplicate=True, counted=counts(journal, stored))
-        now = self.now()
-        answer, skipped = self._practise(journal, given, now, keys)
-        transitions = _finish(journal, now)
-        return RecordResult(answer.id, False, transitions, skipped, counts(journal, answer))
-
-    def answers(
-        self, store: Store, answers: Iterable[Mapping[str, object]], partial: bool, keys: Keys
-    ) -> BatchResult:
-        """Record many in one transaction, each learner's in order of time."""
-        if isinstance(answers, Mapping | str) or not isinstance(answers, Iterable):
-            raise InputError(f"Pass a list of answers, not {type(answers).__name__}.")
-        rows, rejected = [], dict[int, Rejection]()
-
-        def reject(index: int, error: InputError | ConflictError) -> None:
-            if not partial:
-                message = f"Answer {index + 1} of the batch: {error} Nothing was stored."
-                raise type(error)(message) from None
-            rejected[index] = Rejection(index, str(error))
-
-        for index, answer in enumerate(answers):
-            try:
-                rows.append((index, *check.batch_row(answer)))
-            except InputError as error:
-                reject(index, error)
-        ids = [(learner, str(given.event_id)) for _, learner, given in rows if given.event_id]
-        with store.write_many({learner for _, learner, _ in rows}, self._fold, ids) as journals:
-            now, recorded, duplicates = self.now(), 0, 0
-            # An answer that the clock dates stays where it was sent, after all that went before.
-            for _, run in groupby(rows, key=lambda row: row[2].at is None):
-                for index, learner, given in sorted(run, key=lambda row: row[2].at or now):
-                    try:
-                        if self._resent_answer(journals[learner], given):
-                            duplicates += 1
-                        else:
-                            self._practise(journals[learner], given, now, keys)
-                            recorded += 1
-                    except (InputError, ConflictError) as error:
-                        reject(index, error)
-            result = _batch_result(journals.values(), recorded, recorded + duplicates, now)
-            return attrs.evolve(result, rejected=tuple(map(rejected.__getitem__, sorted(rejected))))
-
-    def skip(
-        self, journal: Journal, task: str, reason: object, event_id: object, at: object, keys: Keys
-    ) -> RecordResult:
-        ticket, now = self.tickets.of_task(journal.learner, task, keys), self.now()
-        assert ticket.kind is not None
-        skip = TaskSkip(
-            **_stamp(journal, now, at, event_id),
-            course=ticket.course,
-            concepts=ticket.concepts,
-            problem=ticket.problem,
-            step=ticket.step,
-            task=task,
-            kind=ticket.kind,
-            reason=check.checked_reason(reason),
-        )
-        if stored := _resent(journal, skip):
-            return RecordResult(stored.id, duplicate=True, counted=counts(journal, stored))
-        practise(self._engine, journal, skip, ticket.opens_exam)
-        return RecordResult(skip.id, False, _finish(journal, now), (), counts(journal, skip))
+        self._tickets, self._now = tickets, now
 
     def overrule(
         self,
@@ -170,9 +58,9 @@ class Writer:
         )
         if not names:
             raise InputError("Name at least one concept.")
-        named, now = self.tickets.chosen(names, None, None), self.now()
+        named, now = self._tickets.chosen(names, None, None), self._now()
         event = ruling(
-            **_stamp(journal, now, at, event_id),
+            **stamp(journal, Arrival(now), at, event_id),
             course=named.course,
             concepts=named.concepts,
             by=check.person_id("by", by),
@@ -186,12 +74,13 @@ class Writer:
         """Store events as they are. The skips and results that they led to are among them."""
         ids = [(event.learner, event.id) for event in events]
         with store.write_many({learner for learner, _ in ids}, self._fold, ids) as journals:
-            now, added = self.now(), []
+            now, added = self._now(), []
             for event in events:
                 if _resent(journals[event.learner], event):
                     continue
                 try:
-                    check.past_time(event.happened_at, now)
+                    stored_at = min(event.arrived_at, now + _FASTEST_CLOCK)
+                    check.past_time(event.happened_at, max(now, stored_at))
                     if event.task:
                         check.checked_id("task", event.task, MAX_TASK_ID_LENGTH)
                 except InputError as error:
@@ -205,7 +94,7 @@ class Writer:
                 starts = (e for e in journals[name].events() if isinstance(e, ExamStart))
                 if any((name, start.id) not in new for start in starts):
                     correct_marks(journals[name], now)
-            result = _batch_result(journals.values(), len(added), len(events), now)
+            result = batch_result(journals.values(), len(added), len(events), now)
             for journal in () if announce else journals.values():
                 journal.announced = ()
             return result
@@ -218,7 +107,7 @@ class Writer:
         event_id: object,
         at: object,
     ) -> RecordResult:
-        course, now = self._catalog.course, self.now()
+        course, now = self._catalog.course, self._now()
         if not course.diagnostic.enabled:
             raise InputError(
                 f"The course {course.id!r} turns its diagnostic off (diagnostic.enabled)."
@@ -228,7 +117,7 @@ class Writer:
         for concept in members(among):
             among |= self._catalog.ancestors(concept)
         start = DiagnosticStart(
-            **_stamp(journal, now, at, event_id),
+            **stamp(journal, Arrival(now), at, event_id),
             course=course.courses[0],
             concepts=self._catalog.stored_ids(course.courses[0], members(among)),
             max_questions=check.checked_count("max_questions", limit, 1),
@@ -248,11 +137,11 @@ class Writer:
         event_id: object,
         at: object,
     ) -> RecordResult:
-        named, now = self._catalog.sections[self._catalog.section_number(section)], self.now()
+        named, now = self._catalog.sections[self._catalog.section_number(section)], self._now()
         if named.exam is None:
             raise InputError(f"The section {named.id!r} has no enabled exam.")
         result = ExamResult(
-            **_stamp(journal, now, at, event_id),
+            **stamp(journal, Arrival(now), at, event_id),
             course=named.course,
             section=named.local_id,
             passed=check.checked_flag("passed", passed),
@@ -261,7 +150,7 @@ class Writer:
         return _appended(journal, result, now)
 
     def void(self, journal: Journal, event_id: object, reason: object) -> RecordResult:
-        target, now = journal.find(check.checked_id("event_id", event_id)), self.now()
+        target, now = journal.find(check.checked_id("event_id", event_id)), self._now()
         if target is None:
             raise NotFoundError(f"The learner {journal.learner!r} has no event {event_id!r}.")
         if isinstance(target, Void):
@@ -274,7 +163,7 @@ class Writer:
         # A test left without its result would only be marked again.
         start = self._start_of(target, journal)
         take_out(journal, [start, target] if start else [target], text, now)
-        return RecordResult(void_id, transitions=_finish(journal, now, voids=True))
+        return RecordResult(void_id, transitions=finish(journal, now, voids=True))
 
     def void_problem(
         self, store: Store, problem: object, step: int | None, reason: object
@@ -289,7 +178,7 @@ class Writer:
             catalog.problem_number(name)  # a misspelt id must not pass for one nobody answered
         for learner in learners:
             with store.write(learner, self._fold) as journal:
-                now = self.now()
+                now = self._now()
                 answers = [
                     event
                     for event in journal.events()
@@ -301,43 +190,8 @@ class Writer:
                 voided = voided_ids(journal.events())
                 new = [answer for answer in answers if answer.id not in voided]
                 take_out(journal, new, text, now)
-                changes = _finish(journal, now, voids=True)
+                changes = finish(journal, now, voids=True)
             yield BatchResult(len(new), len(answers) - len(new), changes)
-
-    def _resent_answer(self, journal: Journal, given: Submission) -> Event | None:
-        """The event that has this id already, if it has the same content."""
-        if given.event_id is None:
-            return None
-        if stored := journal.find(check.checked_id("event_id", given.event_id)):
-            self.tickets.require_same_answer(stored, given)
-        return stored
-
-    def _practise(
-        self, journal: Journal, given: Submission, now: datetime, keys: Keys
-    ) -> tuple[Answer, tuple[int, ...]]:
-        ticket, opportunity = self.tickets.of(journal.learner, given, keys)
-        correct, score = given.correct, given.score
-        if score is not None:
-            score = check.checked_share("score", score)
-            correct = score >= self._pass_scores[ticket.course] if correct is None else correct
-        answer = Answer(
-            **_stamp(journal, now, given.at, given.event_id),
-            course=ticket.course,
-            concepts=ticket.concepts,
-            problem=ticket.problem,
-            step=ticket.step,
-            task=given.task,
-            kind=ticket.kind,
-            opportunity=opportunity,
-            correct=check.checked_flag("correct", correct),
-            assistance=check.checked_level(given.assistance),
-            score=score,
-            duration=None if given.duration is None else check.checked_duration(given.duration),
-            meta=None if given.meta is None else checked_meta(given.meta),
-            selector=self._engine.selector_name if given.task else None,
-            fast_forward=self._engine.fast_forward_name if given.task else None,
-        )
-        return answer, practise(self._engine, journal, answer, ticket.opens_exam)
 
     def _start_of(self, result: Event, journal: Journal) -> Event | None:
         """The start of the test that a result ended. An exam taken elsewhere may have none."""
@@ -362,20 +216,14 @@ def _resent(journal: Journal, event: Event) -> Event | None:
     return stored
 
 
-def _stamp(journal: Journal, now: datetime, at: object, event_id: object) -> Stamp:
-    moment = None if at is None else check.past_time(at, now)
-    name = None if event_id is None else check.checked_id("event_id", event_id)
-    return journal.stamp(now, moment, name)
-
-
 def _appended(journal: Journal, event: Event, now: datetime) -> RecordResult:
     if _resent(journal, event):
         return RecordResult(event.id, duplicate=True)
     journal.append(event)
-    return RecordResult(event.id, transitions=_finish(journal, now))
+    return RecordResult(event.id, transitions=finish(journal, now))
 
 
-def _finish(journal: Journal, now: datetime, *, voids: bool = False) -> tuple[Transition, ...]:
+def finish(journal: Journal, now: datetime, *, voids: bool = False) -> tuple[Transition, ...]:
     """Every write ends by marking any test that is over, and saying what has changed.
 
     That is as of the learner's last event, so that history which is synced late still announces
@@ -389,8 +237,8 @@ def _finish(journal: Journal, now: datetime, *, voids: bool = False) -> tuple[Tr
     return journal.announced
 
 
-def _batch_result(
+def batch_result(
     journals: Iterable[Journal], recorded: int, sent: int, now: datetime
 ) -> BatchResult:
-    transitions = tuple(change for journal in journals for change in _finish(journal, now))
+    transitions = tuple(change for journal in journals for change in finish(journal, now))
     return BatchResult(recorded, sent - recorded, transitions)

@@ -81,7 +81,7 @@ def test_overlapping_exports_count_once(saved):
     ("old", "new", "says"),
     [
         ('"version": 1, "learner"', '"version": 2, "learner"', "upgrade"),
-        ('"version": 2', '"version": 3', "Upgrade"),
+        ('"version": 3', '"version": 4', "Upgrade"),
         ('"events": 6', '"events": 7', "cut short"),
         ("+00:00", "", "column 'at' has no offset"),
         ('"hint"', '"lots"', "'lots'"),

@@ -171,7 +171,7 @@ def test_erase_and_export_cover_every_course(tutor, store, clock):
         (lambda text: text[: text.rindex("{")], "cut short"),
         (lambda text: text.partition("\n")[2], "should have the format"),
         (lambda text: text.replace('"version": 1', '"version": 2'), "Upgrade graspkit"),
-        (lambda text: text.replace('"version": 2', '"version": 3'), "Line 2.*Upgrade graspkit"),
+        (lambda text: text.replace('"version": 3', '"version": 4'), "Line 2.*Upgrade graspkit"),
         (lambda text: text.replace('"answer"', '"wager"'), "Line 2.*'wager'.*Upgrade graspkit"),
         (lambda text: text.replace('"correct": false', '"correct": "no"'), "Line 3.*correct"),
         (lambda text: text.replace('"ada"', '"bo"', 1), "among those of 'bo'"),

@@ -157,7 +157,7 @@ def test_an_event_holds_what_was_asked(tutor):
     tutor.record("ada", problem="long", step=1, correct=True, assistance="none")
     first, second = tutor.events("ada")
     assert first.to_dict() == {
-        "version": 2,
+        "version": 3,
         "type": "answer",
         "id": result.event_id,
         "learner": "ada",

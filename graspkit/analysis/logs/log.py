@@ -91,6 +91,12 @@ class Log(Value):
     _input: Input
     _origins: pl.DataFrame  # for each opportunity, its first `row`, and `seconds` without dates
     _rulings: pl.DataFrame = attrs.field(factory=lambda: pl.DataFrame(schema=RULINGS))
+    json_extras = (
+        ("opportunities", int),
+        ("learners", int),
+        ("concepts", int),
+        ("has_assistance", bool),
+    )
 
     def __attrs_post_init__(self) -> None:
         assert self._frame.height == self._origins.height, "use take() to keep some opportunities"

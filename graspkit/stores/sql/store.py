@@ -13,6 +13,7 @@ from random import SystemRandom
 import sqlalchemy as sa
 
 from graspkit.errors import InputError
+from graspkit.events.opportunities import attempt_key
 from graspkit.events.types import Event
 from graspkit.practice.fold import Fold, LearnerState
 from graspkit.practice.journal import Journal
@@ -125,7 +126,7 @@ class SqlStore(Store):
     def write_answer(
         self, learner: str, fold: Fold, event_id: str | None, task: str | None
     ) -> Iterator[Journal]:
-        opens = queries.digest(task) if task else b""
+        opens = queries.digest(attempt_key(task)) if task else b""
         with self._write([learner], fold, event_id or "", opens) as (_, journals):
             yield journals[learner]
 

@@ -1,0 +1,97 @@
+"""A task's id: its attempt's key, what it asks, and a signature, with dots between.
+
+It carries all that is needed to record the task in any process, also after a course change. The
+signature means that a client can neither make nor alter one.
+"""
+
+import base64
+import hmac
+import json
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+from zlib import crc32
+
+from graspkit.errors import InputError
+from graspkit.events.types import TaskKind
+from graspkit.practice.attempts import step_key
+
+#: The first signs and any may verify. With none, an id has only a checksum.
+Keys = Sequence[bytes]
+
+DONE_ID = "done"
+MAX_TASK_ID_LENGTH = 16_384
+_LAST_SECOND = 253_402_214_400  # in the year 9999
+
+
+class Ticket(NamedTuple):
+    """A task in the names that an event stores. Its JSON is the body of the task's id."""
+
+    kind: TaskKind | None  # None for a question that the caller chose
+    course: str
+    concepts: tuple[str, ...]
+    problem: str | None
+    step: int | None
+    opens_exam: str | None = None
+    not_before: float = 0.0  # the time of the last event that the task depends on
+
+    @property
+    def step_key(self) -> str:
+        return step_key(self.course, self.concepts, self.problem, self.step)
+
+
+def write_task_id(learner: str, attempt: str, ticket: Ticket, keys: Keys) -> str:
+    body = f"{attempt}.{_encoded(ticket)}"
+    return f"{body}.{_signature(learner, body, keys[0] if keys else b'')}"
+
+
+def read_task_id(learner: str, task: object, keys: Keys) -> Ticket:
+    if type(task) is not str:
+        raise InputError(f"task must be a task's id (task.id), not {type(task).__name__}.")
+    body, _, signature = task.rpartition(".")
+    try:
+        expected = (_signature(learner, body, key) for key in keys or [b""])
+        if len(task) <= MAX_TASK_ID_LENGTH and any(
+            hmac.compare_digest(signature, one) for one in expected
+        ):
+            return _decoded(body.partition(".")[2])
+    except (ValueError, TypeError, RecursionError):
+        pass
+    if task == DONE_ID:
+        raise InputError("A 'done' task asks nothing, so there is nothing to record or show.")
+    raise InputError(
+        f"The task {task[:40]!r} was not served to the learner {learner!r}: it is another "
+        "learner's, was altered, or was not signed with this tutor's key. Pass the id that next() "
+        "gives for this learner."
+    )
+
+
+def _signature(learner: str, body: str, key: bytes) -> str:
+    if not key:
+        return str(crc32((learner + body).encode()))
+    digest = hmac.digest(key, f"{learner}\0{body}".encode(), "sha256")  # no learner's id has a NUL
+    return base64.urlsafe_b64encode(digest[:18]).decode()
+
+
+def _encoded(ticket: Ticket) -> str:
+    fields = ticket if ticket.not_before else ticket[:-1]
+    text = json.dumps(fields, separators=(",", ":"), ensure_ascii=False)
+    return base64.urlsafe_b64encode(text.encode()).decode().rstrip("=")
+
+
+@lru_cache(maxsize=4096)
+def _decoded(text: str) -> Ticket:
+    kind, course, concepts, *rest = json.loads(base64.urlsafe_b64decode(text + "=="))
+    ticket = Ticket(TaskKind(kind), course, tuple(concepts), *rest)
+    optional = (name for name in (ticket.problem, ticket.opens_exam) if name is not None)
+    names, step = (course, *concepts, *optional), ticket.step
+    sound = (
+        ticket.kind is not TaskKind.DONE
+        and concepts
+        and all(isinstance(name, str) and name and "\x00" not in name for name in names)
+        and (step is None or (type(step) is int and 0 <= step < 2**31))
+        and 0 <= ticket.not_before < _LAST_SECOND
+    )
+    if not sound or _encoded(ticket) != text:
+        raise ValueError(text)
+    return ticket

@@ -1,0 +1,127 @@
+"""Dates what a learner did at a task, also where their device's clock is wrong.
+
+A time that the caller states is kept unless it is impossible: before something that led to the
+task, or before an earlier try at it. A live write is then dated by the tutor's clock. One that was
+kept and synced later gets the earliest time that is possible.
+"""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
+
+from graspkit.errors import InputError
+from graspkit.events.opportunities import RETRY_WINDOW, attempt_key
+from graspkit.events.types import MAX_CLOCK_SKEW, TESTS, Stamp, TaskKind
+from graspkit.mastery.machine import first_second_due
+from graspkit.practice.attempts import Attempts, help_key
+from graspkit.practice.journal import Journal
+from graspkit.practice.task_ids import Ticket
+from graspkit.tutor import arguments as check
+
+_WINDOW, _SKEW = RETRY_WINDOW.total_seconds(), MAX_CLOCK_SKEW.total_seconds()
+
+
+class Arrival(NamedTuple):
+    """How a write reached the tutor."""
+
+    now: datetime
+    is_live: bool = True  # or else it is part of a batch, which may have been kept for days
+    device_error: timedelta = timedelta()  # to add to each time that it states
+
+
+def stamp(journal: Journal, arrival: Arrival, at: object, event_id: object) -> Stamp:
+    """For a new event, with the time and id that the caller gave, if any."""
+    name = None if event_id is None else check.checked_id("event_id", event_id)
+    if at is None:
+        return journal.stamp(arrival.now, None, name)
+    if not arrival.device_error:
+        return journal.stamp(arrival.now, check.past_time(at, arrival.now), name)
+    stated = check.checked_time("at", at)
+    try:
+        corrected = check.past_time(stated + arrival.device_error, arrival.now)
+    except (InputError, OverflowError):
+        raise InputError(
+            f"at ({stated.isoformat()}) does not fit sent_at. Read both on the device's clock."
+        ) from None
+    return journal.stamp(arrival.now, corrected, name) | {"stated_at": stated}
+
+
+def task_stamp(
+    journal: Journal, arrival: Arrival, given: Stamp, task: str, ticket: Ticket
+) -> Stamp:
+    """The `given` stamp of an event at a task, with its time corrected if that is impossible."""
+    if not given["at_given"]:
+        return given
+    at, now = given["at"].timestamp(), arrival.now.timestamp()
+    attempts = journal.attempts()
+    limits = [ticket.not_before, *_earlier_tries(attempts, task, ticket, at)]
+    if attempts.is_new(attempt_key(task)) and not journal.awaits_replay:
+        limits += _due_dates(journal, ticket, at, arrival)
+    if arrival.is_live:
+        limits += _signs_of_a_slow_device(attempts, task, ticket, at, now)
+    if at >= (earliest := max(limits)):
+        return given
+    is_synced = not arrival.is_live and earliest <= now
+    moved = datetime.fromtimestamp(earliest, UTC) if is_synced else None
+    stated = given["stated_at"] or given["at"]
+    return journal.stamp(arrival.now, moved, given["id"]) | {"stated_at": stated}
+
+
+def _earlier_tries(attempts: Attempts, task: str, ticket: Ticket, at: float) -> Iterator[float]:
+    """The time of the attempt before this one, and of a miss that this try follows.
+
+    A try that is hours earlier is an opportunity of its own, except in a test. No try follows a
+    right one, so one that is dated before it is believed.
+    """
+    key = attempt_key(task)
+    if before := attempts.before(key):
+        yield before.first_at
+    tried = attempts.recent.get(key)
+    if tried and not tried.is_closed and (tried.last_at - at <= _WINDOW or ticket.kind in TESTS):
+        yield tried.last_at
+
+
+def _due_dates(journal: Journal, ticket: Ticket, at: float, arrival: Arrival) -> Iterator[float]:
+    """When the work fell due that a review, check or remediation is for, if it is still open.
+
+    In a batch, an answer from before the concept's last one is history, and served an earlier need.
+    """
+    if ticket.kind not in (TaskKind.REVIEW, TaskKind.CHECK, TaskKind.REMEDIATE):
+        return
+    state, now = journal.state(), arrival.now.timestamp()
+    tests, stuck = state.assessments, state.place.stuck
+    for concept in journal.fold.catalog.locate(ticket.course, ticket.concepts, None)[0]:
+        record = state.knowledge.record(concept)
+        last_at = record.last_at or 0.0
+        if at < last_at and not arrival.is_live:
+            continue
+        if ticket.kind is TaskKind.CHECK:
+            due = [due for due, checked in tests.checks if checked == concept]
+        elif ticket.kind is TaskKind.REMEDIATE:
+            due = [] if stuck is None else [state.knowledge.record(stuck).last_at or 0.0]
+        elif concept in tests.owed:
+            due = [tests.outcomes[-1].at]
+        elif record.due < now:
+            due = [max(first_second_due(record.due), last_at) if at <= record.due else last_at]
+        else:
+            due = []
+        yield from (moment for moment in due if moment <= now + 1.0)
+
+
+def _signs_of_a_slow_device(
+    attempts: Attempts, task: str, ticket: Ticket, at: float, now: float
+) -> Iterator[float]:
+    """What a live write must have followed, though one that was synced late need not have."""
+    is_own_test_question = ticket.step is None and ticket.kind in TESTS
+    for help in attempts.waiting.get(help_key(ticket.step_key, is_own_test_question, task), ()):
+        yield help.at
+    last = attempts.last_task
+    # A test's answer may be synced after other work, and must then keep its time to count.
+    is_first_try = attempts.is_new(attempt_key(task)) and ticket.kind not in TESTS
+    if is_first_try and last and last.at - at <= _WINDOW:
+        same_problem = ticket.problem is not None and ticket.problem == last.problem
+        if same_problem or not set(last.concepts).isdisjoint(ticket.concepts):
+            yield last.at
+    # A device that was caught is not believed again while it is behind by the same amount.
+    if attempts.slow_by > 2 * _SKEW and abs(now - at - attempts.slow_by) <= _SKEW:
+        yield now

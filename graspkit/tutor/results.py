@@ -1,0 +1,60 @@
+"""What the writes of a tutor return."""
+
+import attrs
+
+from graspkit.events.assistance import Assistance
+from graspkit.grading import Grade
+from graspkit.mastery.tracer import Transition
+from graspkit.values import Value
+
+
+@attrs.frozen
+class RecordResult(Value):
+    """What one write did.
+
+    Attributes:
+        duplicate: It was there already, and nothing changed.
+        skipped: The indices of the steps that were fast-forwarded.
+        counted: False for an exam answer that is no part of the mark, as it came after the
+            deadline or after another answer to that question. It is still stored.
+    """
+
+    event_id: str
+    duplicate: bool = False
+    transitions: tuple[Transition, ...] = ()
+    skipped: tuple[int, ...] = ()
+    counted: bool = True
+
+
+@attrs.frozen(kw_only=True)
+class SubmitResult(RecordResult):
+    """What `submit` did. It may be sent to the learner as it is.
+
+    Attributes:
+        grade: None while it is secret, and `transitions` is then empty too. While the learner can
+            retry, it holds neither the right answer nor the explanation.
+        assistance: The help that this try was stored with.
+        can_retry: The answer was wrong, and the same task takes another.
+    """
+
+    grade: Grade | None
+    assistance: Assistance
+    can_retry: bool
+
+
+@attrs.frozen
+class Rejection(Value):
+    """An answer of a batch that was not stored. `index` is its place in the batch, from 0."""
+
+    index: int
+    reason: str
+
+
+@attrs.frozen
+class BatchResult(Value):
+    """What many writes did together. `transitions` compares before the batch with after it."""
+
+    recorded: int
+    duplicates: int
+    transitions: tuple[Transition, ...]
+    rejected: tuple[Rejection, ...] = ()

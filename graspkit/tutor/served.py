@@ -1,0 +1,75 @@
+"""A task that was served, and what the learner may still do at it."""
+
+from functools import cached_property
+
+from graspkit.assessment import secrecy
+from graspkit.events.opportunities import attempt_key
+from graspkit.events.types import TESTS, TaskKind
+from graspkit.practice.attempts import help_key, sitting_number
+from graspkit.practice.fold import Fold, LearnerState
+from graspkit.practice.task_ids import Ticket
+from graspkit.practice.tasks import task_of
+
+# With a blind guess as good as this, a second try could only be right.
+_COIN_TOSS = 0.5
+
+
+class Served:
+    """Good for one state of the learner at one time, in seconds since 1970."""
+
+    def __init__(
+        self, fold: Fold, state: LearnerState, now: float, task_id: str, ticket: Ticket
+    ) -> None:
+        self.fold, self.state, self.now, self._ticket = fold, state, now, ticket
+        self.task = task_of(fold, state, task_id, ticket, now)
+        self.step = self.task.problem.steps[self.task.step] if self.task.problem else None
+        self._key = attempt_key(task_id)
+        self._concepts = fold.catalog.numbers(self.task.concepts)
+
+    @cached_property
+    def is_under_test(self) -> bool:
+        """Whether it is part of an exam or diagnostic, or would give away one that is under way."""
+        return self.task.kind in secrecy.SECRET_KINDS or secrecy.is_being_tested(
+            self.fold.assessor.exams, self.state.assessments, self._concepts
+        )
+
+    @cached_property
+    def is_secret(self) -> bool:
+        """As `is_under_test`, or it would give away the first question of a test."""
+        if self.is_under_test:
+            return True
+        task, state = self.task, self.state
+        if task.kind is TaskKind.CHECK or (task.problem and len(task.problem.steps) > 1):
+            return False
+        return secrecy.is_about_to_be_tested(
+            self.fold.assessor.exams, state.assessments, state.knowledge, self._concepts, self.now
+        )
+
+    @property
+    def allows_help(self) -> bool:
+        return self.task.kind not in TESTS and not self.is_secret
+
+    def is_open(self) -> bool:
+        """Whether it takes an answer. Where the mark is secret, a retry would give that away."""
+        retries = self.fold.catalog.concepts[self._concepts[0]].policy.retries
+        if not self.allows_help or (self.step and self.step.blind_chance >= _COIN_TOSS):
+            retries = 0
+        return self.state.attempts.is_open(self._key, retries) and not self._is_superseded()
+
+    def tries(self) -> int:
+        tried = self.state.attempts.recent.get(self._key)
+        return tried.tries if tried else 0
+
+    def hints_given(self) -> int:
+        is_own_test_question = self.step is None and self.task.kind in TESTS
+        filed_under = help_key(self._ticket.step_key, is_own_test_question, self.task.id)
+        return self.state.attempts.hints_given(self._key, filed_under)
+
+    def _is_superseded(self) -> bool:
+        """A question left over from one sitting must not begin another, or count in it."""
+        tests, number = self.state.assessments, sitting_number(self.task.id)
+        if number is None:
+            return False
+        if tests.exam:
+            return number != tests.sittings
+        return self._ticket.opens_exam is not None and number != tests.sittings + 1

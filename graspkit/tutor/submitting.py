@@ -1,0 +1,142 @@
+"""The two writes that an untrusted client may ask for: taking a hint, and submitting an answer."""
+
+import json
+from collections.abc import Callable
+from datetime import datetime
+
+import attrs
+
+from graspkit.errors import ConflictError, InputError
+from graspkit.events.assistance import Assistance, most_help
+from graspkit.events.opportunities import attempt_key
+from graspkit.events.types import GAVE_UP, Answer, EventType, Help, derived_event_id
+from graspkit.grading import Answer as LearnerAnswer
+from graspkit.grading import Grade, grade
+from graspkit.grading.marking import expected_answer
+from graspkit.practice.fold import Fold
+from graspkit.practice.journal import Journal
+from graspkit.practice.step import counts, with_results
+from graspkit.practice.task_ids import Keys, Ticket
+from graspkit.practice.tasks import problem_of
+from graspkit.tutor import arguments as check
+from graspkit.tutor.arguments import Submission
+from graspkit.tutor.recording import Recorder
+from graspkit.tutor.results import RecordResult, SubmitResult
+from graspkit.tutor.served import Served
+from graspkit.tutor.showing import Hint, hints_of
+from graspkit.values import plain
+
+
+@attrs.frozen
+class Marked:
+    """An answer to a task, marked before the learner is locked."""
+
+    task: str
+    ticket: Ticket
+    grade: Grade
+    response: str  # as JSON
+
+    @property
+    def event_id(self) -> str:
+        """The same answer to the same attempt is a resend, so it gets the same id."""
+        return derived_event_id(EventType.ANSWER, f"{attempt_key(self.task)} {self.response}")
+
+
+class Submitter:
+    def __init__(self, fold: Fold, recorder: Recorder, now: Callable[[], datetime]) -> None:
+        self._fold, self._recorder, self._now = fold, recorder, now
+
+    def mark(
+        self,
+        task: str,
+        ticket: Ticket,
+        answer: LearnerAnswer | None,
+        give_up: bool,
+        locale: str | None,
+    ) -> Marked:
+        problem, step = problem_of(self._fold.catalog, ticket), ticket.step or 0
+        if problem is None:
+            raise InputError(
+                "This task has no problem to mark. Ask a question of your own, and use record()."
+            )
+        if check.checked_flag("give_up", give_up) == (answer is not None):
+            raise InputError("Pass answer=, or give_up=True, but not both.")
+        if answer is None:
+            shown = Grade(False, expected_answer(problem, step), problem.steps[step].explanation)
+            return Marked(task, ticket, shown, GAVE_UP)
+        marked = grade(problem, answer, step=step, seed=task, locale=locale)
+        return Marked(task, ticket, marked, json.dumps(plain(answer), sort_keys=True, default=str))
+
+    def submit(
+        self, marked: Marked, journal: Journal, given: Submission, keys: Keys
+    ) -> SubmitResult:
+        """`given` holds the event's id, and what else the caller said of this try."""
+        assert given.event_id is not None
+        served = self._served(journal, marked.task, marked.ticket)
+        if stored := journal.find(given.event_id):
+            is_same = isinstance(stored, Answer) and stored.response == marked.response
+            is_same_task = attempt_key(stored.task or "") == attempt_key(marked.task)
+            check.require_same(stored, {"task": is_same_task, "answer": is_same}, given.at)
+            assert isinstance(stored, Answer)
+            result = RecordResult(stored.id, duplicate=True, counted=counts(journal, stored))
+            # The learner has had this grade, unless it was secret then as well.
+            is_secret = served.is_under_test or bool(stored.is_secret)
+        else:
+            _require_open(served)
+            is_secret = served.is_secret
+            tried = served.state.attempts.recent.get(attempt_key(marked.task))
+            level = most_help(Assistance.RETRY, tried.assistance) if tried else Assistance.NONE
+            if marked.response == GAVE_UP and served.allows_help:
+                level = Assistance.ANSWER
+            given.task, given.response, given.is_secret = marked.task, marked.response, is_secret
+            given.correct, given.assistance = marked.grade.correct, level
+            result = self._recorder.record(journal, given, keys)
+            stored = journal.find(result.event_id)
+        assert stored is not None
+        can_retry = (
+            not (is_secret or stored.correct)
+            and self._served(journal, marked.task, marked.ticket).is_open()
+        )
+        shown = attrs.evolve(marked.grade, correct=stored.correct)
+        return SubmitResult(
+            result.event_id,
+            result.duplicate,
+            () if is_secret else result.transitions,
+            () if is_secret else result.skipped,
+            result.counted,
+            grade=None if is_secret else Grade(False, None, None) if can_retry else shown,
+            assistance=stored.assistance,
+            can_retry=can_retry,
+        )
+
+    def hint(self, journal: Journal, ticket: Ticket, given: Submission, keys: Keys) -> Hint:
+        assert given.task is not None
+        served = self._served(journal, given.task, ticket)
+        if not served.allows_help:
+            raise InputError("There are no hints during a test.")
+        hints, index, stored = hints_of(served), served.hints_given(), None
+        if given.event_id is not None:
+            stored = journal.find(check.checked_id("event_id", given.event_id))
+        if stored is None:
+            _require_open(served)
+        else:
+            first = stored.hint if isinstance(stored, Help) else None
+            same = {"type": first is not None, "task": stored.task == given.task}
+            check.require_same(stored, same, given.at)
+            index = first or 0
+        if index >= len(hints):
+            raise InputError(f"This question has no {'more ' * bool(hints)}hints.")
+        if stored is None:
+            given.hint, given.assistance = index, hints[index].assistance
+            self._recorder.record(journal, given, keys)
+        return hints[index]
+
+    def _served(self, journal: Journal, task: str, ticket: Ticket) -> Served:
+        now = self._now()
+        state = with_results(self._fold, journal.state(), now)
+        return Served(self._fold, state, now.timestamp(), task, ticket)
+
+
+def _require_open(served: Served) -> None:
+    if not served.is_open():
+        raise ConflictError("This question was already answered or skipped. Go on to the next.")
