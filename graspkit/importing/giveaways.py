@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from graspkit.course import Problem, ProblemType, Step
-from graspkit.errors import DataError, UnreadableError
+from graspkit.errors import DataError, PluginError, UnreadableError
 from graspkit.grading import grade, readable
 from graspkit.grading.inference import infer_marking
 
@@ -127,7 +127,7 @@ def _is_right(marking: Mapping[str, Any], text: str) -> bool:
     problem = Problem(id="", course="", local_id="", steps=(step,), concepts=())
     try:
         return grade(problem, text.replace("$$", "")).correct
-    except (DataError, UnreadableError):
+    except (DataError, PluginError, UnreadableError):  # no odd hint may fail the whole import
         return False
 
 

@@ -401,8 +401,8 @@ class _ProblemReader:
         """Texts and their levels. A scaffold gives its question, its own hints, then its answer."""
         values = {**inherited, **hint.first_values()}
         prose = _text(f"{hint.title}\n{hint.text}", values)
-        choices = [_substituted(choice, values) for choice in hint.choices or ()]
-        lines = [self._markdown(prose), *(f"- {self._markdown(choice)}" for choice in choices)]
+        choices = [self._markdown(_substituted(text, values)) for text in hint.choices or ()]
+        lines = [self._markdown(prose), *(f"- {choice}" for choice in choices if choice)]
         level = "answer" if step_answer.is_stated_in(prose) else "hint"
         yield "\n".join(filter(None, lines)), level
 

@@ -36,6 +36,7 @@ LINES = choice("No solution", "No solution", "One solution")
         (choice("$$0.5$$", "$$0.5$$", "$$2$$"), r"$$\frac{1}{2}$$", "answer"),
         (choice("$$2(x+1)$$", "$$2(x+1)$$", "$$2x+2$$"), "$$2+2x$$", "example"),
         (choice("c", "a", "b"), "a", "example"),
+        (typed("Find f.", "$$1 if x>1 and -1 if x<1$$"), "$$-1 if x>1 and 1 if x<1$$", "example"),
     ],
 )
 def test_a_scaffold_asks_first_and_then_answers(imported_step, step, answer, level):
@@ -66,7 +67,12 @@ def test_a_plain_hint_that_states_the_answer_counts_as_the_answer(imported_step,
 
 def test_a_scaffolds_own_hints_come_between_its_question_and_its_answer(imported_step):
     inner = [{"text": "Count back."}, {"text": "The answer is $$6$$."}]
-    scaffold = {"text": "7-1?", "choices": ["3", "6"], "hintAnswer": ["$$6$$"], "subHints": inner}
+    scaffold = {
+        "text": "7-1?",
+        "choices": ["", "3", "6"],
+        "hintAnswer": ["$$6$$"],
+        "subHints": inner,
+    }
     made = imported_step(THREE, [scaffold])
     assert list(zip(made.hints, made.hint_levels, strict=True)) == [
         ("7-1?\n- 3\n- 6", "hint"),
