@@ -52,11 +52,16 @@ def tiny(folder, instruction="Read.", question="Say it.", key="it"):
     return path
 
 
-def saved_answers(path):
+def saved_events(path):
     tutor = gk.Tutor(gk.load_course(path))
     with open(f"{path.stem}.progress.jsonl", encoding="utf-8") as file:
         tutor.import_events(file)
-    return [(event.correct, event.assistance) for event in tutor.events("me")]
+    return tutor.events("me")
+
+
+def saved_answers(path):
+    answers = [event for event in saved_events(path) if event.type == "answer"]
+    return [(answer.correct, answer.assistance) for answer in answers]
 
 
 def squeezed(text):
@@ -109,7 +114,7 @@ def test_an_expert_finishes_real_courses(practise, name):
 
 
 def test_a_diagnostic_gives_no_help_and_places_an_expert(practise):
-    assert "There is no help" in practise(CIRCUITS, ["hint"], "--diagnostic")
+    assert "no hints during a test" in practise(CIRCUITS, ["hint"], "--diagnostic")
     assert "Concepts you can skip: 6." in practise(CIRCUITS, expert(CIRCUITS))
 
 
@@ -117,18 +122,89 @@ def test_a_diagnostic_gives_no_help_and_places_an_expert(practise):
     ("lines", "stored"),
     [
         (["", "progress", "why", "plan", "help", " IT "], [(True, "none")]),
-        (["no", "it"], [(True, "retry")]),
-        (["no", "no"], [(False, "retry")]),
-        (["?", "hint", "no", "it"], [(True, "hint")]),
+        (["no", "it"], [(False, "none"), (True, "retry")]),
+        (["no", "no"], [(False, "none"), (False, "retry")]),
+        (["?", "hint", "no", "it"], [(False, "hint"), (True, "hint")]),
         (["lesson", "hint", "it"], [(True, "example")]),
         (["skip"], [(False, "answer")]),
-        (["hint", "quit", "it"], [(False, "hint")]),
-        (["hint", "pass"], [(False, "hint")]),
+        (["no", "skip"], [(False, "none"), (False, "answer")]),
+        (["no", "pass"], [(False, "none")]),
+        (["hint", "quit", "it"], []),
+        (["hint", "pass", "it"], [(True, "hint")]),
     ],
 )
 def test_help_is_stored_with_the_answer(practise, tmp_path, lines, stored):
     practise(path := tiny(tmp_path), lines)
     assert saved_answers(path) == stored
+
+
+def test_a_hint_waits_for_the_next_sitting(practise, tmp_path):
+    practise(path := tiny(tmp_path), ["hint", "quit"])
+    assert "Hint: Think" in practise(path, ["it"])
+    assert saved_answers(path) == [(True, "hint")]
+
+
+def test_each_write_is_saved_before_the_next_line_is_read(practise, tmp_path):
+    path, lines, counts = tiny(tmp_path), ["hint", "lesson", "no", "pass"], []
+
+    def typist(screen):
+        if len(lines) < 4:
+            counts.append(len(saved_events(path)))
+        return lines.pop(0) if lines else None
+
+    practise(path, typist)
+    assert counts == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize("retries", [0, 2])
+def test_the_policy_sets_the_retries(practise, tmp_path, retries):
+    path = tiny(tmp_path)
+    path.write_text(f"{path.read_text()}policy: {{retries: {retries}}}")
+    screen = practise(path, ["no"] * (retries + 1))
+    assert screen.count("Try again, or type hint.") == retries
+    assert screen.count("Answer: it") == 1
+
+
+def test_the_lesson_comes_back_after_a_miss_and_not_after_a_right_answer(practise, tmp_path):
+    assert practise(tiny(tmp_path), ["it"], "--no-save").count("Lesson: Read.") == 1
+    assert practise(tiny(tmp_path), ["skip"], "--no-save").count("Lesson: Read.") == 2
+
+
+EXAM = """
+course: {id: tested}
+sections: [{id: s, sectionExam: {questionCount: 3, passingScore: 0.6}}]
+concepts:
+  - id: a
+    section: s
+    knowledgePoints:
+      - id: k
+        instruction: Read.
+        problems:
+          - {id: p, type: fill_blank, question: One, correct: it, hints: [Think], explanation: So}
+          - {id: q, type: fill_blank, question: Two, correct: it, hints: [Think], explanation: So}
+          - {id: r, type: fill_blank, question: Three, correct: it, hints: [Think], explanation: So}
+"""
+
+
+@pytest.mark.parametrize("kind", ["exam", "diagnostic"])
+def test_a_test_looks_the_same_after_a_right_answer_and_a_wrong_one(practise, tmp_path, kind):
+    (path := tmp_path / "tested.yaml").write_text(EXAM)
+    tutor = gk.Tutor(gk.load_course(path))
+    if kind == "diagnostic":
+        tutor.start_diagnostic("me")
+    while (task := tutor.next("me")).kind != kind:
+        tutor.record("me", task=task.id, correct=True, assistance="none")
+
+    def screen_after(answer):
+        (tmp_path / "tested.progress.jsonl").write_text(tutor.export_events("me"))
+        screen = practise(path, [answer, "why", "plan", "progress", "hint", "lesson"])
+        return screen.replace(f"> {answer}\n", "")
+
+    screen = screen_after("it")
+    assert screen == screen_after("wrong") == screen_after("skip")
+    assert screen.count(f"That must wait until this {kind} is over.") == 3
+    assert screen.count("Pass mark: 60%") == (kind == "exam")
+    assert "Think" not in screen
 
 
 MATHS = r"""
@@ -168,7 +244,7 @@ def test_a_goal_of_maths(practise, maths):
     ):
         assert squeezed(shown) in squeezed(screen)
     assert "Halve" not in screen
-    assert saved_answers(maths) == [(False, "hint")]
+    assert saved_answers(maths) == [(False, "hint"), (False, "hint")]
     assert "Did you mean 'second'" in practise(maths, [], "--goal", "secnod", status=2)
 
 
@@ -193,6 +269,15 @@ def test_learners_grade_themselves_where_there_is_no_problem(practise, tmp_path)
     (path := tmp_path / "bare.yaml").write_text("course: {id: bare}\nconcepts: [{id: a}]")
     practise(path, ["perhaps", "y", "no"])
     assert saved_answers(path) == [(True, "unknown"), (False, "unknown")]
+
+
+def test_a_question_with_no_key_still_has_hints_and_an_explanation(practise, tmp_path):
+    (path := tmp_path / "open.yaml").write_text(
+        "course: {id: open}\nconcepts: [{id: a}]\nproblems:\n"
+        "  - {id: p, steps: [{concepts: [a], question: Why, hints: [Think], explanation: Because}]}"
+    )
+    assert "Because" in practise(path, ["hint", "yes", "skip"])
+    assert saved_answers(path) == [(True, "hint"), (False, "unknown")]
 
 
 def test_json_goes_alone_to_standard_output(practise, tmp_path):
@@ -220,6 +305,17 @@ def test_a_file_that_is_not_progress_is_left_alone(practise, tmp_path, content):
     (notes := tmp_path / "notes.txt").write_bytes(content)
     assert "notes.txt" in practise(CIRCUITS, ["volt"], "--state", str(notes), status=1)
     assert notes.read_bytes() == content
+
+
+@pytest.mark.parametrize("line", ["it", "pass"])
+def test_two_sittings_may_type_the_same_line(practise, tmp_path, line):
+    path, state = tiny(tmp_path), tmp_path / "tiny.progress.jsonl"
+    practise(path, [line])
+    first = state.read_text()
+    state.unlink()
+    practise(path, [line])
+    state.write_text(first + state.read_text())
+    assert len(saved_events(path)) == 2
 
 
 def test_two_sittings_share_a_file(practise, tmp_path):

@@ -2,6 +2,7 @@
 
 `sitting` runs the tutor's loop and saves progress, `question` puts one question, `material` turns a
 course's lessons, pictures and maths into text, and `terminal` reads and writes lines.
+The rules about hints, retries, lessons and secret marks are the tutor's.
 """
 
 import argparse
@@ -43,7 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.diagnostic:
         tutor.start_diagnostic(learner, goal=arguments.goal)
     terminal = Terminal(sys.stderr if as_json else sys.stdout)
-    material = Material(tutor.course, source.parent, tutor.events(learner))
+    material = Material(tutor.course, source.parent)
     try:
         Sitting(tutor, learner, arguments.goal, terminal, material, saved).run()
     finally:  # Ctrl-C too

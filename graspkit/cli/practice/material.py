@@ -2,45 +2,33 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from graspkit.course.model import Concept, Course, KnowledgePoint, lesson_file
-from graspkit.events.types import Answer, Event, TaskKind
+from graspkit.course.model import Concept, Course, lesson_file
 from graspkit.grading.latex import readable
-from graspkit.practice.tasks import Task
+from graspkit.tutor import Lesson
 
 _IMAGE = re.compile(r"!\[([^][]*)\]\(([^()\s]+)\)")
 
 
 class Material:
-    """`folder` is that of the course file or manifest. `events` tell which lessons were taught."""
+    """`folder` is that of the course file or manifest."""
 
-    def __init__(self, course: Course, folder: Path, events: Iterable[Event]) -> None:
+    def __init__(self, course: Course, folder: Path) -> None:
         self.course, self._folder = course, folder.resolve()
-        learned_from = {
-            (event.course, event.problem)
-            for event in events
-            if isinstance(event, Answer) and event.kind is TaskKind.LEARN
-        }
-        self._taught = {
-            (problem.concepts[0], problem.knowledge_point)
-            for problem in course.problems.values()
-            if (problem.course, problem.local_id) in learned_from
-        }
 
-    def new_lessons(self, task: Task) -> list[str]:
-        """The paragraphs of the task's lessons that have not been taught, which now have."""
-        paragraphs: list[str] = []
-        for concept, point in self._points(task):
-            if (concept.id, point.id) not in self._taught:
-                self._taught.add((concept.id, point.id))
-                paragraphs += self._paragraphs(concept, point)
-        return paragraphs
-
-    def lessons(self, task: Task) -> list[str]:
-        return [text for pair in self._points(task) for text in self._paragraphs(*pair)]
+    def paragraphs(self, lesson: Lesson) -> Iterator[str]:
+        for part in lesson.parts:
+            concept = self.course.concepts[part.concept]
+            for label, written, blocks in (
+                ("Lesson", part.instruction, part.instruction_content),
+                ("Example", part.worked_example, part.worked_example_content),
+            ):
+                if written:
+                    yield f"{label}: {self.text(concept, self._lesson(concept, written))}"
+                yield from (self.block(concept, block) for block in blocks)
 
     def text(self, concept: Concept, written: str) -> str:
         """With its maths made readable, and a link in place of each Markdown picture."""
@@ -54,23 +42,6 @@ class Material:
         if isinstance(url := block.get("url"), str):
             parts.append(self._link(concept, url))
         return f"[{block['type']}] " + "\n".join(filter(None, parts))
-
-    def _points(self, task: Task) -> Iterator[tuple[Concept, KnowledgePoint]]:
-        """The problem's own knowledge point, and those that no problem would bring up."""
-        own = task.problem and task.problem.knowledge_point
-        for concept in map(self.course.concepts.__getitem__, task.concepts):
-            for point in concept.knowledge_points:
-                if own is None or point.id == own or not point.problems:
-                    yield concept, point
-
-    def _paragraphs(self, concept: Concept, point: KnowledgePoint) -> Iterator[str]:
-        for label, written, blocks in (
-            ("Lesson", point.instruction, point.instruction_content),
-            ("Example", point.worked_example, point.worked_example_content),
-        ):
-            if written:
-                yield f"{label}: {self.text(concept, self._lesson(concept, written))}"
-            yield from (self.block(concept, block) for block in blocks)
 
     def _lesson(self, concept: Concept, written: str) -> str:
         """The text itself, or that of the file it names."""

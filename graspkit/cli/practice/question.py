@@ -4,21 +4,24 @@ import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from string import ascii_lowercase
+from uuid import uuid4
 
 import attrs
 
+from graspkit.assessment.secrecy import SECRET_KINDS
 from graspkit.cli.output import table
 from graspkit.cli.practice.material import Material
 from graspkit.cli.practice.terminal import Terminal
 from graspkit.course.answers import TRUTHS, TYPED, answer_key
-from graspkit.course.model import Problem, ProblemType, Step
-from graspkit.errors import UnreadableError
-from graspkit.events.assistance import ANSWER_LEVELS, Assistance
-from graspkit.events.types import TESTS, TaskKind
-from graspkit.grading import Answer, ProblemView, grade, present
+from graspkit.course.model import ProblemType, Step
+from graspkit.errors import InputError, UnreadableError
+from graspkit.events.assistance import Assistance
+from graspkit.events.types import TESTS
+from graspkit.grading import Answer, ProblemView, grade
 from graspkit.grading.latex import readable, readable_maths
-from graspkit.grading.marking import expected_answer
-from graspkit.practice.tasks import Task
+from graspkit.grading.marking import Expected
+from graspkit.tutor import Hint, Lesson, RecordResult, Task, Tutor
+from graspkit.tutor.showing import lesson_for
 
 COMMANDS = {
     "hint": "the next hint (or ?)",
@@ -29,7 +32,7 @@ COMMANDS = {
     "why": "what is known of this concept, and what is missing",
     "plan": "the next half hour",
     "help": "this list",
-    "quit": "stop (or q); each answer is saved as it is given",
+    "quit": "stop (or q); your progress is saved as you go",
 }
 _NOTATION = (
     "Type maths as in (x+1)/2, x^2, sqrt(x), root(x,3), |x|, pi, log_2(x), x>=1, (-inf,0]U[1,2) "
@@ -42,64 +45,61 @@ _MATHS = (ProblemType.NUMBER, ProblemType.EXPRESSION)
 
 
 class Question:
-    """`reports` are the commands that look beyond this question. Without a key, learners grade."""
+    """Puts a task to the learner, and passes what they type to the tutor.
+
+    `reports` are the commands that look beyond this question. `save` is called after each write,
+    before the learner sees what came of it.
+    """
 
     def __init__(
         self,
-        terminal: Terminal,
+        tutor: Tutor,
+        learner: str,
         task: Task,
+        terminal: Terminal,
         material: Material,
         reports: Mapping[str, Callable[[], str]],
+        save: Callable[[], None],
     ) -> None:
-        self._terminal, self._say, self._task = terminal, terminal.say, task
-        self._material, self._reports = material, reports
-        self._concept = material.course.concepts[task.concepts[0]]
+        self._tutor, self._learner, self._task = tutor, learner, task
+        self._terminal, self._say = terminal, terminal.say
+        self._material, self._reports, self._save = material, reports, save
+        self._concept = tutor.course.concepts[task.concepts[0]]
         self._text = partial(material.text, self._concept)
-        problem = task.problem
-        self._view = present(problem, step=task.step, seed=task.id) if problem else None
-        self._step = problem.steps[task.step] if problem else Step(task.concepts)
+        self._look = partial(tutor.show, learner, task.id)
+        self._view = self._look().question
+        self._step = task.problem.steps[task.step] if task.problem else Step(task.concepts)
         self._has_key = answer_key(self._step) is not None
-        self._hints_given = 0
-        self._may_retry = task.kind not in TESTS and self._step.type is not ProblemType.TRUE_FALSE
-        self.help = Assistance.NONE
+        self.results: list[RecordResult] = []
 
-    @property
-    def assistance(self) -> Assistance:
-        """Nobody saw how a learner who grades their own answer came by it."""
-        return self.help if self._has_key or self.help != Assistance.NONE else Assistance.UNKNOWN
-
-    def ask(self) -> bool | None:
-        """Whether it ended right, or None if it was passed. Raises EOFError if they leave."""
-        self._show()
-        while True:
+    def ask(self) -> None:
+        """Returns when the task is over. Raises EOFError if the learner leaves."""
+        self._introduce()
+        is_over = False
+        while not is_over:
             line = self._terminal.ask()
             command = _SHORT.get(line.casefold(), line.casefold())
-            try:
-                right, unreadable = self._judge(line), ""
-            except UnreadableError as error:
-                right, unreadable = None, error.reason
-            # An answer may be spelt like a command: a typed key, or any option.
-            is_answer = right or (right is False and self._step.type not in TYPED)
-            if command in COMMANDS and not is_answer:
-                if command == "pass":
-                    self._say("Passed over.")
-                    return None
-                if command == "skip":
-                    return self._give_up()
-                self._obey(command)
-            elif unreadable:
-                self._say(f"That could not be read, so it does not count. {unreadable}")
-            elif right is None:
-                self._say(self._how_to_answer())
-            elif not right and self._has_key and self._may_retry:
-                self._may_retry = False
-                self._used(Assistance.RETRY)
-                hint = ", or type hint" if self._hints_given < len(self._step.hints) else ""
-                self._say(f"{self._why_wrong(line)} Try once more{hint}.")
+            if command in COMMANDS and not self._is_answer(line):
+                is_over = self._obey(command)
             else:
-                return self._end(right, "Right." if right else self._why_wrong(line))
+                is_over = self._answer(line)
 
-    def _show(self) -> None:
+    def _introduce(self) -> None:
+        shown = self._look()
+        if (exam := shown.exam) and not exam.answered:
+            limit = exam.time_limit_minutes
+            timed = f" You have {limit} minutes from your first answer." if limit else ""
+            self._say(f"Pass mark: {exam.passing_score:.0%}.{timed} {exam.instructions or ''}")
+        if shown.lesson:
+            self._say()
+            self._teach(shown.lesson)
+        self._say()
+        self._show_question()
+        for number, hint in enumerate(shown.hints, start=1):
+            self._show_hint(hint, number, shown.hints_left + len(shown.hints))
+        self._say(self._how_to_answer())
+
+    def _show_question(self) -> None:
         view = self._view
         if view is None:
             self._say("The course has no question here, so set yourself one.")
@@ -118,7 +118,6 @@ class Question:
             if view.type is not ProblemType.TRUE_FALSE:
                 for letter, option in zip(_letters(view), view.options, strict=True):
                     self._say(self._text(option), f"  {letter}) ")
-        self._say(self._how_to_answer())
 
     def _how_to_answer(self) -> str:
         if not (self._view and self._has_key):
@@ -138,69 +137,131 @@ class Question:
                 return f"Type a letter for each of 1 to {len(self._view.left)}, in turn."
         return "Type a letter."
 
-    def _judge(self, line: str) -> bool | None:
-        """None if the line is no answer."""
-        task = self._task
-        if not (task.problem and self._view and self._has_key):
-            return _YES_OR_NO.get(line.casefold())
-        answer = _read_answer(self._view, line)
-        if answer is None:
-            return None
-        return grade(task.problem, answer, step=task.step, seed=task.id).correct
+    def _is_answer(self, word: str) -> bool:
+        """Whether a command's word is an answer here: an option, or the text that is asked for."""
+        if not (self._task.problem and self._view and self._has_key):
+            return False
+        if self._step.type not in TYPED:
+            return _read_answer(self._view, word) is not None
+        try:
+            return grade(self._task.problem, word, step=self._task.step).correct
+        except UnreadableError:
+            return False
 
-    def _why_wrong(self, line: str) -> str:
+    def _answer(self, line: str) -> bool:
+        """Returns whether the task is over, as do `_obey` and `_submit`."""
+        if self._view and self._has_key:
+            if (answer := _read_answer(self._view, line)) is not None:
+                return self._submit(answer)
+        elif (correct := _YES_OR_NO.get(line.casefold())) is not None:
+            self._record_own_mark(correct)
+            return True
+        self._say(self._how_to_answer())
+        return False
+
+    def _submit(self, answer: Answer | None) -> bool:
+        """With no answer, the learner gives up."""
+        try:
+            result = self._tutor.submit(
+                self._learner,
+                task=self._task.id,
+                answer=answer,
+                give_up=answer is None,
+                event_id=_new_id(),
+            )
+        except UnreadableError as error:
+            self._say(f"That could not be read, so it does not count. {error.reason}")
+            return False
+        self._keep(result)
+        if result.can_retry:
+            hint = ", or type hint" if self._look().hints_left else ""
+            self._say(f"{self._why_wrong(answer)} Try again{hint}.")
+        elif (marked := result.grade) is not None:
+            self._say("Right." if marked.correct else self._why_wrong(answer))
+            if not marked.correct and marked.expected is not None:
+                self._say(_spelt(marked.expected, self._step), "Answer: ")
+            if marked.explanation:
+                self._say(self._text(marked.explanation))
+        elif not result.counted:
+            self._say("That came too late to count.")
+        return not result.can_retry
+
+    def _record_own_mark(self, correct: bool) -> None:
+        """Nobody saw how a learner who grades their own answer came by it."""
+        result = self._tutor.record(
+            self._learner, task=self._task.id, correct=correct, assistance=Assistance.UNKNOWN
+        )
+        self._keep(result)
+        if self._step.explanation and self._task.kind not in SECRET_KINDS:
+            self._say(self._text(self._step.explanation))
+
+    def _why_wrong(self, answer: Answer | None) -> str:
+        if answer is None:
+            return "Skipped."
         if self._task.problem and self._step.require_form and self._step.type in _MATHS:
             any_form = (attrs.evolve(self._step, require_form=False),)
-            if grade(attrs.evolve(self._task.problem, steps=any_form), line):
+            if grade(attrs.evolve(self._task.problem, steps=any_form), answer):
                 return "That has the right value, but not the form that is asked for."
         return "Not right."
 
-    def _give_up(self) -> bool:
-        if self._has_key and self._task.kind not in TESTS:
-            self._used(Assistance.ANSWER)
-        return self._end(False, "Skipped.")
+    def _obey(self, command: str) -> bool:
+        match command:
+            case "quit":
+                raise EOFError
+            case "pass":
+                self._keep(self._tutor.skip(self._learner, task=self._task.id, event_id=_new_id()))
+                self._say("Passed over.")
+                return True
+            case "skip":
+                return self._submit(None) if self._has_key else self._answer("no")
+            case "help":
+                self._say(table(("type", "for"), COMMANDS.items(), left=2))
+                if self._step.type is ProblemType.EXPRESSION:
+                    self._say(_NOTATION)
+            case "hint":
+                self._give_hint()
+            case "lesson" | "why" | "plan" if self._task.kind in TESTS:
+                # The tutor would give these, as a teacher may ask for them during a test. But a
+                # lesson is help, and the other two change with each mark.
+                self._say(f"That must wait until this {self._task.kind} is over.")
+            case "lesson":
+                self._give_lesson()
+            case _:
+                self._say(self._reports[command]())
+        return False
 
-    def _end(self, right: bool, verdict: str) -> bool:
-        task = self._task
-        # Feedback in an exam or a diagnostic could give away a later question.
-        if task.problem and task.kind not in (TaskKind.EXAM, TaskKind.DIAGNOSTIC):
-            if self._has_key:
-                self._say(verdict)
-                if not right:
-                    self._say(_spelt(task.problem, task.step), "Answer: ")
-            if self._step.explanation:
-                self._say(self._text(self._step.explanation))
-        return right
+    def _give_hint(self) -> None:
+        try:
+            hint = self._tutor.hint(self._learner, task=self._task.id)
+        except InputError as refusal:
+            self._say(f"{refusal} Answer, or type skip.")
+            return
+        self._save()
+        shown = self._look()
+        self._show_hint(hint, len(shown.hints), len(shown.hints) + shown.hints_left)
 
-    def _obey(self, command: str) -> None:
-        hints = self._step.hints
-        if command == "quit":
-            raise EOFError
-        if command in self._reports:
-            self._say(self._reports[command]())
-        elif command == "help":
-            self._say(table(("type", "for"), COMMANDS.items(), left=2))
-            if self._step.type is ProblemType.EXPRESSION:
-                self._say(_NOTATION)
-        elif self._task.kind in TESTS:
-            self._say(f"There is no help in this {self._task.kind}. Answer, or type skip.")
-        elif command == "hint" and self._hints_given < len(hints):
-            hint = self._text(hints[self._hints_given])
-            self._hints_given += 1
-            self._say(
-                hint, f"Hint {self._hints_given} of {len(hints)}: " if hints[1:] else "Hint: "
-            )
-            self._used(Assistance.HINT)
-        elif command == "hint":
-            self._say("There is no further hint. Answer, or type skip to see the answer.")
-        elif paragraphs := self._material.lessons(self._task):
-            self._say("\n\n".join(paragraphs))
-            self._used(Assistance.EXAMPLE)
-        else:
+    def _show_hint(self, hint: Hint, number: int, count: int) -> None:
+        self._say(self._text(hint.text), f"Hint {number} of {count}: " if count > 1 else "Hint: ")
+
+    def _give_lesson(self) -> None:
+        if (lesson := lesson_for(self._tutor.course, self._task)) is None:
             self._say("This question has no lesson.")
+            return
+        self._tutor.record_help(self._learner, task=self._task.id, assistance=Assistance.EXAMPLE)
+        self._save()
+        self._teach(lesson)
 
-    def _used(self, level: Assistance) -> None:
-        self.help = max(self.help, level, key=ANSWER_LEVELS.index)
+    def _teach(self, lesson: Lesson) -> None:
+        self._say("\n\n".join(self._material.paragraphs(lesson)))
+
+    def _keep(self, result: RecordResult) -> None:
+        self._save()
+        self.results.append(result)
+
+
+def _new_id() -> str:
+    """A typed line is never a resend, even if another terminal has saved the same one."""
+    return uuid4().hex
 
 
 def _read_answer(view: ProblemView, line: str) -> Answer | None:
@@ -220,13 +281,12 @@ def _read_answer(view: ProblemView, line: str) -> Answer | None:
     return typed[0] if len(typed) == 1 else None
 
 
-def _spelt(problem: Problem, step: int) -> str:
-    expected = expected_answer(problem, step)
+def _spelt(expected: Expected, step: Step) -> str:
     if isinstance(expected, Mapping):
         return readable("\n".join(f"{left} - {right}" for left, right in expected.items()))
     if isinstance(expected, tuple):
         return readable("\n".join(expected))
-    return (readable_maths if problem.steps[step].type in _MATHS else readable)(str(expected))
+    return (readable_maths if step.type in _MATHS else readable)(str(expected))
 
 
 def _letters(view: ProblemView) -> list[str]:

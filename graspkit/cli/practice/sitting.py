@@ -9,9 +9,8 @@ from graspkit.cli.practice.material import Material
 from graspkit.cli.practice.question import COMMANDS, Question
 from graspkit.cli.practice.terminal import Terminal
 from graspkit.errors import DataError, GraspkitError, InputError
-from graspkit.events.assistance import Assistance
 from graspkit.events.exports import write_export
-from graspkit.events.types import DiagnosticResult, Event, ExamResult, TaskKind
+from graspkit.events.types import Answer, DiagnosticResult, Event, ExamResult, TaskKind
 from graspkit.files import replacing
 from graspkit.mastery.machine import Basis, MasteryState
 from graspkit.practice.tasks import Task
@@ -40,8 +39,8 @@ class SavedProgress:
             ) from None
         self._count = len(tutor.store.events(learner))
 
-    def save(self) -> Sequence[Event]:
-        """Add the events that are new since the last call, and return them."""
+    def save(self) -> None:
+        """Add the events that are new since the last call."""
         new = self._tutor.store.events(self._learner)[self._count :]
         if new and self._path:
             # Read again, so as to keep what a sitting in another terminal has added.
@@ -49,7 +48,6 @@ class SavedProgress:
             with replacing(self._path) as draft:
                 draft.write_text(text, encoding="utf-8")
         self._count += len(new)
-        return new
 
     def _text(self) -> str:
         if self._path is None or not self._path.exists():
@@ -72,7 +70,6 @@ class Sitting:
         self._tutor, self._learner, self._goals, self._course = tutor, learner, goals, tutor.course
         self._terminal, self._say = terminal, terminal.say
         self._material, self._saved = material, saved
-        self._briefed_on: str | None = None  # the section whose exam is under way
 
     def run(self) -> None:
         course, summary = self._course, self._summary()
@@ -99,56 +96,40 @@ class Sitting:
     def _work_on(self, task: Task) -> None:
         self._introduce(task)
         reports = {"progress": self._progress, "plan": self._plan, "why": lambda: self._why(task)}
-        question = Question(self._terminal, task, self._material, reports)
-        try:
-            correct = question.ask()
-        except (EOFError, KeyboardInterrupt):
-            if question.help is not Assistance.NONE:  # or it would come back as if unaided
-                self._record(task, False, question.help)
-            raise
-        if correct is None and question.help is Assistance.NONE:
-            self._report(self._tutor.skip(self._learner, task=task.id), self._saved.save())
-        else:
-            self._record(task, bool(correct), question.assistance)
+        tutor, learner = self._tutor, self._learner
+        earlier = len(tutor.store.events(learner))
+        question = Question(
+            tutor, learner, task, self._terminal, self._material, reports, self._saved.save
+        )
+        question.ask()
+        events = tutor.store.events(learner)[earlier:]
+        self._report_tests(events)
+        for result in question.results:
+            self._report(result)
+        was_right = any(isinstance(e, Answer) and e.correct and not e.is_secret for e in events)
+        if task.kind is TaskKind.LEARN and was_right and len(task.concepts) == 1:
+            needed = tutor.explain(learner, task.concepts[0]).right_answers_needed
+            if needed:
+                self._say(f"To master this: {needed} more in a row, right first time with no help.")
 
     def _introduce(self, task: Task) -> None:
         concept = self._course.concepts[task.concepts[0]]
         unnamed = task.problem is None and concept.name not in task.reason
         self._say(f"\n--- {task.reason}" + (f" ({concept.name})" if unnamed else ""))
-        section = self._course.sections.get(concept.section or "")
         if task.expires_at:
             left = max(int((task.expires_at - datetime.now(UTC)).total_seconds()), 0)
             self._say(f"Time left: {left // 60}:{left % 60:02}.")
-        elif task.kind is TaskKind.EXAM and section and section.id != self._briefed_on:
-            self._briefed_on = section.id
-            if exam := section.exam:
-                limit = exam.time_limit_minutes
-                timed = f" You have {limit} minutes from your first answer." if limit else ""
-                self._say(f"Pass mark: {exam.passing_score:.0%}.{timed} {exam.instructions or ''}")
-        elif task.kind is TaskKind.LEARN:
-            for paragraph in self._material.new_lessons(task):
-                self._say(f"\n{paragraph}")
-        self._say()
 
-    def _record(self, task: Task, correct: bool, assistance: Assistance) -> None:
-        result = self._tutor.record(
-            self._learner, task=task.id, correct=correct, assistance=assistance
-        )
-        self._report(result, self._saved.save())
-        if task.kind is TaskKind.LEARN and correct and len(task.concepts) == 1:
-            needed = self._tutor.explain(self._learner, task.concepts[0]).right_answers_needed
-            if needed:
-                self._say(f"To master this: {needed} more in a row, right first time with no help.")
-
-    def _report(self, result: RecordResult, events: Sequence[Event]) -> None:
+    def _report_tests(self, events: Sequence[Event]) -> None:
         for event in events:
             if isinstance(event, ExamResult):
                 verdict = "passed" if event.passed else "not passed"
                 self._say(f"The exam is over: {event.score or 0:.0%}, {verdict}.")
-                self._briefed_on = None
             elif isinstance(event, DiagnosticResult):
-                placed = sum(change.basis is Basis.PLACEMENT for change in result.transitions)
+                placed = self._tutor.progress(self._learner).bases[Basis.PLACEMENT]
                 self._say(f"The diagnostic is over. Concepts you can skip: {placed}.")
+
+    def _report(self, result: RecordResult) -> None:
         for change in result.transitions:
             name = self._course.concepts[change.concept].name
             if change.to_state is MasteryState.MASTERED:
