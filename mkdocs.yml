@@ -40,6 +40,7 @@ nav:
       - exams.md
       - placement.md
       - grading.md
+      - item-bank.md
       - production.md
       - django.md
   - Author:
