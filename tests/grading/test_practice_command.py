@@ -123,7 +123,8 @@ def test_a_diagnostic_gives_no_help_and_places_an_expert(practise):
     [
         (["", "progress", "why", "plan", "help", " IT "], [(True, "none")]),
         (["no", "it"], [(False, "none"), (True, "retry")]),
-        (["no", "no"], [(False, "none"), (False, "retry")]),
+        (["no", "nor"], [(False, "none"), (False, "retry")]),
+        (["no", "no", "it"], [(False, "none"), (True, "retry")]),
         (["?", "hint", "no", "it"], [(False, "hint"), (True, "hint")]),
         (["lesson", "hint", "it"], [(True, "example")]),
         (["skip"], [(False, "answer")]),
@@ -160,7 +161,7 @@ def test_each_write_is_saved_before_the_next_line_is_read(practise, tmp_path):
 def test_the_policy_sets_the_retries(practise, tmp_path, retries):
     path = tiny(tmp_path)
     path.write_text(f"{path.read_text()}policy: {{retries: {retries}}}")
-    screen = practise(path, ["no"] * (retries + 1))
+    screen = practise(path, ["one", "two", "three"][: retries + 1])
     assert screen.count("Try again, or type hint.") == retries
     assert screen.count("Answer: it") == 1
 
@@ -305,17 +306,6 @@ def test_a_file_that_is_not_progress_is_left_alone(practise, tmp_path, content):
     (notes := tmp_path / "notes.txt").write_bytes(content)
     assert "notes.txt" in practise(CIRCUITS, ["volt"], "--state", str(notes), status=1)
     assert notes.read_bytes() == content
-
-
-@pytest.mark.parametrize("line", ["it", "pass"])
-def test_two_sittings_may_type_the_same_line(practise, tmp_path, line):
-    path, state = tiny(tmp_path), tmp_path / "tiny.progress.jsonl"
-    practise(path, [line])
-    first = state.read_text()
-    state.unlink()
-    practise(path, [line])
-    state.write_text(first + state.read_text())
-    assert len(saved_events(path)) == 2
 
 
 def test_two_sittings_share_a_file(practise, tmp_path):

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from string import ascii_lowercase
-from uuid import uuid4
 
 import attrs
 
@@ -163,11 +162,7 @@ class Question:
         """With no answer, the learner gives up."""
         try:
             result = self._tutor.submit(
-                self._learner,
-                task=self._task.id,
-                answer=answer,
-                give_up=answer is None,
-                event_id=_new_id(),
+                self._learner, task=self._task.id, answer=answer, give_up=answer is None
             )
         except UnreadableError as error:
             self._say(f"That could not be read, so it does not count. {error.reason}")
@@ -209,7 +204,7 @@ class Question:
             case "quit":
                 raise EOFError
             case "pass":
-                self._keep(self._tutor.skip(self._learner, task=self._task.id, event_id=_new_id()))
+                self._keep(self._tutor.skip(self._learner, task=self._task.id))
                 self._say("Passed over.")
                 return True
             case "skip":
@@ -257,11 +252,6 @@ class Question:
     def _keep(self, result: RecordResult) -> None:
         self._save()
         self.results.append(result)
-
-
-def _new_id() -> str:
-    """A typed line is never a resend, even if another terminal has saved the same one."""
-    return uuid4().hex
 
 
 def _read_answer(view: ProblemView, line: str) -> Answer | None:
