@@ -104,3 +104,19 @@ def strays(tutor, goal, excluded):
 
 def states(tutor, learner="ada", **rest):
     return dict(tutor.progress(learner, **rest).concepts)
+
+
+def quizzed(name, size, **rest):
+    """A concept with a lesson and typed problems, whose answer is `yes`. Each has two hints."""
+    hints = ["Think.", {"text": "It is yes.", "assistance": "answer"}]
+    typed = {"type": "fill_blank", "correct": "yes", "hints": hints, "explanation": "It just is."}
+    problems = [{"id": f"{name}{n}", "question": f"{name} {n}?", **typed} for n in range(size)]
+    point = {"id": "k", "instruction": f"All about {name}.", "problems": problems}
+    return {"id": name, "knowledgePoints": [point], **rest}
+
+
+def until(tutor, kind, learner="ada"):
+    """Answer rightly until a task of this kind is served, and return it."""
+    while (task := tutor.next(learner)).kind != kind:
+        answer(tutor, task, learner=learner)
+    return task

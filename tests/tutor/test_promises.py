@@ -1,0 +1,239 @@
+"""One learner, two workers and every write, in any order and on wrong clocks.
+
+The test keeps its own notes of what was served and helped, and holds the tutor to what users rely
+on: help is never lost, one step counts once, no test leaks, and a learner who is always right
+finishes.
+"""
+
+from contextlib import suppress
+from datetime import timedelta
+
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+
+import graspkit as gk
+from graspkit.stores import SqlStore
+from tests.tutor.builders import Clock, course, quizzed
+
+LEVELS = list(gk.Assistance)
+EXAM = {"questionCount": 3, "passingScore": 0.6, "timeLimitMinutes": 15}
+TWO_STEPS = [
+    {"concepts": [name], "type": "fill_blank", "correct": "yes", "hints": ["Think."]}
+    for name in "ab"
+]
+COURSE = course(
+    quizzed("a", 3, section="one"),
+    quizzed(
+        "b", 2, section="one", prerequisites=["a"], encompassing=[{"concept": "a", "weight": 1}]
+    ),
+    {"id": "own", "section": "two"},
+    quizzed("free", 2),
+    sections=[{"id": "one", "sectionExam": EXAM}, {"id": "two"}],
+    problems=[{"id": "long", "steps": TWO_STEPS}],
+    policy={"checks": {"share": 0.5, "afterDays": 2}},
+)
+
+workers = st.sampled_from([0, 1])
+concepts = st.sampled_from(list(COURSE.concepts))
+picks = st.integers(0, 3)  # how far back among the tasks served
+device_errors = st.sampled_from([None, None, 0, 30, 16 * 60, 3600, 86400, 365 * 86400])
+
+
+def step_of(task):
+    return (task.problem.id, task.step) if task.problem else (task.concepts, task.kind == "check")
+
+
+class School(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        self.clock = Clock()
+        store = SqlStore("sqlite://")
+        # The second worker's clock is a little slow.
+        clocks = self.clock, lambda: self.clock.now - timedelta(seconds=40)
+        self.workers = [gk.Tutor(COURSE, store=store, clock=clock) for clock in clocks]
+        self.tutor = self.workers[0]
+        self.served = []
+        self.helped = {}  # by step: the most help that no answer has carried yet
+        self.submitted = {}  # by task id: how many tries `submit` has stored
+
+    def pick(self, back):
+        return self.served[max(-1 - back, -len(self.served))]
+
+    def device_time(self, slow_by):
+        return None if slow_by is None else self.clock.now - timedelta(seconds=slow_by)
+
+    def note_help(self, task, level):
+        if task.problem or task.kind not in ("exam", "diagnostic", "check"):
+            earlier = self.helped.get(step_of(task), "none")
+            self.helped[step_of(task)] = max(earlier, level, key=LEVELS.index)
+
+    def check_help_was_carried(self, task, event_id):
+        if task.problem or task.kind not in ("exam", "diagnostic", "check"):
+            stored = next(event for event in self.tutor.events("ada") if event.id == event_id)
+            least = self.helped.pop(step_of(task), "none")
+            assert LEVELS.index(stored.assistance) >= LEVELS.index(least)
+
+    def is_under_test(self, task):
+        """Whether the test that `next` serves could ask this task's problem."""
+        now = self.tutor.next("ada", exclude=["long"])
+        could_ask = task.problem and task.problem.id != "long" and task.concepts[0] in ("a", "b")
+        return now.kind == "diagnostic" or (now.kind == "exam" and now.expires_at and could_ask)
+
+    def total_attempts(self):
+        return sum(self.tutor.state("ada", name).total_attempts for name in COURSE.concepts)
+
+    @rule(worker=workers, goal=st.none() | concepts)
+    def serve(self, worker, goal):
+        task = self.workers[worker].next("ada", goal=goal)
+        if task.kind != "done":
+            self.served.append(task)
+
+    @rule(worker=workers, count=st.integers(1, 8), slow_by=device_errors)
+    def work_well(self, worker, count, slow_by):
+        for _ in range(count):
+            if (task := self.workers[worker].next("ada")).kind != "done":
+                self.served.append(task)
+                self.record(worker, 0, True, slow_by)
+
+    @rule(minutes=st.sampled_from([1, 10, 200, 3 * 24 * 60]))
+    def wait(self, minutes):
+        self.clock.wait(minutes=minutes)
+
+    @precondition(lambda self: self.served)
+    @rule(worker=workers, back=picks)
+    def hint(self, worker, back):
+        task = self.pick(back)
+        with suppress(gk.InputError, gk.ConflictError):
+            hint = self.workers[worker].hint("ada", task=task.id)
+            assert task.kind not in ("exam", "diagnostic", "check")
+            assert not self.is_under_test(task)
+            self.note_help(task, hint.assistance)
+
+    @precondition(lambda self: self.served)
+    @rule(worker=workers, back=picks)
+    def chat(self, worker, back):
+        self.workers[worker].record_help("ada", task=self.pick(back).id, assistance="example")
+        self.note_help(self.pick(back), "example")
+
+    @precondition(lambda self: self.served)
+    @rule(back=picks, text=st.sampled_from(["yes", "no", "never"]))
+    def submit(self, back, text):
+        task = self.pick(back)
+        if task.problem is None:
+            return
+        is_secret = task.kind in ("exam", "diagnostic") or self.is_under_test(task)
+        before = self.total_attempts()
+        try:
+            result = self.tutor.submit("ada", task=task.id, answer=text)
+        except gk.ConflictError:
+            assert not self.tutor.show("ada", task.id).is_open
+            return
+        if is_secret:
+            assert (result.grade, result.transitions, result.can_retry) == (None, (), False)
+        assert not (result.can_retry and result.grade.expected)
+        if result.duplicate:
+            assert self.total_attempts() == before
+        else:
+            self.check_help_was_carried(task, result.event_id)
+            self.submitted[task.id] = self.submitted.get(task.id, 0) + 1
+            assert self.submitted[task.id] <= 2
+
+    @precondition(lambda self: self.served)
+    @rule(worker=workers, back=picks, correct=st.booleans(), slow_by=device_errors)
+    def record(self, worker, back, correct, slow_by):
+        task, at = self.pick(back), self.device_time(slow_by)
+        own = {} if task.problem else {"problem": "item", "variant": str(len(self.served))}
+        result = self.workers[worker].record(
+            "ada", task=task.id, correct=correct, assistance="none", at=at, **own
+        )
+        self.check_help_was_carried(task, result.event_id)
+
+    @rule(goal=concepts, other=concepts, correct=st.booleans())
+    def two_tabs(self, goal, other, correct):
+        first = self.workers[0].next("ada", goal=goal)
+        if first.kind == "done" or other in first.concepts:
+            return
+        self.by_concept(other, correct, None)
+        second = self.workers[1].next("ada", goal=goal)
+        if (second.kind, second.problem, second.step, second.concepts) == (
+            first.kind, first.problem, first.step, first.concepts
+        ):  # fmt: skip
+            before = self.total_attempts()
+            for worker, task in enumerate([first, second]):
+                self.served.append(task)
+                self.record(worker, 0, correct, None)
+            assert self.total_attempts() == before + 1
+
+    @precondition(lambda self: self.served)
+    @rule(worker=workers, back=picks, slow_by=device_errors)
+    def skip(self, worker, back, slow_by):
+        self.workers[worker].skip("ada", task=self.pick(back).id, at=self.device_time(slow_by))
+
+    @precondition(lambda self: self.served)
+    @rule(back=picks, slow_by=st.sampled_from([-86400, 0, 3600]))
+    def sync(self, back, slow_by):
+        task, sent_at = self.pick(back), self.device_time(slow_by)
+        common = {"learner": "ada", "task": task.id, "at": sent_at}
+        name = f"synced-{len(self.tutor.events('ada'))}"
+        rows = [
+            {"type": "help", "assistance": "hint", **common},
+            {"correct": True, "assistance": "none", "event_id": name, **common},
+        ]
+        self.tutor.record_many(rows, sent_at=sent_at)
+        self.note_help(task, "hint")
+        self.check_help_was_carried(task, name)
+
+    @rule(concept=concepts, correct=st.booleans(), slow_by=device_errors)
+    def by_concept(self, concept, correct, slow_by):
+        at = self.device_time(slow_by)
+        self.tutor.record("ada", concept=concept, correct=correct, assistance="none", at=at)
+        self.helped.pop(((concept,), False), None)
+
+    @rule(worker=workers, concept=concepts, grants=st.booleans())
+    def overrule(self, worker, concept, grants):
+        tutor = self.workers[worker]
+        (tutor.set_mastery if grants else tutor.reset)("ada", concept, by="teacher")
+
+    @rule()
+    def start_diagnostic(self):
+        self.tutor.start_diagnostic("ada", max_questions=2)
+
+    @rule(passed=st.booleans())
+    def record_exam(self, passed):
+        self.tutor.record_exam("ada", "one", passed=passed)
+
+    @rule(back=picks)
+    def void(self, back):
+        events = [e for e in self.tutor.events("ada") if e.type not in ("void", "help")]
+        if len(events) > back:
+            self.tutor.void("ada", events[-1 - back].id)
+
+    @rule(problem=st.sampled_from(["a0", "b1", "long"]))
+    def void_problem(self, problem):
+        self.tutor.void_problem(problem)
+
+    @invariant()
+    def a_view_holds_no_key(self):
+        for task in self.served[-2:]:
+            view = self.tutor.show("ada", task.id)
+            assert "It just is" not in view.to_json()
+            if task.kind in ("exam", "diagnostic", "check"):
+                assert (view.hints, view.hints_left, view.lesson) == ((), 0, None)
+
+    def teardown(self):
+        replayed = gk.Tutor(COURSE, clock=self.clock)
+        replayed.import_events(self.tutor.export_events("ada"))
+        assert replayed.progress("ada") == self.tutor.progress("ada")
+        assert replayed.next("ada").problem == self.tutor.next("ada").problem
+        for _ in range(80):
+            if (task := self.tutor.next("ada")).kind == "done":
+                break
+            self.tutor.record("ada", task=task.id, correct=True, assistance="none")
+        progress = self.tutor.progress("ada")
+        assert (task.kind, progress.earned_share, progress.exams) == ("done", 1, {"one": True})
+        self.tutor.store.close()
+
+
+TestSchool = School.TestCase
+TestSchool.settings = settings(max_examples=40, stateful_step_count=40)
