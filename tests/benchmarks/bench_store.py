@@ -23,6 +23,7 @@ from graspkit.stores import SqlStore
 from tests.benchmarks.harness import Row, seconds
 from tests.stores import postgres
 from tests.support import EXAMPLES, START
+from tests.tutor.builders import course
 
 COURSE = gk.load_course(EXAMPLES / "courses" / "equations.yaml")
 CONCEPTS = list(COURSE.concepts)
@@ -94,6 +95,21 @@ def loop(tutor, learners):
     return ask, answer
 
 
+def submitting(url):
+    """`next` and `submit` on questions that take almost no time to mark."""
+    asked = {"type": "true_false", "question": "?", "correct": "true"}
+    problems = [{"id": f"p{number}", **asked} for number in range(50)]
+    concept = {"id": "a", "knowledgePoints": [{"id": "k", "problems": problems}]}
+    tutor = gk.Tutor(course(concept, id="quiz"), store=url)
+    turns, turn = cycle(names("submits", 20)), {}
+
+    def ask():
+        turn["learner"] = next(turns)
+        turn["task"] = tutor.next(turn["learner"]).id
+
+    return ask, lambda: tutor.submit(turn["learner"], task=turn["task"], answer=False)
+
+
 def live(label, url, engine):
     tutor = gk.Tutor(COURSE, store=url)
     cold = gk.Tutor(COURSE, store=SqlStore(url, cache_size=0))
@@ -109,6 +125,7 @@ def live(label, url, engine):
     }
     for case, (which, learners) in cases.items():
         calls[f"next{case}"], calls[f"record{case}"] = loop(which, learners)
+    calls["next, before submit"], calls["submit"] = submitting(url)
     right = {"concept": CONCEPTS[0], "correct": True, "assistance": "none"}
     calls["record, own sequencing"] = lambda: tutor.record("own", **right)
     calls["record, resent"] = lambda: tutor.record("resent", event_id="same", **right)
@@ -121,7 +138,7 @@ def live(label, url, engine):
     times = side_by_side(calls)
     bare = times.pop(BARE)
     for name, value in times.items():
-        peer = ("2.5 × bare at most", BARE, bare) if name.startswith("record") else ()
+        peer = ("2.5 × bare at most", BARE, bare) if name.startswith(("record", "submit")) else ()
         yield Row(f"{label}: {name}", value, "µs", *peer)
     late = datetime.now(UTC) - timedelta(days=1)
     taken = seconds(lambda: tutor.record("long", at=late, **right))
