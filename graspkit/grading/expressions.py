@@ -197,7 +197,7 @@ class _Comparison:
             if not (ours and theirs):
                 return False
             ratios.append(ours / theirs)
-            keeps_direction = key.text in "=≠" or (not ratios[0].imag and ratios[0] > 0)
+            keeps_direction = key.text in "=≠" or (not ratios[0].imag and ratios[0].real > 0)
             return keeps_direction and not add(ratios[-1], -ratios[0])
 
         return self._agree(_difference(given), _difference(key), in_step)

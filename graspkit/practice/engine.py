@@ -133,7 +133,11 @@ class Engine:
     def _test_question(self, learner: Situation, avoided: int, last_resort: bool) -> Choice | None:
         """Of an exam or a diagnostic under way. `last_resort` allows a question with no problem."""
         tests = learner.state.assessments
-        if (sitting := tests.exam) and learner.route.exams >> sitting.section & 1:
+        # Other work on the exam's concepts would show which of them were missed.
+        if (sitting := tests.exam) and (
+            learner.route.exams >> sitting.section & 1
+            or learner.route.related & self.exams.sections[sitting.section]
+        ):
             concept, problem = self.exams.next_question(sitting, avoided)
             reason = f"Question {len(sitting.answers) + 1} of {sitting.size} in the exam."
             deadline = sitting.deadline(learner.now)

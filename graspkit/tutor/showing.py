@@ -78,6 +78,7 @@ class TaskView(Value):
         lesson: Given when it should be read: at first, after a miss, and in remediation.
         hints: Those that have been given.
         hints_left: How many more `hint` would give.
+        allows_help: False in a test, and for an older task that could give one away.
         tries: How many answers this task has had.
         is_open: Whether it still takes an answer.
         exam: For a task of an exam.
@@ -90,6 +91,7 @@ class TaskView(Value):
     lesson: Lesson | None
     hints: tuple[Hint, ...]
     hints_left: int
+    allows_help: bool
     tries: int
     is_open: bool
     exam: ExamView | None
@@ -110,6 +112,7 @@ def show(served: Served) -> TaskView:
         lesson=_lesson_to_read(served),
         hints=hints[:given],
         hints_left=len(hints[given:]) if is_open else 0,
+        allows_help=served.allows_help,
         tries=served.tries(),
         is_open=is_open,
         exam=_exam(served) if task.kind is TaskKind.EXAM else None,

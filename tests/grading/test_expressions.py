@@ -198,3 +198,7 @@ def test_a_formula_solved_for_a_letter_may_be_written_in_any_way():
     step = infer_marking(r"y=\frac{15-8x}{7}", "Solve $$8x+7y=15$$ for y.", is_math=True)
     asked = problem(step["type"], step["correct"], require_form=step.get("requireForm"))
     check(asked, ["y=(15-8x)/7", "y=-8/7x+15/7"], ["8x+7y=15", "x=(15-8x)/7"])
+
+
+def test_conditions_with_a_real_ratio_held_as_a_complex_number_are_compared():
+    assert mark(problem("expression", "1 if x>1 and -1 if x<1"), "-1 if x>1 and 1 if x<1") is False

@@ -203,7 +203,7 @@ def test_a_test_looks_the_same_after_a_right_answer_and_a_wrong_one(practise, tm
 
     screen = screen_after("it")
     assert screen == screen_after("wrong") == screen_after("skip")
-    assert screen.count(f"That must wait until this {kind} is over.") == 3
+    assert screen.count("That must wait until the test is over.") == 3
     assert screen.count("Pass mark: 60%") == (kind == "exam")
     assert "Think" not in screen
 

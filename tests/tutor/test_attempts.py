@@ -303,3 +303,9 @@ def test_the_async_tutor_has_these_calls():
         return len(view.hints), (await tutor.submit("ada", task=task, answer="yes")).assistance
 
     assert asyncio.run(main()) == (1, "example")
+
+
+@pytest.mark.parametrize("text", ["yes", "no"])
+def test_a_goal_does_not_tell_how_an_exam_is_going(examiner, text):
+    submit(examiner, until(examiner, "exam"), text)
+    assert examiner.next("ada", goal="a") == examiner.next("ada")

@@ -15,7 +15,6 @@ from graspkit.course.answers import TRUTHS, TYPED, answer_key
 from graspkit.course.model import ProblemType, Step
 from graspkit.errors import InputError, UnreadableError
 from graspkit.events.assistance import Assistance
-from graspkit.events.types import TESTS
 from graspkit.grading import Answer, ProblemView, grade
 from graspkit.grading.latex import readable, readable_maths
 from graspkit.grading.marking import Expected
@@ -215,10 +214,10 @@ class Question:
                     self._say(_NOTATION)
             case "hint":
                 self._give_hint()
-            case "lesson" | "why" | "plan" if self._task.kind in TESTS:
+            case "lesson" | "why" | "plan" if not self._look().allows_help:
                 # The tutor would give these, as a teacher may ask for them during a test. But a
                 # lesson is help, and the other two change with each mark.
-                self._say(f"That must wait until this {self._task.kind} is over.")
+                self._say("That must wait until the test is over.")
             case "lesson":
                 self._give_lesson()
             case _:
