@@ -7,15 +7,15 @@ from datetime import timedelta
 
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import graspkit as gk
 from graspkit.analysis import read_log, to_xapi
 from graspkit.course.loading import parse_course
-from graspkit.events.assistance import ANSWER_LEVELS, Assistance
+from graspkit.events.assistance import ANSWER_LEVELS, HELP_LEVELS, Assistance
 from graspkit.events.opportunities import effective
-from graspkit.events.types import Answer, DiagnosticResult, StepSkip, TaskKind, Void
+from graspkit.events.types import Answer, DiagnosticResult, Help, StepSkip, TaskKind, Void
 from graspkit.tables.writing import write_csv
 from tests.logs.helpers import column, dropped, refusal, rows
 from tests.support import START
@@ -118,9 +118,9 @@ def test_a_course_picks_its_events_and_renames_them():
         assert rows(log, "learner", "concepts") == [("ada", ["plus"])] * 2
 
 
-def event(id, minute=0, type=Answer, **fields):
+def event(id, minute=0, type=Answer, arrived_at=START, **fields):
     at = START + timedelta(minutes=minute)
-    return type(id=id, learner="ada", course="sums", at=at, arrived_at=START, **fields)
+    return type(id=id, learner="ada", course="sums", at=at, arrived_at=arrived_at, **fields)
 
 
 def test_skips_are_no_evidence_and_checks_keep_their_kind():
@@ -135,35 +135,137 @@ def test_skips_are_no_evidence_and_checks_keep_their_kind():
         assert dropped(log) == {"a skipped step": 1}
 
 
-TRIES = st.tuples(
-    st.integers(0, 3),
-    st.sampled_from([None, "key", "task"]),
-    st.sampled_from([("add",), ("add", "sub"), ("sub", "add")]),
-    st.booleans(),
-    st.sampled_from(ANSWER_LEVELS),
+# Minutes that are just within the two hours of a retry, and just beyond them.
+MINUTES = st.sampled_from([0, 1, 2, 120, 121, 241, 242])
+# Two ids of one attempt, another attempt, and two ids of format version 2 with the same number.
+TASKS = st.sampled_from(["0-a.learn.x", "0-a.review.y", "1-a.learn.x", "7.first.x", "7.second.x"])
+ANSWERS = st.fixed_dictionaries(
+    {
+        "minute": MINUTES,
+        "concepts": st.sampled_from([("add",), ("add", "sub"), ("sub", "add")]),
+        "correct": st.booleans(),
+        "assistance": st.just(Assistance.NONE) | st.sampled_from(ANSWER_LEVELS),
+        "variant": st.sampled_from([None, "a=1", "a=2"]),
+        "difficulty": st.sampled_from([None, 1.5, 4]),
+        "guess": st.sampled_from([None, 0.25]),
+    }
+)
+BY_CONCEPT = st.builds(dict, ANSWERS, opportunity=st.sampled_from([None, "key", "0-a"]))
+BY_TASK = st.builds(lambda answer, id: answer | {"task": id, "opportunity": id}, ANSWERS, TASKS)
+HELP = st.builds(
+    dict,
+    type=st.just(Help),
+    minute=MINUTES,
+    task=TASKS,
+    kind=st.just(TaskKind.LEARN),
+    assistance=st.sampled_from(HELP_LEVELS),
+    at_given=st.booleans(),
 )
 
 
-@given(st.lists(TRIES, min_size=1, max_size=8), st.sets(st.integers(1, 8)))
-def test_the_log_holds_what_the_tutor_counts(tries, voided):
+@settings(max_examples=150)
+@given(BY_TASK, st.lists(BY_CONCEPT | BY_TASK | HELP, max_size=14), st.sets(st.integers(1, 14)))
+def test_the_log_holds_what_the_tutor_counts(first, others, voided):
     events = [
-        event(
-            str(number),
-            minute,
-            concepts=("sub",) if key == "task" else concepts,
-            task=key if key == "task" else None,
-            opportunity=key,
-            correct=correct,
-            assistance=level,
-        )
-        for number, (minute, key, concepts, correct, level) in enumerate(tries)
+        event(str(number), arrived_at=START + timedelta(seconds=number), **fields)
+        for number, fields in enumerate([first, *others])
     ]
-    events += [event(f"v{n}", type=Void, target=str(n)) for n in voided]
-    counted = [(e.at, sorted(e.concepts), e.correct, e.assistance) for e in effective(events)]
-    for source in (events, to_xapi(events, home_page="https://example.org")):
+    events += [event(f"v{n}", type=Void, target=str(n)) for n in sorted(voided)[:2]]
+    names = ("at", "correct", "assistance", "variant", "difficulty", "guess")
+    counted = [(sorted(e.concepts), *(getattr(e, n) for n in names)) for e in effective(events)]
+    by_time = sorted(events, key=lambda each: each.at)  # as `Tutor.events` lists them
+    for source in (events, by_time, to_xapi(by_time, home_page="https://example.org")):
         log = read_log(source)
-        assert rows(log, "at", "concepts", "correct", "assistance") == counted
+        assert rows(log, "concepts", *names) == counted
         assert column(log, "learner") == ["ada"] * len(counted)
+
+
+def helped(**options):
+    """A vendor's three questions. The second's help is synced late, and the third is put aside."""
+    now = START
+    tutor = gk.Tutor(COURSE, clock=lambda: now, **options)
+
+    def answer(task, minutes, correct, **question):
+        nonlocal now
+        now += timedelta(minutes=minutes)
+        tutor.record("ada", task=task, correct=correct, assistance="none", **question)
+
+    task = tutor.next("ada").id
+    tutor.record_help("ada", task=task, assistance="hint")
+    answer(task, 1, True, problem="q1", variant="a=3", difficulty=4, guess=0.25)
+    task = tutor.next("ada").id
+    answer(task, 10, True, problem="q2")
+    late = {"type": "help", "assistance": "example", "at": now - timedelta(minutes=1)}
+    now += timedelta(minutes=1)
+    tutor.record_many([{"learner": "ada", "task": task, **late}])
+    task = tutor.next("ada").id
+    answer(task, 1, False, problem="q3")
+    answer(task, 180, True, problem="q3")
+    return tutor
+
+
+def test_help_and_a_vendors_questions_come_through_every_source(saved, tmp_path):
+    url = f"sqlite:///{tmp_path}/tutor.db"
+    helped(store=url).close()
+    tutor = helped()
+    dicts = [event.to_dict() for event in tutor.events("ada")]
+    write_csv(read_log(tutor).table(), tmp_path / "events.csv")
+    statements = to_xapi(tutor.events("ada"), home_page="https://example.org")
+    # A record store adds the time of arrival, and need not keep the order.
+    stored = [
+        each | {"stored": (START + timedelta(days=1, seconds=number)).isoformat()}
+        for number, each in enumerate(statements)
+    ]
+    for source in (
+        tutor,
+        url,
+        saved(tutor.export_events("ada"), "export.jsonl"),
+        saved(tutor.snapshot("ada"), "snapshot.json"),
+        dicts,
+        pd.DataFrame(dicts),
+        tmp_path / "events.csv",
+        statements,
+        stored[::-1],
+        stored[3:] + stored[:3],
+    ):
+        log = read_log(source)
+        assert rows(log, "problem", "correct", "assistance", "variant", "difficulty", "guess") == [
+            ("q1", True, "hint", "a=3", 4, 0.25),
+            ("q2", True, "example", None, None, None),
+            ("q3", False, "none", None, None, None),
+            ("q3", True, "none", None, None, None),
+        ]
+        assert dropped(log) == {"help, which counts through its answer": 2}
+    assert sum(tutor.state("ada", name).total_attempts for name in ("add", "sub")) == 4
+
+
+def test_late_help_counts_though_its_workers_clock_was_slow():
+    step = {"concepts": ("add",), "task": "0-a.x", "kind": TaskKind.LEARN}
+    answer = event("1", 5, **step, opportunity="0-a.x", correct=True, assistance=Assistance.NONE)
+    earlier = START - timedelta(seconds=1)
+    help = event("2", 4, Help, earlier, **step, assistance=Assistance.HINT, at_given=True)
+    assert column(read_log([answer, help]), "assistance") == ["hint"]
+
+
+def test_late_help_changes_no_statement_that_was_sent():
+    events = helped().events("ada")
+    together = to_xapi(events, home_page="https://example.org")
+    assert together == [to_xapi([each], home_page="https://example.org")[0] for each in events]
+    assert [each["verb"]["display"]["en"] for each in together[:2]] == ["asked", "answered"]
+    assert "result" not in together[0]
+
+
+@pytest.mark.parametrize(("name", "value"), [("difficulty", 6), ("guess", 1)])
+def test_a_difficulty_or_guess_that_no_tutor_stores_is_refused(name, value):
+    events = [event("1", concepts=("add",), correct=True, assistance="none", **{name: value})]
+    for source in (events, to_xapi(events, home_page="https://example.org")):
+        assert f"has a {name}" in refusal(source)
+
+
+def test_a_field_that_is_not_used_hides_no_key_of_meta():
+    tutor = gk.Tutor(COURSE)
+    tutor.record("ada", concept="add", correct=True, assistance="none", meta={"variant": "B"})
+    assert read_log(tutor).column("variant").to_list() == ["B"]
 
 
 def test_score_duration_and_meta_come_through_every_source(saved, tmp_path):

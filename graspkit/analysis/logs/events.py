@@ -9,6 +9,7 @@ import attrs
 import msgspec
 import polars as pl
 
+from graspkit.analysis.logs.attempts import attempt_keys, check_questions, take_out_help
 from graspkit.analysis.logs.concepts import Tags, split
 from graspkit.analysis.logs.log import KIND, LEVEL, RULINGS, Log, LogFormat
 from graspkit.analysis.logs.options import Options
@@ -34,14 +35,19 @@ _FIELDS: dict[str, Any] = dict.fromkeys((*_TEXT, "selector", "fast_forward"), pl
     "version": pl.Int64,
     "score": pl.Float64,
     "duration": pl.Float64,
+    "at_given": pl.Boolean,
 }
-_ALL = (*_FIELDS, "at", "concepts", "meta", "detail")
+# What an answer says of its question. Other types of event do not have these attributes.
+_QUESTION: dict[str, Any] = {"variant": pl.String, "difficulty": pl.Float64, "guess": pl.Float64}
+_TIMES = ("at", "arrived_at")
+_ALL = (*_FIELDS, *_QUESTION, *_TIMES, "concepts", "meta", "detail")
 _PLAIN_TYPES = {pl.String: str, pl.Boolean: bool, pl.Int64: int, pl.Float64: float}
 # A line of an export: an event, or the header above one learner's.
 _Line: Any = msgspec.defstruct(
     "_Line",
-    [(name, _PLAIN_TYPES[dtype] | None, None) for name, dtype in _FIELDS.items()]
-    + [("at", str | None, None), ("concepts", tuple[str, ...], ())]
+    [(name, _PLAIN_TYPES[dtype] | None, None) for name, dtype in (_FIELDS | _QUESTION).items()]
+    + [(name, str | None, None) for name in _TIMES]
+    + [("concepts", tuple[str, ...], ())]
     + [(name, dict[str, Any] | None, None) for name in ("meta", "detail")]
     + [("format", str | None, None), ("events", int | None, None)],
     gc=False,
@@ -50,6 +56,7 @@ _TYPE = pl.Enum([kind.value for kind in EventType])
 _RULINGS = [EventType.DIAGNOSTIC_RESULT.value, EventType.SET_MASTERY.value, EventType.RESET.value]
 _EVENTS_AT_ONCE = 50_000
 _IS_ANSWER = pl.col("type") == EventType.ANSWER.value
+_IS_HELP = pl.col("type") == EventType.HELP.value
 _to_json = msgspec.json.Encoder(order="sorted", enc_hook=plain).encode
 
 
@@ -137,10 +144,15 @@ def _frame(events: Sequence[Any], time: Any) -> pl.DataFrame:
     concepts = text("concepts", (ITEM_BREAK.join(event.concepts) for event in events))
     return pl.DataFrame(
         [
-            *(field_of(events, name, dtype) for name, dtype in (_FIELDS | {"at": time}).items()),
+            *(field_of(events, name, dtype) for name, dtype in _FIELDS.items()),
+            *(field_of(events, name, time) for name in _TIMES),
             concepts.replace("", None).str.split(ITEM_BREAK),
             text("meta", (meta_text(event.meta) for event in events)),
             text("detail", (meta_text(event.detail) for event in events)),
+            *(
+                pl.Series(name, [getattr(event, name, None) for event in events], dtype)
+                for name, dtype in _QUESTION.items()
+            ),
         ]
     )
 
@@ -151,13 +163,17 @@ def read_events(table: Table, course: Course | None) -> Log:
     _drop_voided(tries)
     tries.drop(pl.col("type") == EventType.SKIP.value, SKIPPED)
     tries.drop(_IS_ANSWER & pl.col("tag").is_null(), "no concept of this course")
+    check_questions(tries)
+    tries.add(attempt=pl.when(_IS_ANSWER | _IS_HELP).then(attempt_keys(pl.col("task"))))
+    take_out_help(tries, _IS_HELP, attempt="attempt", level="assistance")
     tries.sort("at")
     # As `opportunity_key` has it: a caller's key holds for one set of concepts, a task's for any.
+    has_key = _IS_ANSWER & pl.col("opportunity").is_not_null()
     tries.add(
         scope=pl.when(pl.col("task").is_null()).then("stored"),
-        key=pl.when(_IS_ANSWER).then(pl.coalesce("task", "opportunity")),
+        key=pl.when(has_key).then(pl.coalesce("attempt", "opportunity")),
     )
-    tries.sum_tries(["learner", "scope", "key"])
+    tries.sum_attempts(["learner", "scope", "key"])
     rulings = _rulings(tries, ids)
     tries.drop(~_IS_ANSWER, "an event that is no answer")
     return attrs.evolve(tries.to_log(LogFormat.GRASPKIT, {}), rulings=rulings)
@@ -168,8 +184,12 @@ def _load(table: Table, course: Course | None) -> tuple[Tries, CourseIds]:
     rows = rows.with_columns(pl.lit(None, pl.String).alias(n) for n in _ALL if n not in rows)
     whole = frame_table(rows, table.name, table.spelling, places, table.unit)
     coded = ("type", "learner", "version", "correct", "assistance", "kind", "step")
-    cells = Cells(whole, [*coded, "score", "duration"], ordinal=["at"])
-    texts = ("id", "course", "concepts", "problem", "task", "opportunity", "meta", "detail")
+    numbers = ("score", "duration", "difficulty", "guess")
+    cells = Cells(whole, [*coded, "at_given", *numbers], ordinal=["at"])
+    texts = (
+        *("id", "course", "concepts", "problem", "variant"),
+        *("task", "opportunity", "meta", "detail"),
+    )
     text = pl.DataFrame(as_text(rows[name]).alias(name).replace("", None) for name in texts)
 
     def require(*names: str) -> None:
@@ -189,9 +209,16 @@ def _load(table: Table, course: Course | None) -> tuple[Tries, CourseIds]:
     no_target = (types == EventType.VOID.value) & target.is_null()
     cells.refuse(no_target, "detail", "names no target for the void.")
 
-    cells.in_use = types == EventType.ANSWER.value
-    require("concepts", "correct", "assistance")
     truth = {word: bool(value) for word, value in (TRUTH | {"1": 1, "0": 0}).items()}
+    is_help, is_answer = types == EventType.HELP.value, types == EventType.ANSWER.value
+    cells.in_use = is_help
+    require("task")
+    at_given = is_help & cells.words("at_given", truth, pl.Boolean)
+    cells.in_use = is_help | is_answer
+    require("assistance")
+    assistance = cells.choice("assistance", LEVEL)
+    cells.in_use = is_answer
+    require("concepts", "correct")
     tags, ids = Tags(Options()), CourseIds(text["course"].unique().to_list(), course)
     columns = text.to_dict() | _named(text, ids, tags)
     columns |= {
@@ -200,12 +227,15 @@ def _load(table: Table, course: Course | None) -> tuple[Tries, CourseIds]:
         "at": cells.times("at"),
         "target": target,
         "correct": cells.words("correct", truth, pl.Boolean),
-        "assistance": cells.choice("assistance", LEVEL),
+        "assistance": assistance,
+        "at_given": at_given,
         "kind": cells.choice("kind", KIND),
         "step": cells.ids("step"),
-        "score": cells.numbers("score"),
-        "duration": cells.numbers("duration"),
+        "variant": as_enum(text["variant"]),
+        **{name: cells.numbers(name) for name in numbers},
     }
+    if is_help.any():  # only late help needs these times, and reading them takes a while
+        columns["arrived_at"] = Cells(whole, [], ordinal=["arrived_at"]).times("arrived_at")
     tries = Tries(cells, columns, tags)
     tries.table = table
     return tries, ids
@@ -238,7 +268,7 @@ def _drop_repeats(tries: Tries) -> None:
     """Exports that overlap hold an event twice."""
     if tries.rows["id"].n_unique() < tries.rows.height:
         again = ~pl.struct("learner", "id").is_first_distinct()
-        differs = pl.struct(pl.exclude("row")).is_first_distinct()
+        differs = pl.struct(pl.exclude("row", "arrived_at")).is_first_distinct()
         tries.refuse(again & differs, "has an earlier event's id, and differs.")
         tries.drop_repeats(["learner", "id"])
 

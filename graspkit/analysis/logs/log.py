@@ -117,6 +117,8 @@ class Log(Value):
         | `hints` | UInt16 | How many |
         | `kind` | Enum | The task's kind |
         | `score`, `duration`, `meta` | Float64, Float64, String | A share, seconds, and JSON |
+        | `variant` | Enum | Which of a template's questions was asked |
+        | `difficulty`, `guess` | Float64 | What the answer stated of its question |
 
         The categories of the id columns are sorted text, so `to_physical()` gives codes that do
         not depend on the order of the input. A category may be unused. The frame shares memory
@@ -190,19 +192,27 @@ class Log(Value):
         Raises:
             DataError: The input has no such column or key.
         """
-        table, meta = self._input.table, self._frame["meta"]
-        if not table.find(name):
-            found = {text: json.loads(text).get(name) for text in meta.drop_nulls().unique()}
-            values = {
-                text: value if isinstance(value, str) else json.dumps(value)
-                for text, value in found.items()
-                if value is not None
-            }
-            if values:
-                return meta.replace_strict(values, default=None).alias(name)
+        table = self._input.table
+        if not table.find(name) and (in_meta := self._key_of_meta(name)) is not None:
+            return in_meta
         column = table.require(name)
         ids = Cells(table, [column]).ids(column)
-        return ids.gather(self._origins["row"]).cast(pl.String).alias(name)
+        values = ids.gather(self._origins["row"]).cast(pl.String).alias(name)
+        # Events have columns such as `variant` even if unused, and those must not hide a key.
+        if not values.count() and (in_meta := self._key_of_meta(name)) is not None:
+            return in_meta
+        return values
+
+    def _key_of_meta(self, name: str) -> pl.Series | None:
+        """None if no opportunity has the key."""
+        meta = self._frame["meta"]
+        found = {text: json.loads(text).get(name) for text in meta.drop_nulls().unique()}
+        values = {
+            text: value if isinstance(value, str) else json.dumps(value)
+            for text, value in found.items()
+            if value is not None
+        }
+        return meta.replace_strict(values, default=None).alias(name) if values else None
 
     def subset(self, learners: Iterable[str]) -> "Log":
         """The log of these learners alone. Every id keeps its code, and `table()` every row.

@@ -29,7 +29,12 @@ _NOTHING = msgspec.Raw(b"null")
 _WHAT = "an xAPI statement"
 # Extensions that say what a statement is about, and those that differ from one to the next.
 _NAMED = attrgetter("concepts", "course", "problem", "step")
-_BY_STATEMENT = ("attempt", "assistance", "kind", "opportunity", "selector", "fast_forward")
+_BY_STATEMENT: dict[str, Any] = {
+    **dict.fromkeys(("attempt", "assistance", "kind", "opportunity", "variant"), pl.String),
+    **dict.fromkeys(("selector", "fast_forward", "arrived_at"), pl.String),
+    **dict.fromkeys(("difficulty", "guess"), pl.Float64),
+    "at_given": pl.Boolean,
+}
 _Absent: TypeAlias = tuple[()] | None  # PHP writes an empty object as []
 _T = TypeVar("_T")
 
@@ -52,6 +57,11 @@ class _Extensions(
     meta: dict[str, Any] | None = None
     selector: str | None = None
     fast_forward: str | None = None
+    variant: str | int | None = None
+    difficulty: float | None = None
+    guess: float | None = None
+    at_given: bool | None = None
+    arrived_at: str | None = None
 
 
 class _Definition(_Part):
@@ -239,7 +249,7 @@ def _frame(
             "meta": pl.Series([meta_text(each.meta) for each in own], dtype=pl.String),
             **{field: field_of(found, field) for field in ("id", "timestamp", "stored")},
             **{field: field_of(scores, field, pl.Float64) for field in _Score.__struct_fields__},
-            **{field: field_of(own, field) for field in _BY_STATEMENT},
+            **{field: field_of(own, field, dtype) for field, dtype in _BY_STATEMENT.items()},
         }
     )
 

@@ -10,6 +10,7 @@ from graspkit.analysis.logs.concepts import Tags
 from graspkit.analysis.logs.log import KIND, LEVEL, CorrectMeans, Dropped, Input, Log, LogFormat
 from graspkit.errors import DataError
 from graspkit.events.assistance import Assistance
+from graspkit.events.opportunities import RETRY_WINDOW
 from graspkit.tables import Cells
 from graspkit.tables.times import TIME
 
@@ -34,6 +35,9 @@ _FRAME = {
     "score": pl.Float64(),
     "duration": pl.Float64(),
     "meta": pl.String(),
+    "variant": pl.Enum([]),
+    "difficulty": pl.Float64(),
+    "guess": pl.Float64(),
 }
 
 
@@ -153,7 +157,20 @@ class Tries:
         try ends them, the last gives the outcome, and the help is the most that any had, and no
         less than `retry`.
         """
-        groups = self._groups(key)
+        self._sum(self._groups(key))
+
+    def sum_attempts(self, key: Sequence[str]) -> None:
+        """As `sum_tries`, for keys that follow the tutor's rule (`events.opportunities.grouped`).
+
+        A try after a long pause begins a new opportunity, and the first try gives the concepts.
+        """
+        # With each group's rows side by side, the row before is the try before.
+        groups = self._groups(key).sort("leader", maintain_order=True)
+        begins = (_ROW == _LEADER) | (pl.col("at").diff() > RETRY_WINDOW)
+        leader, tag = pl.when(begins).then(_ROW).forward_fill(), pl.when(begins).then("tag")
+        self._sum(groups.with_columns(leader=leader, tag=tag))
+
+    def _sum(self, groups: pl.DataFrame) -> None:
         right = pl.col("correct").cast(pl.UInt32)
         late = groups.select(right.cum_sum().over("leader") > right).to_series()
         self._report(groups["row"].filter(late), "a try after a right one")

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import polars as pl
 
+from graspkit.analysis.logs.attempts import check_questions, take_out_help
 from graspkit.analysis.logs.columns import STATED_LEVEL, partial_score, passes
 from graspkit.analysis.logs.concepts import Tags
 from graspkit.analysis.logs.events import CourseIds
@@ -37,24 +38,29 @@ _MOST_ATTEMPTS = 99
 _DURATION = r"^P(?:([\d.]+)D)?(?:T(?:([\d.]+)H)?(?:([\d.]+)M)?(?:([\d.]+)S)?)?$"
 _SHOWN = (
     *("id", "learner", "act", "activity", "timestamp", "stored", "success", "score", "raw"),
-    *("assistance", "attempt", "kind", "selector", "fast_forward"),
+    *("assistance", "attempt", "kind", "selector", "fast_forward", "arrived_at"),
 )
 _USED = (
     *("id", "learner", "subject", "act", "verb", "activity", "whole", "problem", "step", "tag"),
     *("success", "score", "raw", "max", "attempt", "registration", "opportunity", "meta"),
+    *("difficulty", "guess", "at_given"),
 )
 _ACT: pl.Expr = pl.col("act")
 _AT: pl.Expr = pl.col("at")
 _IS_HELP = _ACT.eq(Act.HELP.value)
+# Help that `to_xapi` wrote. The answers beside it state their own assistance.
+_IS_TUTORS_HELP = _IS_HELP & pl.col("at_given").is_not_null()
 
 
 def read_xapi(records: Records, options: Options, course: Course | None) -> Log:
     tries, parents = _load(records, options, course)
     _drop_what_is_no_evidence(tries, parents)
     _mark(tries, options.pass_score)
+    check_questions(tries)
     # Record stores send the last that they stored first, also where their times tie.
     if tries.varies("stored") and tries.rows["stored"].is_sorted(descending=True):
         tries.rows = tries.rows.reverse()
+    take_out_help(tries, _IS_TUTORS_HELP, attempt="opportunity", level="stated")
     tries.sort("at", "stored")
     _drop_second_verbs(tries)
     _attach_help(tries)
@@ -85,7 +91,10 @@ def _load(records: Records, options: Options, course: Course | None) -> tuple[Tr
         "stated": cells.choice("assistance", STATED_LEVEL),
         "kind": cells.choice("kind", KIND),
         "duration": _seconds(rows["duration"]),
+        "variant": as_enum(rows["variant"]),
     }
+    if rows["at_given"].count():  # only the tutor's own help needs these times
+        columns["arrived_at"] = Cells(table, [], ordinal=["arrived_at"]).times("arrived_at")
     parents = about.select("parent").with_row_index("subject").explode("parent").drop_nulls()
     return Tries(cells, columns, tags), parents
 
@@ -180,7 +189,9 @@ def _drop_what_is_no_evidence(tries: Tries, parents: pl.DataFrame) -> None:
         )
     if tries.holds(_IS_HELP).any():
         of_a_problem = pl.col("whole") | (~_IS_HELP).any().over("problem")
-        tries.drop(_IS_HELP & ~of_a_problem, "a question that is about no problem")
+        tries.drop(
+            _IS_HELP & ~of_a_problem & ~_IS_TUTORS_HELP, "a question that is about no problem"
+        )
 
 
 def _mark(tries: Tries, pass_score: float | None) -> None:
@@ -234,7 +245,7 @@ def _attach_help(tries: Tries) -> None:
 
 
 def _sum_tries(tries: Tries) -> None:
-    tries.sum_tries(["learner", "opportunity"])
+    tries.sum_attempts(["learner", "opportunity"])
     if not tries.rows["opportunity"].has_nulls():
         return
     tries.add(visit=pl.col("problem").rle_id())

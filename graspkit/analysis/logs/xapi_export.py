@@ -9,11 +9,12 @@ from urllib.parse import quote
 from uuid import NAMESPACE_URL, uuid5
 
 from graspkit.errors import InputError
-from graspkit.events.opportunities import opportunity_key
-from graspkit.events.types import Event, EventType, Void
+from graspkit.events.opportunities import attempt_key, opportunity_key
+from graspkit.events.types import Event, EventType, Help, Void
 from graspkit.values import plain
 
 ANSWERED = "http://adlnet.gov/expapi/verbs/answered"
+ASKED = "http://adlnet.gov/expapi/verbs/asked"
 VOIDED = "http://adlnet.gov/expapi/verbs/voided"
 SKIPPED = "http://id.tincanapi.com/verb/skipped"
 INTERACTION = "http://adlnet.gov/expapi/activities/cmi.interaction"
@@ -26,9 +27,10 @@ OWN = "urn:graspkit:xapi:"
 Statement = dict[str, Any]
 _OWN_FIELDS = (
     *("assistance", "course", "concepts", "problem", "step", "kind"),
-    *("meta", "selector", "fast_forward"),
+    *("meta", "selector", "fast_forward", "variant", "difficulty", "guess"),
 )
-_VERBS = {EventType.ANSWER: ANSWERED, EventType.SKIP: SKIPPED}
+_FIRST_VERSION_WITH_HELP = 3
+_VERBS = {EventType.ANSWER: ANSWERED, EventType.HELP: ASKED, EventType.SKIP: SKIPPED}
 
 
 def to_xapi(events: Iterable[Event], *, home_page: str) -> list[Statement]:
@@ -39,8 +41,8 @@ def to_xapi(events: Iterable[Event], *, home_page: str) -> list[Statement]:
         home_page: Your site's URL. Learners are accounts there, and activities' ids start with it.
 
     Returns:
-        A statement for each answer, fast-forwarded step, and void of one of those. An event always
-        gives the same statement id, so sending it to a record store twice is safe.
+        A statement for each answer, help, fast-forwarded step, and void of one of those. An event
+        always gives the same statement, so sending it to a record store twice is safe.
 
     Raises:
         InputError: These are no events, or `home_page` is no URL.
@@ -55,7 +57,7 @@ def to_xapi(events: Iterable[Event], *, home_page: str) -> list[Statement]:
     statements = []
     for event in given:
         if event.type in _VERBS:
-            statements.append(_try(event, home_page))
+            statements.append(_about_a_step(event, home_page))
         elif isinstance(event, Void) and (event.learner, event.target) not in unsent:
             target = _uuid(home_page, event.learner, event.target)
             reference = {"objectType": "StatementRef", "id": target}
@@ -63,7 +65,7 @@ def to_xapi(events: Iterable[Event], *, home_page: str) -> list[Statement]:
     return statements
 
 
-def _try(event: Event, home_page: str) -> Statement:
+def _about_a_step(event: Event, home_page: str) -> Statement:
     course = f"{home_page.rstrip('/')}/courses/{quote(event.course, safe='')}"
     concepts = [quote(concept, safe="") for concept in event.concepts]
     if event.problem is None:
@@ -82,9 +84,15 @@ def _try(event: Event, home_page: str) -> Statement:
     }
     # Each answer is an opportunity of its own, unless it shares a key with others.
     key = opportunity_key(event)
-    fields = {name: plain(getattr(event, name)) for name in _OWN_FIELDS} | {
-        "opportunity": statement["id"] if key is None else _uuid(home_page, event.learner, key, "")
-    }
+    fields = {name: plain(getattr(event, name, None)) for name in _OWN_FIELDS}
+    # A statement cannot change once it is sent. So help that was synced late is not added to its
+    # answer here, and a reader is given what it needs for that. Older events gain no field.
+    if event.task and event.version >= _FIRST_VERSION_WITH_HELP:
+        fields["arrived_at"] = event.arrived_at.isoformat()
+    if isinstance(event, Help):
+        key, fields["at_given"] = attempt_key(event.task), event.at_given
+    shared = None if key is None else _uuid(home_page, event.learner, key, "")
+    fields["opportunity"] = shared or statement["id"]
     statement["context"] = {
         "contextActivities": {kind: found for kind, found in related.items() if found},
         "extensions": {OWN + k: v for k, v in fields.items() if v is not None},
