@@ -1,5 +1,6 @@
 """One meaning of "mastered": a report's claims are the tutor's."""
 
+import random
 from datetime import timedelta
 from functools import cache
 
@@ -9,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import graspkit as gk
-from graspkit.analysis import audit, fit, read_log, validity
+from graspkit.analysis import audit, fit, inspect, read_log, validity
 from graspkit.errors import DataError, InputError
 from graspkit.simulation import BktLearners, simulate
 from tests.reports.simulated import cohort, spelt
@@ -94,6 +95,49 @@ def test_the_audits_claims_are_the_tutors(course, policy, history):
     assert result.badges.standing == sum(tutor.state("ada", c).basis is not None for c in "ab")
     if not any(action == "void" for _, (action, *_) in history):  # a void takes a claim back
         assert result.badges.granted == len({t.concept for t in claims if t.to_state == "mastered"})
+
+
+def test_claims_follow_the_difficulty_and_guess_of_a_vendors_questions(course):
+    own = course("{mastery: {threshold: 0.5, accuracy: 0.8}}", "concepts: [{id: a}]")
+    counts = set()
+    for question in (
+        {"problem": "q", "difficulty": 5},
+        {"problem": "q", "difficulty": 1},
+        {"problem": "q", "guess": 0.5},
+        {"difficulty": 5},
+    ):
+        tutor = gk.Tutor(own, clock=lambda: START)
+        tutor.record("ada", concept="a", correct=False, assistance="none", **question)
+        for count in range(1, 30):
+            asked = {"task": tutor.next("ada").id, "variant": f"n={count}", **question}
+            tutor.record("ada", correct=True, assistance="none", **asked)
+            is_claimed = tutor.state("ada", "a").basis is not None
+            assert audit(tutor).badges.standing == is_claimed
+            if is_claimed:
+                counts.add(count)
+                break
+    assert len(counts) > 1  # so the stated values did matter
+
+
+def test_a_vendors_problem_is_inspected_with_its_variants_together(course):
+    tutor, rng = gk.Tutor(course("{}", "concepts: [{id: a}]")), random.Random(0)
+    for learner in map(str, range(80)):
+        for number in range(8):
+            question = {"concept": "a", "problem": f"q{number}", "variant": f"n={learner}"}
+            correct = rng.random() < (0.03 if number == 5 else 0.7)
+            tutor.record(learner, correct=correct, assistance="none", **question)
+    worst = inspect(tutor).problems[0]
+    assert (worst.problem, worst.step, worst.answers) == ("q5", None, 80)
+
+
+def test_answers_by_concept_in_a_diagnostic_count_only_through_its_result(course):
+    tutor = gk.Tutor(course(), clock=lambda: START)
+    tutor.start_diagnostic("ada")
+    tutor.record("ada", concept="a", correct=True, assistance="none")
+    assert read_log(tutor).frame["kind"].to_list() == ["diagnostic"]
+    assert tutor.state("ada", "a").basis is None
+    # Counted as practice, the one answer would lift P(learned) from its prior to over a half.
+    assert audit(tutor, threshold=0.5).badges.granted == 0
 
 
 def test_a_default_tutor_that_mastered_everything_is_audited_so(tmp_path):

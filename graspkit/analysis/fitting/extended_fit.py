@@ -175,11 +175,12 @@ def _without_needless_repeats(weights: Floats, answers: Answers) -> Floats:
     """The same predictions, but a concept's only problem counts as typical of it.
 
     Every later answer on such a concept is a repeat, so the log cannot tell what repeating adds.
+    That is not so if the problem has variants.
     """
-    lowest, highest = np.full((2, len(weights)), [[answers.item.max()], [0]], np.int32)
-    items = np.repeat(answers.item, np.diff(answers.rows.starts))
-    np.minimum.at(lowest, answers.rows.concept, items)
-    np.maximum.at(highest, answers.rows.concept, items)
+    lowest, highest = np.full((2, len(weights)), [[answers.variant.max()], [0]], np.int32)
+    variants = np.repeat(answers.variant, np.diff(answers.rows.starts))
+    np.minimum.at(lowest, answers.rows.concept, variants)
+    np.maximum.at(highest, answers.rows.concept, variants)
     moved = weights[:, _REPEAT] * ((lowest == highest) & (highest > 0))
     weights[:, [0, _FIRST, _REPEAT]] += moved[:, None] * (1, -1, -1)
     return weights

@@ -22,8 +22,14 @@ from graspkit.course.catalog import Catalog
 from graspkit.course.model import Course
 from graspkit.course.policy import BktParameters
 from graspkit.errors import DataError, InputError
-from graspkit.knowledge.extended import Predictor, logit
-from graspkit.knowledge.knowledge import Item, Knowledge, names_among
+from graspkit.knowledge.extended import Extended, Predictor, logit
+from graspkit.knowledge.knowledge import (
+    _LOGITS_PER_LEVEL,
+    _USUAL_LEVEL,
+    Item,
+    Knowledge,
+    names_among,
+)
 from graspkit.knowledge.model import Model
 from graspkit.knowledge.model_file import as_model, built_in
 
@@ -40,7 +46,8 @@ def predict(
         model: A fitted model or its path, or None for the built-in one.
         log: A `Log`, or anything that `read_log` reads.
         course: With it, the predictions also use what a tutor on that course would: the stated
-            difficulty and the options of problems that the model has not seen.
+            difficulty and the options of problems that the model has not seen. A difficulty or
+            guess that an answer itself states is used with or without a course.
 
     Returns:
         The log's own table, with the column `p_correct`: the chance of an unaided right answer.
@@ -112,37 +119,46 @@ class _Replay:
             parameters = [extended.parameters.get(name, extended.typical) for name in self._names]
             both = replay_bkt(answers.rows, parameters, extended.evidence, restart)
             terms = terms._replace(offsets=extended.bkt_weight * np.vectorize(logit)(both))
-        if self._in_course:
-            terms = self._as_stated(terms)
+        terms = self._as_stated(extended, terms)
         if after:
             terms = terms._replace(typical=self._typical())
         before, afterwards = replay_extended(Predictor(extended), answers, terms, restart)
         return afterwards if after else before
 
-    def _as_stated(self, terms: Terms) -> Terms:
-        """Ask the course about each distinct step whose concepts it has."""
-        asked = self._log.frame.select(pl.col("concepts").to_physical(), "problem", "step")
+    def _as_stated(self, extended: Extended, terms: Terms) -> Terms:
+        """Add what the course, or the answer itself, states of each distinct question."""
+        frame = self._log.frame
+        if not (self._in_course or frame["difficulty"].count() or frame["guess"].count()):
+            return terms
+        concepts = pl.col("concepts").to_physical()
+        asked = frame.select(concepts, "problem", "step", "difficulty", "guess")
         steps = asked.with_row_index().group_by(asked.columns).agg("index")
         question = terms.question.copy()
         difficulty, guess = terms.difficulty.tolist(), terms.guess.tolist()
-        for codes, problem, step, rows in steps.iter_rows():
+        for codes, problem, step, level, chance, rows in steps.iter_rows():
+            index = int(step) if step and step.isdecimal() else None
+            item = Item("", problem, index, None, level, chance)
             if all(code in self._in_course for code in codes):
-                concepts = tuple(self._in_course[code] for code in codes)
-                stated = self._knowledge.question(concepts, self._item(concepts, problem, step))
-                # A fitted difficulty stands, as a log can name a step that a course only numbers.
-                difficulty.append(difficulty[question[rows[0]]] or stated.difficulty)
-                guess.append(stated.guess)
-                question[rows] = len(guess) - 1
+                logits, floor = self._stated_in_course(codes, item)
+            else:
+                logits, floor = _stated_alone(extended, [self._names[c] for c in codes], item)
+            # A fitted difficulty stands, as a log can name a step that a course only numbers.
+            difficulty.append(difficulty[question[rows[0]]] or logits)
+            guess.append(floor)
+            question[rows] = len(guess) - 1
         return Terms(terms.weights, question, np.array(difficulty), np.array(guess), terms.offsets)
 
-    def _item(self, concepts: Sequence[int], problem: str | None, step: str | None) -> Item | None:
-        if problem is None:
-            return None
-        course = self._catalog.concepts[concepts[0]].course
-        if (number := self._catalog.problem_at.get(problem)) is not None:
+    def _stated_in_course(self, codes: Sequence[int], item: Item) -> tuple[float, float]:
+        """The tutor's difficulty and guess for an item that has the log's name for its problem."""
+        concepts = tuple(self._in_course[code] for code in codes)
+        course, problem = self._catalog.concepts[concepts[0]].course, item.problem
+        if problem and (number := self._catalog.problem_at.get(problem)) is not None:
             known = self._catalog.problems[number]
             course, problem = known.course, known.local_id
-        return Item(course, problem, int(step) if step and step.isdecimal() else None)
+        elif problem and self._catalog.course.is_academy:
+            problem = problem.removeprefix(f"{course}:")
+        asked = self._knowledge.question(concepts, item._replace(course=course, problem=problem))
+        return asked.difficulty, asked.guess
 
     def _typical(self) -> Floats:
         typical = np.zeros((len(self._names), 2))
@@ -150,6 +166,16 @@ class _Replay:
             question = self._knowledge.question((position,), None)
             typical[code] = question.difficulty, question.guess
         return typical
+
+
+def _stated_alone(model: Extended, concepts: Sequence[str], item: Item) -> tuple[float, float]:
+    """An item's difficulty and guess, as in a tutor whose course has no problems of its own."""
+    if model.typical or item.problem in model.problem_difficulty:
+        return 0.0, 0.0
+    level = _USUAL_LEVEL if item.difficulty is None else item.difficulty
+    # A fitted concept's difficulty already allows for guessing.
+    unfitted = sum(name not in model.concept_difficulty for name in concepts) / len(concepts)
+    return _LOGITS_PER_LEVEL * (level - _USUAL_LEVEL), unfitted * (item.guess or 0.0)
 
 
 def check_overlap(model: Model, log: Log) -> None:

@@ -41,16 +41,21 @@ _CIRCUMSTANCES = len(extended.CIRCUMSTANCES)
 
 
 class Answers(NamedTuple):
-    """What the extended model reads of a log. The last three are by opportunity."""
+    """What the extended model reads of a log. All but `rows` are by opportunity."""
 
     rows: Rows
     outcomes: Floats  # 1 for right without help, else 0
     seconds: Floats  # 0 in a log without times
     item: Integers  # which problem and step is asked, where 0 is no problem
+    variant: Integers  # likewise, but each variant of an item has a number of its own
 
     def only(self, kept: Flags) -> "Answers":
         return Answers(
-            self.rows.only(kept), self.outcomes[kept], self.seconds[kept], self.item[kept]
+            self.rows.only(kept),
+            self.outcomes[kept],
+            self.seconds[kept],
+            self.item[kept],
+            self.variant[kept],
         )
 
 
@@ -77,7 +82,19 @@ def answers_of(log: Log) -> tuple[Answers, list[tuple[str | None, str | None]]]:
         item = item[1:]
         keys = [(problems[n // len(steps)], steps[n % len(steps)]) for n in distinct.tolist()]
     rows, seconds = rows_of(log), log.seconds.fill_null(0).to_numpy(writable=True)
-    return Answers(rows, unaided_right(rows), seconds, item.astype(np.int32, copy=False)), keys
+    item = item.astype(np.int32, copy=False)
+    return Answers(rows, unaided_right(rows), seconds, item, _variants(log, item)), keys
+
+
+def _variants(log: Log, item: Integers) -> Integers:
+    """A number for each variant of each item. Only the same variant again is a repeat."""
+    count = len(names(log, "variant"))
+    if not count:
+        return item
+    pairs = item.astype(np.int64) * (count + 1) + codes(log.frame["variant"]) + 1
+    # Without a problem a variant names nothing, so those keep the number 0.
+    _, numbers = np.unique(np.append(0, pairs * (item > 0)), return_inverse=True)
+    return numbers[1:].astype(np.int32)
 
 
 def per_opportunity(rows: Rows, chances: Floats) -> Floats:
@@ -157,14 +174,14 @@ def _replay_extended(  # type: ignore[no-untyped-def]
     after: Floats,
 ) -> None:
     """`Predictor.predict` and then `Predictor.observe`, for each opportunity."""
-    rows, outcomes, seconds, items = answers
+    rows, outcomes, seconds, _, variants = answers
     weights, questions, difficulty, guess, offsets, typical = terms
     learner_decays, concept_decays, learner_dampings, concept_dampings = settings
     learner, concepts = histories
     owner = np.full(len(concepts), -1)  # whose history each row of `concepts` holds
     trends = np.empty(weights.shape[1] - _CIRCUMSTANCES)
     for row in range(len(outcomes)):
-        who, at, problem = rows.learner[row], seconds[row], float(items[row])
+        who, at, problem = rows.learner[row], seconds[row], float(variants[row])
         question = questions[row]
         first, end = rows.starts[row], rows.starts[row + 1]
         if row and who != rows.learner[row - 1]:
