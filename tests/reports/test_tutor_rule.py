@@ -136,8 +136,10 @@ def test_answers_by_concept_in_a_diagnostic_count_only_through_its_result(course
     tutor.record("ada", concept="a", correct=True, assistance="none")
     assert read_log(tutor).frame["kind"].to_list() == ["diagnostic"]
     assert tutor.state("ada", "a").basis is None
-    # Counted as practice, the one answer would lift P(learned) from its prior to over a half.
-    assert audit(tutor, threshold=0.5).badges.granted == 0
+    assert audit(tutor, threshold=0.4).badges.granted == 0
+    # The same answer in practice does reach that threshold.
+    tutor.record("bo", concept="a", correct=True, assistance="none")
+    assert audit(tutor, threshold=0.4).badges.granted == 1
 
 
 def test_a_default_tutor_that_mastered_everything_is_audited_so(tmp_path):
