@@ -80,16 +80,19 @@ class Exams:
         ]
         return sorted(ready, key=lambda section: state.failed.count(section) // SITTINGS_IN_A_TURN)
 
-    def paper(self, state: AssessmentState, section: int, seen: int, rng: Random) -> list[int]:
+    def paper(
+        self, state: AssessmentState, section: int, seen: int, helped: int, rng: Random
+    ) -> list[int]:
         """The blueprint's questions, then others spread evenly over the section's concepts.
 
-        Problems that were not on the last paper are preferred, then those not among `seen`.
+        The `helped` problems come last, as their next answer cannot count as unaided. Then those
+        that were not on the last paper are preferred, and then those not among `seen`.
         """
         catalog, exam = self._catalog, self.exam(section)
         pool = [catalog.problem_at[name] for name in exam.problems]
         rng.shuffle(pool)
         last = set(self._problems(state.last_paper))
-        pool.sort(key=lambda problem: (problem in last, seen >> problem & 1))
+        pool.sort(key=lambda problem: (helped >> problem & 1, problem in last, seen >> problem & 1))
 
         paper: list[int] = []
         asked: Counter[int] = Counter()
@@ -98,6 +101,9 @@ class Exams:
             pool.remove(problem)
             paper.append(problem)
             asked.update(catalog.concepts_of[problem])
+
+        def rank(problem: int) -> tuple[int, bool, int]:
+            return helped >> problem & 1, problem in last, asked[catalog.concepts_of[problem][0]]
 
         for name, least in exam.blueprint.items():
             concept = catalog.concept_at[name]
@@ -109,7 +115,7 @@ class Exams:
             for name, least in exam.blueprint.items()
         )
         while pool and len(paper) + left_to_vendor < exam.question_count:
-            take(min(pool, key=lambda p: (p in last, asked[catalog.concepts_of[p][0]])))
+            take(min(pool, key=rank))
         rng.shuffle(paper)
         return paper
 

@@ -1,6 +1,7 @@
 """What must be kept from a learner while they are being tested."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from graspkit.assessment.exams import Exams
 from graspkit.assessment.state import AssessmentState, BeforeTest
@@ -54,10 +55,15 @@ def follow(state: AssessmentState, event: Event, replaced: Replaced, ability: Hi
         state.before_test = BeforeTest(records, kept.ability)
 
 
-def without_marks(state: AssessmentState, knowledge: KnowledgeState) -> KnowledgeState:
-    """What the learner knows, leaving out what the answers of a test under way have shown."""
+def without_marks(
+    state: AssessmentState, knowledge: KnowledgeState
+) -> tuple[AssessmentState, KnowledgeState]:
+    """Both states, leaving out what the answers of a test under way have shown."""
     if state.before_test is None:
-        return knowledge
+        return state, knowledge
     shown = knowledge.with_records(state.before_test.records)
     shown.ability = state.before_test.ability
-    return shown
+    if state.exam:  # a plan would otherwise list the reviews that follow a fail
+        answers = tuple(replace(reply, passed=True) for reply in state.exam.answers)
+        state = replace(state, exam=replace(state.exam, answers=answers))
+    return state, shown

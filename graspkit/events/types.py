@@ -150,6 +150,7 @@ class Event(Value):
     version: Annotated[int, Field(ge=1, le=EVENT_VERSION)] = EVENT_VERSION
 
     problem = step = task = kind = opportunity = correct = assistance = cast(Any, None)
+    variant = difficulty = guess = cast(Any, None)
     score = duration = meta = selector = fast_forward = cast(Any, None)
 
     @property
@@ -352,7 +353,7 @@ class ExamStart(Event):
 
     Attributes:
         own_questions: A concept for each question that the vendor is to ask from their own bank.
-        is_live: It was recorded as it happened, so `arrived_at` is its time on the workers' clock.
+        is_live: The workers time it from `arrived_at`, as `at` may be from a slow device.
     """
 
     type = EventType.EXAM_START

@@ -31,7 +31,7 @@ from graspkit.values import to_json
 
 # A problem's stated difficulty runs from 1 to 5. No public log has such ratings, so the logits for
 # each level are a judgement: the scale then spans about half of what fitted difficulties do.
-_USUAL_LEVEL, _LOGITS_PER_LEVEL = 3.0, 0.4
+USUAL_LEVEL, LOGITS_PER_LEVEL = 3.0, 0.4
 _CACHED_QUESTIONS = 2**14
 
 
@@ -232,9 +232,9 @@ class Knowledge:
                 guess = guess if item.guess is None else item.guess
             # A fitted concept's difficulty already allows for its usual level and for guessing.
             is_fitted = self.names[concept] in model.concept_difficulty
-            levels.append(level - (typical.level if is_fitted else _USUAL_LEVEL))
+            levels.append(level - (typical.level if is_fitted else USUAL_LEVEL))
             guesses.append(0.0 if is_fitted else guess)
-        return Asked(names, key, _LOGITS_PER_LEVEL * fmean(levels), fmean(guesses))
+        return Asked(names, key, LOGITS_PER_LEVEL * fmean(levels), fmean(guesses))
 
     def _stated(self, item: Item) -> _Stated | None:
         number = self._catalog.find(self._catalog.problem_at, item.course, item.problem or "")
@@ -254,7 +254,7 @@ class Knowledge:
             for step in problems[number].steps
             if name in step.concepts
         ]
-        return _Stated(*map(fmean, zip(*steps or [(_USUAL_LEVEL, 0.0)], strict=True)))
+        return _Stated(*map(fmean, zip(*steps or [(USUAL_LEVEL, 0.0)], strict=True)))
 
     def _parameters(self, concept: Concept, name: str | None) -> BktParameters:
         """In order of precedence: the concept's own values, the model's, the policy's."""

@@ -9,7 +9,7 @@ takes no attempt back: the step is served again under the next number.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from hashlib import blake2b
 
@@ -22,25 +22,28 @@ _KEPT_OPEN = 32
 
 
 @dataclass(frozen=True, slots=True)
+class GivenHelp:
+    """A `Help` event. Times here are in seconds since 1970."""
+
+    id: str
+    step: str  # its `help_key`
+    attempt: str
+    at: float
+    assistance: Assistance
+    hints: int  # how many of the step's hints had been given, this one included
+    carried_by: str | None = None  # the id of the first answer that was stored with it
+
+
+@dataclass(frozen=True, slots=True)
 class Tried:
-    """An attempt that was tried or skipped. Times are in seconds since 1970."""
+    """An attempt that was tried or skipped."""
 
     tries: int
     first_at: float
     last_at: float
-    assistance: Assistance  # the most that any try had
-    hints: int  # how many had been given by the last try
     is_closed: bool  # it was answered rightly, given up or skipped
-
-
-@dataclass(frozen=True, slots=True)
-class WaitingHelp:
-    """Help that no answer has carried yet."""
-
-    id: str  # of its event
-    at: float
-    assistance: Assistance
-    hints: int  # how many of the step's hints had been given, this one included
+    assistance: Assistance = Assistance.NONE  # the most that any try had
+    help: tuple[GivenHelp, ...] = ()  # what its tries were stored with
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +61,7 @@ class Attempts:
 
     numbers: dict[str, int] = field(default_factory=dict)  # by slot: that of its next attempt
     recent: dict[str, Tried] = field(default_factory=dict)  # by key, the oldest first
-    waiting: dict[str, tuple[WaitingHelp, ...]] = field(default_factory=dict)  # by `help_key`
+    waiting: dict[str, tuple[GivenHelp, ...]] = field(default_factory=dict)  # by `help_key`
     last_task: LastTask | None = None
     slow_by: float = 0.0  # seconds by which the learner's device was last found to be slow
 
@@ -83,17 +86,27 @@ class Attempts:
         number, slot = _parts(key)
         return self.recent.get(f"{number - 1}-{slot}")
 
-    def hints_given(self, key: str, help_key: str) -> int:
-        """Those given in this attempt, or in an earlier one that no answer followed."""
-        tried = self.recent.get(key)
-        counts = [help.hints for help in self.waiting.get(help_key, ())]
-        return max([tried.hints if tried else 0, *counts])
+    def waiting_for(self, key: str | None, step: str) -> list[GivenHelp]:
+        """The help that an answer to a step would carry, in the attempt with this key, if any.
 
-    def help_for(self, answer: Answer) -> list[WaitingHelp]:
-        """The help that an answer must carry. One dated hours earlier cannot have had it."""
-        waiting = self.waiting.get(help_key_of(answer), ()) if self.waiting else ()
-        latest = answer.at.timestamp() + RETRY_WINDOW.total_seconds()
-        return [help for help in waiting if not answer.at_given or help.at <= latest]
+        That is help which no answer has carried yet. An attempt also keeps its own help, though
+        an answer that named no task has carried it.
+        """
+        waiting = self.waiting.get(step, ())
+        return [help for help in waiting if help.carried_by is None or help.attempt == key]
+
+    def hints_given(self, key: str, step: str) -> int:
+        """Those given in this attempt, or in an earlier one that no answer followed."""
+        carried = self.recent[key].help if key in self.recent else ()
+        return max((help.hints for help in (*carried, *self.waiting_for(key, step))), default=0)
+
+    def help_for(self, answer: Answer) -> list[GivenHelp]:
+        """The help that an answer must carry. History that is synced late takes no other's help."""
+        if not self.waiting:
+            return []
+        key = answer.task and attempt_key(answer.task)
+        waiting = self.waiting_for(key, help_key_of(answer))
+        return [help for help in waiting if help.attempt == key or _may_follow(answer, help)]
 
     def is_late(self, help: Help) -> bool:
         """Whether help may belong before a try that is stored already."""
@@ -103,30 +116,28 @@ class Attempts:
     def add(self, event: Event) -> None:
         """Take in the event that arrived last."""
         if isinstance(event, Answer | TaskSkip):
+            carried = self._carry_help(event) if self.waiting and isinstance(event, Answer) else ()
             if event.task:
-                self._try(event, attempt_key(event.task))
-            if self.waiting and isinstance(event, Answer):
-                self._carry_help(event)
+                self._try(event, attempt_key(event.task), carried)
         elif isinstance(event, Help):
             self._help(event)
         elif isinstance(event, Void):
-            for step in list(self.waiting):
-                self._keep_waiting(step, [h for h in self.waiting[step] if h.id != event.target])
+            self._void(event.target)
 
-    def _try(self, event: Answer | TaskSkip, key: str) -> None:
+    def _try(self, event: Answer | TaskSkip, key: str, carried: Sequence[GivenHelp]) -> None:
         at, (number, slot) = event.at.timestamp(), _parts(key)
-        is_open = self.is_open(key, retries=2**31)
-        hints = self.hints_given(key, help_key_of(event)) if self.waiting else 0
-        old = self.recent.pop(key, None) or Tried(0, at, at, Assistance.NONE, 0, not is_open)
-        is_answer = isinstance(event, Answer)
-        ends = not isinstance(event, Answer) or event.correct or event.response == GAVE_UP
+        old = self.recent.pop(key, None) or Tried(0, at, at, is_closed=not self.is_new(key))
+        tries, level, ends = old.tries, old.assistance, True
+        if isinstance(event, Answer):
+            tries, level = tries + 1, most_help(level, event.assistance)
+            ends = event.correct or event.response == GAVE_UP
         self.recent[key] = Tried(
-            tries=old.tries + is_answer,
+            tries=tries,
             first_at=min(old.first_at, at),
             last_at=max(old.last_at, at),
-            assistance=most_help(old.assistance, event.assistance) if is_answer else old.assistance,
-            hints=max(old.hints, hints),
             is_closed=old.is_closed or ends,
+            assistance=level,
+            help=(*old.help, *carried),
         )
         if len(self.recent) > _KEPT_OPEN:
             del self.recent[next(iter(self.recent))]
@@ -136,26 +147,47 @@ class Attempts:
             if event.stated_at:
                 self.slow_by = (event.arrived_at - event.stated_at).total_seconds()
 
-    def _help(self, help: Help) -> None:
-        at, tried = help.at.timestamp(), self.recent.get(attempt_key(help.task))
-        if help.at_given and tried and at < tried.last_at:
+    def _help(self, event: Help) -> None:
+        key, at = attempt_key(event.task), event.at.timestamp()
+        if event.at_given and key in self.recent and at < self.recent[key].last_at:
             return  # it was given before that try, and `grouped` adds it there
-        step, hints = help_key_of(help), 0 if help.hint is None else help.hint + 1
-        waiting = WaitingHelp(help.id, at, help.assistance, hints)
-        self.waiting[step] = (*self.waiting.get(step, ()), waiting)
+        hints = 0 if event.hint is None else event.hint + 1
+        self._wait(GivenHelp(event.id, help_key_of(event), key, at, event.assistance, hints))
 
-    def _carry_help(self, answer: Answer) -> None:
-        """An imported answer may lack the help that waits here. That help goes on waiting."""
-        level, step = answer.assistance, help_key_of(answer)
-        carried = [h for h in self.help_for(answer) if most_help(level, h.assistance) is level]
-        if carried:
-            self._keep_waiting(step, [help for help in self.waiting[step] if help not in carried])
+    def _carry_help(self, answer: Answer) -> list[GivenHelp]:
+        """An answer that was imported, or that is dated hours earlier, leaves the help waiting."""
+        carried = []
+        for help in self.help_for(answer):
+            has_it = most_help(answer.assistance, help.assistance) is answer.assistance
+            if has_it and _may_follow(answer, help):
+                self._stop_waiting(help)
+                carried.append(replace(help, carried_by=answer.id))
+                if answer.task is None and self.is_new(help.attempt):
+                    self._wait(carried[-1])
+        return carried
 
-    def _keep_waiting(self, step: str, rest: Sequence[WaitingHelp]) -> None:
-        if rest:
-            self.waiting[step] = tuple(rest)
-        else:
-            del self.waiting[step]
+    def _void(self, target: str) -> None:
+        """Voided help waits no more. The help of a voided answer waits for the next one."""
+        for help in [help for each in self.waiting.values() for help in each if help.id == target]:
+            self._stop_waiting(help)
+        for key, tried in list(self.recent.items()):
+            kept = tuple(help for help in tried.help if help.id != target)
+            self.recent[key] = replace(tried, help=kept)
+            for help in kept:
+                if help.carried_by == target:
+                    self._wait(replace(help, carried_by=None))
+
+    def _wait(self, help: GivenHelp) -> None:
+        self.waiting[help.step] = (*self.waiting.get(help.step, ()), help)
+
+    def _stop_waiting(self, help: GivenHelp) -> None:
+        if rest := tuple(each for each in self.waiting.pop(help.step) if each is not help):
+            self.waiting[help.step] = rest
+
+
+def _may_follow(answer: Answer, help: GivenHelp) -> bool:
+    latest = answer.at.timestamp() + RETRY_WINDOW.total_seconds()
+    return not answer.at_given or help.at <= latest
 
 
 @lru_cache(maxsize=65536)
@@ -165,19 +197,17 @@ def step_key(course: str, concepts: tuple[str, ...], problem: str | None, step: 
     return blake2b(ascii(named).encode(), digest_size=8).hexdigest()
 
 
-def help_key(step: str, is_own_test_question: bool, task_id: str) -> str:
+def help_key(step: str, kind: TaskKind | None, has_problem: bool, task_id: str | None) -> str:
     """What help is filed under: its step, whatever task that is served in.
 
     A vendor's question in a test is not the one that was helped in practice, so it stands apart.
     """
-    return attempt_key(task_id) if is_own_test_question else step
+    return attempt_key(task_id) if task_id and kind in TESTS and not has_problem else step
 
 
-def help_key_of(event: Answer | TaskSkip | Help) -> str:
+def help_key_of(event: Answer | Help) -> str:
     step = step_key(event.course, event.concepts, event.problem, event.step)
-    if event.task is None:
-        return step
-    return help_key(step, event.step is None and event.kind in TESTS, event.task)
+    return help_key(step, event.kind, event.step is not None, event.task)
 
 
 def slot_of(step: str, kind: TaskKind, sitting: int) -> str:

@@ -9,6 +9,7 @@ from graspkit.errors import PluginError
 from graspkit.events.types import TESTS, TaskKind
 from graspkit.mastery import machine
 from graspkit.plugins import Group, build_plugin
+from graspkit.practice.attempts import step_key
 from graspkit.practice.fast_forward import FastForward
 from graspkit.practice.fold import Fold, LearnerState
 from graspkit.practice.gates import Gatekeeper
@@ -96,7 +97,13 @@ class Engine:
     def paper(self, state: LearnerState, section: int) -> list[int]:
         """The problems of the learner's next sitting."""
         rng = LazyRandom((self.seed, state.learner, state.assessments.sittings, "exam"))
-        return self.exams.paper(state.assessments, section, state.place.seen, rng)
+        bank = self.exams.exam(section).problems if state.attempts.waiting else ()
+        helped = mask_of(
+            self.catalog.problem_at[problem.id]
+            for problem in map(self.catalog.course.problems.__getitem__, bank)
+            if step_key(problem.course, (), problem.local_id, 0) in state.attempts.waiting
+        )
+        return self.exams.paper(state.assessments, section, state.place.seen, helped, rng)
 
     def steps_to_skip(self, state: LearnerState, now: float) -> range:
         """The steps of the begun problem to fast-forward, after an answer to the one before."""

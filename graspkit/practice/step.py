@@ -37,8 +37,8 @@ def practise(
 ) -> tuple[int, ...]:
     """Append an answer or a skipped task, with the events that it leads to.
 
-    `opens_exam` is the section whose exam starts with it. An answer `is_live` unless it was kept
-    and synced later. Returns the steps fast-forwarded.
+    `opens_exam` is the section whose exam starts with it. `is_live` is for that exam's
+    `ExamStart`. Returns the steps fast-forwarded.
     """
     if opens_exam is not None:
         _open_exam(engine, journal, answer, opens_exam, is_live)

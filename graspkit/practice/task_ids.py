@@ -14,7 +14,7 @@ from zlib import crc32
 
 from graspkit.errors import InputError
 from graspkit.events.types import TaskKind
-from graspkit.practice.attempts import step_key
+from graspkit.practice.attempts import help_key, step_key
 
 #: The first signs and any may verify. With none, an id has only a checksum.
 Keys = Sequence[bytes]
@@ -38,6 +38,9 @@ class Ticket(NamedTuple):
     @property
     def step_key(self) -> str:
         return step_key(self.course, self.concepts, self.problem, self.step)
+
+    def help_key(self, task_id: str) -> str:
+        return help_key(self.step_key, self.kind, self.step is not None, task_id)
 
 
 def write_task_id(learner: str, attempt: str, ticket: Ticket, keys: Keys) -> str:

@@ -2,18 +2,19 @@
 
 A time that the caller states is kept unless it is impossible: before something that led to the
 task, or before an earlier try at it. A live write is then dated by the tutor's clock. One that was
-kept and synced later gets the earliest time that is possible.
+kept and synced later gets the earliest time that is possible, unless it is wrong by hours.
 """
 
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
+from math import inf
 from typing import NamedTuple
 
 from graspkit.errors import InputError
 from graspkit.events.opportunities import RETRY_WINDOW, attempt_key
 from graspkit.events.types import MAX_CLOCK_SKEW, TESTS, Stamp, TaskKind
 from graspkit.mastery.machine import first_second_due
-from graspkit.practice.attempts import Attempts, help_key
+from graspkit.practice.attempts import Attempts
 from graspkit.practice.journal import Journal
 from graspkit.practice.task_ids import Ticket
 from graspkit.tutor import arguments as check
@@ -26,7 +27,7 @@ class Arrival(NamedTuple):
 
     now: datetime
     is_live: bool = True  # or else it is part of a batch, which may have been kept for days
-    device_error: timedelta = timedelta()  # to add to each time that it states
+    device_error: timedelta | None = None  # to add to each time that it states, where that is known
 
 
 def stamp(journal: Journal, arrival: Arrival, at: object, event_id: object) -> Stamp:
@@ -58,10 +59,13 @@ def task_stamp(
     if attempts.is_new(attempt_key(task)) and not journal.awaits_replay:
         limits += _due_dates(journal, ticket, at, arrival)
     if arrival.is_live:
-        limits += _signs_of_a_slow_device(attempts, task, ticket, at, now)
+        limits += _signs_of_a_slow_device(attempts, task, ticket, at)
+    # A device that was caught is not believed again while it is behind by the same amount.
+    if attempts.slow_by > 2 * _SKEW and abs(now - at - attempts.slow_by) <= _SKEW:
+        limits.append(inf)
     if at >= (earliest := max(limits)):
         return given
-    is_synced = not arrival.is_live and earliest <= now
+    is_synced = not arrival.is_live and earliest <= min(now, at + _WINDOW)
     moved = datetime.fromtimestamp(earliest, UTC) if is_synced else None
     stated = given["stated_at"] or given["at"]
     return journal.stamp(arrival.now, moved, given["id"]) | {"stated_at": stated}
@@ -109,11 +113,10 @@ def _due_dates(journal: Journal, ticket: Ticket, at: float, arrival: Arrival) ->
 
 
 def _signs_of_a_slow_device(
-    attempts: Attempts, task: str, ticket: Ticket, at: float, now: float
+    attempts: Attempts, task: str, ticket: Ticket, at: float
 ) -> Iterator[float]:
     """What a live write must have followed, though one that was synced late need not have."""
-    is_own_test_question = ticket.step is None and ticket.kind in TESTS
-    for help in attempts.waiting.get(help_key(ticket.step_key, is_own_test_question, task), ()):
+    for help in attempts.waiting_for(attempt_key(task), ticket.help_key(task)):
         yield help.at
     last = attempts.last_task
     # A test's answer may be synced after other work, and must then keep its time to count.
@@ -122,6 +125,3 @@ def _signs_of_a_slow_device(
         same_problem = ticket.problem is not None and ticket.problem == last.problem
         if same_problem or not set(last.concepts).isdisjoint(ticket.concepts):
             yield last.at
-    # A device that was caught is not believed again while it is behind by the same amount.
-    if attempts.slow_by > 2 * _SKEW and abs(now - at - attempts.slow_by) <= _SKEW:
-        yield now

@@ -2,13 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from datetime import UTC, datetime
 from types import MappingProxyType
 
 import attrs
 
-from graspkit.assessment.secrecy import without_marks
 from graspkit.bits import members
 from graspkit.course.policy import BktParameters, MasteryPolicy
 from graspkit.events.opportunities import effective
@@ -222,7 +220,6 @@ def explain(engine: Engine, state: LearnerState, number: int, now: float) -> Exp
 
 def progress(engine: Engine, state: LearnerState, at: datetime, goal: int | None) -> Progress:
     catalog, now = engine.catalog, at.timestamp()
-    state = replace(state, knowledge=without_marks(state.assessments, state.knowledge))
     numbers = catalog.numbers(catalog.course.concepts) if goal is None else members(goal)
     listed = [engine.fold.tracer.concept_state(state.knowledge, n, now) for n in numbers]
     states = Counter(one.mastery_state for one in listed)

@@ -1,7 +1,7 @@
 """Records what a learner did: an answer, help or a skip, one at a time or in a batch."""
 
 from collections.abc import Callable, Iterable, Mapping
-from datetime import datetime, timedelta
+from datetime import datetime
 from itertools import groupby
 
 import attrs
@@ -61,7 +61,7 @@ class Recorder:
         if isinstance(answers, Mapping | str) or not isinstance(answers, Iterable):
             raise InputError(f"Pass a list of answers, not {type(answers).__name__}.")
         # Worked out first, as a wait for a lock is no part of the device's error.
-        error = timedelta()
+        error = None
         if sent_at is not None:
             error = self._now() - check.checked_time("sent_at", sent_at)
         rows, rejected = [], dict[int, Rejection]()
@@ -125,7 +125,8 @@ class Recorder:
         else:
             journal.append(help := _help(given, stamp, ticket))
             return help, ()
-        is_live = arrival.is_live or not event.at_given
+        # Only a time that `sent_at` has corrected is known to be on the workers' clock.
+        is_live = arrival.device_error is None or not event.at_given
         return event, practise(self._engine, journal, event, ticket.opens_exam, is_live=is_live)
 
     def _answer(

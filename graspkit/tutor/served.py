@@ -3,9 +3,10 @@
 from functools import cached_property
 
 from graspkit.assessment import secrecy
+from graspkit.errors import ConflictError
 from graspkit.events.opportunities import attempt_key
 from graspkit.events.types import TESTS, TaskKind
-from graspkit.practice.attempts import help_key, sitting_number
+from graspkit.practice.attempts import sitting_number
 from graspkit.practice.fold import Fold, LearnerState
 from graspkit.practice.task_ids import Ticket
 from graspkit.practice.tasks import task_of
@@ -56,14 +57,16 @@ class Served:
             retries = 0
         return self.state.attempts.is_open(self._key, retries) and not self._is_superseded()
 
+    def require_open(self) -> None:
+        if not self.is_open():
+            raise ConflictError("This question was already answered or skipped. Go on to the next.")
+
     def tries(self) -> int:
         tried = self.state.attempts.recent.get(self._key)
         return tried.tries if tried else 0
 
     def hints_given(self) -> int:
-        is_own_test_question = self.step is None and self.task.kind in TESTS
-        filed_under = help_key(self._ticket.step_key, is_own_test_question, self.task.id)
-        return self.state.attempts.hints_given(self._key, filed_under)
+        return self.state.attempts.hints_given(self._key, self._ticket.help_key(self.task.id))
 
     def _is_superseded(self) -> bool:
         """A question left over from one sitting must not begin another, or count in it."""

@@ -103,7 +103,8 @@ def show(served: Served) -> TaskView:
     if task.problem:
         question = present(task.problem, step=task.step, seed=task.id)
         question = attrs.evolve(question, hint_count=len(hints))
-    is_open = served.is_open()
+    exam = _exam(served) if task.kind is TaskKind.EXAM else None
+    is_open = served.is_open() and (exam is None or exam.passed is None)
     return TaskView(
         task=task.id,
         kind=task.kind,
@@ -115,7 +116,7 @@ def show(served: Served) -> TaskView:
         allows_help=served.allows_help,
         tries=served.tries(),
         is_open=is_open,
-        exam=_exam(served) if task.kind is TaskKind.EXAM else None,
+        exam=exam,
     )
 
 

@@ -6,7 +6,7 @@ from datetime import datetime
 
 import attrs
 
-from graspkit.errors import ConflictError, InputError
+from graspkit.errors import InputError
 from graspkit.events.assistance import Assistance, most_help
 from graspkit.events.opportunities import attempt_key
 from graspkit.events.types import GAVE_UP, Answer, EventType, Help, derived_event_id
@@ -38,8 +38,8 @@ class Marked:
 
     @property
     def event_id(self) -> str:
-        """The same answer to the same attempt is a resend, so it gets the same id."""
-        return derived_event_id(EventType.ANSWER, f"{attempt_key(self.task)} {self.response}")
+        """The same answer to the same task is a resend, so it gets the same id."""
+        return derived_event_id(EventType.ANSWER, f"{self.task} {self.response}")
 
 
 class Submitter:
@@ -75,14 +75,14 @@ class Submitter:
         served = self._served(journal, marked.task, marked.ticket)
         if stored := journal.find(given.event_id):
             is_same = isinstance(stored, Answer) and stored.response == marked.response
-            is_same_task = attempt_key(stored.task or "") == attempt_key(marked.task)
+            is_same_task = stored.task == marked.task
             check.require_same(stored, {"task": is_same_task, "answer": is_same}, given.at)
             assert isinstance(stored, Answer)
             result = RecordResult(stored.id, duplicate=True, counted=counts(journal, stored))
             # The learner has had this grade, unless it was secret then as well.
             is_secret = served.is_under_test or bool(stored.is_secret)
         else:
-            _require_open(served)
+            served.require_open()
             is_secret = served.is_secret
             tried = served.state.attempts.recent.get(attempt_key(marked.task))
             level = most_help(Assistance.RETRY, tried.assistance) if tried else Assistance.NONE
@@ -118,7 +118,7 @@ class Submitter:
         if given.event_id is not None:
             stored = journal.find(check.checked_id("event_id", given.event_id))
         if stored is None:
-            _require_open(served)
+            served.require_open()
         else:
             first = stored.hint if isinstance(stored, Help) else None
             same = {"type": first is not None, "task": stored.task == given.task}
@@ -135,8 +135,3 @@ class Submitter:
         now = self._now()
         state = with_results(self._fold, journal.state(), now)
         return Served(self._fold, state, now.timestamp(), task, ticket)
-
-
-def _require_open(served: Served) -> None:
-    if not served.is_open():
-        raise ConflictError("This question was already answered or skipped. Go on to the next.")

@@ -3,14 +3,16 @@
 import copy
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 
+from graspkit.assessment.secrecy import without_marks
 from graspkit.bits import mask_of
 from graspkit.course.model import Course
-from graspkit.errors import InputError, call_all
+from graspkit.errors import InputError, UnreadableError, call_all
 from graspkit.events import exports
 from graspkit.events.types import Event, EventType, Reset, SetMastery
 from graspkit.grading import Answer
@@ -243,7 +245,14 @@ class Tutor:
             ConflictError: The task was already answered or skipped.
             InputError: The answer has the wrong shape, or the task has no problem or no key.
         """
-        marked = self._submitter.mark(task, self._ticket(learner, task), answer, give_up, locale)
+        ticket = self._ticket(learner, task)
+        try:
+            marked = self._submitter.mark(task, ticket, answer, give_up, locale)
+        except UnreadableError:  # asking again is of no use if the task is closed
+            self._read(
+                learner, None, lambda s, t: Served(self._fold, s, t, task, ticket).require_open()
+            )
+            raise
         event_id = marked.event_id if event_id is None else event_id
         given = Submission(task=task, duration=duration, meta=meta, event_id=event_id, at=at)
         return self._record(learner, given, partial(self._submitter.submit, marked))
@@ -516,7 +525,9 @@ class Tutor:
             Their ids, prerequisites first.
         """
         aim, situation = check.goal_mask(self._catalog, goal), self._engine.situation
-        return self._read(learner, at, lambda state, now: situation(state, now, aim).frontier())
+        return self._read_as_learner(
+            learner, at, lambda state, now: situation(state, now, aim).frontier()
+        )
 
     def explain(self, learner: Person, concept: str, *, at: Time | None = None) -> Explanation:
         """Why a concept is mastered or not, and on what evidence.
@@ -572,7 +583,9 @@ class Tutor:
             The states and shares. `earned_share` is the one to pass back as a grade.
         """
         aim, now = check.goal_mask(self._catalog, goal), self._time(at)
-        return self._read(learner, now, lambda s, _: reading.progress(self._engine, s, now, aim))
+        return self._read_as_learner(
+            learner, now, lambda s, _: reading.progress(self._engine, s, now, aim)
+        )
 
     def plan(
         self,
@@ -595,7 +608,7 @@ class Tutor:
         """
         aim = check.goal_mask(self._catalog, goal)
         excluded = check.exclusion_mask(self._catalog, exclude)
-        return self._read(
+        return self._read_as_learner(
             learner, at, lambda s, now: study_plan(self._engine, s, now, minutes, aim, excluded)
         )
 
@@ -610,7 +623,9 @@ class Tutor:
         """
         name = goal if isinstance(goal, str) else tuple(check.id_list("goal", goal))
         aim = mask_of(self._catalog.goal_concepts(name))
-        return self._read(learner, at, lambda s, now: path_to(self._engine, s, now, aim, name))
+        return self._read_as_learner(
+            learner, at, lambda s, now: path_to(self._engine, s, now, aim, name)
+        )
 
     def events(self, learner: Person) -> tuple[Event, ...]:
         """The learner's log in this course.
@@ -857,6 +872,17 @@ class Tutor:
         now = self._time(at)
         with self.store.read(check.person_id("learner", learner), self._fold) as state:
             return ask(with_results(self._fold, state, now), now.timestamp())
+
+    def _read_as_learner(
+        self, learner: Person, at: Time | None, ask: Callable[[LearnerState, float], T]
+    ) -> T:
+        """As `_read`, for what a learner may be shown while a test is under way."""
+
+        def ask_without_marks(state: LearnerState, now: float) -> T:
+            tests, knowledge = without_marks(state.assessments, state.knowledge)
+            return ask(replace(state, assessments=tests, knowledge=knowledge), now)
+
+        return self._read(learner, at, ask_without_marks)
 
     def _write(
         self,

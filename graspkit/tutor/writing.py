@@ -18,6 +18,7 @@ from graspkit.events.types import (
     Reset,
     SetMastery,
     TaskKind,
+    TaskSkip,
     Void,
     derived_event_id,
 )
@@ -182,7 +183,7 @@ class Writer:
                 answers = [
                     event
                     for event in journal.events()
-                    if (isinstance(event, Answer) or event.kind is TaskKind.EXAM)
+                    if _is_marked(event)
                     and event.course in courses
                     and event.problem == local_id
                     and step in (None, event.step or 0)
@@ -207,6 +208,12 @@ class Writer:
                 if event.course == result.course and isinstance(event, DiagnosticStart):
                     start = event
         return None
+
+
+def _is_marked(event: Event) -> bool:
+    """A skip is marked only in an exam, where it is wrong."""
+    is_exam_skip = isinstance(event, TaskSkip) and event.kind is TaskKind.EXAM
+    return isinstance(event, Answer) or is_exam_skip
 
 
 def _resent(journal: Journal, event: Event) -> Event | None:

@@ -4,17 +4,13 @@ import pytest
 
 from tests.app.tabs import PupilTab, expect, goal_that_starts_with, typed_question
 
-CANNOT_BE_READ = pytest.mark.xfail(
-    strict=True, reason="submit reads an answer before it sees that the attempt is closed"
-)
-
 
 @pytest.mark.parametrize(
     ("site", "typed"),
     [
         ("circuits", "banana"),
         ("algebra", "987654"),
-        pytest.param("algebra", "banana", marks=CANNOT_BE_READ),
+        ("algebra", "banana"),
     ],
     indirect=["site"],
 )

@@ -71,7 +71,9 @@ def test_one_step_served_for_two_reasons_counts_once(clock):
     to_review = tutor.next("ada")
     assert (to_learn.kind, to_review.kind) == ("learn", "review")
     submit(tutor, to_review)
-    assert submit(tutor, to_learn).duplicate
+    with pytest.raises(gk.ConflictError):
+        submit(tutor, to_learn)
+    answer(tutor, to_learn)
     assert tutor.state("ada", "a").total_attempts == 4
 
 
@@ -265,6 +267,7 @@ def test_a_late_exam_answer_is_told_so(examiner, clock):
     submit(examiner, until(examiner, "exam"))
     task = examiner.next("ada")
     clock.wait(minutes=11)
+    assert not examiner.show("ada", task.id).is_open
     assert not submit(examiner, task).counted
     assert examiner.show("ada", task.id).exam.passed is False
 
@@ -309,3 +312,20 @@ def test_the_async_tutor_has_these_calls():
 def test_a_goal_does_not_tell_how_an_exam_is_going(examiner, text):
     submit(examiner, until(examiner, "exam"), text)
     assert examiner.next("ada", goal="a") == examiner.next("ada")
+    assert (examiner.frontier("ada"), examiner.path("ada", "a").concepts) == ((), ())
+    assert [each.kind for each in examiner.plan("ada", minutes=60).activities] == ["exam"]
+
+
+def test_an_exam_avoids_a_question_whose_hint_is_still_waiting(examiner):
+    for learner in "uvwxyz":
+        examiner.hint(learner, task=examiner.next(learner).id)
+        practise(examiner, "a", "111", learner=learner)
+        until(examiner, "done", learner)
+        assert [e.score for e in examiner.events(learner) if e.type == "exam_result"] == [1]
+
+
+def test_the_help_of_a_voided_answer_counts_for_the_next(tutor):
+    task = tutor.next("ada")
+    tutor.hint("ada", task=task.id)
+    tutor.void("ada", submit(tutor, task).event_id)
+    assert submit(tutor, tutor.next("ada")).assistance == "hint"

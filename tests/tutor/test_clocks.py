@@ -31,11 +31,16 @@ def timed_exam(**exam):
     ("slow_by", "tasks"),
     [(timedelta(), 24), (timedelta(minutes=16), 24), (HOUR, 24), (DAY, 25), (365 * DAY, 25)],
 )
-def test_a_learner_on_a_slow_tablet_finishes(store, clock, slow_by, tasks):
+@pytest.mark.parametrize("in_a_batch", [True, False])
+def test_a_learner_on_a_slow_tablet_finishes(store, clock, slow_by, tasks, in_a_batch):
     tutor, served = gk.Tutor(CIRCUITS, store=store, clock=clock), 0
     while (task := tutor.next("ada")).kind != "done" and served < 50:
         clock.wait(seconds=20)
-        answer(tutor, task, at=clock.now - slow_by)
+        row = {"learner": "ada", "task": task.id, "correct": True, "assistance": "none"}
+        if in_a_batch:
+            tutor.record_many([row | {"at": clock.now - slow_by}])
+        else:
+            tutor.record(**row, at=clock.now - slow_by)
         served += 1
     assert (served, exam_results(tutor)) == (tasks, [(True, 1.0)])
 

@@ -121,3 +121,13 @@ def test_help_in_practice_does_not_count_against_the_vendors_exam_question():
     tutor.record_help("ada", task=tutor.next("ada").id, assistance="example")
     tutor.set_mastery("ada", "a", by="teacher")
     assert len(finish(tutor)) == 4
+
+
+def test_a_task_keeps_its_help_though_an_answer_by_concept_came_between():
+    tutor = gk.Tutor(course("a"))
+    task = tutor.next("ada")
+    tutor.record_help("ada", task=task.id, assistance="answer")
+    practise(tutor, "a", "11")
+    answer(tutor, task, problem="item-17")
+    levels = [event.assistance for event in tutor.events("ada") if event.type == "answer"]
+    assert levels == ["answer", "none", "answer"]

@@ -24,8 +24,8 @@ from graspkit.course.policy import BktParameters
 from graspkit.errors import DataError, InputError
 from graspkit.knowledge.extended import Extended, Predictor, logit
 from graspkit.knowledge.knowledge import (
-    _LOGITS_PER_LEVEL,
-    _USUAL_LEVEL,
+    LOGITS_PER_LEVEL,
+    USUAL_LEVEL,
     Item,
     Knowledge,
     names_among,
@@ -172,10 +172,10 @@ def _stated_alone(model: Extended, concepts: Sequence[str], item: Item) -> tuple
     """An item's difficulty and guess, as in a tutor whose course has no problems of its own."""
     if model.typical or item.problem in model.problem_difficulty:
         return 0.0, 0.0
-    level = _USUAL_LEVEL if item.difficulty is None else item.difficulty
+    level = USUAL_LEVEL if item.difficulty is None else item.difficulty
     # A fitted concept's difficulty already allows for guessing.
     unfitted = sum(name not in model.concept_difficulty for name in concepts) / len(concepts)
-    return _LOGITS_PER_LEVEL * (level - _USUAL_LEVEL), unfitted * (item.guess or 0.0)
+    return LOGITS_PER_LEVEL * (level - USUAL_LEVEL), unfitted * (item.guess or 0.0)
 
 
 def check_overlap(model: Model, log: Log) -> None:
