@@ -1,12 +1,6 @@
 """Sets of small numbers as integers: immutable, compact, and combined at the speed of C."""
 
 from collections.abc import Iterable, Iterator
-from typing import Annotated
-
-from pydantic import PlainSerializer, PlainValidator
-
-# Stored in hexadecimal, as Python refuses to print a very long integer in decimal.
-Mask = Annotated[int, PlainSerializer(hex), PlainValidator(lambda text: int(text, 16))]
 
 # Setting one bit copies the whole integer, so larger sets are built from their digits.
 _FEW = 64

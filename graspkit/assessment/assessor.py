@@ -110,7 +110,7 @@ class Assessor:
     ) -> None:
         known = tuple(
             (self._catalog.concepts[concept].id, machine.p_learned(record), record.is_claimed)
-            for concept, record in sorted(knowledge.records.items())
+            for concept, record in knowledge.records.items()
             if record.is_claimed
             or (record.attempts and record.odds != knowledge.untouched[concept].odds)
         )

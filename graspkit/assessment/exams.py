@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from graspkit.assessment.state import AssessmentState, Outcome, Reply, Sitting
 from graspkit.bits import lowest, mask_of, members
-from graspkit.course.catalog import Catalog
+from graspkit.course.catalog import Catalog, full_name
 from graspkit.course.model import Exam
 from graspkit.events.assistance import is_unaided_right
 from graspkit.events.opportunities import attempt_key, effective
@@ -40,10 +40,6 @@ class Mark(NamedTuple):
     score: float
     missed: tuple[int, ...]  # the concepts to review before a retake
     ended_at: float
-
-
-def question_name(course: str, stored_id: str) -> str:
-    return stored_id if stored_id.startswith(":") else f":{course}:{stored_id}"
 
 
 class Exams:
@@ -174,7 +170,7 @@ class Exams:
         concepts, problem = self._catalog.locate(event.course, event.concepts, event.problem)
         assert event.kind is not None
         if event.problem and event.step is not None:
-            question = question_name(event.course, event.problem)
+            question = full_name(event.course, event.problem)
         else:  # a vendor may ask one template twice, so its name does not tell questions apart
             question = attempt_key(event.task) if event.task else event.id
         return Reply(
@@ -198,7 +194,7 @@ class Exams:
         state.exam = Sitting(
             id=start.id,
             section=section,
-            paper=tuple(question_name(start.course, name) for name in start.problems),
+            paper=tuple(full_name(start.course, name) for name in start.problems),
             passing_score=terms.passing_score or 0.0,
             time_limit=60.0 * (terms.time_limit_minutes or inf),
             started_at=start.at.timestamp(),

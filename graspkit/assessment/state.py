@@ -1,12 +1,18 @@
 """A learner's tests: under way, passed or owed. Concepts and sections are `Catalog` positions."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
+from pydantic import AfterValidator
+
+from graspkit.course.positions import StoredConcept, StoredOffer, StoredProblem, StoredSection
 from graspkit.events.types import Event, TaskKind
 from graspkit.knowledge.extended import History
 from graspkit.mastery.tracer import Replaced
 
 _MOST_EARLY = 100
+# Positions can be in another order after an edit to the course.
+_SORTED = AfterValidator(lambda items: tuple(sorted(items)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,8 +22,8 @@ class Reply:
     id: str  # of its event
     kind: TaskKind
     question: str  # the same for every worker, even one whose course lacks the problem
-    concepts: tuple[int, ...]
-    problem: int | None
+    concepts: tuple[StoredConcept, ...]
+    problem: StoredProblem | None
     passed: bool  # right and unaided
     at: float  # its place in the order of events
     happened: float
@@ -33,7 +39,7 @@ class DiagnosticRun:
     last_at: float
     answers: tuple[tuple[str, str | None, bool], ...] = ()  # concept, problem, right and unaided
     among: tuple[str, ...] = ()  # the concepts that it is limited to, if any
-    skipped: tuple[int, ...] = ()  # offers: problems, or concepts numbered on from them
+    skipped: tuple[StoredOffer, ...] = ()  # offers: problems, or concepts numbered on from them
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,13 +47,13 @@ class Sitting:
     """One go at a section's exam."""
 
     id: str  # of the event that started it
-    section: int
+    section: StoredSection
     paper: tuple[str, ...]  # questions, named as in `Reply`
     passing_score: float
     time_limit: float  # in seconds
     started_at: float  # its place in the order of events
     received_at: float  # the same moment, on the clock of the worker that recorded it
-    own_questions: tuple[int, ...] = ()  # a concept for each that the vendor is to ask
+    own_questions: tuple[StoredConcept, ...] = ()  # a concept for each that the vendor is to ask
     answers: tuple[Reply, ...] = ()
     struck: tuple[str, ...] = ()  # questions that are no part of the mark
 
@@ -87,7 +93,7 @@ class Sitting:
 class Outcome:
     """The result of a sitting, or of an exam taken elsewhere."""
 
-    section: int
+    section: StoredSection
     sitting: int | None  # which of the learner's sittings it ended, counted from 1
     passed: bool
     score: float | None
@@ -106,13 +112,15 @@ class BeforeTest:
 class AssessmentState:
     diagnostic: DiagnosticRun | None = None
     exam: Sitting | None = None
-    passed: frozenset[int] = frozenset()  # sections
-    failed: tuple[int, ...] = ()  # a section for each failed sitting
+    passed: frozenset[StoredSection] = frozenset()
+    failed: tuple[StoredSection, ...] = ()  # a section for each failed sitting
     outcomes: tuple[Outcome, ...] = ()
     sittings: int = 0
     last_paper: tuple[str, ...] = ()
-    owed: tuple[int, ...] = ()  # concepts missed in an exam, to review before the retake
-    checks: tuple[tuple[float, int], ...] = ()  # due time and concept, soonest first
+    # The concepts that were missed in an exam, to review before the retake.
+    owed: Annotated[tuple[StoredConcept, ...], _SORTED] = ()
+    # The time at which each check is due, and its concept, soonest first.
+    checks: Annotated[tuple[tuple[float, StoredConcept], ...], _SORTED] = ()
     early: tuple[Reply, ...] = ()  # answers to a test that was not running
     before_test: BeforeTest | None = None
 

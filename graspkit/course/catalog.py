@@ -4,6 +4,7 @@ import heapq
 from collections import ChainMap
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property, lru_cache
+from statistics import fmean
 
 from graspkit.bits import mask_of
 from graspkit.course.model import Concept, Course, Problem, Section
@@ -13,8 +14,16 @@ from graspkit.errors import InputError, NotFoundError, suggestion
 MAX_CREDITED = 32
 
 _LONGEST_ECHO = 100
+# Any order of equal items is right, but an event and the predictor need a chance below 1.
+_SUREST_GUESS = 0.99
 
 Credits = tuple[tuple[int, float], ...]
+
+
+@lru_cache(maxsize=65536)
+def full_name(course: str, stored_id: str) -> str:
+    """What an event of `course` names, as `:course-id:local-id`, which any course can read."""
+    return stored_id if stored_id.startswith(":") else f":{course}:{stored_id}"
 
 
 class Catalog:
@@ -43,6 +52,7 @@ class Catalog:
         )
         self.locate = lru_cache(maxsize=65536)(self._locate)
         self.stored_concepts = cache(self._stored_concepts)
+        self.difficulty_and_guess = cache(self._difficulty_and_guess)
         self.problem_mask = lru_cache(maxsize=16384)(lambda c: mask_of(self.problems_of[c]))
         self.neighbours = lru_cache(maxsize=4096)(self._neighbours)
         self.ancestors = lru_cache(maxsize=4096)(self._ancestors)
@@ -105,6 +115,14 @@ class Catalog:
         """How an event of a problem's course names the concepts of one of its steps."""
         asked = self.problems[problem]
         return self.stored_ids(asked.course, self.numbers(asked.steps[step].concepts))
+
+    def _difficulty_and_guess(self, problem: int, step: int | None) -> tuple[float, float]:
+        """A problem's stated difficulty, and the chance that a blind guess at a step is right."""
+        asked = self.problems[problem]
+        # A step can be one that the problem has since lost.
+        steps = () if step is None else asked.steps[step : step + 1]
+        guess = fmean([each.blind_chance for each in steps or asked.steps])
+        return float(asked.difficulty), min(guess, _SUREST_GUESS)
 
     def find(self, positions: dict[str, int], course: str, stored_id: str) -> int | None:
         """The position of what an event of `course` names, if it is (still) in this course."""

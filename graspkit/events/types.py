@@ -198,8 +198,8 @@ class Answer(Event):
 
     Attributes:
         variant: Which of a template's questions was asked.
-        difficulty: The question's, from 1 to 5, where the caller gave it.
-        guess: The chance that a blind guess is right, where the caller gave it.
+        difficulty: The question's, from 1 to 5, as the caller gave it or the course stated it.
+        guess: The chance that a blind guess is right, from the caller or the course too.
         task: The id of the task that was answered, if the tutor chose it.
         kind: That task's, or that of the open work which an answer by concept counted for.
         opportunity: Tries that share this key count once. It is the task's id, or the caller's own.

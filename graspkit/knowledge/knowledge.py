@@ -51,7 +51,8 @@ class _Ahead:
 class Item(NamedTuple):
     """The step that is asked. The problem is a local id of the course, or the vendor's own id.
 
-    A `difficulty` or `guess` that is given takes the place of what the course states.
+    A `difficulty` or `guess` that is given takes the place of what the course states. An answer
+    is taken in without `asks_course`, so that no later edit to the course changes what it showed.
     """
 
     course: str
@@ -60,6 +61,7 @@ class Item(NamedTuple):
     variant: str | None = None
     difficulty: float | None = None
     guess: float | None = None
+    asks_course: bool = True
 
 
 class _Stated(NamedTuple):
@@ -67,6 +69,9 @@ class _Stated(NamedTuple):
 
     level: float
     guess: float
+
+
+_USUAL = _Stated(USUAL_LEVEL, 0.0)
 
 
 class Knowledge:
@@ -91,21 +96,21 @@ class Knowledge:
         self._qualified = any(name == f"{c.course}:{c.local_id}" for c, name in pairs)
         self.parameters = tuple(self._parameters(concept, name) for concept, name in pairs)
         self._check_forgetting()
-        extended = model.extended if model else built_in()
+        self._extended = extended = model.extended if model else built_in()
         self.predictor = Predictor(self._suited(extended)) if extended else None
         self.question = lru_cache(_CACHED_QUESTIONS)(self._question)
         self._typical = lru_cache(None)(self._typical_problem)
 
     def description(self) -> str | None:
-        """Text that changes when `observe` would keep other histories."""
-        if not self.predictor:
+        """Text that changes when `observe` would keep other histories for any concept."""
+        if not (model := self._extended):
             return None
-        stated = [
-            (problem.id, problem.difficulty, [(s.concepts, s.blind_chance) for s in problem.steps])
-            for problem in self._catalog.problems
-        ]
-        model = self.predictor.model
-        return to_json((model, model.parameters, model.evidence)) + ascii((self.names, stated))
+        return to_json((model, model.parameters, model.evidence, self._qualified))
+
+    def concept_facts(self, concept: int, with_typical: bool) -> object:
+        """What `observe` uses of one concept, and if asked, what `accuracy` uses too."""
+        has_one_problem = len(self._catalog.problems_of[concept]) == 1
+        return self.names[concept], has_one_problem, with_typical and self._typical(concept)
 
     def source(self, concept: int) -> str:
         """Where a concept's BKT parameters come from, in words."""
@@ -223,9 +228,10 @@ class Knowledge:
             key = 1.0 + crc32(ascii(named).encode())
         if model.typical or problem in model.problem_difficulty:  # version 1 ignores the course
             return Asked(names, key, model.difficulty(problem, step), 0.0)
-        stated, levels, guesses = item and self._stated(item), [], []
+        asks_course = item is None or item.asks_course
+        stated, levels, guesses = self._stated(item) if item and asks_course else None, [], []
         for concept in concepts:
-            typical = self._typical(concept)
+            typical = self._typical(concept) if asks_course else _USUAL
             level, guess = stated or typical
             if item:
                 level = level if item.difficulty is None else item.difficulty
@@ -240,10 +246,7 @@ class Knowledge:
         number = self._catalog.find(self._catalog.problem_at, item.course, item.problem or "")
         if number is None:
             return None
-        problem = self._catalog.problems[number]
-        # A step can be one that the problem has since lost.
-        steps = [] if item.step is None else problem.steps[item.step : item.step + 1]
-        return _Stated(problem.difficulty, fmean([s.blind_chance for s in steps or problem.steps]))
+        return _Stated(*self._catalog.difficulty_and_guess(number, item.step))
 
     def _typical_problem(self, concept: int) -> _Stated:
         """The mean of the steps that practise a concept."""
@@ -254,7 +257,7 @@ class Knowledge:
             for step in problems[number].steps
             if name in step.concepts
         ]
-        return _Stated(*map(fmean, zip(*steps or [(USUAL_LEVEL, 0.0)], strict=True)))
+        return _Stated(*map(fmean, zip(*steps or [_USUAL], strict=True)))
 
     def _parameters(self, concept: Concept, name: str | None) -> BktParameters:
         """In order of precedence: the concept's own values, the model's, the policy's."""

@@ -9,8 +9,9 @@ from typing import Annotated
 import attrs
 from pydantic import Field, SkipValidation
 
-from graspkit.bits import Mask, mask_of
+from graspkit.bits import mask_of
 from graspkit.course.catalog import Catalog
+from graspkit.course.positions import StoredConcept, StoredConceptMask
 from graspkit.events.assistance import Assistance
 from graspkit.events.types import Answer, DiagnosticResult, Reset, SetMastery, TaskKind
 from graspkit.knowledge.extended import History
@@ -21,8 +22,10 @@ from graspkit.mastery.rules import build_rules
 from graspkit.values import Value, copied
 
 # The concepts that a change touched, each with the record it had before.
-Replaced = dict[int, ConceptRecord]
+Replaced = dict[StoredConcept, ConceptRecord]
 
+# From this format version, an answer carries the difficulty and the guess of its problem.
+_CARRIES_FACTS = 3
 _LAST_TIME = datetime(9999, 1, 1, tzinfo=UTC).timestamp()
 
 
@@ -67,9 +70,9 @@ class Transition(Value):
 class KnowledgeState:
     """A record for each concept that a learner has met. Concepts are `Catalog` positions."""
 
-    records: dict[int, ConceptRecord] = field(default_factory=dict)
-    mastered: Mask = 0  # whatever time has done since
-    claimed: Mask = 0
+    records: dict[StoredConcept, ConceptRecord] = field(default_factory=dict)
+    mastered: StoredConceptMask = 0  # whatever time has done since
+    claimed: StoredConceptMask = 0
     ability: History = ()
     # The course's records for concepts not met, which every learner shares.
     untouched: Annotated[tuple[ConceptRecord, ...], SkipValidation, Field(exclude=True)] = ()
@@ -112,21 +115,22 @@ class Tracer:
         self.untouched = tuple(fresh[rules] for rules in self.rules)
 
     def answer(
-        self, state: KnowledgeState, answer: Answer, concepts: tuple[int, ...], at: float
+        self,
+        state: KnowledgeState,
+        answer: Answer,
+        concepts: tuple[int, ...],
+        problem: int | None,
+        at: float,
     ) -> Replaced:
         """Take in one opportunity, whose tries have been summed."""
         if not concepts:
             return {}
         correct, level = answer.correct, answer.assistance
         before = {concept: state.record(concept) for concept in concepts}
-        item = Item(
-            answer.course,
-            answer.problem,
-            answer.step,
-            answer.variant,
-            answer.difficulty,
-            answer.guess,
-        )
+        facts = answer.difficulty, answer.guess
+        if answer.version < _CARRIES_FACTS and problem is not None:
+            facts = self.catalog.difficulty_and_guess(problem, answer.step)
+        item = Item(answer.course, answer.problem, answer.step, answer.variant, *facts, False)
         question = answer.problem
         if question and answer.variant:
             question = f"{question}\x1f{answer.variant}"

@@ -1,8 +1,6 @@
 """A learner's state, and what each event does to it. Live use, replay and simulation share this."""
 
-import hashlib
 from dataclasses import dataclass
-from functools import cached_property
 
 from graspkit.assessment import secrecy
 from graspkit.assessment.assessor import Assessor
@@ -28,11 +26,8 @@ from graspkit.knowledge.model import Model
 from graspkit.mastery.tracer import KnowledgeState, Replaced, Tracer
 from graspkit.practice.attempts import Attempts
 from graspkit.practice.place import Place, PlaceKeeper
+from graspkit.practice.rulebook import Met, Rulebook
 from graspkit.values import copied
-
-# Raise this when the same events would fold to another state, or a part of the state changes its
-# fields. Stored states are then rebuilt.
-FOLD_VERSION = 6
 
 
 @dataclass(slots=True)
@@ -43,14 +38,15 @@ class LearnerState:
     knowledge: KnowledgeState  # owned by mastery.Tracer
     place: Place  # owned by practice.PlaceKeeper
     assessments: AssessmentState  # owned by assessment.Assessor
-    # These two follow the events in order of arrival, and the `Timeline` keeps them.
+    # These three follow the events in order of arrival, and the `Timeline` keeps them.
     attempts: Attempts
+    met: Met
     count: int = 0  # events in this course, void or not, help aside
 
     def copy(self) -> "LearnerState":
-        """A state that other events can be folded into. It shares `attempts`, which they leave."""
+        """A state that other events can be folded into. Folding changes none of what it shares."""
         parts = self.knowledge.copy(), self.place.copy(), copied(self.assessments)
-        return LearnerState(self.learner, *parts, self.attempts, self.count)
+        return LearnerState(self.learner, *parts, self.attempts, self.met, self.count)
 
 
 class Fold:
@@ -64,33 +60,16 @@ class Fold:
         self.tracer = Tracer(self.catalog, self.knowledge)
         self.assessor = Assessor(self.tracer)
         self._places = PlaceKeeper(self.tracer)
+        self.rulebook = Rulebook(self.tracer)
 
     def start(self, learner: str) -> LearnerState:
         knowledge = KnowledgeState(untouched=self.tracer.untouched)
-        return LearnerState(learner, knowledge, Place(), AssessmentState(), Attempts())
+        return LearnerState(learner, knowledge, Place(), AssessmentState(), Attempts(), Met())
 
-    @cached_property
+    @property
     def fingerprint(self) -> str:
-        """Equal for folds that give equal states. Rewording a question does not change it."""
-        catalog, rules = self.catalog, self.tracer.rules
-        described = {shared: shared.description() for shared in set(rules)}
-        exams = [
-            (s.id, s.concepts, s.exam and (s.exam.time_limit_minutes, s.exam.passing_score))
-            for s in catalog.sections
-        ]
-        facts = (
-            FOLD_VERSION,
-            catalog.course.courses,
-            catalog.course.is_academy,
-            [(concept.id, concept.renamed_from) for concept in catalog.concepts],
-            [described[shared] for shared in rules],
-            catalog.encompasses,
-            [(problem.id, len(problem.steps)) for problem in catalog.problems],
-            catalog.concepts_of,
-            exams,
-            self.knowledge.description(),
-        )
-        return hashlib.blake2b(ascii(facts).encode(), digest_size=16).hexdigest()
+        """Equal for folds that can share states in memory. A reworded question leaves it alone."""
+        return self.rulebook.fingerprint
 
     def concerns(self, event: Event) -> bool:
         """Whether an event is of this course, or names one of its concepts."""
@@ -106,7 +85,7 @@ class Fold:
         before: Replaced = {}
         match event:
             case Answer():
-                before = self.tracer.answer(knowledge, event, concepts, at)
+                before = self.tracer.answer(knowledge, event, concepts, problem, at)
                 self._places.answer(state.place, knowledge, event, concepts, problem, before)
                 self.assessor.answer(tests, knowledge, event, concepts, at)
             case StepSkip():

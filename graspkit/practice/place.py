@@ -3,7 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from graspkit.bits import Mask
+from graspkit.bits import mask_of
+from graspkit.course.positions import (
+    StoredConcept,
+    StoredConceptMask,
+    StoredOffer,
+    StoredProblem,
+    StoredProblemMask,
+)
 from graspkit.events.types import Answer, StepSkip, TaskKind, TaskSkip
 from graspkit.mastery import machine
 from graspkit.mastery.tracer import KnowledgeState, Replaced, Tracer
@@ -17,7 +24,7 @@ _MOST_SKIPPED = 1000  # beyond this, the oldest skips are forgotten
 class Begun:
     """A multi-step problem under way."""
 
-    problem: int
+    problem: StoredProblem
     step: int  # the next one
     kind: TaskKind
 
@@ -27,16 +34,18 @@ class Place:
     """Concepts and problems are `Catalog` positions."""
 
     tasks: int = 0  # how many have been answered or skipped
-    last_problem: int | None = None
+    last_problem: StoredProblem | None = None
     recent_reviews: int = 0  # a bit for each recent task, the last one lowest
-    seen: Mask = 0  # problems ever answered
-    served: Mask = 0  # problems answered since their concept's were last recycled
-    skipped: tuple[int, ...] = ()  # offers, as in `Gates`, the last skipped last
+    seen: StoredProblemMask = 0  # problems ever answered
+    served: StoredProblemMask = 0  # problems answered since their concept's were last recycled
+    # Concepts whose unserved problems were counted, to tell which of them had run out.
+    compared: StoredConceptMask = 0
+    skipped: tuple[StoredOffer, ...] = ()  # offers, as in `Gates`, the last skipped last
     begun: Begun | None = None
-    focus: tuple[int, ...] = ()  # the concepts being learned
+    focus: tuple[StoredConcept, ...] = ()  # the concepts being learned
     # Concepts begun and not mastered, each with `tasks` at its last practice, the oldest first.
-    unfinished: dict[int, int] = field(default_factory=dict)
-    stuck: int | None = None  # a concept whose prerequisites call for remediation
+    unfinished: dict[StoredConcept, int] = field(default_factory=dict)
+    stuck: StoredConcept | None = None  # a concept whose prerequisites call for remediation
 
     def copy(self) -> "Place":
         twin = copied(self)
@@ -129,7 +138,9 @@ class PlaceKeeper:
         if kind is TaskKind.LEARN and place.served & bit:
             own = self._catalog.concepts_of[problem]
             begun = [concept for concept in own if concept in place.unfinished]
-            masks = map(self._catalog.problem_mask, begun or own)
+            masks = list(map(self._catalog.problem_mask, begun or own))
+            if len(masks) > 1:
+                place.compared |= mask_of(begun or own)
             place.served &= ~min(masks, key=lambda mask: (mask & ~place.served).bit_count())
         if kind is not TaskKind.DIAGNOSTIC:  # which teaches nothing
             place.served |= bit

@@ -195,6 +195,9 @@ class Rehearsal(Journal):
     ) -> tuple[int, ...]:
         """Take the step that the engine chose, at a time in seconds."""
         ticket, at = ticket_for(engine.catalog, choice), datetime.fromtimestamp(now, UTC)
+        difficulty = guess = None
+        if choice.problem is not None:
+            difficulty, guess = engine.catalog.difficulty_and_guess(choice.problem, choice.step)
         answer = Answer(
             id=self.new_id(),
             learner=self.learner,
@@ -204,6 +207,8 @@ class Rehearsal(Journal):
             concepts=ticket.concepts,
             problem=ticket.problem,
             step=ticket.step,
+            difficulty=difficulty,
+            guess=guess,
             kind=ticket.kind,
             correct=correct,
             assistance=assistance,

@@ -14,7 +14,7 @@ from functools import cache
 from operator import attrgetter
 from typing import Annotated
 
-from pydantic import ConfigDict, PlainSerializer, PlainValidator, TypeAdapter
+from pydantic import ConfigDict, PlainSerializer, PlainValidator, TypeAdapter, ValidationError
 
 from graspkit.events.codec import from_row, to_row
 from graspkit.events.opportunities import (
@@ -30,6 +30,13 @@ from graspkit.practice.fold import Fold, LearnerState
 
 WINDOW = 8
 _WIDEST = 512
+# Measured with tracemalloc, and rounded up. A recent event takes about as much as a record.
+_BYTES_WHEN_EMPTY, _BYTES_PER_RECORD, _BYTES_PER_COPIED_RECORD, _BYTES_PER_NAME = (
+    4000,
+    1300,
+    60,
+    150,
+)
 
 
 @dataclass(slots=True)
@@ -48,6 +55,7 @@ class _Saved:
     recent: list[Entry]
     horizon: datetime | None
     count: int
+    digest: str  # of what the state depends on, from `Rulebook.digest_for`
 
 
 class Timeline:
@@ -78,9 +86,14 @@ class Timeline:
         return timeline
 
     @classmethod
-    def from_json(cls, fold: Fold, text: str) -> "Timeline":
-        """Read what `to_json` wrote under a fold with the same fingerprint."""
-        saved = _codec().validate_json(text)
+    def from_json(cls, fold: Fold, text: str) -> "Timeline | None":
+        """Read what `to_json` wrote. None if something that the learner met has changed since."""
+        try:
+            saved = _codec().validate_json(text, context=fold.catalog)
+        except (KeyError, ValidationError):  # an id is gone, or another release wrote the text
+            return None
+        if saved.digest != fold.rulebook.digest_for(saved.checkpoint):
+            return None
         saved.checkpoint.knowledge.untouched = fold.tracer.untouched
         timeline = cls(fold, saved.checkpoint)
         timeline._horizon = saved.horizon
@@ -93,13 +106,30 @@ class Timeline:
         """A checkpoint and what came after it, by field name, for a store to cache."""
         number = max(len(self._recent) - WINDOW, 0) // self._stride
         first = number * self._stride
+        checkpoint = self._checkpoints[number] if self._recent else self.state
         saved = _Saved(
-            checkpoint=self._checkpoints[number] if self._recent else self.state,
+            checkpoint=checkpoint,
             recent=self._recent[first:],
             horizon=self._recent[first - 1].event.at if first else self._horizon,
             count=self.state.count,
+            digest=self.fold.rulebook.digest_for(checkpoint),
         )
-        return _codec().dump_json(saved, exclude_defaults=True).decode()
+        return _codec().dump_json(saved, exclude_defaults=True, context=self.fold.catalog).decode()
+
+    @property
+    def size(self) -> int:
+        """About how many bytes of memory this timeline takes."""
+        state, copies = self.state, len(self._checkpoints)
+        records = len(state.knowledge.records)
+        names = len(state.attempts.numbers) + len(state.met.problems) + len(state.met.concepts)
+        masks = (state.place.seen.bit_length() // 4 + _BYTES_PER_COPIED_RECORD * records) * copies
+        recent = len(self._recent) + len(state.attempts.recent)
+        return (
+            _BYTES_WHEN_EMPTY
+            + _BYTES_PER_RECORD * (records + recent)
+            + _BYTES_PER_NAME * names
+            + masks
+        )
 
     @property
     def latest(self) -> datetime | None:
@@ -138,6 +168,7 @@ class Timeline:
 
     def _note_arrival(self, event: Event) -> None:
         self.state.attempts.add(event)
+        self.state.met.add(event)
         # The count seeds the selector, and a hint must not change which task is next.
         if event.course in self.fold.catalog.courses and not isinstance(event, Help):
             self.state.count += 1

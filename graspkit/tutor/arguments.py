@@ -348,6 +348,9 @@ class Tickets:
     def _compared(self, stored: Answer, given: Submission) -> dict[str, bool]:
         own = stored.task is None
         named = stored.problem if own or stored.step is None else None
+        # The course fills in what the caller leaves out about one of its own problems.
+        _, problem = self._catalog.locate(stored.course, stored.concepts, stored.problem)
+        is_of_course = problem is not None or stored.step is not None
         return {
             "concept": self._same_concepts(
                 stored, given.concept, given.problem if own else given.task
@@ -355,8 +358,9 @@ class Tickets:
             "problem": given.problem in self._spellings(stored, named),
             "step": (given.step or 0) == ((stored.step or 0) if own else 0),
             "variant": given.variant == stored.variant,
-            "difficulty": given.difficulty == stored.difficulty,
-            "guess": given.guess == stored.guess,
+            "difficulty": given.difficulty == stored.difficulty
+            or (given.difficulty is None and is_of_course),
+            "guess": given.guess == stored.guess or (given.guess is None and is_of_course),
             "opportunity": given.opportunity == (stored.opportunity if own else None),
             "correct": given.correct is stored.correct
             or (given.correct is None and given.score is not None),

@@ -142,9 +142,18 @@ class Recorder:
         if score is not None:
             score = check.checked_share("score", score)
             correct = score >= self._pass_scores[ticket.course] if correct is None else correct
+        catalog = self._engine.catalog
+        concepts, problem = catalog.locate(ticket.course, ticket.concepts, ticket.problem)
+        difficulty, guess = (
+            check.checked_difficulty(given.difficulty),
+            check.checked_guess(given.guess),
+        )
+        if problem is not None:
+            stated_difficulty, stated_guess = catalog.difficulty_and_guess(problem, ticket.step)
+            difficulty = stated_difficulty if difficulty is None else difficulty
+            guess = stated_guess if guess is None else guess
         kind = ticket.kind
         if kind is None and not journal.awaits_replay:
-            concepts, _ = self._engine.catalog.locate(ticket.course, ticket.concepts, None)
             at = stamp["at"] if stamp["at_given"] else now
             kind = self._engine.open_work_on(journal.state(), concepts, at.timestamp())
         answer = Answer(
@@ -154,8 +163,8 @@ class Recorder:
             problem=ticket.problem if given.task is None else ticket.problem or given.problem,
             step=ticket.step,
             variant=None if given.variant is None else check.checked_id("variant", given.variant),
-            difficulty=check.checked_difficulty(given.difficulty),
-            guess=check.checked_guess(given.guess),
+            difficulty=difficulty,
+            guess=guess,
             task=given.task,
             kind=kind,
             opportunity=opportunity,

@@ -85,7 +85,7 @@ class Loader:
         for learner, number, stamp, text in queries.snapshots(connection, long, fold.fingerprint):
             with suppress(GraspkitError, *UNREADABLE):  # the log replaces a damaged one
                 timeline = Timeline.from_json(fold, text)
-                if timeline.state.learner == learner:  # or the rows were renamed in SQL
+                if timeline and timeline.state.learner == learner:  # or it was renamed in SQL
                     saved[learner] = Folded(timeline, End(number, stamp), number)
         current |= _caught_up(connection, saved)
 

@@ -1,0 +1,216 @@
+"""What a learner's stored state depends on, besides their own events.
+
+It depends on the rules of the concepts that they met, and on a few facts about the problems and
+sections that they met. So an edit to a course leaves most stored states valid. This module tells
+which: for one learner's snapshot, and for a whole table of concept states.
+"""
+
+import json
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property, lru_cache
+from hashlib import blake2b
+from typing import Any, NamedTuple, Protocol
+
+from graspkit.bits import members
+from graspkit.course.catalog import full_name
+from graspkit.events.types import Event, ExamResult, ExamStart
+from graspkit.mastery.rules import Rules
+from graspkit.mastery.tracer import Tracer
+from graspkit.practice.place import Place
+
+# Raise this when the same events would fold to another state, or a part of the state changes its
+# fields. Stored states are then rebuilt.
+FOLD_VERSION = 7
+
+
+@dataclass(slots=True)
+class Met:
+    """All that a learner's events name, in the course or not, each as `:course-id:local-id`."""
+
+    concepts: set[str] = field(default_factory=set)
+    problems: set[str] = field(default_factory=set)
+    sections: set[str] = field(default_factory=set)
+
+    def add(self, event: Event) -> None:
+        self.concepts.update(_full_names(event.course, event.concepts))
+        if event.problem:
+            self.problems.add(full_name(event.course, event.problem))
+        if isinstance(event, ExamStart | ExamResult):
+            self.sections.add(full_name(event.course, event.section))
+        if isinstance(event, ExamStart):
+            self.concepts.update(_full_names(event.course, event.own_questions or ()))
+
+
+class _Learner(Protocol):
+    met: Met
+    place: Place
+
+
+class Changes(NamedTuple):
+    """Whose concept states an edit may have changed.
+
+    Attributes:
+        everything: Anybody's.
+        concepts: Those of learners with a state on one of these, named by their earlier ids.
+        problems: Those of learners with an answer of format version 1 or 2 to one of these, each
+            a course and a local id. Such an answer does not carry the facts about its problem.
+        added: Those of learners for whom `Rulebook.unknown` gave one of these names.
+    """
+
+    everything: bool
+    concepts: frozenset[str] = frozenset()
+    problems: frozenset[tuple[str, str]] = frozenset()
+    added: frozenset[str] = frozenset()
+
+
+class Rulebook:
+    """Digests of the rules and facts of a course with its model."""
+
+    def __init__(self, tracer: Tracer) -> None:
+        self._tracer, self._catalog, self._knowledge = tracer, tracer.catalog, tracer.knowledge
+        self._described = cache(Rules.description)
+        self._concept = cache(self._concept_digest)
+        self._problem = cache(self._problem_facts)
+        # Predictions decide a claim of mastery only where the policy asks for an accuracy.
+        self._claims_use_predictions = any(rules.policy.mastery.accuracy for rules in tracer.rules)
+
+    @cached_property
+    def version(self) -> str:
+        """Two rulebooks with one version give every learner the same concept states."""
+        return _digest(self.to_json())
+
+    def to_json(self) -> str:
+        """The manifest, from which a later rulebook can tell what has changed."""
+        return json.dumps(self._manifest, separators=(",", ":"), sort_keys=True)
+
+    def changes_since(self, manifest: str) -> Changes:
+        """What differs from the rulebook whose `to_json` gave this text."""
+        old, new = json.loads(manifest), self._manifest
+        if old["whole"] != new["whole"]:
+            return Changes(everything=True)
+        problems = {
+            (course, local_id)
+            for course, facts in new["problems"].items()
+            for local_id in _differing(old["problems"][course], facts)
+        }
+        return Changes(
+            everything=False,
+            concepts=frozenset(_differing(old["concepts"], new["concepts"]) & {*old["concepts"]}),
+            problems=frozenset(problems),
+            added=frozenset(new["names"]) - frozenset(old["names"]),
+        )
+
+    def unknown(self, learner: _Learner) -> set[str]:
+        """The concepts in a learner's events that this course lacks. A later one may have them."""
+        return learner.met.concepts - self._names
+
+    def digest_for(self, learner: _Learner) -> str:
+        """Equal under two rulebooks if this learner's events fold to the same state under both."""
+        catalog, met = self._catalog, learner.met
+        compared = [catalog.concepts[concept].id for concept in members(learner.place.compared)]
+        facts = (
+            self._whole,
+            self._predictor,
+            self._each(met.concepts, catalog.concept_at, self._concept_facts),
+            self._each(met.problems, catalog.problem_at, self._problem),
+            self._each(met.sections, catalog.section_at, self._section_facts),
+            [(name, self._problems_of(catalog.concept_at[name])) for name in sorted(compared)],
+        )
+        return _digest(facts)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Equal for rulebooks that give every learner the same state, with the same positions."""
+        catalog = self._catalog
+        facts = (
+            self._whole,
+            self._predictor,
+            list(map(self._concept_facts, range(len(catalog.concepts)))),
+            list(map(self._problem, range(len(catalog.problems)))),
+            list(map(self._section_facts, range(len(catalog.sections)))),
+        )
+        return _digest(facts)
+
+    @cached_property
+    def _manifest(self) -> dict[str, Any]:
+        catalog, predicts = self._catalog, self._claims_use_predictions
+        problems: dict[str, dict[str, str]] = {course: {} for course in catalog.courses}
+        for problem in catalog.problems:
+            guesses = [step.blind_chance for step in problem.steps]
+            if predicts or any(guesses):
+                facts = guesses, predicts and problem.difficulty
+                problems[problem.course][problem.local_id] = _digest(facts, size=6)
+        of_concept = self._concept_facts if predicts else self._concept
+        return {
+            "whole": _digest((self._whole, predicts and self._predictor)),
+            "concepts": {
+                concept.id: _digest(of_concept(number), size=8)
+                for number, concept in enumerate(catalog.concepts)
+            },
+            "names": sorted(self._names),
+            "problems": problems,
+        }
+
+    @cached_property
+    def _names(self) -> frozenset[str]:
+        return frozenset(
+            f":{concept.course}:{local_id}"
+            for concept in self._catalog.concepts
+            for local_id in (concept.local_id, *concept.renamed_from)
+        )
+
+    @property
+    def _whole(self) -> object:
+        course = self._catalog.course
+        return FOLD_VERSION, sorted(course.courses), course.is_academy
+
+    @cached_property
+    def _predictor(self) -> str:
+        return _digest(self._knowledge.description())
+
+    def _concept_digest(self, number: int) -> str:
+        """Of all that the state machine uses for an answer on a concept."""
+        catalog, rules = self._catalog, self._tracer.rules[number]
+        concept = catalog.concepts[number]
+        credits = sorted((catalog.concepts[c].id, weight) for c, weight in catalog.credits(number))
+        return _digest((concept.id, concept.renamed_from, self._described(rules), credits))
+
+    def _concept_facts(self, number: int) -> object:
+        """The same, with all that the predictor uses."""
+        needs_accuracy = self._tracer.rules[number].policy.mastery.accuracy is not None
+        return self._concept(number), self._knowledge.concept_facts(number, needs_accuracy)
+
+    def _problem_facts(self, number: int) -> str:
+        problem = self._catalog.problems[number]
+        guesses = [step.blind_chance for step in problem.steps]
+        return ascii((problem.id, problem.concepts, problem.difficulty, guesses))
+
+    def _section_facts(self, number: int) -> object:
+        section = self._catalog.sections[number]
+        exam = section.exam
+        return section.id, exam and (section.concepts, exam.time_limit_minutes, exam.passing_score)
+
+    def _problems_of(self, concept: int) -> list[str]:
+        catalog = self._catalog
+        return sorted(catalog.problems[problem].id for problem in catalog.problems_of[concept])
+
+    def _each(
+        self, names: Iterable[str], positions: dict[str, int], facts: Callable[[int], object]
+    ) -> list[object]:
+        """The facts about each thing that is named, or None if the course does not have it."""
+        found = (self._catalog.find(positions, "", name) for name in sorted(names))
+        return [None if number is None else facts(number) for number in found]
+
+
+@lru_cache(maxsize=16384)
+def _full_names(course: str, stored_ids: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(full_name(course, stored_id) for stored_id in stored_ids)
+
+
+def _differing(old: Mapping[str, str], new: Mapping[str, str]) -> set[str]:
+    return {key for key, _ in old.items() ^ new.items()}
+
+
+def _digest(facts: object, size: int = 16) -> str:
+    return blake2b(ascii(facts).encode(), digest_size=size).hexdigest()
