@@ -63,6 +63,13 @@ class Item(NamedTuple):
     guess: float | None = None
     asks_course: bool = True
 
+    def filled_in(self, difficulty: float, guess: float) -> "Item":
+        """This item with these facts, where it has none of its own."""
+        return self._replace(
+            difficulty=difficulty if self.difficulty is None else self.difficulty,
+            guess=guess if self.guess is None else self.guess,
+        )
+
 
 class _Stated(NamedTuple):
     """What the course says of a problem."""

@@ -133,32 +133,40 @@ class _Replay:
         concepts = pl.col("concepts").to_physical()
         asked = frame.select(concepts, "problem", "step", "difficulty", "guess")
         steps = asked.with_row_index().group_by(asked.columns).agg("index")
-        question = terms.question.copy()
+        observed, predicted = terms.question.copy(), terms.question.astype(np.int32)
         difficulty, guess = terms.difficulty.tolist(), terms.guess.tolist()
         for codes, problem, step, level, chance, rows in steps.iter_rows():
             index = int(step) if step and step.isdecimal() else None
             item = Item("", problem, index, None, level, chance)
             if all(code in self._in_course for code in codes):
-                logits, floor = self._stated_in_course(codes, item)
+                both = self._stated_in_course(codes, item)
             else:
-                logits, floor = _stated_alone(extended, [self._names[c] for c in codes], item)
-            # A fitted difficulty stands, as a log can name a step that a course only numbers.
-            difficulty.append(difficulty[question[rows[0]]] or logits)
-            guess.append(floor)
-            question[rows] = len(guess) - 1
-        return Terms(terms.weights, question, np.array(difficulty), np.array(guess), terms.offsets)
+                both = [_stated_alone(extended, [self._names[c] for c in codes], item)] * 2
+            for question, (logits, floor) in zip((observed, predicted), both, strict=True):
+                # A fitted difficulty stands, as a log can name a step that a course only numbers.
+                difficulty.append(difficulty[terms.question[rows[0]]] or logits)
+                guess.append(floor)
+                question[rows] = len(guess) - 1
+        stated = np.array(difficulty), np.array(guess)
+        return Terms(terms.weights, observed, *stated, terms.offsets, predicted=predicted)
 
-    def _stated_in_course(self, codes: Sequence[int], item: Item) -> tuple[float, float]:
-        """The tutor's difficulty and guess for an item that has the log's name for its problem."""
+    def _stated_in_course(self, codes: Sequence[int], item: Item) -> list[tuple[float, float]]:
+        """The difficulty and guess with which the tutor takes in an answer, and predicts it.
+
+        The item has the log's name for its problem.
+        """
         concepts = tuple(self._in_course[code] for code in codes)
         course, problem = self._catalog.concepts[concepts[0]].course, item.problem
         if problem and (number := self._catalog.problem_at.get(problem)) is not None:
             known = self._catalog.problems[number]
             course, problem = known.course, known.local_id
+            item = item.filled_in(*self._catalog.difficulty_and_guess(number, item.step))
         elif problem and self._catalog.course.is_academy:
             problem = problem.removeprefix(f"{course}:")
-        asked = self._knowledge.question(concepts, item._replace(course=course, problem=problem))
-        return asked.difficulty, asked.guess
+        item = item._replace(course=course, problem=problem)
+        items = item._replace(asks_course=False), item
+        questions = (self._knowledge.question(concepts, each) for each in items)
+        return [(asked.difficulty, asked.guess) for asked in questions]
 
     def _typical(self) -> Floats:
         typical = np.zeros((len(self._names), 2))

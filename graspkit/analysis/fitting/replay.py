@@ -70,6 +70,8 @@ class Terms(NamedTuple):
     offsets: Floats = np.empty((2, 0))
     # For the chance after each entry: the difficulty and guess of each concept's typical problem.
     typical: Floats = np.empty((0, 2))
+    # Like `question`, for the chance before each opportunity, if a course tells more than the log.
+    predicted: Integers = np.empty(0, np.int32)
 
 
 def answers_of(log: Log) -> tuple[Answers, list[tuple[str | None, str | None]]]:
@@ -175,7 +177,7 @@ def _replay_extended(  # type: ignore[no-untyped-def]
 ) -> None:
     """`Predictor.predict` and then `Predictor.observe`, for each opportunity."""
     rows, outcomes, seconds, _, variants = answers
-    weights, questions, difficulty, guess, offsets, typical = terms
+    weights, questions, difficulty, guess, offsets, typical, predicted = terms
     learner_decays, concept_decays, learner_dampings, concept_dampings = settings
     learner, concepts = histories
     owner = np.full(len(concepts), -1)  # whose history each row of `concepts` holds
@@ -202,7 +204,9 @@ def _replay_extended(  # type: ignore[no-untyped-def]
                 _keep(features, entry, 0, given, share)
                 _keep(features, entry, _CIRCUMSTANCES, trends, share)
         if len(before):
-            before[row] = extended.chance_of(expected + ahead, guess[question])
+            known = predicted[row] if len(predicted) else question
+            harder = difficulty[known] - difficulty[question]
+            before[row] = extended.chance_of(expected + ahead - harder, guess[known])
 
         surprise, information = extended.surprise_of(outcomes[row], expected, guess[question])
         extended.update_learner(learner, learner_decays, surprise, information)
