@@ -1,4 +1,4 @@
-"""`graspkit inspect`: find the problems, concepts and prerequisites to mend."""
+"""`graspkit inspect`: find the problems and concepts to mend."""
 
 import argparse
 from collections.abc import Iterator

@@ -5,8 +5,6 @@ python -m tests.reports.planted [LOGS]
 
 import sys
 from collections import Counter
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import polars as pl
@@ -61,32 +59,6 @@ def miskeyed(log, problems, seed=0, options=2):
     )
 
 
-def ladder(learners, needs, *, seed=0, answers=6):
-    """Skills in order, open to all. One is hard to know or learn without the skills it `needs`."""
-    rng = np.random.default_rng(seed)
-    able, known, frames = rng.normal(0, 0.7, learners), {}, []
-    for skill, needed in needs.items():
-        ready = np.all([known[each] for each in needed], axis=0)
-        knows = rng.random(learners) < np.where(ready, expit(able - 0.4), 0.05)
-        for _ in range(answers):
-            right = rng.random(learners) < np.where(knows, 0.9, 0.2)
-            frames.append(
-                pl.DataFrame({"learner": range(learners), "skill": skill, "correct": right})
-            )
-            knows |= rng.random(learners) < np.where(ready, 0.12, 0.02)
-        known[skill] = knows
-    return pl.concat(frames)
-
-
-def write_course(folder, needs):
-    path = Path(folder) / "course.yaml"
-    concepts = (
-        f"  - {{id: {name}, prerequisites: [{', '.join(each)}]}}" for name, each in needs.items()
-    )
-    path.write_text("\n".join(["course: {id: c}", "concepts:", *concepts]))
-    return path
-
-
 def real_miskeys(name, options, rounds, **reading):
     """A tenth of the problems with 150 answers or more, miskeyed anew in each round."""
     log = read_log(DATA / name, **reading).frame.select(
@@ -117,41 +89,6 @@ def flat_rates(learners, rounds, **world):
         for each in inspect(school(learners, seed=seed, slopes={0: 0, 1: 0}, **world)).concepts:
             tally[each.concept in ("s0", "s1")] += bool({"flat", "rising"} & {*each.flags})
     return tally[True] / (2 * rounds), tally[False] / (10 * rounds)
-
-
-def edge_rates(learners, rounds):
-    """Each course of 12 skills has two edges that are false, and lacks one that is true."""
-    tally, names = Counter(), [f"s{n}" for n in range(12)]
-    for seed in range(rounds):
-        rng = np.random.default_rng(seed)
-        needs = {
-            n: [str(rng.choice(names[:at]))] * (at > 3) if at else [] for at, n in enumerate(names)
-        }
-
-        def root(name, needs=needs):
-            return root(needs[name][0]) if needs[name] else name
-
-        apart = [(a, b) for at, b in enumerate(names) for a in names[:at] if root(a) != root(b)]
-        false = {apart[each] for each in rng.choice(len(apart), 2, replace=False)}
-        true = [(each[0], name) for name, each in needs.items() if each]
-        lacking = true.pop(rng.integers(len(true)))
-        stated = {name: [a for a, b in (*true, *sorted(false)) if b == name] for name in names}
-        with TemporaryDirectory() as folder:
-            result = inspect(
-                ladder(learners, needs, seed=seed), course=write_course(folder, stated)
-            )
-        for each in result.prerequisites:
-            edge = each.prerequisite, each.concept
-            tally[
-                each.flags[0], edge in (false if "contradicted" in each.flags else [lacking])
-            ] += 1
-    totals = {
-        ("contradicted", True): 2,
-        ("contradicted", False): 7,
-        ("missing", True): 1,
-        ("missing", False): 11,
-    }
-    return [tally[key] / (count * rounds) for key, count in totals.items()]
 
 
 def main(rounds):
@@ -188,17 +125,6 @@ def main(rounds):
         for name, n, w in worlds
     )
     show(("learners", "sound problems flagged", "of", "flat found", "sound called flat"), rows)
-    rows = ((learners, *edge_rates(learners, rounds)) for learners in (100, 300, 1000))
-    show(
-        (
-            "learners",
-            "false edges found",
-            "true ones doubted",
-            "missing found",
-            "wrongly suggested",
-        ),
-        rows,
-    )
 
 
 if __name__ == "__main__":

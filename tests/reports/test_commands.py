@@ -71,7 +71,7 @@ def test_inspect_prints_each_finding_with_its_next_step(capsys):
     assert run("inspect long.csv --format json") == 0
     printed = json.loads(capsys.readouterr().out)
     assert printed == inspect("long.csv").to_dict()
-    assert (printed["problems"][0]["problem"], printed["prerequisites"]) == ("8", [])
+    assert printed["problems"][0]["problem"] == "8"
     assert run("inspect long.csv") == 0
     assert '1. Problem "8" may have a wrong answer key' in capsys.readouterr().out
 

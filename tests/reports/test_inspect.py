@@ -6,12 +6,10 @@ import pytest
 
 from graspkit.analysis import inspect
 from tests.reports.planted import (
-    ladder,
     miskeyed,
     problem_alarms,
     real_miskeys,
     school,
-    write_course,
 )
 from tests.support import needs_data
 
@@ -116,25 +114,14 @@ def test_skills_that_all_know_or_many_cannot_master():
     }
 
 
-NEEDS = {"a": [], "b": ["a"], "c": [], "d": ["c"], "e": [], "f": ["e"], "g": []}
-
-
-def test_a_false_and_a_missing_prerequisite_are_found_and_worded_as_leads(tmp_path):
-    course = write_course(tmp_path, NEEDS | {"d": ["c", "a"], "f": []})
-    result = inspect(ladder(1000, NEEDS), course=course)
-    found = {(each.prerequisite, each.concept): each.flags for each in result.prerequisites}
-    assert found == {("a", "d"): ("contradicted",), ("e", "f"): ("missing",)}
-    assert all("may" in each.title and "no cause" in each.evidence for each in result.prerequisites)
-
-
-def test_a_prerequisite_that_everyone_had_is_too_little_data(tmp_path):
-    log = ladder(400, NEEDS).with_columns(correct=pl.col("correct") | (pl.col("skill") == "a"))
-    result = inspect(log, course=write_course(tmp_path, NEEDS))
-    assert not result.prerequisites
-    assert (
-        result.coverage["prerequisites"].tested,
-        result.coverage["prerequisites"].too_little_data,
-    ) == (2, 1)
+def test_the_findings_do_not_depend_on_a_courses_prerequisites(tmp_path):
+    log, course = school(300, 3, slopes={0: 0}), tmp_path / "course.yaml"
+    course.write_text(
+        "course: {id: c}\nconcepts: [{id: s0}, {id: s1, prerequisites: [s0]}, {id: s2}]"
+    )
+    result = inspect(log, course=course)
+    assert result.findings == inspect(log).findings
+    assert "prerequisite" not in result.to_html()
 
 
 def test_a_small_log_flags_nothing_and_says_why():

@@ -8,14 +8,8 @@ from graspkit.analysis.fitting.rows import Progress
 from graspkit.analysis.logs.log import Log
 from graspkit.analysis.logs.reading import LogSource
 from graspkit.analysis.reports.inspect_concepts import inspect_concepts
-from graspkit.analysis.reports.inspect_prerequisites import inspect_prerequisites
 from graspkit.analysis.reports.inspect_problems import inspect_problems
-from graspkit.analysis.reports.inspect_result import (
-    Inspection,
-    PrerequisiteFinding,
-    ranked,
-    with_verdict,
-)
+from graspkit.analysis.reports.inspect_result import Inspection, ranked, with_verdict
 from graspkit.analysis.reports.replay import Pairs
 from graspkit.analysis.reports.tutor_rule import CourseSource, ModelSource, Tutoring
 
@@ -27,12 +21,11 @@ def inspect(
     model: ModelSource | None = None,
     progress: Progress | None = None,
 ) -> Inspection:
-    """Find the problems, concepts and prerequisites that a log casts doubt on, worst first.
+    """Find the problems and concepts that a log casts doubt on, worst first.
 
     Args:
         log: A tutor, whose course and model are then used, or anything that `read_log` reads.
-        course: The course, for its prerequisites and its rule of mastery. Without one,
-            prerequisites are not inspected and the default rule is assumed.
+        course: The course, for its rule of mastery. Without one, the default rule is assumed.
         model: The model that the tutor served.
         progress: Called with the share of the work that is done.
 
@@ -51,14 +44,6 @@ def inspect(
     report(0.4)
     spinning_after = tutoring.policy.remediation.wheel_spinning_after
     concepts, of_concepts = inspect_concepts(pairs, replayed, spinning_after)
-    report(0.6)
-    links: list[PrerequisiteFinding] = []
-    coverage = {"problems": of_problems, "concepts": of_concepts}
-    if tutoring.course is not None:
-        ids = tutoring.concept_ids(pairs.concepts)
-        links, coverage["prerequisites"] = inspect_prerequisites(
-            pairs, replayed, tutoring.course, ids
-        )
     report(1.0)
     result = Inspection(
         notes=tuple(tutoring.notes(log)),
@@ -70,7 +55,6 @@ def inspect(
         has_assistance=log.has_assistance,
         problems=ranked(problems),
         concepts=ranked(concepts),
-        prerequisites=ranked(links),
-        coverage=MappingProxyType(coverage),
+        coverage=MappingProxyType({"problems": of_problems, "concepts": of_concepts}),
     )
     return with_verdict(result)

@@ -8,11 +8,11 @@ import attrs
 import numpy as np
 
 from graspkit.analysis.reports.page import Line, Report, chart
-from graspkit.analysis.reports.statistics import ENOUGH_LEARNERS, Estimate, Flags
-from graspkit.analysis.reports.wording import counted, figure, joined, percent, points, quoted
+from graspkit.analysis.reports.statistics import ENOUGH_LEARNERS, Flags
+from graspkit.analysis.reports.wording import counted, joined, percent, quoted
 from graspkit.values import Value
 
-INSPECTION_VERSION = 1
+INSPECTION_VERSION = 2
 _CURVES_DRAWN = 20
 
 
@@ -41,7 +41,7 @@ FLAGS = {
         "skill",
         "leaves many learners stuck",
         "leave many learners stuck",
-        "Add a worked example or an easier step before it, and look for a missing prerequisite.",
+        "Add a worked example or an easier step before it.",
     ),
     "flat": Flag(
         "skill",
@@ -60,18 +60,6 @@ FLAGS = {
         "tells learners apart poorly",
         "tell learners apart poorly",
         "Look for an ambiguity, a giveaway or a second right answer.",
-    ),
-    "missing": Flag(
-        "prerequisite",
-        "may be missing",
-        "may be missing",
-        "Ask a teacher whether the one is needed for the other. If so, add the prerequisite.",
-    ),
-    "contradicted": Flag(
-        "prerequisite",
-        "may not be needed",
-        "may not be needed",
-        "Ask a teacher whether it is really needed. If not, drop it, as it holds learners back.",
     ),
     "already-known": Flag(
         "skill",
@@ -198,30 +186,6 @@ class ConceptFinding(Finding):
         return found
 
 
-@attrs.frozen(kw_only=True)
-class PrerequisiteFinding(Finding):
-    """A link that the course has and the log contradicts, or that the log suggests."""
-
-    prerequisite: str
-    concept: str
-    lead: Estimate  # in accuracy on the concept, of learners who knew the prerequisite
-
-    @property
-    def subject(self) -> str:
-        return f"The prerequisite {quoted(self.prerequisite)} for {quoted(self.concept)}"
-
-    @property
-    def evidence(self) -> str:
-        low, high = (figure(end, "whole points") for end in (self.lead.low, self.lead.high))
-        return (
-            f"Among {counted(self.learners, 'learner')}, and allowing for their other work, those "
-            f"who knew {quoted(self.prerequisite)} scored {points(self.lead)} "
-            f"{'more' if self.lead.value >= 0 else 'less'} on {quoted(self.concept)} than those "
-            f"who did not (a lead of {low} to {high}). This is a lead to follow, and shows no "
-            "cause."
-        )
-
-
 @attrs.frozen
 class Coverage(Value):
     """How many things of a kind were tested, and for how many there was too little data."""
@@ -232,10 +196,10 @@ class Coverage(Value):
 
 @attrs.frozen(kw_only=True, repr=False)
 class Inspection(Report):
-    """What to mend. The three lists hold only what was flagged, the most urgent first.
+    """What to mend. The two lists hold only what was flagged, the most urgent first.
 
     Attributes:
-        coverage: For `problems`, `concepts` and, with a course, `prerequisites`.
+        coverage: For `problems` and for `concepts`.
     """
 
     template = "inspect.html"
@@ -245,14 +209,13 @@ class Inspection(Report):
     has_assistance: bool
     problems: tuple[ProblemFinding, ...]
     concepts: tuple[ConceptFinding, ...]
-    prerequisites: tuple[PrerequisiteFinding, ...]
     coverage: Mapping[str, Coverage] = attrs.field(hash=False)
     version: int = INSPECTION_VERSION
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        """The three lists as one, the most urgent first."""
-        return ranked((*self.problems, *self.concepts, *self.prerequisites))
+        """The two lists as one, the most urgent first."""
+        return ranked((*self.problems, *self.concepts))
 
     @property
     def tally(self) -> dict[Flag, int]:
@@ -309,7 +272,7 @@ def with_verdict(inspection: Inspection) -> Inspection:
 
 
 def _coverage(coverage: Mapping[str, Coverage]) -> Iterator[str]:
-    nouns = {"problems": "problem", "concepts": "skill", "prerequisites": "prerequisite"}
+    nouns = {"problems": "problem", "concepts": "skill"}
     for kind, each in coverage.items():
         if not (total := each.tested + each.too_little_data):
             yield f"There are no {nouns[kind]}s to test."
@@ -318,5 +281,3 @@ def _coverage(coverage: Mapping[str, Coverage]) -> Iterator[str]:
         yield f"Of {counted(total, nouns[kind])}, {each.tested:,} could be tested." + rest * bool(
             each.too_little_data
         )
-    if "prerequisites" not in coverage:
-        yield "Prerequisites were not tested, as no course was given."
