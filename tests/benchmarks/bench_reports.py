@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from tests.benchmarks.harness import Row, whole_process
-from tests.reports.planted import school, write_course
+from tests.reports.planted import school
 from tests.support import DATA
 
 GRASPKIT = (sys.executable, "-m", "graspkit")
@@ -21,7 +21,6 @@ def measure():
     with TemporaryDirectory() as name:
         folder = Path(name)
         page = "--html", folder / "page.html"
-        chain = write_course(folder, {f"s{n}": [f"s{n - 1}"] * (n % 5 > 0) for n in range(SKILLS)})
         for size, learners in LEARNERS.items():
             log, test = _simulated(learners, folder)
             commands = {
@@ -29,7 +28,7 @@ def measure():
                 "audit --threshold --by": ("audit", log, "--threshold", "0.95", "--by", "school"),
                 "validity": ("validity", log, test),
                 "tune": ("tune", log),
-                "inspect --course": ("inspect", log, "--course", chain),
+                "inspect": ("inspect", log),
             }
             for label, words in commands.items():
                 yield _row(f"{label}, {size} events", *words, *page, target="15 s" * (size == "1M"))

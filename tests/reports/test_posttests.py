@@ -247,7 +247,7 @@ def test_ids_stay_text_and_question_numbers_are_not_skills():
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        ("who,score\npupil-1,1", {}, "no column for the learner"),
+        ("who,score\npupil-1,1", {}, "no column for learner"),
         ("learner,score", {}, "no scores"),
         ("learner,score\npupil-1,", {}, "is blank"),
         ("learner,score\nnobody,1", {}, "No learner of .* 'nobody'"),

@@ -14,10 +14,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from graspkit.analysis.logs.options import column_option
 from graspkit.analysis.logs.tries import Tries, same_as_previous
 from graspkit.errors import DataError
-from graspkit.tables import folded
+from graspkit.tables import column_option, folded
 from graspkit.tables.table import as_text
 
 # Rows are parts of one answer if they differ in outcome at most this often, relative to chance.

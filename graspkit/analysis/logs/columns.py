@@ -1,22 +1,20 @@
 """Names a table's columns by their roles, and loads them as tries."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import polars as pl
 
 from graspkit.analysis.logs.concepts import Tags
 from graspkit.analysis.logs.log import LEVEL
-from graspkit.analysis.logs.options import Options, column_option
+from graspkit.analysis.logs.options import Options
 from graspkit.analysis.logs.tries import MAX_COUNT, Tries
-from graspkit.errors import DataError, InputError, suggestion
+from graspkit.errors import DataError
 from graspkit.events.assistance import Assistance
-from graspkit.tables import Cells, Table, listed, option
+from graspkit.tables import Cells, Table, column_option, option
 from graspkit.tables.cells import as_enum
 from graspkit.tables.numbers import TRUTH
-
-Roles = dict[str, str]  # the column that each role is read from
-Names = Mapping[str, Sequence[str]]  # each role's usual headers, the best first
+from graspkit.tables.roles import Roles, UsualHeaders, find_roles, missing_columns
 
 
 def _with_ids(nouns: str) -> list[str]:
@@ -31,7 +29,7 @@ _FIRST_TRY = _names(
     "correct_first_attempt first_attempt_correct first_correct correct_first_try first_try_correct"
 )
 # Case, spaces and punctuation do not count.
-NAMES: Names = {
+NAMES: UsualHeaders = {
     "learner": [*_with_ids("learner user student anon_student pupil"), "uid"],
     "concept": _with_ids("concept skill kc knowledge_component")
     + _names("concepts concept_ids skills skill_ids kcs kc_default sequence_id"),
@@ -65,29 +63,20 @@ HELP_COUNTS = ("hints", "answer_shown", "attempts", "retries", "first_try")
 _COUNTS = (*HELP_COUNTS, "attempt", "corrects", "incorrects", "original")
 
 
-def name_columns(table: Table, names: Names, options: Options) -> Roles:
+def name_columns(table: Table, names: UsualHeaders, options: Options) -> Roles:
     """The column for each role that has one: the caller's choice, or else one of `names`."""
-    for role in options.columns.keys() - names.keys():
-        raise InputError(
-            f"{role!r} is no role of a column in this kind of log. The roles are "
-            f"{', '.join(names)}.{suggestion(str(role), names)}"
-        )
-    chosen = {role: table.require(name) for role, name in options.columns.items() if name}
-    roles = dict(chosen)
-    for role, usual in names.items():
-        found = filter(None, map(table.find, () if role in options.columns else usual))
-        if column := next((c for c in found if c not in roles.values()), None):
-            roles[role] = column
-    if options.concept_map is not None and "problem" in roles and "concept" not in chosen:
+    roles = find_roles(table, names, options.columns)
+    if (
+        options.concept_map is not None
+        and "problem" in roles
+        and not options.columns.get("concept")
+    ):
         roles["concept"] = roles["problem"]
     missing = [role for role in _REQUIRED if role in names and role not in roles]
     if "learner" in missing and "learner" in options.columns:
         missing.remove("learner")
     if missing:
-        raise DataError(
-            f"{table.name} has no column for {' or '.join(missing)}. Its columns are "
-            f"{listed(table.columns)}. {_advice(table, missing[0], roles)}."
-        )
+        raise missing_columns(table, missing, _advice(table, missing[0], roles))
     return {role: roles[role] for role in names if role in roles}
 
 

@@ -7,14 +7,15 @@ import attrs
 import polars as pl
 
 from graspkit.analysis.logs.answer_rows import join_answer_rows, refuse_leaks
-from graspkit.analysis.logs.columns import NAMES, Names, Roles, load_cells, load_tries, name_columns
+from graspkit.analysis.logs.columns import NAMES, load_cells, load_tries, name_columns
 from graspkit.analysis.logs.concepts import Tags
 from graspkit.analysis.logs.log import CorrectMeans, Log, LogFormat
-from graspkit.analysis.logs.options import Options, column_option
+from graspkit.analysis.logs.options import Options
 from graspkit.analysis.logs.tries import NO_CONCEPT, NO_LEARNER, NO_OUTCOME, Tries, level
 from graspkit.errors import DataError
 from graspkit.events.assistance import Assistance
-from graspkit.tables import Cells, Table, folded, listed
+from graspkit.tables import Cells, Roles, Table, column_option, folded, listed
+from graspkit.tables.roles import UsualHeaders
 from graspkit.tables.table import is_zone
 from graspkit.tables.times import LOCAL_TIME, in_utc
 
@@ -131,7 +132,7 @@ def read_transactions(table: Table, options: Options) -> Log:
     return _to_log(tries, LogFormat.DATASHOP_TRANSACTIONS, roles)
 
 
-def _load(table: Table, names: Names, options: Options) -> tuple[Tries, Roles]:
+def _load(table: Table, names: UsualHeaders, options: Options) -> tuple[Tries, Roles]:
     others = {role: name for role, name in options.columns.items() if role != "concept"}
     roles = name_columns(table, names, attrs.evolve(options, columns=others, concept_map=None))
     chosen = _skill_columns(table, options, roles)

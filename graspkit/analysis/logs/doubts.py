@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from graspkit.analysis.logs.columns import Roles, counts
-from graspkit.analysis.logs.options import Options, column_option
+from graspkit.analysis.logs.columns import counts
+from graspkit.analysis.logs.options import Options
 from graspkit.analysis.logs.tries import Tries
 from graspkit.errors import DataError
 from graspkit.events.assistance import Assistance
-from graspkit.tables import Cells, Table, folded, option
+from graspkit.tables import Cells, Roles, Table, column_option, folded, option
 from graspkit.tables.marks import words
 from graspkit.tables.table import ITEM_BREAK, as_text
 

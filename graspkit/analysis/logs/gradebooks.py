@@ -5,7 +5,6 @@ import polars as pl
 
 from graspkit.analysis.logs.columns import (
     NAMES,
-    Roles,
     load_cells,
     load_tries,
     name_columns,
@@ -15,7 +14,7 @@ from graspkit.analysis.logs.log import Log, LogFormat
 from graspkit.analysis.logs.options import Options
 from graspkit.analysis.logs.tries import NO_CONCEPT, NO_LEARNER, NO_OUTCOME
 from graspkit.errors import DataError
-from graspkit.tables import Cells, Table, listed, open_table
+from graspkit.tables import Cells, Roles, Table, listed, open_table
 from graspkit.tables.frames import frame_table
 from graspkit.tables.marks import holds_scores, is_total, read_points, stated_marks, words
 from graspkit.tables.table import unique_names

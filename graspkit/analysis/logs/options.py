@@ -7,7 +7,8 @@ import attrs
 
 from graspkit.analysis.logs.log import CorrectMeans
 from graspkit.errors import InputError
-from graspkit.tables.table import check_choice, shell_word
+from graspkit.tables.roles import check_chosen
+from graspkit.tables.table import check_choice
 
 
 @attrs.frozen(kw_only=True)
@@ -22,20 +23,10 @@ class Options:
     concept_map: Mapping[str, Sequence[str]] | None = None
 
     def __attrs_post_init__(self) -> None:
-        if not isinstance(self.columns, Mapping):
-            raise InputError("columns maps roles to column names, as in {'learner': 'Pupil'}.")
-        for role, column in self.columns.items():
-            if not isinstance(column, str | None):
-                raise InputError(f"The column for {role!r} must be a name, not {column!r}.")
+        check_chosen(self.columns)
         check_choice("correct_means", self.correct_means, list(CorrectMeans))
         score = self.pass_score
         if score is not None and not (isinstance(score, int | float) and isfinite(score)):
             raise InputError(f"pass_score must be a number, not {score!r}.")
         if not isinstance(self.concept_separator, str | None) or self.concept_separator == "":
             raise InputError("concept_separator must be text, such as ';'.")
-
-
-def column_option(role: str, column: str | None) -> str:
-    """How a message tells the user to give a role this column, or none."""
-    word = shell_word(f"{role}={column or ''}")
-    return f"--column {word} (columns={{{role!r}: {column!r}}} in Python)"

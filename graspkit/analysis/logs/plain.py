@@ -6,7 +6,6 @@ from graspkit.analysis.logs.answer_rows import join_answer_rows, refuse_leaks
 from graspkit.analysis.logs.columns import (
     HELP_COUNTS,
     NAMES,
-    Roles,
     load_cells,
     load_tries,
     name_columns,
@@ -18,7 +17,7 @@ from graspkit.analysis.logs.doubts import (
     unused_time,
 )
 from graspkit.analysis.logs.log import CorrectMeans, Log, LogFormat
-from graspkit.analysis.logs.options import Options, column_option
+from graspkit.analysis.logs.options import Options
 from graspkit.analysis.logs.tries import (
     NO_CONCEPT,
     NO_LEARNER,
@@ -31,7 +30,7 @@ from graspkit.analysis.logs.tries import (
 )
 from graspkit.errors import DataError
 from graspkit.events.assistance import Assistance
-from graspkit.tables import Table, folded
+from graspkit.tables import Roles, Table, column_option, folded
 
 # The usual gap between a learner's rows, if the numbers in a `timestamp` column are seconds.
 _SECONDS_APART = (2, 600)

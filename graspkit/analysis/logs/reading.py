@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
@@ -15,7 +14,7 @@ from graspkit.analysis.logs.log import Log, LogFormat
 from graspkit.analysis.logs.options import Options
 from graspkit.analysis.logs.plain import read_plain
 from graspkit.errors import DataError, InputError
-from graspkit.tables import Spelling, Table, TableSource, open_table
+from graspkit.tables import Spelling, Table, TableSource, expected_headers, open_table
 from graspkit.tables.opening import is_only_a_table
 from graspkit.tables.table import check_choice
 from graspkit.tables.text import File, Progress
@@ -28,7 +27,6 @@ if TYPE_CHECKING:
 
 LogSource: TypeAlias = "TableSource | Store | Tutor | Iterable[Event] | Iterable[Mapping[str, Any]]"
 
-_USUAL_HEADERS = (*chain.from_iterable(NAMES.values()), *datashop.HEADERS)
 # A table with all of these holds graspkit's own events.
 _EVENT_FIELDS = {"type", "id", "learner", "course", "at", "concepts", "correct", "assistance"}
 _URL = re.compile(r"\s*([A-Za-z][\w+]+)://")
@@ -143,7 +141,7 @@ def _open(
     if isinstance(source, str | os.PathLike) and not url:
         source = Path(source) if os.path.isdir(source) else File(Path(source), spelling, progress)
     if is_only_a_table(source):
-        expected = (*_USUAL_HEADERS, *filter(None, options.columns.values()))
+        expected = (*expected_headers(NAMES, options.columns), *datashop.HEADERS)
         table = open_table(source, expected, spelling)
         return table, _table_format(table, options)
     # This loads the whole tutor, which reading a table need not wait for.

@@ -15,6 +15,7 @@ from graspkit.analysis.reports.posttest_columns import ROLES, Marks, NameMap, re
 from graspkit.analysis.reports.wording import counted
 from graspkit.errors import DataError, InputError
 from graspkit.tables.opening import TableSource, open_table
+from graspkit.tables.roles import check_chosen, expected_headers
 from graspkit.tables.table import Spelling, Table, check_choice, listed, option
 from graspkit.tables.times import TIME
 
@@ -60,8 +61,7 @@ class TestOptions:
         days = self.delay_days
         if days is not None and not (isinstance(days, int | float) and 0 <= days < inf):
             raise InputError(f"delay_days is {days!r}. Give a number of days, 0 or more.")
-        if not isinstance(self.columns, Mapping | None):
-            raise InputError("columns maps roles to column names, as in {'learner': 'Pupil'}.")
+        check_chosen({} if self.columns is None else self.columns)
 
 
 def read_posttest(
@@ -140,8 +140,7 @@ def _check_alone(source: TableSource, options: TestOptions, spelling: Spelling) 
 
 
 def _opened(source: TableSource, columns: Mapping[str, str | None], spelling: Spelling) -> Table:
-    headers = [name for usual in ROLES.values() for name in usual]
-    return open_table(source, [*headers, *filter(None, columns.values())], spelling)
+    return open_table(source, expected_headers(ROLES, columns), spelling)
 
 
 def _renamings(marks: Marks, mapping: NameMap) -> Iterator[str]:

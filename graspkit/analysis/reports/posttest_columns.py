@@ -21,6 +21,7 @@ from graspkit.tables.marks import (
     words,
 )
 from graspkit.tables.opening import open_table
+from graspkit.tables.roles import column_option, find_roles
 from graspkit.tables.table import Spelling, Table, folded, listed
 from graspkit.tables.times import TIME
 
@@ -32,6 +33,8 @@ _SKILL_WORDS = {"kc", "skill", "concept"}
 # The log's concepts. None: there is no log, so the test's own names stand for them.
 _Concepts = Sequence[str] | None
 
+_FLAG = "--test-column"
+_SCORE_OPTION = column_option("score", "NAME", _FLAG)
 _COUNTS = ("correct", "n_correct", "num_correct", "number_correct", "items_correct")
 _ASKED = ("total", "n_items", "num_items", "items", "n_questions", "num_questions", "questions")
 # For each role, the best name first. Case, spaces and punctuation do not count.
@@ -83,7 +86,7 @@ def read_marks(
         raise DataError(
             f"{table.name} has no score that fits the log: it names {listed(marks.unmatched)}, and "
             f"the log's concepts are {listed(concepts or ())}. Match them with --map "
-            f"NAME=CONCEPT (mapping= in Python), or name an overall score with {_option('score')}."
+            f"NAME=CONCEPT (mapping= in Python), or name an overall score with {_SCORE_OPTION}."
         )
     return marks
 
@@ -133,7 +136,7 @@ class _Reader:
     def _dates(self, column: str) -> pl.Series:
         when = self.cells.when(column)
         if when.dtype.is_numeric():
-            ignoring = "--test-column time= (columns={'time': None} in Python)"
+            ignoring = column_option("time", None, _FLAG)
             why = f"is not a date. Write it as 2026-03-22, or ignore the column with {ignoring}."
             self.cells.refuse(when.is_not_null(), column, why)
         return self.cells.times(column)
@@ -182,27 +185,16 @@ def _roles(
     table: Table, columns: Mapping[str, str | None], concepts: Collection[str]
 ) -> dict[str, str]:
     """The column for each role that has one: the caller's choice, or else a usual name."""
-    for role in columns.keys() - ROLES.keys():
-        raise InputError(
-            f"{role!r} is no role of a post-test's column.{suggestion(str(role), ROLES)} "
-            f"The roles are {', '.join(ROLES)}."
-        )
-    roles = {role: table.require(name) for role, name in columns.items() if name}
     skills = set(map(folded, concepts))  # a skill may well be called "time"
-    for role, usual in ROLES.items():
-        free = (name for name in usual if role == "learner" or folded(name) not in skills)
-        found = (column for column in map(table.find, free) if column not in roles.values())
-        if role not in columns and (column := next(filter(None, found), None)):
-            roles[role] = column
+    usual = {
+        role: [name for name in names if role == "learner" or folded(name) not in skills]
+        for role, names in ROLES.items()
+    }
+    roles = find_roles(table, usual, columns, required=["learner"], flag=_FLAG)
     # Beside a count of right answers, a total is how many were asked.
     is_count = folded(roles.get("score", "")) in map(folded, _COUNTS)
     if is_count and "max" not in {*roles, *columns} and (asked := table.find(*_ASKED)):
         roles["max"] = asked
-    if "learner" not in roles:
-        raise DataError(
-            f"{table.name} has no column for the learner. Its columns are "
-            f"{listed(table.columns)}. Name one with {_option('learner')}."
-        )
     return roles
 
 
@@ -210,13 +202,9 @@ def _only(table: Table, scores: Sequence[str]) -> str:
     if len(scores) != 1:
         raise DataError(
             f"{table.name} has {'several columns' if scores else 'no column'} that could hold the "
-            f"score: it has {listed(scores or table.columns)}. Name one with {_option('score')}."
+            f"score: it has {listed(scores or table.columns)}. Name one with {_SCORE_OPTION}."
         )
     return table.require(scores[0])
-
-
-def _option(role: str) -> str:
-    return f"--test-column {role}=NAME (columns={{{role!r}: NAME}} in Python)"
 
 
 def match(
