@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any, NoReturn
 
 from django import db
+from django.core.management import CommandError
 from django.db import transaction
 
 from graspkit.errors import InputError
@@ -12,6 +13,7 @@ from graspkit.practice.fold import Fold
 from graspkit.stores.sql import SqlStore
 from graspkit.stores.sql.connection import Connection, Dialect, Row, store_error
 from graspkit.stores.sql.database import TIMEOUT, Database, T, Work, is_sqlite, isolate
+from graspkit.stores.sql.joined import WaitingCallbacks
 from graspkit.stores.sql.schema import Schema
 
 
@@ -33,6 +35,7 @@ class DjangoStore(SqlStore):
         if using not in db.connections:
             raise InputError(f"Django's DATABASES has no alias {using!r}.")
         schema = Schema("graspkit_", None, is_sqlite=is_sqlite(db.connections[using].vendor))
+        self._alias = using
         self._open(_DjangoDatabase(using, schema.dialect), schema, cache_size, migrate=False)
 
     def within(self, connection: object) -> NoReturn:
@@ -42,7 +45,7 @@ class DjangoStore(SqlStore):
         """With `ATOMIC_REQUESTS` every query is in a transaction, so rebuild once that ends."""
         if not self._database.is_joined:
             self._try_to_rebuild(fold, learners)
-        elif stale := self._stale(fold, learners):
+        elif not _commits_by_hand(self._alias) and (stale := self._stale(fold, learners)):
             self.after_commit(lambda: self._try_to_rebuild(fold, stale))
 
 
@@ -50,6 +53,34 @@ def migrate(_: object, schema_editor: Any) -> None:
     """For `RunPython`, which Django also runs on a project's databases of other kinds."""
     if schema_editor.connection.vendor in ("sqlite", "postgresql"):
         DjangoStore(schema_editor.connection.alias).migrate()
+
+
+def unmigrate(_: object, schema_editor: Any) -> None:
+    """For `migrate graspkit zero`. It drops the tables, but never with events in them."""
+    if schema_editor.connection.vendor not in ("sqlite", "postgresql"):
+        return
+    store = DjangoStore(schema_editor.connection.alias)
+    tables = sorted(store._schema.tables)
+    if count := store.count_events():
+        raise CommandError(
+            f"graspkit's tables still hold events ({count:,}), which could not be made again, so "
+            "they were not dropped. Erase the learners first, or drop these tables yourself and "
+            f"run this again: {', '.join(tables)}."
+        )
+    for table in tables:
+        schema_editor.execute(f"DROP TABLE IF EXISTS {table}")
+
+
+class _ManualCommit:
+    """Stands in for a connection's `commit`, as `on_commit` does not work with autocommit off."""
+
+    def __init__(self, commit: Callable[[], None], database: Database) -> None:
+        self._commit = commit
+        self.waiting = WaitingCallbacks(database.read)
+        self.last_write: Work[bool] = lambda _: True
+
+    def __call__(self) -> None:
+        self.waiting.commit(self._commit)
 
 
 class _DjangoDatabase(Database):
@@ -61,7 +92,7 @@ class _DjangoDatabase(Database):
 
     @property
     def is_joined(self) -> bool:
-        return bool(db.connections[self._alias].in_atomic_block)
+        return bool(db.connections[self._alias].in_atomic_block) or _commits_by_hand(self._alias)
 
     def read(self, work: Work[T]) -> T:
         with self._connected() as connection:
@@ -72,16 +103,36 @@ class _DjangoDatabase(Database):
         self, start: Work[T], learner: str | None = None
     ) -> Iterator[tuple[Connection, T]]:
         joined = self.is_joined
-        with self._connected() as connection, transaction.atomic(self._alias):
-            if not joined and not connection.is_sqlite:
-                isolate(connection, "SET", TIMEOUT)
-            yield connection, start(connection)
-            connection.flush()
+        with self._connected() as connection:
+            by_hand, driver = _commits_by_hand(self._alias), db.connections[self._alias].connection
+            if by_hand and connection.is_sqlite and not driver.in_transaction:
+                # Python's sqlite3 puts off BEGIN, and releasing an outermost savepoint commits.
+                connection.run("BEGIN IMMEDIATE")
+            with transaction.atomic(self._alias):
+                if not joined and not connection.is_sqlite:
+                    isolate(connection, "SET", TIMEOUT)
+                yield connection, start(connection)
+                connection.flush()
+
+    def note_write(self, stands: Work[bool]) -> None:
+        if _commits_by_hand(self._alias):
+            self._manual_commit().last_write = stands
 
     def after_commit(
         self, callback: Callable[[], object], stands: Work[bool] | None = None
     ) -> None:
-        transaction.on_commit(callback, self._alias)
+        if _commits_by_hand(self._alias):
+            commit = self._manual_commit()
+            commit.waiting.add(callback, stands or commit.last_write)
+        else:
+            transaction.on_commit(callback, self._alias)
+
+    def _manual_commit(self) -> _ManualCommit:
+        connection: Any = db.connections[self._alias]  # each thread has its own
+        commit = connection.commit
+        if not isinstance(commit, _ManualCommit):
+            commit = connection.commit = _ManualCommit(commit, self)
+        return commit
 
     @contextmanager
     def _connected(self) -> Iterator[Connection]:
@@ -97,3 +148,14 @@ class _DjangoDatabase(Database):
                 return ()
             cursor.execute(sql, rows[0])
             return cursor.fetchall() if cursor.description else ()
+
+
+def _commits_by_hand(alias: str) -> bool:
+    """Whether the project has turned autocommit off, and so calls `commit()` itself."""
+    connection = db.connections[alias]
+    if connection.in_atomic_block:
+        return not connection.commit_on_exit
+    try:
+        return not connection.get_autocommit()
+    except db.Error as error:  # asking opens the connection
+        raise store_error(error.__cause__ or error, f"DATABASES[{alias!r}]") from error

@@ -7,7 +7,7 @@ from contextlib import suppress
 from unittest.mock import Mock
 
 from django.contrib.auth.models import User
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 from django.db import connection, transaction
 from django.db.migrations.loader import MigrationLoader
 from django.test import TestCase, TransactionTestCase
@@ -100,6 +100,35 @@ class WithCommits(TransactionTestCase):
         with transaction.atomic():
             assert changed.class_view().learners["ada"]["a"].mastery_state == "in_progress"
         assert changed.rebuild() == 0
+
+    def test_with_autocommit_off_writes_and_hooks_wait_for_the_commit(self):
+        transaction.set_autocommit(False)
+        try:
+            tutor.record("ada", **RIGHT)
+            transaction.rollback()
+            tutor.record("bob", **RIGHT)
+            with suppress(PermissionError), transaction.atomic():
+                tutor.record("cy", **RIGHT)
+                raise PermissionError
+            with transaction.atomic():
+                tutor.record("di", **RIGHT)
+            assert heard == []
+            transaction.commit()
+            assert tuple(change.learner for change in heard) == tutor.learners() == ("bob", "di")
+        finally:
+            transaction.rollback()
+            transaction.set_autocommit(True)
+        assert len(heard) == 2
+
+    def test_migrating_to_zero_drops_only_empty_tables(self):
+        tutor.record("ada", **RIGHT)
+        with self.assertRaisesRegex(CommandError, "still hold events"):
+            call_command("migrate", "graspkit", "zero", verbosity=0)
+        assert tutor.erase("ada") == 1
+        call_command("migrate", "graspkit", "zero", verbosity=0)
+        assert not [name for name in connection.introspection.table_names() if "graspkit" in name]
+        call_command("migrate", verbosity=0)
+        assert gk.Tutor(COURSE, store=DjangoStore()).learners() == ()
 
     def test_threads_each_use_their_own_connection(self):
         def answer(_):

@@ -22,4 +22,4 @@ def test_a_django_project(url, use_tz):
         text=True,
     )
     assert done.returncode == 0, done.stderr
-    assert "Ran 11 tests" in done.stderr
+    assert "Ran 13 tests" in done.stderr

@@ -65,8 +65,10 @@ def test_a_joined_connection_prepares_only_its_owners_statements(pgbouncer_url):
 def test_an_async_transaction(pgbouncer_url, other_client, driver):
     async def main():
         tutor = gk.AsyncTutor(COURSE, store=pgbouncer_url, on_transition=lambda _: None)
+        unnamed = {"prepared_statement_cache_size": 0, "prepared_statement_name_func": str}
         engine = create_async_engine(
-            sa.make_url(pgbouncer_url).set(drivername=f"postgresql+{driver}")
+            sa.make_url(pgbouncer_url).set(drivername=f"postgresql+{driver}"),
+            connect_args=unnamed if driver == "asyncpg" else {},
         )
         async with engine.connect() as connection:
             before = execute(other_client, LEFT_BEHIND)

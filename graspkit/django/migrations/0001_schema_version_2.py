@@ -2,8 +2,8 @@
 
 from django.db import migrations
 
-from graspkit.django.store import migrate
+from graspkit.django.store import migrate, unmigrate
 
 
 class Migration(migrations.Migration):
-    operations = (migrations.RunPython(migrate),)
+    operations = (migrations.RunPython(migrate, unmigrate),)

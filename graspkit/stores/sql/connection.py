@@ -28,12 +28,10 @@ from graspkit.stores.failures import (
 Row = Sequence[Any]
 #: Runs a statement once for each tuple of values, and returns the rows of its result.
 Send = Callable[[str, list[tuple[Any, ...]]], Sequence[Row]]
-#: Runs a PostgreSQL `COPY ... FROM STDIN`, and feeds it the rows.
-Copy = Callable[[str, Sequence[Row]], None]
 
 _PARAMETER = re.compile(r"(?<!:):(\w+)")
-_FEW_ROWS = 4
-_WORTH_A_COPY = 50  # rows, as it takes round trips of its own
+_FEW_ROWS = 4  # up to here, plain INSERTs are quicker on PostgreSQL than one that reads JSON
+_ROWS_AT_ONCE = 5000
 
 
 class Dialect:
@@ -53,19 +51,14 @@ class Dialect:
 class Connection:
     """A driver's connection. Queued statements go to the database with the next one that is run.
 
-    If the driver takes `scripts` of several statements, they all cost one round trip.
+    If the driver takes `scripts` of several statements, they all cost one round trip. Without
+    that, recording an answer on PostgreSQL takes about half as long again.
     """
 
     def __init__(
-        self,
-        send: Send,
-        dialect: Dialect,
-        paramstyle: str,
-        *,
-        scripts: bool = False,
-        copy: Copy | None = None,
+        self, send: Send, dialect: Dialect, paramstyle: str, *, scripts: bool = False
     ) -> None:
-        self.is_sqlite, self.scripts, self._copy = dialect.is_sqlite, scripts, copy
+        self.is_sqlite, self.scripts = dialect.is_sqlite, scripts
         self._send, self._dialect, self._paramstyle = send, dialect, paramstyle
         self._queued: list[tuple[str, list[tuple[Any, ...]]]] = []
 
@@ -78,18 +71,20 @@ class Connection:
         return self.flush()
 
     def insert(self, table: str, columns: str, rows: Sequence[Row], ending: str = "") -> None:
-        """Add rows, which hold these comma-separated columns, by the next flush at the latest."""
+        """Add rows, which hold these comma-separated columns, by the next flush at the latest.
+
+        PostgreSQL gets many rows as one JSON value, which is three times as quick as an INSERT
+        for each. COPY would be no quicker, and row-level security refuses it.
+        """
         start = f"INSERT INTO {table} ({columns})"
-        if self._copy and len(rows) >= _WORTH_A_COPY and not ending:
-            self.flush()
-            sql, _ = self._dialect.compile(f"COPY {table} ({columns}) FROM STDIN", self._paramstyle)
-            self._copy(sql, rows)
-        elif len(rows) > _FEW_ROWS and not self.is_sqlite:
-            names = columns.split(", ")
-            objects = [dict(zip(names, row, strict=True)) for row in rows]
+        if len(rows) > _FEW_ROWS and not self.is_sqlite:
             source = f"json_populate_recordset(NULL::{table}, CAST(:rows AS json))"
-            text = json.dumps(objects, ensure_ascii=False, default=_as_text)
-            self.queue(f"{start} SELECT {columns} FROM {source} {ending}", rows=text)
+            names = columns.split(", ")
+            for first in range(0, len(rows), _ROWS_AT_ONCE):
+                if first:
+                    self.flush()  # so that no message to the server grows without limit
+                text = _as_json(names, rows[first : first + _ROWS_AT_ONCE])
+                self.queue(f"{start} SELECT {columns} FROM {source} {ending}", rows=text)
         elif rows:
             sql = f"{start} VALUES (:{columns.replace(', ', ', :')}) {ending}"
             text, _ = self._dialect.compile(sql, self._paramstyle)
@@ -121,64 +116,45 @@ class Connection:
         return moment.isoformat(" ", "microseconds") if moment and self.is_sqlite else moment
 
 
+def _as_json(names: Sequence[str], rows: Sequence[Row]) -> str:
+    """The rows as JSON objects. A column that is left out of an object is read as NULL."""
+    objects = [
+        {name: value for name, value in zip(names, row, strict=True) if value is not None}
+        for row in rows
+    ]
+    return json.dumps(objects, ensure_ascii=False, separators=(",", ":"), default=_as_text)
+
+
 def _as_text(value: bytes | datetime) -> str:
     return f"\\x{value.hex()}" if isinstance(value, bytes) else value.isoformat()
 
 
 @contextmanager
 def borrowed(connection: sa.Connection, dialect: Dialect) -> Iterator[Connection]:
-    """Work through a SQLAlchemy connection, with its driver kept from naming statements.
-
-    Drivers all count names from zero, so in a shared session the name that one gave to a SELECT
-    may run another's DELETE.
-    """
-    driver = connection.dialect.driver
-    target: Any = connection.connection.driver_connection
+    """Work through a SQLAlchemy connection, and leave its driver's settings as they were."""
+    driver = connection.connection.driver_connection
+    name = connection.dialect.driver
+    scripts = name in ("psycopg", "psycopg2") and not connection.dialect.is_async
     settings: dict[str, object] = {}
-    scripts = driver in ("psycopg", "psycopg2") and not connection.dialect.is_async
-    if driver == "psycopg":
-        settings = {"cursor_factory": _script_cursor()} if scripts else {}
+    if name == "psycopg":
+        # Each client numbers its prepared statements from zero. Behind a pooler, the name that
+        # one client gave to a SELECT could run another client's DELETE.
         settings["prepare_threshold"] = None
-    elif driver == "asyncpg":  # SQLAlchemy offers these only as options of a new connection
-        target = connection.connection.dbapi_connection
-        settings = {"_prepared_statement_cache": None, "_prepared_statement_name_func": str}
+        if scripts:
+            settings["cursor_factory"] = _script_cursor()
 
     def send(sql: str, rows: list[tuple[Any, ...]]) -> Sequence[Row]:
         result = connection.exec_driver_sql(sql, rows, {"stream_results": False})
-        if not result.returns_rows:
-            return ()
-        with result:  # the driver's own rows take a third less time than SQLAlchemy's
-            return result.cursor.fetchall() if scripts else result.all()
+        return result.all() if result.returns_rows else ()
 
-    def copy(sql: str, rows: Sequence[Row]) -> None:
-        try:
-            with target.cursor() as cursor, cursor.copy(sql) as stream:
-                for row in rows:
-                    stream.write_row(row)
-        except connection.dialect.loaded_dbapi.Error as error:  # SQLAlchemy has not seen it
-            if target.closed:
-                connection.invalidate()
-            raise sa.exc.DBAPIError(sql, None, error) from error
-
-    copies = copy if scripts and driver == "psycopg" else None
-    before = {name: getattr(target, name) for name in settings}
+    before = {setting: getattr(driver, setting) for setting in settings}
     try:
-        for name, value in settings.items():
-            setattr(target, name, value)
-        yield Connection(send, dialect, connection.dialect.paramstyle, scripts=scripts, copy=copies)
+        for setting, value in settings.items():
+            setattr(driver, setting, value)
+        yield Connection(send, dialect, connection.dialect.paramstyle, scripts=scripts)
     finally:
-        for name, value in before.items():
-            setattr(target, name, value)
-
-
-def direct(driver: sqlite3.Connection, dialect: Dialect) -> Connection:
-    """Work on SQLite's driver itself. SQLAlchemy takes longer over a statement than SQLite does."""
-
-    def send(sql: str, rows: list[tuple[Any, ...]]) -> Sequence[Row]:
-        cursor = driver.execute(sql, rows[0]) if len(rows) == 1 else driver.executemany(sql, rows)
-        return cursor.fetchall()
-
-    return Connection(send, dialect, "qmark")
+        for setting, value in before.items():
+            setattr(driver, setting, value)
 
 
 @cache
@@ -211,6 +187,7 @@ _KINDS: dict[int | str, type[StoreError]] = {
     "40": StoreLockedError,  # a deadlock or a serialization failure
     "23505": StoreLockedError,  # unique_violation: a row that the isolation level hides
     "53100": StoreFullError,  # disk_full
+    "53300": StoreUnreachableError,  # too_many_connections
     "25006": StoreReadOnlyError,  # read_only_sql_transaction
     "42501": StoreReadOnlyError,  # insufficient_privilege
     "08": StoreUnreachableError,  # connection_exception
@@ -227,6 +204,14 @@ _MESSAGES: dict[type[StoreError], str] = {
     "the same id.",
     StoreError: "failed ({}). Nothing was half-written.",
 }
+_NO_CONNECTION_LEFT = (
+    "has no connection left ({}). Nothing was stored. Try again. If it keeps happening, allow "
+    "more connections, run fewer workers, or use a pooler such as PgBouncer."
+)
+# Drivers give no code for a connection that was refused, so the server's words are all there is.
+_TOO_MANY_CONNECTIONS = re.compile(
+    "too many (clients|connections)|remaining connection slots|no more connections allowed"
+)
 
 
 def store_error(error: BaseException, database: str) -> StoreError:
@@ -234,7 +219,18 @@ def store_error(error: BaseException, database: str) -> StoreError:
     cause = getattr(error, "orig", None) or error
     said = str(cause).strip().partition("\n")[0]
     kind = _kind_of(cause)
-    return kind(f"The database {database} {_MESSAGES[kind].format(said)}")
+    exhausted = isinstance(cause, sa.exc.TimeoutError) or (
+        kind is StoreUnreachableError and _TOO_MANY_CONNECTIONS.search(said)
+    )
+    message = _NO_CONNECTION_LEFT if exhausted else _MESSAGES[kind]
+    return kind(f"The database {database} {message.format(said)}")
+
+
+def sql_state(error: BaseException) -> str | None:
+    """PostgreSQL's code for a driver's error, or for SQLAlchemy's wrapping of one."""
+    cause = getattr(error, "orig", None) or error
+    fields = cause.args[0] if cause.args and isinstance(cause.args[0], dict) else {}  # pg8000
+    return getattr(cause, "sqlstate", None) or getattr(cause, "pgcode", fields.get("C"))
 
 
 def _kind_of(cause: BaseException) -> type[StoreError]:
@@ -242,8 +238,7 @@ def _kind_of(cause: BaseException) -> type[StoreError]:
         return StoreLockedError
     if isinstance(cause, sqlite3.Error):  # it has no code if Python could not decode a value
         return _KINDS.get(getattr(cause, "sqlite_errorcode", 0) & 0xFF, StoreError)
-    fields = cause.args[0] if cause.args and isinstance(cause.args[0], dict) else {}  # pg8000
-    if state := getattr(cause, "sqlstate", None) or getattr(cause, "pgcode", fields.get("C")):
+    if state := sql_state(cause):
         return _KINDS.get(state) or _KINDS.get(state[:2], StoreError)
     # With no code, it was not the server that spoke.
     names = {kind.__name__ for kind in type(cause).__mro__}

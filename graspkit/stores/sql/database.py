@@ -1,28 +1,23 @@
-"""Where the store's connections and transactions come from, and its own on a SQLAlchemy engine."""
+"""What the store needs of a database, and the transactions that it runs on a SQLAlchemy engine."""
 
 import math
-import os
 import sqlite3
 import time
-import weakref
-from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
-from threading import Lock
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
 from graspkit.errors import InputError, StoreError, needs_extra
 from graspkit.stores.failures import StoreLockedError
-from graspkit.stores.sql.connection import Connection, Dialect, borrowed, direct, store_error
+from graspkit.stores.sql.connection import Connection, Dialect, borrowed, store_error
+from graspkit.stores.sql.pool import CONNECTIONS, FairSemaphore, pool_for
 
 T = TypeVar("T")
 Work = Callable[[Connection], T]
 
 TIMEOUT = 15.0  # seconds
-_CONNECTIONS = 8
-_WRITERS = 6  # so that writers who wait for locks never keep a reader waiting
 # SQLite polls a lock ever more slowly, so a long wait loses to every newcomer. Short waits,
 # repeated, give each process a fair chance.
 _SQLITE_WAIT = 0.1
@@ -75,15 +70,10 @@ class EngineDatabase(Database):
     """Transactions of the store's own. An engine that it does not own is left as it is."""
 
     def __init__(self, engine: sa.Engine, dialect: Dialect, timeout: float, *, owned: bool) -> None:
-        self.engine, self.dialect, self.name = engine, dialect, shown(engine.url)
+        self._pool = pool_for(engine, timeout, owned=owned)
+        self.engine, self.dialect, self.name = self._pool.engine, dialect, shown(engine.url)
         self._timeout, self._owned, self._is_sqlite = timeout, owned, dialect.is_sqlite
-        self._one_connection = isinstance(engine.pool, sa.StaticPool)
-        self._needs_wal = owned and self._is_sqlite
         self._commits_lazily = None if owned else False  # None until the server is asked
-        self._make_queues()
-        _OPEN.add(self)
-        if owned:
-            weakref.finalize(self, engine.dispose)
 
     def read(self, work: Work[T]) -> T:
         def limited(_: sa.Connection, connection: Connection) -> T:
@@ -91,7 +81,7 @@ class EngineDatabase(Database):
                 _limit_waits(connection, self._timeout)
             return work(connection)
 
-        with self._connected(self._readers, limited) as (_, _, result):
+        with self._connected(self._pool.readers, limited) as (_, _, result):
             return result
 
     @contextmanager
@@ -102,11 +92,9 @@ class EngineDatabase(Database):
             self._begin(outer, connection)
             return start(connection)
 
-        queues = self._writers
-        if learner is not None and not self._is_sqlite:  # one connection waits for each learner
-            with self._guard:
-                own = self._learners.setdefault(learner, _FairSemaphore(1, self._timeout))
-            queues = [own, *queues]
+        queues = self._pool.writers
+        if learner is not None and not self._is_sqlite:
+            queues = [self._pool.learner_queue(self, learner), *queues]
         with self._connected(queues, begin) as (outer, connection, started):
             yield connection, started
             if _in_autocommit(outer):
@@ -115,7 +103,7 @@ class EngineDatabase(Database):
             outer.commit()
 
     def wipe_deleted(self, tables: frozenset[str]) -> None:
-        """Splitting a page leaves copies of rows that no deletion reaches, and so does the log."""
+        """SQLite leaves old copies of rows in its free space and in its write-ahead log."""
 
         def vacuum(_: sa.Connection, connection: Connection) -> None:
             sizes = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
@@ -134,7 +122,7 @@ class EngineDatabase(Database):
 
         try:
             for step in (vacuum, empty_log) if self._is_sqlite else ():
-                with self._connected(self._writers, step):
+                with self._connected(self._pool.writers, step):
                     pass
         except StoreError as error:
             locked = isinstance(error, StoreLockedError)
@@ -145,39 +133,14 @@ class EngineDatabase(Database):
             ) from error.__cause__
 
     def close(self) -> None:
-        if self._owned:
-            self.engine.dispose()
-            self._needs_wal = self._is_sqlite
-
-    def before_fork(self) -> None:
-        # A child that inherits a SQLite connection believes it holds locks that it does not, even
-        # on connections it opens later, and can lose commits.
-        if self._is_sqlite and not self._one_connection:
-            self.close()
-
-    def after_fork(self) -> None:
-        self._make_queues()
-        if self._owned and not self._is_sqlite:
-            self.engine.dispose(close=False)  # the sockets are the parent's
-
-    def _make_queues(self) -> None:
-        self._guard = Lock()
-        self._learners = weakref.WeakValueDictionary[str, _FairSemaphore]()
-        self._readers: list[_FairSemaphore] = []
-        self._writers: list[_FairSemaphore] = []
-        if self._is_sqlite or self._one_connection:
-            self._writers = [_FairSemaphore(1, self._timeout)]
-            self._readers = self._writers if self._one_connection else []
-        elif self._owned:
-            self._readers = [_FairSemaphore(_CONNECTIONS, self._timeout)]
-            self._writers = [_FairSemaphore(_WRITERS, self._timeout), *self._readers]
+        self._pool.leave(self)
 
     def _begin(self, outer: sa.Connection, connection: Connection) -> None:
         """Start a real transaction, whatever the engine's mode."""
         outer.begin()
-        if self._needs_wal:  # it changes the file, so not before a write
+        if self._pool.needs_wal:  # it changes the file, so not before a write
             connection.run("PRAGMA journal_mode = WAL")
-            self._needs_wal = False
+            self._pool.needs_wal = False
         if self._is_sqlite:
             driver: Any = outer.connection.driver_connection
             if not driver.in_transaction:
@@ -191,9 +154,13 @@ class EngineDatabase(Database):
 
     @contextmanager
     def _connected(
-        self, queues: "list[_FairSemaphore]", start: Callable[[sa.Connection, Connection], T]
+        self, queues: list[FairSemaphore], start: Callable[[sa.Connection, Connection], T]
     ) -> Iterator[tuple[sa.Connection, Connection, T]]:
-        """A connection on which `start` succeeded, past a busy SQLite file or a dead connection."""
+        """A connection on which `start` has succeeded.
+
+        It is tried again while a SQLite file is busy, and once if the connection was dead.
+        """
+        self._pool.users.add(self)
         with ExitStack() as turns:
             for queue in queues:
                 turns.enter_context(queue)
@@ -220,7 +187,7 @@ class EngineDatabase(Database):
     def _connection(self) -> Iterator[tuple[sa.Connection, Connection]]:
         errors = (sa.exc.SQLAlchemyError, self.engine.dialect.loaded_dbapi.Error)
         try:
-            with self.engine.connect() as outer, self._through(outer) as connection:
+            with self.engine.connect() as outer, borrowed(outer, self.dialect) as connection:
                 try:
                     yield outer, connection
                 except BaseException:
@@ -231,15 +198,6 @@ class EngineDatabase(Database):
                     raise
         except errors as error:
             raise store_error(error, self.name) from error
-
-    def _through(self, outer: sa.Connection) -> AbstractContextManager[Connection]:
-        """Statements pass through SQLAlchemy wherever someone may be logging or tracing them."""
-        events = self.engine.dispatch
-        traced = events.before_cursor_execute or events.after_cursor_execute
-        if self._owned and self._is_sqlite and not traced:
-            driver: Any = outer.connection.driver_connection
-            return nullcontext(direct(driver, self.dialect))
-        return borrowed(outer, self.dialect)
 
 
 def isolate(connection: Connection, verb: str, timeout: float) -> None:
@@ -265,48 +223,6 @@ def _roll_back(connection: sa.Connection) -> None:
             driver.rollback()
         elif getattr(driver, "in_transaction", True):
             driver.cursor().execute("ROLLBACK")
-
-
-class _FairSemaphore:
-    """Lets a few threads in at a time, in the order they came.
-
-    Python's locks and SQLAlchemy's pool let a thread that leaves walk straight back in, so under
-    steady load some threads would wait until they time out.
-    """
-
-    def __init__(self, places: int, timeout: float) -> None:
-        self._places, self._timeout = places, timeout
-        self._guard = Lock()
-        self._line: deque[Lock] = deque()  # those inside, then those who wait
-
-    def __enter__(self) -> None:
-        turn = Lock()
-        with self._guard:
-            self._line.append(turn)
-            if len(self._line) <= self._places:
-                return
-            turn.acquire()
-        try:
-            if not turn.acquire(timeout=self._timeout):
-                raise StoreLockedError(
-                    "The database is locked or overloaded: other threads kept this call waiting "
-                    f"for {self._timeout:g} s. Nothing was stored. Try again."
-                )
-        except BaseException:
-            self._leave(turn)
-            raise
-
-    def __exit__(self, *failure: object) -> None:
-        self._leave(None)
-
-    def _leave(self, waiting: "Lock | None") -> None:
-        with self._guard:
-            if waiting in list(self._line)[self._places :]:
-                self._line.remove(waiting)
-                return
-            self._line.popleft()
-            if len(self._line) >= self._places:
-                self._line[self._places - 1].release()
 
 
 def read_url(given: object) -> sa.URL:
@@ -358,7 +274,7 @@ def make_engine(url: sa.URL, timeout: float) -> sa.Engine:
 
 
 def _sqlite_engine(url: sa.URL, timeout: float) -> sa.Engine:
-    pool: dict[str, Any] = {"pool_size": _CONNECTIONS, "max_overflow": -1}
+    pool: dict[str, Any] = {"pool_size": CONNECTIONS, "max_overflow": -1}
     if url.database in (None, "", ":memory:", "file::memory:") or url.query.get("mode") == "memory":
         pool = {"poolclass": sa.StaticPool}
     options = {"timeout": min(timeout, _SQLITE_WAIT), "check_same_thread": False}
@@ -385,23 +301,7 @@ def _postgres_engine(url: sa.URL, timeout: float) -> sa.Engine:
     return sa.create_engine(
         url.set(query={**defaults, **url.query}),
         isolation_level="AUTOCOMMIT",  # BEGIN and COMMIT then share other statements' round trips
-        pool_size=_CONNECTIONS,
+        pool_size=CONNECTIONS,
         max_overflow=0,
         hide_parameters=True,
-    )
-
-
-# Python cannot take a fork hook back, so one pair serves every store that is still alive.
-_OPEN = weakref.WeakSet[EngineDatabase]()
-
-
-def _tell_all(method: Callable[[EngineDatabase], None]) -> None:
-    for database in list(_OPEN):
-        method(database)
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=lambda: _tell_all(EngineDatabase.before_fork),
-        after_in_child=lambda: _tell_all(EngineDatabase.after_fork),
     )

@@ -3,13 +3,18 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from os.path import realpath
+from threading import Lock
 from typing import Any
+from weakref import WeakValueDictionary
 
 import sqlalchemy as sa
 
 from graspkit.errors import InputError, call_all
-from graspkit.stores.sql.connection import Connection, Dialect, borrowed, store_error
+from graspkit.stores.sql.connection import Connection, Dialect, borrowed, sql_state, store_error
 from graspkit.stores.sql.database import Database, EngineDatabase, T, Work
+
+_IN_FAILED_TRANSACTION = "25P02"
+_GUARD = Lock()
 
 
 class JoinedDatabase(Database):
@@ -58,10 +63,7 @@ class JoinedDatabase(Database):
         self, callback: Callable[[], object], stands: Work[bool] | None = None
     ) -> None:
         with self._connected() as (outer, _):
-            if not isinstance(outer._commit_impl, _Commit):
-                outer._commit_impl = _Commit(outer, self._own.dialect)  # type: ignore[method-assign]
-            commit: Any = outer._commit_impl
-            commit.waiting.append((stands or self._stands, callback))
+            _waiting_for(outer, self._own.dialect).add(callback, stands or self._stands)
 
     @contextmanager
     def _connected(self) -> Iterator[tuple[sa.Connection, Connection]]:
@@ -80,25 +82,71 @@ class JoinedDatabase(Database):
             raise store_error(error, own.name) from error
 
 
-class _Commit:
-    """Stands in for one connection's commit, as SQLAlchemy's event comes only before a commit."""
+class WaitingCallbacks:
+    """Callbacks that wait for the commit of someone else's transaction.
 
-    def __init__(self, connection: sa.Connection, dialect: Dialect) -> None:
-        self._connection, self._commit, self._dialect = connection, connection._commit_impl, dialect
-        self.waiting: list[tuple[Work[bool], Callable[[], object]]] = []
-        sa.event.listen(connection, "rollback", lambda _: self.waiting.clear())
+    Each has a test of whether its write is still there, as a savepoint may have been rolled back.
+    `run_test` runs such a test inside the transaction.
+    """
 
-    def __call__(self) -> None:
-        waiting, self.waiting = self.waiting, []
+    def __init__(self, run_test: Callable[[Work[bool]], bool]) -> None:
+        self._run_test = run_test
+        self._waiting: list[tuple[Callable[[], object], Work[bool]]] = []
+
+    def add(self, callback: Callable[[], object], stands: Work[bool]) -> None:
+        self._waiting.append((callback, stands))
+
+    def clear(self) -> None:
+        self._waiting.clear()
+
+    def commit(self, commit: Callable[[], object]) -> None:
+        """Commit, and then call back for the writes that were committed."""
+        waiting, self._waiting = self._waiting, []
         try:
-            with borrowed(self._connection, self._dialect) as connection:
-                standing = {stands for stands in dict(waiting) if stands(connection)}
-        except sa.exc.DBAPIError as error:
-            if "25P02" not in (getattr(error.orig, name, None) for name in ("sqlstate", "pgcode")):
+            standing = set(filter(self._run_test, {stands for _, stands in waiting}))
+        except Exception as error:
+            if sql_state(error.__cause__ or error) != _IN_FAILED_TRANSACTION:
                 raise
-            standing = set()  # PostgreSQL has aborted the transaction, and will not commit it
-        self._commit()
-        call_all([callback for stands, callback in waiting if stands in standing])
+            standing = set()  # PostgreSQL will answer the commit with a rollback
+        commit()
+        call_all([callback for callback, stands in waiting if stands in standing])
+
+
+class _WatchedCommit:
+    """Stands in for a dialect's `do_commit`, as SQLAlchemy's event comes only before a commit.
+
+    The commits of connections that graspkit has not joined pass straight through.
+    """
+
+    def __init__(self, do_commit: Callable[[Any], None]) -> None:
+        self._do_commit = do_commit
+        self.waiting = WeakValueDictionary[sa.PoolProxiedConnection, WaitingCallbacks]()
+
+    def __call__(self, pooled: sa.PoolProxiedConnection) -> None:
+        if waiting := self.waiting.get(pooled):
+            waiting.commit(lambda: self._do_commit(pooled))
+        else:
+            self._do_commit(pooled)
+
+
+def _waiting_for(outer: sa.Connection, dialect: Dialect) -> WaitingCallbacks:
+    """The callbacks that wait for this connection's commit."""
+
+    def run_test(stands: Work[bool]) -> bool:
+        with borrowed(outer, dialect) as connection:
+            return stands(connection)
+
+    engine_dialect: Any = outer.engine.dialect
+    with _GUARD:
+        if not isinstance(engine_dialect.do_commit, _WatchedCommit):
+            engine_dialect.do_commit = _WatchedCommit(engine_dialect.do_commit)
+    watched: _WatchedCommit = engine_dialect.do_commit
+    if (found := watched.waiting.get(outer.connection)) is not None:
+        return found
+    waiting = watched.waiting[outer.connection] = WaitingCallbacks(run_test)
+    # This listener also keeps the callbacks alive for as long as the connection lives.
+    sa.event.listen(outer, "rollback", lambda _: waiting.clear())
+    return waiting
 
 
 def _begin(outer: sa.Connection, connection: Connection) -> None:
