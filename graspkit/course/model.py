@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from math import exp, lgamma
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import attrs
 
@@ -52,9 +52,10 @@ class Step(Value):
     tolerance: float | None = None
     case_sensitive: bool | None = None
     shuffle: bool | None = None
-    require_form: bool | None = None
+    require_form: bool | Literal["simplified"] | None = None
     grader: PluginChoice | None = None
     hint_levels: tuple[str, ...] = ()
+    ignore_accents: bool | None = None
 
     def hint_level(self, index: int) -> str:
         """The assistance that `hints[index]` counts as. It is `hint` where none is stated."""

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from types import MappingProxyType
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 import attrs
 from pydantic import (
@@ -158,6 +158,11 @@ Truth = Annotated[
     Strict(),
     BeforeValidator(_truth),
     WithJsonSchema({"enum": [True, False, "yes", "no", "on", "off"]}),
+]
+RequiredForm = Annotated[
+    Literal[True, False, "simplified"],
+    BeforeValidator(_truth),
+    WithJsonSchema({"enum": [True, False, "yes", "no", "on", "off", "simplified"]}),
 ]
 Data = Annotated[JsonValue, BeforeValidator(typed), WithJsonSchema({})]
 

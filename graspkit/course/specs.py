@@ -35,6 +35,7 @@ from graspkit.course.scalars import (
     PositiveCount,
     PositiveFraction,
     Prose,
+    RequiredForm,
     Text,
     Threshold,
     Tolerance,
@@ -294,8 +295,9 @@ class QuestionSpec(LintedSpec):
     accept: ListOf[Text] = _optional("Other typed answers that are right too.", ())
     tolerance: Tolerance | None = _optional("How far from the key a number may be.")
     case_sensitive: Truth | None = _optional("Whether letter case counts in a blank.")
-    require_form: Truth | None = _optional(
-        "Whether a number or expression must have the key's form."
+    ignore_accents: Truth | None = _optional("Whether a blank ignores accents and vowel marks.")
+    require_form: RequiredForm | None = _optional(
+        "Whether a number or expression must have the key's form, or just be `simplified`."
     )
     grader: Plugin | None = _optional("An installed grader that marks the typed answer instead.")
     shuffle: Truth | None = _optional("Whether the options are shown in a random order.")

@@ -1,4 +1,4 @@
-"""Evens out how text was typed: look-alike characters, digits, and a locale's separators."""
+"""Removes the differences between keyboards: look-alike characters, digits and separators."""
 
 import re
 import unicodedata
@@ -12,9 +12,23 @@ LONGEST_TEXT = 2000  # Unicode normalisation takes time quadratic in a run of ac
 
 # What keyboards and word processors put for plain characters. Unicode's compatibility forms would
 # go too far: they turn 10² into 102.
-_LOOK_ALIKES = str.maketrans("−‐‑‒–—―‘’′“”⁄∕٪،µ", "-------'''\"\"//%,μ") | {
-    wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)
-}
+_LOOK_ALIKES = str.maketrans(
+    {
+        **dict.fromkeys("−‐‑‒–—―־", "-"),
+        **dict.fromkeys("‘’‚‛′ʼʻ‹›׳", "'"),
+        **dict.fromkeys("“”„‟«»「」『』｢｣״", '"'),
+        **dict(zip("⁄∕٪،؛µ", "//%,;μ", strict=True)),
+        "℃": "°C",
+        "℉": "°F",
+    }
+)
+# Ligatures, the joined shapes of Arabic letters, and full-width and half-width characters. For
+# these the compatibility forms are right.
+_OTHER_SHAPES = re.compile("[\ufb00-\ufdff\ufe70-\uffef]+")
+_SPACE_IN_GUILLEMETS = re.compile(r"(?<=«)\s+|\s+(?=»)")
+_LIKE_LATIN = str.maketrans(
+    "аеорсухіјѕАВЕКМНОРСТХІ" + "οΑΒΕΖΗΙΚΜΝΟΡΤΥΧ", "aeopcyxijsABEKMHOPCTXI" + "oABEZHIKMNOPTYX"
+)
 _ARABIC_DECIMAL, _ARABIC_GROUP = "٫", "٬"
 _NUMERAL = re.compile(r"[.,٫]?\d+(?:[.,٫٬']\d+| \d{3}(?![\d/]))*")
 
@@ -24,13 +38,25 @@ def plain(text: str) -> str:
     if len(text) > LONGEST_TEXT:
         raise UnreadableError(f"It is longer than {LONGEST_TEXT:,} characters.")
     if not text.isascii():
+        text = _SPACE_IN_GUILLEMETS.sub("", text).translate(_LOOK_ALIKES)
+        text = _OTHER_SHAPES.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
         visible = (
             str(int(char)) if char.isdecimal() else char
-            for char in text.translate(_LOOK_ALIKES)
+            for char in text
             if unicodedata.category(char) != "Cf"
         )
         text = unicodedata.normalize("NFC", "".join(visible))
     return " ".join(text.split())
+
+
+def is_blank(text: str) -> bool:
+    """Whether there is nothing but spaces and invisible characters."""
+    return all(char.isspace() or unicodedata.category(char) == "Cf" for char in text)
+
+
+def as_latin(text: str) -> str:
+    """The text with Latin letters for the Cyrillic and Greek ones that look just like them."""
+    return text.translate(_LIKE_LATIN)
 
 
 @attrs.frozen

@@ -48,7 +48,12 @@ class ExpressionGrader:
     options_schema: ClassVar = FORM_AND_TOLERANCE
 
     tolerance: float = 0
-    require_form: bool = False
+    require_form: bool | str = False
+    question: str = ""
+
+    def read_any(self, answer: str, locale: str | None) -> None:
+        """Raise `UnreadableError` for text that is not maths."""
+        _read_answer(answer, read_key("0"), locale)
 
     def accepts(self, answer: str, key: str, locale: str | None) -> bool:
         wanted = read_key(key)
@@ -56,7 +61,7 @@ class ExpressionGrader:
         ours, theirs = _comparable(given, wanted)
         if self.require_form and not has_form(ours, theirs):
             return False
-        return _Comparison(self.tolerance, self.require_form).same(ours, theirs)
+        return _Comparison(self.tolerance, bool(self.require_form)).same(ours, theirs)
 
 
 @lru_cache(maxsize=4096)

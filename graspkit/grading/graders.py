@@ -7,9 +7,8 @@ from typing import Protocol
 from graspkit.course.model import ProblemType, Step
 from graspkit.course.policy import PluginChoice
 from graspkit.errors import GraspkitError, PluginError, UnreadableError
-from graspkit.grading.blanks import TextGrader
 from graspkit.grading.characters import separators
-from graspkit.grading.numbers import NumberGrader
+from graspkit.grading.typed import built_in_grader
 
 
 class Grader(Protocol):
@@ -32,23 +31,9 @@ class Grader(Protocol):
         ...
 
 
-def grader_for(step: Step) -> Grader:
-    if step.grader:
-        return _installed(step.grader)
-    return _built_in(step.type, step.tolerance or 0, bool(step.require_form), step.case_sensitive)
-
-
-@lru_cache(maxsize=256)
-def _built_in(
-    kind: ProblemType, tolerance: float, require_form: bool, case_sensitive: bool | None
-) -> Grader:
-    if kind is ProblemType.EXPRESSION:
-        from graspkit.grading.expressions import ExpressionGrader  # needs the math extra
-
-        return ExpressionGrader(tolerance, require_form)
-    if kind is ProblemType.NUMBER:
-        return NumberGrader(tolerance, require_form)
-    return TextGrader(case_sensitive)
+def grader_for(step: Step, stem: str | None = None) -> Grader:
+    """`stem` is the question of the whole problem, which a built-in grader takes into account."""
+    return _installed(step.grader) if step.grader else built_in_grader(step, stem)
 
 
 @lru_cache(maxsize=256)
@@ -94,6 +79,9 @@ def localised_key(step: Step, key: str, locale: str | None) -> str:
     """A key as a learner in this locale would write it."""
     if not locale or step.type is ProblemType.FILL_BLANK or step.grader:
         return key
+    as_read = separators(None).to_point(key)
+    if step.type is ProblemType.NUMBER and separators(locale).to_point(key) != as_read:
+        key = as_read  # the comma of 12,500 would be taken for a decimal mark
     if separators(locale).decimal != "," or not re.search(r"\.\d", key):
         return key
     listed = key.replace(",", ";" if step.type is ProblemType.EXPRESSION else "")

@@ -16,6 +16,7 @@ from graspkit.course.answers import (
 )
 from graspkit.course.model import Problem, Step
 from graspkit.errors import DataError, InputError, UnreadableError
+from graspkit.grading.characters import is_blank
 from graspkit.grading.graders import grader_for, key_fault, localised_key, marks_right, typed_keys
 from graspkit.grading.presenting import Seed, shown_options, step_and_key
 from graspkit.values import Value
@@ -81,7 +82,7 @@ def grade(
         if key is None:
             raise _Malformed("it has no `type` or no `correct`. Add them, or grade it yourself.")
         if isinstance(key, TextKey):
-            return _grade_typed(asked, answer, problem.locale, locale, place)
+            return _grade_typed(problem, asked, answer, locale, place)
         expected = _right_answer(asked, key)
         shown = None if seed is None else shown_options(asked, key, seed)
         return Grade(_agrees(answer, expected, asked, shown), expected, asked.explanation)
@@ -90,12 +91,12 @@ def grade(
 
 
 def _grade_typed(
-    step: Step, answer: object, course_locale: str | None, locale: str | None, place: str
+    problem: Problem, step: Step, answer: object, locale: str | None, place: str
 ) -> Grade:
     if not isinstance(locale, str | None):
         raise _Malformed(f"locale must be text such as 'de', not {type(locale).__name__}.")
-    grader, locale = grader_for(step), locale or course_locale
-    keys = typed_keys(step, course_locale)
+    grader, locale = grader_for(step, problem.question), locale or problem.locale
+    keys = typed_keys(step, problem.locale)
     expected = localised_key(step, keys[0], locale)
     # A Python number has no separators for a locale to settle.
     typed_in = locale if isinstance(answer, str) else None
@@ -155,6 +156,8 @@ def _typed(answer: object) -> str:
         return format(Decimal(str(answer)), "f")  # str alone gives 5e-05
     if _is_huge(answer) or len(text := str(answer)) > LONGEST_ANSWER:
         raise UnreadableError("It is too long.")
+    if is_blank(text):
+        raise UnreadableError("Nothing was typed.")
     return text
 
 

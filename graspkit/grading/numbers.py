@@ -13,7 +13,7 @@ from graspkit.errors import UnreadableError
 from graspkit.grading.characters import separators
 from graspkit.grading.forms import form
 from graspkit.grading.parsing import Node, parse, spelt_out
-from graspkit.grading.units import same_unit, symbols
+from graspkit.grading.units import conversion_factor, same_unit, symbols
 
 FORM_AND_TOLERANCE = {
     "type": "object",
@@ -30,14 +30,14 @@ _QUANTITY = re.compile(
     r"(?P<sign>[-+]?) ?(?P<currency>[^\w\s.,()+-]?)"
     r"(?P<value>(?:[-+\d.,()/÷^*×·⋅ %]|(?<=[\d.])[eE](?=[-+]?\d)|percent\b)*)(?P<unit>.*)"
 )
-_UNIT = re.compile(r"(?:[^\W\d_]|[°/*·'\"^(). -]|(?<=[\^(-])\d)*")
+_UNIT = re.compile(r"(?:[^\W\d_]|[°/*·'\"^(). -]|(?<=[\^(-])\d|(?<=[a-z])[23])*")
 
 
 class Quantity(NamedTuple):
     value: Fraction
     tree: Node
     unit: str
-    mark: str  # a currency or a lone degree sign, which goes without saying
+    mark: str  # a currency or a lone degree sign, which the learner may leave off
 
 
 @lru_cache(maxsize=256)
@@ -58,6 +58,10 @@ class NumberGrader:
     def accepts(self, answer: str, key: str, locale: str | None) -> bool:
         wanted, given = read_key(key), read_quantity(answer, locale)
         if not same_unit(given.unit, wanted.unit):
+            factor = conversion_factor(given.unit, wanted.unit)
+            # It is not wrong, but to convert it may be the very task.
+            if factor and abs(given.value * factor - wanted.value) <= _exactly(self.tolerance):
+                raise UnreadableError(f"Give the answer in {wanted.unit}.")
             return False
         if wanted.mark and given.mark not in ("", wanted.mark):
             return False
@@ -66,6 +70,10 @@ class NumberGrader:
         if given.value == wanted.value:
             return not self.require_form or form(given.tree) == form(wanted.tree)
         return abs(given.value - wanted.value) <= _exactly(self.tolerance)
+
+    def read_any(self, answer: str, locale: str | None) -> None:
+        """Raise `UnreadableError` for text that is no answer to a plain number."""
+        self.accepts(answer, "0", locale)
 
 
 @lru_cache(maxsize=4096)
@@ -89,7 +97,7 @@ def read_quantity(text: str, locale: str | None) -> Quantity:
         raise UnreadableError("It is not one number. Work it out, and give the result.")
     if (exact := exact_value(tree)) is None:
         raise UnreadableError("It divides by zero, takes a root, or has too many digits.")
-    return Quantity(exact, tree, symbols(unit), mark)
+    return Quantity(exact, tree, unit.strip(), mark)
 
 
 def _is_currency(text: str) -> bool:

@@ -9,7 +9,7 @@ from tests.grading.steps import check, problem
 @pytest.mark.parametrize(
     ("key", "right", "wrong"),
     [
-        ("GROUP BY", ["group by", " Group\u00a0 by ", "ＧＲＯＵＰ　ＢＹ"], ["groupby", ""]),
+        ("GROUP BY", ["group by", " Group\u00a0 by ", "ＧＲＯＵＰ　ＢＹ"], ["groupby"]),
         ("volt", ["Volt", "VOLT"], ["volts"]),
         ("SELECT", ["select"], []),
         ("AS", ["as"], []),
@@ -42,7 +42,7 @@ from tests.grading.steps import check, problem
         ("0.00005", [0.00005], [0.0005]),
         ("0.75 W", [".75 W", "0,75W"], ["75 W", "0.75 w"]),
         ("5 V", ["5V"], ["5 A"]),
-        ("0", ["-0", "0.0"], ["", ".", "-"]),
+        ("0", ["-0", "0.0"], [".", "-"]),
         ("1200", ["1,200", "1 200", "1,200.0"], ["1.200", "12,00", "1, 200"]),
         ("1,200", ["1200", "1, 200"], ["1.2"]),
         ("0.5 m/s^2", [".5m/s^2"], ["0.5 m/s^3"]),

@@ -23,6 +23,7 @@ _MARKING_KEYS = (
     ("tolerance", "tolerance", _MATHS),
     ("requireForm", "require_form", _MATHS),
     ("caseSensitive", "case_sensitive", (ProblemType.FILL_BLANK,)),
+    ("ignoreAccents", "ignore_accents", (ProblemType.FILL_BLANK,)),
 )
 
 
@@ -57,7 +58,7 @@ def _refused_keys(context: CheckContext, question: Question) -> Iterator[Fault]:
     from graspkit.grading.graders import grader_for, key_fault, localised_key, typed_keys
 
     step, locale = question.step, question.problem.locale
-    grader = grader_for(step)
+    grader = grader_for(step, question.problem.question)
     for index, key in enumerate(typed_keys(step, locale)):
         if fault := key_fault(grader, key, locale, typed=localised_key(step, key, locale)):
             place = context.field(question, "accept" if index else "correct")
