@@ -1,11 +1,14 @@
 """Sets of small numbers as integers: immutable, compact, and combined at the speed of C."""
 
 from collections.abc import Iterable, Iterator
+from typing import Generic, Self, TypeVar, cast
 
 # Setting one bit copies the whole integer, so larger sets are built from their digits.
 _FEW = 64
 _ONE = ord("1")
 _DIGITS_TO_FLAGS = bytes.maketrans(b"01", b"\x00\x01")
+
+Member = TypeVar("Member", bound=int)
 
 
 def flags(mask: int, size: int) -> bytes:
@@ -38,3 +41,82 @@ def mask_of(numbers: Iterable[int]) -> int:
     for number in listed:
         digits[~number] = _ONE
     return int(digits, 2)
+
+
+class BitSet(Generic[Member]):
+    """An immutable set with the operators of `frozenset`. Bit n of `mask` says whether n is in it.
+
+    Each kind of member has a subclass, and mypy refuses to combine sets of two kinds.
+    """
+
+    __slots__ = ("mask",)
+
+    def __init__(self, mask: int) -> None:
+        self.mask = mask
+
+    @classmethod
+    def of(cls, numbers: Iterable[Member]) -> Self:
+        return cls(mask_of(numbers))
+
+    @classmethod
+    def first(cls, count: int) -> Self:
+        """The set of all numbers below `count`."""
+        return cls((1 << count) - 1)
+
+    @classmethod
+    def union_of(cls, sets: Iterable[Self]) -> Self:
+        mask = 0
+        for each in sets:
+            mask |= each.mask
+        return cls(mask)
+
+    def lowest(self) -> Member:
+        """The least member of a set that is not empty."""
+        return cast("Member", lowest(self.mask))
+
+    def starting_at(self, number: Member) -> Self:
+        """The members that are not less than this number."""
+        return self.__class__(self.mask >> number << number)
+
+    def with_member(self, number: Member) -> Self:
+        return self.__class__(self.mask | 1 << number)
+
+    def overlaps(self, other: Self) -> bool:
+        return self.mask & other.mask != 0
+
+    def __and__(self, other: Self) -> Self:
+        return self.__class__(self.mask & other.mask)
+
+    def __or__(self, other: Self) -> Self:
+        return self.__class__(self.mask | other.mask) if other.mask else self
+
+    def __sub__(self, other: Self) -> Self:
+        common = self.mask & other.mask
+        return self.__class__(self.mask ^ common) if common else self
+
+    def __xor__(self, other: Self) -> Self:
+        return self.__class__(self.mask ^ other.mask)
+
+    def __le__(self, other: Self) -> bool:
+        return self.mask & other.mask == self.mask
+
+    def __contains__(self, number: Member) -> bool:
+        return self.mask >> number & 1 == 1
+
+    def __iter__(self) -> Iterator[Member]:
+        return cast("Iterator[Member]", members(self.mask))
+
+    def __len__(self) -> int:
+        return self.mask.bit_count()
+
+    def __bool__(self) -> bool:
+        return self.mask != 0
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, self.__class__) and self.mask == other.mask
+
+    def __hash__(self) -> int:
+        return hash(self.mask)
+
+    def __repr__(self) -> str:
+        return f"{self.__class__.__name__}.of({list(self)})"

@@ -1,83 +1,116 @@
 """Goals: what stands between a learner and a set of concepts, and which problems lead there."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
 from graspkit.assessment.exams import Exams
-from graspkit.bits import mask_of, members
-from graspkit.course.catalog import Catalog
-from graspkit.practice.fold import LearnerState
+from graspkit.assessment.state import AssessmentState
+from graspkit.course.indexes import ConceptIndex, ConceptSet, OfferSet
 from graspkit.practice.gates import Gates
+from graspkit.practice.offers import Offers
+
+
+class ExamOf(NamedTuple):
+    """The exam of a section, as one of the things to do on the way to a goal."""
+
+    section: int
+
+
+Milestone = ConceptIndex | ExamOf
 
 
 class Route(NamedTuple):
-    """The way to a goal, as masks. With no goal, -1 puts everything on the way."""
+    """The way to a goal."""
 
-    goal: int = -1  # concepts
-    concepts: int = -1  # the goal's, and those not mastered that it waits for
-    related: int = -1  # and those mastered that it rests on directly
-    exams: int = -1  # sections
-    offers: int = -1
-
-
-EVERYWHERE = Route()
+    goal: ConceptSet
+    concepts: ConceptSet  # the goal's, and the unmastered ones that it waits for
+    related: ConceptSet  # those, and the mastered ones that they rest on directly
+    exams: frozenset[int]  # the sections whose exams must be passed
+    offers: OfferSet  # what may be served to learn from
+    helpful: OfferSet  # the offers that practise a new concept of `concepts`
 
 
 class Router:
-    """Concepts are `Catalog` positions. Numbered on from them come the exams of sections."""
+    """Finds routes. With no goal, the route is `whole_course`."""
 
-    def __init__(self, catalog: Catalog, exams: Exams) -> None:
-        self._catalog, self._exams = catalog, exams
-        self.first_exam = len(catalog.concepts)
+    def __init__(self, offers: Offers, exams: Exams) -> None:
+        self._offers, self._catalog, self._exams = offers, offers.catalog, exams
+        every, every_offer = offers.every_concept, offers.every_offer
+        self.whole_course = Route(
+            every, every, every, frozenset(exams.sections), every_offer, every_offer
+        )
         self._route = lru_cache(maxsize=1024)(self._find)
 
-    def route(self, goal: int | None, state: LearnerState, gates: Gates, excluded: int) -> Route:
-        if goal is None:
-            return EVERYWHERE
-        tests, unwanted = state.assessments, excluded | mask_of(state.place.skipped)
+    def route(
+        self, goal: ConceptSet, gates: Gates, tests: AssessmentState, unwanted: OfferSet
+    ) -> Route:
+        """The way to a goal. It does not count on the `unwanted` problems."""
         return self._route(goal, gates, tests.passed, tests.owed, unwanted)
 
     def waits(
-        self, goal: int, gates: Gates, passed: frozenset[int], owed: tuple[int, ...]
-    ) -> dict[int, list[int]]:
+        self, goal: ConceptSet, gates: Gates, passed: frozenset[int], owed: Iterable[ConceptIndex]
+    ) -> dict[Milestone, list[Milestone]]:
         """Each concept or exam still to do for a goal, with those that must come just before it."""
-        done = gates.key.mastered & ~mask_of(owed)
-        waits: dict[int, list[int]] = {}
-        pending = list(members(goal & ~gates.key.mastered))
+        done = gates.mastered - ConceptSet.of(owed)
+        waits: dict[Milestone, list[Milestone]] = {}
+        pending: list[Milestone] = list(goal - gates.mastered)
         while pending:
-            if (node := pending.pop()) in waits:
+            if (milestone := pending.pop()) in waits:
                 continue
-            section, before = self._needs(node)
-            if node < self.first_exam and gates.key.claimed >> node & 1:
-                section = None  # no exam locks a review
-            locks = [] if section is None else self._exams.locking(section, passed)
-            waits[node] = [concept for concept in before if not done >> concept & 1]
-            waits[node] += [self.first_exam + exam for exam in locks]
-            pending += waits[node]
+            waits[milestone] = [each for each in self._needs(milestone) if each not in done]
+            waits[milestone] += map(ExamOf, self._locks(milestone, gates, passed))
+            pending += waits[milestone]
         return waits
 
-    def _needs(self, node: int) -> tuple[int | None, tuple[int, ...]]:
-        """The section that a concept or exam is in, and the concepts that it takes as given."""
-        catalog = self._catalog
-        if (section := node - self.first_exam) >= 0:
-            return section, catalog.numbers(catalog.sections[section].concepts)
-        name = catalog.concepts[node].section
-        return None if name is None else catalog.section_at[name], catalog.prerequisites[node]
+    def _needs(self, milestone: Milestone) -> tuple[ConceptIndex, ...]:
+        """A concept's prerequisites, or the concepts that an exam tests."""
+        if isinstance(milestone, ExamOf):
+            return self._catalog.numbers(self._catalog.sections[milestone.section].concepts)
+        return self._catalog.prerequisites[milestone]
+
+    def _locks(self, milestone: Milestone, gates: Gates, passed: frozenset[int]) -> list[int]:
+        """The sections whose exams must be passed first. No exam locks a review."""
+        if isinstance(milestone, ExamOf):
+            return self._exams.locking(milestone.section, passed)
+        section = self._catalog.concepts[milestone].section
+        if section is None or milestone in gates.claimed:
+            return []
+        return self._exams.locking(self._catalog.section_at[section], passed)
 
     def _find(
-        self, goal: int, gates: Gates, passed: frozenset[int], owed: tuple[int, ...], unwanted: int
+        self,
+        goal: ConceptSet,
+        gates: Gates,
+        passed: frozenset[int],
+        owed: tuple[ConceptIndex, ...],
+        unwanted: OfferSet,
     ) -> Route:
-        catalog, waits = self._catalog, self.waits(goal, gates, passed, owed)
-        nodes = mask_of(waits)
-        concepts = goal | nodes & ((1 << self.first_exam) - 1)
-        related = concepts | mask_of(each for node in waits for each in self._needs(node)[1])
-        # A problem that would begin a concept off the way is served only for want of another.
-        allowed, offers = concepts | gates.key.claimed, catalog.no_problem(concepts)
-        for concept in members(concepts):
-            own = catalog.problem_mask(concept) & gates.eligible
-            straying = 0
-            for other in members(catalog.neighbours(concept) & ~allowed):
-                straying |= catalog.problem_mask(other)
-            has_another = own & ~straying & ~unwanted or gates.key.mastered >> concept & 1
-            offers |= own & ~straying if has_another else own
-        return Route(goal, concepts, related, nodes >> self.first_exam, offers)
+        waits = self.waits(goal, gates, passed, owed)
+        concepts = goal | ConceptSet.of(each for each in waits if not isinstance(each, ExamOf))
+        related = concepts | ConceptSet.of(need for each in waits for need in self._needs(each))
+        exams = frozenset(each.section for each in waits if isinstance(each, ExamOf))
+        offers = self._offers_towards(concepts, gates, unwanted)
+        helpful = self._offers.of_concepts(concepts & gates.new)
+        return Route(goal, concepts, related, exams, offers, helpful)
+
+    def _offers_towards(self, concepts: ConceptSet, gates: Gates, unwanted: OfferSet) -> OfferSet:
+        """The eligible problems of these concepts, and their offers with no problem.
+
+        If a problem also introduces a concept outside the route, it is served only for a concept
+        that has no other problem available.
+        """
+        offers = self._offers
+        beside = ConceptSet.union_of(map(offers.neighbours, concepts))
+        direct = gates.eligible - offers.of_concepts(beside - concepts - gates.claimed)
+        wanted = (direct & offers.every_problem) - unwanted
+        lacking = (
+            concept
+            for concept in concepts - gates.mastered
+            if not offers.of_concept(concept).overlaps(wanted)
+        )
+        return (
+            (offers.of_concepts(concepts) & direct)
+            | (offers.of_concepts(lacking) & gates.eligible)
+            | offers.without_problem(concepts)
+        )

@@ -1,122 +1,141 @@
 """Which concept to review or remediate, with which problem, and how often reviews may come."""
 
 from collections.abc import Iterator
-from functools import cache
 from itertools import chain
 
-from graspkit.bits import lowest, mask_of, members
+from graspkit.course.indexes import ConceptIndex, ConceptSet, OfferIndex, OfferSet
 from graspkit.mastery import machine
-from graspkit.practice.fold import Fold
-from graspkit.practice.place import RECENT_TASKS, Place
-from graspkit.practice.view import Situation
+from graspkit.practice.place import RECENT_TASKS
+from graspkit.practice.situation import Situation
 
 
-class Reviews:
-    """Concepts and problems are `Catalog` positions, and sets of them are masks."""
+def share(learner: Situation) -> int:
+    """How many of any ten tasks may be reviews while new work is open."""
+    return int(RECENT_TASKS * learner.catalog.course.policy.review.max_share + 1e-9)
 
-    def __init__(self, fold: Fold) -> None:
-        self._catalog, self._tracer, self._exams = fold.catalog, fold.tracer, fold.assessor.exams
-        self._most = int(RECENT_TASKS * fold.catalog.course.policy.review.max_share + 1e-9)
-        self.always_first = self._most >= RECENT_TASKS
-        self._on_one_concept = mask_of(
-            problem for problem, own in enumerate(fold.catalog.concepts_of) if len(own) == 1
-        )
-        self._no_longer_than = cache(self._with_at_most)
 
-    def room(self, place: Place) -> int:
-        """How many review tasks may come now, in a row, without passing their share of any ten."""
-        recent, window = place.recent_reviews, (1 << RECENT_TASKS) - 1
-        for room in range(self._most):
-            recent = (recent << 1 | 1) & window
-            if recent.bit_count() > self._most:
-                return room
-        return self._most
+def always_come_first(learner: Situation) -> bool:
+    return share(learner) >= RECENT_TASKS
 
-    def fits(self, place: Place, steps: int) -> bool:
-        """A problem is never cut short, so one longer than the share waits for all of it."""
-        return self.always_first or 0 < min(steps, self._most) <= self.room(place)
 
-    def in_order(self, learner: Situation) -> Iterator[tuple[int, int]]:
-        """Concepts to review, best first, each with how many other reviews passing it would clear.
+def room(learner: Situation) -> int:
+    """How many review tasks may come now, one after another, without passing their share."""
+    most, window = share(learner), (1 << RECENT_TASKS) - 1
+    recent = learner.place.recent_reviews
+    for count in range(most):
+        recent = (recent << 1 | 1) & window
+        if recent.bit_count() > most:
+            return count
+    return most
 
-        Those that hold up new work come first, then the longest overdue. A due prerequisite goes
-        ahead of its dependents, unless passing one of those would clear all that are before it.
-        """
-        due, offered = learner.to_review, 0
-        for target in chain(self._held_up(learner), self._longest_overdue(learner)):
-            behind = due & (self._catalog.ancestors(target) | 1 << target)
-            if behind and not offered >> (first := lowest(behind)) & 1:
-                offered |= 1 << first
-                yield from self._covering(learner, first)
 
-    def weakest_prerequisite(self, learner: Situation, concept: int) -> int:
-        """The one least likely to be both learned and still remembered."""
+def fits(learner: Situation, steps: int) -> bool:
+    """Whether there is room now for a review with this many steps.
 
-        def strength(prerequisite: int) -> float:
-            record = learner.state.knowledge.record(prerequisite)
-            kept = machine.retention(record, self._tracer.rules[prerequisite], learner.now)
-            return machine.p_learned(record) * (kept or 0.0)
+    A problem is never cut short. So one that is longer than the share waits until all is free.
+    """
+    return 0 < min(steps, share(learner)) <= room(learner)
 
-        return min(self._catalog.prerequisites[concept], key=strength)
 
-    def problem(self, learner: Situation, concept: int, pool: int) -> int:
-        """The best of a mastered concept's problems in `pool` to put to the learner again."""
-        place, gates = learner.state.place, learner.gates
-        fitting = -1 if self.always_first else self._no_longer_than(self.room(place))
-        for preferred in (
-            learner.route.offers,
-            ~gates.helpful,  # which would begin another concept
-            self._no_longer_than(self._most),
-            ~place.served,
-            fitting,
-            self._on_one_concept,
-            ~place.seen,
-        ):
-            pool = pool & preferred or pool
-        problems = self._catalog.problems_of[concept]
-        turn = problems[learner.state.knowledge.record(concept).attempts % len(problems)]
-        return lowest(pool >> turn << turn or pool)
+def in_order(learner: Situation) -> Iterator[tuple[ConceptIndex, int]]:
+    """The concepts to review, best first, each with how many other reviews a pass would clear.
 
-    def _with_at_most(self, steps: int) -> int:
-        return mask_of(
-            n for n, each in enumerate(self._catalog.problems) if len(each.steps) <= steps
-        )
+    Those that hold up new work come first, then those before an exam, then the longest overdue.
+    """
+    targets = chain(held_up(learner), _before_exams(learner), _longest_overdue(learner))
+    offered = set[ConceptIndex]()
+    for concept in _earliest_prerequisites(learner, targets):
+        if concept not in offered:
+            offered.add(concept)
+            yield from _covering(learner, concept)
 
-    def _held_up(self, learner: Situation) -> Iterator[int]:
-        """The concepts that only reviews keep shut, begun ones first; then those before an exam."""
-        catalog, key, state = self._catalog, learner.gates.key, learner.state
-        shut = learner.route.concepts & ~(key.claimed | key.locked | learner.gates.new)
-        dependents = chain.from_iterable(
-            map(catalog.dependents.__getitem__, members(learner.to_review))
-        )
-        for concept in chain(state.place.unfinished, dependents):
-            needs = catalog.prerequisites[concept]
-            if shut >> concept & 1 and all(key.claimed >> each & 1 for each in needs):
-                yield concept
-        for section in self._exams.ready(state.assessments, key.claimed):
-            yield from members(self._exams.sections[section] & learner.to_review)
 
-    def _longest_overdue(self, learner: Situation) -> Iterator[int]:
-        records = learner.state.knowledge.records
-        yield from sorted(members(learner.to_review), key=lambda concept: records[concept].due)
+def weakest_prerequisite(learner: Situation, concept: ConceptIndex) -> ConceptIndex:
+    """The one least likely to be both learned and still remembered."""
 
-    def _covering(self, learner: Situation, first: int) -> list[tuple[int, int]]:
-        """The reviews that would clear this one, itself included, those that clear most first."""
-        choices = [(first, self._cleared(learner, first).bit_count())]
-        for concept, _ in self._catalog.creditors(first):
-            if learner.to_review >> concept & 1:
-                cleared = self._cleared(learner, concept)
-                waits = self._catalog.ancestors(concept) & learner.to_review & ~cleared
-                if cleared >> first & 1 and not waits:
-                    choices.append((concept, cleared.bit_count()))
-        return sorted(choices, key=lambda choice: -choice[1])
+    def strength(prerequisite: ConceptIndex) -> float:
+        record = learner.state.knowledge.record(prerequisite)
+        kept = machine.retention(record, learner.tracer.rules[prerequisite], learner.now)
+        return machine.p_learned(record) * (kept or 0.0)
 
-    def _cleared(self, learner: Situation, concept: int) -> int:
-        """The due concepts that a right answer on this one would refresh past this sitting."""
-        knowledge, rules, now = learner.state.knowledge, self._tracer.rules, learner.now
-        return mask_of(
-            target
-            for target, weight in self._catalog.credits(concept)
-            if now > (record := knowledge.record(target)).due
-            and machine.refresh(record, rules[target], now, weight).due > now + machine.SITTING
-        )
+    return min(learner.catalog.prerequisites[concept], key=strength)
+
+
+def best_offer(learner: Situation, concept: ConceptIndex, pool: OfferSet) -> OfferIndex:
+    """Which of a mastered concept's offers in `pool` to put to the learner again."""
+    offers = learner.offers
+    if len(pool) == 1:
+        return pool.lowest()
+    # Each preference narrows the pool, unless it would leave nothing.
+    pool = pool & learner.route.offers or pool
+    pool = pool - learner.gates.helpful or pool  # these would begin another concept
+    pool = pool - offers.longer_than(share(learner)) or pool
+    pool = pool - learner.served or pool
+    if not always_come_first(learner):
+        pool = pool - offers.longer_than(room(learner)) or pool
+    pool = pool & offers.on_one_concept or pool
+    pool = pool - learner.seen or pool
+    # The problems take turns, so that one review differs from the last.
+    problems = learner.catalog.problems_of[concept]
+    turn = problems[learner.state.knowledge.record(concept).attempts % len(problems)]
+    return (pool.starting_at(turn) or pool).lowest()
+
+
+def held_up(learner: Situation) -> Iterator[ConceptIndex]:
+    """The concepts that would be open to learn but for a review, begun ones first."""
+    catalog, gates = learner.catalog, learner.gates
+    shut = learner.route.concepts - gates.claimed - gates.locked - gates.new
+    dependents = (each for due in learner.to_review for each in catalog.dependents[due])
+    for concept in chain(learner.place.unfinished, dependents):
+        needs = catalog.prerequisites[concept]
+        if concept in shut and all(each in gates.claimed for each in needs):
+            yield concept
+
+
+def _before_exams(learner: Situation) -> Iterator[ConceptIndex]:
+    """The reviews that keep an exam from beginning."""
+    for section in learner.exams.ready(learner.tests, learner.gates.claimed.mask):
+        yield from ConceptSet(learner.exams.sections[section]) & learner.to_review
+
+
+def _longest_overdue(learner: Situation) -> Iterator[ConceptIndex]:
+    records = learner.state.knowledge.records
+    yield from sorted(learner.to_review, key=lambda concept: records[concept].due)
+
+
+def _earliest_prerequisites(
+    learner: Situation, concepts: Iterator[ConceptIndex]
+) -> Iterator[ConceptIndex]:
+    """For each concept, its earliest prerequisite that is due, at any depth, or else itself."""
+    for concept in concepts:
+        if due := _ancestors(learner, concept).with_member(concept) & learner.to_review:
+            yield due.lowest()
+
+
+def _covering(learner: Situation, due: ConceptIndex) -> list[tuple[ConceptIndex, int]]:
+    """This review, and others that would clear it by implicit credit. The widest come first.
+
+    Another review can stand in only if it also clears all of its own prerequisites that are due.
+    """
+    choices = [(due, len(_cleared(learner, due)))]
+    for concept, _ in learner.catalog.creditors(due):
+        if concept in learner.to_review:
+            cleared = _cleared(learner, concept)
+            if due in cleared and _ancestors(learner, concept) & learner.to_review <= cleared:
+                choices.append((concept, len(cleared)))
+    return sorted(choices, key=lambda choice: -choice[1])
+
+
+def _cleared(learner: Situation, concept: ConceptIndex) -> ConceptSet:
+    """The due concepts whose reviews a right answer on this one would put off past this sitting."""
+    knowledge, rules, now = learner.state.knowledge, learner.tracer.rules, learner.now
+    return ConceptSet.of(
+        target
+        for target, weight in learner.catalog.credits(concept)
+        if now > (record := knowledge.record(target)).due
+        and machine.refresh(record, rules[target], now, weight).due > now + machine.SITTING
+    )
+
+
+def _ancestors(learner: Situation, concept: ConceptIndex) -> ConceptSet:
+    return ConceptSet(learner.catalog.ancestors(concept))

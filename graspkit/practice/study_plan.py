@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 
 import attrs
 
+from graspkit.course.indexes import ConceptSet
 from graspkit.course.ordering import prerequisites_first
 from graspkit.errors import InputError
 from graspkit.events.assistance import Assistance
@@ -17,6 +18,8 @@ from graspkit.events.types import DiagnosticResult, TaskKind
 from graspkit.mastery import machine
 from graspkit.practice.engine import Engine
 from graspkit.practice.fold import LearnerState
+from graspkit.practice.goals import ExamOf
+from graspkit.practice.request import Request
 from graspkit.practice.step import Rehearsal
 from graspkit.practice.tasks import concepts_asked
 from graspkit.values import Value
@@ -59,14 +62,14 @@ class GoalPath(Value):
 
 
 def study_plan(
-    engine: Engine, state: LearnerState, now: float, minutes: float, goal: int | None, excluded: int
+    engine: Engine, state: LearnerState, now: float, minutes: float, request: Request
 ) -> StudyPlan:
     """What `next` would serve in this many minutes. The last lesson may be only begun."""
     if isinstance(minutes, bool) or not isinstance(minutes, int | float) or not minutes > 0:
         raise InputError(f"minutes must be a number above 0, not {minutes!r}.")
     planned: list[Activity] = []
     spent = 0.0
-    for activity in _rehearse(engine, state.copy(), now, goal, excluded):
+    for activity in _rehearse(engine, state.copy(), now, request):
         if round(spent + activity.minutes, 1) > minutes:
             left = round(math.floor(10 * minutes) / 10 - spent, 1)
             if left > 0 and activity.kind in (TaskKind.LEARN, TaskKind.DIAGNOSTIC):
@@ -79,34 +82,37 @@ def study_plan(
 
 
 def path_to(
-    engine: Engine, state: LearnerState, now: float, goal: int, name: str | tuple[str, ...]
+    engine: Engine, state: LearnerState, now: float, goal: ConceptSet, name: str | tuple[str, ...]
 ) -> GoalPath:
     """The goal's concepts, the prerequisites they wait for, and the exams that lock them."""
     router, tests = engine.router, state.assessments
     waits = router.waits(goal, engine.situation(state, now).gates, tests.passed, tests.owed)
-    order = prerequisites_first({str(node): [*map(str, waits[node])] for node in sorted(waits)})
+    # Where the order is free, concepts come before exams, and each in the order of the course.
+    listed = sorted(waits, key=lambda milestone: (isinstance(milestone, ExamOf), milestone))
+    named = {str(milestone): milestone for milestone in listed}
+    order = prerequisites_first({key: [*map(str, waits[named[key]])] for key in named})
     if len(order) < len(waits):
         raise InputError(
             f"No learner can reach {name!r}: an exam needs a concept that it locks. "
             "Validate the course."
         )
     activities = tuple(
-        _exam(engine, state, node - router.first_exam, now)
-        if node >= router.first_exam
-        else _study(engine, state, node, now)
-        for node in map(int, order)
+        _exam(engine, state, milestone.section, now)
+        if isinstance(milestone, ExamOf)
+        else _study(engine, state, milestone, now)
+        for milestone in map(named.__getitem__, order)
     )
     concepts = tuple(activity.concept for activity in activities if activity.concept)
     return GoalPath(name, activities, concepts, _total(activities))
 
 
 def _rehearse(
-    engine: Engine, state: LearnerState, now: float, goal: int | None, excluded: int
+    engine: Engine, state: LearnerState, now: float, request: Request
 ) -> Iterator[Activity]:
     """Run the engine on a learner who is always right, so that a plan agrees with `next`."""
     catalog, rehearsal, listed, repeats = engine.catalog, Rehearsal(engine.fold, state), set(), 0
     sitting_listed = False
-    while (choice := engine.choose(state, now, goal, excluded)).kind is not TaskKind.DONE:
+    while (choice := engine.choose(state, now, request)).kind is not TaskKind.DONE:
         if (repeats := repeats + 1) > _MOST_REPEATS:
             return
         if choice.kind is TaskKind.DIAGNOSTIC and (run := state.assessments.diagnostic):

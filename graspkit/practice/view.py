@@ -1,10 +1,11 @@
-"""One learner at one moment: as the engine sees them, and as plugins may."""
+"""What selectors and Fast-Forward strategies may read about a learner."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import compress
 
-from graspkit.bits import flags, mask_of, members
+from graspkit.bits import flags
+from graspkit.course.indexes import ConceptSet
 from graspkit.course.model import Course, Problem
 from graspkit.course.policy import BktParameters
 from graspkit.knowledge.knowledge import Item
@@ -12,38 +13,6 @@ from graspkit.mastery import machine
 from graspkit.mastery.rules import Rules
 from graspkit.mastery.tracer import ConceptState
 from graspkit.practice.fold import Fold, LearnerState
-from graspkit.practice.gates import READY, Gatekeeper
-from graspkit.practice.goals import Router
-
-
-class Situation:
-    """A learner's state with what follows from it at a time, on the way to a goal if one is set."""
-
-    def __init__(
-        self,
-        fold: Fold,
-        keeper: Gatekeeper,
-        router: Router,
-        state: LearnerState,
-        now: float,
-        goal: int | None,
-        excluded: int,
-    ) -> None:
-        self.state, self.now, self._order = state, now, fold.catalog.course.order
-        due = to_review = 0
-        if listed := state.knowledge.due(now):
-            due = mask_of(listed)
-            # A review that is never passed takes turns with new work, and holds nothing back.
-            to_review = due & ~fold.tracer.resting(state.knowledge, listed)
-        self.gates = keeper.gates(state, due, to_review)
-        self.route = router.route(goal, state, self.gates, excluded)
-        self.to_review = to_review & self.route.concepts
-        self.new = self.gates.new & self.route.concepts
-
-    def frontier(self) -> tuple[str, ...]:
-        """The ids of the concepts on the way that are not mastered and whose prerequisites are."""
-        ready = mask_of(c for c in members(self.to_review) if self.gates.levels[c] == READY)
-        return tuple(compress(self._order, flags(self.new | ready, 0)))
 
 
 class LearnerView:
@@ -53,7 +22,7 @@ class LearnerView:
     """
 
     def __init__(
-        self, fold: Fold, state: LearnerState, now: float, skips: str, new: Callable[[], int]
+        self, fold: Fold, state: LearnerState, now: float, skips: str, new: Callable[[], ConceptSet]
     ) -> None:
         self._tracer, self._catalog, self._at = fold.tracer, fold.catalog, fold.catalog.concept_at
         self._state, self._knowledge = state, state.knowledge
@@ -71,7 +40,7 @@ class LearnerView:
     @cached_property
     def frontier(self) -> tuple[str, ...]:
         """The concepts open to learn, prerequisites first. With a goal, those on the way to it."""
-        return tuple(compress(self.course.order, flags(self._new(), 0)))
+        return tuple(compress(self.course.order, flags(self._new().mask, 0)))
 
     @property
     def current(self) -> tuple[str, ...]:
@@ -82,7 +51,7 @@ class LearnerView:
     def begun(self) -> tuple[str, ...]:
         """Those of `frontier` that have been practised, the one that has waited longest first."""
         new, order = self._new(), self.course.order
-        return tuple([order[c] for c in self._state.place.unfinished if new >> c & 1])
+        return tuple([order[c] for c in self._state.place.unfinished if c in new])
 
     @property
     def skips(self) -> str:
@@ -124,6 +93,12 @@ class LearnerView:
     def has_seen(self, problem: Problem) -> bool:
         """Whether the learner has ever answered it."""
         return bool(self._state.place.seen >> self._catalog.problem_at[problem.id] & 1)
+
+    def unseen_lessons(self, concept: str) -> list[Problem]:
+        """The problems of those knowledge points from which the learner has answered nothing."""
+        points = self._catalog.concepts[self._at[concept]].knowledge_points
+        unseen = (point for point in points if not any(map(self.has_seen, point.problems)))
+        return [problem for point in unseen for problem in point.problems]
 
     def predict(
         self, concepts: Sequence[str], problem: Problem | None = None, step: int = 0

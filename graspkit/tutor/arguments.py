@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache
-from itertools import compress, count
+from itertools import compress
 from typing import Any
 from uuid import UUID
 
 import attrs
 
-from graspkit.bits import mask_of
 from graspkit.course.catalog import Catalog
+from graspkit.course.indexes import NO_OFFERS, ConceptSet, OfferSet
 from graspkit.course.model import Problem
 from graspkit.errors import ConflictError, InputError, suggestion
 from graspkit.events.assistance import ANSWER_LEVELS, HELP_LEVELS, Assistance
@@ -26,6 +26,7 @@ from graspkit.events.types import (
     Void,
     checked_meta,
 )
+from graspkit.practice.request import Request
 from graspkit.practice.task_ids import Keys, Ticket, read_task_id
 
 Person = str | int | UUID
@@ -208,17 +209,18 @@ def checked_guess(value: object) -> float | None:
     return float(value)
 
 
-def goal_mask(catalog: Catalog, goal: Goal | None) -> int | None:
-    return None if goal is None else mask_of(catalog.goal_concepts(goal))
+def request(catalog: Catalog, goal: Goal | None, exclude: Exclude | None = None) -> Request:
+    concepts = None if goal is None else ConceptSet.of(catalog.goal_concepts(goal))
+    return Request(concepts, _excluded(catalog, exclude))
 
 
-def exclusion_mask(catalog: Catalog, exclude: Exclude | None) -> int:
+def _excluded(catalog: Catalog, exclude: Exclude | None) -> OfferSet:
     if exclude is None:
-        return 0
+        return NO_OFFERS
     if callable(exclude):
-        return mask_of(compress(count(), map(exclude, catalog.problems)))
+        return OfferSet.of(compress(catalog.problem_at.values(), map(exclude, catalog.problems)))
     names = exclude if isinstance(exclude, Iterable) and not isinstance(exclude, str) else [exclude]
-    return mask_of(map(catalog.problem_number, names))
+    return OfferSet.of(map(catalog.problem_number, names))
 
 
 def checked_reason(value: object) -> str | None:

@@ -17,6 +17,7 @@ from graspkit.mastery.machine import Basis, MasteryState
 from graspkit.mastery.tracer import ConceptState, KnowledgeState
 from graspkit.practice.engine import Engine
 from graspkit.practice.fold import Fold, LearnerState
+from graspkit.practice.request import Request
 from graspkit.stores.base import Store
 from graspkit.values import Value
 
@@ -218,15 +219,15 @@ def explain(engine: Engine, state: LearnerState, number: int, now: float) -> Exp
     )
 
 
-def progress(engine: Engine, state: LearnerState, at: datetime, goal: int | None) -> Progress:
-    catalog, now = engine.catalog, at.timestamp()
-    numbers = catalog.numbers(catalog.course.concepts) if goal is None else members(goal)
+def progress(engine: Engine, state: LearnerState, at: datetime, request: Request) -> Progress:
+    catalog, now, goal = engine.catalog, at.timestamp(), request.goal
+    numbers = catalog.numbers(catalog.course.concepts) if goal is None else goal
     listed = [engine.fold.tracer.concept_state(state.knowledge, n, now) for n in numbers]
     states = Counter(one.mastery_state for one in listed)
     bases = Counter(one.basis for one in listed)
-    learner, exams = engine.situation(state, now, goal), list(engine.exams.sections)
+    learner, exams = engine.situation(state, now, request), list(engine.exams.sections)
     if goal is not None:
-        names = {catalog.concepts[n].section for n in members(learner.route.concepts)}
+        names = {catalog.concepts[n].section for n in learner.route.concepts}
         sections = [catalog.section_at[name] for name in names if name is not None]
         exams = sorted({exam for each in sections for exam in engine.exams.locking(each, ())})
     passed, size = state.assessments.passed, max(1, len(listed))

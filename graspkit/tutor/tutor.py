@@ -10,7 +10,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 
 from graspkit.assessment.secrecy import without_marks
-from graspkit.bits import mask_of
+from graspkit.course.indexes import ConceptSet
 from graspkit.course.model import Course
 from graspkit.errors import InputError, UnreadableError, call_all
 from graspkit.events import exports
@@ -132,11 +132,10 @@ class Tutor:
         Returns:
             The task. Its `kind` is `done` when nothing is left.
         """
-        catalog, choose = self._catalog, self._engine.choose
-        aim, excluded = check.goal_mask(catalog, goal), check.exclusion_mask(catalog, exclude)
-        keys = self._keys()
+        request = check.request(self._catalog, goal, exclude)
+        choose, keys = self._engine.choose, self._keys()
         return self._read(
-            learner, at, lambda s, now: task_for(self._fold, s, choose(s, now, aim, excluded), keys)
+            learner, at, lambda s, now: task_for(self._fold, s, choose(s, now, request), keys)
         )
 
     def task(self, learner: Person, task: str) -> Task:
@@ -434,7 +433,7 @@ class Tutor:
         Raises:
             InputError: The course turns its diagnostic off.
         """
-        aim = check.goal_mask(self._catalog, goal)
+        aim = None if goal is None else ConceptSet.of(self._catalog.goal_concepts(goal)).mask
         return self._write(learner, self._writer.start_diagnostic, aim, max_questions, event_id, at)
 
     def record_exam(
@@ -524,9 +523,9 @@ class Tutor:
         Returns:
             Their ids, prerequisites first.
         """
-        aim, situation = check.goal_mask(self._catalog, goal), self._engine.situation
+        request, situation = check.request(self._catalog, goal), self._engine.situation
         return self._read_as_learner(
-            learner, at, lambda state, now: situation(state, now, aim).frontier()
+            learner, at, lambda state, now: situation(state, now, request).frontier()
         )
 
     def explain(self, learner: Person, concept: str, *, at: Time | None = None) -> Explanation:
@@ -582,9 +581,9 @@ class Tutor:
         Returns:
             The states and shares. `earned_share` is the one to pass back as a grade.
         """
-        aim, now = check.goal_mask(self._catalog, goal), self._time(at)
+        request, now = check.request(self._catalog, goal), self._time(at)
         return self._read_as_learner(
-            learner, now, lambda s, _: reading.progress(self._engine, s, now, aim)
+            learner, now, lambda s, _: reading.progress(self._engine, s, now, request)
         )
 
     def plan(
@@ -606,10 +605,9 @@ class Tutor:
         Returns:
             The activities that fit, in order, with their estimated times.
         """
-        aim = check.goal_mask(self._catalog, goal)
-        excluded = check.exclusion_mask(self._catalog, exclude)
+        request = check.request(self._catalog, goal, exclude)
         return self._read_as_learner(
-            learner, at, lambda s, now: study_plan(self._engine, s, now, minutes, aim, excluded)
+            learner, at, lambda s, now: study_plan(self._engine, s, now, minutes, request)
         )
 
     def path(self, learner: Person, goal: Goal, *, at: Time | None = None) -> GoalPath:
@@ -622,7 +620,7 @@ class Tutor:
             InputError: The course makes the goal impossible to reach.
         """
         name = goal if isinstance(goal, str) else tuple(check.id_list("goal", goal))
-        aim = mask_of(self._catalog.goal_concepts(name))
+        aim = ConceptSet.of(self._catalog.goal_concepts(name))
         return self._read_as_learner(
             learner, at, lambda s, now: path_to(self._engine, s, now, aim, name)
         )

@@ -8,7 +8,8 @@ from random import Random
 from statistics import fmean
 from typing import Any, ClassVar
 
-from graspkit.practice.candidates import Candidate, Candidates
+from graspkit.practice.candidates import Candidates
+from graspkit.practice.offers import Candidate
 from graspkit.practice.view import LearnerView
 
 

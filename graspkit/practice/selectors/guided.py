@@ -6,8 +6,9 @@ from random import Random
 from typing import NamedTuple
 
 from graspkit.bits import lowest, mask_of
-from graspkit.course.model import Concept, Course
-from graspkit.practice.candidates import Candidate, Candidates
+from graspkit.course.model import Course
+from graspkit.practice.candidates import Candidates
+from graspkit.practice.offers import Candidate
 from graspkit.practice.view import LearnerView
 
 
@@ -61,7 +62,7 @@ class Guided:
         for concept in _in_order(learner, index):
             offered = candidates.mask_for(concept)
             if offered and learner.is_mastered(concept):
-                offered = unseen_lessons(learner, index.course.concepts[concept], candidates)
+                offered = candidates.mask_of(learner.unseen_lessons(concept))
             if offered:
                 return candidates.at(_next_in_turn(index.groups(concept, candidates), offered))
         return candidates[0]
@@ -75,16 +76,6 @@ def _in_order(learner: LearnerView, index: _Index) -> Iterator[str]:
     yield from (c for c in current if c in begun or learner.is_mastered(c) or c in learner.frontier)
     yield from begun
     yield from filter(set(learner.frontier).__contains__, index.ranked)
-
-
-def unseen_lessons(learner: LearnerView, concept: Concept, candidates: Candidates) -> int:
-    """The candidates from knowledge points of which the learner has seen no problem."""
-    return candidates.mask_of(
-        problem
-        for point in concept.knowledge_points
-        if not any(map(learner.has_seen, point.problems))
-        for problem in point.problems
-    )
 
 
 def _next_in_turn(groups: dict[str | None, _Group], offered: int) -> int:

@@ -12,7 +12,8 @@ from math import inf
 from random import Random
 
 from graspkit.course.model import Course
-from graspkit.practice.candidates import Candidate, Candidates
+from graspkit.practice.candidates import Candidates
+from graspkit.practice.offers import Candidate
 from graspkit.practice.view import LearnerView
 
 Steps = tuple[tuple[str, ...], ...]

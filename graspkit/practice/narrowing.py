@@ -1,0 +1,122 @@
+"""The rules that narrow what there is to learn from, before the selector is asked.
+
+They are why no selector can abandon a concept or drill one problem. Each rule takes the offers
+that are left, and returns those to keep. A rule is ignored if it would leave nothing that
+practises a new concept.
+
+To add a rule, write such a function, put it in `NARROWING_RULES`, and add the first line of its
+docstring to the list in docs/practice.md.
+"""
+
+from collections.abc import Callable
+
+from graspkit.course.indexes import NO_OFFERS, ConceptIndex, ConceptSet, OfferSet
+from graspkit.mastery.memory import DAY
+from graspkit.practice.situation import Situation
+
+# A concept that has run out of problems waits for some tasks, so that the learner does not simply
+# recall an answer that they have just seen.
+SHORTEST_WAIT, LONGEST_WAIT = 2, 5
+# A concept left unfinished for this long was begun in an earlier sitting.
+OVERNIGHT = DAY / 2
+
+
+def wheel_spinning_gives_way(learner: Situation, offers: OfferSet) -> OfferSet:
+    """A wheel-spinning concept gives way to other new concepts, and such concepts take turns."""
+    spinning = learner.wheel_spinning(learner.new)
+    if not spinning:
+        return offers
+    # It does not give way to repeats of what is mastered, or it might never come back.
+    unseen_and_mastered = offers - learner.helpful - learner.seen
+    if others := offers & _offers_beside(learner, spinning):
+        return others | unseen_and_mastered
+    turns = {
+        concept: learner.tracer.turns_used(learner.state.knowledge, concept)
+        for concept in spinning
+        if learner.offers.of_concept(concept).overlaps(offers)
+    }
+    fewest = min(turns.values())
+    next_up = learner.offers.of_concepts(c for c in turns if turns[c] == fewest)
+    return (offers & next_up) | unseen_and_mastered
+
+
+def begun_work_returns(learner: Situation, offers: OfferSet) -> OfferSet:
+    """A begun concept comes back two tasks after it ran out of problems, or else the next day."""
+    return must_return(learner, offers) or _left_overnight(learner, offers) or offers
+
+
+def long_problems_wait(learner: Situation, offers: OfferSet) -> OfferSet:
+    """A long problem waits if it would keep such a concept away for more than five tasks."""
+    # A concept that has waited `SHORTEST_WAIT` tasks is back already, so shorter ones do no harm.
+    for steps in range(LONGEST_WAIT + 2 - SHORTEST_WAIT, LONGEST_WAIT + 2):
+        if waiting := must_return(learner, offers, tasks_ahead=steps):
+            return (offers - learner.offers.longer_than(steps - 1)) | waiting
+    return offers
+
+
+def unserved_problems_first(learner: Situation, offers: OfferSet) -> OfferSet:
+    """A problem is not served again until one of its concepts has run out of problems."""
+    # Even then, it is offered again only if it still practises an unmastered concept.
+    return offers - learner.served - (learner.seen - learner.helpful)
+
+
+NARROWING_RULES: tuple[Callable[[Situation, OfferSet], OfferSet], ...] = (
+    wheel_spinning_gives_way,
+    begun_work_returns,
+    long_problems_wait,
+    unserved_problems_first,
+)
+
+
+def narrowed(learner: Situation, offers: OfferSet) -> OfferSet:
+    """What is left of these offers after every rule."""
+    if offers.overlaps(learner.helpful):
+        for rule in NARROWING_RULES:
+            kept = rule(learner, offers)
+            if kept is not offers and kept.overlaps(learner.helpful):
+                offers = kept
+    return offers
+
+
+def must_return(learner: Situation, offers: OfferSet, tasks_ahead: int = 0) -> OfferSet:
+    """The offers of a begun concept that has run out of problems, and can wait no longer.
+
+    `tasks_ahead` is the number of tasks that would otherwise come first.
+    """
+    place = learner.place
+    long_enough = min(SHORTEST_WAIT, LONGEST_WAIT + 1 - tasks_ahead)
+    unseen = offers - learner.seen
+    for concept, last_task in place.unfinished.items():
+        if place.tasks - last_task < long_enough:
+            break
+        has_run_out = not learner.offers.of_concept(concept).overlaps(unseen)
+        if has_run_out and (own := _offers_to_finish(learner, concept, offers)):
+            return own
+    return NO_OFFERS
+
+
+def _left_overnight(learner: Situation, offers: OfferSet) -> OfferSet:
+    """The offers of the concept that has waited longest, if it is from an earlier sitting."""
+    records = learner.state.knowledge.records
+    for concept in learner.place.unfinished:
+        if learner.now - (records[concept].last_at or 0.0) < OVERNIGHT:
+            break
+        if own := _offers_to_finish(learner, concept, offers):
+            return own
+    return NO_OFFERS
+
+
+def _offers_to_finish(learner: Situation, concept: ConceptIndex, offers: OfferSet) -> OfferSet:
+    """A begun concept's offers, if it is open and is not giving way for wheel-spinning."""
+    if concept not in learner.new or learner.tracer.turns_used(learner.state.knowledge, concept):
+        return NO_OFFERS
+    return offers & learner.offers.of_concept(concept)
+
+
+def _offers_beside(learner: Situation, concepts: ConceptSet) -> OfferSet:
+    """The offers that practise a new concept other than these."""
+    offers = learner.offers
+    # Looking only at neighbours is much quicker than looking at every new concept.
+    neighbours = ConceptSet.union_of(map(offers.neighbours, concepts))
+    shared = offers.of_concepts((neighbours & learner.new) - concepts)
+    return (learner.helpful - offers.of_concepts(concepts)) | (learner.helpful & shared)

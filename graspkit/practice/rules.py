@@ -1,0 +1,219 @@
+"""The rules of `next`, in the order in which they are tried.
+
+A rule reads a `Situation`, and yields what it would serve, best first. It yields nothing when it
+does not apply. It can yield two things:
+
+- `Work` is a set of offers for the engine to choose among. The engine serves the first work that
+  has an offer the learner can take, so a rule need not think about skips or exclusions.
+- A `Choice` is a finished task, which is served as it is.
+
+To add a rule, write such a function, put it in `RULES`, and add the first line of its docstring to
+the list in docs/practice.md. The rules that narrow new work for the selector are in `narrowing`.
+"""
+
+from collections.abc import Callable, Iterator
+from math import ceil, inf
+from typing import NamedTuple
+
+from graspkit.assessment.exams import SITTINGS_IN_A_TURN, Question
+from graspkit.course.indexes import ConceptIndex, ConceptSet, OfferSet
+from graspkit.events.types import TaskKind
+from graspkit.mastery import machine
+from graspkit.practice import reviews
+from graspkit.practice.narrowing import must_return
+from graspkit.practice.place import Begun
+from graspkit.practice.situation import Situation
+from graspkit.practice.tasks import REASONS, Choice
+
+
+class Work(NamedTuple):
+    """Offers of which any one would do.
+
+    Work of the kind `learn` goes to the selector. Any other is on one mastered concept.
+    """
+
+    kind: TaskKind
+    concepts: ConceptSet
+    offers: OfferSet
+    reason: str = ""
+
+
+def finish_the_problem(learner: Situation) -> Iterator[Choice]:
+    """A problem under way goes on to its next step."""
+    begun = learner.place.begun
+    if begun and begun.problem not in learner.barred:
+        concepts = ConceptSet.of(learner.catalog.concepts_of[begun.problem])
+        if begun.kind is TaskKind.DIAGNOSTIC or concepts.overlaps(learner.route.related):
+            yield next_step(begun)
+
+
+def continue_the_exam(learner: Situation) -> Iterator[Choice]:
+    """An exam under way goes on to its next question."""
+    if (sitting := learner.tests.exam) and _is_on_the_route(learner, sitting.section):
+        asked = _question(learner, lambda avoided: learner.exams.next_question(sitting, avoided))
+        reason = f"Question {len(sitting.answers) + 1} of {sitting.size} in the exam."
+        yield Choice(TaskKind.EXAM, reason, *asked, until=sitting.deadline(learner.now))
+
+
+def continue_the_diagnostic(learner: Situation) -> Iterator[Choice]:
+    """A diagnostic under way goes on to its next question."""
+    if run := learner.tests.diagnostic:
+        ask = learner.setup.fold.assessor.diagnostic_question
+        questions = (ask(run, avoided.mask, False) for avoided in learner.avoidances())
+        if asked := next(filter(None, questions), None) or ask(run, learner.barred.mask, True):
+            reason = f"Question {len(run.answers) + 1} of the diagnostic."
+            yield Choice(TaskKind.DIAGNOSTIC, reason, *asked)
+
+
+def check_what_has_lasted(learner: Situation) -> Iterator[Work]:
+    """A delayed check is served once it is due."""
+    for due_at, concept in learner.tests.checks:
+        if due_at <= learner.now and concept in learner.route.concepts:
+            yield _revisit(learner, TaskKind.CHECK, concept, REASONS[TaskKind.CHECK])
+
+
+def review_within_the_share(learner: Situation) -> Iterator[Work]:
+    """A due review goes ahead of new work, as long as reviews keep to their share."""
+    if not (learner.to_review or learner.tests.owed) or not reviews.room(learner):
+        return
+    for work in review_the_rest(learner):
+        if pool := work.offers - learner.unwanted:
+            offer = reviews.best_offer(learner, work.concepts.lowest(), pool)
+            if _review_must_wait(learner, len(learner.offers.all[offer].steps)):
+                return
+            yield work._replace(offers=OfferSet.of([offer]))
+        else:
+            yield work
+
+
+def remediate(learner: Situation) -> Iterator[Work]:
+    """A learner who keeps missing a concept goes back to its weakest prerequisite."""
+    stuck = learner.place.stuck
+    if stuck is not None and stuck in learner.new and learner.catalog.prerequisites[stuck]:
+        concept = reviews.weakest_prerequisite(learner, stuck)
+        reason = "{} is the weakest prerequisite of a concept that keeps being missed."
+        if not learner.offers_on(concept) <= learner.barred:
+            yield _revisit(learner, TaskKind.REMEDIATE, concept, reason)
+
+
+def begin_an_exam(learner: Situation) -> Iterator[Choice]:
+    """A section's exam begins once the section is mastered."""
+    section = _ready_exam(learner)
+    if section is not None and not _exam_must_wait(learner, section):
+        yield _first_question(learner, section)
+
+
+def learn(learner: Situation) -> Iterator[Work]:
+    """The selector picks a problem on a new concept."""
+    yield Work(TaskKind.LEARN, learner.new, learner.helpful)
+
+
+def finish_the_lessons(learner: Situation) -> Iterator[Work]:
+    """With nothing new left, a selector may still show the last concept's unseen lessons."""
+    if learner.setup.finishes_lessons and learner.route is learner.setup.router.whole_course:
+        view = learner.view()
+        mastered = filter(view.is_mastered, view.current)
+        lessons = learner.offers.of_problems(p for c in mastered for p in view.unseen_lessons(c))
+        yield Work(TaskKind.LEARN, ConceptSet.of(()), lessons & learner.gates.eligible)
+
+
+def begin_an_exam_that_waited(learner: Situation) -> Iterator[Choice]:
+    """An exam that was failed three times begins only now, when there is nothing to learn."""
+    if (section := _ready_exam(learner)) is not None:
+        yield _first_question(learner, section)
+
+
+def review_the_rest(learner: Situation) -> Iterator[Work]:
+    """With no new work open, reviews may pass their share."""
+    for concept, covered in reviews.in_order(learner) if learner.to_review else ():
+        reason = "{} is due for review" + (f", and covers {covered} more." if covered else ".")
+        yield _revisit(learner, TaskKind.REVIEW, concept, reason)
+    for concept in learner.tests.owed:
+        if concept in learner.route.concepts:
+            reason = "{} was missed in the exam: review it before the retake."
+            yield _revisit(learner, TaskKind.REVIEW, concept, reason)
+
+
+RULES: tuple[Callable[[Situation], Iterator[Work | Choice]], ...] = (
+    finish_the_problem,
+    continue_the_exam,
+    continue_the_diagnostic,
+    check_what_has_lasted,
+    review_within_the_share,
+    remediate,
+    begin_an_exam,
+    learn,
+    finish_the_lessons,
+    begin_an_exam_that_waited,
+    review_the_rest,
+)
+
+
+def done(learner: Situation) -> Choice:
+    """The task when no rule has anything to serve. It says why, and when to come back."""
+    goal, knowledge = learner.route.goal, learner.state.knowledge
+    dues = (knowledge.records[concept].due for concept in goal & learner.gates.claimed)
+    checks = (ceil(due) for due, concept in learner.tests.checks if concept in goal)
+    until = min([machine.first_second_due(min(dues, default=inf)), *checks])
+    if missing := goal - ConceptSet(knowledge.mastered):
+        waiting = learner.catalog.concepts[missing.lowest()].id
+        reason = f"Nothing is open, though {waiting!r} is not mastered. Validate the course."
+    else:
+        reason = "Everything is mastered." if learner.request.goal is None else "The goal is met."
+    return Choice(TaskKind.DONE, reason, until=until)
+
+
+def next_step(begun: Begun) -> Choice:
+    return Choice(begun.kind, "The next step of this problem.", None, begun.problem, begun.step)
+
+
+def _revisit(learner: Situation, kind: TaskKind, concept: ConceptIndex, reason: str) -> Work:
+    """Work on a concept that was mastered. Its name goes in the braces of `reason`."""
+    reason = reason.format(learner.catalog.concepts[concept].name)
+    return Work(kind, ConceptSet.of([concept]), learner.offers_on(concept), reason)
+
+
+def _review_must_wait(learner: Situation, steps: int) -> bool:
+    if reviews.always_come_first(learner):
+        return False
+    return not reviews.fits(learner, steps) or _keeps_begun_work_waiting(learner, steps)
+
+
+def _exam_must_wait(learner: Situation, section: int) -> bool:
+    if learner.tests.failed.count(section) >= SITTINGS_IN_A_TURN:
+        return True
+    return _keeps_begun_work_waiting(learner, learner.exams.exam(section).question_count)
+
+
+def _keeps_begun_work_waiting(learner: Situation, tasks: int) -> bool:
+    return bool(must_return(learner, learner.helpful - learner.unwanted, tasks))
+
+
+def _is_on_the_route(learner: Situation, section: int) -> bool:
+    """Other work on an exam's concepts would show which were missed, so that counts too."""
+    tested = ConceptSet(learner.exams.sections[section])
+    return section in learner.route.exams or tested.overlaps(learner.route.related)
+
+
+def _ready_exam(learner: Situation) -> int | None:
+    """The first section on the route that is mastered, owes no review, and is not passed."""
+    if not learner.route.exams:
+        return None
+    mastered = learner.gates.mastered - ConceptSet.of(learner.tests.owed)
+    ready = learner.exams.ready(learner.tests, mastered.mask)
+    return next((section for section in ready if section in learner.route.exams), None)
+
+
+def _first_question(learner: Situation, section: int) -> Choice:
+    paper = learner.setup.paper(learner.state, section)
+    asked = _question(learner, lambda gone: learner.exams.first_question(section, paper, gone))
+    reason = f"{learner.catalog.sections[section].name} is mastered, so its exam begins."
+    return Choice(TaskKind.EXAM, reason, *asked, opens_exam=section)
+
+
+def _question(learner: Situation, ask: Callable[[int], Question]) -> Question:
+    """The exam question that avoids the most, preferring any with a problem to one without."""
+    questions = (ask(avoided.mask) for avoided in learner.avoidances())
+    return next((each for each in questions if each[1] is not None), None) or ask(
+        learner.barred.mask
+    )

@@ -1,0 +1,126 @@
+"""One learner at one moment: the facts that the rules of `next` read."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import compress
+
+from graspkit.bits import flags, mask_of
+from graspkit.course.indexes import NO_CONCEPTS, ConceptIndex, ConceptSet, OfferSet
+from graspkit.practice.attempts import step_key
+from graspkit.practice.fold import Fold, LearnerState
+from graspkit.practice.gates import Gatekeeper
+from graspkit.practice.goals import Router
+from graspkit.practice.offers import Offers
+from graspkit.practice.request import Request
+from graspkit.practice.view import LearnerView
+from graspkit.seeding import LazyRandom
+
+
+@dataclass(frozen=True, slots=True)
+class Setup:
+    """What the situations of all an engine's learners share."""
+
+    fold: Fold
+    offers: Offers
+    gatekeeper: Gatekeeper
+    router: Router
+    seed: int
+    skips: str  # what the Fast-Forward strategy says that it skips
+    finishes_lessons: bool  # whether the selector asks for unseen lessons
+
+    def paper(self, state: LearnerState, section: int) -> list[int]:
+        """The problems of the learner's next sitting of an exam."""
+        catalog, exams = self.fold.catalog, self.fold.assessor.exams
+        rng = LazyRandom((self.seed, state.learner, state.assessments.sittings, "exam"))
+        bank = exams.exam(section).problems if state.attempts.waiting else ()
+        helped = mask_of(
+            catalog.problem_at[problem.id]
+            for problem in map(catalog.course.problems.__getitem__, bank)
+            if step_key(problem.course, (), problem.local_id, 0) in state.attempts.waiting
+        )
+        return exams.paper(state.assessments, section, state.place.seen, helped, rng)
+
+
+class Situation:
+    """A learner's state, with what follows from it at one time and for one request.
+
+    Attributes:
+        gates: What is open in the whole course.
+        route: What leads to the goal.
+        new: The concepts to learn that are open and on the route.
+        to_review: The concepts on the route that are due for review.
+        helpful: The offers that may be served and that practise a new concept.
+        barred: The offers that must not be served.
+        unwanted: Those, and the ones to serve only if nothing else is open: the problem that was
+            just served, and all that were skipped.
+    """
+
+    def __init__(self, setup: Setup, state: LearnerState, now: float, request: Request) -> None:
+        self.setup, self.state, self.now, self.request = setup, state, now, request
+        self.catalog, self.offers = setup.fold.catalog, setup.offers
+        self.tracer, self.exams = setup.fold.tracer, setup.fold.assessor.exams
+        self.place, self.tests = state.place, state.assessments
+
+        due = to_review = NO_CONCEPTS
+        if listed := state.knowledge.due(now):
+            due = ConceptSet(mask_of(listed))
+            # A review that is never passed takes turns with new work, and holds nothing back.
+            to_review = due - self.wheel_spinning(due)
+        self.gates = gates = setup.gatekeeper.gates(state, due, to_review)
+
+        self.barred = self.unwanted = request.excluded
+        if self.place.skipped:
+            self.unwanted |= OfferSet.of(self.place.skipped)
+
+        if request.goal is None:
+            self.route = setup.router.whole_course
+            self.new, self.to_review, self.helpful = gates.new, to_review, gates.helpful
+        else:
+            self.route = route = setup.router.route(request.goal, gates, self.tests, self.unwanted)
+            self.new, self.to_review = gates.new & route.concepts, to_review & route.concepts
+            self.helpful = gates.eligible & route.offers & route.helpful
+
+        if self.place.last_problem is not None:
+            self.unwanted = self.unwanted.with_member(self.place.last_problem)
+
+    @property
+    def seen(self) -> OfferSet:
+        """The problems that the learner has ever answered."""
+        return OfferSet(self.place.seen)
+
+    @property
+    def served(self) -> OfferSet:
+        """The problems answered since their concept last ran out of problems."""
+        return OfferSet(self.place.served)
+
+    def avoidances(self) -> Iterator[OfferSet]:
+        """What to keep from the learner: first all that is unwanted, and last only what is barred.
+
+        The problem just served is the first to be let back, and then skipped ones, oldest first.
+        """
+        yield self.unwanted
+        skipped = self.place.skipped
+        while skipped:
+            yield self.barred | OfferSet.of(skipped)
+            skipped = skipped[max(len(skipped) // 2, 1) :]
+        yield self.barred
+
+    def offers_on(self, concept: ConceptIndex) -> OfferSet:
+        """A concept's eligible problems. If it has none, its offer with no problem."""
+        problems = self.offers.problems_of(concept) & self.gates.eligible
+        return problems or self.offers.without_problem(ConceptSet.of([concept]))
+
+    def wheel_spinning(self, concepts: ConceptSet) -> ConceptSet:
+        """Those of these concepts that have had so much practice in vain that they give way."""
+        knowledge = self.state.knowledge
+        return concepts & ConceptSet(self.tracer.resting(knowledge, knowledge.records))
+
+    def frontier(self) -> tuple[str, ...]:
+        """The ids of the unmastered concepts on the route whose prerequisites are mastered."""
+        frontier = self.gates.frontier & self.route.concepts
+        return tuple(compress(self.catalog.course.order, flags(frontier.mask, 0)))
+
+    def view(self) -> LearnerView:
+        """The learner as a plugin may see them."""
+        setup = self.setup
+        return LearnerView(setup.fold, self.state, self.now, setup.skips, lambda: self.new)
