@@ -54,6 +54,15 @@ def test_each_kind_of_faulty_problem_gets_its_flag_and_the_worst_comes_first():
     assert wrong_key.stronger_accuracy < wrong_key.weaker_accuracy
 
 
+def test_a_problem_that_most_get_right_is_not_said_to_have_a_wrong_key():
+    log = school(900)
+    lucky = pl.Series(np.random.default_rng(0).random(len(log)) < 0.45)
+    reversed_outcome = pl.when(problem=20).then(~pl.col("correct") | lucky).otherwise("correct")
+    (found,) = inspect(log.with_columns(correct=reversed_outcome)).problems
+    assert 0.6 < found.accuracy < 0.8 and found.stronger_accuracy < found.weaker_accuracy
+    assert found.flags == ("undiscriminating",)
+
+
 def test_one_step_of_a_problem_is_flagged_alone():
     log = miskeyed(school(300), [8]).with_columns(
         step=pl.col("problem") % 2, problem=pl.col("problem") // 2, time=pl.int_range(pl.len())

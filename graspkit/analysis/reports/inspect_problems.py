@@ -24,10 +24,14 @@ _FEWEST_OUTCOMES = 5
 # Items with this many answers are tested as a family apart, or thousands of thin ones would raise
 # the bar for the few that matter most.
 _MANY_ANSWERS = 150
-# Shares of the typical slope: a weak item is clearly below the first, and looks below the second.
+# An item tells learners apart poorly if its slope is significantly below the first share of the
+# typical slope, and its estimate is below the second.
 _SOUND_SLOPE, _WEAK_SLOPE = 0.75, 0.25
-# Below this share, it looks reversed and not merely absent.
+# Below this share of the typical slope, weaker learners do better than stronger ones.
 _REVERSED_SLOPE = -0.1
+# A wrong key marks everyone who knows the answer as wrong. With two options, the others guess right
+# about half the time. So if clearly more than half are right, a reversed slope has another cause.
+_MOST_RIGHT_WITH_A_WRONG_KEY = 0.6
 # Too hard or easy is clearly beyond these, and this many standard deviations from its peers.
 _HARD, _EASY, _OUTLYING = 0.25, 0.9, 2.5
 _FEWEST_PEERS = 3
@@ -60,8 +64,9 @@ def inspect_problems(pairs: Pairs) -> tuple[list[ProblemFinding], Coverage]:
     tail, busy = ndtr((slope - _SOUND_SLOPE * typical) / error), answers >= _MANY_ANSWERS
     low = discoveries(np.where(busy, tail, np.nan)) | discoveries(np.where(busy, np.nan, tail))
     peers, hard, easy = _extremes(accuracy, learners, enough, concept[first])
+    is_reversed = low & (slope < _REVERSED_SLOPE * typical)
     # A wrong key also shows as a problem that almost nobody gets, the strong no more than the weak.
-    miskeyed = (low & (slope < _REVERSED_SLOPE * typical)) | (hard & ~(slope > error))
+    miskeyed = (is_reversed & (accuracy < _MOST_RIGHT_WITH_A_WRONG_KEY)) | (hard & ~(slope > error))
     flags = {
         "miskeyed": miskeyed,
         "too-hard": hard & ~miskeyed,
