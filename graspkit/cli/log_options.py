@@ -14,6 +14,7 @@ _MEANING = (
     "correct_means",
     "separate_rows",
     "pass_score",
+    "full_marks",
     "concept_separator",
     "concept_map",
     "course",
@@ -42,6 +43,7 @@ def add_log_options(
     )
     add("--separate-rows", action="store_true", help="each row is an answer of its own")
     add("--pass-score", type=float, metavar="X", help="the lowest partial score that is right")
+    add("--full-marks", type=float, metavar="X", help="what scores are out of, if the log omits it")
     add("--concept-separator", metavar="TEXT", help="what joins a row's concepts (default: ~~)")
     add("--concept-map", metavar="FILE", help="a table that gives each problem's concepts")
     add("--course", metavar="FILE", help=course)

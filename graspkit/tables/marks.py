@@ -8,6 +8,7 @@ from functools import partial
 
 import polars as pl
 
+from graspkit.errors import DataError
 from graspkit.tables.cells import Cells
 from graspkit.tables.numbers import TRUTH, parse_numbers, tidied
 
@@ -21,12 +22,27 @@ _TOTALS = SCORE_WORDS | {
     *("scale", "scaled", "earned", "current", "unposted"),
 }
 _WORD = re.compile(r"\d+(?:\.\d+)*|[^\W\d_]+|[^\w\s()\[\]:%.-]")
-# A header's ending that gives full marks: "(/10)", "(out of 10)", "[max 10]", "(10 pts)", " /10".
+# The totals that Canvas and Moodle add: "Quizzes Current Score", "Course total (Real)".
+_GROUP_TOTAL = re.compile(
+    r"\b(current|final) (score|points|grade)$|\btotal \((real|percentage|letter)\)$", re.IGNORECASE
+)
+# A header can end with its full marks: "(/10)", "(out of 10)", "[max 10]", "(10 pts)", " /0.50".
+# Without a space or brackets, the number needs two decimals, so that "Adding 1/2" is only a name.
+_NUMBER = r"([1-9]\d*(?:[.,]\d\d?)?|0[.,]\d\d?)"
 _FULL_MARKS = re.compile(
-    r"[(\[](?:/|out of|max:?) ?([1-9]\d*)[)\]]$|[(\[]([1-9]\d*) ?(?:points|pts|marks)[)\]]$"
-    r"| /([1-9]\d*)$",
+    rf"[(\[](?:/|out of|max:?) ?{_NUMBER}[)\]]$|[(\[]{_NUMBER} ?(?:points|pts|marks)[)\]]$"
+    rf"| /{_NUMBER}$|(?<!\d)/(\d+[.,]\d\d)$",
     re.IGNORECASE,
 )
+# The labels of rows that are not learners, in lower case.
+_FULL_MARKS_ROWS = [
+    *("points possible", "possible points", "full marks", "out of"),
+    *("max points", "max marks", "max score", "maximum points", "maximum marks"),
+]
+_SUMMARY_ROWS = [
+    *("total", "totals", "mean", "maximum"),
+    *("average", "class average", "group average", "overall average"),
+]
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
@@ -41,6 +57,11 @@ def is_total(name: str) -> bool:
     return _TOTALS.issuperset(found) and (bool(found) or "%" in name)
 
 
+def is_group_total(name: str) -> bool:
+    """Whether a gradebook's column sums up a group of other columns."""
+    return bool(_GROUP_TOTAL.search(name))
+
+
 def is_percentage(header: str) -> bool:
     return "%" in header or not {"pct", "percent", "percentage"}.isdisjoint(words(header))
 
@@ -48,11 +69,40 @@ def is_percentage(header: str) -> bool:
 def stated_marks(header: str) -> float | None:
     """The full marks that a header ends with, as "Ratios (out of 10)" does."""
     found = _FULL_MARKS.search(header)
-    return float("".join(found.groups(""))) if found else None
+    return float("".join(found.groups("")).replace(",", ".")) if found else None
 
 
 def without_marks(name: str) -> str:
     return _FULL_MARKS.sub("", name)
+
+
+class SheetRows:
+    """Tells a gradebook's learners from its rows of averages, totals and full marks."""
+
+    def __init__(self, cells: Cells, learner: str | None) -> None:
+        self._cells = cells
+        # Moodle writes "Overall average" in the first column, and leaves the learner's id blank.
+        labels = cells.ids(cells.table.columns[0]).cast(pl.String)
+        if learner:
+            labels = cells.ids(learner).cast(pl.String).fill_null(labels)
+        labels = labels.str.to_lowercase().str.strip_chars_end(":")
+        self._gives_full_marks = labels.is_in(_FULL_MARKS_ROWS).fill_null(False)
+        self.is_summary = self._gives_full_marks | labels.is_in(_SUMMARY_ROWS).fill_null(False)
+
+    def full_marks(self, column: str) -> float | None:
+        """What a row such as Canvas's "Points Possible" gives for this column, if anything."""
+        cells, rows = self._cells, self._gives_full_marks
+        if not rows.any():
+            return None
+        numbers = parse_numbers(
+            _text(cells, column), cells.table, partial(cells.refuse_values, column)
+        )
+        stated = cells.spread(column, numbers).filter(rows).drop_nulls().unique().to_list()
+        if len(stated) > 1 or min(stated, default=0) < 0:
+            raise DataError(
+                f"{cells.table.name}: the full marks of {column!r} must be one number, 0 or more."
+            )
+        return float(stated[0]) if stated else None
 
 
 def holds_scores(cells: Cells, column: str) -> bool:
@@ -66,8 +116,8 @@ def read_points(
 ) -> tuple[pl.Series, pl.Series]:
     """Each row's points, and what they are out of: null where nothing says.
 
-    The cell itself says first, as 70% and 7/10 do. Then come a header that names a percentage,
-    `max_column` and `full_marks`.
+    Full marks are taken from the first of these that gives them: the cell itself (70% or 7/10), a
+    header that names a percentage, `max_column`, and `full_marks`.
     """
     text = _text(cells, column)
     refuse = partial(cells.refuse_values, column)

@@ -58,3 +58,32 @@ def test_a_partial_grade_needs_a_pass_score():
     events = [graded(1, attempt("a1", "essay"), 7, 10)]
     assert "--pass-score" in refusal(events)
     assert rows(read_log(events, pass_score=0.7), "correct", "score") == [(True, 0.7)]
+
+
+def test_full_marks_may_be_stated_on_the_item_alone():
+    question = item("q1") | {"maxScore": 5}
+    events = [graded(1, attempt("a1", question), 1, None), graded(2, attempt("a2", "q1"), 5, None)]
+    assert rows(read_log(events[:1], pass_score=0.8), "correct", "score") == [(False, 0.2)]
+    assert "--full-marks" in refusal(events[1:], pass_score=0.8)
+    assert rows(read_log(events[1:], full_marks=5), "correct") == [(True,)]
+
+
+def test_what_one_event_describes_holds_for_the_others():
+    described_apart = {"@context": CONTEXT, "type": "Attempt", **attempt("a2", "q2")}
+    events = [
+        graded(1, attempt("a1", item("q1")), 2),
+        event(2, "AssessmentItemEvent", "Completed", "q1", {"attempt": "a1"}),
+        event(3, "AssessmentItemEvent", "Started", item("q2"), None),
+        graded(4, "a2", 0),
+        graded(5, attempt("a3", "quiz"), 2, 4),
+        described_apart,
+    ]
+    log = read_log(events)
+    assert (log.learners, log.concepts) == (("urn:ada",), ("add",))
+    assert rows(log, "problem", "correct") == [("q1", True), ("q2", False)]
+
+
+def test_a_total_that_nothing_links_to_its_items_is_refused():
+    part, whole = attempt("a1", "https://a.example/7/items/1"), attempt("a2", "https://a.example/7")
+    assert "isPartOf" in refusal([graded(1, part, 2), graded(2, whole, 2)])
+    assert len(read_log([graded(1, part | {"isPartOf": "a2"}, 2), graded(2, whole, 2)])) == 1

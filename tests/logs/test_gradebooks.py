@@ -48,3 +48,46 @@ def test_ids_totals_and_a_row_of_full_marks_are_no_answers(saved):
 
 def test_a_last_line_without_a_line_break_counts_in_telling_a_gradebook(saved):
     assert len(read_log(saved("Name,Q1,Q2\nann,1,\nbo,0,1"))) == 3
+
+
+def test_canvas_gives_full_marks_in_a_row_and_its_totals_are_no_items(saved):
+    path = saved(
+        "Student,ID,Ratios,Slopes,Survey,Quizzes Current Score,Quizzes Unposted Final Points\n"
+        ",,Manual Posting,,,,\n"
+        "    Points Possible,,10.00,20.00,0.00,(read only),(read only)\n"
+        "a,1,2,3,0,16.7,5\nb,2,10,20,0,100,30\nc,3,8,15,0,76.7,23\n"
+    )
+    log = read_log(path, pass_score=0.8)
+    assert log.concepts == ("Ratios", "Slopes")
+    assert column(log, "correct") == [False, False, True, True, True, False]
+    assert "Give a share" in refusal(path, pass_score=8)
+
+
+@pytest.mark.parametrize(
+    "text", ["Student,Ratios,Slopes\na,2,8\n", "Student,skill,score\na,x,2\na,y,8\n"]
+)
+def test_unknown_full_marks_are_asked_for(saved, text):
+    path = saved(text)
+    assert "--full-marks" in refusal(path, pass_score=0.8)
+    assert "above full marks" in refusal(path, pass_score=0.8, full_marks=5)
+    for options in {"pass_score": 0.8, "full_marks": 10}, {"pass_score": 8}:
+        assert column(read_log(path, **options), "correct") == [False, True]
+
+
+def test_moodle_gives_full_marks_in_the_header_and_a_row_for_each_attempt(saved):
+    log = read_log(
+        saved(
+            "Surname,Email address,Time taken,Grade/1.00,Q. 1 /0.50,Q. 2 /0.50\n"
+            "Ash,a@example.org,2 mins,0.00,0.00,-\n"
+            "Ash,a@example.org,3 mins,1.00,0.50,0.50\n"
+            "Overall average,,,0.50,0.25,0.50\n"
+        )
+    )
+    assert (log.learners, log.concepts) == (("a@example.org",), ("Q. 1 /0.50", "Q. 2 /0.50"))
+    assert column(log, "correct") == [False, True, True]
+    assert dropped(log) == {"a total": 2, "no outcome": 1}
+
+
+def test_canvass_student_analysis_is_refused_by_name(saved):
+    header = "name,id,attempt,7: Two and two?,1.0,8: Name a prime,1.0,n correct,n incorrect,score\n"
+    assert "Student Analysis" in refusal(saved(header + "a,1,1,four,1.0,nine,0.0,1,1,1.0\n"))

@@ -55,7 +55,16 @@ BY_SKILL = {
         LONG.select("learner", "skill", correct=pl.col("score") * 4, total=4),
         {},
     ),
-    "up to 100": (WIDE.with_columns(SKILLS * 100), {}),
+    "up to 100": (WIDE.with_columns(SKILLS * 100), {"max_score": 100}),
+    "a row of full marks": (
+        pl.concat(
+            [
+                WIDE.head(1).with_columns(SKILLS * 0 + 8, learner=pl.lit("Points Possible")),
+                WIDE.with_columns(SKILLS * 8),
+            ]
+        ),
+        {},
+    ),
     "percent signs": (LONG.with_columns(score=pl.format("{}%", pl.col("score") * 100)), {}),
     "percent signs beside full marks": (
         LONG.with_columns(score=pl.format("{}%", pl.col("score") * 100), points_possible=4),
@@ -144,6 +153,7 @@ def test_points_without_full_marks_give_correlations_but_no_over_prediction(stud
 def test_points_beside_percentages_are_not_taken_for_them(study):
     mixed = WIDE.with_columns(pl.col("skill-0") * 100, pl.col("skill-1") * 4)
     assert not study(mixed).scale_known
+    assert not study(WIDE.with_columns(SKILLS * 100)).scale_known
 
 
 def test_a_limit_in_a_skills_own_name_is_not_full_marks():

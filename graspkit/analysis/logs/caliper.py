@@ -1,10 +1,11 @@
 """IMS Caliper 1.1 and 1.2 events, read as the xAPI statements that say the same.
 
-Only a `GradeEvent` has an outcome. An `AssessmentItemEvent` says whose attempt it was, at which
-item and when, which a grade may leave to a link.
+Only a `GradeEvent` has an outcome. Caliper lets an event name an attempt or an item by its IRI
+alone, and describe it in another event or by itself. So all descriptions are gathered first.
 """
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import attrs
@@ -16,6 +17,8 @@ from graspkit.analysis.logs.xapi import read_xapi
 from graspkit.errors import DataError
 from graspkit.tables.records import Record, Records
 
+_NO_ANSWER = {"actor": {}, "verb": {"id": "other"}, "object": {}}
+
 
 def is_caliper(record: Record) -> bool:
     return "imsglobal.org/ctx/caliper" in str(record.get("dataVersion") or record.get("@context"))
@@ -23,18 +26,17 @@ def is_caliper(record: Record) -> bool:
 
 def read_caliper(records: Records, options: Options) -> Log:
     events = list(_events(records))
-    attempts: dict[str, Record] = {}
-    latest: dict[str, Record] = {}  # each attempt's grade, as a teacher may mark it again
-    for _, event in sorted(events, key=lambda found: str(found[1].get("eventTime"))):
-        if event.get("type") == "AssessmentItemEvent" and event.get("action") == "Completed":
-            attempt = _entity(_entity(event.get("generated")).get("attempt"))
-            seen = {"assignee": event.get("actor"), "assignable": event.get("object")}
-            attempts[_id(attempt)] = {"endedAtTime": event.get("eventTime"), **attempt, **seen}
-        elif event.get("type") == "GradeEvent":
-            latest[_id(event.get("object"))] = event
-    standing = {id(event) for event in latest.values()}
+    in_order = sorted((event for _, event in events), key=lambda each: str(each.get("eventTime")))
+    entities = _Entities(in_order)
+    # A teacher may mark an attempt again. Its last grade stands.
+    grades = {
+        _id(event.get("object")): event for event in in_order if event.get("type") == "GradeEvent"
+    }
+    attempts = [entities.get(event.get("object")) for event in grades.values()]
+    _refuse_unlinked_totals(records.name, attempts, entities)
+    standing = {id(event) for event in grades.values()}
     statements = [
-        (place, _statement(event, attempts, is_grade=id(event) in standing))
+        (place, _statement(event, entities) if id(event) in standing else _NO_ANSWER)
         for place, event in events
     ]
     log = read_xapi(attrs.evolve(records, files=(), items=statements), options, None)
@@ -52,14 +54,70 @@ def _events(records: Records) -> Iterator[tuple[str, Record]]:
             yield where, event
 
 
-def _statement(event: Record, attempts: dict[str, Record], *, is_grade: bool) -> Record:
-    if not is_grade:
-        return {"actor": {}, "verb": {"id": "other"}, "object": {}}
-    attempt, score = _entity(event.get("object")), _entity(event.get("generated"))
-    attempt = {**attempt, **attempts.get(_id(attempt), {})}
-    item = _entity(attempt.get("assignable"))
+class _Entities:
+    """All that the events say about each IRI. Where they disagree, the later one stands."""
+
+    def __init__(self, events: Iterable[Record]) -> None:
+        self._described: dict[str, dict[str, Any]] = defaultdict(dict)
+        for event in events:
+            self._gather(event)
+            if event.get("type") == "AssessmentItemEvent" and event.get("action") == "Completed":
+                self._complete(event)
+
+    def get(self, reference: Any) -> Record:
+        return {**self._described.get(_id(reference), {}), **_stated(_entity(reference))}
+
+    def quiz(self, attempt: Record) -> str:
+        """The IRI of what an attempt's item is part of, or "" if nothing says."""
+        whole_attempt = self.get(attempt.get("isPartOf"))
+        item = self.get(attempt.get("assignable"))
+        return _id(item.get("isPartOf") or whole_attempt.get("assignable"))
+
+    def _gather(self, event: Record) -> None:
+        waiting = [event]
+        while waiting:
+            entity = waiting.pop()
+            if iri := _id(entity):
+                self._described[iri] |= _stated(entity)
+            waiting += [value for value in entity.values() if isinstance(value, dict)]
+
+    def _complete(self, event: Record) -> None:
+        """The event that completes an item says whose attempt it was, at what, and when."""
+        if iri := _id(self.get(event.get("generated")).get("attempt")):
+            implied = {
+                "assignee": event.get("actor"),
+                "assignable": event.get("object"),
+                "endedAtTime": event.get("eventTime"),
+            }
+            self._described[iri] = _stated(implied) | self._described[iri]
+
+
+def _refuse_unlinked_totals(name: str, attempts: Sequence[Record], entities: _Entities) -> None:
+    """Refuse a grade that may be the total of other grades, where no `isPartOf` says so."""
+    graded = {_id(attempt.get("assignable")) for attempt in attempts}
+    linked = set(map(entities.quiz, attempts))
+    quizzes = {iri for iri in graded - linked if entities.get(iri).get("type") == "Assessment"}
+    for attempt in attempts:
+        if entities.quiz(attempt):
+            continue
+        item = entities.get(attempt.get("assignable"))
+        parts = _id(item).split("/")
+        wholes = graded.intersection("/".join(parts[:end]) for end in range(1, len(parts)))
+        if item.get("type") == "AssessmentItem":
+            wholes |= quizzes
+        if wholes := wholes - linked - {""}:
+            raise DataError(
+                f"{name} grades both {min(wholes)!r} and {_id(item)!r}, which may be a part of it. "
+                "The total would count the same work twice. Give each item its 'isPartOf', or "
+                "leave out the grades of whole quizzes."
+            )
+
+
+def _statement(event: Record, entities: _Entities) -> Record:
+    attempt, score = entities.get(event.get("object")), entities.get(event.get("generated"))
+    item = entities.get(attempt.get("assignable"))
     objectives = item.get("learningObjectives")
-    by_group = _entity(attempt.get("assignee")).get("type") == "Group"
+    by_group = entities.get(attempt.get("assignee")).get("type") == "Group"
     return {
         "id": event.get("id"),
         "actor": {} if by_group else {"openid": _id(attempt.get("assignee")) or None},
@@ -67,11 +125,14 @@ def _statement(event: Record, attempts: dict[str, Record], *, is_grade: bool) ->
         "object": {"id": _id(item) or None},
         "timestamp": attempt.get("endedAtTime") or event.get("eventTime"),
         "result": {
-            "score": {"raw": score.get("scoreGiven"), "max": score.get("maxScore")},
+            "score": {
+                "raw": score.get("scoreGiven"),
+                "max": score.get("maxScore", item.get("maxScore")),
+            },
             "duration": attempt.get("duration"),
         },
         "context": {
-            "contextActivities": {"parent": [{"id": _id(item.get("isPartOf"))}]},
+            "contextActivities": {"parent": [{"id": entities.quiz(attempt)}]},
             "extensions": {
                 terms.ATTEMPT: attempt.get("count"),
                 f"{terms.OWN}concepts": [*map(_id, objectives)]
@@ -85,6 +146,10 @@ def _statement(event: Record, attempts: dict[str, Record], *, is_grade: bool) ->
 def _entity(value: Any) -> Record:
     """An entity is an object, or just its IRI."""
     return value if isinstance(value, dict) else {"id": value}
+
+
+def _stated(entity: Record) -> dict[str, Any]:
+    return {key: value for key, value in entity.items() if value is not None}
 
 
 def _id(value: Any) -> str:

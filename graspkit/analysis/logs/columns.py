@@ -57,6 +57,11 @@ NAMES: UsualHeaders = {
 }
 # Assistance as a column names it. The codes are those of `LEVEL`, with `system` after them.
 STATED_LEVEL = pl.Enum([*LEVEL.categories, Assistance.SYSTEM.value])
+# The end of the message about points that cannot be compared with a pass score that is a share.
+UNKNOWN_FULL_MARKS = (
+    "is in points, and nothing says what they are out of. State the full marks in the file, or "
+    f"give them, as in {option('full_marks', 10)}."
+)
 _REQUIRED = ("learner", "concept", "correct")
 _ORDINAL = ("time", "order")
 HELP_COUNTS = ("hints", "answer_shown", "attempts", "retries", "first_try")
@@ -143,7 +148,7 @@ def load_tries(
 
 def _read(cells: Cells, role: str, column: str, options: Options) -> pl.Series:
     if role == "correct":
-        return _outcomes(cells, column, options.pass_score)
+        return _outcomes(cells, column, options)
     if role == "assistance":
         return cells.choice(column, STATED_LEVEL)
     if role in _ORDINAL:
@@ -151,9 +156,15 @@ def _read(cells: Cells, role: str, column: str, options: Options) -> pl.Series:
     return counts(cells, column) if role in _COUNTS else cells.ids(column)
 
 
-def _outcomes(cells: Cells, column: str, pass_score: float | None) -> pl.Series:
-    scores = cells.distinct_numbers(column, TRUTH)
+def _outcomes(cells: Cells, column: str, options: Options) -> pl.Series:
+    scores, pass_score = cells.distinct_numbers(column, TRUTH), options.pass_score
+    if options.full_marks:
+        cells.refuse_values(column, scores > options.full_marks, "is above full marks.")
+        check_is_share(pass_score)
+        scores = scores / options.full_marks
     if pass_score is not None:
+        if 0 < pass_score < 1:
+            cells.refuse_values(column, scores > 1, UNKNOWN_FULL_MARKS)
         return cells.spread(column, passes(scores, pass_score))
     if (scores == 0).any():
         scores = scores.replace(-1, None)  # pyBKT's mark for no answer
@@ -161,8 +172,17 @@ def _outcomes(cells: Cells, column: str, pass_score: float | None) -> pl.Series:
     return cells.spread(column, scores == 1)
 
 
+def check_is_share(pass_score: float | None) -> None:
+    """Where full marks are known, scores are shares, and so the pass score must be one too."""
+    if pass_score is not None and pass_score > 1:
+        raise DataError(
+            f"The pass score is {pass_score:g}, but scores are read as shares of their full marks. "
+            f"Give a share, as in {option('pass_score', 0.8)}."
+        )
+
+
 def passes(score: Any, pass_score: float) -> Any:
-    """Of a series or an expression. Exports hold scores such as 0.7999999999999999."""
+    """Whether scores reach the pass score, allowing for exports that hold 0.7999999999999999."""
     return score >= pass_score - 1e-9
 
 

@@ -1,7 +1,7 @@
 """What the caller of `read_log` says that a log means."""
 
 from collections.abc import Mapping, Sequence
-from math import isfinite
+from math import inf, isfinite
 
 import attrs
 
@@ -19,6 +19,7 @@ class Options:
     correct_means: str | None = None
     separate_rows: bool = False
     pass_score: float | None = None
+    full_marks: float | None = None
     concept_separator: str | None = None
     concept_map: Mapping[str, Sequence[str]] | None = None
 
@@ -28,5 +29,8 @@ class Options:
         score = self.pass_score
         if score is not None and not (isinstance(score, int | float) and isfinite(score)):
             raise InputError(f"pass_score must be a number, not {score!r}.")
+        top = self.full_marks
+        if top is not None and not (isinstance(top, int | float) and 0 < top < inf):
+            raise InputError(f"full_marks must be a number above 0, not {top!r}.")
         if not isinstance(self.concept_separator, str | None) or self.concept_separator == "":
             raise InputError("concept_separator must be text, such as ';'.")

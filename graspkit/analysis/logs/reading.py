@@ -48,6 +48,7 @@ def read_log(
     correct_means: Literal["first-try", "last-try"] | None = None,
     separate_rows: bool = False,
     pass_score: float | None = None,
+    full_marks: float | None = None,
     concept_separator: str | None = None,
     concept_map: "ConceptMap | None" = None,
     course: "Course | str | os.PathLike[str] | None" = None,
@@ -68,6 +69,7 @@ def read_log(
         correct_means: Which try a table's outcome is of, where a row stands for several.
         separate_rows: Each row of a table is an answer of its own, however alike rows are.
         pass_score: The lowest partial score that counts as right.
+        full_marks: What scores are out of, where the source does not say.
         concept_separator: What joins several concepts in one cell. The default is `~~`.
         concept_map: Each problem's concepts, as a dict or a table, for a log that has none.
         course: For events, the course to read, under its current ids.
@@ -97,6 +99,7 @@ def read_log(
         correct_means=correct_means,
         separate_rows=separate_rows,
         pass_score=pass_score,
+        full_marks=full_marks,
         concept_separator=concept_separator,
         concept_map=None if concept_map is None else read_concept_map(concept_map, encoding),
     )

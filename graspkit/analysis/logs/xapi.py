@@ -6,7 +6,7 @@ from datetime import timedelta
 import polars as pl
 
 from graspkit.analysis.logs.attempts import check_questions, take_out_help
-from graspkit.analysis.logs.columns import STATED_LEVEL, partial_score, passes
+from graspkit.analysis.logs.columns import STATED_LEVEL, UNKNOWN_FULL_MARKS, partial_score, passes
 from graspkit.analysis.logs.concepts import Tags
 from graspkit.analysis.logs.events import CourseIds
 from graspkit.analysis.logs.log import KIND, Log, LogFormat
@@ -80,7 +80,7 @@ def _load(records: Records, options: Options, course: Course | None) -> tuple[Tr
         timestamp=pl.coalesce("timestamp", "stored"),
         assistance=pl.coalesce("assistance", "defined_assistance"),
         attempt=pl.when(small & (small.mean() > 0.5)).then(attempt),
-        score=_share(),
+        score=_share(options.full_marks),
     )
     table = frame_table(rows.select(_SHOWN), records.name, records.spelling, rows["place"], "")
     cells = Cells(table, ["assistance", "kind"], ordinal=["timestamp", "stored"])
@@ -144,9 +144,9 @@ def _about(
     )
 
 
-def _share() -> pl.Expr:
+def _share(full_marks: float | None) -> pl.Expr:
     """The score from 0 to 1. `scaled` may be as low as -1."""
-    low, high = pl.col("min").fill_null(0), pl.col("max")
+    low, high = pl.col("min").fill_null(0), pl.coalesce("max", pl.lit(full_marks, pl.Float64))
     of_range = pl.when(high != low).then((pl.col("raw") - low) / (high - low))
     return pl.coalesce("scaled", of_range).clip(0, 1)
 
@@ -206,6 +206,8 @@ def _mark(tries: Tries, pass_score: float | None) -> None:
         score = pl.col("raw")
         why = f"has a score without points. Name a share, as in {option('pass_score', 0.8)}."
         tries.refuse(by_score & score.is_null(), why)
+    else:
+        tries.refuse(by_score & (score > 1), f"has a score that {UNKNOWN_FULL_MARKS}")
     right = passes(score, 1 if pass_score is None else pass_score)
     tries.add(correct=pl.coalesce("success", right))
 

@@ -22,8 +22,6 @@ from graspkit.tables.times import TIME
 Conflicts = Literal["drop", "mean", "first", "last"]
 _MARK = ["learner", "name", "item"]
 _MOST_IDS = 100
-# A skill whose scores stay this low may be marked in points, though another is in percent.
-_FEW_POINTS = 20
 
 
 @attrs.frozen(eq=False)
@@ -105,7 +103,7 @@ def read_posttest(
         scale_known=scale_known,
         unmatched_names=marks.unmatched,
         conflicting=conflicting,
-        blank=marks.frame.height - filled.height,
+        blank=marks.frame["learner"].count() - filled.height,
         repeated=repeated,
         notes=tuple(notes),
     )
@@ -185,19 +183,14 @@ def _scaled(marks: pl.DataFrame, log: Log, notes: list[str]) -> tuple[pl.DataFra
     open_ended = marks.filter(
         main, pl.col("out_of").is_null(), pl.col("learner").is_in(log.learners)
     )
-    tops = open_ended.group_by("name").agg(pl.col("points").max())["points"].to_list()
-    top = max(tops, default=0.0)
-    percentages = top == 100 and min(tops) > _FEW_POINTS
-    known = top <= 1 or percentages
-    if percentages:
-        notes.append("The highest score is 100, so scores were read as percentages.")
+    top = max(open_ended["points"].top_k(1), default=0.0)
+    known = top <= 1
     if not known:
-        example = 100 if _FEW_POINTS < top < 100 else ceil(top)
         notes.append(
             f"Scores go up to {top:g} and full marks are not stated, so over-prediction cannot be "
-            f"worked out. State them, as in {option('max_score', example)}."
+            f"worked out. State them, as in {option('max_score', ceil(top))}."
         )
-    out_of = pl.col("out_of").fill_null(100.0 if percentages else 1.0)
+    out_of = pl.col("out_of").fill_null(1.0)
     return marks.with_columns(share=pl.col("points") / out_of, weight=out_of), known
 
 

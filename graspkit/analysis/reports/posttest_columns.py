@@ -13,6 +13,7 @@ from graspkit.errors import DataError, InputError, suggestion
 from graspkit.tables.cells import Cells
 from graspkit.tables.marks import (
     SCORE_WORDS,
+    SheetRows,
     holds_scores,
     is_total,
     read_points,
@@ -94,7 +95,9 @@ def read_marks(
 class _Reader:
     def __init__(self, cells: Cells, roles: Mapping[str, str], max_score: float | None) -> None:
         self.cells, self.roles, self._max_score = cells, roles, max_score
-        self.learner = self.text(roles["learner"])
+        self._sheet = SheetRows(cells, roles["learner"])
+        cells.in_use = ~self._sheet.is_summary
+        self.learner = self.text(roles["learner"]).set(self._sheet.is_summary, None)
         item = self.text(roles["item"]) if "item" in roles else pl.lit(None, pl.String)
         at = self._dates(roles["time"]) if "time" in roles else pl.lit(None, TIME)
         self._rows = self.learner.to_frame("learner").with_columns(item=item, at=at)
@@ -118,8 +121,10 @@ class _Reader:
         ]
 
     def marks(self, column: str, max_column: str | None, full_marks: float | None) -> pl.DataFrame:
+        full_marks = self._sheet.full_marks(column) or full_marks
         points, out_of = read_points(self.cells, column, max_column, full_marks)
         self.cells.refuse(points.is_not_null() & self.learner.is_null(), column, "has no learner.")
+        points = points.set(self._sheet.is_summary, None)
         return self._rows.with_columns(points=points, out_of=out_of, name=pl.lit(None, pl.String))
 
     def skill_marks(self, column: str, concepts: Sequence[str]) -> pl.DataFrame:
