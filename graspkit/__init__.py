@@ -15,6 +15,7 @@ if TYPE_CHECKING:
         Course,
         CourseError,
         Finding,
+        InputKind,
         MasteryPolicy,
         PluginChoice,
         Problem,
@@ -38,7 +39,7 @@ if TYPE_CHECKING:
     )
     from graspkit.events.assistance import Assistance
     from graspkit.events.types import EventType, TaskKind
-    from graspkit.grading import Grade, ProblemView, grade, present
+    from graspkit.grading import BlankView, Grade, ProblemView, grade, present
     from graspkit.importing import import_course
     from graspkit.knowledge.model import Validity
     from graspkit.knowledge.model_file import load_model
@@ -81,6 +82,7 @@ __all__ = [
     "Basis",
     "BatchResult",
     "BktParameters",
+    "BlankView",
     "ClassView",
     "ConceptRow",
     "ConceptState",
@@ -99,6 +101,7 @@ __all__ = [
     "GraspkitError",
     "Hint",
     "InputError",
+    "InputKind",
     "Lesson",
     "LessonPart",
     "MasteryPolicy",
@@ -150,6 +153,7 @@ _HOMES = {
         "PluginChoice",
         "Problem",
         "ProblemType",
+        "InputKind",
         "Severity",
         "Step",
         "TextFormat",
@@ -161,7 +165,7 @@ _HOMES = {
     "mastery.machine": ("Basis", "MasteryState"),
     "knowledge.model": ("Validity",),
     "knowledge.model_file": ("load_model",),
-    "grading": ("Grade", "ProblemView", "grade", "present"),
+    "grading": ("BlankView", "Grade", "ProblemView", "grade", "present"),
     "importing": ("import_course",),
     "tutor.asynchronous": ("AsyncTutor",),
     "validation": ("Report", "validate"),

@@ -29,7 +29,7 @@ class HintRequest(AboutTask):
 class Submission(AboutTask):
     """It needs no id of its own: the tutor takes the same answer again as a resend."""
 
-    answer: str | int | list[int] | None = None  # typed text, or positions of options as shown
+    answer: str | int | list[str | int] | None = None  # typed text, or options' positions as shown
     give_up: bool = False
 
 

@@ -37,11 +37,19 @@ def question_in_html(question: gk.ProblemView) -> gk.ProblemView:
         question,
         stem=html(question.stem, text_format),
         question=html(question.question, text_format),
-        options=tuple(html(option, text_format, inline=True) for option in question.options),
-        left=tuple(html(side, text_format, inline=True) for side in question.left),
+        options=options_in_html(question.options, text_format),
+        blanks=tuple(
+            evolve(blank, options=options_in_html(blank.options, text_format))
+            for blank in question.blanks
+        ),
+        left=options_in_html(question.left, text_format),
         content=blocks_in_html(question.content, text_format),
         text_format=TextFormat.HTML,
     )
+
+
+def options_in_html(options: Iterable[str], text_format: str) -> tuple[str | None, ...]:
+    return tuple(html(option, text_format, inline=True) for option in options)
 
 
 def lesson_part_in_html(part: gk.LessonPart) -> gk.LessonPart:
@@ -92,6 +100,9 @@ def expected_in_html(expected: Any, question: gk.ProblemView) -> Any:
             return html(f"$${expected}$$" if is_latex else readable(f"$${expected}$$"), "text")
         case str():
             return option(expected) if question.options else html(expected, "text")
+        case tuple() if question.blanks:
+            parts = (evolve(question, type=b.type, options=b.options) for b in question.blanks)
+            return tuple(map(expected_in_html, expected, parts))
         case tuple():
             return tuple(map(option, expected))
         case Mapping():

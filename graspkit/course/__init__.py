@@ -3,7 +3,8 @@
 `loading` calls each stage in turn. `yaml_reader` turns text into a `Document`, which knows where
 each value is. `spec_reader` checks it against the file format in `specs`. `sources` does both for
 every file of an academy. `building` resolves references and defaults, giving the values in
-`model`. `writing` turns a course back into YAML.
+`model`. `writing` turns a course back into YAML. `question_types` has a class for each type of
+question.
 """
 
 from importlib import import_module
@@ -32,6 +33,7 @@ from graspkit.course.policy import (
     RemediationPolicy,
     ReviewPolicy,
 )
+from graspkit.course.question_types.base import InputKind
 
 if TYPE_CHECKING:
     from graspkit.course.loading import build_course, load_course, parse_course
@@ -47,6 +49,7 @@ __all__ = [
     "Exam",
     "Finding",
     "Goal",
+    "InputKind",
     "KnowledgePoint",
     "MasteryPolicy",
     "PluginChoice",

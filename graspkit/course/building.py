@@ -20,12 +20,14 @@ from graspkit.course.inheritance import (
 from graspkit.course.model import Concept, Course, Goal, KnowledgePoint, Problem, Section, Step
 from graspkit.course.ordering import cycles, prerequisites_first, spell_cycle
 from graspkit.course.policy import DiagnosticPolicy, Policy
+from graspkit.course.problem_types import QUESTION_TYPES
 from graspkit.course.references import ConceptIds
 from graspkit.course.scalars import frozen
 from graspkit.course.sections import build_section, exam_pools
 from graspkit.course.sources import CourseSource, Sources, claim, first_uses
 from graspkit.course.specs import (
     NOTHING,
+    AnswerSpec,
     ConceptSpec,
     HintSpec,
     KnowledgePointSpec,
@@ -37,14 +39,7 @@ from graspkit.course.specs import (
 
 _DEFAULT_DIFFICULTY = 3
 # What a step holds just as it is written. A problem's own are defaults for its last step.
-_ANSWER_FIELDS = set(attrs.fields_dict(Step)) - {
-    "concepts",
-    "question",
-    "content",
-    "hints",
-    "hint_levels",
-    "extra",
-}
+_ANSWER_FIELDS = {*AnswerSpec.model_fields, "blanks", "explanation"}
 # If a faulty value was cut out under one of these keys, an exam may seem short of problems.
 _FEED_EXAMS = {"concepts", "id", "knowledgePoints", "problems", "section", "sections", "steps"}
 
@@ -222,6 +217,15 @@ class _Builder:
     def _add_multi_step(
         self, spec: MultiStepProblemSpec, source: CourseSource, place: Place
     ) -> None:
+        if bool(spec.steps) == bool(spec.concepts):
+            self.pools_are_whole = False
+            _report_shape(spec, place)
+            return
+        if spec.concepts:
+            concepts = self.names.resolve_all(source, spec.concepts, place.at("concepts"))
+            self.pools_are_whole &= len(concepts) > 0
+            self._add_problem(spec, (_step(spec, tuple(concepts)),), None, source, place)
+            return
         steps = []
         for index, step in enumerate(spec.steps):
             concepts = self.names.resolve_all(
@@ -229,6 +233,7 @@ class _Builder:
             )
             self.pools_are_whole &= len(concepts) > 0
             built = _step(step, tuple(concepts))
+            _check_listed_keys(step, step.type or spec.type, place.at("steps", index))
             if spec.hints and not step.hints:
                 built = attrs.evolve(built, **_hint_fields(spec))
             steps.append(built)
@@ -250,9 +255,10 @@ class _Builder:
         place: Place,
     ) -> Problem | None:
         name = self.names.full(source, spec.id)
+        _check_listed_keys(spec, steps[-1].type, place)
         if not claim(self.problem_places, "problem", name, place):
             self.pools_are_whole = False
-            place.document.mark_damaged(*(holder for holder, _ in place.document.walk(place.path)))
+            place.mark_damaged()
             return None
         manifest = self.sources.manifest
         self.problems[name] = problem = Problem(
@@ -340,6 +346,33 @@ class _Builder:
         return diagnostic_from(given[0][0])
 
 
+def _report_shape(spec: MultiStepProblemSpec, place: Place) -> None:
+    """Report a problem that has both `steps` and `concepts`, or neither."""
+    if spec.steps:
+        message = "A problem with 'steps' names its concepts in each step."
+        place.at("concepts").report("invalid-value", message, "Remove this.", at_key=True)
+    elif place.is_intact:
+        mend = "Name the concepts that this problem practises, or give it 'steps'."
+        place.report("missing-key", "The key 'concepts' is missing.", mend)
+    place.mark_damaged()
+
+
+def _check_listed_keys(spec: AnswerSpec, kind: str | None, place: Place) -> None:
+    """Report a `correct` that is a list, where the type takes one value."""
+    for index, blank in enumerate(spec.blanks if isinstance(spec, QuestionSpec) else ()):
+        _check_listed_keys(blank, blank.type, place.at("blanks", index))
+    if not (kind and isinstance(spec.correct, tuple)) or QUESTION_TYPES[kind].takes_list:
+        return
+    mend = "Put quotes around it if it is one answer, or list other answers under 'accept'."
+    if spec.options:
+        mend = "Give one index. For several right options, use the type multi_select."
+    elif "blanks" in QUESTION_TYPES[kind].settings:
+        mend = "Give each item of 'blanks' its own 'correct'."
+    message = f"'correct' is a list, which the type {kind} does not take."
+    place.at("correct").report("invalid-value", message, mend)
+    place.mark_damaged()
+
+
 def _step(spec: QuestionSpec, concepts: tuple[str, ...]) -> Step:
     return Step(
         concepts,
@@ -358,9 +391,13 @@ def _hint_fields(spec: QuestionSpec) -> dict[str, Any]:
     return {"hints": tuple(texts), "hint_levels": tuple(levels)}
 
 
-def _answer_fields(spec: QuestionSpec) -> dict[str, Any]:
+def _answer_fields(spec: AnswerSpec) -> dict[str, Any]:
     """Those that the author gave, as a `Step` holds them."""
     fields = {name: getattr(spec, name) for name in spec.model_fields_set & _ANSWER_FIELDS}
+    if isinstance(spec.correct, tuple):
+        fields["correct"] = ",".join(spec.correct)
+    if "blanks" in fields:
+        fields["blanks"] = tuple(Step((), **_answer_fields(blank)) for blank in fields["blanks"])
     if spec.grader:
         fields["grader"] = plugin_choice(spec.grader)
     return fields

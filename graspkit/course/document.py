@@ -145,6 +145,11 @@ class Place(NamedTuple):
     def is_intact(self) -> bool:
         return self.document.is_intact(self.path)
 
+    def mark_damaged(self) -> None:
+        """Note that this value, and all that holds it, is not as the author meant it."""
+        holders = [holder for holder, _ in self.document.walk(self.path)]
+        self.document.mark_damaged(*holders, self.value)
+
     def finding(self, rule: str, message: str, mend: str, *, at_key: bool = False) -> Finding:
         offset = self.document.offset(self.path, at_key=at_key)
         return self.document.finding(rule, offset, message, mend, self.path)

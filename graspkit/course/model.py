@@ -5,17 +5,18 @@ A prerequisite edge points from the prerequisite to its dependent.
 """
 
 import re
-from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
-from math import exp, lgamma
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal
 
 import attrs
 
 from graspkit.course.policy import DiagnosticPolicy, PluginChoice, Policy
+from graspkit.course.problem_types import QUESTION_TYPES
 from graspkit.course.problem_types import ProblemType as ProblemType
+from graspkit.course.question_types.base import QuestionType
+from graspkit.course.question_types.choice import Untyped
 from graspkit.course.text_formats import TextFormat as TextFormat
 from graspkit.values import NOT_IN_JSON, Value
 
@@ -28,15 +29,14 @@ _IS_PATH = re.compile(r"[\w./-]+\.(?:md|txt|html)", re.IGNORECASE).fullmatch
 _EMPTY: Mapping[str, Any] = MappingProxyType({})
 
 
-TYPED = (ProblemType.FILL_BLANK, ProblemType.NUMBER, ProblemType.EXPRESSION)
-
-
 @attrs.frozen
 class Step(Value):
     """One thing to answer. `correct` is the key as the author wrote it.
 
     `case_sensitive` and `shuffle` are None where the author left them to the grader's default.
     `hint_levels` says how much help each of `hints` is: `hint`, `example` or `answer`.
+    A key that was written as a list is joined with commas. Each of `blanks` is a step too, with
+    only the fields that mark an answer.
     """
 
     concepts: tuple[str, ...]
@@ -56,25 +56,21 @@ class Step(Value):
     grader: PluginChoice | None = None
     hint_levels: tuple[str, ...] = ()
     ignore_accents: bool | None = None
+    blanks: tuple["Step", ...] = ()
 
     def hint_level(self, index: int) -> str:
         """The assistance that `hints[index]` counts as. It is `hint` where none is stated."""
         return self.hint_levels[index] if index < len(self.hint_levels) else "hint"
 
     @property
+    def question_type(self) -> QuestionType:
+        """What checks, shows and marks this step."""
+        return (QUESTION_TYPES[self.type] if self.type else Untyped)(self)
+
+    @property
     def blind_chance(self) -> float:
         """The chance that a blind guess is right. 0 where the answer is typed, or is not known."""
-        if self.type is ProblemType.TRUE_FALSE:
-            return 0.5
-        if self.type in TYPED or not self.options:
-            return 0.0
-        items = self.options
-        if self.type is ProblemType.MATCHING:
-            items = tuple(pair.partition("|")[2].strip() for pair in items)
-        elif self.type is not ProblemType.ORDERING:
-            return 1.0 / len(items)
-        # One arrangement among n! / (k1! k2! ...), as equal items can swap places.
-        return exp(sum(lgamma(k + 1) for k in Counter(items).values()) - lgamma(len(items) + 1))
+        return self.question_type.blind_chance
 
 
 @attrs.frozen

@@ -30,6 +30,10 @@ _SYNONYMS = {
     "requires": "prerequisites", "dependson": "prerequisites", "exam": "sectionExam",
     "prior": "pL0", "learn": "pT", "slip": "pS", "guess": "pG", "forget": "pF",
 }  # fmt: skip
+_NO_DESCRIPTION = (
+    "A concept has no description. Put a lesson in a knowledge point's 'instruction', "
+    "or keep a note of your own as 'x-description'."
+)
 _EXPECTED = {
     "string_type": "text",
     "int_type": "a whole number",
@@ -101,6 +105,8 @@ def _path(error: ErrorDetails) -> KeyPath:
     for index, key in enumerate(path):
         if key in _MIXED_LISTS:  # pydantic puts the item's form after its index
             return path[: index + 2] + path[index + 3 :]
+        if key == "correct":  # and a value's form after its key
+            return path[: index + 1] + path[index + 2 :]
     return path
 
 
@@ -124,6 +130,8 @@ def _mend_keys(document: Document, model: type[Spec], paths: list[KeyPath]) -> N
         known = known_in[id(mapping)]
         meant = guess(str(key), known)
         mend = f"Did you mean {meant!r}?" if meant else ""
+        if key == "description" and "knowledgePoints" in known:
+            meant, mend = None, _NO_DESCRIPTION
         mend = mend or f"Use one of {', '.join(known)}; or start a key of your own with 'x-'."
         Place(document, path).report(
             "unknown-key", f"Unknown key {quoted(key)}.", mend, at_key=True
@@ -261,8 +269,6 @@ def _shown(value: object) -> str:
 
 def _mend_type(kind: str, value: object, key: str) -> str:
     if kind == "string_type":
-        if key == "correct" and isinstance(value, list):
-            return "Write indices as text, such as '2,0,1'."
         return "Put quotes around it, if it is meant as text."
     if key == "review" and isinstance(value, str):
         return "To choose a memory model, write 'review: {model: NAME}'."

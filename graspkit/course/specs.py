@@ -281,16 +281,24 @@ Hint = Annotated[
 ]
 
 
-class QuestionSpec(LintedSpec):
-    """What a problem and a step share."""
+def _key_form(value: object) -> str:
+    return "list" if isinstance(value, list | tuple) else "text"
 
-    question: Prose | None = _optional("What the learner is asked.")
-    content: ListOf[Block] = _optional("Pictures, videos, links and callouts to show with it.", ())
+
+Key = Annotated[
+    Annotated[Text, Tag("text")] | Annotated[ListOf[Text], Field(min_length=1), Tag("list")],
+    Discriminator(_key_form),
+]
+
+
+class AnswerSpec(Spec):
+    """How one input is answered and marked."""
+
     type: ProblemType | None = _optional("How it is answered and graded.")
     options: ListOf[Text] = _optional("The choices, the items to order, or 'left|right' pairs.", ())
-    correct: Text | None = _optional(
+    correct: Key | None = _optional(
         "The key: an option's index from 0, true or false, the text, the number, the expression, "
-        "or indices such as '2,0,1'."
+        "or a list of indices such as [2, 0, 1]."
     )
     accept: ListOf[Text] = _optional("Other typed answers that are right too.", ())
     tolerance: Tolerance | None = _optional("How far from the key a number may be.")
@@ -301,6 +309,19 @@ class QuestionSpec(LintedSpec):
     )
     grader: Plugin | None = _optional("An installed grader that marks the typed answer instead.")
     shuffle: Truth | None = _optional("Whether the options are shown in a random order.")
+
+
+class PromptSpec(LintedSpec):
+    """What the learner sees before they answer."""
+
+    question: Prose | None = _optional("What the learner is asked.")
+    content: ListOf[Block] = _optional("Pictures, videos, links and callouts to show with it.", ())
+
+
+class QuestionSpec(AnswerSpec, PromptSpec):
+    """What a problem and a step share."""
+
+    blanks: ListOf[AnswerSpec] = _optional("For the type blanks: each input, in order.", ())
     explanation: Prose | None = _optional("Shown after the answer.")
     hints: ListOf[Hint] = _optional("Hints, the gentlest first: text, or {text, assistance}.", ())
 
@@ -320,9 +341,20 @@ class StepSpec(QuestionSpec):
 
 
 class MultiStepProblemSpec(ProblemSpec):
-    """A problem of one or more steps. Its own answer keys are defaults for its last step."""
+    """A problem outside any knowledge point. It has `steps`, or is one step with `concepts`."""
 
-    steps: ListOf[StepSpec] = Field(min_length=1, description="The steps, in order.")
+    model_config = ConfigDict(
+        json_schema_extra={"oneOf": [{"required": ["steps"]}, {"required": ["concepts"]}]}
+    )
+
+    concepts: ListOf[Id] = Field(
+        (), min_length=1, description="The concepts that it practises, if it has no steps."
+    )
+    steps: ListOf[StepSpec] = Field(
+        (),
+        min_length=1,
+        description="The steps, in order. The problem's own key is a default for the last one.",
+    )
 
 
 class KnowledgePointSpec(LintedSpec):
@@ -424,7 +456,7 @@ class CourseFile(FileSpec):
     sections: ListOf[SectionSpec] = _optional("Groups of concepts, in order.", ())
     goals: ListOf[GoalSpec] = _optional("Named sets of concepts, such as lessons.", ())
     concepts: ListOf[ConceptSpec] = _optional("What mastery is tracked for.", ())
-    problems: ListOf[MultiStepProblemSpec] = _optional("Problems whose steps name concepts.", ())
+    problems: ListOf[MultiStepProblemSpec] = _optional("Problems that name their concepts.", ())
 
 
 class AcademyHeader(Spec):

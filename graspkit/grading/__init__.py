@@ -1,6 +1,7 @@
 """Shows a step to a learner without its key, and marks what they answer.
 
-`presenting` makes the view, and `marking` compares an answer with the key. Typed answers go to one
+`presenting` makes the view, and `marking` compares an answer with the key. Both leave what differs
+between types to the classes in `graspkit.course.question_types`. Typed answers go to one
 of the `graders`: `blanks`, `numbers`, `expressions` or a plugin. Maths is read in three steps
 (`characters`, `latex`, `parsing`) and then compared by value (`evaluating`) and by form (`forms`).
 `units` knows how units are spelt, and `inference` chooses a type for an imported key.
@@ -9,6 +10,6 @@ of the `graders`: `blanks`, `numbers`, `expressions` or a plugin. Maths is read 
 from graspkit.grading.graders import Grader
 from graspkit.grading.latex import readable
 from graspkit.grading.marking import Answer, Grade, grade
-from graspkit.grading.presenting import ProblemView, present
+from graspkit.grading.presenting import BlankView, ProblemView, present
 
-__all__ = ["Answer", "Grade", "Grader", "ProblemView", "grade", "present", "readable"]
+__all__ = ["Answer", "BlankView", "Grade", "Grader", "ProblemView", "grade", "present", "readable"]

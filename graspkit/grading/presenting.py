@@ -1,16 +1,13 @@
 """The view of a step that may be sent to a learner."""
 
-import re
 from collections.abc import Mapping
 from contextlib import suppress
-from hashlib import blake2b
-from itertools import count
 from typing import Any
 
 import attrs
 
-from graspkit.course.answers import TYPED, AnswerKey, OrderKey, PairsKey, TextKey, answer_key
 from graspkit.course.model import Problem, ProblemType, Step, TextFormat
+from graspkit.course.question_types.base import InputKind, KeyFault, Shown
 from graspkit.errors import DataError, GraspkitError, InputError
 from graspkit.grading.characters import separators
 from graspkit.grading.graders import grader_for
@@ -18,16 +15,14 @@ from graspkit.values import Value
 
 Seed = int | str
 
-_SUMS_UP = re.compile(r"\W*(all|none|both|neither|any) of (the above|these|the others)\b", re.I)
-# "Option B", "If you chose B", "B is wrong" or "the first option".
-_NAMES_A_POSITION = re.compile(
-    r"\b(?i:(?:option|choice|answer|alternative)s?(?: is)?"
-    r"|choo?s(?:e|ing)|(?:pick|select|answer)(?:ed|ing)?)"
-    r" [(\"']?(?:[A-F]\b|[a-f]\))"
-    r"|\b[A-F] (?:is|are|was|would be) (?:not |also |the )?(?:correct|incorrect|right|wrong|best)\b"
-    r"|\b(?i:(?:first|second|third|fourth|last) (?:option|choice))\b"
-)
-_LISTS_LETTERS = re.compile(r"(?i:both |either |neither )?[A-F](,? (and |or |nor )?[A-F])+( only)?")
+
+@attrs.frozen
+class BlankView(Value):
+    """One input of a question that has several. It is typed, or is a choice among `options`."""
+
+    type: ProblemType | None
+    input: InputKind
+    options: tuple[str, ...]
 
 
 @attrs.frozen
@@ -41,6 +36,8 @@ class ProblemView(Value):
         hint_count: How many hints the step has. `Tutor.hint` gives them, one at a time.
         content: Pictures and other blocks: the whole problem's, then this step's.
         text_format: How all this text is written, as `graspkit.render.to_html` needs to know.
+        input: The control to answer it with. None if the step has no type.
+        blanks: For the input `blanks`, each of them in order.
     """
 
     problem: str
@@ -54,6 +51,8 @@ class ProblemView(Value):
     hint_count: int
     content: tuple[Mapping[str, Any], ...] = attrs.field(default=(), hash=False)
     text_format: TextFormat = TextFormat.TEXT
+    input: InputKind | None = None
+    blanks: tuple[BlankView, ...] = ()
 
 
 def present(problem: Problem, *, step: int = 0, seed: Seed) -> ProblemView:
@@ -71,14 +70,18 @@ def present(problem: Problem, *, step: int = 0, seed: Seed) -> ProblemView:
         InputError: There is no such step, or the seed is of another type.
         DataError: The key does not fit its step.
     """
-    asked, key = step_and_key(problem, step)
-    if isinstance(key, TextKey):
-        # Load libraries while the learner reads, so that their answer does not wait. Any fault is
-        # for `grade` to raise: an app may show a step that it marks itself.
-        with suppress(GraspkitError):
-            grader_for(asked)
-            separators(problem.locale)
-    left = tuple(left for left, _ in key.pairs) if isinstance(key, PairsKey) else ()
+    asked = checked_step(problem, step)
+    # Load libraries while the learner reads, so that their answer does not wait. Any fault is for
+    # `grade` to raise: an app may show a step that it marks itself.
+    for part in (asked, *asked.blanks):
+        if part.question_type.input is InputKind.TEXT and part.question_type.has_key:
+            with suppress(GraspkitError):
+                grader_for(part)
+                separators(problem.locale)
+    try:
+        shown = shown_inputs(asked, seed)
+    except KeyFault as fault:  # the pairs of a matching question are checked even with no key
+        raise _misfit(problem, step, fault) from None
     return ProblemView(
         problem.id,
         step,
@@ -86,15 +89,21 @@ def present(problem: Problem, *, step: int = 0, seed: Seed) -> ProblemView:
         asked.type,
         None if problem.question == asked.question else problem.question,
         asked.question,
-        shown_options(asked, key, seed),
-        left,
+        shown.options,
+        shown.left,
         len(asked.hints),
         problem.content + tuple(block for block in asked.content if block not in problem.content),
         problem.text_format,
+        asked.question_type.input if asked.type else None,
+        tuple(
+            BlankView(blank.type, blank.question_type.input, inputs.options)
+            for blank, inputs in zip(asked.blanks, shown.blanks, strict=False)
+        ),
     )
 
 
-def step_and_key(problem: Problem, step: int) -> tuple[Step, AnswerKey | None]:
+def checked_step(problem: Problem, step: int) -> Step:
+    """The step at an index, once it is known that its key fits."""
     if not isinstance(problem, Problem):
         raise InputError(
             f"problem must be a Problem, not {type(problem).__name__}. Pass task.problem or "
@@ -106,49 +115,19 @@ def step_and_key(problem: Problem, step: int) -> tuple[Step, AnswerKey | None]:
             f"Give an index from 0 to {len(problem.steps) - 1}."
         )
     asked = problem.steps[step]
-    if asked.type is ProblemType.MATCHING and asked.correct is None:
-        # Its options are the true pairs, so they must not be shown as they stand.
-        asked = attrs.evolve(asked, correct=",".join(map(str, range(len(asked.options)))))
     try:
-        return asked, answer_key(asked)
-    except ValueError as error:
-        raise DataError(f"The problem {problem.id!r}, step {step}: {error}") from None
+        if asked.question_type.has_key:
+            asked.question_type.key()
+    except KeyFault as fault:
+        raise _misfit(problem, step, fault) from None
+    return asked
 
 
-def shown_options(step: Step, key: AnswerKey | None, seed: Seed) -> tuple[str, ...]:
+def _misfit(problem: Problem, step: int, fault: KeyFault) -> DataError:
+    return DataError(f"The problem {problem.id!r}, step {step}: {fault}")
+
+
+def shown_inputs(step: Step, seed: Seed) -> Shown:
     if type(seed) not in (int, str):
         raise InputError(f"seed must be a whole number or text, such as task.id, not {seed!r}.")
-    seed = ascii((seed, step.question))
-    if isinstance(key, PairsKey):
-        solved = tuple(dict.fromkeys(right for _, right in key.pairs))
-        return _unsolved(solved, seed)
-    if isinstance(key, OrderKey):
-        return _unsolved(tuple(step.options[index] for index in key.indices), seed)
-    if step.type is ProblemType.TRUE_FALSE:
-        return ("True", "False")
-    if step.type in TYPED:
-        return ()
-    if step.shuffle is False or (step.shuffle is None and _refers_to_letters(step)):
-        return step.options
-    if sorted(text.casefold() for text in step.options) in (["no", "yes"], ["false", "true"]):
-        return tuple(sorted(step.options, key=str.casefold, reverse=True))  # as people expect them
-    return tuple(sorted(_shuffled(step.options, seed), key=lambda text: bool(_SUMS_UP.match(text))))
-
-
-def _shuffled(texts: tuple[str, ...], seed: str) -> tuple[str, ...]:
-    """In an order that owes nothing to the written one, so that knowing the seed tells nothing."""
-    return tuple(sorted(texts, key=lambda text: blake2b(ascii((seed, text)).encode()).digest()))
-
-
-def _unsolved(solved: tuple[str, ...], seed: str) -> tuple[str, ...]:
-    """Never already solved, except with two texts, where that rule would give the answer away."""
-    orders = (_shuffled(solved, f"{seed}{attempt}") for attempt in count())
-    return next(order for order in orders if order != solved or len(set(solved)) < 3)
-
-
-def _refers_to_letters(step: Step) -> bool:
-    """Whether shuffling would break an "Option B is…" or a "Both A and C"."""
-    texts = (step.question or "", step.explanation or "", *step.hints, *step.options)
-    return any(map(_NAMES_A_POSITION.search, texts)) or any(
-        map(_LISTS_LETTERS.fullmatch, step.options)
-    )
+    return step.question_type.show(ascii((seed, step.question)))

@@ -35,6 +35,7 @@ class Marked:
     ticket: Ticket
     grade: Grade
     response: str  # as JSON
+    score: float | None = None  # where an answer can be partly right
 
     @property
     def event_id(self) -> str:
@@ -62,10 +63,13 @@ class Submitter:
         if check.checked_flag("give_up", give_up) == (answer is not None):
             raise InputError("Pass answer=, or give_up=True, but not both.")
         if answer is None:
-            shown = Grade(False, expected_answer(problem, step), problem.steps[step].explanation)
+            expected = expected_answer(problem, step, locale)
+            shown = Grade(False, expected, problem.steps[step].explanation)
             return Marked(task, ticket, shown, GAVE_UP)
         marked = grade(problem, answer, step=step, seed=task, locale=locale)
-        return Marked(task, ticket, marked, json.dumps(plain(answer), sort_keys=True, default=str))
+        response = json.dumps(plain(answer), sort_keys=True, default=str)
+        is_scored = problem.steps[step].question_type.gives_partial_credit
+        return Marked(task, ticket, marked, response, marked.score if is_scored else None)
 
     def submit(
         self, marked: Marked, journal: Journal, given: Submission, keys: Keys
@@ -89,7 +93,9 @@ class Submitter:
             if marked.response == GAVE_UP and served.allows_help:
                 level = Assistance.ANSWER
             given.task, given.response, given.is_secret = marked.task, marked.response, is_secret
-            given.correct, given.assistance = marked.grade.correct, level
+            given.score, given.assistance = marked.score, level
+            # With a score, the policy's `passScore` says whether the answer is right.
+            given.correct = marked.grade.correct if marked.score is None else None
             result = self._recorder.record(journal, given, keys)
             stored = journal.find(result.event_id)
         assert stored is not None
@@ -98,13 +104,15 @@ class Submitter:
             and self._served(journal, marked.task, marked.ticket).is_open()
         )
         shown = attrs.evolve(marked.grade, correct=stored.correct)
+        if can_retry:
+            shown = attrs.evolve(shown, expected=None, explanation=None)
         return SubmitResult(
             result.event_id,
             result.duplicate,
             () if is_secret else result.transitions,
             () if is_secret else result.skipped,
             result.counted,
-            grade=None if is_secret else Grade(False, None, None) if can_retry else shown,
+            grade=None if is_secret else shown,
             assistance=stored.assistance,
             can_retry=can_retry,
         )

@@ -45,6 +45,7 @@ _ERRORS = {
 }
 _WARNINGS = {
     "guessable": "Guessing is at least as likely as not to master a concept in five answers.",
+    "missing-answer": "A question has options, but no type or no key to mark them by.",
     "bunched-keys": "One answer position is right far more often than chance.",
     "duplicate-question": "A question is asked twice.",
     "duplicate-option": "A choice has the same option twice.",

@@ -13,7 +13,6 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 import graspkit as gk
-from graspkit.course.answers import TYPED
 from graspkit.grading.latex import readable_maths
 from tests.benchmarks.harness import Row, seconds
 from tests.grading.steps import mark, problem
@@ -85,9 +84,9 @@ def library(source):
         (asked, index, step)
         for asked in course.problems.values()
         for index, step in enumerate(asked.steps)
-        if step.type in TYPED
+        if step.question_type.input == "text"
     ]
-    right, times = 0, {kind: [] for kind in TYPED}
+    right, times = 0, {kind: [] for kind in ("fill_blank", "number", "expression")}
     for asked, index, step in typed:
         with suppress(gk.GraspkitError):
             right += gk.grade(asked, step.correct, step=index).correct

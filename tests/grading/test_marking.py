@@ -110,6 +110,7 @@ def test_a_grade_turns_into_json():
         "correct": False,
         "expected": "green",
         "explanation": "Grass.",
+        "score": 0,
     }
 
 

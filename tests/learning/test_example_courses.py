@@ -6,7 +6,6 @@ from fractions import Fraction
 import pytest
 
 from graspkit.course import load_course
-from graspkit.course.answers import answer_key
 from graspkit.course.model import ProblemType
 from tests.support import EXAMPLES
 
@@ -34,12 +33,17 @@ def test_every_step_can_be_asked_hinted_graded_and_explained(course):
     for problem in course.problems.values():
         for step in problem.steps:
             assert step.question and step.hints and step.explanation, problem.id
-            assert answer_key(step) is not None, problem.id
+            assert step.question_type.key() is not None, problem.id
 
 
 def test_circuits_uses_every_problem_type():
     used = {step.type for problem in CIRCUITS.problems.values() for step in problem.steps}
-    assert used >= set(ProblemType) - {ProblemType.NUMBER, ProblemType.EXPRESSION}
+    assert used >= set(ProblemType) - {
+        ProblemType.NUMBER,
+        ProblemType.EXPRESSION,
+        ProblemType.BLANKS,
+        ProblemType.MULTI_SELECT,
+    }
 
 
 def test_each_step_with_its_key_filled_in_keeps_the_solution():

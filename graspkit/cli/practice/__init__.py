@@ -1,8 +1,8 @@
 """`graspkit practice`: take a course in the terminal, as a learner would.
 
-`sitting` runs the tutor's loop and saves progress, `question` puts one question, `material` turns a
-course's lessons, pictures and maths into text, and `terminal` reads and writes lines.
-The rules about hints, retries, lessons and secret marks are the tutor's.
+`sitting` runs the tutor's loop and saves progress, `question` puts one question, `inputs` reads its
+answer, `material` turns a course's lessons, pictures and maths into text, and `terminal` reads and
+writes lines. The rules about hints, retries, lessons and secret marks are the tutor's.
 """
 
 import argparse

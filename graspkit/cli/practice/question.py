@@ -1,23 +1,21 @@
 """One task as a dialogue: the question, tries, hints and the verdict."""
 
-import re
 from collections.abc import Callable, Mapping
 from functools import partial
-from string import ascii_lowercase
 
 import attrs
 
 from graspkit.assessment.secrecy import SECRET_KINDS
 from graspkit.cli.output import table
+from graspkit.cli.practice import inputs
 from graspkit.cli.practice.material import Material
 from graspkit.cli.practice.terminal import Terminal
-from graspkit.course.answers import TRUTHS, TYPED, answer_key
+from graspkit.course import InputKind
 from graspkit.course.model import ProblemType, Step
 from graspkit.errors import InputError, UnreadableError
 from graspkit.events.assistance import Assistance
-from graspkit.grading import Answer, ProblemView, grade
-from graspkit.grading.latex import readable, readable_maths
-from graspkit.grading.marking import Expected
+from graspkit.grading import Answer, Grade, grade
+from graspkit.grading.latex import readable
 from graspkit.tutor import Hint, Lesson, RecordResult, Task, Tutor
 from graspkit.tutor.showing import lesson_for
 
@@ -37,9 +35,6 @@ _NOTATION = (
     "or, for a matrix, [1,2; 3,4]."
 )
 _SHORT = {"?": "hint", "q": "quit", "exit": "quit"}
-_SEPARATORS = re.compile(r"[\s,;.)]+")
-_YES_OR_NO = {**TRUTHS, "t": True, "y": True, "f": False, "n": False}
-_MATHS = (ProblemType.NUMBER, ProblemType.EXPRESSION)
 
 
 class Question:
@@ -67,7 +62,8 @@ class Question:
         self._look = partial(tutor.show, learner, task.id)
         self._view = self._look().question
         self._step = task.problem.steps[task.step] if task.problem else Step(task.concepts)
-        self._has_key = answer_key(self._step) is not None
+        self._has_key = self._step.question_type.has_key
+        self._filled: list[inputs.OneAnswer] = []  # the blanks that are answered so far
         self.results: list[RecordResult] = []
 
     def ask(self) -> None:
@@ -95,7 +91,7 @@ class Question:
         self._show_question()
         for number, hint in enumerate(shown.hints, start=1):
             self._show_hint(hint, number, shown.hints_left + len(shown.hints))
-        self._say(self._how_to_answer())
+        self._prompt()
 
     def _show_question(self) -> None:
         view = self._view
@@ -113,48 +109,66 @@ class Question:
                 self._say(readable(side), f"  {number}. ")
             if view.left:
                 self._say()
-            if view.type is not ProblemType.TRUE_FALSE:
-                for letter, option in zip(_letters(view), view.options, strict=True):
-                    self._say(self._text(option), f"  {letter}) ")
+            self._show_options(view)
 
-    def _how_to_answer(self) -> str:
+    def _show_options(self, view: inputs.Input) -> None:
+        for letter, option in inputs.lettered_options(view):
+            self._say(self._text(option), f"  {letter}) ")
+
+    @property
+    def _input(self) -> inputs.Input | None:
+        """What the next line answers. None if the learner must mark their own answer."""
         if not (self._view and self._has_key):
-            return "Did you get it right? Type yes or no."
-        match self._view.type:
-            case ProblemType.TRUE_FALSE:
-                return "Type true or false."
-            case ProblemType.FILL_BLANK:
-                return "Type the answer."
-            case ProblemType.NUMBER:
-                return "Type a number or a fraction."
-            case ProblemType.EXPRESSION:
-                return "Type the answer, with ^ for powers and sqrt() for roots."
-            case ProblemType.ORDERING:
-                return f"Type all {len(self._view.options)} letters, in the right order."
-            case ProblemType.MATCHING:
-                return f"Type a letter for each of 1 to {len(self._view.left)}, in turn."
-        return "Type a letter."
+            return None
+        return self._view.blanks[len(self._filled)] if self._view.blanks else self._view
+
+    def _prompt(self) -> None:
+        """Say how to answer. Blanks are asked for one at a time."""
+        asked = self._input
+        if asked is None:
+            self._say("Did you get it right? Type yes or no.")
+            return
+        if self._view and self._view.blanks:
+            self._say(f"Blank {len(self._filled) + 1} of {len(self._view.blanks)}:")
+            self._show_options(asked)
+        self._say(inputs.how_to_answer(asked))
 
     def _is_answer(self, word: str) -> bool:
         """Whether a command's word is an answer here: an option, or the text that is asked for."""
-        if not (self._task.problem and self._view and self._has_key):
+        if (asked := self._input) is None:
             return False
-        if self._step.type not in TYPED:
-            return _read_answer(self._view, word) is not None
+        if asked.input is not InputKind.TEXT:
+            return inputs.read_answer(asked, word) is not None
+        step = self._step if asked is self._view else self._step.blanks[len(self._filled)]
         try:
-            return grade(self._task.problem, word, step=self._task.step).correct
+            return self._would_be_right(step, word)
         except UnreadableError:
             return False
 
+    def _would_be_right(self, step: Step, answer: Answer) -> bool:
+        assert self._task.problem is not None
+        return grade(attrs.evolve(self._task.problem, steps=(step,)), answer).correct
+
     def _answer(self, line: str) -> bool:
         """Returns whether the task is over, as do `_obey` and `_submit`."""
-        if self._view and self._has_key:
-            if (answer := _read_answer(self._view, line)) is not None:
-                return self._submit(answer)
-        elif (correct := _YES_OR_NO.get(line.casefold())) is not None:
-            self._record_own_mark(correct)
-            return True
-        self._say(self._how_to_answer())
+        if (asked := self._input) is None:
+            if (correct := inputs.YES_OR_NO.get(line.casefold())) is not None:
+                self._record_own_mark(correct)
+                return True
+        elif (answer := inputs.read_answer(asked, line)) is not None:
+            return self._submit(answer) if asked is self._view else self._fill(answer)
+        self._prompt()
+        return False
+
+    def _fill(self, answer: inputs.OneAnswer | list[int]) -> bool:
+        """Answer the next blank. The last one submits them all."""
+        assert self._view is not None and not isinstance(answer, list)
+        self._filled.append(answer)
+        if len(self._filled) == len(self._view.blanks):
+            answers, self._filled = self._filled, []
+            if self._submit(answers):
+                return True
+        self._prompt()
         return False
 
     def _submit(self, answer: Answer | None) -> bool:
@@ -169,11 +183,11 @@ class Question:
         self._keep(result)
         if result.can_retry:
             hint = ", or type hint" if self._look().hints_left else ""
-            self._say(f"{self._why_wrong(answer)} Try again{hint}.")
+            self._say(f"{self._why_wrong(answer, result.grade)} Try again{hint}.")
         elif (marked := result.grade) is not None:
-            self._say("Right." if marked.correct else self._why_wrong(answer))
+            self._say("Right." if marked.correct else self._why_wrong(answer, marked))
             if not marked.correct and marked.expected is not None:
-                self._say(_spelt(marked.expected, self._step), "Answer: ")
+                self._say(inputs.spelt(marked.expected, self._step), "Answer: ")
             if marked.explanation:
                 self._say(self._text(marked.explanation))
         elif not result.counted:
@@ -189,13 +203,15 @@ class Question:
         if self._step.explanation and self._task.kind not in SECRET_KINDS:
             self._say(self._text(self._step.explanation))
 
-    def _why_wrong(self, answer: Answer | None) -> str:
+    def _why_wrong(self, answer: Answer | None, marked: Grade | None) -> str:
         if answer is None:
             return "Skipped."
-        if self._task.problem and self._step.require_form and self._step.type in _MATHS:
-            any_form = (attrs.evolve(self._step, require_form=False),)
-            if grade(attrs.evolve(self._task.problem, steps=any_form), answer):
-                return "That has the right value, but not the form that is asked for."
+        if marked is not None and marked.score:
+            return f"Partly right: {marked.score:.0%}."
+        step = self._step
+        needs_form = step.require_form and "require_form" in step.question_type.settings
+        if needs_form and self._would_be_right(attrs.evolve(step, require_form=False), answer):
+            return "That has the right value, but not the form that is asked for."
         return "Not right."
 
     def _obey(self, command: str) -> bool:
@@ -210,7 +226,7 @@ class Question:
                 return self._submit(None) if self._has_key else self._answer("no")
             case "help":
                 self._say(table(("type", "for"), COMMANDS.items(), left=2))
-                if self._step.type is ProblemType.EXPRESSION:
+                if (asked := self._input) and asked.type is ProblemType.EXPRESSION:
                     self._say(_NOTATION)
             case "hint":
                 self._give_hint()
@@ -251,42 +267,3 @@ class Question:
     def _keep(self, result: RecordResult) -> None:
         self._save()
         self.results.append(result)
-
-
-def _read_answer(view: ProblemView, line: str) -> Answer | None:
-    """None if the line is no answer to this question."""
-    if view.type in TYPED:
-        return line
-    if view.type is ProblemType.TRUE_FALSE:
-        return _YES_OR_NO.get(line.casefold())
-    picked = _picked(view, line)
-    if view.type is ProblemType.ORDERING:
-        return picked if sorted(picked) == list(range(len(view.options))) else None
-    if view.type is ProblemType.MATCHING:
-        return picked if len(picked) == len(view.left) else None
-    if len(picked) == 1:
-        return picked[0]
-    typed = [text for text in view.options if readable(text).strip().casefold() == line.casefold()]
-    return typed[0] if len(typed) == 1 else None
-
-
-def _spelt(expected: Expected, step: Step) -> str:
-    if isinstance(expected, Mapping):
-        return readable("\n".join(f"{left} - {right}" for left, right in expected.items()))
-    if isinstance(expected, tuple):
-        return readable("\n".join(expected))
-    return (readable_maths if step.type in _MATHS else readable)(str(expected))
-
-
-def _letters(view: ProblemView) -> list[str]:
-    """Letters, as options are often numbers: a to z, then aa to zz, and so on."""
-    return [ascii_lowercase[n % 26] * (n // 26 + 1) for n in range(len(view.options))]
-
-
-def _picked(view: ProblemView, line: str) -> list[int]:
-    """The indices of the letters typed, with or without anything between them."""
-    letters = _letters(view)
-    words = [word for word in _SEPARATORS.split(line.lower()) if word]
-    if len(letters) <= len(ascii_lowercase):
-        words = list("".join(words))
-    return list(map(letters.index, words)) if set(words) <= set(letters) else []

@@ -21,6 +21,7 @@ _CHECKS = (
     mastery.unmasterable,
     mastery.guessable,
     keys.misfit_keys,
+    keys.missing_keys,
     keys.unmarkable_keys,
     keys.idle_marking_keys,
     keys.duplicate_options,

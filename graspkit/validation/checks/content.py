@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import combinations, groupby
 
-from graspkit.course.answers import ChoiceKey
 from graspkit.course.findings import quoted
 from graspkit.course.model import Problem, lesson_file
 from graspkit.validation.checks.context import CheckContext, Fault, Question
@@ -127,10 +126,7 @@ def _fingerprints(problem: Problem, steps: list[Question]) -> list[object]:
         tuple(step.concepts for step in problem.steps) if len(steps) > 1 else (),
         _figures(problem),
     )
-    answers = tuple(
-        step.options[key.index] if isinstance(key, ChoiceKey) else key or step.correct
-        for _, step, _, key, _ in steps
-    )
+    answers = tuple(key or step.correct for _, step, _, key, _ in steps)
     return [(tuple(texts), rest), (tuple(map(_loosely, texts)), rest, answers)]
 
 

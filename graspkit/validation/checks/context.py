@@ -1,13 +1,13 @@
 """What a check is given, and what it gives back."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from graspkit.course.answers import AnswerKey, answer_key
 from graspkit.course.building import Layout
 from graspkit.course.document import Place
 from graspkit.course.model import Concept, KnowledgePoint, Problem, Step
+from graspkit.course.question_types.base import KeyFault
 from graspkit.course.sources import Sources
 
 
@@ -26,8 +26,8 @@ class Question(NamedTuple):
     problem: Problem
     step: Step
     place: Place
-    key: AnswerKey | None
-    misfit: str | None
+    key: Hashable | None  # as `QuestionType.key` gives it
+    misfit: KeyFault | None
 
 
 class CheckContext:
@@ -61,12 +61,21 @@ class CheckContext:
         for name, problem in self.course.problems.items():
             whole = self.layout.problems[name]
             for index, step in enumerate(problem.steps):
-                place = whole.at("steps", index) if problem.knowledge_point is None else whole
-                try:
-                    questions.append(Question(problem, step, place, answer_key(step), None))
-                except ValueError as misfit:
-                    questions.append(Question(problem, step, place, None, str(misfit)))
+                has_steps = whole.at("steps").value is not None
+                place = whole.at("steps", index) if has_steps else whole
+                questions.append(_question(problem, step, place))
         return questions
+
+    @cached_property
+    def inputs(self) -> list[Question]:
+        """Every step, and every blank of a step: all that has a key of its own."""
+        inputs = []
+        for question in self.questions:
+            inputs.append(question)
+            for index, blank in enumerate(question.step.blanks):
+                place = self.field(question, "blanks").at(index)
+                inputs.append(_question(question.problem, blank, place))
+        return inputs
 
     @cached_property
     def problems_of(self) -> dict[str, list[Problem]]:
@@ -82,3 +91,11 @@ class CheckContext:
         own = question.place.at(key)
         inherited = self.layout.problems[question.problem.id].at(key)
         return inherited if own.value is None and inherited.value is not None else own
+
+
+def _question(problem: Problem, step: Step, place: Place) -> Question:
+    asked = step.question_type
+    try:
+        return Question(problem, step, place, asked.key() if asked.has_key else None, None)
+    except KeyFault as misfit:
+        return Question(problem, step, place, None, misfit)

@@ -4,9 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 from math import exp, lgamma, log
 
-from graspkit.course.answers import TYPED, ChoiceKey, TextKey, TruthKey
+from pydantic.alias_generators import to_camel
+
 from graspkit.course.findings import quoted
-from graspkit.course.model import ProblemType
+from graspkit.course.problem_types import QUESTION_TYPES
+from graspkit.course.question_types.base import InputKind
+from graspkit.course.question_types.choice import MultipleChoice
+from graspkit.course.question_types.true_false import TrueFalse
 from graspkit.errors import InputError, MissingExtraError, PluginError
 from graspkit.plugins.options import OptionsError
 from graspkit.validation.checks.context import CheckContext, Fault, Question
@@ -15,32 +19,39 @@ from graspkit.validation.checks.context import CheckContext, Fault, Question
 # keys placed at random would do that this rarely.
 _EXCESS = 0.25
 _SIGNIFICANCE = 0.01
-_MATHS = (ProblemType.NUMBER, ProblemType.EXPRESSION)
-# A step's key, its field, and the types that read it.
-_MARKING_KEYS = (
-    ("accept", "accept", TYPED),
-    ("grader", "grader", TYPED),
-    ("tolerance", "tolerance", _MATHS),
-    ("requireForm", "require_form", _MATHS),
-    ("caseSensitive", "case_sensitive", (ProblemType.FILL_BLANK,)),
-    ("ignoreAccents", "ignore_accents", (ProblemType.FILL_BLANK,)),
-)
+# The fields of a step that only some types read.
+_SETTINGS = sorted({field for each in QUESTION_TYPES.values() for field in each.settings})
 
 
 def misfit_keys(context: CheckContext) -> Iterator[Fault]:
     for question in context.questions:
-        if question.misfit and context.layout.problems[question.problem.id].is_intact:
-            fault, _, mend = question.misfit.rpartition(". ")
-            key = "correct" if question.misfit.startswith("`correct`") else "options"
-            yield Fault("answer-key", context.field(question, key), f"{fault}.", mend)
+        if (fault := question.misfit) and context.layout.problems[question.problem.id].is_intact:
+            key, *within = fault.path
+            place = context.field(question, str(key)).at(*within)
+            yield Fault("answer-key", place, fault.message, fault.mend)
+
+
+def missing_keys(context: CheckContext) -> Iterator[Fault]:
+    """Options suggest that graspkit is to mark the answer, which takes a type and a key."""
+    for question in context.questions:
+        step = question.step
+        if step.options and not step.question_type.has_key and question.place.is_intact:
+            missing = [key for key in ("type", "correct") if getattr(step, key) is None]
+            yield Fault(
+                "missing-answer",
+                context.field(question, "options"),
+                f"This has `options` but no `{'` or `'.join(missing)}`, so it cannot be marked.",
+                "Add what is missing. If your app marks it, turn this rule off.",
+            )
 
 
 def unmarkable_keys(context: CheckContext) -> Iterator[Fault]:
     """Each typed key is marked as an answer to itself. A missing grader is reported once."""
     reported: set[str] = set()
-    for question in context.questions:
+    for question in context.inputs:
         problem, step = question.problem, question.step
-        if isinstance(question.key, TextKey) and context.layout.problems[problem.id].is_intact:
+        is_typed = question.key is not None and step.question_type.input is InputKind.TEXT
+        if is_typed and context.layout.problems[problem.id].is_intact:
             try:
                 yield from _refused_keys(context, question)
             except (InputError, MissingExtraError, PluginError) as error:
@@ -71,18 +82,21 @@ def _refused_keys(context: CheckContext, question: Question) -> Iterator[Fault]:
 
 
 def idle_marking_keys(context: CheckContext) -> Iterator[Fault]:
-    for question in context.questions:
+    for question in context.inputs:
         step = question.step
-        for key, field, types in _MARKING_KEYS:
-            if getattr(step, field) and step.type and step.type not in types:
+        for field in _SETTINGS:
+            if getattr(step, field) and step.type and field not in step.question_type.settings:
+                key = to_camel(field)
+                types = [name for name, each in QUESTION_TYPES.items() if field in each.settings]
                 message = f"A step of the type {step.type} makes no use of {key!r}."
                 mend = f"Remove it, or use the type {' or '.join(types)}."
                 yield Fault("ignored-setting", context.field(question, key), message, mend)
 
 
 def duplicate_options(context: CheckContext) -> Iterator[Fault]:
-    for question in context.questions:
-        if isinstance(question.key, ChoiceKey):
+    for question in context.inputs:
+        is_chosen = question.step.question_type.input in (InputKind.CHOICE, InputKind.CHOICES)
+        if is_chosen and question.key is not None:
             first: dict[str, int] = {}
             for index, option in enumerate(question.step.options):
                 if first.setdefault(option, index) != index:
@@ -96,10 +110,11 @@ def bunched_keys(context: CheckContext) -> Iterator[Fault]:
     choices: dict[str, list[tuple[int, int]]] = {}
     truths: dict[str, list[tuple[int, int]]] = {}
     for problem, step, _, key, _ in context.questions:
-        if isinstance(key, ChoiceKey):
-            choices.setdefault(problem.course, []).append((key.index, len(step.options)))
-        elif isinstance(key, TruthKey):
-            truths.setdefault(problem.course, []).append((key.value, 2))
+        asked = step.question_type
+        if key is not None and isinstance(asked, MultipleChoice):
+            choices.setdefault(problem.course, []).append((asked.right_index, len(step.options)))
+        elif key is not None and isinstance(asked, TrueFalse):
+            truths.setdefault(problem.course, []).append((asked.key(), 2))
     for by_course, kind in ((choices, "choice"), (truths, "true/false")):
         for course, keys in by_course.items():
             if bunch := _bunch(keys):

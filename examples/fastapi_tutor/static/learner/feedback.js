@@ -14,6 +14,7 @@ export function say(tone, headline, ...more) {
 export const askForAnotherTry = () => say("wrong", "Not quite. Have another go.");
 
 export function showGrade({ grade, assistance, can_retry: canRetry }, { gaveUp }) {
+  if (canRetry && grade.score > 0) return say("wrong", "Partly right. Have another go.");
   if (canRetry) return askForAnotherTry();
   const explanation = courseText(grade.explanation);
   if (grade.correct) {
@@ -29,13 +30,16 @@ function rightAnswer(expected) {
   const pair = ([left, right]) => row(courseText(left), " → ", courseText(right));
   let shown;
   if (Array.isArray(expected)) {
-    shown = element("ol", {}, ...expected.map((item) => row(courseText(item))));
+    shown = element("ol", {}, ...expected.map((item) => row(oneAnswer(item))));
   } else if (typeof expected === "object") {
     shown = element("ul", {}, ...Object.entries(expected ?? {}).map(pair));
-  } else if (typeof expected === "boolean") {
-    shown = expected ? "True" : "False";
   } else {
-    shown = courseText(expected);
+    shown = oneAnswer(expected);
   }
   return element("div", { className: "expected" }, shown);
+}
+
+function oneAnswer(expected) {
+  if (typeof expected === "boolean") return expected ? "True" : "False";
+  return courseText(expected);
 }

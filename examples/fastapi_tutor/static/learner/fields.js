@@ -1,13 +1,13 @@
-// The controls for each type of question. Each kind gives its nodes and a way to read the answer.
+// The controls for each kind of input. Each kind gives its nodes and a way to read the answer.
 // Options may hold maths or pictures, which a <select> cannot show, so none is used.
 
 import { courseText, element } from "../shared/dom.js";
 
-const KINDS = { fill_blank: typed, number: typed, expression: typed, ordering, matching };
+const KINDS = { text: typed, choice, choices, order: ordering, match: matching, blanks };
 
 // `draft` is an earlier value of `read()`, to start from.
 export function answerFields(question, draft) {
-  return (KINDS[question.type] ?? choice)(question, draft);
+  return (KINDS[question.input] ?? choice)(question, draft);
 }
 
 function typed(question, draft) {
@@ -33,6 +33,29 @@ function choice(question, draft, name = "answer") {
     element("label", { className: "option" }, radio, courseText(question.options[index])),
   );
   return { nodes, read: () => radios.findIndex((radio) => radio.checked) };
+}
+
+function choices(question, draft) {
+  const boxes = question.options.map((_, index) =>
+    element("input", { type: "checkbox", checked: draft?.includes(index) ?? false }),
+  );
+  const nodes = boxes.map((box, index) =>
+    element("label", { className: "option" }, box, courseText(question.options[index])),
+  );
+  const how = element("p", { className: "quiet" }, "Choose all that are right.");
+  const read = () => [...boxes.keys()].filter((index) => boxes[index].checked);
+  return { nodes: [how, ...nodes], read };
+}
+
+function blanks(question, draft) {
+  const rows = question.blanks.map((blank, row) =>
+    KINDS[blank.input](blank, draft?.[row], `answer-${row}`),
+  );
+  const nodes = rows.map((row, index) => {
+    const legend = element("legend", {}, `Blank ${index + 1}`);
+    return element("fieldset", { className: "match" }, legend, ...row.nodes);
+  });
+  return { nodes, read: () => rows.map((row) => row.read()) };
 }
 
 function matching(question, draft) {

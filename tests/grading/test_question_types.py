@@ -1,0 +1,162 @@
+"""multi_select, blanks, problems that stand alone, and options that keep their place."""
+
+import io
+from itertools import combinations, product
+
+import pytest
+
+import graspkit as gk
+from graspkit.cli import main
+from graspkit.course import build_course, dump_course, parse_course
+from tests.grading.steps import problem
+
+PRIMES = {"type": "multi_select", "options": ["2", "4", "5"], "correct": [0, 2]}
+SIDE = {"type": "multiple_choice", "options": ["left", "on", "right"], "correct": 2}
+POINT = {"type": "blanks", "blanks": [{"type": "number", "correct": 2.5}, SIDE]}
+
+
+def course_of(asked, **more):
+    problems = [{"id": "p", "concepts": ["a"], "question": "Which?", **asked}]
+    return build_course(
+        {"course": {"id": "c"}, "concepts": [{"id": "a"}], "problems": problems} | more
+    )
+
+
+def findings(asked):
+    try:
+        found = gk.validate(course_of(asked)).findings
+    except gk.CourseError as error:
+        found = error.findings
+    return [each for each in found if each.rule not in ("few-problems", "guessable")]
+
+
+def test_only_the_exact_set_of_options_is_right():
+    primes = course_of(PRIMES).problems["p"]
+    sets = [chosen for size in (1, 2, 3) for chosen in combinations("542", size)]
+    assert [chosen for chosen in sets if gk.grade(primes, chosen)] == [("5", "2")]
+    assert primes.steps[0].blind_chance == 1 / len(sets)
+    view = gk.present(primes, seed=3)
+    assert view.input == "choices"
+    assert gk.grade(primes, [view.options.index("2"), "5"], seed=3).expected == ("2", "5")
+    with pytest.raises(gk.UnreadableError):
+        gk.grade(primes, [])
+    with pytest.raises(gk.InputError, match="list of options"):
+        gk.grade(primes, "25")
+
+
+def test_blanks_score_the_share_that_is_right():
+    point = course_of(POINT).problems["p"]
+    view = gk.present(point, seed=1)
+    assert [blank.input for blank in view.blanks] == ["text", "choice"]
+    assert "2.5" not in view.to_json()
+    right = view.blanks[1].options.index("right")
+    grades = [gk.grade(point, each, seed=1) for each in (["5/2", right], [1, right], [1, "on"])]
+    assert [(each.correct, each.score) for each in grades] == [(True, 1), (False, 0.5), (False, 0)]
+    assert grades[2].expected == ("2.5", "right")
+    with pytest.raises(gk.UnreadableError, match="Blank 1"):
+        gk.grade(point, ["dunno", "on"])
+    with pytest.raises(gk.InputError, match="2 items"):
+        gk.grade(point, ["2.5"])
+
+
+def test_the_blind_chance_of_blanks_is_that_of_guessing_them_all():
+    blanks = [SIDE, {"type": "true_false", "correct": True}]
+    chosen = course_of({"type": "blanks", "blanks": blanks}).problems["p"]
+    marks = [gk.grade(chosen, each).correct for each in product(SIDE["options"], (True, False))]
+    assert chosen.steps[0].blind_chance == pytest.approx(sum(marks) / len(marks))
+    assert course_of(POINT).problems["p"].steps[0].blind_chance == 0
+
+
+@pytest.mark.parametrize(("pass_score", "is_right"), [(1, False), (0.5, True)])
+def test_blanks_are_one_opportunity_with_a_score(pass_score, is_right):
+    tutor = gk.Tutor(course_of(POINT, policy={"passScore": pass_score}))
+    task = tutor.next("ada")
+    result = tutor.submit("ada", task=task.id, answer=["2.5", "on"])
+    assert (result.grade.correct, result.grade.score) == (is_right, 0.5)
+    assert (result.grade.expected is None) == result.can_retry == (not is_right)
+    assert tutor.submit("ada", task=task.id, answer=["2.5", "on"]).duplicate
+    [event] = tutor.store.events("ada")
+    assert (event.correct, event.score) == (is_right, 0.5)
+
+
+@pytest.mark.parametrize("asked", [PRIMES, POINT])
+def test_the_new_types_are_valid_and_are_written_back(asked):
+    assert findings(asked) == []
+    assert parse_course(dump_course(course_of(asked))).problems == course_of(asked).problems
+
+
+@pytest.mark.parametrize(
+    ("asked", "path", "words"),
+    [
+        (SIDE | {"correct": [0, 1]}, ("correct",), "multi_select"),
+        (SIDE | {"correct": "0,1"}, ("correct",), "multi_select"),
+        ({"type": "expression", "correct": [0, 1]}, ("correct",), "quotes"),
+        (PRIMES | {"correct": [0, 3]}, ("correct",), "from 0 to 2"),
+        (PRIMES | {"correct": [0, 0]}, ("correct",), "each once"),
+        (PRIMES | {"correct": []}, ("correct",), "empty"),
+        (PRIMES | {"options": ["2", "4", "2"]}, ("options", 2), "twice"),
+        ({"type": "multiple_choice", "options": ["x", "y"]}, ("options",), "no `correct`"),
+        ({"options": ["x", "y"], "correct": 0}, ("options",), "no `type`"),
+        ({"type": "blanks"}, ("blanks",), "needs a list"),
+        ({"type": "blanks", "blanks": [{"correct": 1}]}, ("blanks", 0), "needs a `type`"),
+        ({"type": "blanks", "blanks": [PRIMES]}, ("blanks", 0, "type"), "cannot have"),
+        (POINT | {"blanks": [SIDE, SIDE | {"correct": 3}]}, ("blanks", 1, "correct"), "0 to 2"),
+        (
+            POINT | {"blanks": [{"type": "number", "correct": "x"}]},
+            ("blanks", 0, "correct"),
+            "not a",
+        ),
+        (SIDE | {"blanks": [SIDE]}, ("blanks",), "no use"),
+        ({"steps": [{"concepts": ["a"]}]}, ("concepts",), "each step"),
+    ],
+)
+def test_a_fault_is_found_where_it_is(asked, path, words):
+    [found] = findings(asked)
+    assert found.path == ("problems", 0, *path) and words in found.message
+
+
+def test_a_description_on_a_concept_is_not_taken_for_a_misspelling():
+    with pytest.raises(gk.CourseError) as error:
+        parse_course("course: {id: c}\nconcepts: [{id: a, description: About ratios}]")
+    [found] = error.value.findings
+    assert "instruction" in found.mend and "Did you mean" not in found.message
+
+
+@pytest.mark.parametrize(
+    "last",
+    [
+        "All the above",
+        "All these choices are correct",
+        "None of these answers",
+        "<p>None of the above.</p>",
+        "Ninguna de las anteriores",
+        "Todas las respuestas son correctas",
+        "Aucune de ces réponses",
+        "Keine der genannten",
+    ],
+)
+def test_an_option_about_the_others_stays_last(last):
+    asked = problem("multiple_choice", "0", "All metals", "Todos los metales", "z", last)
+    orders = {gk.present(asked, seed=seed).options for seed in range(60)}
+    assert len(orders) == 6 and {order[-1] for order in orders} == {last}
+
+
+def test_the_labels_of_a_figure_keep_their_order():
+    asked = problem("multiple_choice", "2", *"ABCD")
+    assert {gk.present(asked, seed=seed).options for seed in range(20)} == {tuple("ABCD")}
+
+
+@pytest.mark.parametrize(
+    ("asked", "lines", "said"),
+    [
+        (PRIMES | {"shuffle": False}, "a\nc, a\n", ["all that are right", "Not right.", "Right."]),
+        (POINT, "2.5\non\n5/2\nright\n", ["Blank 2 of 2", "Partly right: 50%", "Right."]),
+        (POINT, "1\nskip\n", ["Answer: 2.5\n        right"]),
+    ],
+)
+def test_the_terminal_asks_them(asked, lines, said, tmp_path, monkeypatch, capsys):
+    (path := tmp_path / "c.yaml").write_text(dump_course(course_of(asked)))
+    monkeypatch.setattr("sys.stdin", io.StringIO(lines))
+    assert main(["practice", str(path), "--no-save"]) == 0
+    out = capsys.readouterr().out
+    assert [words for words in said if words not in out] == []
