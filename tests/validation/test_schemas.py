@@ -39,9 +39,10 @@ def has_right_shape(path):
     try:
         load_course(path)
     except CourseError as error:
-        # That one number is above another is beyond a schema.
+        # The schema does not say that one number is above another, or which types take a list.
         return not any(
-            f.rule in SHAPE_RULES and "is above" not in f.message for f in error.findings
+            f.rule in SHAPE_RULES and "is above" not in f.message and "not take" not in f.message
+            for f in error.findings
         )
     return True
 
