@@ -6,6 +6,7 @@ typed. Simplifying symbolically has no such bound.
 
 from collections.abc import Mapping
 from fractions import Fraction
+from random import Random
 from typing import Any
 
 from graspkit.errors import needs_extra
@@ -22,29 +23,42 @@ Number = Any  # mpmath's real or complex number
 _MP = mpmath.MPContext()
 _MP.prec = 320
 _NOISE_BITS = 260  # a result this far below its inputs is what rounding left of zero
+_ADDED_ERROR = 2.0 ** (20 - _NOISE_BITS)
 _RANGE_BITS = 8192
 _LARGEST_ARGUMENT = 2**20
 _LARGEST_FACTORIAL = 500
 
 CONSTANTS = {"π": +_MP.pi, "e": +_MP.e, "i": _MP.mpc(0, 1)}
 _RECIPROCALS = {"sec": "cos", "csc": "sin", "cot": "tan"}
+_RECIPROCALS |= {f"{name}h": f"{other}h" for name, other in _RECIPROCALS.items()}
 
 
 class _UndefinedError(ArithmeticError):
-    """There is no value here, or none within range."""
+    """There is no value here."""
+
+
+class _OutOfRangeError(ArithmeticError):
+    """There is a value, but it is too large or too small to work with."""
 
 
 class Point:
-    """Values for the variables."""
+    """Values for the variables.
 
-    def __init__(self, variables: Mapping[str, float]) -> None:
+    With `add_error`, every sum gets a small error, a little larger than rounding could cause. How
+    far that moves a result shows how many of its digits can be trusted.
+    """
+
+    def __init__(self, variables: Mapping[str, float], *, add_error: bool = False) -> None:
         self._variables = variables
+        self._errors = Random(0) if add_error else None
+        self.left_the_range = False
         self.left_the_reals = False  # as √x does where x is negative
 
     def value(self, node: Node) -> Number | None:
         try:
             return self._value(node)
-        except ArithmeticError:
+        except ArithmeticError as error:
+            self.left_the_range |= isinstance(error, _OutOfRangeError)
             return None
 
     def _value(self, node: Node) -> Number:
@@ -56,7 +70,7 @@ class Point:
         value = self._apply(node, operands)
         for part in (value.real, value.imag):
             if part and not abs(_MP.mag(part)) < _RANGE_BITS:
-                raise _UndefinedError
+                raise _OutOfRangeError
         if not value.imag or _is_noise(value.imag, value):
             return value.real
         self.left_the_reals |= not any(operand.imag for operand in operands)
@@ -64,6 +78,11 @@ class Point:
 
     def _apply(self, node: Node, operands: list[Number]) -> Number:
         match node.kind, operands:
+            case "sum", terms if self._errors:
+                error = max(map(abs, terms)) * self._errors.uniform(1, 2) * _ADDED_ERROR
+                return add(*terms) + error
+            case "function", [x]:
+                return _unknown_function(node.text, x)
             case "sum", terms:
                 return add(*terms)
             case "power", [base, exponent]:
@@ -92,6 +111,13 @@ def add(*terms: Number) -> Number:
 
 def _is_noise(result: Number, source: Number) -> bool:
     return bool(_MP.mag(result) < _MP.mag(source) - _NOISE_BITS)
+
+
+def _unknown_function(name: str, x: Number) -> Number:
+    """A stand-in for f or g. It differs for each name, and has no property such as being linear."""
+    draw = Random(name)
+    a, b, c, d = (draw.uniform(0.5, 1.5) for _ in range(4))
+    return a + b * x + (c + x) / (d + x * x)
 
 
 def _power(base: Number, exponent: Number) -> Number:

@@ -5,7 +5,8 @@ but √(x²) is not x. Where there is no such point, they are compared as comple
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from math import inf
 from random import Random
@@ -16,18 +17,23 @@ import attrs
 from graspkit.errors import UnreadableError
 from graspkit.grading.characters import separators
 from graspkit.grading.evaluating import CONSTANTS, Number, Point, add, exactly
-from graspkit.grading.forms import has_form
+from graspkit.grading.forms import form, has_form, is_simplified
+from graspkit.grading.notation import check_shape, function_names, with_the_key_s_letters
 from graspkit.grading.numbers import FORM_AND_TOLERANCE, exact_value
 from graspkit.grading.parsing import Node, parse, spelt_out, words
+from graspkit.grading.questions import letters_in, pieces_of_maths
 
 _MOST_WORK = 6000  # in one marking, as the number of nodes evaluated
 _SLOW_WORK = 10  # what a function, a root or a power that is not whole counts as
 # Small values show a small term beside a large power, and large ones the other way round.
 _SCALES = (0.6, 1.7, 0.15, 7, 150, -0.6, -7, -150)
+_LARGE = 20  # only the largest scales, and turning points, go past this
 _MOST_SIGN_FLIPS = 4
-_MOST_LANDMARKS = 3
+_MOST_TURNING_POINTS = 3
 # As in y, a_1, f'(x), f^-1(x) and dy/dx.
 _NAME = re.compile(r"(d\w/d\w|[^\W\d](?:_\w|\d)?'*(?:(?:\^-1|\^\(-1\))?\([^\W\d][\w()]*\))?) ?[=≈]")
+# The numbers that only count solutions, in x_1 = 2, x_2 = 3 and in x_(1,2) = ±2.
+_SOLUTION_NUMBER = re.compile(r"(?<=\b[^\W\d_])(?:_?\d|_?\(?1[,/] ?_?2\)?)(?= ?=)")
 _TAKES_A_COMMA = re.compile(r"(?:root|sqrt|log)\(")
 _MIRRORED = str.maketrans("<>≤≥", "><≥≤")
 
@@ -51,17 +57,33 @@ class ExpressionGrader:
     require_form: bool | str = False
     question: str = ""
 
-    def read_any(self, answer: str, locale: str | None) -> None:
-        """Raise `UnreadableError` for text that is not maths."""
-        _read_answer(answer, read_key("0"), locale)
-
     def accepts(self, answer: str, key: str, locale: str | None) -> bool:
         wanted = read_key(key)
-        given = _read_answer(answer, wanted, locale)
+        text = _prepared(answer, wanted, locale)
+        if functions := function_names(spelt_out(key), text):
+            wanted = _read(spelt_out(key), None, functions)
+        letters = letters_in(self.question)
+        given = _read(text, wanted.symbols, functions, letters)
         ours, theirs = _comparable(given, wanted)
-        if self.require_form and not has_form(ours, theirs):
+        check_shape(ours, theirs)
+        comparison = _Comparison(self.tolerance, self.require_form is True)
+        # A letter that cancels out does no harm. Asking again for it would allow free guesses.
+        for name in _variables(ours):
+            is_known = name in wanted.symbols or name[0] in letters or name == "∞"
+            if not is_known and comparison.depends_on(ours, name):
+                raise UnreadableError(f"The letter {name!r:.20} is not part of this question.")
+        return self._has_required_form(ours, theirs) and comparison.same(ours, theirs)
+
+    def read_any(self, answer: str, locale: str | None) -> None:
+        """Raise `UnreadableError` for text that is not maths."""
+        _read(_prepared(answer, read_key("0"), locale), frozenset())
+
+    def _has_required_form(self, given: Node, key: Node) -> bool:
+        if not self.require_form or has_form(given, key):
+            return True
+        if self.require_form != "simplified":
             return False
-        return _Comparison(self.tolerance, bool(self.require_form)).same(ours, theirs)
+        return is_simplified(given, key) and form(given) not in _forms_in(self.question)
 
 
 @lru_cache(maxsize=4096)
@@ -69,28 +91,59 @@ def read_key(key: str) -> Expression:
     return _read(spelt_out(key), None)
 
 
-def _read_answer(answer: str, key: Expression, locale: str | None) -> Expression:
-    text, marks = spelt_out(answer).removeprefix("="), separators(locale)
+def equal_where_positive(one: Node, other: Node, tolerance: float) -> bool:
+    """Whether two expressions are equal if no variable is negative, as textbooks often assume."""
+
+    def positive(node: Node) -> Node:
+        if node.kind == "symbol" and node.text not in CONSTANTS:
+            return Node("call", (node,), "abs")
+        return node._replace(parts=tuple(map(positive, node.parts)))
+
+    comparison = _Comparison(tolerance, require_form=False)
+    return comparison.same(one, other) or comparison.same(positive(one), positive(other))
+
+
+def _forms_in(question: str) -> Iterator[Hashable]:
+    for piece in pieces_of_maths(question):
+        with suppress(UnreadableError):
+            yield form(read_key(piece).tree)
+
+
+def _prepared(answer: str, key: Expression, locale: str | None) -> str:
+    """The answer in the parser's notation. Where it could mean two things, the key decides."""
+    text, marks = spelt_out(answer).removeprefix("=").removesuffix("."), separators(locale)
     if _has(key.tree, "plus-minus"):
         text = text.replace("+-", "±")
     if key.tree.text == "[]" and key.tree.parts[0].text == "[]" and text.count("[") == 1:
         text = f"[{text.replace(';', '],[')}]"  # a matrix as [1, 2; 3, 4]
+    if all(len(name) == 1 for name in key.symbols):
+        text = _SOLUTION_NUMBER.sub("", text)
     commas_separate = _has(key.tree, "list") or (
         marks.decimal != "," and _TAKES_A_COMMA.search(text)
     )
     if not commas_separate or (marks.decimal == "," and ";" in text):
         text = marks.to_point(text)
+    letters_of_key = set("".join(key.symbols).lower())
     for word in words(text):
-        if len(word) > 2 and len(set(word) - set("".join(key.symbols))) > 1:
+        if len(word) > 2 and len(set(word.lower()) - letters_of_key) > 1:
             raise UnreadableError(f"Type a formula, without words such as {word!r:.20}.")
-    return _read(text, key.symbols)
+    return text
 
 
-def _read(text: str, known: frozenset[str] | None) -> Expression:
-    tree = parse(text, known)
+def _read(
+    text: str,
+    symbols_of_key: frozenset[str] | None,
+    functions: frozenset[str] = frozenset(),
+    letters_of_question: frozenset[str] = frozenset(),
+) -> Expression:
+    """Read a key or, given the symbols of its key, an answer."""
+    tree = parse(text, symbols_of_key, functions)
+    if symbols_of_key and not _symbols(tree) <= symbols_of_key:
+        tree = with_the_key_s_letters(tree, symbols_of_key, letters_of_question)
     first, *others = tree.parts if _is_bare_list(tree) else (tree,)
     if first.text == "=" and (named := _NAME.match(text)):
-        name, (left, value) = named[1].replace("_", ""), first.parts
+        left, value = first.parts
+        name = left.text if left.kind == "symbol" else named[1].replace("_", "")
         if others:
             values = (
                 each.parts[1] if (each.text, each.parts[:1]) == ("=", (left,)) else each
@@ -115,7 +168,10 @@ def _symbols(*trees: Node) -> frozenset[str]:
 
 
 def _comparable(given: Expression, wanted: Expression) -> tuple[Node, Node]:
-    """The two trees, less any `y =` that only names the answer. A set's braces may be left off."""
+    """The two trees to compare, without any `y =` that only names the answer.
+
+    A list of values is made a set where the other is one, as its braces may be left off.
+    """
     if given.name and wanted.name:
         is_value = _same_name(given.name, wanted.name)
     elif wanted.name:
@@ -169,6 +225,14 @@ class _Comparison:
             return exact[0] == exact[1]
         return self._agree(given, key, self._equal)
 
+    def depends_on(self, tree: Node, variable: str) -> bool:
+        """Whether the value changes with a variable. In a list or an equation, any use counts."""
+        self._spend(2 * _cost(tree))
+        variables = {name: _draw(name, 0) for name in _variables(tree)}
+        before = Point(variables).value(tree)
+        after = Point(variables | {variable: _draw(variable, 1)}).value(tree)
+        return before is None or after is None or bool(add(before, -after))
+
     def _spend(self, work: int) -> None:
         self._work += work
         if self._work > _MOST_WORK:
@@ -212,7 +276,7 @@ class _Comparison:
 
     def _agree(self, given: Node, key: Node, agree: Callable[[Number, Number], bool]) -> bool:
         cost, has_bars = _cost(given, key), _has(key, "abs")
-        real_points, complex_pairs = 0, []
+        real_points, undecided, complex_pairs = 0, 0, []
         for variables in _points(given, key):
             self._spend(cost)
             point = Point(variables)
@@ -223,17 +287,34 @@ class _Comparison:
             # The bars of ln|x| are there to make it real where ln(x) is not.
             must_be_real = has_bars and not point.left_the_reals
             ours = point.value(given)
+            if ours is None and point.left_the_range:
+                undecided += 1
+                continue
             if point.left_the_reals and not must_be_real:
                 complex_pairs.append((ours, theirs))
             elif ours is not None and agree(ours, theirs):
                 real_points += 1
+            elif variables and self._may_be_rounding(given, key, variables):
+                undecided += 1
             else:
                 return False
+        if undecided and real_points < 2:
+            return False
         if not (real_points or complex_pairs):
             raise UnreadableError("The key has no value.")
         if real_points > 1 or not complex_pairs:
             return True
         return all(ours is not None and agree(ours, theirs) for ours, theirs in complex_pairs)
+
+    def _may_be_rounding(self, given: Node, key: Node, variables: dict[str, float]) -> bool:
+        """Whether lost digits could explain a difference, as in 1 - 1/(1+e^x) where x is -200."""
+        self._spend(2 * _cost(given, key))
+        difference = Node("sum", (given, Node("minus", (key,))))
+        found = Point(variables).value(difference)
+        with_error = Point(variables, add_error=True).value(difference)
+        if found is None or with_error is None:  # it may have divided by a sum that was lost
+            return with_error is not None and max(map(abs, variables.values())) > _LARGE
+        return bool(found and abs(with_error - found) >= abs(found))
 
 
 def _variables(*trees: Node) -> list[str]:
@@ -250,7 +331,11 @@ def _cost(*trees: Node) -> int:
 
 
 def _points(given: Node, key: Node) -> Iterator[dict[str, float]]:
-    """The same points every time: at each scale, with one variable negative, and at landmarks."""
+    """The values to try for the variables. They are the same every time.
+
+    There is a point at each scale, points where one variable alone is negative, and points near
+    the numbers that `_turning_points` finds.
+    """
     variables = _variables(given, key)
     if not variables:
         yield {}
@@ -260,12 +345,15 @@ def _points(given: Node, key: Node) -> Iterator[dict[str, float]]:
     flips = _variables(key)[:_MOST_SIGN_FLIPS] if len(variables) > 1 else []
     for index, negative in enumerate(flips, len(_SCALES)):
         yield {name: (-2 if name == negative else 2) * _draw(name, index) for name in variables}
-    for landmark in _landmarks(given, key):
-        yield {name: landmark * (1 + _draw(name, 0) / 50) for name in variables}
+    for turning_point in _turning_points(given, key):
+        yield {name: turning_point * (1 + _draw(name, 0) / 50) for name in variables}
 
 
-def _landmarks(*trees: Node) -> list[float]:
-    """The numbers within bars and roots, of either sign. Only past 300 is |x - 300| not 300 - x."""
+def _turning_points(*trees: Node) -> list[float]:
+    """The numbers inside bars and roots, with both signs.
+
+    An expression may change near them: |x - 300| and 300 - x differ only where x is over 300.
+    """
     sizes = {
         float(node.text)
         for tree in trees
@@ -274,7 +362,9 @@ def _landmarks(*trees: Node) -> list[float]:
         for node in outer.parts[0].walk()
         if node.kind == "number"
     }
-    return [sign * size for size in sorted(sizes - {0, inf})[-_MOST_LANDMARKS:] for sign in (1, -1)]
+    return [
+        sign * size for size in sorted(sizes - {0, inf})[-_MOST_TURNING_POINTS:] for sign in (1, -1)
+    ]
 
 
 @lru_cache(maxsize=4096)
@@ -283,7 +373,7 @@ def _draw(name: str, index: int) -> float:
 
 
 def _is_solved(relation: Node) -> bool:
-    """Whether it says no more than x = 3, x > 3 or 3 = 3."""
+    """Whether a relation has nothing left to solve, like x = 3, x > 3 or 3 = 3."""
     unknown = [side for side in relation.parts if _variables(side)]
     return len(unknown) < 2 and all(side.kind == "symbol" for side in unknown)
 
@@ -294,7 +384,7 @@ def _difference(relation: Node) -> Node:
 
 
 def _both_signs(tree: Node) -> list[Node]:
-    """The two trees that one with ± stands for. Any other tree stands for itself."""
+    """For a tree with ±, the tree with + and the tree with -. For any other, just itself."""
 
     def signed(node: Node, kind: str) -> Node:
         parts = tuple(signed(part, kind) for part in node.parts)

@@ -2,7 +2,7 @@
 
 A form ignores the order of terms and factors, spare brackets, where a minus sign sits, a factor or
 power of 1, and whether a half is written as 0.5x, x/2 or (1/2)x. All other working shows: 2(x+3) is
-not 2x+6, nor 6/8 3/4, nor √8 2√2. Values are compared apart, so a form holds no signs.
+not 2x+6, nor 6/8 3/4, nor √8 2√2. Values are compared separately, so a form can ignore signs.
 """
 
 from collections import Counter
@@ -18,13 +18,69 @@ def has_form(given: Node, key: Node) -> bool:
     return form(given) in (form(key), form(_rationalised(key)))
 
 
-def _rationalised(node: Node) -> Node:
-    """2/√6 as √6/3."""
-    if node.kind in ("sum", "relation", "list"):
-        return node._replace(parts=tuple(map(_rationalised, node.parts)))
+def is_simplified(given: Node, key: Node) -> bool:
+    """Whether it has no working left, and no common factor that the key has cancelled.
+
+    The top and bottom of a fraction may each be factorised or multiplied out.
+    """
+    return not _has_working_left(given) and _degree_below(given) <= _degree_below(key)
+
+
+def _has_working_left(node: Node, in_a_sum: bool = False) -> bool:
+    """Whether there are like terms, numbers to multiply, or a bracket to open inside a sum."""
+    if node.kind == "sum":
+        terms = list(_terms(node))
+        has_like_terms = len({_without_numbers(term) for term in terms}) < len(terms)
+        return has_like_terms or any(_has_working_left(term, in_a_sum=True) for term in terms)
+    above, below = _above_and_below(node)
+    coefficient = _coefficient(_numbers(above), _numbers(below))
+    bases = [each.parts[0] if each.kind == "power" else each for each in (*above, *below)]
+    symbols = [base for base in bases if base.kind == "symbol"]
+    sums = [base for base in bases if base.kind == "sum"]
+    if isinstance(coefficient, tuple) or "0" in _numbers(above) or len(set(symbols)) < len(symbols):
+        return True
+    if any(base.kind not in ("number", "symbol", "sum") for base in bases):
+        return True
+    return bool(sums) if in_a_sum else any(map(_has_working_left, sums))
+
+
+def _without_numbers(term: Node) -> Hashable:
+    return tuple(
+        _unordered(form(factor) for factor in side if factor.kind != "number")
+        for side in _above_and_below(term)
+    )
+
+
+def _degree_below(node: Node) -> float:
+    """The degree of all that it divides by."""
+    if node.kind == "over":
+        return _degree(node.parts[0])
+    return sum(map(_degree_below, node.parts))
+
+
+def _degree(node: Node) -> float:
+    if node.kind == "power" and node.parts[1].kind == "number":
+        return _degree(node.parts[0]) * float(node.parts[1].text)
+    degrees = map(_degree, node.parts)
+    return max(degrees) if node.kind == "sum" else (node.kind == "symbol") + sum(degrees)
+
+
+def _above_and_below(node: Node) -> tuple[list[Node], list[Node]]:
     above: list[Node] = []
     below: list[Node] = []
     _gather(node, above, below)
+    return above, below
+
+
+def _numbers(factors: list[Node]) -> list[str]:
+    return [factor.text for factor in factors if factor.kind == "number"]
+
+
+def _rationalised(node: Node) -> Node:
+    """The tree with a square root moved above the line: 2/√6 becomes √6/3."""
+    if node.kind in ("sum", "relation", "list"):
+        return node._replace(parts=tuple(map(_rationalised, node.parts)))
+    above, below = _above_and_below(node)
     roots = [each for each in below if each.kind == "root" and each.parts[1].text == "2"]
     if len(roots) != 1 or roots[0].parts[0].kind == "sum":
         return node
@@ -40,6 +96,7 @@ def _rationalised(node: Node) -> Node:
 
 
 def form(node: Node) -> Hashable:
+    """A value that is equal for two trees if they are written in the same form."""
     if node.kind == "sum":
         return "sum", _unordered(map(form, _terms(node)))
     if node.kind in ("relation", "list"):
@@ -49,7 +106,7 @@ def form(node: Node) -> Hashable:
     minuses = _gather(node, above, below)
     return (
         minuses > 1,
-        _coefficient(*([f.text for f in side if f.kind == "number"] for side in (above, below))),
+        _coefficient(_numbers(above), _numbers(below)),
         *(
             _unordered(each for f in side if f.kind != "number" for each in _factor_forms(f))
             for side in (above, below)

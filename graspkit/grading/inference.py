@@ -1,26 +1,32 @@
-"""Chooses how to mark a key that comes from a system with no types like ours."""
+"""Chooses how to mark an imported key, and finds a key that does not fit its question."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
 from graspkit.errors import UnreadableError
-from graspkit.grading.expressions import ExpressionGrader, read_key
+from graspkit.grading.expressions import ExpressionGrader, equal_where_positive, read_key
 from graspkit.grading.graders import Grader, key_fault
 from graspkit.grading.latex import readable
+from graspkit.grading.notation import function_names
 from graspkit.grading.numbers import NumberGrader, read_quantity
 from graspkit.grading.parsing import spelt_out, words
+from graspkit.grading.questions import expression_to_rewrite, pieces_of_maths
+from graspkit.grading.text import as_words
+from graspkit.grading.typed import offered_words
 from graspkit.grading.units import asked_unit
 
-_SPAN = re.compile(r"\$\$(.+?)\$\$", re.S)
-_MATHS_IN_PROSE = re.compile(r"(?:(?<!\S)\S*[\d()^=+*/]\S* ?|(?<!\S)[-+] )+")
+_LONGEST_PRODUCT = 3  # more letters in a row are taken for a word
+_KINDS_IN_A_FRACTION = {"over", "sum", "symbol", "number", "product", "minus", "power"}
+_NAMES_A_FRACTION_S_FORM = re.compile(r"(?i)partial|decompos|factored|standard form|expand")
 _CHEMISTRY = re.compile(r"[A-Z][a-z]|[A-Z]{2}")
 _FACTORISE = re.compile(r"\b[Ff]actori?[sz]?e?\b(?! (?:of|is|Theorem))")
 _FACTORS = re.compile(r"^[^=,/]*\([^=,/]*[-+][^=,/]*\)(?:\^\d)?$")
 _SOLVE = re.compile(r"\b(?:solve|solutions|zeros|roots)\b", re.I)
 _ORDER = re.compile(r"order|first|then|small|larg|least|great|low|high|system|form\b", re.I)
 _NAMES_A_FORM = re.compile(r"(?i)\bform\b|simplif")
+_ASKS_FOR_MORE_THAN_A_NUMBER = re.compile(r"\(x, ?y|(?i:solve|solution|equation|coordinate|vertex)")
 _REPLIES = re.compile(r"(?i)yes|no|y|n|na")
 _BROKEN_DOLLARS = re.compile(r"^\\\$(.*)\\\$$")
 
@@ -51,6 +57,9 @@ def infer_marking(key: str, *question: str, is_math: bool) -> dict[str, Any]:
     with suppress(UnreadableError):
         if _REPLIES.fullmatch(key) and re.search(r"(?i)\b(yes|no|not)\b", whole):
             step |= {"caseSensitive": False}
+        elif _is_word_in_place_of_maths(key, whole):
+            # As a blank, the step's type would tell the learner that the word is the answer.
+            step["type"] = "expression" if _ASKS_FOR_MORE_THAN_A_NUMBER.search(whole) else "number"
         elif bare := _without_unit(key):
             step |= {"type": "number", "accept": [bare]}
         elif _is_number(key):
@@ -62,18 +71,25 @@ def infer_marking(key: str, *question: str, is_math: bool) -> dict[str, Any]:
                 step["accept"] = [rf"\{{{key}\}}"]
             elif "requireForm" in step and (formula := _formula_alone(key, question)):
                 step = {"type": "expression", "correct": formula}
+            elif not any(map(_FACTORISE.search, question)):
+                step = _with_any_simplified_fraction(step, whole)
     return step
 
 
+def _is_word_in_place_of_maths(key: str, question: str) -> bool:
+    """Whether the key is the one word that the question offers, as in "If undefined, enter UND"."""
+    return offered_words(question) == {as_words(key)} and bool(re.search(r"(?i)\bif\b", question))
+
+
 def _is_number(key: str) -> bool:
-    """With a comma it may be a list, and with letters an expression."""
+    """Whether the key is a bare number. With a comma or a letter, it may be something else."""
     if re.search(r",|=|≈|\\approx", key) or key_fault(NumberGrader(), key):
         return False
     return not read_quantity(key, None).unit
 
 
 def _without_unit(key: str) -> str | None:
-    """The 8.19 of `8.19 cm`, which is right too, as such a question names its unit."""
+    """The number of a key such as `8.19 cm`. It is right too, as the question names the unit."""
     found = re.fullmatch(r"(-?[\d.]+) ([a-zA-Z]{2,}\S*)", key)
     is_unit = found and words(found[2]) and not key_fault(NumberGrader(), key)
     return found[1] if found and is_unit else None
@@ -125,21 +141,53 @@ def _form(kind: type[Any], key: str, question: tuple[str, ...]) -> dict[str, boo
     by_value, by_form = kind(), kind(require_form=True)
     copied = any(
         _accepts(by_value, text, key) and not _accepts(by_form, text, key)
-        for text in _copyable(question)
+        for part in question
+        for text in pieces_of_maths(part)
     )
     is_factorised = _FACTORS.search(spelt_out(key)) and any(map(_FACTORISE.search, question))
     return {"requireForm": True} if copied or is_factorised else {}
 
 
-def _copyable(question: tuple[str, ...]) -> Iterator[str]:
-    """Each piece of maths in the question, and each side of an equation."""
-    for text in question:
-        unmarked = text.replace("$$", "")
-        for piece in dict.fromkeys([*_SPAN.findall(text), *_MATHS_IN_PROSE.findall(unmarked)]):
-            piece = piece.strip(" .,:;?")
-            yield piece
-            if "=" in piece:
-                yield from piece.split("=")
+def _with_any_simplified_fraction(step: dict[str, Any], question: str) -> dict[str, Any]:
+    """A fraction has many simplified forms, so the key's own is required only if one is named."""
+    tree = read_key(step["correct"]).tree
+    kinds = {node.kind for node in tree.walk()}
+    is_fraction = {"over", "sum", "symbol"} <= kinds <= _KINDS_IN_A_FRACTION
+    if "requireForm" in step and is_fraction and not _NAMES_A_FRACTION_S_FORM.search(question):
+        return step | {"requireForm": "simplified"}
+    return step
+
+
+def unequal_expression(keys: Sequence[str], stem: str, question: str) -> str | None:
+    """The expression that a step asks to simplify or work out, if none of its keys equals it.
+
+    Args:
+        keys: The step's `correct` and `accept`.
+        stem: The question of the whole problem.
+        question: The step's own question.
+    """
+    asked = expression_to_rewrite(stem, question)
+    try:
+        if asked is None or not all(map(_is_one_value, (asked, *keys))):
+            return None
+        return None if any(_is_rewriting(key, asked) for key in keys) else asked
+    except UnreadableError:
+        return None
+
+
+def _is_one_value(maths: str) -> bool:
+    """Whether it is no equation, list, word or unknown function such as f(2)."""
+    text = spelt_out(maths)
+    if max(map(len, words(text)), default=0) > _LONGEST_PRODUCT or function_names(text, ""):
+        return False
+    return not any(node.kind in ("relation", "list") for node in read_key(maths).tree.walk())
+
+
+def _is_rewriting(key: str, asked: str) -> bool:
+    """Whether the key equals what is asked, allowing for rounding and for √(x²) given as x."""
+    decimals = re.fullmatch(r"-?\d*\.(\d+)", key)
+    tolerance = 10 ** -len(decimals[1]) if decimals else 0
+    return equal_where_positive(read_key(asked).tree, read_key(key).tree, tolerance)
 
 
 def _accepts(grader: Grader, text: str, key: str) -> bool:

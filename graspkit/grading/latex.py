@@ -17,9 +17,13 @@ GREEK = {
     name: unicodedata.lookup(f"GREEK SMALL LETTER {name.replace('lambda', 'lamda')}")
     for name in _GREEK.split()
 }
-_WORDS = "sin cos tan sec csc cot arcsin arccos arctan sinh cosh tanh ln log exp lim min max det"
+_WORDS = """
+    sin cos tan sec csc cot arcsin arccos arctan sinh cosh tanh coth sech csch tg ctg ln log lg exp
+    lim min max det
+"""
 _SIGNS = """
     ×times ·cdot ÷div ±pm ∓mp ∞infty ∫int Σsum ∂partial ∇nabla ≤le ≤leq ≥ge ≥geq <lt >gt ≠ne ≠neq
+    ≤leqslant ≥geqslant ∅emptyset ∅varnothing
     ≈approx ∘circ °degree ∪cup ∩cap ∈in →to →rightarrow …ldots …dots …cdots ∠angle |lvert |rvert
     |vert |mid 'prime εvarepsilon ηeta ζzeta κkappa ξxi
 """

@@ -1,4 +1,4 @@
-"""Reads typed maths as a tree. Nothing here computes, so no text can make it slow.
+"""Reads typed maths as a tree. It computes nothing, so no text can make it slow.
 
 The tree keeps what was written, such as 6/8 or x + x, so that its form can be compared too.
 """
@@ -14,12 +14,15 @@ from graspkit.grading.latex import DEEPEST, GREEK, from_latex
 
 _MOST_TOKENS = 400
 _RELATIONS = ("=", "≠", "<", "≤", ">", "≥")
-_TRIGONOMETRY = ("sin", "cos", "tan", "sec", "csc", "cot", "sinh", "cosh", "tanh")
+_TRIGONOMETRY = tuple(
+    name + ending for ending in ("", "h") for name in ("sin", "cos", "tan", "sec", "csc", "cot")
+)
 _ROOTS = {"sqrt": "2", "√": "2", "cbrt": "3", "∛": "3", "∜": "4", "root": "2"}
 _FUNCTIONS = {*_TRIGONOMETRY, *(f"arc{name}" for name in _TRIGONOMETRY), "ln", "log", "exp", "abs"}
 _SPELLINGS = {
     **{name: letter for name, letter in GREEK.items() if name not in ("mu", "nu")},  # or m times u
-    **{f"a{name}": f"arc{name}" for name in _TRIGONOMETRY[:3]},
+    **{f"a{name}": f"arc{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
+    **{f"ar{name}": f"arc{name}" for name in ("sinh", "cosh", "tanh")},
     "**": "^",
     "×": "*",
     "·": "*",
@@ -30,6 +33,12 @@ _SPELLINGS = {
     "<=": "≤",
     ">=": "≥",
     "=<": "≤",
+    "⩽": "≤",
+    "⩾": "≥",
+    "≦": "≤",
+    "≧": "≥",
+    "∙": "*",
+    "•": "*",
     "=/=": "≠",
     "!=": "≠",
     "<>": "≠",
@@ -59,6 +68,9 @@ _SMALL = re.compile(f"({_SUPERSCRIPTS})|({_SUBSCRIPTS})|[¼-¾⅐-⅞]")
 _TIMES_TEN = re.compile(r"(?<=\d) ?[xX] ?(?=10 ?(?:\^|\*\*))")
 _UNION = re.compile(r"(?<=[])]) ?(?:[Uu&]|or) ?(?=[\[(][^,]*,)")
 _AND = re.compile(r",? (?:and|or) ")
+# Other countries' names. Without a bracket after them, they are read as products of letters.
+_OTHER_NAMES = {"tg": "tan", "ctg": "cot", "cotg": "cot", "sen": "sin", "lg": "log"}
+_OTHER_NAME = re.compile(rf"(?i)({'|'.join(_OTHER_NAMES)})(?=(?:\^\d)? ?\()")
 _CLOSERS = {"(": ")]", "[": ")]", "{": "}"}
 
 
@@ -66,6 +78,7 @@ class Node(NamedTuple):
     """`kind` says what `text` and `parts` hold.
 
     number: its digits. symbol: its name. call: a function's name, and its arguments.
+    function: the letter of an unknown function such as f, and its argument.
     sum, product: their operands. minus, plus-minus, over (1/x), percent: one operand.
     power: base and exponent. root: radicand and index. mixed: whole, numerator, denominator.
     relation: the signs, and the sides. list: the brackets, ∪ or ∧ (and), and the items.
@@ -91,6 +104,7 @@ def spelt_out(text: str) -> str:
     if re.search("[<>≤≥]", text):  # between inequalities, "and" is not "or"
         text = text.replace(" and ", "∧")
     text = _AND.sub(", ", text)
+    text = _OTHER_NAME.sub(lambda found: _OTHER_NAMES[found[0].lower()], text)
     return _TIMES_TEN.sub("*", text if text.isascii() else _SMALL.sub(_full_size, text))
 
 
@@ -105,12 +119,20 @@ def words(text: str) -> list[str]:
     return "".join(letter[0] for letter in letters).split()
 
 
-def parse(text: str, symbols: frozenset[str] | None = None) -> Node:
-    """The tree of spelt-out text. `symbols` are those of the key, if this is an answer to one."""
+def parse(
+    text: str, symbols: frozenset[str] | None = None, functions: frozenset[str] = frozenset()
+) -> Node:
+    """Read text that `spelt_out` has prepared.
+
+    Args:
+        text: The maths.
+        symbols: The symbols of the key, if this is an answer to one.
+        functions: Letters that name a function, so that f(x) is not f times x.
+    """
     tokens = list(_tokens(text, symbols))
     if len(tokens) > _MOST_TOKENS:
         raise UnreadableError(f"It has more than {_MOST_TOKENS} numbers, letters and signs.")
-    return _Parser(tokens).whole()
+    return _Parser(tokens, functions).whole()
 
 
 def _tokens(text: str, symbols: frozenset[str] | None) -> Iterator[Node | str]:
@@ -143,7 +165,8 @@ def _tokens(text: str, symbols: frozenset[str] | None) -> Iterator[Node | str]:
 class _Parser:
     """Recursive descent, from the loosest binding to the tightest."""
 
-    def __init__(self, tokens: list[Node | str]) -> None:
+    def __init__(self, tokens: list[Node | str], functions: frozenset[str]) -> None:
+        self._functions = functions
         self._tokens: list[Node | str] = ["", *reversed(tokens)]
         self._depth = 0
         self._in_bars = False
@@ -245,6 +268,8 @@ class _Parser:
             self._tokens.pop()
             if _is_number(token) and _is_number(self._next):
                 raise UnreadableError("Two numbers have no sign between them.")
+            if token.text in self._functions and self._next == "(":
+                return Node("function", (self._atom(),), token.text)
             return token
         if self._take(*_ROOTS):
             return self._root(token)

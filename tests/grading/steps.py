@@ -4,9 +4,9 @@ from graspkit import UnreadableError, grade
 from graspkit.course import Problem, ProblemType, Step
 
 
-def problem(kind, correct, *options, locale=None, **more):
-    step = Step(("c",), "Which?", kind and ProblemType(kind), options, correct, **more)
-    return Problem("p", "course", "p", (step,), ("c",), "Which?", locale=locale)
+def problem(kind, correct, *options, locale=None, question="Which?", **more):
+    step = Step(("c",), question, kind and ProblemType(kind), options, correct, **more)
+    return Problem("p", "course", "p", (step,), ("c",), question, locale=locale)
 
 
 def mark(asked, answer, **more):

@@ -14,8 +14,8 @@ from tests.grading.steps import check, mark, problem
 @pytest.mark.parametrize(
     ("key", "right", "wrong"),
     [
-        (r"\frac{x+1}{2}", ["(x+1)/2", "0.5x + .5", "1/2x+1/2", "y=(1+x)/2"], ["x+1/2", "(y+1)/2"]),
-        ("x^2+5x+6", ["(x+2)(x+3)", "x²+5x+6", "x**2 + 5*x + 6", "[x+2]{x+3}"], ["X^2+5X+6"]),
+        (r"\frac{x+1}{2}", ["(x+1)/2", "0.5x + .5", "1/2x+1/2", "y=(1+x)/2"], ["x+1/2"]),
+        ("x^2+5x+6", ["(x+2)(x+3)", "x²+5x+6", "x**2 + 5*x + 6", "[x+2]{x+3}"], ["x^2+6x+5"]),
         (r"\frac{1}{2}x", ["x/2", "0,5x", "½x"], ["1/(2x)"]),
         (r"\frac{1}{\frac{a}{b}}", ["b/a"], ["1/a/b"]),
         (r"2\frac{1}{2}+x", ["x+2.5", "x + 2 1/2"], ["x+1"]),
@@ -38,7 +38,7 @@ from tests.grading.steps import check, mark, problem
         (r"4-\sqrt{x}", ["f^-1(x)=4-√x", "f⁻¹(x)=4-√x", "dy/dx=4-√x"], ["x=4-√x"]),
         ("x<2 or x>5", ["x>5 or x<2"], ["x<2 and x>5"]),
         ("x>2 and x<5", ["2<x<5", "x<5 and x>2"], ["x>2 or x<5"]),
-        (r"x=\pm 2", ["x=2 or x=-2", "-2, 2"], ["x=2", "x=2, y=-2"]),
+        (r"x=\pm 2", ["x=2 or x=-2", "-2, 2"], ["x=2"]),
         (r"\sqrt{x-5}", ["(x-5)^.5"], ["sqrt(5-x)"]),
         (r"2\ln\left(x\right)", ["ln(x^2)", "2lnx", "2 ln x"], ["2log(x)", "ln(x)^2"]),
         (r"\log_{2}\left(8x\right)", ["3+log_2 x", "log2(8x)", "log(8x,2)"], ["log(8x)"]),
@@ -51,11 +51,11 @@ from tests.grading.steps import check, mark, problem
         ("x^{20}+1", ["1+x^20"], ["x^20+2"]),
         ("3+4i", ["4i+3", "(2+i)^2", "3+sqrt(-16)"], ["3-4i", "5"]),
         ("(-1)^{n+1}", ["-(-1)^n"], ["(-1)^n"]),
-        ("v_0 t", ["t*v_0", "v₀t", "v0 t"], ["v_1 t"]),
+        ("v_0 t", ["t*v_0", "v₀t", "v0 t"], ["v_0 + t"]),
         ("y=2x+3", ["2x+3", "3+2x=y", "2x-y=-3", "2y=4x+6", "f(x)=2x+3"], ["y=2x", "x=2y+3"]),
-        ("W(t)=t/2", ["W=0.5t", "y=t/2"], ["V=t/2", "t=W/2"]),
+        ("W(t)=t/2", ["W=0.5t", "y=t/2"], ["W=t/3"]),
         ("ln|x|+C", ["C+ln(abs(x))"], ["ln(x)+C", "ln|x|"]),
-        ("x=11", ["11", "11=x", "x = 22/2"], ["y=11", "2x=22", "x>11", "x=x"]),
+        ("x=11", ["11", "11=x", "x = 22/2"], ["2x=22", "x>11", "x=x"]),
         ("2x+1=7", ["2x-6=0"], ["x=3", "2x=7"]),
         ("xy=6", ["yx-6=0"], ["6"]),
         ("x^2+y^2=4", ["x^2/4+y^2/4=1"], ["4", "0=0", "x^2+y^2"]),
@@ -65,7 +65,7 @@ from tests.grading.steps import check, mark, problem
         ("(1/2, -3)", ["(0.5,-3)"], ["(-3,1/2)", "[1/2,-3]", "1/2"]),
         ("1,200", ["1, 200"], ["1200", "200,1"]),
         (r"\{1, 2\}", ["{2,1}", "2, 1"], ["{1,1}", "{1,2,3}"]),
-        ("x=2 or x=8", ["x=8, x=2", "x=2 and x=8", "8,2", "x=2,8"], ["x=2", "y=2,8"]),
+        ("x=2 or x=8", ["x=8, x=2", "x=2 and x=8", "8,2", "x=2,8"], ["x=2"]),
         (r"(-\infty,2)\cup[5,\infty)", ["[5,inf) U (-inf,2)"], ["(-inf,2]U[5,inf)"]),
         (r"1\pm\sqrt{2}", ["1 +/- √2", "1+-√2", "1-√2, 1+√2"], ["1+√2", "-1±√2"]),
         (r"\begin{bmatrix} 1 & 2 \\ 3 & 4 \end{bmatrix}", ["[1,2; 3,4]"], ["[[1,3],[2,4]]"]),
@@ -196,7 +196,7 @@ def test_the_type_of_an_imported_key(key, question, is_math, kind, more):
 
 def test_a_formula_solved_for_a_letter_may_be_written_in_any_way():
     step = infer_marking(r"y=\frac{15-8x}{7}", "Solve $$8x+7y=15$$ for y.", is_math=True)
-    asked = problem(step["type"], step["correct"], require_form=step.get("requireForm"))
+    asked = problem(step["type"], step["correct"], question="Solve $$8x+7y=15$$ for y.")
     check(asked, ["y=(15-8x)/7", "y=-8/7x+15/7"], ["8x+7y=15", "x=(15-8x)/7"])
 
 
