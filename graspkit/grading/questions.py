@@ -23,7 +23,7 @@ _PLAIN_INSTRUCTION = re.compile(
 # These ask for something other than the expression's own value.
 _ASKS_FOR_SOMETHING_ELSE = re.compile(
     r"(?i)\b(?:greatest common|least common|[GL]C[FDM]|remainder|synthetic|long division|round"
-    r"|nearest|estimat|approximat|derivative|differentiat|integra|limit|conjugate|reciprocal"
+    r"|nearest|estimat|approximat|derivative|differentiat|integra|lim|conjugate|reciprocal"
     r"|opposite|inverse of|complet\w+ the square|perfect square|undefined|degree of|modul|binary"
     r"|solution|solve|series)|\.\.\.|\\[lc]?dots|\d,\d"
 )
