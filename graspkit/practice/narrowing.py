@@ -23,13 +23,12 @@ OVERNIGHT = DAY / 2
 
 def wheel_spinning_gives_way(learner: Situation, offers: OfferSet) -> OfferSet:
     """A wheel-spinning concept gives way to other new concepts, and such concepts take turns."""
-    spinning = learner.wheel_spinning(learner.new)
-    if not spinning:
+    if not (spinning := learner.wheel_spinning()):
         return offers
-    # It does not give way to repeats of what is mastered, or it might never come back.
-    unseen_and_mastered = offers - learner.helpful - learner.seen
+    # It does not give way to more practice on what is mastered, or it might never come back.
+    lessons = offers & learner.unseen_lessons()
     if others := offers & _offers_beside(learner, spinning):
-        return others | unseen_and_mastered
+        return others | lessons
     turns = {
         concept: learner.tracer.turns_used(learner.state.knowledge, concept)
         for concept in spinning
@@ -37,7 +36,7 @@ def wheel_spinning_gives_way(learner: Situation, offers: OfferSet) -> OfferSet:
     }
     fewest = min(turns.values())
     next_up = learner.offers.of_concepts(c for c in turns if turns[c] == fewest)
-    return (offers & next_up) | unseen_and_mastered
+    return (offers & next_up) | lessons
 
 
 def begun_work_returns(learner: Situation, offers: OfferSet) -> OfferSet:
@@ -47,10 +46,12 @@ def begun_work_returns(learner: Situation, offers: OfferSet) -> OfferSet:
 
 def long_problems_wait(learner: Situation, offers: OfferSet) -> OfferSet:
     """A long problem waits if it would keep such a concept away for more than five tasks."""
-    # A concept that has waited `SHORTEST_WAIT` tasks is back already, so shorter ones do no harm.
-    for steps in range(LONGEST_WAIT + 2 - SHORTEST_WAIT, LONGEST_WAIT + 2):
-        if waiting := must_return(learner, offers, tasks_ahead=steps):
-            return (offers - learner.offers.longer_than(steps - 1)) | waiting
+    # A concept that has waited `SHORTEST_WAIT` tasks is back already, so short problems do no harm.
+    for steps in range(LONGEST_WAIT + 1 - SHORTEST_WAIT, LONGEST_WAIT + 1):
+        if not (long := learner.offers.longer_than(steps)):
+            break
+        if waiting := must_return(learner, offers, tasks_ahead=steps + 1):
+            return (offers - long) | waiting
     return offers
 
 
@@ -85,11 +86,10 @@ def must_return(learner: Situation, offers: OfferSet, tasks_ahead: int = 0) -> O
     """
     place = learner.place
     long_enough = min(SHORTEST_WAIT, LONGEST_WAIT + 1 - tasks_ahead)
-    unseen = offers - learner.seen
     for concept, last_task in place.unfinished.items():
         if place.tasks - last_task < long_enough:
             break
-        has_run_out = not learner.offers.of_concept(concept).overlaps(unseen)
+        has_run_out = offers & learner.offers.of_concept(concept) <= learner.seen
         if has_run_out and (own := _offers_to_finish(learner, concept, offers)):
             return own
     return NO_OFFERS

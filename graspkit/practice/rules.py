@@ -16,7 +16,7 @@ from math import ceil, inf
 from typing import NamedTuple
 
 from graspkit.assessment.exams import SITTINGS_IN_A_TURN, Question
-from graspkit.course.indexes import ConceptIndex, ConceptSet, OfferSet
+from graspkit.course.indexes import NO_CONCEPTS, ConceptIndex, ConceptSet, OfferSet
 from graspkit.events.types import TaskKind
 from graspkit.mastery import machine
 from graspkit.practice import reviews
@@ -111,10 +111,7 @@ def learn(learner: Situation) -> Iterator[Work]:
 def finish_the_lessons(learner: Situation) -> Iterator[Work]:
     """With nothing new left, a selector may still show the last concept's unseen lessons."""
     if learner.setup.finishes_lessons and learner.route is learner.setup.router.whole_course:
-        view = learner.view()
-        mastered = filter(view.is_mastered, view.current)
-        lessons = learner.offers.of_problems(p for c in mastered for p in view.unseen_lessons(c))
-        yield Work(TaskKind.LEARN, ConceptSet.of(()), lessons & learner.gates.eligible)
+        yield Work(TaskKind.LEARN, NO_CONCEPTS, learner.unseen_lessons() & learner.gates.eligible)
 
 
 def begin_an_exam_that_waited(learner: Situation) -> Iterator[Choice]:

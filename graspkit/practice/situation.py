@@ -50,6 +50,8 @@ class Situation:
         new: The concepts to learn that are open and on the route.
         to_review: The concepts on the route that are due for review.
         helpful: The offers that may be served and that practise a new concept.
+        seen: The problems that the learner has ever answered.
+        served: The problems answered since their concept last ran out of problems.
         barred: The offers that must not be served.
         unwanted: Those, and the ones to serve only if nothing else is open: the problem that was
             just served, and all that were skipped.
@@ -60,12 +62,14 @@ class Situation:
         self.catalog, self.offers = setup.fold.catalog, setup.offers
         self.tracer, self.exams = setup.fold.tracer, setup.fold.assessor.exams
         self.place, self.tests = state.place, state.assessments
+        self.seen, self.served = OfferSet(self.place.seen), OfferSet(self.place.served)
 
-        due = to_review = NO_CONCEPTS
+        due = to_review = self._spinning_reviews = NO_CONCEPTS
         if listed := state.knowledge.due(now):
             due = ConceptSet(mask_of(listed))
             # A review that is never passed takes turns with new work, and holds nothing back.
-            to_review = due - self.wheel_spinning(due)
+            self._spinning_reviews = ConceptSet(self.tracer.resting(state.knowledge, listed))
+            to_review = due - self._spinning_reviews
         self.gates = gates = setup.gatekeeper.gates(state, due, to_review)
 
         self.barred = self.unwanted = request.excluded
@@ -82,16 +86,6 @@ class Situation:
 
         if self.place.last_problem is not None:
             self.unwanted = self.unwanted.with_member(self.place.last_problem)
-
-    @property
-    def seen(self) -> OfferSet:
-        """The problems that the learner has ever answered."""
-        return OfferSet(self.place.seen)
-
-    @property
-    def served(self) -> OfferSet:
-        """The problems answered since their concept last ran out of problems."""
-        return OfferSet(self.place.served)
 
     def avoidances(self) -> Iterator[OfferSet]:
         """What to keep from the learner: first all that is unwanted, and last only what is barred.
@@ -110,10 +104,17 @@ class Situation:
         problems = self.offers.problems_of(concept) & self.gates.eligible
         return problems or self.offers.without_problem(ConceptSet.of([concept]))
 
-    def wheel_spinning(self, concepts: ConceptSet) -> ConceptSet:
-        """Those of these concepts that have had so much practice in vain that they give way."""
-        knowledge = self.state.knowledge
-        return concepts & ConceptSet(self.tracer.resting(knowledge, knowledge.records))
+    def wheel_spinning(self) -> ConceptSet:
+        """The new concepts that have had so much practice in vain that they give way."""
+        begun = self.place.unfinished
+        spinning = ConceptSet(self.tracer.resting(self.state.knowledge, begun))
+        return (spinning | self._spinning_reviews) & self.new
+
+    def unseen_lessons(self) -> OfferSet:
+        """The problems of the unseen knowledge points of the concepts that were just mastered."""
+        view = self.view()
+        mastered = filter(view.is_mastered, view.current)
+        return self.offers.of_problems(each for c in mastered for each in view.unseen_lessons(c))
 
     def frontier(self) -> tuple[str, ...]:
         """The ids of the unmastered concepts on the route whose prerequisites are mastered."""
