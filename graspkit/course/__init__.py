@@ -2,7 +2,8 @@
 
 `loading` calls each stage in turn. `yaml_reader` turns text into a `Document`, which knows where
 each value is. `spec_reader` checks it against the file format in `specs`. `sources` does both for
-every file of an academy. `building` resolves references and defaults, giving the values in
+every file of an academy, and `including` for the files that a course includes.
+`building` resolves references and defaults, giving the values in
 `model`. `writing` turns a course back into YAML. `question_types` has a class for each type of
 question.
 """

@@ -78,9 +78,9 @@ class _Builder:
         self.section_places = first_uses(
             "section",
             (
-                (self.names.full(source, spec.id), source.place.at("sections", index))
+                (self.names.full(source, spec.id), place)
                 for source in sources.courses
-                for index, spec in enumerate(source.spec.sections)
+                for spec, place in source.items("sections")
             ),
         )
         shared = sources.manifest.policy if sources.manifest else None
@@ -95,8 +95,8 @@ class _Builder:
         for name, spec, source, place in self.names.declared:
             self._add_concept(name, spec, source, place)
         for source in self.sources.courses:
-            for index, problem in enumerate(source.spec.problems):
-                self._add_multi_step(problem, source, source.place.at("problems", index))
+            for problem, place in source.items("problems"):
+                self._add_multi_step(problem, source, place)
         order = self._order()
         manifest, first = self.sources.manifest, self.sources.courses[0].spec
         header = manifest.academy if manifest else first.course
@@ -314,8 +314,8 @@ class _Builder:
     def _goals(self) -> dict[str, Goal]:
         goals = {}
         for source in self.sources.courses:
-            for index, spec in enumerate(source.spec.goals):
-                name, place = self.names.full(source, spec.id), source.place.at("goals", index)
+            for spec, place in source.items("goals"):
+                name = self.names.full(source, spec.id)
                 concepts = self.names.resolve_all(source, spec.concepts, place.at("concepts"))
                 if self.names.is_concept(name):
                     message = f"The goal id {quoted(name)} also names a concept."

@@ -24,8 +24,8 @@ class ConceptIds:
         self._local: dict[str, dict[str, str]] = {}
         for source in sources.courses:
             local = self._local[source.id] = {}
-            for index, spec in enumerate(source.spec.concepts):
-                name, place = self.full(source, spec.id), source.place.at("concepts", index)
+            for spec, place in source.items("concepts"):
+                name = self.full(source, spec.id)
                 is_first = claim(self.places, "concept", name, place)
                 self.declared.append((name if is_first else None, spec, source, place))
                 local[spec.id] = name
@@ -89,6 +89,15 @@ class ConceptIds:
         return {name: full for local in self._local.values() for name, full in local.items()}
 
     def _rename(self, source: CourseSource, old: str, new: str, place: Place) -> None:
+        course, _, local_id = old.partition(":")
+        if self._is_academy and local_id and course in self._local:
+            message = f"Progress cannot follow a concept out of the course {quoted(course)}."
+            mend = "Keep the concept in that course, or remove this and give up its progress."
+            if course == source.id:
+                message = "'renamedFrom' takes ids without their course."
+                mend = f"Write {quoted(local_id)}."
+            place.report("invalid-value", message, mend)
+            return
         if old in self._local[source.id]:
             message = f"{quoted(old)} is still the id of a concept."
         elif (heir := self._renamed.setdefault(self.full(source, old), new)) != new:

@@ -1,12 +1,14 @@
-"""Gathers the files that a course is made of: itself, or a manifest and its courses."""
+"""Gathers the files that a course is made of: itself or a manifest, and the files they name."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 import attrs
 
 from graspkit.course.document import Document, Place
 from graspkit.course.findings import quoted
+from graspkit.course.including import LISTS, CoursePart, Includer, merged
 from graspkit.course.spec_reader import read_spec
 from graspkit.course.specs import AcademyFile, CourseEntry, CourseFile
 from graspkit.course.text_formats import TextFormat
@@ -15,12 +17,26 @@ from graspkit.course.yaml_reader import read_file
 
 @attrs.frozen
 class CourseSource:
-    """One course file. `entry` is where the manifest lists it."""
+    """One course, with its included files.
+
+    Attributes:
+        spec: What all of its files hold, as if they were one.
+        place: The top of its main file.
+        parts: Each of its files, the main one first.
+        entry: Where the manifest lists it.
+    """
 
     id: str
     spec: CourseFile
     place: Place
+    parts: tuple[CoursePart, ...]
     entry: Place | None = None
+
+    def items(self, key: str) -> Iterator[tuple[Any, Place]]:
+        """Each item of one of its lists, such as `concepts`, and where it is written."""
+        for part in self.parts:
+            for index, spec in enumerate(getattr(part.spec, key)):
+                yield spec, part.place.at(key, index)
 
     @property
     def text_format(self) -> TextFormat:
@@ -47,7 +63,7 @@ def gather(document: Document, location: CourseLocation | None) -> Sources:
     sources = Sources([document])
     if not is_manifest(document):
         if spec := _course_spec(document):
-            sources.courses.append(CourseSource(spec.course.id, spec, Place(document)))
+            _add_course(sources, spec.course.id, spec, document, location)
     elif location is None:
         Place(document, ("academy",)).report(
             "academy-file", "A manifest needs its folder.", "Load it with load_course(path)."
@@ -78,7 +94,7 @@ def claim(taken: dict[str, Place], noun: str, name: str, place: Place) -> bool:
     """Give an id to the object at a place, unless another has it."""
     first = taken.setdefault(name, place)
     if first is not place:
-        where = first if first.document is place.document else first.document.file
+        where = first if first.document is place.document else f"{first.document.file}, {first}"
         message = f"The {noun} id {quoted(name)} is already used ({where})."
         place.at("id").report("duplicate-id", message, "Give each its own id.")
     return first is place
@@ -93,6 +109,29 @@ def _course_spec(document: Document) -> CourseFile | None:
             "missing-key", f"The file {what}.", "Start it with 'course: {id: ...}'."
         )
     return None
+
+
+def _add_course(
+    sources: Sources,
+    name: str,
+    spec: CourseFile,
+    document: Document,
+    location: CourseLocation | None,
+    entry: Place | None = None,
+) -> None:
+    top = Place(document)
+    parts = [CoursePart(spec, top)]
+    if spec.include and isinstance(location, Path):
+        included = Includer(parts[0])
+        sources.documents += included.documents
+        parts, spec = included.parts, merged(included.parts, spec)
+    elif spec.include:
+        message = "A course that includes files needs its folder."
+        top.at("include").report("include", message, "Load it with load_course(path).")
+        document.lost.update(LISTS)
+    if "include" in document.lost:
+        document.lost.update(LISTS)
+    sources.courses.append(CourseSource(name, spec, top, tuple(parts), entry))
 
 
 def _gather_courses(sources: Sources, manifest: AcademyFile, location: CourseLocation) -> None:
@@ -124,7 +163,7 @@ def _gather_courses(sources: Sources, manifest: AcademyFile, location: CourseLoc
                 message = f"{quoted(entry.file)} calls its course {quoted(spec.course.id)}."
                 place.at("id").report("academy-file", message, "Use the same id in both files.")
                 sources.is_whole = False
-            sources.courses.append(CourseSource(entry.id, spec, Place(document), place))
+            _add_course(sources, entry.id, spec, document, location, place)
     if len(sources.courses) < len(manifest.courses) or "courses" in top.document.lost:
         sources.is_whole = False
 

@@ -34,6 +34,9 @@ _NO_DESCRIPTION = (
     "A concept has no description. Put a lesson in a knowledge point's 'instruction', "
     "or keep a note of your own as 'x-description'."
 )
+_INCLUDED_ALONE = (
+    "Add it. If this is part of a course, 'include' it in the main file, and load that."
+)
 _EXPECTED = {
     "string_type": "text",
     "int_type": "a whole number",
@@ -230,7 +233,8 @@ def _report(place: Place, error: ErrorDetails) -> None:
     kind, context = error["type"], error.get("ctx", {})
     if kind in ("missing", "union_tag_not_found"):
         key = place.path[-1] if kind == "missing" else "type"
-        place.report("missing-key", f"The key {key!r} is missing.", "Add it.")
+        mend = _INCLUDED_ALONE if place.path == ("course",) else "Add it."
+        place.report("missing-key", f"The key {key!r} is missing.", mend)
         return
     if kind == "union_tag_invalid":
         place = place.at("type")

@@ -448,15 +448,27 @@ class GoalSpec(LintedSpec):
     )
 
 
-class CourseFile(FileSpec):
-    """A graspkit course."""
+class IncludedFile(FileSpec):
+    """A part of a graspkit course, which its main file names under `include`."""
 
-    course: CourseHeader = Field(description="The course's id, title and version.")
-    policy: PolicySpec | None = _optional("The settings that steer the engine.")
+    include: ListOf[Id] | None = _optional(
+        "More files of this course, such as units/*.yaml. Paths start at this file's folder."
+    )
     sections: ListOf[SectionSpec] = _optional("Groups of concepts, in order.", ())
     goals: ListOf[GoalSpec] = _optional("Named sets of concepts, such as lessons.", ())
     concepts: ListOf[ConceptSpec] = _optional("What mastery is tracked for.", ())
     problems: ListOf[MultiStepProblemSpec] = _optional("Problems that name their concepts.", ())
+
+
+class CourseSettings(FileSpec):
+    """What only a course's main file holds."""
+
+    course: CourseHeader = Field(description="The course's id, title and version.")
+    policy: PolicySpec | None = _optional("The settings that steer the engine.")
+
+
+class CourseFile(IncludedFile, CourseSettings):
+    """A graspkit course."""
 
 
 class AcademyHeader(Spec):

@@ -36,7 +36,7 @@ def dump_course(course: Course) -> str:
         course: A course from `load_course`, `parse_course` or `build_course`.
 
     Returns:
-        The text. It holds every value that was given, and no defaults.
+        The text. It holds every value that was given, in any included file too, and no defaults.
 
     Raises:
         InputError: The course is an academy, or is past the limits on a file's size.

@@ -1,4 +1,4 @@
-"""Finds the courses that paths lead to, and reads each once, through its manifest if it has one."""
+"""Finds the courses that paths lead to, and reads each once, from its manifest or main file."""
 
 import os
 import re
@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from graspkit.course.document import Document, Place
+from graspkit.course.including import OutsideFolder, matching_files
 from graspkit.course.loading import LoadAttempt, open_document, read
 from graspkit.course.sources import entry_path, is_manifest
 from graspkit.course.yaml_reader import read_bytes
@@ -16,12 +17,14 @@ _SUFFIXES = (".yaml", ".yml")
 _NOT_THE_PROJECT = {"node_modules", "site-packages"}
 # A quick look for these spares parsing most other YAML.
 _MANIFEST_KEY = re.compile(r"""courses["']?[ \t]*:""")
+_INCLUDE_KEY = re.compile(r"""include["']?[ \t]*:""")
 _ANY_KEY = re.compile(r"""(?:courses?|academy|concepts)["']?[ \t]*:""")
 # What a file that cannot be parsed is known by.
 _HEADER = re.compile(
     r"""^(?:\{\s*)?["']?(course|academy)["']?[ \t]*:[ \t]*(?:[{#&\r]|$)""", re.MULTILINE
 )
 _FILE_ENTRY = re.compile(r"""\bfile["']?[ \t]*:[ \t]*["']?([^"',}#\r\n]+)""")
+_YAML_PATH = re.compile(r"(?<![\w./*?-])[\w./*?-]+\.ya?ml")
 _CONCEPT_KEYS = {"prerequisites", "knowledgePoints"}
 
 
@@ -85,12 +88,18 @@ def folders_above(file: Path) -> Iterator[Path]:
 
 
 class _Manifests:
-    """Which manifests list a file. They can only be in its folder or above."""
+    """Which manifests or courses name a file. They can only be in its folder or above."""
 
     def __init__(self) -> None:
         self._listed: dict[Path, dict[Path, list[Path]]] = {}
 
     def listing(self, file: Path) -> list[Path]:
+        """The files to load in order to check this one. Empty if nothing names it."""
+        return [
+            top for named_by in self._naming(file) for top in self._naming(named_by) or [named_by]
+        ]
+
+    def _naming(self, file: Path) -> list[Path]:
         for folder in folders_above(file):
             if folder not in self._listed:
                 self._listed[folder] = _listed_in(folder)
@@ -107,7 +116,41 @@ def _listed_in(folder: Path) -> dict[Path, list[Path]]:
             with suppress(InputError, ValueError, RuntimeError):
                 for name in _course_files(file):
                     listed.setdefault(entry_path(folder, name).resolve(), []).append(file)
+                for included in _included_files(file):
+                    listed.setdefault(included, []).append(file)
     return listed
+
+
+def _included_files(course: Path) -> set[Path]:
+    """The real paths of the files that a course includes, directly or through one another."""
+    text = _text(course)
+    if not (_INCLUDE_KEY.search(text) and _ANY_KEY.search(text)):
+        return set()
+    main = open_document(course)
+    if "course" not in (main.data if isinstance(main.data, dict) else _HEADER.findall(text)):
+        return set()
+    top, waiting, found = course.parent.resolve(), [course], set()
+    while waiting:
+        file = waiting.pop()
+        for pattern in _include_patterns(file):
+            with suppress(OutsideFolder):  # loading the course reports it
+                for path, real in matching_files(file.parent, pattern, top):
+                    if real not in found:
+                        found.add(real)
+                        waiting.append(path)
+    return found - {course.resolve()}
+
+
+def _include_patterns(file: Path) -> list[str]:
+    """What a file lists under `include`. If it is not valid YAML, every YAML path in its text."""
+    if not _INCLUDE_KEY.search(text := _text(file)):
+        return []
+    if (document := open_document(file)).data is None:
+        return _YAML_PATH.findall(text)
+    listed = Place(document, ("include",)).value
+    return [
+        item for item in (listed if isinstance(listed, list) else [listed]) if isinstance(item, str)
+    ]
 
 
 def _course_files(manifest: Path) -> list[str]:

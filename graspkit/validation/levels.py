@@ -51,14 +51,17 @@ class Levels:
 
     def __init__(self, sources: Sources, configured: Mapping[str, str]) -> None:
         self._configured = configured
-        self._entries: dict[Document, Place | None] = {
-            source.place.document: source.entry for source in sources.courses
+        # By file: its course's entry in the manifest, and the top of each file that includes it.
+        self._outer: dict[Document, list[Place]] = {
+            part.place.document: [*filter(None, [source.entry]), *part.includers]
+            for source in sources.courses
+            for part in source.parts
         }
 
     def at(self, place: Place, rule: str) -> str:
         """`off`, `warning` or `error`. The innermost setting wins."""
         level = self._configured.get(rule, RULES[rule].severity)
-        for outer in filter(None, (self._entries.get(place.document), place)):
+        for outer in (*self._outer.get(place.document, ()), place):
             holders = [holder for holder, _ in outer.document.walk(outer.path)]
             for holder in (*holders, outer.value):
                 if isinstance(holder, dict) and isinstance(lint := holder.get("lint"), dict):
@@ -71,7 +74,8 @@ def misused_settings(sources: Sources) -> Iterator[Finding]:
     if sources.manifest:
         yield from _misuses(sources.manifest, Place(sources.documents[0]))
     for source in sources.courses:
-        yield from _misuses(source.spec, source.place)
+        for part in source.parts:
+            yield from _misuses(part.spec, part.place)
 
 
 _HOLDERS = {

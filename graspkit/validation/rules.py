@@ -33,6 +33,7 @@ _FIXED = {
     "degenerate-bkt": "With these BKT parameters, answers are no evidence.",
     "exam": "An exam cannot be built from its section's problems.",
     "academy-file": "A manifest's course file is missing, misplaced or another course.",
+    "include": "An included file is missing, misplaced, a course itself or part of a cycle.",
     "no-course": "No course was found.",
     "rule-setting": "A lint setting names no rule, or one that cannot be changed.",
 }

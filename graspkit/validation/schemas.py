@@ -5,19 +5,23 @@ import os
 from pathlib import Path
 from typing import Any
 
-from graspkit.course.specs import FORMAT_VERSION, AcademyFile, CourseFile
+from graspkit.course.specs import FORMAT_VERSION, AcademyFile, CourseFile, FileSpec, IncludedFile
 from graspkit.errors import InputError
 from graspkit.files import replacing
 
 _DIALECT = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
-_FILES: dict[str, type[CourseFile | AcademyFile]] = {"course": CourseFile, "academy": AcademyFile}
+_FILES: dict[str, type[FileSpec]] = {
+    "course": CourseFile,
+    "included": IncludedFile,
+    "academy": AcademyFile,
+}
 
 
 def json_schema(kind: str) -> dict[str, Any]:
     """Generate a JSON Schema.
 
     Args:
-        kind: `course`, `academy` or `event`.
+        kind: `course`, `included` (a file that a course includes), `academy` or `event`.
 
     Returns:
         The schema, in the 2020-12 dialect.
@@ -30,7 +34,8 @@ def json_schema(kind: str) -> dict[str, Any]:
 
         return _DIALECT | event_schema()
     if kind not in _FILES:
-        raise InputError(f"There is no schema for {kind!r}. Use 'course', 'academy' or 'event'.")
+        kinds = ", ".join([*_FILES, "event"])
+        raise InputError(f"There is no schema for {kind!r}. Use one of {kinds}.")
     schema = _FILES[kind].model_json_schema()
     for model in (schema, *schema["$defs"].values()):
         if "properties" in model:
@@ -40,7 +45,7 @@ def json_schema(kind: str) -> dict[str, Any]:
 
 
 def write_schemas(folder: str | os.PathLike[str]) -> None:
-    """Write `course.schema.json`, `academy.schema.json` and `event.schema.json`.
+    """Write each kind of schema, as `course.schema.json` and so on.
 
     Args:
         folder: Where to write them.

@@ -50,7 +50,24 @@ def oatutor(content, folder):
     yield command("OATutor's library", "validate", library, repeats=1)
 
 
+def many_files(folder, count=200):
+    """One course of 2,000 concepts and 6,000 problems, as one file and as many."""
+    data = yaml.load(chain(2_000, problems=3), yaml.CSafeLoader)
+    concepts, size = data["concepts"], len(data["concepts"]) // count
+    files = {"one.yaml": data, "many.yaml": {"course": data["course"], "include": ["units/*.yaml"]}}
+    for n in range(count):
+        files[f"units/{n}.yaml"] = {"concepts": concepts[n * size : (n + 1) * size]}
+    Path(folder, "units").mkdir()
+    for name, content in files.items():
+        Path(folder, name).write_text(yaml.dump(content, Dumper=yaml.CSafeDumper))
+    one = seconds(lambda: load_course(Path(folder, "one.yaml")), 5)
+    many = seconds(lambda: load_course(Path(folder, "many.yaml")), 5)
+    yield Row(f"load_course, {count} files against one", many / one, "times", "1.5")
+
+
 def measure():
+    with TemporaryDirectory() as folder:
+        yield from many_files(folder)
     code = f"import graspkit; graspkit.load_course({str(EXAMPLES / 'courses/circuits.yaml')!r})"
     taken, peak = whole_process([sys.executable, "-c", code], 7)
     yield Row("import graspkit and load a small course", taken, "s", "0.35", peak_mb=peak)

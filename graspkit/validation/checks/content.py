@@ -51,13 +51,14 @@ def few_problems(context: CheckContext) -> Iterator[Fault]:
         if problem.knowledge_point is None
         for name in problem.concepts
     )
+    whole = {course for course in context.files if _multi_steps_are_whole(context, course)}
     for concept, point, place in context.points():
         count = len(point.problems) + multi_step[concept.id]
         if (
             count < _ENOUGH_PROBLEMS
             and concept.course in with_problems
             and place.is_intact
-            and _multi_steps_are_whole(context, concept.course)
+            and concept.course in whole
         ):
             yield Fault(
                 "few-problems",
@@ -66,9 +67,7 @@ def few_problems(context: CheckContext) -> Iterator[Fault]:
                 "so a learner soon meets the same one again.",
                 f"Give it at least {_ENOUGH_PROBLEMS}.",
             )
-    if not all(
-        _multi_steps_are_whole(context, course) for course in context.files
-    ) or context.has_fault("dangling-reference"):
+    if len(whole) < len(context.files) or context.has_fault("dangling-reference"):
         return
     for name, problems in context.problems_of.items():
         place = context.layout.concepts[name]
@@ -111,8 +110,11 @@ def flat_difficulty(context: CheckContext) -> Iterator[Fault]:
 
 
 def _multi_steps_are_whole(context: CheckContext, course: str) -> bool:
-    problems = context.files[course].at("problems")
-    return problems.value is None or problems.is_intact
+    [source] = (source for source in context.sources.courses if source.id == course)
+    lists = (part.place.at("problems") for part in source.parts)
+    return "problems" not in source.place.document.lost and all(
+        problems.value is None or problems.is_intact for problems in lists
+    )
 
 
 def _fingerprints(problem: Problem, steps: list[Question]) -> list[object]:
@@ -166,8 +168,9 @@ def missing_lessons(context: CheckContext) -> Iterator[Fault]:
     """A path counts from the course file's folder, or from its manifest's."""
     if not context.top.document.text:  # built from objects, so it has no folder
         return
-    for _, point, place in context.points():
-        folders = [os.path.dirname(top.document.file) for top in (place, context.top)]
+    for concept, point, place in context.points():
+        tops = (context.files[concept.course], context.top)
+        folders = [os.path.dirname(top.document.file) for top in tops]
         for key, text in (
             ("instruction", point.instruction),
             ("workedExample", point.worked_example),

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from graspkit.course.findings import quoted
 from graspkit.course.model import Course
 from graspkit.course.ordering import Needs, cycles, prerequisites_first, spell_cycle
+from graspkit.course.sources import CourseSource
 from graspkit.validation.checks.context import CheckContext, Fault
 
 # Sets over all concepts at once would take memory that grows with the square of the course.
@@ -107,11 +108,11 @@ def redundant_prerequisites(context: CheckContext) -> Iterator[Fault]:
 def repeated_prerequisites(context: CheckContext) -> Iterator[Fault]:
     """The second mention is often a copy that was meant to be changed."""
     for source in context.sources.courses:
-        for number, spec in enumerate(source.spec.concepts):
+        for spec, concept in source.items("concepts"):
             first: dict[str, int] = {}
             for index, need in enumerate(spec.prerequisites):
                 if first.setdefault(need, index) != index:
-                    place = source.place.at("concepts", number, "prerequisites", index)
+                    place = concept.at("prerequisites", index)
                     message = f"{quoted(need)} is listed twice."
                     yield Fault("redundant-prerequisite", place, message, "Remove it here.")
                     break
@@ -166,7 +167,7 @@ def encompassing_cycles(context: CheckContext) -> Iterator[Fault]:
 
 def empty_courses(context: CheckContext) -> Iterator[Fault]:
     for source in context.sources.courses:
-        if not source.spec.concepts and not source.place.document.findings:
+        if not source.spec.concepts and not _has_faults(source):
             message = f"The course {quoted(source.id)} has no concepts."
             yield Fault("empty-course", source.place, message, "List them under 'concepts'.")
 
@@ -190,3 +191,8 @@ def _ancestry(
             if found:
                 ancestors[name] = found
         yield bits, ancestors
+
+
+def _has_faults(source: CourseSource) -> bool:
+    main = source.place.document
+    return bool(main.findings or main.lost)

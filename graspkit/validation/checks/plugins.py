@@ -50,9 +50,9 @@ def _named(context: CheckContext) -> Iterator[tuple[Group, PluginSpec, Place]]:
     policies = [(manifest.policy, context.top)] if manifest else []
     for source in context.sources.courses:
         policies.append((source.spec.policy, source.place))
-        for index, concept in enumerate(source.spec.concepts):
+        for concept, written in source.items("concepts"):
             if concept.review and concept.review.model:
-                place = source.place.at("concepts", index, "review", "model")
+                place = written.at("review", "model")
                 yield Group.MEMORY_MODELS, concept.review.model, place
     for policy, top in policies:
         if policy is None:
