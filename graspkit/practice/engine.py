@@ -131,7 +131,8 @@ class Engine:
             excluded = learner.request.excluded
             lacking = ConceptSet.of(c for c in work.concepts if learner.offers_on(c) <= excluded)
             if bare := learner.offers.without_problem(lacking) - learner.barred:
-                return self._serve(learner, work._replace(offers=bare), learner.barred)
+                work = work._replace(offers=bare)
+                return self._serve(learner.also_helped_by(bare), work, learner.barred)
         return None
 
     def _serve(self, learner: Situation, work: Work, avoided: OfferSet) -> Choice:

@@ -1,6 +1,7 @@
 """One learner at one moment: the facts that the rules of `next` read."""
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass
 from itertools import compress
 
@@ -103,6 +104,12 @@ class Situation:
         """A concept's eligible problems. If it has none, its offer with no problem."""
         problems = self.offers.problems_of(concept) & self.gates.eligible
         return problems or self.offers.without_problem(ConceptSet.of([concept]))
+
+    def also_helped_by(self, offers: OfferSet) -> "Situation":
+        """The same situation, in which these offers count as helpful too."""
+        twin = copy(self)
+        twin.helpful |= offers
+        return twin
 
     def wheel_spinning(self) -> ConceptSet:
         """The new concepts that have had so much practice in vain that they give way."""
