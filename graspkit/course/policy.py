@@ -30,12 +30,18 @@ class BktParameters(Value):
 
 @attrs.frozen
 class MasteryPolicy(Value):
-    """When a concept is mastered, and when it lapses. An `accuracy` of None is not required."""
+    """When a concept is mastered, and when it lapses.
+
+    Attributes:
+        accuracy: The least predicted chance of a right answer. None means that any will do.
+        guess_risk: The most chance that a blind guesser has of ever being called mastered.
+    """
 
     threshold: float = 0.85
     consecutive_correct: int = 2
     lapse_after: int = 2
     accuracy: float | None = None
+    guess_risk: float = 0.05
 
     @property
     def placement_threshold(self) -> float:

@@ -155,6 +155,9 @@ class MasterySpec(Spec):
     accuracy: Threshold | None = _optional(
         "The least predicted chance of a right answer for mastery. Off unless set."
     )
+    guess_risk: PositiveFraction | None = _optional(
+        "The chance that a blind guesser is ever called mastered. Default 0.05; 1 turns it off."
+    )
 
 
 class ReviewSpec(Spec):

@@ -106,6 +106,7 @@ class Knowledge:
         self._extended = extended = model.extended if model else built_in()
         self.predictor = Predictor(self._suited(extended)) if extended else None
         self.question = lru_cache(_CACHED_QUESTIONS)(self._question)
+        self.least_guess = lru_cache(None)(self._least_guess)
         self._typical = lru_cache(None)(self._typical_problem)
 
     def description(self) -> str | None:
@@ -257,14 +258,20 @@ class Knowledge:
 
     def _typical_problem(self, concept: int) -> _Stated:
         """The mean of the steps that practise a concept."""
-        name, problems = self._catalog.concepts[concept].id, self._catalog.problems
-        steps: list[tuple[float, float]] = [
-            (problems[number].difficulty, step.blind_chance)
-            for number in self._catalog.problems_of[concept]
-            for step in problems[number].steps
+        return _Stated(*map(fmean, zip(*self._steps(concept) or [_USUAL], strict=True)))
+
+    def _least_guess(self, concept: int) -> float | None:
+        """The chance of a blind guess at its step that is hardest to guess. None if it has none."""
+        return min((step.guess for step in self._steps(concept)), default=None)
+
+    def _steps(self, concept: int) -> list[_Stated]:
+        name, catalog = self._catalog.concepts[concept].id, self._catalog
+        return [
+            _Stated(*catalog.difficulty_and_guess(number, index))
+            for number in catalog.problems_of[concept]
+            for index, step in enumerate(catalog.problems[number].steps)
             if name in step.concepts
         ]
-        return _Stated(*map(fmean, zip(*steps or [_USUAL], strict=True)))
 
     def _parameters(self, concept: Concept, name: str | None) -> BktParameters:
         """In order of precedence: the concept's own values, the model's, the policy's."""

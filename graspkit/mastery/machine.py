@@ -11,6 +11,7 @@ from math import floor, inf, isinf
 
 from graspkit.events.assistance import HELP_LEVELS, Assistance
 from graspkit.knowledge.bkt import to_odds, to_probability, update
+from graspkit.mastery import guessing
 from graspkit.mastery.memory import DAY, Memory
 from graspkit.mastery.rules import Rules
 from graspkit.values import copied
@@ -52,6 +53,7 @@ SITTING = 3600.0
 # Nor may credit put off its own review for ever, or an overstated weight would never show.
 _LONGEST_UNASKED = 60 * DAY
 _LONGEST_RUN = 500
+_NO_EVIDENCE = (None, None, None)
 # A run of right answers shows an accuracy if a learner below it would make that run this seldom.
 _BY_LUCK = 0.05
 
@@ -88,9 +90,15 @@ class ConceptRecord(Standing):
     unaided_wrong: int = 0
     assisted: int = 0
     unknown: int = 0
+    partly_right: int = 0  # those of `unaided_wrong` that had a score above 0
     helped: int = 0  # opportunities in a row that had a hint or more
     last_at: float | None = None
     claimed_at: float | None = None  # when the last claim of mastery began
+    earned_at: float | None = None  # when answers or a teacher first made a claim. It is kept.
+    # The state of the test in `guessing`, and the chance of a guess in the last answer it took.
+    guessing_ratio: float = 0.0
+    guessing_count: int = 0
+    last_guess: float | None = None
     memory: Memory | None = None
     due: float = inf
     # The problem of every right answer so far: None before the first, and "" once they differ.
@@ -113,6 +121,19 @@ class ConceptRecord(Standing):
         return self.ruling is not None and self.ruling.grants
 
 
+@dataclass(slots=True)
+class Opportunity:
+    """An answer as the state machine takes it, its tries being summed."""
+
+    at: float
+    correct: bool
+    level: Assistance
+    counts: bool  # or else it is only tallied
+    question: str | None  # a problem with its variant
+    guess: float | None  # the chance that a blind guess is right
+    score: float | None
+
+
 def fresh(rules: Rules) -> ConceptRecord:
     return ConceptRecord(UNSTARTED, to_odds(rules.bkt.prior))
 
@@ -125,20 +146,22 @@ def next_stage(
     likely: bool,
     accuracy: float,
     overdue: bool,
+    beyond_guessing: bool,
     streak_needed: int,
     accuracy_needed: float,
     lapse_after: int,
 ) -> tuple[int, int, int]:
     """The stage, streak and misses after an answer.
 
-    `likely` says that P is at the threshold. Predictions level off, for some concepts below the
-    accuracy needed, so a long enough run of right answers meets that condition too.
+    `likely` says that P is at the threshold, and `beyond_guessing` that the test in `guessing` is
+    passed. Predictions level off, for some concepts below the accuracy needed, so a long enough
+    run of right answers meets that condition too.
     It takes plain numbers and calls nothing, so that reports can compile this very rule.
     """
     streak, misses = (streak + 1, 0) if right else (0, misses + 1)
     likely = likely and (accuracy >= accuracy_needed or accuracy_needed**streak <= _BY_LUCK)
     if stage <= LEARNING:
-        stage = MASTERED if likely and streak >= streak_needed else LEARNING
+        stage = MASTERED if likely and streak >= streak_needed and beyond_guessing else LEARNING
     elif right:
         stage = SHAKY if not likely and (stage == SHAKY or overdue) else MASTERED
     elif stage == PLACED or (misses >= lapse_after if lapse_after else not likely):
@@ -175,55 +198,57 @@ def odds_after(odds: float, weight: float | None, rules: Rules) -> float:
 
 
 def judge(
-    old: Standing, weight: float | None, overdue: bool, rules: Rules, accuracy: float
-) -> Standing:
-    """The standing after one opportunity. One whose weight is None is no evidence.
+    standing: Standing,
+    weight: float | None,
+    overdue: bool,
+    rules: Rules,
+    accuracy: float,
+    beyond_guessing: bool,
+) -> None:
+    """Change a standing by one opportunity. One whose weight is None is no evidence.
 
     `accuracy` is what is now predicted on a typical problem.
     """
     if weight is None:
-        return Standing(old.stage or LEARNING, old.odds, old.streak, old.misses)
-    odds, mastery = odds_after(old.odds, weight, rules), rules.policy.mastery
-    stage, streak, misses = next_stage(
-        old.stage,
-        old.streak,
-        old.misses,
+        standing.stage = standing.stage or LEARNING
+        return
+    mastery = rules.policy.mastery
+    standing.odds = odds_after(standing.odds, weight, rules)
+    standing.stage, standing.streak, standing.misses = next_stage(
+        standing.stage,
+        standing.streak,
+        standing.misses,
         weight > 0.5,
-        to_probability(odds) >= mastery.threshold,
+        to_probability(standing.odds) >= mastery.threshold,
         accuracy,
         overdue,
+        beyond_guessing,
         mastery.consecutive_correct,
         mastery.accuracy or 0.0,
         mastery.lapse_after,
     )
-    return Standing(stage, odds, streak, misses)
 
 
 def advance(
-    old: ConceptRecord,
-    rules: Rules,
-    at: float,
-    correct: bool,
-    level: Assistance,
-    counts: bool,
-    problem: str | None,
-    accuracy: float,
+    old: ConceptRecord, rules: Rules, answer: Opportunity, accuracy: float, miss_share: float
 ) -> ConceptRecord:
-    """The record after one opportunity. One that does not count is only tallied."""
-    new, overdue = copied(old), at > old.due
-    weight, strict, unaided = rules.weights[level][correct] if counts else (None, None, None)
+    """The record after one opportunity. `miss_share` is of the learner's recent reviews."""
+    new, at, overdue = copied(old), answer.at, answer.at > old.due
+    weights = rules.weights[answer.level][answer.correct] if answer.counts else _NO_EVIDENCE
+    weight, strict, unaided = weights
+    if answer.counts and old.guessing_ratio != guessing.PASSED:
+        _test_for_guessing(new, rules, answer, weight)
+    beyond_guessing = new.guessing_ratio == guessing.PASSED
     credited = 1.0 if old.is_granted else accuracy
-    now = judge(old, weight, overdue, rules, credited)
-    new.stage, new.odds, new.streak, new.misses = now.stage, now.odds, now.streak, now.misses
+    judge(new, weight, overdue, rules, credited, beyond_guessing)
     if old.shadows or credited != accuracy or not weight == strict == unaided:
-        first, second = old.shadows or (old, old)
-        new.shadows = (
-            judge(first, strict, overdue, rules, accuracy),
-            judge(second, unaided, overdue, rules, accuracy),
-        )
+        new.shadows = first, second = _shadows_of(old)
+        judge(first, strict, overdue, rules, accuracy, beyond_guessing)
+        judge(second, unaided, overdue, rules, accuracy, beyond_guessing)
 
     if new.streak > old.streak:
-        new.only_problem = problem if problem and old.only_problem in (None, problem) else ""
+        is_same = answer.question and old.only_problem in (None, answer.question)
+        new.only_problem = answer.question if is_same else ""
 
     # Workers' clocks differ a little, and a memory model must never see time run backwards.
     new.last_at = at if old.last_at is None or at > old.last_at else old.last_at
@@ -233,20 +258,53 @@ def advance(
         new.effort += overdue
     else:
         recalled = new.streak > 0 or old.memory is None
-        new.memory, due = rules.remember(old.memory, new.last_at, recalled, 1.0)
+        new.memory, due = rules.remember(old.memory, new.last_at, recalled, 1.0, miss_share)
         new.effort, new.due = (old.effort + 1, -inf) if new.stage == SHAKY else (0, due)
-
-    if new.stage >= SHAKY > old.stage:
-        new.claimed_at = at
-    new.helped = old.helped + 1 if level in HELP_LEVELS else 0
-    if level is Assistance.NONE:
-        new.unaided_right += correct
-        new.unaided_wrong += not correct
-    elif level is Assistance.UNKNOWN:
-        new.unknown += 1
-    else:
-        new.assisted += 1
+        if old.stage < SHAKY:
+            new.claimed_at = at
+        if old.earned_at is None:
+            new.earned_at = at
+    _tally(new, answer)
     return new
+
+
+def _test_for_guessing(
+    record: ConceptRecord, rules: Rules, answer: Opportunity, weight: float | None
+) -> None:
+    """A right second try is a miss here under any evidence rule, or a guesser could just retry."""
+    right = weight is not None and weight > 0.5 and answer.level is not Assistance.RETRY
+    record.guessing_ratio = guessing.ratio_after(
+        record.guessing_ratio,
+        record.guessing_count,
+        right,
+        answer.guess or 0.0,
+        rules.policy.mastery.guess_risk,
+    )
+    record.guessing_count += 1
+    record.last_guess = answer.guess or 0.0
+
+
+def _shadows_of(record: ConceptRecord) -> tuple[Standing, Standing]:
+    """Copies of a record's two shadows, which the caller may change."""
+    first, second = record.shadows or (record, record)
+    return (
+        Standing(first.stage, first.odds, first.streak, first.misses),
+        Standing(second.stage, second.odds, second.streak, second.misses),
+    )
+
+
+def _tally(record: ConceptRecord, answer: Opportunity) -> None:
+    level = answer.level
+    record.helped = record.helped + 1 if level in HELP_LEVELS else 0
+    if level is Assistance.UNKNOWN:
+        record.unknown += 1
+    elif level is not Assistance.NONE:
+        record.assisted += 1
+    elif answer.correct:
+        record.unaided_right += 1
+    else:
+        record.unaided_wrong += 1
+        record.partly_right += bool(answer.score)
 
 
 def place(record: ConceptRecord, rules: Rules, at: float, estimate: float) -> ConceptRecord:
@@ -274,6 +332,8 @@ def overrule(record: ConceptRecord, rules: Rules, ruling: Ruling) -> ConceptReco
     if not ruling.grants:
         return replace(fresh(rules), ruling=ruling)
     stage, odds, misses = after_grant(record.odds, rules.policy.mastery.threshold)
+    earned_at = ruling.at if record.earned_at is None else record.earned_at
+    record = replace(record, earned_at=earned_at)
     if record.stage == MASTERED and ruling.at <= record.due:
         return replace(record, odds=odds, misses=misses, ruling=ruling)
     strict, unaided = (
@@ -286,14 +346,19 @@ def overrule(record: ConceptRecord, rules: Rules, ruling: Ruling) -> ConceptReco
     return replace(record, effort=0, memory=memory, due=due, ruling=ruling, claimed_at=claimed_at)
 
 
-def refresh(record: ConceptRecord, rules: Rules, at: float, weight: float) -> ConceptRecord:
-    """The record after implicit credit, which stands in for no confirming or owed review."""
+def refresh(
+    record: ConceptRecord, rules: Rules, at: float, weight: float, miss_share: float = 0.0
+) -> ConceptRecord:
+    """Postpone this concept's review, because the learner answered another concept that uses it.
+
+    Do nothing if it was only placed by a diagnostic, or if its last answer was wrong.
+    """
     unasked = at - (record.last_at or 0.0)
     if record.stage != MASTERED or record.misses or record.due == inf:
         return record
     if not SITTING <= unasked <= _LONGEST_UNASKED:
         return record
-    memory, due = rules.remember(record.memory, at, True, weight)
+    memory, due = rules.remember(record.memory, at, True, weight, miss_share)
     return replace(record, memory=memory, due=due)
 
 
@@ -308,6 +373,16 @@ def state_at(record: ConceptRecord, now: float) -> MasteryState:
 def is_mastered(record: ConceptRecord, now: float) -> bool:
     """False for a concept that is due for review."""
     return record.stage >= MASTERED and now <= record.due
+
+
+def is_review(record: ConceptRecord, at: float) -> bool:
+    """Whether an answer shows what was remembered: the first in a while on a mastered concept."""
+    return record.stage == MASTERED and at - (record.last_at or at) >= SITTING
+
+
+def is_earned(record: ConceptRecord) -> bool:
+    """Whether it counts for a grade. A placement does while it stands, and any claim for good."""
+    return record.earned_at is not None or record.stage == PLACED
 
 
 def first_second_due(due: float) -> float:
@@ -355,18 +430,24 @@ def turns_used(record: ConceptRecord, rules: Rules) -> int:
 
 
 def right_answers_needed(
-    record: ConceptRecord, rules: Rules, now: float, accuracies: Iterable[float] = ()
+    record: ConceptRecord,
+    rules: Rules,
+    now: float,
+    accuracies: Iterable[float] = (),
+    guess: float = 0.0,
 ) -> int | None:
     """Unaided right answers in a row that end in `mastered`. None if no sane number does.
 
-    `accuracies` are those predicted after each. Without them, accuracy is no obstacle.
+    `accuracies` are those predicted after each. Without them, accuracy is no obstacle. `guess` is
+    the chance of a blind guess at each.
     """
     stage = SHAKY if now > record.due else record.stage
     standing = Standing(stage, record.odds, record.streak, record.misses)
-    weight = rules.weights[Assistance.NONE][True][0]
-    ahead = iter(() if record.is_granted else accuracies)
+    weight, risk = rules.weights[Assistance.NONE][True][0], rules.policy.mastery.guess_risk
+    ahead, ratio = iter(() if record.is_granted else accuracies), record.guessing_ratio
     for needed in range(_LONGEST_RUN):
         if standing.stage >= MASTERED:
             return needed
-        standing = judge(standing, weight, False, rules, next(ahead, 1.0))
+        ratio = guessing.ratio_after(ratio, record.guessing_count + needed, True, guess, risk)
+        judge(standing, weight, False, rules, next(ahead, 1.0), ratio == guessing.PASSED)
     return None

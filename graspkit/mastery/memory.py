@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_right
-from typing import Protocol, runtime_checkable
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import attrs
 
@@ -13,19 +13,36 @@ from graspkit.knowledge.extended import spaced_share, spacing_after
 Memory = tuple[float, ...]
 
 DEFAULT_THRESHOLD = 0.6
-HALF_LIVES = (1.0, 3.0, 7.0, 14.0, 30.0, 60.0, 120.0, 240.0)
+HALF_LIVES = (1.0, 3.0, 7.0, 14.0, 30.0, 60.0, 120.0, 240.0, 480.0, 960.0, 1920.0, 3840.0)
 _TOP_RUNG = len(HALF_LIVES) - 1.0
 _LONGEST_WAIT = 36500.0
 # Few logs span more than a year, and at this rate the default threshold is reached in about one.
 _SLOWEST_RATE = 0.087
+# A learner who misses none of their reviews climbs this many rungs with each. One who misses the
+# given share of them, or more, climbs the lesser number.
+_FASTEST_CLIMB, _SLOWEST_CLIMB, _SLOWEST_AT_MISS_SHARE = 2.7, 0.8, 0.2
+_KEPT_OF_EACH_REVIEW = 0.98  # so the record is of about the last fifty
+
+
+class ReviewRecord(NamedTuple):
+    """A learner's recent reviews, of all concepts. Older ones count less."""
+
+    count: float = 0.0
+    miss_share: float = 0.0
+
+    def after(self, passed: bool) -> "ReviewRecord":
+        count = self.count * _KEPT_OF_EACH_REVIEW + 1.0
+        return ReviewRecord(count, self.miss_share + ((not passed) - self.miss_share) / count)
 
 
 @runtime_checkable
 class MemoryModel(Protocol):
     """Two pure functions. `day` is a time, in days since 1970.
 
-    Optional: `default_threshold`, the review threshold that suits the model, and
-    `due_day(memory, threshold)`, which spares the search for when retention falls to it.
+    Optional: `default_threshold`, the review threshold that suits the model;
+    `due_day(memory, threshold)`, which spares the search for when retention falls to it; and
+    `for_learner(miss_share)`, the model whose `update` suits a learner who has missed that share
+    of their recent reviews.
     """
 
     def update(
@@ -61,6 +78,15 @@ class HalfLife:
     The memory is (rung, day of the last right answer, half-life, day of the last answer).
     """
 
+    _climb = 1.0  # rungs for each review that is passed when it is due
+
+    def for_learner(self, miss_share: float) -> "HalfLife":
+        """Somebody who seldom misses a review was asked too soon, so their waits grow faster."""
+        slowness = min(miss_share / _SLOWEST_AT_MISS_SHARE, 1.0)
+        model = HalfLife()
+        model._climb = _FASTEST_CLIMB + (_SLOWEST_CLIMB - _FASTEST_CLIMB) * slowness
+        return model
+
     def update(
         self, memory: Memory | None, day: float, right: bool, weight: float, threshold: float
     ) -> Memory:
@@ -70,7 +96,7 @@ class HalfLife:
         if right:
             elapsed = max(day - refreshed, 0.0)
             # An early repeat earns the share of the wait that has passed.
-            climbed = rung + min(elapsed / (half_life * -math.log2(threshold)), 1.0)
+            climbed = rung + self._climb * min(elapsed / (half_life * -math.log2(threshold)), 1.0)
             # Recall after a long gap shows a half-life at least that long.
             if (gap := day - answered) > half_life:
                 climbed = max(climbed, _rung_of(gap))

@@ -38,6 +38,7 @@ class Rules:
     memory: MemoryModel
     review_threshold: float
     due_day: Callable[[Memory, float], float] | None
+    for_learner: Callable[[float], MemoryModel] | None
 
     @classmethod
     def build(
@@ -48,7 +49,8 @@ class Rules:
         )
         weigh = partial(checked_weights, policy.evidence.name, evidence)
         weights = {level: (weigh(False, level), weigh(True, level)) for level in ANSWER_LEVELS}
-        rules = cls(policy, bkt, weights, memory, threshold, getattr(memory, "due_day", None))
+        due_day, for_learner = (getattr(memory, name, None) for name in ("due_day", "for_learner"))
+        rules = cls(policy, bkt, weights, memory, threshold, due_day, for_learner)
         first, due = rules.remember(None, 0.0, True, 1.0)
         if not (isinstance(first, tuple) and due >= 0):
             raise PluginError(
@@ -58,12 +60,16 @@ class Rules:
         return rules
 
     def remember(
-        self, memory: Memory | None, at: float, right: bool, weight: float
+        self, memory: Memory | None, at: float, right: bool, weight: float, miss_share: float = 0.0
     ) -> tuple[Memory, float]:
-        """The memory after an answer, and the time its review falls due, in seconds."""
+        """The memory after an answer, and the time its review falls due, in seconds.
+
+        `miss_share` is of the learner's recent reviews.
+        """
         day, threshold = at / DAY, self.review_threshold
         try:
-            memory = self.memory.update(memory, day, right, weight, threshold)
+            model = self.for_learner(miss_share) if self.for_learner else self.memory
+            memory = model.update(memory, day, right, weight, threshold)
             if self.due_day is None:
                 return memory, search_due_day(self.memory, memory, day, threshold) * DAY
             return memory, self.due_day(memory, threshold) * DAY
@@ -76,7 +82,7 @@ class Rules:
         # A plugin can be upgraded under the same name, so it is known by what it does too.
         probes: list[tuple[Memory, float]] = [self.remember(None, 0.0, True, 1.0)]
         for day, right, weight in ((2, True, 1.0), (9, False, 1.0), (10, True, 0.5)):
-            probes.append(self.remember(probes[-1][0], day * DAY, right, weight))
+            probes.append(self.remember(probes[-1][0], day * DAY, right, weight, day / 50))
         policy = self.policy
         settings = (self.bkt, policy.mastery, policy.review, policy.checks, policy.remediation)
         return to_json(settings) + repr((list(self.weights.values()), probes))

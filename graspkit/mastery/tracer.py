@@ -12,12 +12,13 @@ from pydantic import Field, SkipValidation
 from graspkit.bits import mask_of
 from graspkit.course.catalog import Catalog
 from graspkit.course.positions import StoredConcept, StoredConceptMask
-from graspkit.events.assistance import Assistance
+from graspkit.events.assistance import Assistance, is_unaided_right
 from graspkit.events.types import Answer, DiagnosticResult, Reset, SetMastery, TaskKind
 from graspkit.knowledge.extended import History
 from graspkit.knowledge.knowledge import Item, Knowledge
 from graspkit.mastery import machine
-from graspkit.mastery.machine import MASTERED, Basis, ConceptRecord, MasteryState
+from graspkit.mastery.machine import MASTERED, Basis, ConceptRecord, MasteryState, Opportunity
+from graspkit.mastery.memory import ReviewRecord
 from graspkit.mastery.rules import build_rules
 from graspkit.values import Value, copied
 
@@ -74,6 +75,7 @@ class KnowledgeState:
     mastered: StoredConceptMask = 0  # whatever time has done since
     claimed: StoredConceptMask = 0
     ability: History = ()
+    reviews: ReviewRecord = field(default_factory=ReviewRecord)
     # The course's records for concepts not met, which every learner shares.
     untouched: Annotated[tuple[ConceptRecord, ...], SkipValidation, Field(exclude=True)] = ()
 
@@ -125,20 +127,21 @@ class Tracer:
         """Take in one opportunity, whose tries have been summed."""
         if not concepts:
             return {}
-        correct, level = answer.correct, answer.assistance
-        before = {concept: state.record(concept) for concept in concepts}
-        facts = answer.difficulty, answer.guess
+        correct, level, guess = answer.correct, answer.assistance, answer.guess
+        difficulty, question = answer.difficulty, answer.problem
         if answer.version < _CARRIES_FACTS and problem is not None:
-            facts = self.catalog.difficulty_and_guess(problem, answer.step)
-        item = Item(answer.course, answer.problem, answer.step, answer.variant, *facts, False)
-        question = answer.problem
+            difficulty, guess = self.catalog.difficulty_and_guess(problem, answer.step)
         if question and answer.variant:
             question = f"{question}\x1f{answer.variant}"
+        before = {concept: state.record(concept) for concept in concepts}
+        asked = answer.course, answer.problem, answer.step, answer.variant
+        item = Item(*asked, difficulty, guess, False)
         state.ability, histories = self.knowledge.observe(
             state.ability, before, item, at, correct, level
         )
         # A diagnostic's answers reach the estimates through its result, and so count only once.
         counts = answer.kind is not TaskKind.DIAGNOSTIC
+        opportunity = Opportunity(at, correct, level, counts, question, guess, answer.score)
         earns_credit = counts and correct and level is Assistance.NONE
         for concept, history in zip(concepts, histories, strict=True):
             old, rules = state.record(concept), self.rules[concept]
@@ -146,7 +149,9 @@ class Tracer:
             if rules.policy.mastery.accuracy:
                 odds = machine.odds_after(old.odds, rules.weights[level][correct][0], rules)
                 accuracy = self.knowledge.accuracy(state.ability, concept, odds, history, at)
-            new = machine.advance(old, rules, at, correct, level, counts, question, accuracy)
+            if counts and machine.is_review(old, at):
+                state.reviews = state.reviews.after(is_unaided_right(correct, level))
+            new = machine.advance(old, rules, opportunity, accuracy, state.reviews.miss_share)
             new.history = history
             _put(state, concept, new, before)
             if earns_credit and self.catalog.encompasses[concept]:
@@ -189,10 +194,13 @@ class Tracer:
 
     def right_answers_needed(self, state: KnowledgeState, concept: int, now: float) -> int | None:
         record, rules = state.record(concept), self.rules[concept]
-        if not rules.policy.mastery.accuracy:
-            return machine.right_answers_needed(record, rules, now)
-        ahead = self.knowledge.accuracies_ahead(state.ability, concept, record, now)
-        return machine.right_answers_needed(record, rules, now, ahead)
+        ahead: Iterable[float] = ()
+        if rules.policy.mastery.accuracy:
+            ahead = self.knowledge.accuracies_ahead(state.ability, concept, record, now)
+        guess = self.knowledge.least_guess(concept)
+        if guess is None:  # the vendor asks their own questions
+            guess = record.last_guess or 0.0
+        return machine.right_answers_needed(record, rules, now, ahead, guess)
 
     def turns_used(self, state: KnowledgeState, concept: int) -> int:
         return machine.turns_used(state.record(concept), self.rules[concept])
@@ -235,7 +243,8 @@ class Tracer:
         """Implicit review of what the concept encompasses."""
         for target, weight in self.catalog.credits(concept):
             old = state.record(target)
-            if (new := machine.refresh(old, self.rules[target], at, weight)) is not old:
+            new = machine.refresh(old, self.rules[target], at, weight, state.reviews.miss_share)
+            if new is not old:
                 _put(state, target, new, before)
 
 

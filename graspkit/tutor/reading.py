@@ -42,12 +42,16 @@ _STATE_WORDS = {
 
 @attrs.frozen
 class Evidence(Value):
-    """Opportunities by the help behind them. Tries at one step count once."""
+    """Opportunities by the help behind them. Tries at one step count once.
+
+    `partly_right` counts those of `unaided_wrong` that had a score above 0, but did not pass.
+    """
 
     unaided_right: int
     unaided_wrong: int
     assisted: int
     unknown: int
+    partly_right: int = 0
 
 
 @attrs.frozen
@@ -94,8 +98,10 @@ class Explanation(Value):
 
     def __str__(self) -> str:
         seen, bkt, criteria = self.evidence, self.parameters, self.criteria
+        partly = f", {seen.partly_right} partly right" if seen.partly_right else ""
+        wrong = seen.unaided_wrong - seen.partly_right
         counts = [
-            f"{seen.unaided_right} right and {seen.unaided_wrong} wrong without help",
+            f"{seen.unaided_right} right{partly} and {wrong} wrong without help",
             f"{seen.assisted} with help" + (" or more than one try" if seen.assisted else ""),
             *([f"{seen.unknown} with help unknown"] if seen.unknown else []),
         ]
@@ -135,7 +141,8 @@ class Progress(Value):
         states: How many concepts are in each.
         bases: How many claims rest on each.
         mastered_share: Of concepts that are mastered now. It falls when a review is due.
-        earned_share: Of those that are mastered or only need review, for a grade.
+        earned_share: Of those that were ever mastered, for a grade. Only a reset, a void or a
+            change of rules lowers it. A placement counts while it stands, or once it is confirmed.
         exams: By section, whether it is passed. With a goal, those that lock its concepts.
     """
 
@@ -203,7 +210,13 @@ def explain(engine: Engine, state: LearnerState, number: int, now: float) -> Exp
         rules.policy.mastery,
         current.p_learned,
         current.consecutive_correct,
-        Evidence(record.unaided_right, record.unaided_wrong, record.assisted, record.unknown),
+        Evidence(
+            record.unaided_right,
+            record.unaided_wrong,
+            record.assisted,
+            record.unknown,
+            record.partly_right,
+        ),
         current.retention,
         current.review_due_at,
         missing,
@@ -223,6 +236,10 @@ def progress(engine: Engine, state: LearnerState, at: datetime, request: Request
     catalog, now, goal = engine.catalog, at.timestamp(), request.goal
     numbers = catalog.numbers(catalog.course.concepts) if goal is None else goal
     listed = [engine.fold.tracer.concept_state(state.knowledge, n, now) for n in numbers]
+    earned = sum(
+        machine.is_earned(state.knowledge.record(n))
+        for n in catalog.numbers(one.concept for one in listed)
+    )
     states = Counter(one.mastery_state for one in listed)
     bases = Counter(one.basis for one in listed)
     learner, exams = engine.situation(state, now, request), list(engine.exams.sections)
@@ -238,7 +255,7 @@ def progress(engine: Engine, state: LearnerState, at: datetime, request: Request
         states=MappingProxyType({name: states[name] for name in MasteryState}),
         bases=MappingProxyType({name: bases[name] for name in Basis}),
         mastered_share=states[MasteryState.MASTERED] / size,
-        earned_share=(len(listed) - bases[None]) / size,
+        earned_share=earned / size,
         frontier=learner.frontier(),
         exams=MappingProxyType({catalog.sections[n].id: n in passed for n in exams}),
     )

@@ -170,6 +170,8 @@ def test_an_event_holds_what_was_asked(tutor):
         "step": 0,
         "task": task.id,
         "opportunity": task.id,
+        "difficulty": 3,
+        "guess": 0,
         "kind": "learn",
         "correct": False,
         "assistance": "hint",

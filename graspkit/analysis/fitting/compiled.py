@@ -10,7 +10,7 @@ from numba import njit
 from numba.extending import register_jitable
 
 from graspkit.knowledge import bkt, extended
-from graspkit.mastery import machine
+from graspkit.mastery import guessing, machine
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -31,6 +31,7 @@ _EQUATIONS: tuple[Callable[..., Any], ...] = (
     extended.fade,
     extended.update_learner,
     extended.update_concept,
+    guessing.ratio_after,
     machine.next_stage,
     machine.after_placement,
     machine.after_grant,

@@ -18,10 +18,10 @@ from graspkit.course.policy import MasteryPolicy
 from graspkit.events.assistance import ANSWER_LEVELS, Assistance
 from graspkit.events.types import EventType, TaskKind
 from graspkit.knowledge import bkt
-from graspkit.mastery import machine
+from graspkit.mastery import guessing, machine
 
 # The columns of `policy_row`.
-THRESHOLD, STREAK, LAPSE, ACCURACY, PLACING = range(5)
+THRESHOLD, STREAK, LAPSE, ACCURACY, PLACING, GUESS_RISK = range(6)
 _PLACEMENT, _GRANT, _RESET = range(3)
 _RULINGS = {
     EventType.DIAGNOSTIC_RESULT.value: _PLACEMENT,
@@ -164,13 +164,22 @@ class Replay(NamedTuple):
 def policy_row(policy: MasteryPolicy) -> Floats:
     """A policy as the kernels take it."""
     counts = policy.consecutive_correct, policy.lapse_after
-    return np.array([policy.threshold, *counts, policy.accuracy or 0, policy.placement_threshold])
+    others = policy.accuracy or 0, policy.placement_threshold, policy.guess_risk
+    return np.array([policy.threshold, *counts, *others])
 
 
 def replay(
-    pairs: Pairs, parameters: Floats, policies: Floats, weights: Floats, accuracy: Floats
+    pairs: Pairs,
+    parameters: Floats,
+    policies: Floats,
+    weights: Floats,
+    accuracy: Floats,
+    guesses: Floats,
 ) -> Replay:
-    """`parameters` and `policies` have a row for each pair. The others have a value per entry."""
+    """`parameters` and `policies` have a row for each pair. The others have a value per entry.
+
+    `guesses` are the chances of a blind guess: 0 if unknown, and NaN in a diagnostic.
+    """
     entries, count = len(pairs.order), len(pairs)
     found = Replay(
         chance=np.empty(entries),
@@ -180,9 +189,9 @@ def replay(
         final=np.empty(count),
         standing=np.empty(count, bool),
     )
-    _replay(
-        pairs.starts, pairs.lengths, pairs.rulings, parameters, policies, weights, accuracy, found
-    )
+    seems_known = (weights > 0.5) & ~pairs.used(Assistance.RETRY)
+    evidence = weights, accuracy, guesses, seems_known
+    _replay(pairs.starts, pairs.lengths, pairs.rulings, parameters, policies, evidence, found)
     return found
 
 
@@ -193,16 +202,16 @@ def _replay(
     rulings: Rulings,
     parameters: Floats,
     policies: Floats,
-    weights: Floats,
-    accuracy: Floats,
+    evidence: tuple[Floats, Floats, Floats, Flags],
     found: Replay,
 ) -> None:
+    weights, accuracy, guesses, seems_known = evidence
     ruling = 0
     for pair in range(len(starts)):
         prior, learn, slip, guess, forget = parameters[pair]
         policy = policies[pair]
         stage, odds, streak, misses = machine.UNSTARTED, bkt.to_odds(prior), 0, 0
-        granted = False
+        granted, ratio, tested = False, 0.0, 0
         for place in range(lengths[pair] + 1):
             while ruling < len(rulings.pair) and (rulings.pair[ruling], rulings.place[ruling]) == (
                 pair,
@@ -218,7 +227,7 @@ def _replay(
                     granted = True
                 else:
                     stage, odds, streak, misses = machine.UNSTARTED, bkt.to_odds(prior), 0, 0
-                    granted = False
+                    granted, ratio, tested = False, 0.0, 0
                 if stage >= machine.SHAKY:
                     found.claimed[pair] = min(found.claimed[pair], place - 1)
                 ruling += 1
@@ -226,11 +235,15 @@ def _replay(
                 break
             entry = starts[pair] + place
             found.chance[entry] = bkt.p_correct(odds, slip, guess)
+            if not np.isnan(guesses[entry]):
+                right, risk = seems_known[entry], policy[GUESS_RISK]
+                ratio = guessing.ratio_after(ratio, tested, right, guesses[entry], risk)
+                tested += 1
             if not np.isnan(weights[entry]):
                 odds = bkt.update(odds, weights[entry], learn, slip, guess, forget)
                 known, credited = bkt.to_probability(odds), 1.0 if granted else accuracy[entry]
                 stage, streak, misses = _judge(
-                    stage, streak, misses, weights[entry], known, credited, policy
+                    stage, streak, misses, weights[entry], known, credited, ratio, policy
                 )
             found.known[entry], found.stage[entry] = bkt.to_probability(odds), stage
             if stage >= machine.SHAKY:
@@ -252,7 +265,14 @@ def first_claims(known: Floats, weights: Floats, accuracy: Floats, policy: Float
             entry = pair, place
             if not np.isnan(weights[entry]):
                 stage, streak, misses = _judge(
-                    stage, streak, misses, weights[entry], known[entry], accuracy[entry], policy
+                    stage,
+                    streak,
+                    misses,
+                    weights[entry],
+                    known[entry],
+                    accuracy[entry],
+                    guessing.PASSED,
+                    policy,
                 )
             if stage >= machine.SHAKY:
                 claimed[pair] = place
@@ -268,6 +288,7 @@ def _judge(
     weight: float,
     known: float,
     accuracy: float,
+    guessing_ratio: float,
     policy: Floats,
 ) -> tuple[int, int, int]:
     right, likely = weight > 0.5, known >= policy[THRESHOLD]
@@ -279,6 +300,7 @@ def _judge(
         likely,
         accuracy,
         False,
+        guessing_ratio == guessing.PASSED,
         policy[STREAK],
         policy[ACCURACY],
         policy[LAPSE],

@@ -12,6 +12,7 @@ from functools import partial
 
 import attrs
 import numpy as np
+import polars as pl
 
 from graspkit.analysis.fitting.fit import fit as fit_model
 from graspkit.analysis.fitting.predict import accuracy_after, check_overlap
@@ -78,7 +79,25 @@ class Rule:
     def replay(self) -> Replay:
         pairs = self.pairs
         policies = self.policies[pairs.concept]
-        return replay(pairs, self.pair_parameters(), policies, self.entry_weights(), self.accuracy)
+        evidence = self.entry_weights(), self.accuracy, self.entry_guesses()
+        return replay(pairs, self.pair_parameters(), policies, *evidence)
+
+    def entry_guesses(self) -> Floats:
+        """The chance of a blind guess: the answer's own, or the course's, or else 0.
+
+        It is NaN for a diagnostic's answers, which do not count.
+        """
+        pairs, stated = self.pairs, dict[str, float]()
+        for problem in self.course.problems.values() if self.course else ():
+            for index, step in enumerate(problem.steps):
+                stated[f"{problem.id}/{index}"] = step.blind_chance
+        guess = pl.col("guess")
+        if any(stated.values()):
+            step_name = pl.col("step").cast(pl.String).fill_null("0")
+            name = pl.concat_str(pl.col("problem").cast(pl.String), step_name, separator="/")
+            guess = guess.fill_null(name.replace_strict(stated, default=None))
+        known = pairs.log.frame.select(guess.fill_null(0.0).cast(pl.Float64)).to_series().to_numpy()
+        return np.where(pairs.of_kind(TaskKind.DIAGNOSTIC), np.nan, known)[pairs.opportunity]
 
     def pair_parameters(self) -> Floats:
         table = 0 if self.fold is None else self.fold[self.pairs.learner] % len(self.parameters)
@@ -335,7 +354,7 @@ def policy_words(policy: MasteryPolicy) -> str:
 
 def _threshold_only(threshold: float) -> MasteryPolicy:
     """The policy under which P(learned) alone decides."""
-    return MasteryPolicy(threshold, consecutive_correct=0, lapse_after=0)
+    return MasteryPolicy(threshold, consecutive_correct=0, lapse_after=0, guess_risk=1.0)
 
 
 def _parameters(model: Model | None, concepts: Sequence[str], default: BktParameters) -> Floats:

@@ -66,7 +66,7 @@ def guessable(context: CheckContext) -> Iterator[Fault]:
     for name, own in chances.items():
         concept, place = context.course.concepts[name], context.layout.concepts[name]
         chance = sum(own) / len(own)
-        # Even odds count: they are what true/false alone gives under the default policy.
+        # Even odds count: they are what true/false alone gives when `guessRisk` is turned off.
         if not chance or (risk := mastery_chance(concept.policy, chance)) < 0.5 - 1e-9:
             continue
         if place.is_intact and _settings_are_whole(context, concept):
@@ -75,7 +75,7 @@ def guessable(context: CheckContext) -> Iterator[Fault]:
                 place,
                 f"Guessing masters {quoted(name)} within {_GUESSES} answers {risk:.0%} of the "
                 f"time, as a guess is right {chance:.0%} of the time.",
-                "Add problems with more options or none, or raise pG or 'consecutiveCorrect'.",
+                "Add problems with more options or none, or lower 'guessRisk'.",
             )
 
 
@@ -122,16 +122,14 @@ def _mastery_chance(rules: Rules, lucky: float) -> float:
     """Sums over every sequence of right and wrong guesses that ends in mastery."""
     predictor, asked = Predictor(built_in()), Asked(("",), NO_PROBLEM, 0.0, lucky)
 
-    def onwards(old: machine.Standing, learner: History, concept: History, left: int) -> float:
+    def onwards(old: machine.ConceptRecord, learner: History, concept: History, left: int) -> float:
         if old.stage == machine.MASTERED or not left:
             return float(old.stage == machine.MASTERED)
         total = 0.0
         for right, chance in (True, lucky), (False, 1 - lucky):
             own, after = predictor.observe(learner, [concept], asked, 0.0, right, Assistance.NONE)
-            weight = rules.weights[Assistance.NONE][right][0]
-            new = machine.judge(
-                old, weight, False, rules, predictor.predict(own, after, asked, 0.0)
-            )
+            guess = machine.Opportunity(0.0, right, Assistance.NONE, True, None, lucky, None)
+            new = machine.advance(old, rules, guess, predictor.predict(own, after, asked, 0.0), 0.0)
             total += chance * onwards(new, own, after[0], left - 1)
         return total
 
