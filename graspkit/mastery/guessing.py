@@ -28,3 +28,8 @@ def ratio_after(ratio: float, count: int, right: bool, guess: float, risk: float
     likelihood_ratio = knower / guess if right else (1.0 - knower) / (1.0 - guess)
     ratio = (ratio + began_now) * likelihood_ratio
     return PASSED if ratio * risk >= 1.0 else ratio
+
+
+def allows_claim(ratio: float, guess: float) -> bool:
+    """Whether an answer may bring mastery. One that cannot be guessed always may."""
+    return ratio == PASSED or guess == 0.0

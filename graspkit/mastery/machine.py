@@ -153,8 +153,8 @@ def next_stage(
 ) -> tuple[int, int, int]:
     """The stage, streak and misses after an answer.
 
-    `likely` says that P is at the threshold, and `beyond_guessing` that the test in `guessing` is
-    passed. Predictions level off, for some concepts below the accuracy needed, so a long enough
+    `likely` says that P is at the threshold, and `beyond_guessing` that guessing does not explain
+    it. Predictions level off, for some concepts below the accuracy needed, so a long enough
     run of right answers meets that condition too.
     It takes plain numbers and calls nothing, so that reports can compile this very rule.
     """
@@ -238,7 +238,7 @@ def advance(
     weight, strict, unaided = weights
     if answer.counts and old.guessing_ratio != guessing.PASSED:
         _test_for_guessing(new, rules, answer, weight)
-    beyond_guessing = new.guessing_ratio == guessing.PASSED
+    beyond_guessing = guessing.allows_claim(new.guessing_ratio, answer.guess or 0.0)
     credited = 1.0 if old.is_granted else accuracy
     judge(new, weight, overdue, rules, credited, beyond_guessing)
     if old.shadows or credited != accuracy or not weight == strict == unaided:
@@ -449,5 +449,5 @@ def right_answers_needed(
         if standing.stage >= MASTERED:
             return needed
         ratio = guessing.ratio_after(ratio, record.guessing_count + needed, True, guess, risk)
-        judge(standing, weight, False, rules, next(ahead, 1.0), ratio == guessing.PASSED)
+        judge(standing, weight, False, rules, next(ahead, 1.0), guessing.allows_claim(ratio, guess))
     return None

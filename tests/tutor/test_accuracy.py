@@ -191,6 +191,7 @@ def test_validate_knows_that_accuracy_stops_guessers(tmp_path):
 
     def rules(**mastery):
         text = {"course": {"id": "c"}, "concepts": [{"id": "a"}], "policy": {"mastery": mastery}}
+        mastery["guessRisk"] = 1
         (tmp_path / "c.json").write_text(json.dumps(text | {"problems": [problem("p", **coin)]}))
         return {finding.rule for finding in gk.validate(tmp_path / "c.json").findings}
 

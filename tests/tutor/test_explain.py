@@ -10,7 +10,7 @@ def test_explain_says_what_was_counted_and_what_is_missing(clock):
     explanation = tutor.explain("ada", "b")
     assert (explanation.basis, explanation.rule, explanation.blocked_by) == (None, "strict", ("a",))
     assert explanation.evidence.to_dict() == {
-        "unaided_right": 1, "unaided_wrong": 1, "assisted": 2, "unknown": 0,
+        "unaided_right": 1, "unaided_wrong": 1, "assisted": 2, "unknown": 0, "partly_right": 0,
     }  # fmt: skip
     # By hand: 0.212, 0.593, 0.330, 0.249; then right answers give 0.636 and 0.890.
     assert explanation.right_answers_needed == 2

@@ -210,14 +210,15 @@ def test_retention_decays_and_reading_changes_nothing(clock):
 def test_passed_reviews_climb_the_ladder(clock):
     tutor = tutor_with(clock)
     practise(tutor, "a", "111")
-    for expected in (3, 7, 14, 30, 60, 120, 240, 240):
+    # Each is 2.7 rungs up: 7 + 0.7 × 7, 60 + 0.4 × 60, 480 + 0.1 × 480, 1920 + 0.8 × 1920.
+    for expected in (11.9, 84, 528, 3456, 3840):
         clock.now = tutor.state("ada", "a").review_due_at
         (change,) = practise(tutor, "a", "1").transitions
         assert (change.from_state, change.to_state) == ("needs_review", "mastered")
         assert half_life(tutor, clock) == approx(expected)
 
 
-@pytest.mark.parametrize(("gap", "expected"), [(1, 3), (3, 3), (30, 30), (45, 45), (365, 240)])
+@pytest.mark.parametrize(("gap", "expected"), [(1, 11.9), (30, 30), (365, 365), (5000, 3840)])
 def test_recall_after_a_long_gap_earns_a_longer_wait(clock, gap, expected):
     tutor = tutor_with(clock)
     practise(tutor, "a", "111")
@@ -231,7 +232,7 @@ def test_a_right_answer_just_after_a_miss_shows_no_long_recall(clock):
     practise(tutor, "a", "111")
     clock.wait(days=365)
     practise(tutor, "a", "01")
-    assert half_life(tutor, clock) == approx(3)
+    assert half_life(tutor, clock) == approx(2.6)  # 0.8 of a rung, with every review missed
 
 
 def test_a_miss_drops_a_rung_and_a_lapse_starts_again(clock):
@@ -241,7 +242,7 @@ def test_a_miss_drops_a_rung_and_a_lapse_starts_again(clock):
         clock.now = tutor.state("ada", "a").review_due_at
         practise(tutor, "a", "1")
     practise(tutor, "a", "0")
-    assert half_life(tutor, clock) == approx(7)
+    assert half_life(tutor, clock) == approx(264)  # rung 8.1, less one
     practise(tutor, "a", "0")
     assert tutor.state("ada", "a").mastery_state == "in_progress"
     practise(tutor, "a", "11")

@@ -215,8 +215,8 @@ def test_one_review_covers_those_it_encompasses(clock):
 def test_implicit_credit_does_not_put_off_a_review_for_ever(clock):
     tutor = gk.Tutor(course("a", encompassing("b", a=1.0)), clock=clock)
     finish(tutor)
-    for _ in range(150):
-        clock.wait(days=1)
+    for _ in range(50):
+        clock.wait(days=15)
         practise(tutor, "b", "1")
     assert (tutor.next("ada").kind, tutor.next("ada").concepts) == ("review", ("a",))
 
@@ -281,9 +281,10 @@ def test_implicit_credit_does_not_make_up_for_a_miss(clock):
     practise(tutor, "a", "1" * 9, at=day(-2))
     practise(tutor, "a", "1", at=day(-1))
     practise(tutor, "a", "0")
+    due_at = tutor.state("ada", "a").review_due_at
     clock.wait(hours=2)
     practise(tutor, "b", "1")
-    assert tutor.state("ada", "a").mastery_state == "needs_review"
+    assert tutor.state("ada", "a").review_due_at == due_at
 
 
 def test_one_check_does_not_use_up_another(clock):

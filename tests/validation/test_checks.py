@@ -143,7 +143,7 @@ def exact_guessing_chance(lucky, threshold):
 )
 def test_guessing_agrees_with_exact_arithmetic(problems, lucky, threshold):
     risk = exact_guessing_chance(Fraction(lucky), Fraction(threshold))
-    policy = {"mastery": {"threshold": float(threshold)}}
+    policy = {"mastery": {"threshold": float(threshold), "guessRisk": 1}}
     findings = found("guessable", concepts=[asking(*problems)], policy=policy)
     assert len(findings) == (risk >= Fraction(1, 2))
     assert all(f"answers {float(risk):.0%} of" in finding.message for finding in findings)

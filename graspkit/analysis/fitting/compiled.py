@@ -32,6 +32,7 @@ _EQUATIONS: tuple[Callable[..., Any], ...] = (
     extended.update_learner,
     extended.update_concept,
     guessing.ratio_after,
+    guessing.allows_claim,
     machine.next_stage,
     machine.after_placement,
     machine.after_grant,

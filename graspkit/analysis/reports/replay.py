@@ -242,8 +242,9 @@ def _replay(
             if not np.isnan(weights[entry]):
                 odds = bkt.update(odds, weights[entry], learn, slip, guess, forget)
                 known, credited = bkt.to_probability(odds), 1.0 if granted else accuracy[entry]
+                no_guess = guessing.allows_claim(ratio, guesses[entry])
                 stage, streak, misses = _judge(
-                    stage, streak, misses, weights[entry], known, credited, ratio, policy
+                    stage, streak, misses, weights[entry], known, credited, no_guess, policy
                 )
             found.known[entry], found.stage[entry] = bkt.to_probability(odds), stage
             if stage >= machine.SHAKY:
@@ -271,7 +272,7 @@ def first_claims(known: Floats, weights: Floats, accuracy: Floats, policy: Float
                     weights[entry],
                     known[entry],
                     accuracy[entry],
-                    guessing.PASSED,
+                    True,
                     policy,
                 )
             if stage >= machine.SHAKY:
@@ -288,7 +289,7 @@ def _judge(
     weight: float,
     known: float,
     accuracy: float,
-    guessing_ratio: float,
+    beyond_guessing: bool,
     policy: Floats,
 ) -> tuple[int, int, int]:
     right, likely = weight > 0.5, known >= policy[THRESHOLD]
@@ -300,7 +301,7 @@ def _judge(
         likely,
         accuracy,
         False,
-        guessing_ratio == guessing.PASSED,
+        beyond_guessing,
         policy[STREAK],
         policy[ACCURACY],
         policy[LAPSE],
