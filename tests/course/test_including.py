@@ -62,7 +62,7 @@ def test_many_files_are_the_same_course_as_one(write):
 
 def test_moving_things_between_files_changes_no_state(write):
     before = gk.Tutor(load_course(write()))
-    for _ in range(2):
+    for _ in range(3):
         task = before.next("ada")
         before.submit("ada", task=task.id, answer=task.problem.steps[0].correct)
     write(
