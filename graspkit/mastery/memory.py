@@ -18,9 +18,10 @@ _TOP_RUNG = len(HALF_LIVES) - 1.0
 _LONGEST_WAIT = 36500.0
 # Few logs span more than a year, and at this rate the default threshold is reached in about one.
 _SLOWEST_RATE = 0.087
-# A learner who misses none of their reviews climbs this many rungs with each. One who misses the
-# given share of them, or more, climbs the lesser number.
-_FASTEST_CLIMB, _SLOWEST_CLIMB, _SLOWEST_AT_MISS_SHARE = 2.7, 0.8, 0.2
+# A learner who misses no reviews climbs fastest, and can reach the top rung. One who misses this
+# share of them, or more, climbs slowest and stops at a lower rung.
+_SLOWEST_AT_MISS_SHARE = 0.2
+_FASTEST_CLIMB, _SLOWEST_CLIMB, _LOWER_TOP_RUNG = 2.7, 0.7, HALF_LIVES.index(240.0)
 _KEPT_OF_EACH_REVIEW = 0.98  # so the record is of about the last fifty
 
 
@@ -79,12 +80,14 @@ class HalfLife:
     """
 
     _climb = 1.0  # rungs for each review that is passed when it is due
+    _top_rung = _TOP_RUNG
 
     def for_learner(self, miss_share: float) -> "HalfLife":
         """Somebody who seldom misses a review was asked too soon, so their waits grow faster."""
         slowness = min(miss_share / _SLOWEST_AT_MISS_SHARE, 1.0)
         model = HalfLife()
         model._climb = _FASTEST_CLIMB + (_SLOWEST_CLIMB - _FASTEST_CLIMB) * slowness
+        model._top_rung = _TOP_RUNG + (_LOWER_TOP_RUNG - _TOP_RUNG) * slowness
         return model
 
     def update(
@@ -97,6 +100,7 @@ class HalfLife:
             elapsed = max(day - refreshed, 0.0)
             # An early repeat earns the share of the wait that has passed.
             climbed = rung + self._climb * min(elapsed / (half_life * -math.log2(threshold)), 1.0)
+            climbed = max(rung, min(climbed, self._top_rung))
             # Recall after a long gap shows a half-life at least that long.
             if (gap := day - answered) > half_life:
                 climbed = max(climbed, _rung_of(gap))

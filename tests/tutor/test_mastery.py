@@ -232,7 +232,7 @@ def test_a_right_answer_just_after_a_miss_shows_no_long_recall(clock):
     practise(tutor, "a", "111")
     clock.wait(days=365)
     practise(tutor, "a", "01")
-    assert half_life(tutor, clock) == approx(2.6)  # 0.8 of a rung, with every review missed
+    assert half_life(tutor, clock) == approx(2.4)  # 0.7 of a rung, with every review missed
 
 
 def test_a_miss_drops_a_rung_and_a_lapse_starts_again(clock):
