@@ -39,6 +39,8 @@ _TAGS = {"!", *_LITERAL_TAGS, *(_CORE + name for name in ("str", "map", "seq"))}
 _MERGE = Unquoted("<<")
 # Every key and value needs one of these, so their number bounds the work before any is done.
 _MARK = re.compile(r"[\[{,:]|[-?](?!\S)")
+# Git does not indent its markers, so a lesson that shows them in a text is not mistaken for one.
+_CONFLICT_MARKER = re.compile(r"\n(?:<{7}|>{7})(?!\S)")
 _TOO_LARGE = f"The file is larger than {MAX_BYTES // 2**20} MiB."
 _SPLIT = "Split the course into an academy of smaller files."
 _ODD_SPACES = "\xa0\u202f\u3000"  # no-break and wide
@@ -77,6 +79,10 @@ def read_text(text: str, file: str) -> Document:
     if excess := size_fault(text):
         return _refuse(Document(file), "limit", 0, excess, _SPLIT)
     document = Document(file, text.lstrip("\ufeff"))
+    if marker := _CONFLICT_MARKER.search(f"\n{document.text}"):
+        message = "A merge conflict is not resolved: the file holds git's conflict markers."
+        mend = "Keep the lines that you want, and delete the <<<<<<<, ======= and >>>>>>> lines."
+        return _refuse(document, "merge-conflict", marker.start(), message, mend)
     if odd := yaml.reader.Reader.NON_PRINTABLE.search(document.text):
         message = f"YAML does not allow the character U+{ord(odd[0]):04X}."
         return _refuse(document, "syntax", odd.start(), message, "Remove it.")

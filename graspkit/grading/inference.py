@@ -12,7 +12,7 @@ from graspkit.grading.latex import readable
 from graspkit.grading.notation import function_names
 from graspkit.grading.numbers import NumberGrader, read_quantity
 from graspkit.grading.parsing import spelt_out, words
-from graspkit.grading.questions import expression_to_rewrite, pieces_of_maths
+from graspkit.grading.questions import pieces_of_maths
 from graspkit.grading.text import as_words
 from graspkit.grading.typed import offered_words
 from graspkit.grading.units import asked_unit
@@ -158,35 +158,31 @@ def _with_any_simplified_fraction(step: dict[str, Any], question: str) -> dict[s
     return step
 
 
-def unequal_expression(keys: Sequence[str], stem: str, question: str) -> str | None:
-    """The expression that a step asks to simplify or work out, if none of its keys equals it.
-
-    Args:
-        keys: The step's `correct` and `accept`.
-        stem: The question of the whole problem.
-        question: The step's own question.
-    """
-    asked = expression_to_rewrite(stem, question)
+def differs_from_all(asked: str, keys: Sequence[str], tolerance: float = 0) -> bool:
+    """Whether an expression surely has another value than each of a step's keys."""
     try:
-        if asked is None or not all(map(_is_one_value, (asked, *keys))):
-            return None
-        return None if any(_is_rewriting(key, asked) for key in keys) else asked
+        if not all(map(_is_one_value, (asked, *keys))):
+            return False
+        return not any(_is_rewriting(key, asked, tolerance) for key in keys)
     except UnreadableError:
-        return None
+        return False
 
 
 def _is_one_value(maths: str) -> bool:
     """Whether it is no equation, list, word or unknown function such as f(2)."""
     text = spelt_out(maths)
-    if max(map(len, words(text)), default=0) > _LONGEST_PRODUCT or function_names(text, ""):
+    has_words = max(map(len, words(text)), default=0) > _LONGEST_PRODUCT
+    has_unit = re.search(r"\d [^\W\d]+$", maths)
+    if has_words or has_unit or (text.isalpha() and len(text) > 1) or function_names(text, ""):
         return False
     return not any(node.kind in ("relation", "list") for node in read_key(maths).tree.walk())
 
 
-def _is_rewriting(key: str, asked: str) -> bool:
+def _is_rewriting(key: str, asked: str, tolerance: float) -> bool:
     """Whether the key equals what is asked, allowing for rounding and for √(x²) given as x."""
-    decimals = re.fullmatch(r"-?\d*\.(\d+)", key)
-    tolerance = 10 ** -len(decimals[1]) if decimals else 0
+    decimals = re.fullmatch(r"-?\d*\.(\d+)", key.strip("$"))
+    if decimals:
+        tolerance = max(tolerance, 10 ** -len(decimals[1]))
     return equal_where_positive(read_key(asked).tree, read_key(key).tree, tolerance)
 
 

@@ -14,7 +14,8 @@ from graspkit.course import BktParameters
 from graspkit.course.findings import quoted
 from graspkit.course.inheritance import degeneracy
 from graspkit.errors import DataError, InputError
-from graspkit.grading.inference import infer_marking
+from graspkit.grading.inference import differs_from_all, infer_marking
+from graspkit.grading.questions import expression_to_rewrite
 from graspkit.importing.conversion import Conversion, FreeIds, SourceRecord, filled, read_json, slug
 from graspkit.importing.giveaways import StepAnswer
 from graspkit.importing.markdown import as_markdown
@@ -321,9 +322,26 @@ class _ProblemReader:
         else:
             marking = self._typed(name, step, values)
         asked = (self._problem.title, self._problem.body, step.step_title, step.step_body)
+        self._check_key(name, marking, asked, values)
         answer = StepAnswer(marking, _text("\n".join(asked), values))
         hints = self._hints(name, folder, values, answer)
         return question | self._shown_as_markdown(marking) | filled({"hints": hints})
+
+    def _check_key(
+        self,
+        name: str,
+        marking: Mapping[str, Any],
+        texts: tuple[str, ...],
+        values: Mapping[str, str],
+    ) -> None:
+        """`texts` are the title and body of the problem, and then those of the step."""
+        stem, question = (_text("\n".join(pair), values) for pair in (texts[:2], texts[2:]))
+        asked = expression_to_rewrite(stem, question)
+        if not asked or "correct" not in marking:
+            return
+        key = marking["options"][marking["correct"]] if "options" in marking else marking["correct"]
+        if differs_from_all(asked, [key, *marking.get("accept", ())]):
+            self._note("Steps whose key is not equal to the expression asked, kept to check", name)
 
     def _shown_as_markdown(self, marking: Mapping[str, Any]) -> dict[str, Any]:
         """The keys that a learner is shown. A typed key is not, so it stays as it is."""
@@ -402,7 +420,8 @@ class _ProblemReader:
         values = {**inherited, **hint.first_values()}
         prose = _text(f"{hint.title}\n{hint.text}", values)
         choices = [self._markdown(_substituted(text, values)) for text in hint.choices or ()]
-        lines = [self._markdown(prose), *(f"- {choice}" for choice in choices if choice)]
+        title, body = (self._markdown(_text(text, values)) for text in (hint.title, hint.text))
+        lines = [_titled(title, body), *(f"- {choice}" for choice in choices if choice)]
         level = "answer" if step_answer.is_stated_in(prose) else "hint"
         yield "\n".join(filter(None, lines)), level
 
@@ -485,6 +504,14 @@ def _tidied(text: str) -> str:
 
 def _text(text: str, values: Mapping[str, str]) -> str:
     return _tidied(_substituted(text, values))
+
+
+def _titled(title: str, body: str) -> str:
+    """Markdown with the title as a paragraph of its own, in bold if it has a body."""
+    if not title or not body or title == body:
+        return title or body
+    can_be_bold = not re.search(r"[*\n]|\\$", title)
+    return f"**{title}**\n\n{body}" if can_be_bold else f"{title}\n\n{body}"
 
 
 def _naturally(name: str) -> tuple[list[str], str]:

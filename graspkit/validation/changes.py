@@ -15,8 +15,9 @@ from pydantic.alias_generators import to_camel
 
 from graspkit.course.findings import quoted
 from graspkit.course.loading import load_course
-from graspkit.course.model import Concept, Course, Goal, Problem, Section
+from graspkit.course.model import Concept, Course, Goal, Problem, Section, Step
 from graspkit.course.policy import PluginChoice
+from graspkit.course.question_types.base import KeyFault
 from graspkit.course.specs import BktSpec
 from graspkit.errors import InputError
 from graspkit.values import Value, to_json
@@ -281,6 +282,9 @@ class _Comparison:
                 note = "" if verb == "added" else " Answers already given count as before."
                 message = f"{verb.title()}: {_some(names, 'problem')}.{note}"
                 yield Change(f"problem-{verb}", Impact.HARMLESS, tuple(names), message)
+        for key, problem in new.items():
+            if key in old and len(old[key].steps) == len(problem.steps):
+                yield from _answer_changes(old[key], problem)
 
     def _differs(self, before: Problem, after: Problem) -> bool:
         steps = tuple(
@@ -293,6 +297,37 @@ class _Comparison:
             after.text_format,
             after.steps,
         )
+
+
+def _answer_changes(old: Problem, new: Problem) -> Iterator[Change]:
+    """The steps with options whose right answer is now another text."""
+    for index, (before, after) in enumerate(zip(old.steps, new.steps, strict=True)):
+        if before == after or not after.options:
+            continue
+        was, now = _right_answer(before), _right_answer(after)
+        if not was or not now or was == now:
+            continue
+        step = f", step {index}" if len(new.steps) > 1 else ""
+        message = (
+            f"In {quoted(new.id)}{step}, the right answer was {', '.join(map(quoted, was))} and "
+            f"is now {', '.join(map(quoted, now))}."
+        )
+        options_moved = before.correct == after.correct and before.options != after.options
+        if options_moved and set(was) <= set(after.options):
+            message += " The options moved but `correct` did not, so check its index."
+            yield Change("options-moved", Impact.AFFECTS, (new.id,), message)
+        else:
+            yield Change("answer-changed", Impact.HARMLESS, (new.id,), message)
+
+
+def _right_answer(step: Step) -> tuple[str, ...]:
+    """The texts that make up a step's right answer. There are none if it has no usable key."""
+    try:
+        key = step.question_type.key() if step.question_type.has_key else ()
+    except KeyFault:
+        return ()
+    parts = sorted(key) if isinstance(key, frozenset) else key if isinstance(key, tuple) else [key]
+    return tuple("|".join(map(str, p)) if isinstance(p, tuple) else str(p) for p in parts)
 
 
 def _key(item: Concept | Goal | Problem | Section) -> Key:

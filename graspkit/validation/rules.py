@@ -21,6 +21,7 @@ class Rule(Value):
 
 _FIXED = {
     "syntax": "The file is not valid YAML.",
+    "merge-conflict": "The file holds git's conflict markers.",
     "limit": "The file is too large, too deep, or expands too far.",
     "format-version": "The file is in a format version that this graspkit does not read.",
     "repeated-key": "A mapping gives a key twice.",
@@ -61,6 +62,12 @@ _WARNINGS = {
     "locked-problems": "Every problem of a concept needs a concept that is locked behind it.",
     "encompassing-cycle": "A concept encompasses itself.",
     "ignored-setting": "A setting has no effect where it stands.",
+    "unequal-key": "A key is not equal to the expression that its question asks to rewrite.",
+    "cut-by-comment": "A # turns the rest of a text into a comment.",
+    "split-by-comma": "A comma splits one item of a list into two.",
+    "lost-backslash": "Double quotes turn the start of a LaTeX command into a control character.",
+    "missing-image": "A picture's file does not exist.",
+    "no-problems": "A concept has no problem, though others in its course do.",
     "empty-course": "A course has no concepts.",
 }
 

@@ -57,7 +57,7 @@ concepts:
       - id: unit
         instruction: Energy for each charge.
         instructionContent:
-          - {type: image, url: v.png, alt: A cell, caption: One cell, width: 200}
+          - {type: image, url: /v.png, alt: A cell, caption: One cell, width: 200}
           - {type: video, url: v.mp4, title: Cells, caption: Watch}
           - {type: link, url: v.html, title: More, description: Read}
         workedExample: 18 J over 2 C is 9 V.
@@ -129,7 +129,7 @@ ACADEMY = {
     "academy.yaml": """\
 academy: {id: school, name: School}
 policy: {mastery: {threshold: 0.9}}
-lint: {few-problems: "off"}
+lint: {few-problems: "off", no-problems: "off"}
 parts: [{id: year-1}]
 courses:
   - {id: maths, file: courses/maths.yaml, part: year-1}

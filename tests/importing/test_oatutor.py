@@ -48,8 +48,8 @@ def test_a_problem_keeps_its_text_steps_hints_figures_and_credit(source, importe
     assert problem.extra == {"x-source": "https://example.org/book", "x-license": "CC BY 4.0"}
     assert (tmp_path / "out" / problem.content[0]["url"]).read_bytes() == b"GIF one"
     assert first.hints == (
-        "Look\nAt this.\n![Figure 2](oatutor-figures/half2-figure2.gif)",
-        "Halve\nWhat is half of $$6$$?\n- 2\n- 3",
+        "**Look**\n\nAt this.\n![Figure 2](oatutor-figures/half2-figure2.gif)",
+        "**Halve**\n\nWhat is half of $$6$$?\n- 2\n- 3",
         "Divide by two.",
         "Answer: 3",
     )

@@ -16,8 +16,8 @@ INTRO = "course: {id: intro}\npolicy: {fastForward: off}\nconcepts: [{id: a}]"
 
 
 def example(project, rule, kind):
-    if rule != "few-problems":  # which the other examples are too short for
-        write(project, {".graspkit.yaml": "lint: {few-problems: off}"})
+    too_short_for = {"few-problems", "no-problems"} - {rule}
+    write(project, {".graspkit.yaml": f"lint: {dict.fromkeys(too_short_for, 'off')}"})
     [text] = re.findall(rf"```yaml\n# {kind}\n(.*?)```", SECTIONS[rule], re.S)
     if text.startswith("academy"):
         return write(project, {"top.yaml": text, "intro.yaml": INTRO})

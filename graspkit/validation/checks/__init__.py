@@ -6,7 +6,7 @@ finding, a check reports nothing that the absence of such a part could explain.
 
 from collections.abc import Iterator
 
-from graspkit.validation.checks import content, graph, keys, mastery, plugins
+from graspkit.validation.checks import content, files, graph, keys, mastery, plugins, slips
 from graspkit.validation.checks.context import CheckContext, Fault
 
 _CHECKS = (
@@ -23,13 +23,17 @@ _CHECKS = (
     keys.misfit_keys,
     keys.missing_keys,
     keys.unmarkable_keys,
+    keys.unequal_keys,
     keys.idle_marking_keys,
     keys.duplicate_options,
     keys.bunched_keys,
     content.repeats,
     content.few_problems,
+    content.concepts_without_problems,
     content.flat_difficulty,
-    content.missing_lessons,
+    files.missing_lessons,
+    files.missing_images,
+    slips.yaml_slips,
     content.long_instructions,
     content.few_worked_examples,
 )

@@ -1,6 +1,5 @@
 """Checks of what learners are shown: enough problems that differ, and readable lessons."""
 
-import os
 import re
 import unicodedata
 from collections import Counter
@@ -8,11 +7,11 @@ from collections.abc import Iterator
 from itertools import combinations, groupby
 
 from graspkit.course.findings import quoted
-from graspkit.course.model import Problem, lesson_file
+from graspkit.course.model import Problem
 from graspkit.validation.checks.context import CheckContext, Fault, Question
 
 _ENOUGH_PROBLEMS = 3
-# Two concepts overlap if they share this much of their joint _vocabulary, and this many words
+# Two concepts overlap if they share this much of their joint vocabulary, and this many words
 # that hardly any other concept uses.
 _SHARED_VOCABULARY = 0.8
 _SHARED_RARE_WORDS = 15
@@ -83,6 +82,26 @@ def few_problems(context: CheckContext) -> Iterator[Fault]:
                 f"The concept {quoted(name)} has only 1 problem, so it can be mastered by "
                 "remembering one answer.",
                 f"Give it at least {_ENOUGH_PROBLEMS}.",
+            )
+
+
+def concepts_without_problems(context: CheckContext) -> Iterator[Fault]:
+    """A concept with knowledge points is left to `few_problems`."""
+    if context.lost("problems", "steps", "concepts") or context.has_fault(
+        "dangling-reference", "duplicate-id"
+    ):
+        return
+    with_problems = {problem.course for problem in context.course.problems.values()}
+    for name, concept in context.course.concepts.items():
+        place = context.layout.concepts[name]
+        is_bare = name not in context.problems_of and not concept.knowledge_points
+        if is_bare and concept.course in with_problems and place.is_intact:
+            yield Fault(
+                "no-problems",
+                place,
+                f"The concept {quoted(name)} has no problem, though others in its course do. "
+                "Learners will get a task with nothing to answer.",
+                "Add problems. If your app asks its own questions for it, turn this rule off.",
             )
 
 
@@ -162,24 +181,6 @@ def _overlaps(context: CheckContext, repeating: set[str]) -> Iterator[Fault]:
                     "their words, so both may test one thing.",
                     "Merge the concepts, or ask about what sets them apart.",
                 )
-
-
-def missing_lessons(context: CheckContext) -> Iterator[Fault]:
-    """A path counts from the course file's folder, or from its manifest's."""
-    if not context.top.document.text:  # built from objects, so it has no folder
-        return
-    for concept, point, place in context.points():
-        tops = (context.files[concept.course], context.top)
-        folders = [os.path.dirname(top.document.file) for top in tops]
-        for key, text in (
-            ("instruction", point.instruction),
-            ("workedExample", point.worked_example),
-        ):
-            path = lesson_file(text)
-            if path and not any(os.path.isfile(os.path.join(f, path)) for f in folders):
-                message = f"The lesson file {quoted(path)} does not exist."
-                mend = "Add it, relative to the course file, or write the lesson here."
-                yield Fault("missing-lesson", place.at(key), message, mend)
 
 
 def long_instructions(context: CheckContext) -> Iterator[Fault]:

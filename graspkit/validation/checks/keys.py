@@ -12,6 +12,9 @@ from graspkit.course.question_types.base import InputKind
 from graspkit.course.question_types.choice import MultipleChoice
 from graspkit.course.question_types.true_false import TrueFalse
 from graspkit.errors import InputError, MissingExtraError, PluginError
+from graspkit.grading.graders import grader_for, key_fault, localised_key, typed_keys
+from graspkit.grading.latex import readable_maths
+from graspkit.grading.questions import expression_to_rewrite
 from graspkit.plugins.options import OptionsError
 from graspkit.validation.checks.context import CheckContext, Fault, Question
 
@@ -65,9 +68,6 @@ def unmarkable_keys(context: CheckContext) -> Iterator[Fault]:
 
 
 def _refused_keys(context: CheckContext, question: Question) -> Iterator[Fault]:
-    # Imported here so that a course with no typed keys does not wait for the parsers.
-    from graspkit.grading.graders import grader_for, key_fault, localised_key, typed_keys
-
     step, locale = question.step, question.problem.locale
     grader = grader_for(step, question.problem.question)
     for index, key in enumerate(typed_keys(step, locale)):
@@ -79,6 +79,38 @@ def _refused_keys(context: CheckContext, question: Question) -> Iterator[Fault]:
                 f"The key {quoted(key)} would not be accepted as an answer. {fault}",
                 "Rewrite it, or change the step's type.",
             )
+
+
+def unequal_keys(context: CheckContext) -> Iterator[Fault]:
+    """Steps that ask to simplify or work out an expression, and whose key has another value."""
+    for question in context.questions:
+        problem, step = question.problem, question.step
+        if question.key is None or step.grader or not question.place.is_intact:
+            continue
+        if not (keys := _keys_as_maths(question)):
+            continue
+        if not (asked := expression_to_rewrite(problem.question or "", step.question or "")):
+            continue
+        try:
+            from graspkit.grading.inference import differs_from_all
+        except MissingExtraError:  # a course with no expressions needs no maths library
+            return
+        if differs_from_all(asked, keys, step.tolerance or 0):
+            yield Fault(
+                "unequal-key",
+                context.field(question, "correct"),
+                f"The key {quoted(readable_maths(keys[0]))} is not equal to "
+                f"{quoted(readable_maths(asked))}, so the right answer would be marked wrong.",
+                "Correct the key or the question. Look for lost brackets.",
+            )
+
+
+def _keys_as_maths(question: Question) -> list[str]:
+    step = question.step
+    if isinstance(step.question_type, MultipleChoice):
+        return [step.question_type.key()]
+    is_typed = step.question_type.input is InputKind.TEXT
+    return typed_keys(step, question.problem.locale) if is_typed else []
 
 
 def idle_marking_keys(context: CheckContext) -> Iterator[Fault]:
