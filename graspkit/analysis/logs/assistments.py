@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import polars as pl
 
-from graspkit.analysis.logs.answer_rows import refuse_leaks
 from graspkit.analysis.logs.columns import NAMES, load_cells, load_tries, name_columns
+from graspkit.analysis.logs.leaks import refuse_leaks
 from graspkit.analysis.logs.log import CorrectMeans, Log, LogFormat
 from graspkit.analysis.logs.options import Options
 from graspkit.analysis.logs.plain import read_rows

@@ -6,9 +6,10 @@ from collections.abc import Callable
 import attrs
 import polars as pl
 
-from graspkit.analysis.logs.answer_rows import join_answer_rows, refuse_leaks
+from graspkit.analysis.logs.answer_rows import join_answer_rows
 from graspkit.analysis.logs.columns import NAMES, load_cells, load_tries, name_columns
 from graspkit.analysis.logs.concepts import Tags
+from graspkit.analysis.logs.leaks import refuse_leaks
 from graspkit.analysis.logs.log import CorrectMeans, Log, LogFormat
 from graspkit.analysis.logs.options import Options
 from graspkit.analysis.logs.tries import NO_CONCEPT, NO_LEARNER, NO_OUTCOME, Tries, level

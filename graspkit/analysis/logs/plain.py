@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from graspkit.analysis.logs.answer_rows import join_answer_rows, refuse_leaks
+from graspkit.analysis.logs.answer_rows import join_answer_rows
 from graspkit.analysis.logs.columns import (
     HELP_COUNTS,
     NAMES,
@@ -16,6 +16,7 @@ from graspkit.analysis.logs.doubts import (
     refuse_unused_help,
     unused_time,
 )
+from graspkit.analysis.logs.leaks import refuse_leaks
 from graspkit.analysis.logs.log import CorrectMeans, Log, LogFormat
 from graspkit.analysis.logs.options import Options
 from graspkit.analysis.logs.tries import (

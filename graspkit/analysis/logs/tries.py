@@ -126,6 +126,12 @@ class Tries:
     def varies(self, column: str) -> bool:
         return bool(self.having(column)) and self.rows[column].min() != self.rows[column].max()
 
+    def seconds_since_previous(self) -> pl.Expr:
+        """The time from the row before to each row. It is 0 in a log without times."""
+        if self.varies("at"):
+            return pl.col("at").to_physical().diff() / 1e6
+        return pl.col("numeric_time").diff() if self.varies("numeric_time") else pl.lit(0)
+
     def in_order(self, key: str) -> bool:
         self._sort_by(["learner"])
         known = self.rows.select("learner", key).drop_nulls()
