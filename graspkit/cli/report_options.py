@@ -49,7 +49,11 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
         metavar="X",
         help="the P(learned) that counts as mastered, in place of the tutor's rule",
     )
-    add("--by", metavar="COLUMN", help="compare the groups of a column, a key of meta, or selector")
+    add(
+        "--by",
+        metavar="COLUMN",
+        help="compare the groups of a column, a key of meta, profile or selector",
+    )
     add_seed(parser)
 
 

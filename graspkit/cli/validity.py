@@ -42,6 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="COLUMN=VALUE",
         help="the log's own rows that are the test, in place of a post-test",
     )
+    add("--cluster", metavar="COLUMN", help="the classes, if --by was assigned to whole classes")
     add("--evidence", metavar="RULE", help="the evidence rule, without a course or model")
     add("--attach", metavar="JSON", help="write the model, with this result attached")
 
@@ -88,7 +89,7 @@ def run(arguments: argparse.Namespace) -> int:
     for line in _names(study.matching):
         note(line)
     model = study.validated_model() if arguments.attach else None
-    details = *report_options.group_tables(study.by), _table(study)
+    details = *_arms(study), *report_options.group_tables(study.by), _table(study)
     report_options.deliver(study, arguments, details)
     if model:
         model.save(arguments.attach)
@@ -117,6 +118,8 @@ def _study(arguments: argparse.Namespace) -> "analysis.ValidityStudy":
         delay_days=arguments.delay_days,
         max_score=arguments.max_score,
         columns=dict(arguments.test_column) or None,
+        by=arguments.by,
+        cluster=arguments.cluster,
     )
     with also_checking_posttest(arguments.posttest, options, written):
         log = log_options.read(arguments, arguments.log)
@@ -128,8 +131,7 @@ def _study(arguments: argparse.Namespace) -> "analysis.ValidityStudy":
             evidence=arguments.evidence,
             name=arguments.name,
             progress=progress,
-            **report_options.given(arguments),
-            **attrs.asdict(options),
+            **report_options.given(arguments) | attrs.asdict(options),
             **attrs.asdict(written),
         )
 
@@ -158,6 +160,23 @@ def _names(matching: "Matching") -> Iterator[str]:
     ):
         if names:
             yield f"{label}: {listed(names, 20)}."
+
+
+def _arms(study: "analysis.ValidityStudy") -> Iterator[str]:
+    from graspkit.analysis.reports.wording import ranged, shortened
+
+    if study.experiment:
+        rows = (
+            (
+                shortened(name),
+                f"{arm.learners:,}",
+                f"{arm.tested:,}",
+                ranged(arm.score, "share" if study.scale_known else "score"),
+                ranged(arm.answers, "number"),
+            )
+            for name, arm in study.experiment.arms.items()
+        )
+        yield table(("arm", "assigned", "tested", "score (95%)", "answers (95%)"), rows)
 
 
 def _table(study: "analysis.ValidityStudy") -> str:

@@ -109,7 +109,11 @@ def rows_per_concept(same_outcome):
 )
 def test_rows_per_concept_are_united_by_whatever_they_share(marks):
     columns = ["user", "skill", "correct", *marks.split()]
-    log = read_log(rows_per_concept(same_outcome=True)[columns])
+    frame, options = rows_per_concept(same_outcome=True)[columns], {}
+    if marks == "timestamp":  # some separate answers share a second, so it is no exact key
+        assert "--column opportunity=" in refusal(frame)
+        options = {"columns": {"opportunity": "timestamp"}}
+    log = read_log(frame, **options)
     of_answer = log.opportunity_of_row().reshape((600, 3)).arr.n_unique()
     assert of_answer.max() == 1
     assert len(log) >= 597  # two answers in one second may be taken for one

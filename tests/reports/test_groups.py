@@ -70,7 +70,7 @@ def test_a_badge_that_is_worth_less_in_one_group_is_found():
         < -0.3 * 0.87
         < south.differences["mastered_score"].high
     )
-    assert "lower with a badge" in study.verdict[0]
+    assert "lower with a badge" in study.verdict[-1]
 
 
 def test_a_small_group_is_not_even_named():

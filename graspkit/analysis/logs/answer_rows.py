@@ -13,8 +13,9 @@ from graspkit.tables.table import as_text
 
 # A program that writes an answer's rows one after another takes less than this, in seconds.
 _ONE_MOMENT = 0.5
-# A few rows of a quiz can share a time and an outcome by chance, if no problem tells them apart.
-_FEWEST_WITHOUT_A_PROBLEM = 10
+# Without a problem, a quiz's rows may share a time and all be right. So such rows are joined only
+# if this many are right, and this many wrong.
+_FEWEST_OF_EACH = 10
 
 
 def join_answer_rows(tries: Tries, roles: Roles, chosen: bool) -> None:
@@ -51,7 +52,8 @@ def _join(tries: Tries, column: str, *, always: bool = False) -> None:
     tries.add(turn=pl.when(has_key).then(pl.col("row").cum_count().over(*asked, "tag")))
     keyed, answer = tries.rows.drop_nulls("turn"), [*asked, "turn"]
     with_outcome, answers = ["correct", "assistance", *answer], keyed.n_unique(answer)
-    is_enough = tries.having("problem") or keyed.height - answers >= _FEWEST_WITHOUT_A_PROBLEM
+    outcomes = keyed.filter(pl.struct(answer).is_duplicated())["correct"]
+    is_enough = tries.having("problem") or min(outcomes.sum(), (~outcomes).sum()) >= _FEWEST_OF_EACH
     if always or (is_enough and keyed.n_unique(with_outcome) == answers):
         tries.join_concepts(with_outcome)
 

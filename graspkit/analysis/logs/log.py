@@ -203,6 +203,14 @@ class Log(Value):
             return in_meta
         return values
 
+    def has_column(self, name: str) -> bool:
+        """Whether `column` can give this column or key.
+
+        Args:
+            name: The key or the column.
+        """
+        return bool(self._input.table.find(name)) or self._key_of_meta(name) is not None
+
     def _key_of_meta(self, name: str) -> pl.Series | None:
         """None if no opportunity has the key."""
         meta = self._frame["meta"]

@@ -38,10 +38,10 @@ from graspkit.analysis.reports.audit_result import (
     RuleResult,
     Sensitivity,
     ThreeCorrect,
-    with_verdict,
 )
 from graspkit.analysis.reports.groups import Breakdown, Grouping, Observations
 from graspkit.analysis.reports.overpractice import overpractice
+from graspkit.analysis.reports.page import with_verdict
 from graspkit.analysis.reports.replay import Pairs
 from graspkit.analysis.reports.statistics import (
     FEWEST_LEARNERS,

@@ -11,7 +11,7 @@ from graspkit.analysis.fitting.metrics import CalibrationBin
 from graspkit.analysis.reports.groups import MASTERY_RATE_WORDS, Breakdown, Measure
 from graspkit.analysis.reports.page import Line, Report, chart
 from graspkit.analysis.reports.statistics import FEWEST_LEARNERS, Estimate, WithIntervals
-from graspkit.analysis.reports.wording import counted, figure, percent
+from graspkit.analysis.reports.wording import Words, counted, figure, percent
 from graspkit.events.assistance import ASSISTED
 from graspkit.values import Value
 
@@ -210,12 +210,9 @@ class Audit(Report):
             "learning": chart(learning, "A learner's nth answer on a skill", right),
         }
 
-
-def with_verdict(audit: Audit) -> Audit:
-    verdict, advice = tuple(_verdict(audit)), tuple(_advice(audit))
-    if audit.by:
-        verdict, advice = audit.by.added_to(verdict, advice)
-    return attrs.evolve(audit, verdict=verdict, advice=advice)
+    def _verdict_and_advice(self) -> tuple[Words, Words]:
+        verdict, advice = tuple(_verdict(self)), tuple(_advice(self))
+        return self.by.added_to(verdict, advice) if self.by else (verdict, advice)
 
 
 def _verdict(audit: Audit) -> Iterator[str]:

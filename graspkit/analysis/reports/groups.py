@@ -21,12 +21,11 @@ from graspkit.analysis.reports.statistics import (
     Jackknife,
     Numbers,
 )
-from graspkit.analysis.reports.wording import counted, figure, joined, points, quoted
+from graspkit.analysis.reports.wording import Words, counted, figure, joined, points, quoted
 from graspkit.errors import DataError
 from graspkit.values import NOT_IN_JSON, Value
 
 MOST_GROUPS = 100
-Words = tuple[str, ...]
 
 
 class Measure(NamedTuple):
@@ -110,13 +109,17 @@ class Breakdown(Value):
     def can_compare(self) -> bool:
         return sum(group.learners >= ENOUGH_LEARNERS for group in self.groups.values()) > 1
 
+    @property
+    def differs(self) -> bool:
+        return any(group.differs_in for group in self.groups.values())
+
     def added_to(self, verdict: Words, advice: Words) -> tuple[Words, Words]:
         """A report's verdict and advice, with the groups' first if they can be compared."""
         if self.can_compare:
-            return (*self._findings(), *verdict), (self._advice(), *advice)
-        return (*verdict, *self._findings()), advice
+            return (*self.findings(), *verdict), (self._advice(), *advice)
+        return (*verdict, *self.findings()), advice
 
-    def _findings(self) -> Iterator[str]:
+    def findings(self) -> Iterator[str]:
         """What sets the groups apart, in plain words."""
         if self.reference is None or not self.can_compare:
             yield (
@@ -142,7 +145,7 @@ class Breakdown(Value):
             yield f"The groups of {quoted(self.column)} share too few skills and badges to compare."
 
     def _advice(self) -> str:
-        if any(group.differs_in for group in self.groups.values()):
+        if self.differs:
             return (
                 "Check how learners came to be in each group. Only if it was by chance does the "
                 "gap show an effect."
@@ -162,7 +165,7 @@ class Breakdown(Value):
 
 
 class Grouping:
-    """Each pair's group: the one it began in, so that how it went cannot move it to another."""
+    """Puts each pair in the group that it began in, so that its results cannot change its group."""
 
     def __init__(self, column: str, pairs: Pairs) -> None:
         values = pairs.log.column(column).gather(pairs.opportunity)
@@ -176,14 +179,9 @@ class Grouping:
             .sort("learner", "name", descending=(True, False))
         )
         self._column, self._learner = column, pairs.learner
-        self._lot = np.random.default_rng(0).random(pairs.learner.max() + 1)
         self._sizes = dict(sizes.filter(pl.col("learner") >= FEWEST_LEARNERS).iter_rows())
         self._hidden = sizes.height - len(self._sizes)
-        if len(self._sizes) > MOST_GROUPS:
-            raise DataError(
-                f"{column!r} splits the log into {len(self._sizes):,} groups, and a report "
-                f"compares at most {MOST_GROUPS}. Choose a column with fewer values."
-            )
+        check_group_count(column, len(self._sizes))
         shown = of_pair.cast(pl.Enum(list(self._sizes)), strict=False)
         # -1 for a pair with no value, or in a hidden group.
         self._group: Integers = shown.to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
@@ -195,7 +193,7 @@ class Grouping:
         found: Figures = {}
         for name, measure in measures.items():
             group = np.where(measure.below > 0, self._group[pair], -1)
-            withheld = self._withheld(group, self._learner[pair], measure.below > 0)
+            withheld = withheld_at_random(group, self._learner[pair], measure.below > 0)
             found["withheld", name], group[withheld] = measure.draws(withheld), -1
             compare = partial(measure.jackknife.difference_within, concept)
             for code in range(len(self._sizes)):
@@ -206,24 +204,6 @@ class Grouping:
                         measure.above, measure.below, members, group == 0
                     )
         return found
-
-    def _withheld(self, group: Integers, learner: Integers, counts: Flags) -> Flags:
-        """Observations to take from the largest group, where too few are in no group that shows.
-
-        Those few are the total minus the groups. Leaving them out of the total would not hide
-        them from a reader who also has the report without groups, and hiding a whole second group
-        would let one stray learner spoil a comparison.
-        """
-        members = [np.unique(learner[group == code]) for code in range(len(self._sizes))]
-        shown = [code for code, each in enumerate(members) if len(each) >= FEWEST_LEARNERS]
-        exposed = np.unique(learner[counts & ~np.isin(group, shown)])
-        if not (shown and 0 < len(exposed) < FEWEST_LEARNERS):
-            return np.zeros(len(group), bool)
-        largest = max(shown, key=lambda code: len(members[code]))
-        others = np.setdiff1d(members[largest], exposed)
-        drawn = others[np.argsort(self._lot[others])[: FEWEST_LEARNERS - len(exposed)]]
-        withheld: Flags = (group == largest) & np.isin(learner, drawn)
-        return withheld
 
     def breakdown(self, figures: Figures, measures: Mapping[str, Measure]) -> Breakdown:
         tests = len(measures) * (len(self._sizes) - 1)
@@ -242,7 +222,7 @@ class Grouping:
                 learners,
                 MappingProxyType({key: figures["group", code, key].shown() for key in measures}),
                 MappingProxyType({k: sound[k].estimate() if k in sound else None for k in gaps}),
-                tuple(k for k, gap in wide.items() if gap and (gap.is_above(0) or gap.is_below(0))),
+                tuple(k for k, gap in wide.items() if gap and gap.excludes_zero()),
             )
         return Breakdown(
             column=self._column,
@@ -252,3 +232,31 @@ class Grouping:
             withheld_learners=max(withheld.values()),
             measures=measures,
         )
+
+
+def check_group_count(column: str, count: int) -> None:
+    if count > MOST_GROUPS:
+        raise DataError(
+            f"{column!r} splits the log into {count:,} groups, and a report compares at most "
+            f"{MOST_GROUPS}. Choose a column with fewer values."
+        )
+
+
+def withheld_at_random(group: Integers, learner: Integers, in_total: Flags) -> Flags:
+    """The observations to leave out of the largest group, to protect learners who are in no group.
+
+    If only a few learners are outside the groups that are shown, a reader could find their results
+    by subtracting the groups from the total. So a few more learners are left out with them. Leaving
+    them out of the total would not help, because the report without groups shows that total too.
+    """
+    members = [np.unique(learner[group == code]) for code in range(group.max(initial=-1) + 1)]
+    shown = [code for code, each in enumerate(members) if len(each) >= FEWEST_LEARNERS]
+    exposed = np.unique(learner[in_total & ~np.isin(group, shown)])
+    if not (shown and 0 < len(exposed) < FEWEST_LEARNERS):
+        return np.zeros(len(group), bool)
+    largest = max(shown, key=lambda code: len(members[code]))
+    others = np.setdiff1d(members[largest], exposed)
+    lot = np.random.default_rng(0).random(learner.max() + 1)
+    drawn = others[np.argsort(lot[others])[: FEWEST_LEARNERS - len(exposed)]]
+    withheld: Flags = (group == largest) & np.isin(learner, drawn)
+    return withheld

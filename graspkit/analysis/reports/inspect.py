@@ -9,7 +9,8 @@ from graspkit.analysis.logs.log import Log
 from graspkit.analysis.logs.reading import LogSource
 from graspkit.analysis.reports.inspect_concepts import inspect_concepts
 from graspkit.analysis.reports.inspect_problems import inspect_problems
-from graspkit.analysis.reports.inspect_result import Inspection, ranked, with_verdict
+from graspkit.analysis.reports.inspect_result import Inspection, ranked
+from graspkit.analysis.reports.page import with_verdict
 from graspkit.analysis.reports.replay import Pairs
 from graspkit.analysis.reports.tutor_rule import CourseSource, ModelSource, Tutoring
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from graspkit.analysis.reports.page import Line, Report, chart
 from graspkit.analysis.reports.statistics import ENOUGH_LEARNERS, Flags
-from graspkit.analysis.reports.wording import counted, joined, percent, quoted
+from graspkit.analysis.reports.wording import Words, counted, joined, percent, quoted
 from graspkit.values import Value
 
 INSPECTION_VERSION = 2
@@ -222,6 +222,11 @@ class Inspection(Report):
         """How many findings have each first flag, the most urgent first."""
         return Counter(FLAGS[finding.flags[0]] for finding in self.findings)
 
+    def _verdict_and_advice(self) -> tuple[Words, Words]:
+        advice = tuple(f"{each.title}. {each.next_step}" for each in self.findings[:3])
+        verdict = _headline(self), *_coverage(self.coverage)
+        return verdict, advice or ("Run this again when more learners have practised.",)
+
     def _charts(self) -> dict[Finding, str]:
         def drawn(curve: tuple[CurveStep, ...]) -> str:
             missed = [(step.opportunity, step.missed) for step in curve]
@@ -247,28 +252,19 @@ def flagged(flags: Mapping[str, Flags]) -> Iterator[tuple[int, tuple[str, ...]]]
         yield each, tuple(flag for flag in FLAGS if flag in flags and flags[flag][each])
 
 
-def with_verdict(inspection: Inspection) -> Inspection:
-    """The inspection with its verdict and advice."""
-    findings, coverage = inspection.findings, inspection.coverage
-    advice = [f"{each.title}. {each.next_step}" for each in findings[:3]]
-    if findings:
+def _headline(inspection: Inspection) -> str:
+    if inspection.findings:
         flag, count = next(iter(inspection.tally.items()))
-        answer = f"{counted(count, flag.noun)} {flag.one if count == 1 else flag.several}."
-        if others := len(findings) - count:
-            answer += (
-                f" After that, there {'is' if others == 1 else 'are'} "
-                f"{counted(others, 'more thing')} to look at."
-            )
-    elif any(each.tested for each in coverage.values()):
-        answer = "Nothing stands out as needing repair, in what there was enough data to test."
-    else:
-        answer = (
-            f"Too little data to tell: no problem or skill has the {ENOUGH_LEARNERS} learners that "
-            "a test needs."
-        )
-    if not findings:
-        advice = ["Run this again when more learners have practised."]
-    return attrs.evolve(inspection, verdict=(answer, *_coverage(coverage)), advice=tuple(advice))
+        first = f"{counted(count, flag.noun)} {flag.one if count == 1 else flag.several}."
+        others = len(inspection.findings) - count
+        rest = f"there {'is' if others == 1 else 'are'} {counted(others, 'more thing')} to look at"
+        return f"{first} After that, {rest}." if others else first
+    if any(each.tested for each in inspection.coverage.values()):
+        return "Nothing stands out as needing repair, in what there was enough data to test."
+    return (
+        f"Too little data to tell: no problem or skill has the {ENOUGH_LEARNERS} learners that "
+        "a test needs."
+    )
 
 
 def _coverage(coverage: Mapping[str, Coverage]) -> Iterator[str]:

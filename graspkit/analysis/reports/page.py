@@ -8,13 +8,14 @@ import os
 from base64 import b64encode
 from collections.abc import Sequence
 from io import BytesIO
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 
 import attrs
 
 from graspkit.analysis.reports import wording
 from graspkit.analysis.reports.statistics import ENOUGH_LEARNERS, FEWEST_LEARNERS, FOLDS, Estimate
 from graspkit.analysis.reports.tutor_rule import MasteryRule
+from graspkit.analysis.reports.wording import Words
 from graspkit.files import replacing
 from graspkit.values import Value
 
@@ -96,6 +97,9 @@ class Report(Value):
         with replacing(path) as draft:
             draft.write_bytes(page)
 
+    def _verdict_and_advice(self) -> tuple[Words, Words]:
+        raise NotImplementedError
+
     def _charts(self) -> dict[Any, str]:
         raise NotImplementedError
 
@@ -104,6 +108,15 @@ class Report(Value):
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {self.source!r}>"
+
+
+_Report = TypeVar("_Report", bound=Report)
+
+
+def with_verdict(report: _Report) -> _Report:
+    """The report with its verdict and advice, which are written last as they quote its figures."""
+    verdict, advice = report._verdict_and_advice()
+    return attrs.evolve(report, verdict=verdict, advice=advice)
 
 
 class Line(NamedTuple):

@@ -20,16 +20,24 @@ from graspkit.tables.table import Spelling, Table, check_choice, listed, option
 from graspkit.tables.times import TIME
 
 Conflicts = Literal["drop", "mean", "first", "last"]
-_MARK = ["learner", "name", "item"]
+_MARK = ["learner", "name", "item", "arm"]
 _MOST_IDS = 100
 
 
 @attrs.frozen(eq=False)
 class TestScores:
-    """`frame` has learner, concept (null for a total), score and at: one row for each score."""
+    """A post-test that has been read.
+
+    Attributes:
+        frame: A row for each score, with its learner, concept (null for a total), score and at.
+        by_arm: The same, with the `arm` that the test gives each score, or null.
+        roster: Each `learner`, `arm` and `cluster` that the test names, with or without a score.
+    """
 
     name: str
     frame: pl.DataFrame
+    by_arm: pl.DataFrame
+    roster: pl.DataFrame
     learners: tuple[str, ...]  # everyone named, also without a score
     concepts: Mapping[str, tuple[str, ...]]
     scale_known: bool = True
@@ -50,6 +58,12 @@ class TestOptions:
     delay_days: float | None = None
     max_score: float | None = None
     columns: Mapping[str, str | None] | None = None
+    by: str | None = None
+    cluster: str | None = None
+
+    @property
+    def groups(self) -> dict[str, str | None]:
+        return {"arm": self.by, "cluster": self.cluster}
 
     def __attrs_post_init__(self) -> None:
         check_choice("conflicts", self.conflicts, get_args(Conflicts))
@@ -68,7 +82,7 @@ def read_posttest(
     columns, mapping = options.columns or {}, options.mapping or {}
     given_date = _moment(options.test_date, spelling)
     table = _opened(source, columns, spelling)
-    marks = read_marks(table, log.concepts, mapping, columns, options.max_score)
+    marks = read_marks(table, log.concepts, mapping, columns, options.max_score, options.groups)
 
     filled = marks.frame.drop_nulls("points")
     if filled.is_empty():
@@ -87,17 +101,20 @@ def read_posttest(
         {"name": pl.String, "concept": pl.String},
         orient="row",
     )
-    scores = (
-        settled.join(concepts, "name", "left", maintain_order="left")
-        .group_by("learner", "concept", maintain_order=True)
-        .agg(
+    by_concept = settled.join(concepts, "name", "left", maintain_order="left")
+
+    def scores(*keys: str) -> pl.DataFrame:
+        return by_concept.group_by(keys, maintain_order=True).agg(
             score=(pl.col("share") * pl.col("weight")).sum() / pl.col("weight").sum(),
             at=pl.col("at").min(),
         )
-    )
+
+    named = marks.frame.select("learner", "arm", "cluster").drop_nulls("learner")
     return TestScores(
         name=table.name,
-        frame=scores,
+        frame=scores("learner", "concept"),
+        by_arm=scores("learner", "concept", "arm"),
+        roster=named.unique(maintain_order=True),
         learners=marks.learners,
         concepts=marks.concepts,
         scale_known=scale_known,
@@ -113,7 +130,7 @@ def read_posttest(
 def also_checking_posttest(
     source: "TableSource | None", options: TestOptions, spelling: Spelling
 ) -> Iterator[None]:
-    """Wrap the reading of a log, so that a fault in it does not hide one in its post-test."""
+    """Wrap the reading of a log. If it has a fault, report any in the post-test with it."""
     try:
         yield
     except DataError as of_log:
@@ -130,7 +147,9 @@ def _check_alone(source: TableSource, options: TestOptions, spelling: Spelling) 
     columns = options.columns or {}
     table = _opened(source, columns, spelling)
     try:
-        marks = read_marks(table, None, {}, columns, None).frame.drop_nulls("points")
+        marks = read_marks(table, None, {}, columns, None, options.groups).frame.drop_nulls(
+            "points"
+        )
     except DataError:
         return  # the fault may be in a column that matches no concept, and so is never read
     shares = marks.with_columns(share=pl.col("points") / pl.col("out_of").fill_null(1), weight=1)

@@ -57,7 +57,7 @@ ROLES: Mapping[str, Sequence[str]] = {
 
 
 class Marks(NamedTuple):
-    """`frame` has learner, name (null for a total), item, points, out_of and at."""
+    """`frame` has learner, name (null for a total), item, arm, cluster, points, out_of and at."""
 
     frame: pl.DataFrame
     learners: tuple[str, ...]
@@ -72,8 +72,11 @@ def read_marks(
     mapping: NameMap,
     columns: Mapping[str, str | None],
     max_score: float | None,
+    groups: Mapping[str, str | None],
 ) -> Marks:
+    """`groups` names the columns of the `arm` and the `cluster`, which the test need not have."""
     roles = _roles(table, columns, concepts or ())
+    roles |= {role: found for role, name in groups.items() if name and (found := table.find(name))}
     others = [column for column in table.columns if column not in roles.values()]
     cells = Cells(table, table.columns)
     if not len(cells):
@@ -98,9 +101,12 @@ class _Reader:
         self._sheet = SheetRows(cells, roles["learner"])
         cells.in_use = ~self._sheet.is_summary
         self.learner = self.text(roles["learner"]).set(self._sheet.is_summary, None)
-        item = self.text(roles["item"]) if "item" in roles else pl.lit(None, pl.String)
+        labels = {
+            role: self.text(roles[role]) if role in roles else pl.lit(None, pl.String)
+            for role in ("item", "arm", "cluster")
+        }
         at = self._dates(roles["time"]) if "time" in roles else pl.lit(None, TIME)
-        self._rows = self.learner.to_frame("learner").with_columns(item=item, at=at)
+        self._rows = self.learner.to_frame("learner").with_columns(**labels, at=at)
 
     def text(self, column: str) -> pl.Series:
         return self.cells.ids(column).cast(pl.String)

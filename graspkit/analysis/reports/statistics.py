@@ -50,6 +50,10 @@ class Estimate(Value):
         """Whether the whole interval is below `mark`."""
         return self.high is not None and self.high < mark
 
+    def excludes_zero(self) -> bool:
+        """Whether the whole interval is on one side of 0."""
+        return self.is_above(0) or self.is_below(0)
+
 
 @attrs.frozen(kw_only=True)
 class WithIntervals(Value):
@@ -133,7 +137,7 @@ Figures = dict[Any, Draws]
 
 
 class Jackknife:
-    """Leaves out one learner at a time or, given each learner's `fold`, one fold at a time.
+    """Leaves out one learner at a time, or one fold or class, if `fold` gives each learner's.
 
     `learner` says whose each observation is, and `among` picks the observations to use.
     """
@@ -143,7 +147,7 @@ class Jackknife:
         self._learner = (present.cumsum() - 1)[learner]
         self._learners = int(present.sum())
         self._part = self._learner if fold is None else fold[learner]
-        self._parts = self._learners if fold is None else FOLDS
+        self._parts = self._learners if fold is None else int(fold.max()) + 1
 
     def ratio(self, above: Numbers, below: Numbers, among: Flags | None = None) -> Draws:
         """One sum over another."""
@@ -241,9 +245,10 @@ def discoveries(p_values: Floats) -> Flags:
 
     NaN stands for a test that was not made.
     """
-    made = np.sort(p_values[~np.isnan(p_values)])
-    passing = made[made <= ERROR_RATE * np.arange(1, len(made) + 1) / max(len(made), 1)]
-    found: Flags = p_values <= passing.max(initial=-1.0)
+    from scipy.stats import false_discovery_control  # slow to import, and only `inspect` needs it
+
+    made, found = ~np.isnan(p_values), np.zeros(len(p_values), bool)
+    found[made] = false_discovery_control(p_values[made]) <= ERROR_RATE
     return found
 
 

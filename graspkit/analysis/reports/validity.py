@@ -16,7 +16,9 @@ from graspkit.analysis.fitting.fit import reporter
 from graspkit.analysis.fitting.rows import Evidence, Progress, rows_of, unaided_right
 from graspkit.analysis.logs.log import Log
 from graspkit.analysis.logs.reading import LogSource
+from graspkit.analysis.reports.experiment import Design
 from graspkit.analysis.reports.groups import Grouping
+from graspkit.analysis.reports.page import with_verdict
 from graspkit.analysis.reports.posttest import (
     Conflicts,
     TestOptions,
@@ -37,7 +39,6 @@ from graspkit.analysis.reports.validity_result import (
     Matching,
     ValidityStudy,
     matching_notes,
-    with_verdict,
 )
 from graspkit.analysis.reports.wording import counted
 from graspkit.errors import DataError, InputError
@@ -59,6 +60,7 @@ def validity(
     evidence: Evidence | None = None,
     threshold: float | None = None,
     by: str | None = None,
+    cluster: str | None = None,
     mapping: NameMap | None = None,
     conflicts: Conflicts | None = None,
     test_date: date | str | None = None,
@@ -84,7 +86,9 @@ def validity(
         evidence: The evidence rule, where no course or model gives one. The default is `strict`.
         threshold: Call a pair mastered if its final estimate is at least this, in place of the
             tutor's rule.
-        by: A column of the log, a key of `meta`, or `selector`, whose groups to compare.
+        by: What names the arms or groups to compare: a column of the log or of the test, a key of
+            `meta`, `profile` or `selector`.
+        cluster: The column or key that names each learner's class, if whole classes were assigned.
         mapping: The concept, or several, for each of the test's names.
         conflicts: What to do with a learner who has different scores for the same thing: `drop`,
             `mean`, `first` or `last`. Until this is given, that is an error.
@@ -106,6 +110,8 @@ def validity(
         DataError: The log or the test cannot be read, or they have nothing in common.
     """
     check_options(seed, by, threshold=threshold)
+    if cluster is not None and (by is None or not isinstance(cluster, str)):
+        raise InputError("cluster must name one column, and needs `by` to name the arms.")
     if not isinstance(name, str | None):
         raise InputError(f"name is {name!r}. Give the text that reports should call the test.")
     report, tutoring = reporter(progress), Tutoring.of(log, course, model, evidence)
@@ -116,12 +122,14 @@ def validity(
         delay_days=delay_days,
         max_score=max_score,
         columns=columns,
+        by=by,
+        cluster=cluster,
     )
     written = _spelling(spelling)
     with also_checking_posttest(posttest, options, written):
         log = tutoring.read(log, written.time_zone)  # or the two would be on different clocks
     if posttest is None:
-        if options != TestOptions(delay_days=delay_days):
+        if options != TestOptions(delay_days=delay_days, by=by, cluster=cluster):
             raise InputError("Options for a post-test were given, but no post-test. Name it.")
         test, entries, answered = _test_in_log(log, test_rows)
     elif test_rows is None:
@@ -133,7 +141,9 @@ def validity(
     _check_joinable(log, practice, test)
 
     pairs, internal = Pairs(practice), posttest is None and test_rows is None
-    grouping = None if by is None else Grouping(by, pairs)
+    design = None if by is None else Design(log, test, by, cluster)
+    experiment = design.compare(practice) if design else None
+    grouping = Grouping(by, pairs) if by is not None and log.has_column(by) else None
     marks = with_log_codes(test.frame, log).with_columns(pl.col(_PAIR).to_physical().cast(pl.Int32))
     totals = join(marks, pairs, delay_days, totals=True)
     scores = join(marks, pairs, delay_days, totals=False) if test.concepts else totals
@@ -147,10 +157,10 @@ def validity(
     )
     # The tutor checks only what it has called mastered.
     study = Study(scores, not test.concepts, test.scale_known, internal, claims, estimates)
-    findings, total = study.compare(grouping), None
+    findings, total = study.compare(grouping, design.cluster_codes() if design else None), None
     if test.concepts and len(totals.score):
         of_totals = attrs.evolve(study, scores=totals, are_totals=True, scale_known=False)
-        total = of_totals.compare(None).overall
+        total = of_totals.compare().overall
 
     fitted = estimates.fold is not None
     matching = _matching(log, test, scores, conflicts, len(log) - len(practice) - answered)
@@ -161,6 +171,7 @@ def validity(
             *matching_notes(matching),
             *tutoring.notes(log),
             *(() if posttest is None else _date_notes(log, test)),
+            *(design.notes if design else ()),
             *(findings.by.notes() if findings.by else ()),
         ),
         source=PurePath(log.source).name,
@@ -172,6 +183,7 @@ def validity(
         parameters="fitted" if fitted else "given" if tutoring.is_known else "default",
         scale_known=test.scale_known,
         total=total,
+        experiment=experiment,
         matching=matching,
         model=fit_model(practice, "bkt", evidence=tutoring.evidence) if fitted else tutoring.model,
         **findings._asdict(),
@@ -211,8 +223,17 @@ def _test_in_log(log: Log, rows: tuple[str, str] | None) -> tuple[TestScores, pl
     scores = firsts.select(pl.col(_PAIR).cast(pl.String), "score", "at")
     learners, concepts = (tuple(scores[column].unique().sort()) for column in _PAIR)
     before = entries.filter(pl.col("is_test").fill_null(False).cum_sum().over(_PAIR) == 0)
+    blank = pl.lit(None, pl.String)
+    roster = scores.select("learner", arm=blank, cluster=blank).unique(maintain_order=True)
     return (
-        TestScores(name, scores, learners, {each: (each,) for each in concepts}),
+        TestScores(
+            name,
+            scores,
+            scores.with_columns(arm=blank),
+            roster,
+            learners,
+            {each: (each,) for each in concepts},
+        ),
         before,
         int(is_test.sum()),
     )

@@ -78,7 +78,10 @@ class Study:
     claims: Rule
     estimates: Rule
 
-    def compare(self, grouping: Grouping | None) -> "Findings":
+    def compare(
+        self, grouping: Grouping | None = None, clusters: Integers | None = None
+    ) -> "Findings":
+        """`clusters` has each learner's class, if the groups were assigned by class."""
         scores = self.scores
         parts: dict[int | None, Integers] = {None: np.arange(len(scores.score))}
         if not self.are_totals:
@@ -92,7 +95,8 @@ class Study:
                 own = self._figures(_part(scores, which), _part(estimates, which))
                 found |= {(part, *key): draws for key, draws in own}
             if grouping:
-                found |= grouping.figures(scores.pair, scores.concept, self._measures(estimates))
+                measures = self._measures(estimates, clusters)
+                found |= grouping.figures(scores.pair, scores.concept, measures)
             return found
 
         found, estimates = self.estimates.resample(figures), self._estimates(self.estimates)
@@ -156,8 +160,9 @@ class Study:
         yield ("final",), by_learner.correlation(final, scored)
         yield ("mean prediction",), by_learner.correlation(mean_prediction, scored)
 
-    def _measures(self, estimates: Estimates) -> dict[str, Observations]:
-        plain, mastered = self.claims.jackknife(self.scores.learner), estimates.mastered
+    def _measures(self, estimates: Estimates, clusters: Integers | None) -> dict[str, Observations]:
+        learner, mastered = self.scores.learner, estimates.mastered
+        plain = self.claims.jackknife(learner) if clusters is None else Jackknife(learner, clusters)
         score, gap = self.scores.score, estimates.promised - self.scores.score
         return {
             "mastered_share": Observations(plain, mastered, np.ones(len(score))),

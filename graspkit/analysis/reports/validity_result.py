@@ -4,13 +4,16 @@ A score is one learner's result on one concept, or on a whole test.
 """
 
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 import attrs
 
+from graspkit.analysis.reports.experiment_result import Effect, Experiment
 from graspkit.analysis.reports.groups import MASTERY_RATE_WORDS, Breakdown, Measure
 from graspkit.analysis.reports.page import Line, Report, chart
 from graspkit.analysis.reports.statistics import ENOUGH_LEARNERS, FEWEST_LEARNERS, Estimate
 from graspkit.analysis.reports.wording import (
+    Words,
     counted,
     figure,
     joined,
@@ -21,7 +24,7 @@ from graspkit.analysis.reports.wording import (
 )
 from graspkit.errors import DataError, InputError
 from graspkit.knowledge.model import Model, Validity
-from graspkit.values import NOT_IN_JSON, Value
+from graspkit.values import NOT_IN_JSON, Value, plain
 
 VALIDITY_VERSION = 2
 # The correlations from which a link is called moderate, and strong.
@@ -149,12 +152,22 @@ class ValidityStudy(Report):
     concepts: Mapping[str, Comparison] = attrs.field(hash=False)
     total: Comparison | None  # against the total of a test that also has scores by concept
     over_predicted: tuple[str, ...]  # concepts that clearly promised over 10 points too much
+    experiment: Experiment | None  # if `by` names two or more arms
     by: Breakdown | None
     estimate_curve: tuple[CurveBin, ...]
     mean_prediction_curve: tuple[CurveBin, ...]
     matching: Matching
     model: Model | None = attrs.field(metadata=NOT_IN_JSON)  # None: none was given or fitted
     version: int = VALIDITY_VERSION
+    json_extras = (("effects", tuple[Effect, ...]),)
+
+    @property
+    def effects(self) -> tuple[Effect, ...]:
+        """Each arm's score and answers, minus those of the arm that it is compared with."""
+        return self.experiment.effects if self.experiment else ()
+
+    def to_dict(self) -> dict[str, Any]:
+        return Value.to_dict(self) | {"effects": plain(self.effects)}
 
     @property
     def validity(self) -> Validity:
@@ -207,6 +220,17 @@ class ValidityStudy(Report):
         score, gap = self.overall.mastered.score, self.overall.shortfall
         return score.value + gap.value if score and gap else None
 
+    def _verdict_and_advice(self) -> tuple[Words, Words]:
+        verdict, advice = tuple(_verdict(self)), tuple(_advice(self))
+        if self.experiment is None:
+            return self.by.added_to(verdict, advice) if self.by else (verdict, advice)
+        # Badges are earned during the experiment, so comparing them shows no effect. They come last.
+        of_badges = self.by.findings() if self.by and self.by.differs else ()
+        return (
+            (*self.experiment.findings(self.scale_known), *verdict, *of_badges),
+            (*self.experiment.advice(), *advice),
+        )
+
     def _charts(self) -> dict[str, str]:
         curves = {
             "final estimate": self.estimate_curve,
@@ -239,13 +263,6 @@ def group_measures(scale_known: bool) -> dict[str, Measure]:
         ),
     }
     return {key: each for key, each in measures.items() if scale_known or key != "shortfall"}
-
-
-def with_verdict(study: ValidityStudy) -> ValidityStudy:
-    verdict, advice = tuple(_verdict(study)), tuple(_advice(study))
-    if study.by:
-        verdict, advice = study.by.added_to(verdict, advice)
-    return attrs.evolve(study, verdict=verdict, advice=advice)
 
 
 def _verdict(study: ValidityStudy) -> Iterator[str]:
@@ -336,7 +353,7 @@ def _lead(study: ValidityStudy) -> Iterator[str]:
     if (lead := study.overall.mastered_lead) is None:
         return
     size = points(lead) if study.scale_known else figure(abs(lead.value), "score")
-    if lead.is_above(0) or lead.is_below(0):
+    if lead.excludes_zero():
         finding = f"scored {size} {'more' if lead.value > 0 else 'less'} than"
     else:
         finding = "scored no clearly better than"

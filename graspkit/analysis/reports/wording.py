@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from graspkit.analysis.reports.statistics import Estimate
 
+Words = tuple[str, ...]  # the sentences of a verdict, or of its advice
 MISSING = "-"
 # Each kind's scale and layout. Points are a difference of shares, out of 100.
 _FORMATS = {

@@ -1,0 +1,233 @@
+"""Compares the arms of an experiment as they were assigned ("intention to treat").
+
+Comparing only the learners who were mastered would hide an arm's failures. So each learner counts
+once in their arm, whatever they went on to do.
+"""
+
+from math import sqrt
+from types import MappingProxyType
+
+import numpy as np
+import polars as pl
+from scipy.special import stdtrit
+
+from graspkit.analysis.fitting.rows import Floats, Integers, names
+from graspkit.analysis.logs.log import Log
+from graspkit.analysis.reports.experiment_result import Arm, Effect, Experiment
+from graspkit.analysis.reports.groups import check_group_count, withheld_at_random
+from graspkit.analysis.reports.posttest import TestScores
+from graspkit.analysis.reports.statistics import ERROR_RATE, FEWEST_LEARNERS, Estimate
+from graspkit.errors import DataError
+
+_UNIT = ["learner", "arm"]
+_POWER = 0.8
+# The others are compared with an arm of one of these names, or else with the largest.
+_CONTROL_NAMES = ["control", "default", "baseline"]
+
+
+class Design:
+    """Which arm and cluster each learner is in. The test's columns count before the log's."""
+
+    def __init__(self, log: Log, test: TestScores, by: str, cluster: str | None) -> None:
+        self._by, self._cluster, self._test, self._log = by, cluster, test, log
+        self.notes: list[str] = []
+        self._is_in_log = log.has_column(by)
+        rows = pl.concat(
+            [
+                test.by_arm.select("learner", "concept", "arm"),
+                test.roster.select(_UNIT),
+                self._answers(log),
+            ],
+            how="diagonal",
+        )
+        self._assigned = self._stated(rows, "arm", by)
+        arms_each = self._assigned.group_by("learner").agg(pl.col("arm").n_unique())["arm"]
+        self._within_learners = 2 * (arms_each > 1).sum() > len(arms_each)
+        if not self._within_learners and (moved := (arms_each > 1).sum()):
+            self.notes.append(f"Learners in several arms count in their first: {moved:,}.")
+        self._clusters = self._read_clusters(rows.select("learner").unique().sort("learner"))
+
+    def cluster_codes(self) -> Integers | None:
+        """The cluster of each of the log's learner codes, if clusters were assigned."""
+        if self._cluster is None:
+            return None
+        learners = pl.Series("learner", names(self._log, "learner"), pl.String).to_frame()
+        found = learners.join(self._clusters, "learner", "left", maintain_order="left")
+        return found["cluster"].fill_null(0).to_numpy()
+
+    def compare(self, practice: Log) -> Experiment | None:
+        """None unless two arms have enough tested learners to show."""
+        units = self._units(practice)
+        sizes = units.drop_nulls("arm").group_by("arm").agg(pl.len(), tested=pl.count("score"))
+        is_control = pl.col("arm").str.to_lowercase().is_in(_CONTROL_NAMES)
+        shown = (
+            sizes.filter(pl.col("tested") >= FEWEST_LEARNERS)
+            .sort(is_control, "len", "arm", descending=(True, True, False))["arm"]
+            .to_list()
+        )
+        check_group_count(self._by, len(shown))
+        if len(shown) < 2:
+            return None
+        units = self._for_showing(units, shown)
+        samples = {name: units.filter(arm=name) for name in shown}
+        if any(sample["score"].count() < FEWEST_LEARNERS for sample in samples.values()):
+            self.notes.append("The arms are too small to show without giving a learner away.")
+            return None
+        return Experiment(
+            column=self._by,
+            cluster=self._cluster,
+            within_learners=self._within_learners,
+            arms=MappingProxyType({name: _arm(sample) for name, sample in samples.items()}),
+            effects=tuple(_effect(samples, name, shown[0]) for name in shown[1:]),
+        )
+
+    def _answers(self, log: Log) -> pl.DataFrame:
+        """Each opportunity's learner, first concept and arm."""
+        return log.frame.select(
+            pl.col("learner").cast(pl.String),
+            concept=pl.col("concepts").list.first().cast(pl.String),
+            arm=log.column(self._by) if self._is_in_log else pl.lit(None, pl.String),
+        )
+
+    def _stated(self, rows: pl.DataFrame, role: str, column: str) -> pl.DataFrame:
+        """The distinct rows that have a value for this role, in order."""
+        stated = rows.drop_nulls(role).unique(maintain_order=True)
+        if stated.is_empty():
+            self._log.column(column)  # if the log lacks it, this raises and lists its columns
+            raise DataError(f"The column {column!r} is blank for every learner.")
+        return stated
+
+    def _read_clusters(self, learners: pl.DataFrame) -> pl.DataFrame:
+        """A number for each learner's first cluster. A learner who has none is a cluster alone."""
+        if self._cluster is None:
+            return learners.with_row_index("cluster")
+        rows = [self._test.roster.select("learner", "cluster")]
+        if self._log.has_column(self._cluster):
+            in_log = self._log.column(self._cluster)
+            rows.append(self._log.frame.select(pl.col("learner").cast(pl.String), cluster=in_log))
+        stated = self._stated(pl.concat(rows), "cluster", self._cluster)
+        found = learners.join(stated.unique("learner", keep="first"), "learner", "left")
+        if alone := found["cluster"].null_count():
+            self.notes.append(f"Learners with no cluster each count as one: {alone:,}.")
+        cluster = pl.col("cluster")
+        key = pl.struct(cluster, alone=pl.when(cluster.is_null()).then("learner"))
+        return found.with_columns(cluster=key.rank("dense") - 1)
+
+    def _with_arms(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Rows of a learner and a concept, each with the arm that it counts for."""
+        if not self._within_learners:
+            first = self._assigned.unique("learner", keep="first").select(_UNIT)
+            return rows.drop("arm").join(first, "learner", "left")
+        pair = ["learner", "concept"]
+        first = self._assigned.unique(pair, keep="first").rename({"arm": "of_pair"})
+        return rows.join(first, pair, "left").with_columns(arm=pl.coalesce("arm", "of_pair"))
+
+    def _units(self, practice: Log) -> pl.DataFrame:
+        """A row for each learner in each of their arms. The arm is null if none is known."""
+        has_concept = pl.col("concept").is_not_null()
+        marks = self._test.by_arm.filter(has_concept == bool(self._test.concepts))
+        scores = (
+            self._with_arms(marks).group_by(_UNIT).agg(pl.mean("score"), skills_tested=pl.len())
+        )
+        answers = self._with_arms(self._answers(practice)).group_by(_UNIT).agg(answers=pl.len())
+        everyone = pl.concat([self._with_arms(self._assigned).select(_UNIT), scores.select(_UNIT)])
+        return (
+            everyone.unique()
+            .join(scores, _UNIT, "left", nulls_equal=True)
+            .join(answers, _UNIT, "left")
+            .join(self._clusters, "learner")
+            .with_columns(pl.col("answers").fill_null(0))
+            .sort(_UNIT)
+        )
+
+    def _for_showing(self, units: pl.DataFrame, shown: list[str]) -> pl.DataFrame:
+        """The units, less a few if the report's total minus its arms would give someone away."""
+        arm = units["arm"].cast(pl.Enum(shown), strict=False).to_physical().cast(pl.Int32)
+        is_tested = units["score"].is_not_null().to_numpy()
+        group = np.where(is_tested, arm.fill_null(-1).to_numpy(), -1)
+        if outside := int((is_tested & (group < 0)).sum()):
+            self.notes.append(
+                f"Learners with a score in no arm, or in one too small to show: {outside:,}."
+            )
+        withheld = withheld_at_random(group, units["learner"].rank("dense").to_numpy(), is_tested)
+        if withheld.any():
+            self.notes.append(
+                "So that their scores cannot be found by subtraction, the largest arm leaves out "
+                f"{withheld.sum()} more, picked at random."
+            )
+        return units.filter(~withheld)
+
+
+class _Mean:
+    """An arm's mean of one measure, or a difference of two, with its error between clusters.
+
+    The error comes from leaving out one cluster at a time. Where each learner is a cluster, it is
+    the error of Welch's t test, or that of the paired t test if learners are in both arms.
+    """
+
+    def __init__(self, measure: str, arm: pl.DataFrame, minus: pl.DataFrame | None = None) -> None:
+        signed = [(1, arm)] if minus is None else [(1, arm), (-1, minus)]
+        size = 1 + max(int(rows["cluster"].to_numpy().max()) for _, rows in signed)
+        self.value, shifts, sizes = 0.0, np.zeros(size), []
+        for sign, rows in signed:
+            known = rows.drop_nulls(measure)
+            values, cluster = (
+                known[measure].cast(pl.Float64).to_numpy(),
+                known["cluster"].to_numpy(),
+            )
+            self.value += sign * float(values.mean())
+            sizes.append(len(np.unique(cluster)))
+            if sizes[-1] > 1:
+                shifts += sign * _shifts(values, cluster, size)
+        self._error = sqrt(np.square(shifts).sum())
+        self._freedom = None
+        if min(sizes) > 1:
+            # Satterthwaite's degrees of freedom. They are fewer if the arms share their clusters.
+            apart = sum(1 / n for n in sizes) ** 2 / sum(1 / (n * n * (n - 1)) for n in sizes)
+            clusters = pl.concat(rows.drop_nulls(measure)["cluster"] for _, rows in signed)
+            self._freedom = min(apart, clusters.n_unique() - 1)
+
+    def estimate(self, tests: int = 1) -> Estimate:
+        """With several `tests`, the interval is widened so that all hold 95% of the time."""
+        if self._freedom is None:
+            return Estimate(self.value)
+        reach = self._error * float(stdtrit(self._freedom, 1 - ERROR_RATE / 2 / tests))
+        return Estimate(self.value, self.value - reach, self.value + reach)
+
+    def detectable(self, tests: int) -> float | None:
+        if self._freedom is None:
+            return None
+        quantiles = stdtrit(self._freedom, np.array([1 - ERROR_RATE / 2 / tests, _POWER]))
+        return self._error * float(quantiles.sum())
+
+
+def _shifts(values: Floats, cluster: Integers, size: int) -> Floats:
+    """How far each cluster moves the mean, scaled so that the squares sum to its variance."""
+    counts = np.bincount(cluster, minlength=size)
+    clusters = np.count_nonzero(counts)
+    surplus = np.bincount(cluster, values - values.mean(), size)
+    shifts: Floats = surplus / (len(values) - counts) * sqrt((clusters - 1) / clusters)
+    return shifts
+
+
+def _arm(units: pl.DataFrame) -> Arm:
+    return Arm(
+        learners=units.height,
+        tested=units["score"].count(),
+        clusters=units["cluster"].n_unique(),
+        score=_Mean("score", units).estimate(),
+        answers=_Mean("answers", units).estimate(),
+    )
+
+
+def _effect(samples: dict[str, pl.DataFrame], name: str, against: str) -> Effect:
+    measures, tests = ("score", "answers", "skills_tested"), len(samples) - 1
+    gaps = {measure: _Mean(measure, samples[name], samples[against]) for measure in measures}
+    return Effect(
+        group=name,
+        against=against,
+        score=gaps["score"].estimate(),
+        answers=gaps["answers"].estimate(),
+        detectable=gaps["score"].detectable(tests),
+        differs_in=tuple(key for key, gap in gaps.items() if gap.estimate(tests).excludes_zero()),
+    )
