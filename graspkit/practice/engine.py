@@ -5,6 +5,7 @@ from graspkit.errors import PluginError
 from graspkit.events.types import TESTS, TaskKind
 from graspkit.plugins import Group, build_plugin
 from graspkit.practice import reviews, rules
+from graspkit.practice.ending import done, review_early
 from graspkit.practice.fast_forward import FastForward
 from graspkit.practice.fold import Fold, LearnerState
 from graspkit.practice.gates import Gatekeeper
@@ -59,9 +60,9 @@ class Engine:
     ) -> Choice:
         """The next task. `state` must have no exam left unmarked: see `step.with_results`."""
         if not isinstance(request, Request):  # the simulator's goal, as a mask
-            request = WHOLE_COURSE if request is None else Request(ConceptSet(request))
+            request = Request(None if request is None else ConceptSet(request), has_days=False)
         # This is what the first rule would give. Most tasks are such steps, so it saves much time.
-        if state.place.begun and request.goal is None and not request.excluded:
+        if state.place.begun and request.is_plain:
             return rules.next_step(state.place.begun)
 
         learner = Situation(self._setup, state, now, request)
@@ -73,7 +74,7 @@ class Engine:
                 if not work.offers <= learner.unwanted:
                     return self._serve(learner, work, learner.unwanted)
                 put_off.append(work)
-        return self._least_unwanted(learner, put_off) or rules.done(learner)
+        return self._least_unwanted(learner, put_off) or review_early(learner) or done(learner)
 
     def open_work_on(
         self, state: LearnerState, concepts: tuple[ConceptIndex, ...], at: float

@@ -39,6 +39,15 @@ def wheel_spinning_gives_way(learner: Situation, offers: OfferSet) -> OfferSet:
     return (offers & next_up) | lessons
 
 
+def what_is_due_first(learner: Situation, offers: OfferSet) -> OfferSet:
+    """Among assignments, the work that is due first comes first."""
+    if learner.request.assignments:
+        for route in learner.assigned_routes():
+            if own := offers & route.offers & route.helpful:
+                return own | (offers & learner.unseen_lessons())
+    return offers
+
+
 def begun_work_returns(learner: Situation, offers: OfferSet) -> OfferSet:
     """A begun concept comes back two tasks after it ran out of problems, or else the next day."""
     return must_return(learner, offers) or _left_overnight(learner, offers) or offers
@@ -63,6 +72,7 @@ def unserved_problems_first(learner: Situation, offers: OfferSet) -> OfferSet:
 
 NARROWING_RULES: tuple[Callable[[Situation, OfferSet], OfferSet], ...] = (
     wheel_spinning_gives_way,
+    what_is_due_first,
     begun_work_returns,
     long_problems_wait,
     unserved_problems_first,

@@ -2,16 +2,25 @@
 
 from collections.abc import Iterator
 from itertools import chain
+from math import inf
 
 from graspkit.course.indexes import ConceptIndex, ConceptSet, OfferIndex, OfferSet
 from graspkit.mastery import machine
+from graspkit.mastery.memory import DAY
+from graspkit.practice.goals import Route
 from graspkit.practice.place import RECENT_TASKS
 from graspkit.practice.situation import Situation
+
+# Of any ten tasks, so many are left for reviews while an assignment with a due date is not earned.
+_SHARE_BEFORE_A_DATE = 2
+# A review that falls due within this many seconds would be overdue by the next daily sitting.
+_SOON = DAY / 2
 
 
 def share(learner: Situation) -> int:
     """How many of any ten tasks may be reviews while new work is open."""
-    return int(RECENT_TASKS * learner.catalog.course.policy.review.max_share + 1e-9)
+    most = int(RECENT_TASKS * learner.catalog.course.policy.review.max_share + 1e-9)
+    return min(most, _SHARE_BEFORE_A_DATE) if _has_work_with_a_date(learner) else most
 
 
 def always_come_first(learner: Situation) -> bool:
@@ -40,14 +49,41 @@ def fits(learner: Situation, steps: int) -> bool:
 def in_order(learner: Situation) -> Iterator[tuple[ConceptIndex, int]]:
     """The concepts to review, best first, each with how many other reviews a pass would clear.
 
-    Those that hold up new work come first, then those before an exam, then the longest overdue.
+    Those that hold up new work come first. Then come the longest overdue, each after its own
+    prerequisites that are due.
     """
-    targets = chain(held_up(learner), _before_exams(learner), _longest_overdue(learner))
+    overdue = _earliest_prerequisites(learner, _longest_overdue(learner))
     offered = set[ConceptIndex]()
-    for concept in _earliest_prerequisites(learner, targets):
+    for concept in chain(holding_up(learner, learner.route), overdue):
         if concept not in offered:
             offered.add(concept)
             yield from _covering(learner, concept)
+
+
+def holding_up(learner: Situation, route: Route) -> Iterator[ConceptIndex]:
+    """The reviews that alone keep a concept or an exam of this route from beginning.
+
+    A concept waits only for its direct prerequisites. To review all that those rest on first
+    would leave no room for new work after a break.
+    """
+    for concept in _held_up(learner, route):
+        yield from ConceptSet.of(learner.catalog.prerequisites[concept]) & learner.to_review
+    yield from _earliest_prerequisites(learner, _before_exams(learner, route))
+
+
+def due_soon(learner: Situation) -> list[ConceptIndex]:
+    """The concepts whose reviews fall due within twelve hours, the soonest first.
+
+    At least half of the wait must have passed, or the review would show little.
+    """
+    records, now = learner.state.knowledge.records, learner.now
+
+    def is_soon(concept: ConceptIndex) -> bool:
+        record = records[concept]
+        return record.due - now <= min(_SOON, now - (record.last_at or record.claimed_at or now))
+
+    soon = filter(is_soon, learner.route.goal & learner.gates.mastered)
+    return sorted(soon, key=lambda concept: records[concept].due)
 
 
 def weakest_prerequisite(learner: Situation, concept: ConceptIndex) -> ConceptIndex:
@@ -81,10 +117,17 @@ def best_offer(learner: Situation, concept: ConceptIndex, pool: OfferSet) -> Off
     return (pool.starting_at(turn) or pool).lowest()
 
 
-def held_up(learner: Situation) -> Iterator[ConceptIndex]:
+def _has_work_with_a_date(learner: Situation) -> bool:
+    return any(
+        each.due < inf and not each.goal <= learner.gates.claimed
+        for each in learner.request.open_assignments(learner.now)
+    )
+
+
+def _held_up(learner: Situation, route: Route) -> Iterator[ConceptIndex]:
     """The concepts that would be open to learn but for a review, begun ones first."""
     catalog, gates = learner.catalog, learner.gates
-    shut = learner.route.concepts - gates.claimed - gates.locked - gates.new
+    shut = route.concepts - gates.claimed - gates.locked - gates.new
     dependents = (each for due in learner.to_review for each in catalog.dependents[due])
     for concept in chain(learner.place.unfinished, dependents):
         needs = catalog.prerequisites[concept]
@@ -92,10 +135,11 @@ def held_up(learner: Situation) -> Iterator[ConceptIndex]:
             yield concept
 
 
-def _before_exams(learner: Situation) -> Iterator[ConceptIndex]:
+def _before_exams(learner: Situation, route: Route) -> Iterator[ConceptIndex]:
     """The reviews that keep an exam from beginning."""
     for section in learner.exams.ready(learner.tests, learner.gates.claimed.mask):
-        yield from ConceptSet(learner.exams.sections[section]) & learner.to_review
+        if section in route.exams:
+            yield from ConceptSet(learner.exams.sections[section]) & learner.to_review
 
 
 def _longest_overdue(learner: Situation) -> Iterator[ConceptIndex]:

@@ -9,16 +9,15 @@ does not apply. It can yield two things:
 
 To add a rule, write such a function, put it in `RULES`, and add the first line of its docstring to
 the list in docs/practice.md. The rules that narrow new work for the selector are in `narrowing`.
+When no rule has anything to serve, `ending` says what happens.
 """
 
 from collections.abc import Callable, Iterator
-from math import ceil, inf
 from typing import NamedTuple
 
 from graspkit.assessment.exams import SITTINGS_IN_A_TURN, Question
 from graspkit.course.indexes import NO_CONCEPTS, ConceptIndex, ConceptSet, OfferSet
 from graspkit.events.types import TaskKind
-from graspkit.mastery import machine
 from graspkit.practice import reviews
 from graspkit.practice.narrowing import must_return
 from graspkit.practice.place import Begun
@@ -72,6 +71,14 @@ def check_what_has_lasted(learner: Situation) -> Iterator[Work]:
             yield _revisit(learner, TaskKind.CHECK, concept, REASONS[TaskKind.CHECK])
 
 
+def unblock_the_assignment(learner: Situation) -> Iterator[Work]:
+    """If only reviews keep the assignment that is due first from going on, they come first."""
+    route = next(learner.assigned_routes(), None) if learner.to_review else None
+    if route and not route.concepts.overlaps(learner.new):
+        for concept in reviews.holding_up(learner, route):
+            yield _revisit(learner, TaskKind.REVIEW, concept, REASONS[TaskKind.REVIEW])
+
+
 def review_within_the_share(learner: Situation) -> Iterator[Work]:
     """A due review goes ahead of new work, as long as reviews keep to their share."""
     if not (learner.to_review or learner.tests.owed) or not reviews.room(learner):
@@ -115,7 +122,7 @@ def finish_the_lessons(learner: Situation) -> Iterator[Work]:
 
 
 def begin_an_exam_that_waited(learner: Situation) -> Iterator[Choice]:
-    """An exam that was failed three times begins only now, when there is nothing to learn."""
+    """An exam that was failed three times, or is for a later assignment, begins only now."""
     if (section := _ready_exam(learner)) is not None:
         yield _first_question(learner, section)
 
@@ -136,6 +143,7 @@ RULES: tuple[Callable[[Situation], Iterator[Work | Choice]], ...] = (
     continue_the_exam,
     continue_the_diagnostic,
     check_what_has_lasted,
+    unblock_the_assignment,
     review_within_the_share,
     remediate,
     begin_an_exam,
@@ -144,20 +152,6 @@ RULES: tuple[Callable[[Situation], Iterator[Work | Choice]], ...] = (
     begin_an_exam_that_waited,
     review_the_rest,
 )
-
-
-def done(learner: Situation) -> Choice:
-    """The task when no rule has anything to serve. It says why, and when to come back."""
-    goal, knowledge = learner.route.goal, learner.state.knowledge
-    dues = (knowledge.records[concept].due for concept in goal & learner.gates.claimed)
-    checks = (ceil(due) for due, concept in learner.tests.checks if concept in goal)
-    until = min([machine.first_second_due(min(dues, default=inf)), *checks])
-    if missing := goal - ConceptSet(knowledge.mastered):
-        waiting = learner.catalog.concepts[missing.lowest()].id
-        reason = f"Nothing is open, though {waiting!r} is not mastered. Validate the course."
-    else:
-        reason = "Everything is mastered." if learner.request.goal is None else "The goal is met."
-    return Choice(TaskKind.DONE, reason, until=until)
 
 
 def next_step(begun: Begun) -> Choice:
@@ -178,6 +172,9 @@ def _review_must_wait(learner: Situation, steps: int) -> bool:
 
 def _exam_must_wait(learner: Situation, section: int) -> bool:
     if learner.tests.failed.count(section) >= SITTINGS_IN_A_TURN:
+        return True
+    first_due = next(learner.assigned_routes(), None)
+    if first_due and section not in first_due.exams:
         return True
     return _keeps_begun_work_waiting(learner, learner.exams.exam(section).question_count)
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass
-from itertools import compress
+from itertools import compress, groupby
 
 from graspkit.bits import flags, mask_of
 from graspkit.course.indexes import NO_CONCEPTS, ConceptIndex, ConceptSet, OfferSet
 from graspkit.practice.attempts import step_key
 from graspkit.practice.fold import Fold, LearnerState
 from graspkit.practice.gates import Gatekeeper
-from graspkit.practice.goals import Router
+from graspkit.practice.goals import Route, Router
 from graspkit.practice.offers import Offers
 from graspkit.practice.request import Request
 from graspkit.practice.view import LearnerView
@@ -54,8 +54,8 @@ class Situation:
         seen: The problems that the learner has ever answered.
         served: The problems answered since their concept last ran out of problems.
         barred: The offers that must not be served.
-        unwanted: Those, and the ones to serve only if nothing else is open: the problem that was
-            just served, and all that were skipped.
+        declined: The barred offers, and those that the learner skipped.
+        unwanted: The declined offers, and the problem that was just served.
     """
 
     def __init__(self, setup: Setup, state: LearnerState, now: float, request: Request) -> None:
@@ -73,20 +73,31 @@ class Situation:
             to_review = due - self._spinning_reviews
         self.gates = gates = setup.gatekeeper.gates(state, due, to_review)
 
-        self.barred = self.unwanted = request.excluded
+        self.barred = request.excluded
+        self.declined = self.barred
         if self.place.skipped:
-            self.unwanted |= OfferSet.of(self.place.skipped)
+            self.declined |= OfferSet.of(self.place.skipped)
 
-        if request.goal is None:
+        if (goal := request.goal_at(now)) is None:
             self.route = setup.router.whole_course
             self.new, self.to_review, self.helpful = gates.new, to_review, gates.helpful
         else:
-            self.route = route = setup.router.route(request.goal, gates, self.tests, self.unwanted)
+            self.route = route = setup.router.route(goal, gates, self.tests, self.declined)
             self.new, self.to_review = gates.new & route.concepts, to_review & route.concepts
             self.helpful = gates.eligible & route.offers & route.helpful
 
+        self.unwanted = self.declined
         if self.place.last_problem is not None:
             self.unwanted = self.unwanted.with_member(self.place.last_problem)
+
+    def assigned_routes(self) -> Iterator[Route]:
+        """The way to each open assignment that is not yet earned. The first one due is first.
+
+        Assignments that are due at the same time share one route.
+        """
+        for _, same in groupby(self.request.open_assignments(self.now), lambda each: each.due):
+            if to_earn := ConceptSet.union_of(each.goal for each in same) - self.gates.claimed:
+                yield self.setup.router.route(to_earn, self.gates, self.tests, self.declined)
 
     def avoidances(self) -> Iterator[OfferSet]:
         """What to keep from the learner: first all that is unwanted, and last only what is barred.

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import compress
+from statistics import fmean
 
 from graspkit.bits import flags
 from graspkit.course.indexes import ConceptSet
 from graspkit.course.model import Course, Problem
 from graspkit.course.policy import BktParameters
-from graspkit.knowledge.knowledge import Item
+from graspkit.knowledge.knowledge import LOGITS_PER_LEVEL, USUAL_LEVEL, Item
+from graspkit.knowledge.model import Model
 from graspkit.mastery import machine
 from graspkit.mastery.rules import Rules
 from graspkit.mastery.tracer import ConceptState
@@ -36,6 +38,11 @@ class LearnerView:
     @property
     def course(self) -> Course:
         return self._catalog.course
+
+    @property
+    def model(self) -> Model | None:
+        """The fitted model that the tutor was given, if any."""
+        return self._tracer.knowledge.model
 
     @cached_property
     def frontier(self) -> tuple[str, ...]:
@@ -89,6 +96,25 @@ class LearnerView:
     def unlocks(self, concept: str) -> int:
         """How many concepts have this one among their prerequisites, at any depth."""
         return self._catalog.unlocks[self._at[concept]]
+
+    def difficulty(self, problem: Problem) -> float:
+        """How hard a problem is beside the others of its concepts. Harder is higher.
+
+        It is what the model has measured, or else what the course states. Use it only to compare.
+        """
+        knowledge, numbers = self._tracer.knowledge, self._catalog.numbers
+        if not (knowledge.model and knowledge.predictor):
+            return LOGITS_PER_LEVEL * (problem.difficulty - USUAL_LEVEL)
+        return fmean(
+            knowledge.question(
+                numbers(step.concepts), Item(problem.course, problem.local_id, n)
+            ).difficulty
+            for n, step in enumerate(problem.steps)
+        )
+
+    def misses(self, concept: str) -> int:
+        """How many of the last answers on this concept were misses, in a row."""
+        return self._knowledge.record(self._at[concept]).misses
 
     def has_seen(self, problem: Problem) -> bool:
         """Whether the learner has ever answered it."""

@@ -7,6 +7,7 @@ what the tutor is told differs. Run as a module, this prints the full comparison
 import sys
 from datetime import timedelta
 from itertools import chain, pairwise
+from math import exp, log
 from random import Random
 from statistics import fmean
 from typing import NamedTuple
@@ -37,9 +38,14 @@ class Learner:
     A right answer exercises each encompassed concept with chance `transfer` × its weight.
     """
 
+    learns = 0.4  # the chance of learning a concept from one task
+    first_days = exp(1.4)  # the median half-life of what was just learned
+
     def __init__(self, course, transfer, seed):
         self.course, self.transfer, self.random = course, transfer, Random(seed)
-        self.first_half_life = {name: self.random.lognormvariate(1.4, 0.5) for name in course.order}
+        self.first_half_life = {
+            name: self.random.lognormvariate(log(self.first_days), 0.5) for name in course.order
+        }
         self.memories = {}  # concept: half-life, day of last use
 
     def recall(self, concept, day):
@@ -56,7 +62,7 @@ class Learner:
                 self.exercise(concept, day)
             elif concept in self.memories:  # the feedback brings it back
                 self.memories[concept] = max(first, 0.7 * self.memories[concept][0]), day
-            elif random() < 0.4:
+            elif random() < self.learns:
                 self.memories[concept] = first, day
         return right
 

@@ -5,46 +5,64 @@ from collections.abc import Iterator
 from random import Random
 from typing import NamedTuple
 
-from graspkit.bits import lowest, mask_of
-from graspkit.course.model import Course
+from graspkit.course.indexes import OfferIndex, OfferSet
 from graspkit.practice.candidates import Candidates
 from graspkit.practice.offers import Candidate
 from graspkit.practice.view import LearnerView
 
+# After this many misses in a row, a learner needs a problem that they can do more than they need
+# the next knowledge point.
+_FAILING = 2
 
-class _Group(NamedTuple):
-    """The problems of one knowledge point, or a concept's others, as masks of their places."""
 
-    size: int
-    whole: int
-    by_ease: list[tuple[int, int]]  # a difficulty and its problems; shorter ones first
+class _Ranked(NamedTuple):
+    """A problem. These sort from the easiest: by difficulty, then length, then file order."""
 
-    def easiest(self, offered: int) -> tuple[int, int]:
-        """The difficulty and place of the easiest that is offered."""
-        return next((hard, lowest(mask & offered)) for hard, mask in self.by_ease if mask & offered)
+    difficulty: float
+    steps: int
+    place: OfferIndex
+
+
+class _Group:
+    """The problems of one knowledge point, or those of a concept that are in none."""
+
+    def __init__(self, problems: list[_Ranked]) -> None:
+        self.places = OfferSet.of(problem.place for problem in problems)
+        alike: dict[tuple[float, int], list[OfferIndex]] = defaultdict(list)
+        for problem in sorted(problems):
+            alike[problem.difficulty, problem.steps].append(problem.place)
+        self._by_ease = [(*ease, OfferSet.of(places)) for ease, places in alike.items()]
+
+    def easiest(self, offered: OfferSet) -> _Ranked:
+        """The easiest of those that are offered. There must be one."""
+        return next(
+            _Ranked(difficulty, steps, (places & offered).lowest())
+            for difficulty, steps, places in self._by_ease
+            if places.overlaps(offered)
+        )
+
+
+# By the id of the knowledge point, in order. None is for the problems that are in none.
+_Groups = dict[str | None, _Group]
 
 
 class _Index:
+    """Facts about a course and its model, which hold for every learner."""
+
     def __init__(self, learner: LearnerView) -> None:
-        self.course: Course = learner.course
-        # Concepts that unlock most, then those earlier in the file.
+        self.course, self.model = learner.course, learner.model
+        # Concepts that unlock most come first, then those earlier in the file.
         self.ranked = sorted(self.course.concepts, key=learner.unlocks, reverse=True)
         self.rank = {name: rank for rank, name in enumerate(self.ranked)}
-        self._groups: dict[str, dict[str | None, _Group]] = {}
+        self._groups: dict[str, _Groups] = {}
 
-    def groups(self, concept: str, candidates: Candidates) -> dict[str | None, _Group]:
-        """By knowledge point, in order."""
+    def groups(self, concept: str, learner: LearnerView, candidates: Candidates) -> _Groups:
         if concept not in self._groups:
-            places: dict[str | None, dict[tuple[int, int], list[int]]] = defaultdict(dict)
+            problems: dict[str | None, list[_Ranked]] = defaultdict(list)
             for place, problem in candidates.all_problems(concept):
-                ease = (problem.difficulty, len(problem.steps))
-                places[problem.knowledge_point].setdefault(ease, []).append(place)
-            groups = {}
-            for point, own in places.items():
-                by_ease = [(ease[0], mask_of(own[ease])) for ease in sorted(own)]
-                whole = sum(mask for _, mask in by_ease)
-                groups[point] = _Group(whole.bit_count(), whole, by_ease)
-            self._groups[concept] = groups
+                ranked = _Ranked(learner.difficulty(problem), len(problem.steps), OfferIndex(place))
+                problems[problem.knowledge_point].append(ranked)
+            self._groups[concept] = {point: _Group(own) for point, own in problems.items()}
         return self._groups[concept]
 
 
@@ -57,14 +75,16 @@ class Guided:
         self._index: _Index | None = None
 
     def select(self, learner: LearnerView, candidates: Candidates, rng: Random) -> Candidate:
-        if (index := self._index) is None or index.course is not learner.course:
+        index = self._index
+        if index is None or index.course is not learner.course or index.model is not learner.model:
             index = self._index = _Index(learner)
         for concept in _in_order(learner, index):
-            offered = candidates.mask_for(concept)
+            offered = OfferSet(candidates.mask_for(concept))
             if offered and learner.is_mastered(concept):
-                offered = candidates.mask_of(learner.unseen_lessons(concept))
+                offered = OfferSet(candidates.mask_of(learner.unseen_lessons(concept)))
             if offered:
-                return candidates.at(_next_in_turn(index.groups(concept, candidates), offered))
+                groups = index.groups(concept, learner, candidates)
+                return candidates.at(_pick(groups, offered, learner.misses(concept) >= _FAILING))
         return candidates[0]
 
 
@@ -78,20 +98,28 @@ def _in_order(learner: LearnerView, index: _Index) -> Iterator[str]:
     yield from filter(set(learner.frontier).__contains__, index.ranked)
 
 
-def _next_in_turn(groups: dict[str | None, _Group], offered: int) -> int:
-    """The place of the easiest problem of the first knowledge point that has been served least.
+def _pick(groups: _Groups, offered: OfferSet, is_failing: bool) -> OfferIndex:
+    """The next problem in turn, unless the learner is failing and an easier one is offered."""
+    groups = {point: group for point, group in groups.items() if group.places.overlaps(offered)}
+    if not groups:
+        return offered.lowest()  # practice with no problem
+    in_turn = _next_in_turn(groups, offered)
+    if is_failing:
+        easiest = min(group.easiest(offered) for group in groups.values())
+        if easiest.difficulty < in_turn.difficulty:
+            return easiest.place
+    return in_turn.place
 
-    Once every knowledge point has had a turn, a multi-step problem that is no harder goes first.
+
+def _next_in_turn(groups: _Groups, offered: OfferSet) -> _Ranked:
+    """The easiest problem of the first knowledge point that has been served least.
+
+    Once every knowledge point has had a turn, a problem outside them goes first if it is no harder.
     """
-    left = {point: group for point, group in groups.items() if group.whole & offered}
-    if not left:
-        return lowest(offered)  # practice with no problem
-    multi_step = left.pop(None).easiest(offered) if None in left else None
-    served = {
-        point: group.size - (group.whole & offered).bit_count() for point, group in left.items()
-    }
-    if multi_step and not served:
-        return multi_step[1]
+    served = {point: len(groups[point].places - offered) for point in groups if point is not None}
+    outside = groups[None].easiest(offered) if None in groups else None
+    if outside and not served:
+        return outside
     point = min(served, key=served.__getitem__)
-    difficulty, place = left[point].easiest(offered)
-    return multi_step[1] if multi_step and served[point] and multi_step[0] <= difficulty else place
+    own = groups[point].easiest(offered)
+    return outside if outside and served[point] and outside.difficulty <= own.difficulty else own
