@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from graspkit.analysis.fitting.evaluate import Evaluation, evaluate
     from graspkit.analysis.fitting.fit import fit
     from graspkit.analysis.fitting.predict import predict
+    from graspkit.analysis.learners.fitted import FittedLearners, fit_learners
     from graspkit.analysis.logs.log import Log
     from graspkit.analysis.logs.reading import read_log
     from graspkit.analysis.logs.xapi_export import to_xapi
@@ -42,6 +43,8 @@ _HOMES = {
     "evaluate": "fitting.evaluate",
     "fit": "fitting.fit",
     "predict": "fitting.predict",
+    "FittedLearners": "learners.fitted",
+    "fit_learners": "learners.fitted",
     "Log": "logs.log",
     "read_log": "logs.reading",
     "to_xapi": "logs.xapi_export",
@@ -51,6 +54,7 @@ __all__ = [
     "AfmFit",
     "Audit",
     "Evaluation",
+    "FittedLearners",
     "Inspection",
     "Log",
     "Tuning",
@@ -59,6 +63,7 @@ __all__ = [
     "bkt_blocks",
     "evaluate",
     "fit",
+    "fit_learners",
     "inspect",
     "predict",
     "read_log",

@@ -8,7 +8,9 @@ import time
 from contextlib import redirect_stdout, suppress
 from pathlib import Path
 
-from graspkit.cli.output import add_format, note, show, show_json, table
+from graspkit import analysis
+from graspkit.cli import log_options
+from graspkit.cli.output import add_format, note, progress_bar, show, show_json, table
 from graspkit.cli.overwriting import refuse_overwriting
 from graspkit.course import PluginChoice, load_course
 from graspkit.errors import InputError, PluginError
@@ -20,6 +22,8 @@ from graspkit.simulation import (
     BktLearners,
     Comparison,
     ConceptResult,
+    Population,
+    Realism,
     Run,
     read_afm,
     simulate,
@@ -40,9 +44,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     add = parser.add_argument_group("learners").add_argument
     add("--learners", type=int, default=1000, metavar="N", help="for each run (default: 1000)")
+    add("--like", metavar="LOG", help="learners fitted to this log file or database URL")
     add("--afm", metavar="CSV", help="concept, intercept, slope (default: BKT learners)")
-    add("--ability-sd", type=float, default=0.0, metavar="X", help="in log-odds (default: 0)")
-    add("--hint-rate", type=float, default=0.0, metavar="P", help="share of misses a hint saves")
+    add("--ability-sd", type=float, metavar="X", help="in log-odds (default: 0)")
+    add("--hint-rate", type=float, metavar="P", help="share of misses a hint saves")
     add("--half-life-days", type=float, metavar="X", help="how fast learners forget overnight")
     add("--knows-at", type=float, metavar="P", help="AFM success that is knowing (default: 0.8)")
     add("--seed", type=int, default=0, metavar="S", help="(default: 0)")
@@ -60,11 +65,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--figures", type=Path, metavar="FOLDER", help="draw by-concept.png and by-selector.png")
     add("--log", metavar="JSONL", help="write every event")
     add_format(parser)
+    log_options.add_log_options(parser, course=None)
 
 
 def run(arguments: argparse.Namespace) -> int:
     course = load_course(arguments.course)
-    refuse_overwriting([arguments.log], [arguments.course, arguments.afm, arguments.model])
+    inputs = arguments.course, arguments.afm, arguments.model, arguments.like, arguments.concept_map
+    refuse_overwriting([arguments.log], inputs)
     if folder := arguments.figures:
         from graspkit.simulation import figures  # a missing extra stops the run before it starts
 
@@ -93,6 +100,8 @@ def run(arguments: argparse.Namespace) -> int:
         show_json(comparison)
     else:
         show(_summary(comparison))
+        if comparison.realism:
+            show(f"\n{_realism(comparison.realism)}")
         if arguments.by_concept:
             show(f"\n{_by_concept(comparison)}")
     for each in comparison.runs:
@@ -107,17 +116,21 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _population(arguments: argparse.Namespace) -> AfmLearners | BktLearners:
-    traits = {
-        name: getattr(arguments, name) for name in ("ability_sd", "hint_rate", "half_life_days")
-    }
-    if arguments.knows_at is not None:
-        if arguments.afm is None:
-            raise InputError("--knows-at is for AFM learners. Give --afm too, or leave it out.")
-        traits["knows_at"] = arguments.knows_at
-    if arguments.afm is None:
-        return BktLearners(**traits)
-    return AfmLearners(read_afm(arguments.afm), **traits)
+def _population(arguments: argparse.Namespace) -> Population:
+    names = ("ability_sd", "hint_rate", "half_life_days", "knows_at")
+    traits = {name: value for name in names if (value := getattr(arguments, name)) is not None}
+    if arguments.like is not None:
+        if traits or arguments.afm is not None:
+            option = next(iter(traits), "afm").replace("_", "-")
+            raise InputError(f"--like takes the learners from the log. Leave out --{option}.")
+        log = log_options.read(arguments, arguments.like)
+        with progress_bar("Fitting learners") as progress:
+            return analysis.fit_learners(log, progress=progress)
+    if arguments.afm is not None:
+        return AfmLearners(read_afm(arguments.afm), **traits)
+    if "knows_at" in traits:
+        raise InputError("--knows-at is for AFM learners. Give --afm too, or leave it out.")
+    return BktLearners(**traits)
 
 
 def _plugins(group: Group, texts: list[str] | None) -> list[str | PluginChoice] | None:
@@ -195,7 +208,7 @@ class _Progress:
 
 def _summary(comparison: Comparison) -> str:
     header = ["selector", "fast-forward", "overpractice", "change", "false mastery"]
-    header += ["underpractice", "steps", "mastered", "success"]
+    header += ["underpractice", "steps", "post-test", "mastered", "success"]
     rows = [
         (
             each.selector,
@@ -205,6 +218,7 @@ def _summary(comparison: Comparison) -> str:
             _figure(each, "false_mastery", ".1%"),
             _figure(each, "underpractice", ".2f"),
             _figure(each, "steps", ".1f"),
+            _figure(each, "post_test", ".1%"),
             _figure(each, "mastered_share", ".1%"),
             _figure(each, "expected_success", ".1%"),
         )
@@ -212,6 +226,23 @@ def _summary(comparison: Comparison) -> str:
     ]
     footer = f"Means of {comparison.learners:,} simulated learners, ± the 95% interval."
     return f"{table(header, rows, left=2)}\n\n{footer}"
+
+
+def _realism(realism: Realism) -> str:
+    figures = {
+        **{f"right at opportunity {number}": each for number, each in realism.accuracy.items()},
+        "after a right answer, minus after a miss": realism.streak_gap,
+        "SD between learners": realism.learner_sd,
+    }
+    rows = [(name, f"{x.real:.1%}", f"{x.simulated:.1%}") for name, x in figures.items() if x]
+    if not rows:
+        return "The log is too small to tell whether the simulated learners are like its own."
+    verdict = "are close to" if realism.is_close else "differ from"
+    return (
+        f"{table(('', 'real', 'simulated'), rows)}\n\n"
+        f"On the log's own questions, the simulated learners {verdict} the real ones.\n"
+        "A log does not tell which order teaches best. Only a trial with real learners can."
+    )
 
 
 def _by_concept(comparison: Comparison) -> str:

@@ -20,7 +20,8 @@ from graspkit.knowledge.model_file import as_model
 from graspkit.practice.engine import Engine
 from graspkit.practice.fold import Fold
 from graspkit.simulation import results
-from graspkit.simulation.learners import BktLearners, Population, check_number
+from graspkit.simulation.learners import BktLearners, check_number
+from graspkit.simulation.population import Population
 from graspkit.simulation.results import Comparison
 from graspkit.simulation.session import Classroom, Limits, Session
 from graspkit.simulation.workers import cores, in_order
@@ -83,9 +84,12 @@ def simulate(
     fold = Fold(course, None if model is None else as_model(model))
     population = BktLearners() if population is None else population
     if not isinstance(population, Population):
-        raise InputError("population must be an AfmLearners or a BktLearners object.")
-    if population.half_life_days and not (days or steps_per_day):
-        raise InputError("Learners forget only overnight. Give days or steps_per_day too.")
+        raise InputError(
+            "population must be an object with a for_course method, such as BktLearners() or what "
+            "graspkit.analysis.fit_learners returns."
+        )
+    hint_rate = getattr(population, "hint_rate", 0.0)
+    check_number("hint_rate", hint_rate, 0, 1, whole=False)
     workers = cores() if workers is None else workers
     check_number("learners", learners, 1, MAX_LEARNERS, whole=True)
     check_number("workers", workers, 1, MAX_WORKERS, whole=True)
@@ -98,7 +102,8 @@ def simulate(
     )
 
     aim = None if goal is None else mask_of(fold.catalog.goal_concepts(goal))
-    minds = population.minds(fold)
+    assumed = dict(zip(course.order, fold.knowledge.parameters, strict=True))
+    make_learner = population.for_course(course, assumed)
     pairs = list(
         product(
             _labelled(selectors, course.policy.selector),
@@ -106,7 +111,7 @@ def simulate(
         )
     )
     rooms = [
-        Classroom(Engine(fold, selector, strategy, seed), population, minds, limits, aim)
+        Classroom(Engine(fold, selector, strategy, seed), make_learner, hint_rate, limits, aim)
         for (_, selector), (_, strategy) in pairs
     ]
     sums = _teach(rooms, learners, workers, log, progress)
@@ -114,7 +119,7 @@ def simulate(
         results.summarise(selector, strategy, course.order, tallied)
         for ((selector, _), (strategy, _)), tallied in zip(pairs, sums, strict=True)
     )
-    return Comparison(course.id, learners, seed, tuple(runs))
+    return Comparison(course.id, learners, seed, tuple(runs), getattr(population, "realism", None))
 
 
 def default_step_limit(course: Course, days: int | None = None) -> int:

@@ -1,19 +1,20 @@
-"""Simulated learners: what they really know, which the tutor never sees.
+"""The built-in populations: learners who follow BKT, and learners who follow AFM."""
 
-A population describes them; its `minds` gives one `Mind` for each learner.
-"""
-
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
 from math import exp
+from random import Random
 from types import MappingProxyType
-from typing import Any, Protocol
+from typing import Any
 
 import attrs
 
+from graspkit.course.model import Course
 from graspkit.course.policy import BktParameters
 from graspkit.errors import DataError, InputError, suggestion
-from graspkit.knowledge.extended import logit
-from graspkit.practice.fold import Fold
+from graspkit.events.assistance import Assistance
+from graspkit.knowledge.extended import logistic, logit
+from graspkit.simulation.population import LearnerMaker, Question
 from graspkit.values import Value
 
 Validator = Callable[[Any, "attrs.Attribute[Any]", Any], None]
@@ -40,42 +41,25 @@ def between(least: float, most: float, *, whole: bool = False) -> Validator:
 MAX_COEFFICIENT = 1000
 
 
-class Mind(Protocol):
-    """One learner's true knowledge. Concepts are `Catalog` positions."""
-
-    def attempt(self, concepts: Sequence[int]) -> float:
-        """The chance of an unaided right answer to a step. The learner then learns from it."""
-
-    def fade(self, concept: int, kept: float) -> None:
-        """Forget some of a concept: `kept` is the share that stays."""
-
-    def knows(self, concept: int) -> bool: ...
-
-
-# For each concept, a stream of uniform draws.
-Luck = Sequence[Callable[[], float]]
-MindMaker = Callable[[float, Luck], Mind]
-
-
 @attrs.frozen(kw_only=True)
-class Population(Value):
-    """What learners of every kind have."""
+class Traits(Value):
+    """What the learners of every built-in population have."""
 
     ability_sd: float = attrs.field(default=0.0, validator=between(0, 10))
     hint_rate: float = attrs.field(default=0.0, validator=between(0, 1))
     half_life_days: float | None = attrs.field(default=None, validator=between(0.01, 100_000))
 
-    def minds(self, fold: Fold) -> MindMaker:
-        """What makes a mind for this course, from an ability and the learner's luck."""
-        raise NotImplementedError
+    def draw_ability(self, rng: Random) -> float:
+        return rng.gauss(0.0, self.ability_sd)
 
 
 @attrs.frozen(kw_only=True)
-class BktLearners(Population):
+class BktLearners(Traits):
     """Learners who know a concept or do not, and learn it at some opportunity.
 
     They follow `parameters`, or else the very ones that the tutor uses. Ability is added to the
-    log-odds of knowing a concept at the start and of learning it.
+    log-odds of knowing a concept at the start and of learning it. A question's difficulty is taken
+    from the log-odds of a right answer, and nobody does worse than a blind guess.
     """
 
     parameters: BktParameters | None = attrs.field(default=None)
@@ -89,9 +73,9 @@ class BktLearners(Population):
         for name, value in given.to_dict().items():
             check_number(name, value, 0, 1, whole=False)
 
-    def minds(self, fold: Fold) -> MindMaker:
-        truth = [self.parameters or used for used in fold.knowledge.parameters]
-        return lambda ability, luck: _BktMind(truth, ability, luck)
+    def for_course(self, course: Course, parameters: Mapping[str, BktParameters]) -> LearnerMaker:
+        truth = {concept: self.parameters or used for concept, used in parameters.items()}
+        return lambda rng: BktLearner(truth, self, self.draw_ability(rng), rng)
 
 
 def _coefficients(given: object) -> Mapping[str, tuple[float, float]]:
@@ -109,11 +93,12 @@ def _coefficients(given: object) -> Mapping[str, tuple[float, float]]:
 
 
 @attrs.frozen
-class AfmLearners(Population):
+class AfmLearners(Traits):
     """Learners of the additive factors model, who get better with each opportunity.
 
     P(right) = logistic(ability + Σ (intercept + slope × earlier opportunities)), over the step's
     concepts. One knows a concept whose step alone they would get right with chance `knows_at`.
+    The model has no term for a problem, so they do not feel its difficulty.
     """
 
     coefficients: Mapping[str, tuple[float, float]] = attrs.field(
@@ -121,13 +106,12 @@ class AfmLearners(Population):
     )
     knows_at: float = attrs.field(default=0.8, validator=between(0, 1), kw_only=True)
 
-    def minds(self, fold: Fold) -> MindMaker:
+    def for_course(self, course: Course, parameters: Mapping[str, BktParameters]) -> LearnerMaker:
         spellings: dict[str, list[str]] = {}
         for name in self.coefficients:
             spellings.setdefault(str(name).casefold(), []).append(name)
-        ids = {concept.id for concept in fold.catalog.concepts}
-        pairs = []
-        for concept in fold.catalog.concepts:
+        ids, pairs = course.concepts.keys(), {}
+        for concept in course.concepts.values():
             names = [concept.id, concept.local_id, *concept.renamed_from]
             alike = spellings.get(concept.id.casefold(), [])
             if len(alike) == 1 and alike[0] not in ids:
@@ -139,56 +123,105 @@ class AfmLearners(Population):
                     f"The AFM table has no row for the concept {concept.id!r}. Add one."
                     + suggestion(concept.id, spare).replace("Did you mean", "Or is it")
                 )
-            pairs.append(self.coefficients[found])
-        enough = logit(self.knows_at)
-        return lambda ability, _: _AfmMind(pairs, ability, enough)
+            pairs[concept.id] = self.coefficients[found]
+        return lambda rng: _AfmLearner(pairs, self, rng)
 
 
-class _BktMind:
-    def __init__(self, truth: Sequence[BktParameters], ability: float, luck: Luck) -> None:
-        self._truth, self._tilt, self._luck = truth, exp(ability), luck
-        self._known = [luck[c]() < self._able(bkt.prior) for c, bkt in enumerate(truth)]
+def shifted(chance: float, log_odds: float) -> float:
+    """A chance with this much added to its log-odds."""
+    tilted = chance * exp(log_odds)
+    return tilted / (tilted + (1.0 - chance))
 
-    def attempt(self, concepts: Sequence[int]) -> float:
-        chance, known = 1.0, self._known  # the weakest concept decides
-        for concept in concepts:
-            bkt, draw = self._truth[concept], self._luck[concept]()
-            if known[concept]:
-                chance = min(chance, 1.0 - bkt.slip)
-                known[concept] = draw >= bkt.forget
+
+def share_kept(days: float, half_life: float, days_practised: int) -> float:
+    """0.5^(days ÷ (half-life × days practised)): what is practised on more days lasts longer."""
+    kept: float = 0.5 ** (days / (half_life * days_practised))
+    return kept
+
+
+class _Forgetting:
+    """Counts the days on which a learner practised each concept."""
+
+    def __init__(self, half_life: float | None) -> None:
+        self.today: set[str] = set()
+        self._half_life, self._days_practised = half_life, Counter[str]()
+
+    def shares_kept(self, days: float) -> Iterator[tuple[str, float]]:
+        """End the day, and give each practised concept with the share of it that stays."""
+        if self._half_life:
+            self._days_practised.update(self.today)
+            for concept, practised in self._days_practised.items():
+                yield concept, share_kept(days, self._half_life, practised)
+        self.today.clear()
+
+
+class BktLearner:
+    """One learner who knows each concept or does not."""
+
+    def __init__(
+        self, truth: Mapping[str, BktParameters], traits: Traits, ability: float, rng: Random
+    ) -> None:
+        self._truth, self._forgetting = truth, _Forgetting(traits.half_life_days)
+        self._ability = ability
+        # Each concept has luck of its own, so the order of practice does not change when it is
+        # learned. Runs then differ by their plugins, and little by chance.
+        self._luck = {concept: Random(rng.getrandbits(64)).random for concept in truth}
+        self._known = {
+            concept: self._luck[concept]() < shifted(bkt.prior, self._ability)
+            for concept, bkt in truth.items()
+        }
+
+    def chance(self, question: Question) -> float:
+        weakest = min(map(self._usual_chance, question.concepts))
+        return max(question.guess, shifted(weakest, -question.difficulty))
+
+    def practise(self, question: Question, correct: bool, assistance: Assistance) -> None:
+        self._forgetting.today.update(question.concepts)
+        for concept in question.concepts:
+            bkt, luck = self._truth[concept], self._luck[concept]()
+            if self._known[concept]:
+                self._known[concept] = luck >= bkt.forget
             else:
-                chance = min(chance, bkt.guess)
-                known[concept] = draw < self._able(bkt.learn)
-        return chance
+                self._known[concept] = luck < shifted(bkt.learn, self._ability)
 
-    def fade(self, concept: int, kept: float) -> None:
-        self._known[concept] &= self._luck[concept]() < kept
+    def wait(self, days: float) -> None:
+        for concept, kept in self._forgetting.shares_kept(days):
+            self._known[concept] &= self._luck[concept]() < kept
 
-    def knows(self, concept: int) -> bool:
+    def knows(self, concept: str) -> bool:
         return self._known[concept]
 
-    def _able(self, chance: float) -> float:
-        """The chance with its odds multiplied by e^ability."""
-        tilted = chance * self._tilt
-        return tilted / (tilted + 1.0 - chance)
+    def _usual_chance(self, concept: str) -> float:
+        bkt = self._truth[concept]
+        return 1.0 - bkt.slip if self._known[concept] else bkt.guess
 
 
-class _AfmMind:
-    def __init__(self, pairs: Sequence[tuple[float, float]], ability: float, enough: float) -> None:
-        self._pairs, self._ability, self._enough = pairs, ability, enough
-        self._practice = [0.0] * len(pairs)
+class _AfmLearner:
+    def __init__(
+        self, pairs: Mapping[str, tuple[float, float]], traits: AfmLearners, rng: Random
+    ) -> None:
+        self._pairs, self._forgetting = pairs, _Forgetting(traits.half_life_days)
+        self._ability, self._enough = traits.draw_ability(rng), logit(traits.knows_at)
+        self._practice = dict.fromkeys(pairs, 0.0)
 
-    def attempt(self, concepts: Sequence[int]) -> float:
-        total, practice = self._ability, self._practice
+    def chance(self, question: Question) -> float:
+        return logistic(self._score(question.concepts))
+
+    def practise(self, question: Question, correct: bool, assistance: Assistance) -> None:
+        self._forgetting.today.update(question.concepts)
+        for concept in question.concepts:
+            self._practice[concept] += 1.0
+
+    def wait(self, days: float) -> None:
+        for concept, kept in self._forgetting.shares_kept(days):
+            self._practice[concept] *= kept
+
+    def knows(self, concept: str) -> bool:
+        return self._score((concept,)) >= self._enough
+
+    def _score(self, concepts: tuple[str, ...]) -> float:
+        total = self._ability
         for concept in concepts:
             intercept, slope = self._pairs[concept]
-            total += intercept + slope * practice[concept]
-            practice[concept] += 1.0
-        return 1.0 / (1.0 + exp(-total)) if total > -700.0 else 0.0
-
-    def fade(self, concept: int, kept: float) -> None:
-        self._practice[concept] *= kept
-
-    def knows(self, concept: int) -> bool:
-        intercept, slope = self._pairs[concept]
-        return self._ability + intercept + slope * self._practice[concept] >= self._enough
+            total += intercept + slope * self._practice[concept]
+        return total

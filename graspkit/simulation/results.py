@@ -38,19 +38,49 @@ class Run(Value):
     expected_success: float | None  # the true chance of an unaided right answer, over all steps
     false_mastery: float | None  # of the mastered concepts, the share not known; None if none is
     finished_share: float  # of learners: those who reached `done` before any limit
+    post_test: float | None  # the expected score a week later, on every concept, mastered or not
     overpractice_sd: float  # between learners
     intervals: Intervals = attrs.field(hash=False)
     concepts: Mapping[str, ConceptResult] = attrs.field(hash=False, repr=False)
 
 
 @attrs.frozen
+class Likeness(Value):
+    """One figure of a real log, and the same figure when simulated learners answer its rows."""
+
+    real: float
+    simulated: float
+
+
+@attrs.frozen
+class Realism(Value):
+    """How far a simulated log is from the real one. A figure with too few answers is left out.
+
+    Attributes:
+        accuracy: The share right without help at a concept's opportunity 1, 3, 5 and 10.
+        streak_gap: That share after a right answer on the concept, minus that after a miss.
+        learner_sd: The standard deviation of that share between learners.
+        is_close: Whether there are figures, and they are within 4 points, 6 points and 20%.
+    """
+
+    accuracy: Mapping[int, Likeness] = attrs.field(hash=False)
+    streak_gap: Likeness | None
+    learner_sd: Likeness | None
+    is_close: bool
+
+
+@attrs.frozen
 class Comparison(Value):
-    """The runs of one simulation, all on the same simulated learners."""
+    """The runs of one simulation, all on the same simulated learners.
+
+    `realism` is None unless the learners were fitted to a log.
+    """
 
     course: str
     learners: int
     seed: int
     runs: tuple[Run, ...]
+    realism: Realism | None = None
 
     def run(self, selector: str, fast_forward: str) -> Run:
         """The run with these names."""
@@ -69,7 +99,9 @@ class Comparison(Value):
 
 
 _Z_95 = 1.959964
-_SHARES = frozenset({"mastered_share", "expected_success", "false_mastery", "finished_share"})
+_SHARES = frozenset(
+    {"mastered_share", "expected_success", "false_mastery", "finished_share", "post_test"}
+)
 
 
 class Totals(NamedTuple):
@@ -84,6 +116,7 @@ class Totals(NamedTuple):
     expected_success: float | None
     false_mastery: float | None
     finished_share: bool
+    post_test: float | None
 
 
 # The totals, then overpractice for each concept, then underpractice for each.

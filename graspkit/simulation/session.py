@@ -1,27 +1,32 @@
 """Takes one simulated learner through the real engine, and counts what happens."""
 
-from collections import Counter
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
+from functools import cache, cached_property, lru_cache
 from math import inf
 from random import Random
+from statistics import fmean
 
 import attrs
 
 from graspkit.bits import members
 from graspkit.course.policy import BktParameters
-from graspkit.events.assistance import Assistance
+from graspkit.errors import InputError
 from graspkit.events.types import TESTS, Event, TaskKind
 from graspkit.knowledge import bkt
 from graspkit.mastery.machine import MASTERED, is_mastered
 from graspkit.mastery.memory import DAY
 from graspkit.practice.engine import Engine
 from graspkit.practice.step import Rehearsal, store_results
-from graspkit.practice.tasks import Choice, concepts_asked
-from graspkit.simulation.learners import MindMaker, Population, between
+from graspkit.practice.tasks import Choice
+from graspkit.simulation.learners import between
+from graspkit.simulation.population import LearnerMaker, Question, draw_answer
 from graspkit.simulation.results import Outcome, Totals
 
 START = datetime(2020, 1, 6, tzinfo=UTC)
 STEP_SECONDS = 10.0
+# How long after a learner's last practice the post-test is taken.
+POST_TEST_DAYS = 7
 # What a concept adds to underpractice when learning alone would never bring it to the threshold.
 MAX_UNDERPRACTICE = 100
 
@@ -36,15 +41,33 @@ class Limits:
     steps_per_day: int | None = attrs.field(default=None, validator=between(1, 5000, whole=True))
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Classroom:
     """What the sessions of one run share."""
 
     engine: Engine
-    population: Population
-    minds: MindMaker
+    make_learner: LearnerMaker
+    hint_rate: float
     limits: Limits
     goal: int | None  # a mask of concepts
+
+    @cached_property
+    def question(self) -> Callable[[int | None, int | None, int], tuple[Question, tuple[int, ...]]]:
+        """The question for a concept, problem and step, with the positions of its concepts."""
+        catalog = self.engine.catalog
+
+        @cache
+        def find(
+            concept: int | None, problem: int | None, step: int
+        ) -> tuple[Question, tuple[int, ...]]:
+            if problem is not None:
+                asked = Question.of(catalog.problems[problem], step)
+            else:
+                assert concept is not None
+                asked = Question((catalog.concepts[concept].id,))
+            return asked, catalog.numbers(asked.concepts)
+
+        return find
 
 
 class Session:
@@ -56,12 +79,11 @@ class Session:
         # so runs differ by their plugins and little by chance.
         rng = Random(f"{room.engine.seed} {number}")
         self._luck = [Random(rng.getrandbits(64)).random for _ in room.engine.catalog.concepts]
-        self._mind = room.minds(rng.gauss(0.0, room.population.ability_sd), self._luck)
+        self._learner = room.make_learner(rng)
         self._state = room.engine.fold.start(f"learner-{number}")
         self._journal = Rehearsal(room.engine.fold, self._state, log)
         self._now = START.timestamp()
         self._overpractice = [0] * len(room.engine.catalog.concepts)
-        self._days_practised: Counter[int] = Counter()
         self._steps = self._skipped = self._problems = 0
         self._expected = 0.0
 
@@ -100,14 +122,14 @@ class Session:
 
     def _answer(self, choice: Choice) -> None:
         knowledge, now = self._state.knowledge, self._now
-        concepts = concepts_asked(self._engine.catalog, choice)
-        chance, draw = self._mind.attempt(concepts), self._luck[concepts[0]]()
-        is_practice, hint_rate = choice.kind not in TESTS, self._room.population.hint_rate
-        helped = is_practice and chance <= draw < chance + (1.0 - chance) * hint_rate
-        level = Assistance.HINT if helped else Assistance.NONE
+        question, concepts = self._room.question(choice.concept, choice.problem, choice.step)
+        chance, is_practice = self._chance(question), choice.kind not in TESTS
+        hint_rate = self._room.hint_rate if is_practice else 0.0
+        correct, assistance = draw_answer(chance, hint_rate, self._luck[concepts[0]]())
+        self._learner.practise(question, correct, assistance)
 
-        before = [knowledge.record(each) for each in concepts]
-        skipped = self._journal.answer(self._engine, choice, helped or draw < chance, level, now)
+        before = list(map(knowledge.record, concepts))
+        skipped = self._journal.answer(self._engine, choice, correct, assistance, now)
         for each, old in zip(concepts, before, strict=True):
             if knowledge.records[each].stage < MASTERED:
                 self._overpractice[each] = 0
@@ -118,16 +140,26 @@ class Session:
         self._problems += not choice.step
         self._expected += chance
 
+    def _chance(self, question: Question) -> float:
+        chance = self._learner.chance(question)
+        if not isinstance(chance, int | float) or not 0.0 <= chance <= 1.0:
+            raise InputError(
+                f"{type(self._learner).__name__}.chance returned {chance!r:.40} for a question on "
+                f"{question.concepts[0]!r}. Return a number from 0 to 1."
+            )
+        return chance
+
     def _sleep(self, began: float) -> None:
-        """Until the next morning. A concept's half-life grows with each day it is practised on."""
+        """Until the next morning."""
         nights = (self._now - began) // DAY + 1
         self._now = began + nights * DAY
-        if half_life := self._room.population.half_life_days:
-            for concept, record in self._state.knowledge.records.items():
-                if record.last_at is not None:
-                    self._days_practised[concept] += record.last_at >= began
-                    lasts = half_life * self._days_practised[concept]
-                    self._mind.fade(concept, 0.5 ** (nights / lasts))
+        self._learner.wait(nights)
+
+    def _post_test(self, concepts: Sequence[int]) -> float | None:
+        """The expected score, some days later, on one usual question for each concept."""
+        self._learner.wait(POST_TEST_DAYS)
+        chances = [self._chance(self._room.question(each, None, 0)[0]) for each in concepts]
+        return fmean(chances) if chances else None
 
     def _outcome(self, done: bool) -> Outcome:
         mastered = unfounded = 0
@@ -138,7 +170,7 @@ class Session:
             record = self._state.knowledge.record(concept)
             if is_mastered(record, self._now):
                 mastered += 1
-                unfounded += not self._mind.knows(concept)
+                unfounded += not self._learner.knows(self._engine.catalog.concepts[concept].id)
             threshold = rules[concept].policy.mastery.threshold
             underpractice[concept] = _steps_short(record.odds, rules[concept].bkt, threshold)
         totals = Totals(
@@ -151,10 +183,12 @@ class Session:
             expected_success=self._expected / self._steps if self._steps else None,
             false_mastery=unfounded / mastered if mastered else None,
             finished_share=done,
+            post_test=self._post_test(concepts),
         )
         return (*totals, *self._overpractice, *underpractice)
 
 
+@lru_cache(maxsize=4096)  # concepts that were never practised share their odds
 def _steps_short(odds: float, parameters: BktParameters, threshold: float) -> int:
     """The learning steps, with no evidence, that would bring P to the threshold."""
     for steps in range(MAX_UNDERPRACTICE):

@@ -257,7 +257,6 @@ def test_the_courses_own_selector_keeps_its_options_and_namesakes_are_numbered()
         (lambda: simulate(TWO, selectors=[]), "empty"),
         (lambda: simulate(TWO, selectors="randon"), "Did you mean 'random'"),
         (lambda: simulate(TWO, population="afm"), "population must"),
-        (lambda: simulate(TWO, population=BktLearners(half_life_days=3)), "Give days"),
         (lambda: simulate(TWO, population=AfmLearners({"a": (0, 0)})), "no row for .*'b'"),
         (lambda: BktLearners(ability_sd=math.nan), "ability_sd must"),
         (lambda: BktLearners(parameters=BktParameters(slip=2)), "slip must"),
