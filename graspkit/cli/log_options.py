@@ -23,8 +23,9 @@ _MEANING = (
 
 def add_log_options(
     parser: argparse.ArgumentParser,
-    course: str = "read only this course's events, under its current ids",
+    course: str | None = "read only this course's events, under its current ids",
 ) -> None:
+    """`course` is the help for `--course`, or None if the command names its course already."""
     add = parser.add_argument_group("reading the log").add_argument
     add("--log-format", metavar="NAME", help="the kind of log, if its columns mislead")
     add(
@@ -46,7 +47,8 @@ def add_log_options(
     add("--full-marks", type=float, metavar="X", help="what scores are out of, if the log omits it")
     add("--concept-separator", metavar="TEXT", help="what joins a row's concepts (default: ~~)")
     add("--concept-map", metavar="FILE", help="a table that gives each problem's concepts")
-    add("--course", metavar="FILE", help=course)
+    if course:
+        add("--course", metavar="FILE", help=course)
     add("--encoding", metavar="NAME", help="of a text file (default: utf-8)")
     add("--sheet", metavar="NAME", help="of a workbook")
     add("--decimal", choices=("point", "comma"), help="the decimal mark, where 1,234 is unclear")
