@@ -1,4 +1,4 @@
-# A small prerequisite course, to copy from. It uses all six problem types, lessons, hints,
+# A small prerequisite course, to copy from. It uses seven problem types, lessons, hints,
 # encompassing edges, multi-step problems and a section exam.
 #
 #   voltage ────┐              ┌─> series-circuits
@@ -51,6 +51,7 @@ concepts:
             difficulty: 1
             question: The SI unit of voltage is the ___. (Write its name.)
             correct: volt
+            accept: [volts]
             hints: [It is named after Alessandro Volta.]
             explanation: One volt is one joule for each coulomb.
           - id: voltage-meaning
@@ -66,10 +67,11 @@ concepts:
             hints: [A volt is a joule for each coulomb.]
             explanation: Each coulomb that passes through the cell gains 1.5 J.
           - id: voltage-from-energy
-            type: fill_blank
+            type: number
             difficulty: 3
             question: A supply gives 60 J to 5 C of charge. Its voltage is ___ V.
             correct: 12
+            accept: [12 V]    # with its unit, in any spelling: 12V, 12 volts
             hints: [Voltage is energy for each unit of charge., Divide 60 J by 5 C.]
             explanation: 60 J ÷ 5 C = 12 V.
       - id: measuring-voltage
@@ -136,10 +138,11 @@ concepts:
             hints: ["Does the lamp use up charge, or the energy that the charge carries?"]
             explanation: The lamp takes energy from the charge. All the charge that enters leaves.
           - id: current-from-charge
-            type: fill_blank
+            type: number
             difficulty: 2
             question: In 8 s, 24 C pass through a fuse. The current is ___ A.
             correct: 3
+            accept: [3 A]
             hints: [Find the charge that passes in one second., Divide 24 C by 8 s.]
             explanation: 24 C ÷ 8 s = 3 A.
           - id: current-ammeter
@@ -155,10 +158,11 @@ concepts:
             hints: [The meter must carry the same charge as the buzzer.]
             explanation: Open the loop and close it again through the meter.
           - id: current-charge-moved
-            type: fill_blank
+            type: number
             difficulty: 4
             question: A current of 500 mA flows for one minute. It moves ___ C of charge.
             correct: 30
+            accept: [30 C]
             hints: [Change to amperes and seconds first., Multiply 0.5 A by 60 s.]
             explanation: 0.5 A × 60 s = 30 C.
 
@@ -182,6 +186,7 @@ concepts:
             difficulty: 1
             question: The SI unit of resistance is the ___. (Write its name.)
             correct: ohm
+            accept: [ohms]
             hints: [Its symbol is Ω.]
             explanation: The ohm is named after Georg Ohm.
           - id: resistance-materials
@@ -212,10 +217,11 @@ concepts:
             hints: [Consider length and thickness one at a time.]
             explanation: Both more length and less thickness raise the resistance.
           - id: resistance-length
-            type: fill_blank
+            type: number
             difficulty: 4
             question: 10 m of a cable have a resistance of 4 Ω. 25 m of it have ___ Ω.
             correct: 10
+            accept: [10 Ω]
             hints: [Find the resistance of one metre., Multiply 0.4 Ω by 25.]
             explanation: Each metre has 0.4 Ω, and 25 × 0.4 Ω = 10 Ω.
 
@@ -238,10 +244,11 @@ concepts:
           2 A flow through 5 Ω. The voltage across the resistor is 2 A × 5 Ω = 10 V.
         problems:
           - id: ohm-find-voltage
-            type: fill_blank
+            type: number
             difficulty: 1
             question: 3 A flow through 7 Ω. The voltage across the resistor is ___ V.
             correct: 21
+            accept: [21 V]
             hints: [Use V = I × R.]
             explanation: 3 A × 7 Ω = 21 V.
           - id: ohm-double-voltage
@@ -276,10 +283,11 @@ concepts:
             hints: [Start from V = I × R and divide both sides.]
             explanation: All three are the same law.
           - id: ohm-find-current
-            type: fill_blank
+            type: number
             difficulty: 3
             question: A 24 V supply is across 6 Ω. The current is ___ A.
             correct: 4
+            accept: [4 A]
             hints: [Use I = V ÷ R.]
             explanation: 24 V ÷ 6 Ω = 4 A.
           - id: ohm-choose-resistor
@@ -309,10 +317,11 @@ concepts:
           The resistors have 4 V and 8 V across them, which make 12 V.
         problems:
           - id: series-total
-            type: fill_blank
+            type: number
             difficulty: 1
             question: 10 Ω, 22 Ω and 47 Ω are in series. Together they have ___ Ω.
             correct: 79
+            accept: [79 Ω]
             hints: [Resistances in series add up.]
             explanation: 10 + 22 + 47 = 79.
           - id: series-same-current
@@ -358,10 +367,11 @@ concepts:
           A lamp draws 2 A at 12 V. Its power is 12 V × 2 A = 24 W.
         problems:
           - id: power-from-supply
-            type: fill_blank
+            type: number
             difficulty: 1
             question: A charger delivers 3 A at 5 V. Its power is ___ W.
             correct: 15
+            accept: [15 W]
             hints: [Use P = V × I.]
             explanation: 5 V × 3 A = 15 W.
           - id: power-order
@@ -396,21 +406,24 @@ problems:
     question: A torch battery gives 36 J to the 6 C that pass through the bulb in 3 s.
     steps:
       - concepts: [voltage]
-        type: fill_blank
+        type: number
         question: The voltage across the bulb is ___ V.
         correct: 6
+        accept: [6 V]
         hints: [Divide the energy by the charge.]
         explanation: 36 J ÷ 6 C = 6 V.
       - concepts: [current]
-        type: fill_blank
+        type: number
         question: The current through the bulb is ___ A.
         correct: 2
+        accept: [2 A]
         hints: [Divide the charge by the time.]
         explanation: 6 C ÷ 3 s = 2 A.
       - concepts: [ohms-law]
-        type: fill_blank
+        type: number
         question: The resistance of the bulb is ___ Ω.
         correct: 3
+        accept: [3 Ω]
         hints: [Use R = V ÷ I.]
         explanation: 6 V ÷ 2 A = 3 Ω.
 
@@ -419,15 +432,17 @@ problems:
     question: 4 Ω and 5 Ω are in series on an 18 V supply.
     steps:
       - concepts: [series-circuits]
-        type: fill_blank
+        type: number
         question: Together they have ___ Ω.
         correct: 9
+        accept: [9 Ω]
         hints: [Resistances in series add up.]
         explanation: 4 Ω + 5 Ω = 9 Ω.
       - concepts: [ohms-law]
-        type: fill_blank
+        type: number
         question: The current in the loop is ___ A.
         correct: 2
+        accept: [2 A]
         hints: [Use I = V ÷ R with the total resistance.]
         explanation: 18 V ÷ 9 Ω = 2 A.
 
@@ -436,14 +451,16 @@ problems:
     question: A seat heater takes 48 W from a 12 V battery.
     steps:
       - concepts: [power]
-        type: fill_blank
+        type: number
         question: It draws ___ A.
         correct: 4
+        accept: [4 A]
         hints: [Divide both sides of P = V × I by V.]
         explanation: 48 W ÷ 12 V = 4 A.
       - concepts: [ohms-law]
-        type: fill_blank
+        type: number
         question: Its resistance is ___ Ω.
         correct: 3
+        accept: [3 Ω]
         hints: [Use R = V ÷ I.]
         explanation: 12 V ÷ 4 A = 3 Ω.

@@ -8,7 +8,7 @@ import re
 from collections.abc import Mapping
 from functools import cached_property
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import attrs
 
@@ -52,7 +52,7 @@ class Step(Value):
     tolerance: float | None = None
     case_sensitive: bool | None = None
     shuffle: bool | None = None
-    require_form: bool | Literal["simplified"] | None = None
+    require_form: bool | str | None = None  # the one text it takes is "simplified"
     grader: PluginChoice | None = None
     hint_levels: tuple[str, ...] = ()
     ignore_accents: bool | None = None

@@ -1,11 +1,9 @@
 """A course's prerequisite graph as Mermaid or Graphviz DOT text."""
 
-import math
 import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 from graspkit.course.model import Concept, Course
@@ -21,7 +19,7 @@ _FILLS = {
     MasteryState.NEEDS_REVIEW: "#f5d999",
 }
 _LABEL_WIDTH = 28
-_LONGEST_ID_LINE = 36
+_ID_LINE = re.compile(r".{1,36}$|.{1,36}[-_/. ]|.+")  # a long id is broken between its words
 _WIDEST_ROW = 8  # a graph with a wider row is drawn from left to right, which takes less room
 # All that Mermaid could read as syntax, Markdown or HTML.
 _MERMAID_SYNTAX = re.compile(
@@ -108,18 +106,6 @@ def _widest_row(course: Course, part: Subgraph) -> int:
     return max(Counter(rows.values()).values(), default=0)
 
 
-def _spacers(box: _Box, picture: _Picture) -> Iterator[Edge]:
-    """Invisible edges that fold a box's unlinked concepts into a grid, in place of one long row."""
-    linked = {name for edge in picture.edges for name in edge} if box.concepts else set()
-    unlinked = [concept.id for concept in box.concepts if concept.id not in linked]
-    # A node is about three times as wide as it is high, so this makes the whole about square.
-    columns = max(1, round(math.sqrt(len(picture.nodes) / 3)))
-    if picture.is_wide:
-        for index, edge in enumerate(pairwise(unlinked), 1):
-            if index % columns:
-                yield edge
-
-
 def _states(course: Course, given: Any) -> States:
     listed = given if isinstance(given, Mapping) else getattr(given, "concepts", given)
     try:
@@ -162,7 +148,7 @@ def _label(concept: Concept, states: States) -> list[str]:
     lines = textwrap.wrap(_visible(concept.name), _LABEL_WIDTH, break_on_hyphens=False)
     if states:
         return [*lines, f"({states[concept.id].replace('_', ' ')})"]
-    id_lines = textwrap.wrap(_visible(concept.local_id), _LONGEST_ID_LINE) or [""]
+    id_lines = _ID_LINE.findall(_visible(concept.local_id))
     return [*(lines if concept.name != concept.local_id else ()), *id_lines]
 
 
@@ -209,8 +195,6 @@ def _dot(picture: _Picture) -> Iterator[str]:
             dashes = ', style="rounded,filled,dashed"' if concept.id in picture.context else ""
             label = text(*_label(concept, states))
             yield f"{indent}{nodes[concept.id]} [label={label}{fill}{dashes}];"
-        for left, right in _spacers(box, picture):
-            yield f"{indent}{nodes[left]} -> {nodes[right]} [style=invis];"
         for number, inner in enumerate(box.boxes):
             yield f"{indent}subgraph {name}_{number} {{"
             yield f"{indent}  label={text(_visible(inner.title or ''))};"
@@ -222,7 +206,9 @@ def _dot(picture: _Picture) -> Iterator[str]:
     yield '  node [fontname="Helvetica", shape=box, style="rounded,filled", fillcolor=white];'
     yield '  edge [color="#555555"];'
     if picture.is_wide:
-        yield "  graph [rankdir=LR, nodesep=0.12];"
+        # Parts with no edge between them are packed together, in place of one long column.
+        layout = "rankdir=LR, nodesep=0.12, pack=true" if picture.edges else "packmode=array_i"
+        yield f"  graph [{layout}];"
     yield from contents(picture.box, "cluster", "  ")
     yield from (f"  {nodes[need]} -> {nodes[name]};" for need, name in picture.edges)
     yield "}"

@@ -147,7 +147,7 @@ def right_and_wrong(step):
     """Read straight from the file's fields, apart from the grader's own key."""
     if step.type == "true_false":
         return step.correct == "true", step.correct != "true"
-    if step.type == "fill_blank":
+    if step.type in ("fill_blank", "number"):
         return step.correct.upper(), step.correct + "1"
     if step.type == "ordering":
         order = [step.options[int(index)] for index in step.correct.split(",")]

@@ -10,6 +10,7 @@ from graspkit.course.model import Concept, Course, lesson_file
 from graspkit.grading.latex import readable
 from graspkit.tutor import Lesson
 
+_BOLD_LINE = re.compile(r"^\*\*([^*\n]+)\*\*$", re.M)  # such as the title of a hint
 _IMAGE = re.compile(r"!\[([^][]*)\]\(([^()\s]+)\)")
 
 
@@ -32,6 +33,7 @@ class Material:
 
     def text(self, concept: Concept, written: str) -> str:
         """With its maths made readable, and a link in place of each Markdown picture."""
+        written = _BOLD_LINE.sub(r"\1", written)
         return _IMAGE.sub(
             lambda found: f"[image] {found[1]} {self._link(concept, found[2])}", readable(written)
         )

@@ -33,7 +33,7 @@ def missing_lessons(context: CheckContext) -> Iterator[Fault]:
             ("workedExample", point.worked_example),
         ):
             path = lesson_file(text)
-            if path and not _exists(path, place, context.files[concept.course], context.top):
+            if path and not _exists(path, concept.course, context):
                 message = f"The lesson file {quoted(path)} does not exist."
                 mend = "Add it, relative to the course file, or write the lesson here."
                 yield Fault("missing-lesson", place.at(key), message, mend)
@@ -49,15 +49,15 @@ def missing_images(context: CheckContext) -> Iterator[Fault]:
             continue
         checked.add((course, url))
         spellings = (url, unquote(re.split("[?#]", url)[0]))
-        if not any(_exists(path, place, context.files[course], context.top) for path in spellings):
+        if not any(_exists(path, course, context) for path in spellings):
             message = f"The picture {quoted(url)} does not exist."
             mend = "Add it, relative to the course file, or give its full address."
             yield Fault("missing-image", place, message, mend)
 
 
-def _exists(path: str, *places: Place) -> bool:
-    """Whether the path leads to a file, from the folder of any of these places' files."""
-    folders = (os.path.dirname(place.document.file) for place in places)
+def _exists(path: str, course: str, context: CheckContext) -> bool:
+    """Whether the path leads to a file, from the course file's folder or from its manifest's."""
+    folders = (os.path.dirname(top.document.file) for top in (context.files[course], context.top))
     return any(os.path.isfile(os.path.join(folder, path)) for folder in folders)
 
 
