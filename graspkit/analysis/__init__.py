@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from graspkit.analysis.reports.tune_result import Tuning
     from graspkit.analysis.reports.validity import validity
     from graspkit.analysis.reports.validity_result import ValidityStudy
+    from graspkit.analysis.reports.workload import Workload, workload
 
 # Each public name, and the module under this package that defines it.
 _HOMES = {
@@ -37,6 +38,8 @@ _HOMES = {
     "Tuning": "reports.tune_result",
     "inspect": "reports.inspect",
     "tune": "reports.tune",
+    "Workload": "reports.workload",
+    "workload": "reports.workload",
     "AfmFit": "fitting.afm",
     "Evaluation": "fitting.evaluate",
     "bkt_blocks": "fitting.blocks",
@@ -59,6 +62,7 @@ __all__ = [
     "Log",
     "Tuning",
     "ValidityStudy",
+    "Workload",
     "audit",
     "bkt_blocks",
     "evaluate",
@@ -70,6 +74,7 @@ __all__ = [
     "to_xapi",
     "tune",
     "validity",
+    "workload",
 ]
 
 

@@ -29,6 +29,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="extended",
         help="extended (default) and bkt are for a tutor, afm for the simulator",
     )
+    add(
+        "--for-mastery",
+        action="store_true",
+        help="have a tutor judge mastery with the fitted BKT parameters; it may take more practice",
+    )
     add("--unbounded", action="store_true", help="lift the bounds that make BKT fit to teach with")
     add(
         "--write-into",
@@ -50,7 +55,12 @@ def run(arguments: argparse.Namespace) -> int:
         log = read(arguments, arguments.log)
         with progress_bar("Fitting") as progress:
             model = analysis.fit(
-                log, arguments.model, bounded=bounded, progress=progress, **options
+                log,
+                arguments.model,
+                for_mastery=arguments.for_mastery,
+                bounded=bounded,
+                progress=progress,
+                **options,
             )
             if isinstance(model, Model):
                 other = analysis.fit(log, "bkt", bounded=not bounded, **options)
@@ -67,6 +77,10 @@ def run(arguments: argparse.Namespace) -> int:
         show_json(_summary(model, losses) if isinstance(model, Model) else model)
     else:
         show(_bkt_table(model, losses) if isinstance(model, Model) else _afm_table(model))
+    if isinstance(model, Model) and arguments.format != "json":
+        # YAML output is for pasting into a course, so nothing else may be in it.
+        say = note if arguments.format == "yaml" else show
+        say(_workload_words(model, written=bool(course)))
     note(f"Wrote {output} and {course}." if course else f"Wrote {output}.")
     return 0
 
@@ -89,6 +103,8 @@ def _summary(model: Model, losses: dict[str, float]) -> dict[str, object]:
         "right_answers_to_master": {
             name: _right_answers(fit.parameters) for name, fit in model.concepts.items()
         },
+        "for_mastery": model.for_mastery,
+        "workload": analysis.workload(model),
         "bkt_log_loss": losses,
         "fitted_forgetting": bool(model.extended and model.extended.fitted_forgetting),
     }
@@ -116,8 +132,8 @@ def _bkt_table(model: Model, losses: dict[str, float]) -> str:
         ("concept", "note", "learners", "opportunities", "to master", *columns), rows, left=2
     )
     legend = (
-        '"To master" counts right answers in a row under the default policy. '
-        "Standard errors are in brackets."
+        '"To master" counts right answers in a row, with these parameters and the default '
+        "policy. Standard errors are in brackets."
     )
     if any(fit.thin for fit in model.concepts.values()):
         legend += " A thin concept has little data, and leans on the others."
@@ -130,6 +146,24 @@ def _bkt_table(model: Model, losses: dict[str, float]) -> str:
             else "Too few answers came after a delay to fit forgetting, so reviews are unchanged."
         )
     return "\n".join(notes)
+
+
+def _workload_words(model: Model, *, written: bool) -> str:
+    workload = analysis.workload(model)
+    lines = ["Answers to master a concept, for simulated learners who behave as this fit says:"]
+    for name, practice in ("default", workload.default), ("fitted", workload.fitted):
+        known = "nobody masters it"
+        if practice.known is not None:
+            known = f"{practice.known:.0%} of those who master it then know it"
+        lines.append(f"  {practice.answers:.1f} with the {name} parameters, and {known}.")
+    if model.for_mastery or written:
+        lines.append("A tutor will judge mastery with the fitted parameters.")
+    else:
+        lines.append(
+            "With this model, a tutor still judges mastery with the course's parameters. "
+            "To use the fitted ones, add --for-mastery."
+        )
+    return "\n".join(lines)
 
 
 def _afm_table(fitted: "analysis.AfmFit") -> str:

@@ -241,6 +241,9 @@ class Extended(Value):
     lift: float = 0.0  # makes the mean prediction the mean outcome
     fitted_forgetting: bool = False  # the log had enough delayed answers to schedule reviews by
     concept_difficulty: Mapping[str, float] = attrs.field(default=_EMPTY, hash=False, repr=False)
+    # The mean stated difficulty, from 1 to 5, of each concept's answers in the log, if they
+    # stated any. A concept's fitted difficulty already includes it.
+    usual_levels: Mapping[str, float] = attrs.field(default=_EMPTY, hash=False, repr=False)
     # What each concept adds to the weights above that follow the intercept, in their order.
     concept_adjustments: Mapping[str, tuple[float, ...]] = attrs.field(
         default=_EMPTY, hash=False, repr=False

@@ -86,7 +86,9 @@ class Knowledge:
 
     Attributes:
         names: What the model calls each concept.
-        parameters: Each concept's BKT parameters.
+        fitted: The BKT parameters that describe learners best: the model's, where it has any.
+        parameters: Those with which mastery is judged. They are `fitted` if the model is for
+            mastery, and otherwise the course's.
         predictor: The model's, or else the built-in one. None for a model of BKT alone.
     """
 
@@ -101,8 +103,11 @@ class Knowledge:
         pairs = list(zip(catalog.concepts, self._matched, strict=True))
         self.names = tuple(name or concept.id for concept, name in pairs)
         self._qualified = any(name == f"{c.course}:{c.local_id}" for c, name in pairs)
-        self.parameters = tuple(self._parameters(concept, name) for concept, name in pairs)
-        self._check_forgetting()
+        self.fitted = tuple(self._parameters(concept, name) for concept, name in pairs)
+        self.parameters = tuple(concept.policy.bkt for concept in catalog.concepts)
+        if model and model.for_mastery:
+            self.parameters = self.fitted
+            self._check_forgetting()
         self._extended = extended = model.extended if model else built_in()
         self.predictor = Predictor(self._suited(extended)) if extended else None
         self.question = lru_cache(_CACHED_QUESTIONS)(self._question)
@@ -123,7 +128,9 @@ class Knowledge:
     def source(self, concept: int) -> str:
         """Where a concept's BKT parameters come from, in words."""
         name, own = self._matched[concept], self._catalog.concepts[concept].own_bkt
-        if self.model and name:
+        if self.model and not self.model.for_mastery:
+            rest = "the course's policy, as the model was not fitted for mastery"
+        elif self.model and name:
             learners = self.model.concepts[name].learners
             rest = f"the model's fit of {name!r} to {learners:,} learner{'s' * (learners != 1)}"
         else:
@@ -240,13 +247,17 @@ class Knowledge:
         stated, levels, guesses = self._stated(item) if item and asks_course else None, [], []
         for concept in concepts:
             typical = self._typical(concept) if asks_course else _USUAL
+            # A fitted concept's difficulty already allows for its usual level and for guessing.
+            is_fitted = self.names[concept] in model.concept_difficulty
+            usual = USUAL_LEVEL
+            if is_fitted:
+                usual = model.usual_levels.get(self.names[concept], typical.level)
+                typical = typical._replace(level=usual)
             level, guess = stated or typical
             if item:
                 level = level if item.difficulty is None else item.difficulty
                 guess = guess if item.guess is None else item.guess
-            # A fitted concept's difficulty already allows for its usual level and for guessing.
-            is_fitted = self.names[concept] in model.concept_difficulty
-            levels.append(level - (typical.level if is_fitted else USUAL_LEVEL))
+            levels.append(level - usual)
             guesses.append(0.0 if is_fitted else guess)
         return Asked(names, key, LOGITS_PER_LEVEL * fmean(levels), fmean(guesses))
 

@@ -15,7 +15,7 @@ from graspkit.knowledge.extended import EvidenceTable, Extended
 from graspkit.values import Value, to_json
 
 MODEL_FORMAT = "graspkit-model"
-MODEL_VERSION = 2
+MODEL_VERSION = 3
 
 
 def _read_only(mapping: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -56,13 +56,19 @@ class _Study(Protocol):
 
 @attrs.frozen
 class Model(Value):
-    """BKT parameters by concept and, if it was fitted, the extended model beside them."""
+    """BKT parameters by concept and, if it was fitted, the extended model beside them.
+
+    Attributes:
+        for_mastery: Whether a tutor judges mastery with these BKT parameters, in place of the
+            policy's. A model of BKT alone has no other use, so there it is always true.
+    """
 
     concepts: Mapping[str, ConceptFit] = attrs.field(converter=_read_only, hash=False)
     evidence: PluginChoice  # the rule it was fitted under
     weights: EvidenceTable = attrs.field(hash=False)  # that rule as a table
     extended: Extended | None = None
     validity: Validity | None = None
+    for_mastery: bool = True
     json_extras = (("format", str), ("version", int))
 
     @property

@@ -96,6 +96,7 @@ class _Extended(_Part):
     lift: _Logits = 0.0
     fitted_forgetting: bool = False
     concept_difficulty: dict[str, _Logits]
+    usual_levels: dict[str, Annotated[float, Field(ge=1, le=5, strict=True)]] = {}
     concept_adjustments: dict[str, tuple[_Logits, ...]] = {}
     problem_difficulty: dict[str, _Logits]
     step_difficulty: dict[str, dict[str, _Logits]]
@@ -155,6 +156,13 @@ class _File(_Part):
     weights: dict[Assistance, tuple[_Chance | None, _Chance | None]]
     extended: _Extended | None = None
     validity: _Validity | None = None
+    for_mastery: Annotated[bool, Field(strict=True)] = True  # as in versions 1 and 2
+
+    @model_validator(mode="after")
+    def _has_a_use(self) -> Self:
+        if not (self.for_mastery or self.extended):
+            raise ValueError("for_mastery must be true in a model that has only BKT")
+        return self
 
     @model_validator(mode="after")
     def _weighs_every_level(self) -> Self:
@@ -177,6 +185,7 @@ class _File(_Part):
             weights=weights,
             extended=extended,
             validity=self.validity.built() if self.validity else None,
+            for_mastery=self.for_mastery,
         )
 
 

@@ -52,7 +52,7 @@ def test_json_output_holds_the_diagnostics(capsys):
 
 
 def test_fit_says_what_mastery_takes_and_what_the_bounds_cost(capsys):
-    assert run("fit log.csv -o m.json --format json") == 0
+    assert run("fit log.csv -o m.json --for-mastery --format json") == 0
     said = json.loads(capsys.readouterr().out)
     tutor, answers = gk.Tutor(gk.load_course("course.yaml"), model="m.json"), 0
     while tutor.state("ada", "b").mastery_state != "mastered":

@@ -101,3 +101,20 @@ def test_a_fit_tells_a_new_variant_from_a_repeat():
     served.record("new", correct=True, assistance="none", **asked | {"variant": "x"})
     again, other = (served.predict("new", **asked | {"variant": name}) for name in "xy")
     assert again > other + 0.25
+
+
+@pytest.mark.parametrize(("level", "chance"), [(1, 0.85), (5, 0.3)])
+def test_a_fit_does_not_count_the_logs_usual_difficulty_twice(level, chance, tmp_path):
+    tutor, rng = tutor_of(NO_PROBLEMS), random.Random(0)
+    for learner in map(str, range(400)):
+        for _ in range(3):
+            right = rng.random() < chance
+            tutor.record(learner, concept="a", difficulty=level, correct=right, assistance="none")
+    fit(tutor).save(tmp_path / "model.json")
+    served = tutor_of(NO_PROBLEMS, tmp_path / "model.json")
+    usual = served.predict("new", "a", difficulty=level)
+    assert usual == pytest.approx(chance, abs=0.05)
+    assert served.predict("new", "a") == pytest.approx(usual)
+    assert (served.predict("new", "a", difficulty=3) > usual) is (level == 5)
+    batch = predict(tmp_path / "model.json", tutor)["p_correct"]
+    assert batch.mean() == pytest.approx(chance, abs=0.04)

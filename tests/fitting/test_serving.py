@@ -32,7 +32,7 @@ def course(extra="", policy="{}"):
 
 @pytest.fixture(scope="module")
 def extended():
-    return fit(varied_table(), "extended")
+    return fit(varied_table(), "extended", for_mastery=True)
 
 
 @pytest.mark.parametrize("kind", ["bkt", "extended"])
@@ -96,7 +96,7 @@ def test_an_override_that_would_make_the_model_degenerate_is_refused():
 
 
 def test_forgetting_that_would_put_mastery_out_of_reach_is_refused():
-    model = fit(table([("u", "a", 1)]), fixed={"forget": 0.2})
+    model = fit(table([("u", "a", 1)]), fixed={"forget": 0.2}, for_mastery=True)
     with pytest.raises(gk.InputError, match="'a' levels off"):
         gk.Tutor(course(), model=model)
     tutor = gk.Tutor(course(", bkt: {pF: 0.01}"), model=model)
@@ -218,7 +218,7 @@ def test_a_concept_is_matched_by_its_name_if_that_is_clear(concepts, matched):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 3', "Upgrade graspkit"),
+        ('"version": 1', '"version": 4', "Upgrade graspkit"),
         ('"version": 1', '"version": 1, "version": 1', "repeated"),
         ('"graspkit-model"', '"other"', "not a graspkit model"),
         ('"thin"', '"thinn"', "concepts > a > thin"),

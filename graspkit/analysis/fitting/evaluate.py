@@ -98,7 +98,7 @@ def evaluate(
         if test is not None:
             check_overlap(model, held_out)
         # An extended model holds the very BKT model that `bkt` would give.
-        fitted = {"extended": model, "bkt": attrs.evolve(model, extended=None)}
+        fitted = {"extended": model, "bkt": attrs.evolve(model, extended=None, for_mastery=True)}
         if "bkt-unbounded" in kinds:
             fitted["bkt-unbounded"] = fit_to(training, "bkt", bounded=False)
         predicted[BASELINE].append(_baseline(training, held_out))

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import attrs
 import numpy as np
+import polars as pl
 
 from graspkit.analysis.fitting.metrics import log_loss
 from graspkit.analysis.fitting.regression import (
@@ -95,10 +96,18 @@ def fit_extended(log: Log, progress: Progress) -> Extended:
         lift=round(lift, 5),
         fitted_forgetting=found.delayed >= _LEAST_DELAYED,
         concept_difficulty=MappingProxyType({name: 0.0 - row[0] for name, row in own.items()}),
+        usual_levels=MappingProxyType(_usual_levels(log)),
         concept_adjustments=MappingProxyType({name: tuple(row[1:]) for name, row in own.items()}),
         problem_difficulty=MappingProxyType(by_problem),
         step_difficulty=MappingProxyType({k: MappingProxyType(v) for k, v in by_step.items()}),
     )
+
+
+def _usual_levels(log: Log) -> dict[str, float]:
+    """The mean difficulty that each concept's answers state, for those that state any."""
+    stated = log.frame.select("concepts", "difficulty").drop_nulls("difficulty").explode("concepts")
+    means = stated.group_by("concepts").agg(pl.col("difficulty").cast(pl.Float64).mean().round(3))
+    return dict(means.sort("concepts").iter_rows())
 
 
 def _take_turns(

@@ -27,6 +27,7 @@ def fit(
     log: "Log | LogSource",
     model: Literal["extended", "bkt"] = "extended",
     *,
+    for_mastery: bool = False,
     evidence: Evidence = "strict",
     fixed: Mapping[str, float] | None = None,
     forgetting: bool = False,
@@ -50,6 +51,7 @@ def fit(
     log: "Log | LogSource",
     model: str = "extended",
     *,
+    for_mastery: bool = False,
     evidence: Evidence = "strict",
     fixed: Mapping[str, float] | None = None,
     forgetting: bool = False,
@@ -61,8 +63,11 @@ def fit(
 
     Args:
         log: A `Log`, or anything that `read_log` reads.
-        model: `extended` fits BKT for mastery, and the extended model for predictions and, from
-            a log with times, for reviews. `bkt` fits BKT alone. `afm` is for the simulator.
+        model: `extended` fits BKT, and beside it the extended model for predictions and, from a
+            log with times, for reviews. `bkt` fits BKT alone. `afm` is for the simulator.
+        for_mastery: Whether a tutor should judge mastery with the fitted BKT parameters, in place
+            of the course's. That often takes far more answers, and `workload` says how many.
+            A `bkt` model is always for mastery.
         evidence: The rule that weighs assisted answers for BKT. Use the course's.
         fixed: BKT parameters to hold at given values, such as `{"slip": 0.1}`.
         forgetting: Whether to fit BKT's pF, which counts answers and not time.
@@ -82,9 +87,9 @@ def fit(
             f"There is no model {model!r}.{suggestion(str(model), MODELS)} "
             f"Choose from {', '.join(MODELS)}."
         )
-    if model == "afm" and (fixed or forgetting or executor or not bounded):
+    if model == "afm" and (for_mastery or fixed or forgetting or executor or not bounded):
         raise InputError(
-            "Fixed parameters, forgetting, bounds and executors are for BKT, not for afm."
+            "Mastery, fixed parameters, forgetting, bounds and executors are for BKT, not for afm."
         )
     if executor is not None and not hasattr(executor, "submit"):
         raise InputError(f"executor is {executor!r}. Give a concurrent.futures.Executor.")
@@ -111,7 +116,7 @@ def fit(
         return fitted
     del rows, histories  # a large log needs the room
     extended = fit_extended(log, lambda share: report(part + share * (1.0 - part)))
-    return attrs.evolve(fitted, extended=extended)
+    return attrs.evolve(fitted, extended=extended, for_mastery=bool(for_mastery))
 
 
 def reporter(progress: Progress | None) -> Progress:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from statistics import fmean
 
 import numpy as np
 import polars as pl
@@ -180,10 +181,11 @@ def _stated_alone(model: Extended, concepts: Sequence[str], item: Item) -> tuple
     """An item's difficulty and guess, as in a tutor whose course has no problems of its own."""
     if model.typical or item.problem in model.problem_difficulty:
         return 0.0, 0.0
-    level = USUAL_LEVEL if item.difficulty is None else item.difficulty
+    usual = fmean([model.usual_levels.get(name, USUAL_LEVEL) for name in concepts])
+    level = usual if item.difficulty is None else item.difficulty
     # A fitted concept's difficulty already allows for guessing.
     unfitted = sum(name not in model.concept_difficulty for name in concepts) / len(concepts)
-    return LOGITS_PER_LEVEL * (level - USUAL_LEVEL), unfitted * (item.guess or 0.0)
+    return LOGITS_PER_LEVEL * (level - usual), unfitted * (item.guess or 0.0)
 
 
 def check_overlap(model: Model, log: Log) -> None:

@@ -194,6 +194,11 @@ class Tutoring:
         return self.course is not None or self.model is not None
 
     @property
+    def model_for_mastery(self) -> Model | None:
+        """The model, if the tutor judges mastery with its BKT parameters."""
+        return self.model if self.model and self.model.for_mastery else None
+
+    @property
     def policy(self) -> Policy:
         return self.course.policy if self.course else Policy()
 
@@ -220,7 +225,7 @@ class Tutoring:
     def rule(self, pairs: Pairs) -> Rule:
         """The tutor's rule. A concept that the course lacks gets the course-wide policy."""
         count, policy = len(pairs.concepts), self.policy
-        parameters = _parameters(self.model, pairs.concepts, policy.bkt)
+        parameters = _parameters(self.model_for_mastery, pairs.concepts, policy.bkt)
         policies = np.tile(policy_row(policy.mastery), (count, 1))
         own = self.course is None and self.model and self.model.weights
         weights = np.tile(by_answer(own or tabulate(self.evidence)[1]), (count, 1))
@@ -248,8 +253,8 @@ class Tutoring:
         elif self.course is not None:
             source = "course"
             words = '"Mastered" follows the course\'s own rule: {}. Its settings are those of the '
-            words += "model." if self.model else "course, with no fitted model."
-        elif self.model is not None:
+            words += "model." if self.model_for_mastery else "course, and were not fitted."
+        elif self.model_for_mastery:
             source = "model"
             words = (
                 'No course was given, so "mastered" is assumed to follow graspkit\'s default rule, '
@@ -294,7 +299,7 @@ class Tutoring:
         return claims if threshold is None else estimates, estimates
 
     def wants_fit(self, fit: bool | None) -> bool:
-        if fit and self.model is not None:
+        if fit and self.model_for_mastery:
             raise InputError("A model brings its own parameters. Give it alone, without fitting.")
         return not self.is_known if fit is None else fit
 

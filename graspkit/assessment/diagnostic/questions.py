@@ -52,7 +52,7 @@ class QuestionBank:
 
     def __init__(self, catalog: Catalog, knowledge: Knowledge, numbers: Mapping[int, int]) -> None:
         """`numbers` maps each concept's position in the catalog to its number in the diagnostic."""
-        self._parameters = [knowledge.parameters[position] for position in numbers]
+        self._parameters = [knowledge.fitted[position] for position in numbers]
         self._slopes = [_slope(knowledge, position) for position in numbers]
         touching = {problem for position in numbers for problem in catalog.problems_of[position]}
         usable = (p for p in sorted(touching) if numbers.keys() >= set(catalog.concepts_of[p]))
