@@ -10,7 +10,7 @@ from graspkit.cli.output import table
 _HEADER = ("", "threshold", "streak", "accuracy", "answers", "claimed", "right after", "guesser")
 _IN_SAMPLE = "The rule was chosen on this table's learners. The verdict's figures are held out."
 _SERVING = """\
-# Keep the policy's other settings. Serve this with the model that `graspkit fit` makes
+# Keep the policy's other settings. Serve this with what `graspkit fit --for-mastery` makes
 # from this log, with the course's rule as --evidence."""
 
 

@@ -210,7 +210,7 @@ def test_ids_that_look_like_patterns_or_numbers_stay_distinct(tmp_path):
     names = ["Area (circle)", "a+b", "1.1", "1.10", "007", "7"]
     truth = {name: (0.1 + 0.15 * place, 0.1, 0.1, 0.1) for place, name in enumerate(names)}
     table(bkt_rows(truth, 300, 4)).write_csv(tmp_path / "log.csv")
-    model = fit(tmp_path / "log.csv")
+    model = fit(tmp_path / "log.csv", for_mastery=True)
     concepts = "".join(f"\n  - id: {name}" for name in names)
     tutor = gk.Tutor(gk.parse_course(f"course: {{id: c}}\nconcepts:{concepts}"), model=model)
     priors = [tutor.state("ada", name).p_learned for name in names]

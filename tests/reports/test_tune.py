@@ -95,7 +95,10 @@ def test_a_log_without_badges_gets_a_verdict_without_missing_figures():
 
 
 def test_a_tutor_that_serves_the_block_with_the_fit_does_as_promised(log, tuning, tmp_path):
-    tutor, claims = gk.Tutor(write_course(tmp_path, tuning.policy_block), model=fit(log)), []
+    tutor, claims = (
+        gk.Tutor(write_course(tmp_path, tuning.policy_block), model=fit(log, for_mastery=True)),
+        [],
+    )
     for learner, skill, rows in (
         log.group_by("learner", "skill", maintain_order=True)
         .agg(pl.struct("problem", "correct"))
@@ -136,7 +139,9 @@ def test_a_threshold_that_is_low_beside_an_accuracy_places_no_more(tmp_path):
 
 
 def test_a_policy_that_is_already_good_is_kept(log, tuning, tmp_path):
-    again = tune(log, course=write_course(tmp_path, tuning.policy_block), model=fit(log))
+    again = tune(
+        log, course=write_course(tmp_path, tuning.policy_block), model=fit(log, for_mastery=True)
+    )
     assert again.recommended == again.current and again.change is None
     assert "already as good" in again.verdict[0]
 

@@ -142,7 +142,7 @@ def estimate(histories: Histories, bounds: Bounds, centre: Floats) -> Estimates:
 
     converged = np.ones(count, np.int8)
     converged[open_trees] = 0
-    stretch = bounds.derivatives(best.positions)
+    _, stretch = bounds.with_derivatives(best.positions)
     covariance = stretch @ np.linalg.inv(best.information) @ stretch.mT
     errors = np.sqrt(covariance.diagonal(axis1=1, axis2=2))
     return Estimates(best.positions, errors, best.log_likelihood, iterations, converged)
@@ -151,7 +151,7 @@ def estimate(histories: Histories, bounds: Bounds, centre: Floats) -> Estimates:
 def _posterior(
     forest: Forest, trees: Integers, positions: Floats, bounds: Bounds, centre: Floats
 ) -> _Posterior:
-    table, stretch = bounds.parameters(positions), bounds.derivatives(positions)
+    table, stretch = bounds.with_derivatives(positions)
     value, gradient, information = likelihood(forest, trees, table)
     away = (positions - centre) / SPREAD
     return _Posterior(

@@ -30,6 +30,8 @@ _MOST_SLIP, _MOST_GUESS, _MOST_PRIOR_ODDS = 0.3, 0.5, 4.0
 # The odds of 0.95, the highest threshold in common use, and of a little over the default one.
 _STRICT_ODDS, _DEFAULT_ODDS = 19.0, 6.0
 _NUDGE = 1e-6
+# A position itself, then each of its five numbers a little higher, then each a little lower.
+_NUDGES = _NUDGE * np.vstack([np.zeros(5), np.eye(5), -np.eye(5)])
 
 
 class Bounds(NamedTuple):
@@ -47,10 +49,11 @@ class Bounds(NamedTuple):
                 table[..., column] = shares[..., column] * self._room(column, table)
         return table
 
-    def derivatives(self, positions: Floats) -> Floats:
-        """Each parameter's derivative by each position, by central differences."""
-        above, below = (positions[..., None, :] + step * np.eye(5) for step in (_NUDGE, -_NUDGE))
-        return (self.parameters(above) - self.parameters(below)).mT / (2 * _NUDGE)
+    def with_derivatives(self, positions: Floats) -> tuple[Floats, Floats]:
+        """The parameters, and each one's derivative by each position, by central differences."""
+        tables = self.parameters(positions[:, None] + _NUDGES)
+        here, above, below = tables[:, 0], tables[:, 1:6], tables[:, 6:]
+        return here, (above - below).mT / (2 * _NUDGE)
 
     def near(self, parameters: Floats) -> Floats:
         """A position near these parameters, away from the edges."""
