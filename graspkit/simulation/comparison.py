@@ -102,7 +102,7 @@ def simulate(
     )
 
     aim = None if goal is None else mask_of(fold.catalog.goal_concepts(goal))
-    assumed = dict(zip(course.order, fold.knowledge.parameters, strict=True))
+    assumed = dict(zip(course.order, fold.knowledge.fitted, strict=True))
     make_learner = population.for_course(course, assumed)
     pairs = list(
         product(
