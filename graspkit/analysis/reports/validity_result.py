@@ -224,7 +224,7 @@ class ValidityStudy(Report):
         verdict, advice = tuple(_verdict(self)), tuple(_advice(self))
         if self.experiment is None:
             return self.by.added_to(verdict, advice) if self.by else (verdict, advice)
-        # Badges are earned during the experiment, so comparing them shows no effect. They come last.
+        # Badges are earned during the trial, so a gap in them is no effect. It comes last.
         of_badges = self.by.findings() if self.by and self.by.differs else ()
         return (
             (*self.experiment.findings(self.scale_known), *verdict, *of_badges),
