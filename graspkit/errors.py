@@ -65,6 +65,11 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     return f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
 
 
+def shortened(name: str, most: int = 60) -> str:
+    """Cut a long name for a message or a table. Some files name a skill with a whole paragraph."""
+    return name if len(name) <= most else f"{name[: most - 3]}..."
+
+
 def call_all(calls: Iterable[Callable[[], object]]) -> None:
     """Make every call, even if some fail, and then raise the first failure."""
     failures = []

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from graspkit import analysis
 from graspkit.cli import report_options
 from graspkit.cli.output import table
+from graspkit.errors import shortened
 
 _SKILLS_SHOWN = 5
 
@@ -20,7 +21,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _details(result: "analysis.Audit") -> Iterator[str]:
-    from graspkit.analysis.reports.wording import counted, figure, ranged, shortened
+    from graspkit.analysis.reports.wording import counted, figure, ranged
 
     yield from report_options.group_tables(result.by)
     yield (

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from graspkit.cli import log_options
 from graspkit.cli.output import add_format, note, progress_bar, show, show_json, table
 from graspkit.cli.overwriting import refuse_overwriting
+from graspkit.errors import shortened
 
 if TYPE_CHECKING:
     from graspkit.analysis.reports.groups import Breakdown
@@ -99,7 +100,7 @@ def bulleted(heading: str, points: Sequence[str]) -> str:
 
 
 def group_tables(by: "Breakdown | None") -> Iterator[str]:
-    from graspkit.analysis.reports.wording import ranged, shortened
+    from graspkit.analysis.reports.wording import ranged
 
     if by and by.groups:
         header = by.column, "learners", *(each.heading.lower() for each in by.measures.values())

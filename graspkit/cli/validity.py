@@ -11,7 +11,7 @@ from graspkit import analysis
 from graspkit.cli import log_options, report_options
 from graspkit.cli.output import note, progress_bar, table
 from graspkit.cli.overwriting import refuse_overwriting
-from graspkit.errors import InputError
+from graspkit.errors import InputError, shortened
 
 if TYPE_CHECKING:
     from graspkit.analysis.reports.validity_result import Matching
@@ -163,7 +163,7 @@ def _names(matching: "Matching") -> Iterator[str]:
 
 
 def _arms(study: "analysis.ValidityStudy") -> Iterator[str]:
-    from graspkit.analysis.reports.wording import ranged, shortened
+    from graspkit.analysis.reports.wording import ranged
 
     if study.experiment:
         rows = (
@@ -180,7 +180,7 @@ def _arms(study: "analysis.ValidityStudy") -> Iterator[str]:
 
 
 def _table(study: "analysis.ValidityStudy") -> str:
-    from graspkit.analysis.reports.wording import figure, ranged, shortened
+    from graspkit.analysis.reports.wording import figure, ranged
 
     rows = [("overall", study.overall), *study.concepts.items()]
     text = table(

@@ -61,7 +61,7 @@ def _join(tries: Tries, column: str, *, always: bool = False) -> None:
 def _join_by_order_id(tries: Tries) -> None:
     """ASSISTments, and so pyBKT, give an answer one `order_id`, and a row for each skill."""
     orders = tries.rows["order"].n_unique()
-    # Numbers that learners share only count their rows.
+    # If two learners have the same number, it is a counter of rows and not the id of an answer.
     if orders < tries.rows.height and tries.rows.n_unique(["learner", "order"]) == orders:
         key = ["learner", *tries.having("problem", "step", "at", "attempt"), "correct", "order"]
         tries.drop_repeats(["tag", *key])
@@ -69,7 +69,7 @@ def _join_by_order_id(tries: Tries) -> None:
 
 
 def _drop_copies(tries: Tries) -> None:
-    """A row counts once if another has the same problem, second and every other named cell."""
+    """Drop a row that repeats another in its problem, its time and every other named column."""
     if not (tries.having("problem") and tries.varies("at")):
         return
     if not tries.holds(same_as_previous("learner", "at")).any():
@@ -87,7 +87,7 @@ def _drop_copies(tries: Tries) -> None:
 
 
 def _has_seconds(tries: Tries) -> bool:
-    """Whether there are times, and finer ones than days or minutes."""
+    """Whether the log has times that are exact to the second."""
     return tries.varies("at") and (tries.rows["at"].to_physical() % 60_000_000 != 0).any()
 
 

@@ -69,7 +69,7 @@ _COUNTS = (*HELP_COUNTS, "attempt", "corrects", "incorrects", "original")
 
 
 def name_columns(table: Table, names: UsualHeaders, options: Options) -> Roles:
-    """The column for each role that has one: the caller's choice, or else one of `names`."""
+    """Find the column of each role, and refuse a table that lacks one of those that a log needs."""
     roles = find_roles(table, names, options.columns)
     if (
         options.concept_map is not None

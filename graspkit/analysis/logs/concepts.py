@@ -74,7 +74,8 @@ def _refuse_unnamed_lists(cells: Cells, column: str, names: pl.Series, *, number
     joined = names.str.contains(r"[;,|]|^\d+([_+&]\d+)+$" if numbers else "[;,|]") & ~listed
     if not joined.any():
         return
-    # One name may hold such a mark, too. The parts of a list turn up in other cells as well.
+    # A single name may also contain this separator. A real list differs from it in that its parts
+    # also appear in other cells.
     if folded(column) not in _PLURAL_HEADERS:
         alone = set(names)
         parts = [{part.strip() for part in _JOINER.split(name or "")} for name in names]

@@ -95,7 +95,8 @@ def _read_help(tries: Tries) -> None:
     )
     at_once = pl.col("correct")
     asked = pl.col("result") == "hint" if tries.having("result") else pl.lit(False)
-    # The tallies also cover what came after a right first attempt, which does not count.
+    # DataShop also counts the hints and misses that came after a right first attempt. Those are
+    # ignored.
     tries.add(
         correct=at_once | (corrects > 0),
         assistance=pl.when(at_once)
@@ -199,7 +200,7 @@ def _skill_columns(table: Table, options: Options, roles: Roles) -> list[str]:
 
 
 def _when(cells: Cells, roles: Roles) -> pl.Series:
-    """A transaction's time is in the zone beside it, unless the caller names one."""
+    """Read each time in the zone that its row gives, unless the caller named a zone."""
     when = cells.when(roles["time"])
     if "zone" not in roles or when.dtype != LOCAL_TIME or cells.table.spelling.time_zone:
         return when

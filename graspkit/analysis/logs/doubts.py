@@ -1,4 +1,4 @@
-"""What a plain table leaves open. Each refusal names the options that settle it."""
+"""Refuses a plain table that could be read in two ways, and names the options that decide."""
 
 from collections.abc import Iterator
 
@@ -31,7 +31,8 @@ _DATE = (
     r"|\d:\d\d.*\d{4}|\d{4}.*\d:\d\d"
 )
 _UNIX_TIME = r"^\s*[1-3]\d{9}(\d{3}){0,3}(\.\d+)?\s*$"
-# A learner who takes help mostly ends right. So few of so many do not, if `correct` is the end.
+# A learner who takes help usually ends with the right answer. If fewer than this share of helped
+# answers are right, `correct` is probably the outcome of the first try.
 _FEWEST_HELPED, _LEAST_SHARE_RIGHT = 5, 0.05
 
 

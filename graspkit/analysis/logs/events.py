@@ -71,7 +71,7 @@ class CourseIds:
         self._qualified = len(courses) > 1 if course is None else course.is_academy
 
     def concept(self, course: str, stored_id: str) -> str | None:
-        """None for one that is not, or no longer, in the course."""
+        """The log's name for a concept, or None if the course does not have it."""
         if (catalog := self._catalog) is None:
             return self.problem(course, stored_id)
         number = catalog.find(catalog.concept_at, course, stored_id)
@@ -167,7 +167,8 @@ def read_events(table: Table, course: Course | None) -> Log:
     tries.add(attempt=pl.when(_IS_ANSWER | _IS_HELP).then(attempt_keys(pl.col("task"))))
     take_out_help(tries, _IS_HELP, attempt="attempt", level="assistance")
     tries.sort("at")
-    # As `opportunity_key` has it: a caller's key holds for one set of concepts, a task's for any.
+    # This follows `opportunity_key`. A key that the caller gave joins only answers on the same
+    # concepts. A task's key joins all the answers to that task.
     has_key = _IS_ANSWER & pl.col("opportunity").is_not_null()
     tries.add(
         scope=pl.when(pl.col("task").is_null()).then("stored"),
@@ -265,7 +266,7 @@ def _named(text: pl.DataFrame, ids: CourseIds, tags: Tags) -> dict[str, pl.Serie
 
 
 def _drop_repeats(tries: Tries) -> None:
-    """Exports that overlap hold an event twice."""
+    """Keep one copy of an event that appears twice, as it does when exports overlap."""
     if tries.rows["id"].n_unique() < tries.rows.height:
         again = ~pl.struct("learner", "id").is_first_distinct()
         differs = pl.struct(pl.exclude("row", "arrived_at")).is_first_distinct()

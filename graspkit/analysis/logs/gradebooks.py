@@ -92,7 +92,7 @@ def read_gradebook(table: Table, options: Options) -> Log:
 
 
 def _learner(table: Table) -> str | None:
-    """R and pandas write the names of rows in a first column without a header."""
+    """The learner's column. R and pandas write it first, without a header."""
     return table.find(*LEARNER_NAMES) or (None if table.header[0] else table.columns[0])
 
 
@@ -102,7 +102,7 @@ def _roles(table: Table, options: Options) -> Roles:
 
 
 def _items(table: Table, cells: Cells, roles: Roles) -> list[str]:
-    """The named columns of marks, but for totals and other ids of the learner."""
+    """The columns that hold marks. Totals, ids and columns with no header are left out."""
     ids = [column for name in _NOT_MARKS for column in table.all_named(name)]
     return [
         column

@@ -88,7 +88,7 @@ def _standardised(correct: NDArray[np.bool_], tag: NDArray[np.uint32]) -> NDArra
 
 
 def _repeated_runs(rows: pl.DataFrame) -> str | None:
-    """Without a problem or a time, copies of a row show only in how long its runs are."""
+    """Look for copied rows in a log with no problem or time, by the lengths of its runs."""
     starts = rows.select(~same_as_previous("learner", "tag", "correct")).to_series().arg_true()
     lengths = starts.shift(-1, fill_value=rows.height) - starts
     distinct = lengths.unique()

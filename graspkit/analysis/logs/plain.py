@@ -75,7 +75,10 @@ def _load(table: Table, roles: Roles, options: Options) -> Tries:
 
 
 def read_rows(tries: Tries, roles: Roles, options: Options, usual: CorrectMeans) -> None:
-    """Leave a row for each try, in order, with its help. `usual` holds unless the caller says."""
+    """Reduce the rows to one for each try, in order, each with its level of help.
+
+    `usual` says which try the outcome belongs to, unless the caller chose `correct_means`.
+    """
     tries.correct_means = CorrectMeans(options.correct_means or usual)
     tries.drop_blank(learner=NO_LEARNER, tag=NO_CONCEPT)
     if tries.having("stated"):
@@ -89,7 +92,7 @@ def read_rows(tries: Tries, roles: Roles, options: Options, usual: CorrectMeans)
 
 
 def _read_help(tries: Tries) -> None:
-    """The level is the highest that any column shows, and unknown where all are blank."""
+    """Give each row the highest level of help that any column shows, or else `unknown`."""
     first_try = tries.correct_means is CorrectMeans.FIRST_TRY
     retried = tries.counts("attempts") > 1
     missed_first = (tries.counts("retries") > 0) | (tries.counts("first_try") == 0)
@@ -113,7 +116,7 @@ def _step(tries: Tries) -> list[str]:
 
 
 def _sum_by_number(tries: Tries, column: str, chosen: bool) -> None:
-    """Sum rows whose `attempt` says which try at a step they are."""
+    """Join the tries of each step, in a log whose `attempt` column numbers them."""
     step, attempt = _step(tries), pl.col("attempt").cast(pl.Int32)
     first = 0 if tries.rows["attempt"].min() == 0 else 1
     tries.order_ties(step)
@@ -136,7 +139,11 @@ def _sum_by_number(tries: Tries, column: str, chosen: bool) -> None:
 
 
 def _sum_by_running_count(tries: Tries) -> None:
-    """`attempts` is a learner's count so far, if most above 1 follow a wrong try with fewer."""
+    """Join the tries of a problem where `attempts` is a running count, and not a total.
+
+    It is a running count for a learner if most of their counts above 1 come straight after a wrong
+    try at the same problem that has a lower count.
+    """
     if not (tries.having("problem") and tries.varies("attempts")):
         return
     step, attempts = _step(tries), pl.col("attempts")
@@ -156,7 +163,7 @@ def _sum_by_running_count(tries: Tries) -> None:
 
 
 def _keep_seconds(tries: Tries) -> None:
-    """Research logs count seconds from their own start, which gives gaps but no dates."""
+    """Keep times that count seconds from the start of a study. They give gaps, but no dates."""
     gap = pl.col("numeric_time").diff().filter(same_as_previous("learner"))
     if tries.rows.select(gap.median().is_between(*_SECONDS_APART)).item():
         tries.add(seconds=pl.col("numeric_time"))

@@ -129,7 +129,7 @@ class _Context(_Part):
 
 
 class Statement(_Part):
-    """Or a page of them, as a record store sends it: `statements`, and a link to `more`."""
+    """A statement, or a record store's page of them, with `statements` and a link to `more`."""
 
     id: str | int | None = None
     actor: msgspec.Raw = _NOTHING
@@ -255,7 +255,7 @@ def _frame(
 
 
 def _merged(*layers: _Extensions | _Absent) -> _Extensions:
-    """The later layers come first."""
+    """Merge sets of extensions. Where two have the same field, the later one wins."""
     fields = (msgspec.structs.asdict(layer).items() for layer in layers if layer)
     return _Extensions(**{name: v for pairs in fields for name, v in pairs if v is not None})
 
@@ -315,7 +315,7 @@ def _act(verb: str, word: str, activity: _Activity) -> Act:
 
 
 def _identity(actor: _Actor) -> tuple[str | None, str | None]:
-    """A name, and an account's home page. A group's work says little of any one member."""
+    """An actor's name and home page. A group gets neither, as its work is not one learner's."""
     if actor.object_type == "Group":
         return None, None
     if account := actor.account:
@@ -325,7 +325,7 @@ def _identity(actor: _Actor) -> tuple[str | None, str | None]:
 
 
 def _learners(actors: Iterable[tuple[str | None, str | None]]) -> pl.Series:
-    """An account is a name at a home page, so one name at two is two learners."""
+    """Each actor's learner id. The same account name at two home pages is two learners."""
     frame = pl.DataFrame([*actors], {"name": pl.String, "home": pl.String}, orient="row")
     name, home = pl.col("name"), pl.col("home")
     shared = home.is_not_null() & (home.n_unique().over("name") > 1)

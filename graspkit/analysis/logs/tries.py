@@ -106,13 +106,13 @@ class Tries:
                 self.drop(pl.col(column).is_null(), reason)
 
     def drop_repeats(self, key: Sequence[str]) -> None:
-        """Keep the first of the rows that share a key. The others still belong to it."""
+        """Keep the first of the rows that share a key, and record the others as part of it."""
         groups = self._groups(key)
         self._report(groups.filter(_ROW != _LEADER)["row"], REPEATED)
         self._merge(groups)
 
     def sort(self, *keys: str) -> None:
-        """By learner, then by those of these columns that the log has, with ties as they are."""
+        """Sort by learner, then by any of these columns that exist. Ties keep their order."""
         keys = tuple(filter(self.varies, keys))
         for key in keys[:1]:
             if self.rows[key].has_nulls() and self.in_order(key):
@@ -198,7 +198,7 @@ class Tries:
         self.sum_tries([*step, "turn"])
 
     def order_ties(self, step: Sequence[str]) -> None:
-        """Where a step's tries have one time and are listed last first, follow their numbers."""
+        """Sort a step's tries by their numbers, if they share one time and are out of order."""
         attempt, tie = pl.col("attempt").cast(pl.Int32), [*step, "at"]
         falls = same_as_previous("learner", "at") & (attempt < attempt.shift())
         if not self.having("at") or not self.holds(falls).any():
@@ -212,7 +212,10 @@ class Tries:
         self.rows = self.rows.select(pl.all().gather(moved.otherwise(position)))
 
     def _groups(self, key: Sequence[str]) -> pl.DataFrame:
-        """The rows that share their key, each with the first of its group. A null shares none."""
+        """The rows that share their key with another, each with its group's first row as `leader`.
+
+        A row whose last key column is null is in no group.
+        """
         shared = pl.col(key[-1]).is_not_null() & pl.struct(key).is_duplicated()
         return self.rows.filter(shared).with_columns(leader=_ROW.first().over(key))
 
@@ -259,7 +262,7 @@ class Tries:
         )
 
     def _number_sittings(self) -> None:
-        """A sitting lasts while the problem does, or until its first step comes again."""
+        """Number the visits to problems. A new problem, or its first step again, begins one."""
         new_run = ~same_as_previous("learner", *self.having("problem"))
         step = pl.col("step").to_physical()
         first_step = pl.when(new_run).then(step).forward_fill()

@@ -29,7 +29,8 @@ from graspkit.tables.frames import frame_table
 from graspkit.tables.records import Records
 from graspkit.tables.table import ITEM_BREAK
 
-# After this long, or after another problem, an answer that follows a wrong one starts afresh.
+# An answer after a wrong one is a retry, unless this much time or another problem came between
+# them.
 LONGEST_PAUSE = timedelta(hours=1)
 # Two verbs this close together, with one result, report one submission.
 _ONE_SUBMISSION = timedelta(minutes=1)
@@ -102,7 +103,7 @@ def _load(records: Records, options: Options, course: Course | None) -> tuple[Tr
 def _about(
     subjects: Sequence[Subject], options: Options, course: Course | None, tags: Tags
 ) -> pl.DataFrame:
-    """Each subject's problem, step and concepts. Without any, its problem is its concept."""
+    """Each subject's problem, step and concepts. If it has no concept, its problem is used."""
     ids = CourseIds({subject.course for subject in subjects if subject.course}, course)
     lookup = options.concept_map
     problems, steps, concepts = [], [], []
@@ -195,7 +196,7 @@ def _drop_what_is_no_evidence(tries: Tries, parents: pl.DataFrame) -> None:
 
 
 def _mark(tries: Tries, pass_score: float | None) -> None:
-    """`success` says whether an answer is right, or else its score does."""
+    """Mark each answer as right or wrong by its `success`, or else by its score."""
     by_score = ~_IS_HELP & pl.col("success").is_null()
     score = pl.coalesce("score", pl.col("raw").clip(0))
     if pass_score is None:

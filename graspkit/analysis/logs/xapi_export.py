@@ -52,7 +52,8 @@ def to_xapi(events: Iterable[Event], *, home_page: str) -> list[Statement]:
     given = list(events) if isinstance(events, Iterable) else [events]
     if not all(isinstance(event, Event) for event in given):
         raise InputError("to_xapi takes events, such as tutor.events('ada') or tutor.store.scan().")
-    # A void may come in a later batch than its target, so only a known other kind rules it out.
+    # A void's target may have been sent in an earlier batch. So a void is left out only if its
+    # target is here and is of a kind that is not exported.
     unsent = {(event.learner, event.id) for event in given if event.type not in _VERBS}
     statements = []
     for event in given:

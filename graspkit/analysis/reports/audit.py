@@ -64,7 +64,8 @@ from graspkit.events.assistance import ANSWER_LEVELS, Assistance
 
 _HINTED = (Assistance.HINT, Assistance.EXAMPLE, Assistance.ANSWER)
 _CURVE_LENGTH = 20
-# Opportunities that are plenty for a side question: the error of a fit, or another rule's fit.
+# To save time, the error of a fit and the fits under other rules use a sample of this many
+# opportunities.
 _SAMPLE_SIZE = 100_000
 _OTHER_PARAMETERS = {
     "prior 0.5": {PRIOR: 0.5},
@@ -72,7 +73,7 @@ _OTHER_PARAMETERS = {
     "slip 0.05, guess 0.1": {SLIP: 0.05, GUESS: 0.1},
     "slip 0.2, guess 0.3": {SLIP: 0.2, GUESS: 0.3},
 }
-# AUCs closer than this are level, and neither keep nor break an order.
+# Two AUCs that are closer than this count as equal.
 _AUC_TIE = 0.0005
 
 

@@ -47,7 +47,7 @@ _RULE_WORDS = {
 }
 # A point of a curve that rests on fewer answers is mostly noise.
 _FEWEST_ANSWERS = 10
-# Shares from which it is worth advising a change.
+# A change is advised only when a share is at least this large.
 _MUCH_OVERPRACTICE, _LOW_ACCURACY = 0.25, 0.75
 
 
@@ -96,7 +96,7 @@ class Contrast(Value):
 
 @attrs.frozen
 class LaterWork(Value):
-    """Pairs that practised on after some point, and their share of right, unaided answers then."""
+    """Pairs that went on practising after some point, and their unaided accuracy after it."""
 
     pairs: int
     opportunities: int

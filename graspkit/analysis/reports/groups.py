@@ -97,7 +97,7 @@ class Breakdown(Value):
 
     @property
     def pictured(self) -> str | None:
-        """The measure to draw: one in which groups differ, if there is one. No bar is negative."""
+        """The measure to draw, preferring one in which groups differ. It cannot be a signed one."""
         differing = (key for group in self.groups.values() for key in group.differs_in)
         for key in (*differing, *self.measures):
             shown = sum(group.figures[key] is not None for group in self.groups.values())
@@ -211,7 +211,7 @@ class Grouping:
         groups = {}
         for code, (name, learners) in enumerate(self._sizes.items()):
             gaps = {key: figures["gap", code, key] for key in measures if code}
-            # A handful who all did alike would make a gap look far surer than it is.
+            # If a few learners all had the same result, their interval would be far too narrow.
             sound = {
                 key: gap
                 for key, gap in gaps.items()

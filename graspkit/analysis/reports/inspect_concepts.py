@@ -29,8 +29,8 @@ _LENGTH = 10  # of a curve, in answers
 _PRACTICE = np.log(np.arange(1, _LENGTH + 1))
 # A curve needs enough learners with this many answers.
 _SHORTEST = 3
-# A flat curve is clearly below the first slope, which doubles the odds of a right answer by the
-# tenth, and looks below the second.
+# A useful slope doubles the odds of a right answer by the tenth answer. A curve is flat if its
+# slope is significantly below that, and its estimate is below the flat slope.
 _USEFUL_SLOPE, _FLAT_SLOPE = 0.3, 0.15
 # From this accuracy at the first answer, there is little left to learn.
 _KNOWN = 0.85
@@ -102,7 +102,7 @@ def _curve(pairs: Pairs, code: int, fitted: Floats) -> tuple[CurveStep, ...]:
 
 
 def _fit_curves(pairs: Pairs, chosen: Flags) -> tuple[Floats, Floats, Floats]:
-    """Each chosen concept's slope, its standard error, and its curve had everyone stayed."""
+    """Each chosen concept's slope, its standard error, and its curve if nobody had left early."""
     early = pairs.right & (pairs.place < _LENGTH)
     kept, number = chosen[pairs.concept], (chosen.cumsum() - 1)[pairs.concept]
     weighted = pairs.total(early * np.log1p(pairs.place))

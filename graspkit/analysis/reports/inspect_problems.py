@@ -21,8 +21,8 @@ from graspkit.analysis.reports.statistics import (
 
 # A slope needs this many right answers, and as many misses.
 _FEWEST_OUTCOMES = 5
-# Items with this many answers are tested as a family apart, or thousands of thin ones would raise
-# the bar for the few that matter most.
+# Items with this many answers are corrected for multiple testing separately. Otherwise thousands of
+# rarely answered items would hide faults in the few that matter most.
 _MANY_ANSWERS = 150
 # An item tells learners apart poorly if its slope is significantly below the first share of the
 # typical slope, and its estimate is below the second.
@@ -32,7 +32,8 @@ _REVERSED_SLOPE = -0.1
 # A wrong key marks everyone who knows the answer as wrong. With two options, the others guess right
 # about half the time. So if clearly more than half are right, a reversed slope has another cause.
 _MOST_RIGHT_WITH_A_WRONG_KEY = 0.6
-# Too hard or easy is clearly beyond these, and this many standard deviations from its peers.
+# An item is too hard or too easy if its accuracy is significantly beyond these shares, and is also
+# this many standard deviations from that of similar items.
 _HARD, _EASY, _OUTLYING = 0.25, 0.9, 2.5
 _FEWEST_PEERS = 3
 
@@ -65,7 +66,7 @@ def inspect_problems(pairs: Pairs) -> tuple[list[ProblemFinding], Coverage]:
     low = discoveries(np.where(busy, tail, np.nan)) | discoveries(np.where(busy, np.nan, tail))
     peers, hard, easy = _extremes(accuracy, learners, enough, concept[first])
     is_reversed = low & (slope < _REVERSED_SLOPE * typical)
-    # A wrong key also shows as a problem that almost nobody gets, the strong no more than the weak.
+    # A key may also be wrong if almost nobody is right, and strong learners do no better.
     miskeyed = (is_reversed & (accuracy < _MOST_RIGHT_WITH_A_WRONG_KEY)) | (hard & ~(slope > error))
     flags = {
         "miskeyed": miskeyed,

@@ -70,8 +70,9 @@ def _skipped(pairs: Pairs, already: Flags) -> Flags | None:
     position = np.empty_like(order)
     position[order] = np.arange(len(order))
 
-    # An unmastered entry keeps its problem going from just after its pair's previous entry, or
-    # from the problem's start, up to itself: all that while the pair was unmastered and to come.
+    # A problem goes on while any later step has an unmastered concept. So each unmastered entry
+    # keeps the steps before it from being skipped, back to the pair's previous entry or to the
+    # start of the problem.
     until = position[pairs.opportunity]
     previous = np.roll(until, 1)
     same_sitting = (pairs.place > 0) & (first[previous] == first[until])

@@ -16,6 +16,7 @@ from graspkit.analysis.reports import wording
 from graspkit.analysis.reports.statistics import ENOUGH_LEARNERS, FEWEST_LEARNERS, FOLDS, Estimate
 from graspkit.analysis.reports.tutor_rule import MasteryRule
 from graspkit.analysis.reports.wording import Words
+from graspkit.errors import shortened
 from graspkit.files import replacing
 from graspkit.values import Value
 
@@ -79,7 +80,7 @@ class Report(Value):
             trim_blocks=True,
             lstrip_blocks=True,
         )
-        for spell in wording.figure, wording.interval, wording.counted, wording.shortened:
+        for spell in wording.figure, wording.interval, wording.counted, shortened:
             environment.filters[spell.__name__] = spell
         environment.globals.update(fewest=FEWEST_LEARNERS, enough=ENOUGH_LEARNERS, folds=FOLDS)
         return environment.get_template(self.template).render(result=self, charts=self._charts())

@@ -143,7 +143,7 @@ def also_checking_posttest(
 
 
 def _check_alone(source: TableSource, options: TestOptions, spelling: Spelling) -> None:
-    """Raise for a test that cannot be opened or has conflicts, which needs no log."""
+    """Raise for the faults that can be found without the log: a bad file, or conflicting scores."""
     columns = options.columns or {}
     table = _opened(source, columns, spelling)
     try:
@@ -187,7 +187,10 @@ def _moment(given: date | str | None, spelling: Spelling) -> datetime | None:
 
 
 def _dated(marks: pl.DataFrame, given: datetime | None, notes: list[str]) -> pl.DataFrame:
-    """A mark without a date takes the given one, or else the earliest, which lets in least."""
+    """Date each undated mark with the given date, or else with the test's earliest date.
+
+    The earliest date is the cautious choice: it counts the least practice as coming first.
+    """
     at = pl.col("at")
     marks = marks.with_columns(at.fill_null(at.min().over("learner")))
     if given is None and 0 < (undated := marks["at"].null_count()) < marks.height:

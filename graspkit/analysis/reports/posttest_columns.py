@@ -1,4 +1,4 @@
-"""Tells a post-test's columns apart, matches its names to concepts, and gives a row a mark."""
+"""Reads a post-test as one row for each mark, and matches its names to the log's concepts."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -31,7 +31,7 @@ NameMap = Mapping[str, str | Sequence[str]]
 
 # Words that only say what kind of column this is. "Q1" and "pre_a" are not concepts 1 and a.
 _SKILL_WORDS = {"kc", "skill", "concept"}
-# The log's concepts. None: there is no log, so the test's own names stand for them.
+# The log's concepts. This is None if there is no log, and the test's own names are then used.
 _Concepts = Sequence[str] | None
 
 _FLAG = "--test-column"
@@ -140,7 +140,7 @@ class _Reader:
         return marks.with_columns(name=pl.lit(column))
 
     def score_marks(self, column: str, *, beside_skills: bool = False) -> pl.DataFrame:
-        """The one column of scores. Beside skills, `max_score` is theirs and not the total's."""
+        """Read the column of scores. If skills have columns too, `max_score` is only for those."""
         full_marks = stated_marks(column) or (None if beside_skills else self._max_score)
         return self.marks(column, self.roles.get("max"), full_marks)
 

@@ -22,12 +22,13 @@ Numbers = NDArray[Any]
 
 # A figure that rests on fewer learners gets no interval, and a smaller group is not shown.
 FEWEST_LEARNERS = 10
-# With fewer, intervals span most of what a figure could be, so a report gives no verdict.
+# With fewer learners than this, intervals are too wide to be useful, so a report gives no verdict.
 ENOUGH_LEARNERS = 30
 ERROR_RATE = 0.05
 # A fit is made this many times, each without one fold of the learners.
 FOLDS = 10
-# Average answers that are added to a learner's own, so that a few do not decide their ability.
+# This many average answers are added to each learner's own, so that a few lucky answers do not
+# decide their ability.
 SHRINKAGE_ANSWERS = 5
 # A variance this small beside the mean square is rounding error.
 _ROUNDING = 1e-12

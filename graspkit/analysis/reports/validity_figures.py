@@ -149,7 +149,8 @@ class Study:
         ones = np.ones(len(score))
         yield ("lead",), plain.difference_within(scores.concept, score, ones, mastered, ~mastered)
 
-        # Each concept is centred, or being tested on easier ones would make a correlation alone.
+        # Each concept's mean is subtracted. Otherwise learners who were tested on easier concepts
+        # would create a correlation by that alone.
         learners, learner = np.unique(scores.learner, return_inverse=True)
         concept = np.unique(scores.concept, return_inverse=True)[1]
         final, mean_prediction, scored = (
@@ -220,7 +221,7 @@ class Study:
         return jackknife.share(score, among) if self.scale_known else jackknife.mean(score, among)
 
     def _curve(self, predictions: Floats) -> tuple[CurveBin, ...]:
-        """Learners in bins of about equal size, by their mean prediction. None is shown alone."""
+        """Put learners in bins of similar size by their mean prediction. Small bins are hidden."""
         learner = np.unique(self.scores.learner, return_inverse=True)[1]
         predicted, scores = means(learner, predictions), means(learner, self.scores.score)
         count = min(_MOST_CURVE_BINS, max(len(scores) // _LEARNERS_PER_BIN, 2))
@@ -266,7 +267,8 @@ def join(test: pl.DataFrame, pairs: Pairs, delay_days: float | None, *, totals: 
     else:
         joined = test.join(practice, ["learner", "concept"])
     waited = (pl.col("at") - pl.col("practised_at")).dt.total_microseconds()
-    # Ranks within a concept keep the concepts that simply take longer from deciding the bands.
+    # Practice is ranked within each concept. Otherwise the band with the most practice would just
+    # hold the concepts that take longest.
     rank = ((pl.col("practice").rank() - 0.5) / pl.len()).over("concept")
     joined = joined.sort("concept", "learner").with_columns(
         pl.col("concept").fill_null(0),

@@ -29,7 +29,8 @@ from graspkit.values import NOT_IN_JSON, Value, plain
 VALIDITY_VERSION = 2
 # The correlations from which a link is called moderate, and strong.
 _MODERATE, _STRONG = 0.3, 0.6
-# Estimates that spread less than this, or are nearly all claims, make a correlation say little.
+# A correlation says little if the estimates vary by less than this, or if nearly every score
+# belongs to a mastered pair.
 _NARROW, _NEARLY_ALL = 0.1, 0.9
 # A promise is kept if scores fall short of it by no more than this.
 _CLOSE_ENOUGH = 0.05

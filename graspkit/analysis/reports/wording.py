@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from graspkit.analysis.reports.statistics import Estimate
+from graspkit.errors import shortened
 
 Words = tuple[str, ...]  # the sentences of a verdict, or of its advice
 MISSING = "-"
@@ -51,11 +52,6 @@ def ranged(estimate: Estimate | None, kind: str) -> str:
     """A figure with its interval in brackets."""
     between = interval(estimate, kind)
     return figure(estimate, kind) + (f" ({between})" if between else "")
-
-
-def shortened(name: str, most: int = 60) -> str:
-    """Some exports name a skill with a whole paragraph."""
-    return name if len(name) <= most else f"{name[: most - 3]}..."
 
 
 def quoted(name: str) -> str:

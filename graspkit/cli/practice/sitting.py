@@ -8,7 +8,7 @@ from graspkit.cli.output import table
 from graspkit.cli.practice.material import Material
 from graspkit.cli.practice.question import COMMANDS, Question
 from graspkit.cli.practice.terminal import Terminal
-from graspkit.errors import DataError, GraspkitError, InputError
+from graspkit.errors import DataError, GraspkitError, InputError, shortened
 from graspkit.events.exports import write_export
 from graspkit.events.types import Answer, DiagnosticResult, Event, ExamResult, TaskKind
 from graspkit.files import replacing
@@ -144,7 +144,7 @@ class Sitting:
     def _progress(self) -> str:
         rows = [
             (
-                _shortened(self._course.concepts[name].name),
+                shortened(self._course.concepts[name].name, _LONGEST_NAME),
                 "wheel-spinning" if state.wheel_spinning else state.mastery_state.replace("_", " "),
                 f"{state.p_learned:.2f}",
             )
@@ -158,7 +158,10 @@ class Sitting:
         planned = self._tutor.plan(
             self._learner, minutes=_PLAN_MINUTES, goal=self._goals
         ).activities
-        rows = [(each.kind, _shortened(each.name), f"{each.minutes:g}") for each in planned]
+        rows = [
+            (each.kind, shortened(each.name, _LONGEST_NAME), f"{each.minutes:g}")
+            for each in planned
+        ]
         return table(("to do", "", "minutes"), rows, left=2) if rows else "Nothing fits in that."
 
     def _why(self, task: Task) -> str:
@@ -169,7 +172,3 @@ class Sitting:
         mastered, exams = progress.states[MasteryState.MASTERED], progress.exams
         passed = f", {sum(exams.values())} of {len(exams)} exams passed" if exams else ""
         return f"{mastered} of {len(progress.concepts)} concepts mastered{passed}."
-
-
-def _shortened(name: str) -> str:
-    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 3]}..."
