@@ -40,7 +40,7 @@ if TYPE_CHECKING:
     from graspkit.events.assistance import Assistance
     from graspkit.events.types import EventType, TaskKind
     from graspkit.grading import BlankView, Grade, ProblemView, grade, present
-    from graspkit.importing import import_course
+    from graspkit.importing import export_concepts, import_course, merge_prerequisites
     from graspkit.knowledge.model import Validity
     from graspkit.knowledge.model_file import load_model
     from graspkit.mastery.machine import Basis, MasteryState
@@ -133,10 +133,12 @@ __all__ = [
     "Tutor",
     "UnreadableError",
     "Validity",
+    "export_concepts",
     "grade",
     "import_course",
     "load_course",
     "load_model",
+    "merge_prerequisites",
     "parse_course",
     "present",
     "to_json",
@@ -166,7 +168,7 @@ _HOMES = {
     "knowledge.model": ("Validity",),
     "knowledge.model_file": ("load_model",),
     "grading": ("BlankView", "Grade", "ProblemView", "grade", "present"),
-    "importing": ("import_course",),
+    "importing": ("export_concepts", "import_course", "merge_prerequisites"),
     "tutor.asynchronous": ("AsyncTutor",),
     "validation": ("Report", "validate"),
     "values": ("to_json",),

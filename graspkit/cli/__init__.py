@@ -18,7 +18,8 @@ from graspkit.cli.output import note
 from graspkit.errors import GraspkitError, InputError, MissingExtraError
 
 COMMANDS = {
-    "import": "make a course of OATutor content, a CASE package or a spreadsheet",
+    "import": "make a course of a question bank, a curriculum or OATutor content",
+    "concepts": "write a course's concepts as a sheet, or merge its prerequisites back",
     "validate": "check course files",
     "diff": "show what a course change does to live learners",
     "graph": "draw a course's prerequisite graph",

@@ -43,7 +43,7 @@ def dump_course(course: Course) -> str:
     """
     if _written(course).is_academy:
         raise InputError(f"The academy {course.id!r} is several files. Use save_course.")
-    return _yaml(course.files[0])
+    return file_text(course.files[0])
 
 
 def save_course(course: Course, path: str | os.PathLike[str]) -> None:
@@ -57,7 +57,7 @@ def save_course(course: Course, path: str | os.PathLike[str]) -> None:
         InputError: A file cannot be written, or would be too large to load. None is replaced.
     """
     top, manifest = Path(path), _written(course).manifest
-    texts = {top.resolve(): _yaml(manifest or course.files[0])}
+    texts = {top.resolve(): file_text(manifest or course.files[0])}
     for entry, spec in zip(manifest.courses, course.files, strict=True) if manifest else ():
         target = entry_path(top.parent, entry.file).resolve()
         if target in texts or not target.is_relative_to(top.parent.resolve()):
@@ -65,7 +65,7 @@ def save_course(course: Course, path: str | os.PathLike[str]) -> None:
                 f"Cannot write the course {entry.id!r} to {entry.file!r}. "
                 "Give each course a file of its own within the manifest's folder."
             )
-        texts[target] = _yaml(spec)
+        texts[target] = file_text(spec)
     try:
         with ExitStack() as drafts:  # no file is replaced until all are written
             for target, text in texts.items():
@@ -81,7 +81,8 @@ def _written(course: Course) -> Course:
     return course
 
 
-def _yaml(spec: Spec) -> str:
+def file_text(spec: Spec | dict[str, Any]) -> str:
+    """One file of a course as YAML."""
     data = file_data(spec)
     text: str = yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
     if fault := size_fault(text):

@@ -1,8 +1,8 @@
 """Reads a 1EdTech CASE package, version 1.0 or 1.1.
 
-An item is a concept if no item is its child, or if `precedes` links it to another. The other
+An item is a concept if no item is its child, or if `precedes` links it to such an item. The other
 items are headings: a concept's nearest heading is its section, and each heading over other
-headings is a goal, as sections do not nest.
+headings is a goal, as sections do not nest. A `precedes` link to a heading orders its concepts.
 """
 
 import json
@@ -16,6 +16,7 @@ from pydantic import Field, TypeAdapter
 
 from graspkit.errors import DataError
 from graspkit.importing.conversion import (
+    IDENTIFIER,
     MAX_JSON_BYTES,
     Conversion,
     FreeIds,
@@ -27,6 +28,8 @@ from graspkit.importing.conversion import (
 )
 
 MAX_LEVELS = 50
+# How many prerequisites one link between headings may stand for.
+_MOST_LINKS = 2_500
 
 # Some exports spell them as a person would, such as "Is Child Of".
 _KINDS = {"ischildof": "isChildOf", "precedes": "precedes"}
@@ -110,11 +113,14 @@ class _Framework:
 
     def convert(self) -> Conversion:
         refuse_cycles(self._path, self._needs)
-        linked = {
-            end for name, needs in self._needs.items() for need in needs for end in (name, need)
-        }
-        headings = set(self._parents.values()) - linked
+        parents = set(self._parents.values())
+        links = [{name, need} for name, needs in self._needs.items() for need in needs]
+        headings = parents.difference(*(ends for ends in links if not ends <= parents))
         above = {name: self._ancestors(name) for name in self._items}
+        self._order_headings(headings, above)
+        for name in self._items:
+            if name in parents and name not in headings:
+                self._note("Concepts with children, whose links do not order those children", name)
         rank = {
             name: (self._positions.get(name, math.inf), n) for n, name in enumerate(self._items)
         }
@@ -137,6 +143,40 @@ class _Framework:
             }
         )
         return self._conversion
+
+    def _order_headings(self, headings: set[str], above: dict[str, list[str]]) -> None:
+        """If unit 1 precedes unit 2, the first concepts of unit 2 need the last ones of unit 1."""
+        links = [
+            (before, after)
+            for after, needs in self._needs.items()
+            for before in needs
+            if before in headings or after in headings
+        ]
+        if not links:
+            return
+        import networkx as nx  # slow to import, and few packages have such links
+
+        members: dict[str, list[str]] = {}
+        graph: nx.DiGraph[str] = nx.DiGraph()
+        for name in (name for name in self._items if name not in headings):
+            self._needs[name] = {n: at for n, at in self._needs[name].items() if n not in headings}
+            graph.add_node(name)
+            graph.add_edges_from((need, name) for need in self._needs[name])
+            for item in (name, *(item for item in above[name] if item in headings)):
+                members.setdefault(item, []).append(name)
+        # Inner links go first, as they decide which concepts are an outer heading's first and last.
+        for before, after in sorted(links, key=lambda link: -len(above[link[1]])):
+            earlier, later = set(members[before]), set(members[after])
+            last = [name for name in members[before] if earlier.isdisjoint(graph.succ[name])]
+            first = [name for name in members[after] if later.isdisjoint(graph.pred[name])]
+            following = (name for layer in nx.bfs_layers(graph, members[after]) for name in layer)
+            if len(last) * len(first) > _MOST_LINKS or not earlier.isdisjoint(following):
+                what = "Links of headings that go against others or order too much, left out"
+                self._note(what, f"{before} precedes {after}")
+                continue
+            for name in first:
+                self._needs[name] |= dict.fromkeys(last, f"{before} precedes {after}")
+                graph.add_edges_from((need, name) for need in last)
 
     def _add_items(self, items: list[_Item]) -> None:
         """People know an item by its code, so that is its id where no other item shares it."""
@@ -229,6 +269,6 @@ class _Framework:
                 "name": title,
                 description_key: None if title == item.full_statement else item.full_statement,
                 "x-notes": item.notes,
-                "x-identifier": item.identifier,
+                IDENTIFIER: item.identifier,
             }
         )

@@ -16,6 +16,8 @@ from graspkit.errors import DataError
 from graspkit.values import Value
 
 MAX_JSON_BYTES = 64 * 2**20
+# The key that holds the source's own id for a thing, by which a later import knows it again.
+IDENTIFIER = "x-identifier"
 _LINKS_SHOWN = 50
 
 T = TypeVar("T")
@@ -34,7 +36,8 @@ class Conversion:
     """A source in the terms of a course file."""
 
     file: dict[str, Any] = attrs.Factory(dict)
-    figures: dict[str, Path] = attrs.Factory(dict)  # by their url, from the course's folder
+    # Each figure's file or content, by its address from the course's folder.
+    figures: dict[str, Path | bytes] = attrs.Factory(dict)
     _noted: dict[str, dict[str, None]] = attrs.Factory(dict)
 
     def note(self, what: str, name: str) -> None:
@@ -47,6 +50,14 @@ class Conversion:
     def first_note(self) -> str:
         """A sentence to end an error with, as what was left out first is the likely cause."""
         return "".join(f" {note.what}: {note.names[0]}" for note in self.notes()[:1])
+
+    def losses(self) -> str:
+        """Lines to end an error with, which say what was left out."""
+        lines = []
+        for note in self.notes():
+            lines += [f"\n{note.what}: {len(note.names):,}"]
+            lines += [f"\n  {name}" for name in note.names[:_LINKS_SHOWN]]
+        return "".join(lines)
 
 
 class SourceRecord(BaseModel):

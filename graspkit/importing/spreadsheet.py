@@ -1,30 +1,39 @@
 """Reads a curriculum table: a row for each concept with its prerequisites, or for each link."""
 
 import re
-import unicodedata
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from graspkit.course.findings import quoted
 from graspkit.errors import DataError, UnreadableError, suggestion
 from graspkit.grading.numbers import read_quantity
+from graspkit.grading.units import same_unit
+from graspkit.importing.concept_names import NOTHING, ConceptNames, may_be_list, parts, spelling
 from graspkit.importing.conversion import Conversion, FreeIds, filled, refuse_cycles, slug
-from graspkit.tables import Row, Spelling, Table, folded, listed, open_table
+from graspkit.tables import Row, Table, folded, listed
+from graspkit.tables.roles import ChosenColumns, Roles, column_option, find_roles
 
 _NOUNS = ("concept", "skill", "kc", "standard", "objective", "competency", "topic", "lesson")
 _IDS = ("id", *(f"{noun} {end}" for noun in _NOUNS for end in ("id", "code")), "code", "key", "no")
 _NAMES = (
     "name",
-    *(f"{noun} {end}" for noun in _NOUNS for end in ("name", "title")),
+    *(f"{noun} {end}" for noun in _NOUNS for end in ("name", "title", "label")),
     "title",
     "label",
 )
 _SECTIONS = ("section", "unit", "module", "chapter", "strand", "domain")
-_NUMBERS = {
-    "difficulty": (("difficulty",), 10),
-    "estimatedMinutes": (("estimated minutes", "minutes"), 10**9),
+USUAL_HEADERS = {
+    "id": (*_IDS, *_NOUNS, *_NAMES),
+    "name": (*_NAMES, *_NOUNS, "description", "statement"),
+    "prerequisites": (),  # may be several columns, which `_IS_PREREQUISITE` finds
+    "section": _SECTIONS,
+    "difficulty": ("difficulty",),
+    "minutes": ("estimated minutes", "minutes"),
+    "tags": ("tags",),
+    "from": (),  # these two come as a pair, from `_LINK_ENDS`
+    "to": (),
 }
+_LARGEST = {"difficulty": 10, "estimatedMinutes": 10**9}
 # The two columns of a table of links, the prerequisite's first.
 _LINK_ENDS = (
     ("from", "to"),
@@ -36,49 +45,54 @@ _LINK_ENDS = (
 )
 _PREREQUISITES = ("prerequisites", "prerequisite", "prereqs", "requires", "depends on", "needs")
 _IS_PREREQUISITE = re.compile(
-    rf"(prereq(uisite)?s?|requires|dependson|needs|buildson)({'|'.join(_NOUNS)})?s?(id|code|name)?s?\d*"
+    r"(prereq(uisite)?s?|requires|dependson|dependency|dependencies|deps|needs|buildson|prior)"
+    rf"(knowledge|{'|'.join(_NOUNS)})?s?(id|code|name|list)?s?\d*"
 ).fullmatch
-_EXPECTED = (*_IDS, *_NAMES, *_NOUNS, *_SECTIONS, *_PREREQUISITES, *sum(_LINK_ENDS, ()))
-_SEPARATOR = re.compile(r"[;|\r\n\x1f]")  # a list in a Parquet or JSON cell comes joined by \x1f
-_MAY_BE_LIST = re.compile(rf",|{_SEPARATOR.pattern}").search
-_NOTHING = {"", "none", "na", "null"}  # folded, so also "-" and "N/A"
+EXPECTED_HEADERS = (
+    *(*_IDS, *_NAMES, *_NOUNS, *_SECTIONS),
+    *(*_PREREQUISITES, "dependencies", *sum(_LINK_ENDS, ())),
+)
 _IS_TOTAL = re.compile(r"(?i)(grand |sub-?)?totals?:?").fullmatch
 _IS_FIGURE = re.compile(r"[\d\W]+(?: \w+)?").fullmatch
 _IS_UNIT = re.compile(r"\(.*\)|\[.*\]|-+").fullmatch
-_MOST_COMMAS = 10  # within one name
 _SUGGESTIONS = 20  # each compares a name with every concept's
 
 
-def read_spreadsheet(path: Path, *, encoding: str, sheet: str | None) -> Conversion:
+def read_spreadsheet(path: Path, table: Table, chosen: ChosenColumns) -> Conversion:
     """The table's concepts, in the order in which it first names them."""
-    table = open_table(path, _EXPECTED, Spelling(encoding=encoding, sheet=sheet))
     curriculum = _Curriculum(table)
     rows = curriculum.rows()
-    prerequisites = [column for column in table.columns if _IS_PREREQUISITE(folded(column))]
-    concept, name = _concept_columns(table)
-    if prerequisites and concept and not _lists_links(table, rows, concept, name, prerequisites):
-        curriculum.read_concepts(rows, concept, name, prerequisites)
-    elif prerequisites and concept:
+    roles = find_roles(table, USUAL_HEADERS, chosen)
+    if not (table.find(*_IDS) or table.find(*_NAMES) or chosen.get("id") or chosen.get("name")):
+        roles.pop("name", None)  # a concept that goes by its name needs no description for one
+    concept, prerequisites = roles.get("id"), prerequisite_columns(table, roles, chosen)
+    if "from" in chosen or "to" in chosen:
+        roles = find_roles(table, USUAL_HEADERS, chosen, required=("from", "to"))
+        curriculum.read_links(rows, roles["from"], roles["to"])
+    elif prerequisites and concept and _lists_links(rows, roles, prerequisites):
         curriculum.read_links(rows, prerequisites[0], concept)
-    elif ends := _link_columns(table):
+    elif not prerequisites and (ends := _link_columns(table)):
         curriculum.read_links(rows, *ends)
     elif concept:
-        curriculum.conversion.note("Tables with no column named 'prerequisites'", table.name)
-        curriculum.read_concepts(rows, concept, name, [])
+        curriculum.read_concepts(rows, roles, prerequisites)
+        if not prerequisites and "prerequisites" not in chosen:
+            curriculum.ask_about_unread_links(rows, roles)
+            curriculum.conversion.note("Tables with no column named 'prerequisites'", table.name)
+    elif ends := _link_columns(table):
+        curriculum.read_links(rows, *ends)
     else:
         raise DataError(
             f"{table.name} has no column of concepts. It has {listed(table.columns)}. Name them "
-            "'id', 'name' and 'prerequisites', or for a row for each link, 'from' and 'to'."
+            "'id', 'name' and 'prerequisites', or for a row for each link, 'from' and 'to'. Or "
+            f"give a column its role, as with {column_option('id', table.columns[0])}."
         )
     return curriculum.finish(path)
 
 
-def _concept_columns(table: Table) -> tuple[str | None, str | None]:
-    """The column that identifies a concept, and the one that names it, if that is another."""
-    name, noun = table.find(*_NAMES), table.find(*_NOUNS)
-    if identifier := table.find(*_IDS):
-        return identifier, name or noun or table.find("description", "statement")
-    return (noun, name) if noun else (name, None)
+def prerequisite_columns(table: Table, roles: Roles, chosen: ChosenColumns) -> list[str]:
+    if "prerequisites" in chosen:
+        return [roles["prerequisites"]] if chosen["prerequisites"] else []
+    return [column for column in table.columns if _IS_PREREQUISITE(folded(column))]
 
 
 def _link_columns(table: Table) -> tuple[str, str] | None:
@@ -90,14 +104,12 @@ def _link_columns(table: Table) -> tuple[str, str] | None:
     return None
 
 
-def _lists_links(
-    table: Table, rows: list[Row], concept: str, name: str | None, prerequisites: list[str]
-) -> bool:
+def _lists_links(rows: list[Row], roles: Roles, prerequisites: list[str]) -> bool:
     """Whether a row is a link, so that a prerequisite needs no row of its own to be a concept."""
-    if name or table.find(*_SECTIONS) or len(prerequisites) > 1:
+    if "name" in roles or "section" in roles or len(prerequisites) > 1:
         return False
-    concepts = [row.cells[concept] for row in rows]
-    is_singular = not folded(prerequisites[0]).endswith("s")
+    concepts = [row.cells[roles["id"]] for row in rows]
+    is_singular = not re.search(r"(s|list|knowledge)$", folded(prerequisites[0]))
     return is_singular or len(set(concepts)) < len(concepts)
 
 
@@ -108,7 +120,7 @@ class _Curriculum:
         self._concepts: dict[str, dict[str, Any]] = {}
         self._first_rows: dict[str, str] = {}
         self._needs: dict[str, dict[str, str]] = {}
-        self._by_spelling: dict[str, set[str]] = {}  # the concepts with this id or name
+        self._names = ConceptNames()
         self._sections: dict[str, dict[str, str]] = {}
         self._section_ids = FreeIds()
         self._unknown = 0
@@ -125,15 +137,12 @@ class _Curriculum:
                 rows.append(row)
         return rows
 
-    def read_concepts(
-        self, rows: list[Row], concept: str, name: str | None, prerequisites: list[str]
-    ) -> None:
+    def read_concepts(self, rows: list[Row], roles: Roles, prerequisites: list[str]) -> None:
         """Columns that mean nothing here are kept, under `x-` keys."""
-        table = self._table
-        keys = {column: f"x-{slug(column)}" for column in table.columns}
-        known = {"name": name, "section": table.find(*_SECTIONS), "tags": table.find("tags")}
-        known |= {key: table.find(*names) for key, (names, _) in _NUMBERS.items()}
-        keys |= {column: key for key, column in known.items() if column}
+        concept, name = roles["id"], roles.get("name")
+        keys = {column: f"x-{slug(column)}" for column in self._table.columns}
+        for role, column in roles.items():
+            keys[column] = "estimatedMinutes" if role == "minutes" else role
         named = []
         for row in rows:
             if identifier := row.cells[concept] or (row.cells[name] if name else ""):
@@ -146,8 +155,28 @@ class _Curriculum:
                 self._note("Rows that name no concept, left out", self._where(row))
         for identifier, row in named:
             for column in prerequisites:
-                for reference in self._references(row.cells[column]):
+                for reference in self._names.references(row.cells[column]):
                     self._require(identifier, reference, row)
+
+    def ask_about_unread_links(self, rows: list[Row], roles: Roles) -> None:
+        """Stop if a column with no role names concepts, as its links would be lost unnoticed."""
+        for column in self._table.columns:
+            if column in roles.values():
+                continue
+            cells = [(row, list(self._names.references(row.cells[column]))) for row in rows[:500]]
+            others = [
+                bool(self._names.named(item) - {row.cells[roles["id"]]})
+                for row, items in cells
+                for item in items
+            ]
+            # Numbers such as levels pass for ids too, but then no cell is empty or a list.
+            are_numbers = all(len(items) == 1 and items[0].isdigit() for _, items in cells)
+            if others and sum(others) >= 0.8 * len(others) and not are_numbers:
+                raise DataError(
+                    f"{self._table.name}: the cells of {column!r} name concepts. If they are "
+                    f"prerequisites, give {column_option('prerequisites', column)}. If not, give "
+                    f"{column_option('prerequisites', None)}."
+                )
 
     def read_links(self, rows: list[Row], before: str, after: str) -> None:
         """Every name is a concept. Those alone in a cell go first, to tell lists from names."""
@@ -156,7 +185,7 @@ class _Curriculum:
                 self._note("Columns of a table of links, left out", column)
         for row in rows:
             for cell in (row.cells[before], row.cells[after]):
-                if not _MAY_BE_LIST(cell) and folded(cell) not in _NOTHING:
+                if not may_be_list(cell) and folded(cell) not in NOTHING:
                     self._concept_named(cell, row)
         for row in rows:
             needs, dependents = (self._link_end(row.cells[end], row) for end in (before, after))
@@ -183,20 +212,20 @@ class _Curriculum:
         if identifier not in self._concepts:
             self._concepts[identifier], self._needs[identifier] = {"id": identifier}, {}
             self._first_rows[identifier] = self._where(row)
-            self._by_spelling.setdefault(_spelling(identifier), set()).add(identifier)
+            self._names.add(identifier, identifier)
 
     def _set(self, identifier: str, key: str, text: str, row: Row) -> None:
         value: Any = text
         if key == "name":
-            self._by_spelling.setdefault(_spelling(text), set()).add(identifier)
+            self._names.add(identifier, text)
         elif key == "tags":
-            value = _parts(text.replace(",", ";"))
+            value = parts(text.replace(",", ";"))
         elif key == "section":
-            if _spelling(text) not in self._sections:
+            if spelling(text) not in self._sections:
                 section = {"id": self._section_ids.take(slug(text)), "name": text}
-                self._sections[_spelling(text)] = section
-            value = self._sections[_spelling(text)]["id"]
-        elif key in _NUMBERS and not 1 <= (value := _whole(text)) <= _NUMBERS[key][1]:
+                self._sections[spelling(text)] = section
+            value = self._sections[spelling(text)]["id"]
+        elif key in _LARGEST and not 1 <= (value := _whole(text)) <= _LARGEST[key]:
             what = "Difficulties and minutes that are no whole number in range, left out"
             self._note(what, f"{quoted(text)} ({self._where(row)})")
             return
@@ -211,51 +240,24 @@ class _Curriculum:
 
     def _link_end(self, cell: str, row: Row) -> list[str]:
         """The concepts in a cell. A name may hold commas, so a list must hold known names."""
-        if not _MAY_BE_LIST(cell):
-            return sorted(self._named(cell))
-        items = list(self._references(cell))
-        if not all(map(self._named, items)):
-            items = _parts(cell) if any(map(self._named, _parts(cell))) else [cell]
+        if not may_be_list(cell):
+            return sorted(self._names.named(cell))
+        items = list(self._names.references(cell))
+        if not all(map(self._names.named, items)):
+            items = parts(cell) if any(map(self._names.named, parts(cell))) else [cell]
         for item in items:
-            if _MAY_BE_LIST(item) and not self._named(item):
+            if may_be_list(item) and not self._names.named(item):
                 self._note("Names that may be lists, each read as one concept", item)
         return [self._concept_named(item, row) for item in items]
 
     def _concept_named(self, name: str, row: Row) -> str:
-        if not self._named(name):
+        if not self._names.named(name):
             self._add(name, row)
-        return min(self._named(name))
-
-    def _named(self, reference: str) -> set[str]:
-        """The concepts that a reference may mean: by id, or by id or name in any letter case."""
-        if reference in self._concepts:
-            return {reference}
-        return self._by_spelling.get(_spelling(reference), set())
-
-    def _references(self, cell: str) -> Iterator[str]:
-        """The items of a list. A name may hold a comma, so the longest known name goes first."""
-        for part in [cell] if self._named(cell) else _parts(cell):
-            pieces, start = part.split(","), 0
-            while start < len(pieces):
-                ends = range(min(len(pieces), start + _MOST_COMMAS + 1), start, -1)
-                known = (end for end in ends if self._named(",".join(pieces[start:end])))
-                end = next(known, start + 1)
-                item, start = ",".join(pieces[start:end]).strip(), end
-                if self._named(item):
-                    yield item
-                elif all(map(self._named, item.split())):
-                    yield from item.split()
-                elif folded(item) not in _NOTHING:
-                    yield item
+        return min(self._names.named(name))
 
     def _require(self, identifier: str, reference: str, row: Row) -> None:
-        found = sorted(self._named(reference))
-        if len(found) > 1:
-            raise DataError(
-                f"{row.place}: {quoted(reference)} could be any of {listed(found)}. Give its id."
-            )
-        if found:
-            self._needs[identifier].setdefault(found[0], self._where(row))
+        if found := self._names.one(reference, row.place):
+            self._needs[identifier].setdefault(found, self._where(row))
             return
         self._unknown += 1
         hint = suggestion(reference[:200], self._concepts) if self._unknown <= _SUGGESTIONS else ""
@@ -272,13 +274,4 @@ def _whole(text: str) -> int:
         value, _, unit, _ = read_quantity(text, None)
     except UnreadableError:
         return 0
-    return int(value) if value.denominator == 1 and unit in ("", "min") else 0
-
-
-def _parts(cell: str) -> list[str]:
-    return list(filter(None, map(str.strip, _SEPARATOR.split(cell))))
-
-
-def _spelling(text: str) -> str:
-    """A name without what differs when people type it twice. Symbols stay: C is not C++."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
+    return int(value) if value.denominator == 1 and (not unit or same_unit(unit, "min")) else 0

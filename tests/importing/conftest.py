@@ -17,3 +17,26 @@ def imported(tmp_path):
         return course, {note.what: note.names for note in result.notes}
 
     return run
+
+
+@pytest.fixture
+def file(tmp_path):
+    """Saves a source's text, and gives its path."""
+
+    def save(text, name="bank.xml"):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        return tmp_path / name
+
+    return save
+
+
+@pytest.fixture
+def only_problem(imported):
+    """Imports a source with one question, and gives its problem and the notes."""
+
+    def run(source, **options):
+        course, notes = imported(source, **options)
+        [problem] = course.problems.values()
+        return problem, notes
+
+    return run

@@ -70,3 +70,26 @@ def test_no_extra_is_needed(saved):
         [sys.executable, "-c", program, saved(package(*TREE))], text=True
     )
     assert not {"babel", "mpmath", "polars"} & set(loaded.split())
+
+
+UNITS = (*(f"{n} isChildOf one" for n in "abc"), *(f"{n} isChildOf two" for n in "de"))
+
+
+def test_a_unit_that_precedes_another_orders_their_children(saved, imported):
+    links = ("one precedes two", "a precedes b", "d precedes e")
+    course, notes = imported(saved(package(*UNITS, *links, items="one two a b c d e")))
+    assert (list(course.sections), list(course.concepts), notes) == (
+        ["one", "two"],
+        list("abcde"),
+        {},
+    )
+    assert set(course.graph.edges) == {("a", "b"), ("b", "d"), ("c", "d"), ("d", "e")}
+
+
+def test_an_order_of_units_that_their_children_contradict_is_named(saved, imported):
+    data = package(*UNITS, "one precedes two", "d precedes a", items="one two a b c d e")
+    course, notes = imported(saved(data))
+    assert (list(course.graph.edges), list(notes.values())) == (
+        [("d", "a")],
+        [("one precedes two",)],
+    )

@@ -27,6 +27,9 @@ def sheet(tmp_path):
         "id,name,prerequisite\na,Add,\nb,Borrow,a\nc,Carry,a\nc,Carry,b",
         "concept,prerequisite\nb,a\nc,a\nc,b",
         "concept,prerequisites\nb,a\nc,a\nc,b",
+        "ConceptID,ConceptLabel,Dependencies\na,Add,\nb,Borrow,a\nc,Carry,a|b",
+        "Concept,Dependency\na,\nb,a\nc,a|b",
+        "id,name,Prior Knowledge\na,Add,\nb,Borrow,Add\nc,Carry,Add; Borrow",
         "From,To\na,b\nA,c\nb,c\nb,c",
         "target_id,source_id\nb,a\nc,a; b",
         "prerequisite,dependent\na,b\na,c\nb,c\nc,",
@@ -131,3 +134,31 @@ def test_minutes_in_any_notation_within_a_markdown_fence(sheet, imported):
     text = '```csv\nid,minutes\na,"1,200"\nb,1.2E+03\nc,1200 mins\nd,2 hours\n```'
     minutes = [each.estimated_minutes for each in imported(sheet(text))[0].concepts.values()]
     assert minutes == [1200, 1200, 1200, None]
+
+
+def test_numbered_concepts_keep_their_labels_and_links(sheet, imported):
+    text = "ConceptID,ConceptLabel,Dependencies,TaxonomyID\n1,Add,,1\n2,Borrow,1,1\n3,Carry,1|2,2"
+    carry = imported(sheet(text))[0].concepts["3"]
+    assert (carry.name, carry.prerequisites) == ("Carry", ("1", "2"))
+
+
+def test_an_unread_column_of_ids_is_asked_about(sheet, imported):
+    path = sheet("id,Level,Comes after\n1,2,\n2,3,1\n3,1,1|2")
+    with pytest.raises(gk.DataError, match='--column "prerequisites=Comes after"'):
+        gk.import_course(path)
+    assert len(imported(path, columns={"prerequisites": "Comes after"})[0].graph.edges) == 3
+    assert not imported(path, columns={"prerequisites": None})[0].graph.edges
+
+
+def test_the_columns_of_a_table_of_links_can_be_named(sheet, imported):
+    course, _ = imported(
+        sheet("Luego,Antes\nb,a\nc,a\nc,b"), columns={"from": "Antes", "to": "Luego"}
+    )
+    assert set(course.graph.edges) == EDGES
+
+
+def test_hyphens_and_underscores_match_where_only_one_concept_fits(sheet, imported):
+    course, notes = imported(sheet("id,name,prerequisites\ndot_product,,\nnorm,,dot-product"))
+    assert (list(course.graph.edges), notes) == ([("dot_product", "norm")], {})
+    with pytest.raises(gk.DataError, match="could be any of"):
+        gk.import_course(sheet("id,name,prerequisites\na_b-c,,\na-b_c,,\nd,,a-b-c"))
