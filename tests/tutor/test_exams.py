@@ -181,10 +181,10 @@ def test_a_diagnostic_places_and_the_first_miss_takes_it_back(store, clock):
     assert [s.basis for s in states(tutor).values()] == ["placement"] * 6 + [None] * 6
     clock.wait(days=1)
     review = tutor.next("ada")
-    assert (review.kind, review.concepts) == ("review", ("c0",))
+    assert (review.kind, review.concepts) == ("review", ("c5",))  # which holds up new work
     answer(tutor, review)
     practise(tutor, "c1", "0")
-    assert tutor.state("ada", "c0").basis == "unaided"
+    assert tutor.state("ada", "c5").basis == "unaided"
     assert tutor.state("ada", "c1").mastery_state == "in_progress"
 
 
