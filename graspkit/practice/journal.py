@@ -1,11 +1,14 @@
 """One learner's log and state during a write. Each store has a subclass that keeps the events."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
+from graspkit.events.opportunities import opportunity_key
 from graspkit.events.types import Event, Help, Stamp, Void, new_event_id
-from graspkit.mastery.tracer import KnowledgeState, Replaced, Transition
+from graspkit.mastery.tracer import KnowledgeState, Replaced
+from graspkit.practice import news
+from graspkit.practice.news import Announced, ExamUpdate, Transition
 from graspkit.practice.attempts import Attempts
 from graspkit.practice.fold import Fold, LearnerState
 from graspkit.practice.timeline import WINDOW, Timeline
@@ -19,8 +22,14 @@ class Journal(ABC):
 
     def __init__(self, learner: str, fold: Fold, timeline: Timeline | None = None) -> None:
         self.learner, self.fold, self.timeline = learner, fold, timeline
-        self.announced: tuple[Transition, ...] = ()  # for the store's feed, once the write ends
-        self._window = WINDOW
+        # A store with a feed sets this if it may differ from the state that the write began with.
+        self.last_announced: Announced | None = None
+        # What this write adds to the store's feed.
+        self.announced: tuple[Transition, ...] = ()
+        self.announced_exams: tuple[ExamUpdate, ...] = ()
+        self.window = WINDOW  # for the next replay
+        self.has_appended = False
+        self._outcomes_before = timeline.state.assessments.outcomes if timeline else ()
         self._before: Replaced = {}
         self._before_replay: KnowledgeState | None = None  # of a timeline that awaits its replay
         self._latest = timeline.latest if timeline else None
@@ -86,7 +95,7 @@ class Journal(ABC):
         events costs only one.
         """
         latest, timeline = self.latest(), self.timeline
-        repeat = self.keep(event)
+        repeat, self.has_appended = self.keep(event), True
         if not self.fold.concerns(event):
             return
         if not isinstance(event, Void | Help) and (latest is None or event.at > latest):
@@ -95,15 +104,34 @@ class Journal(ABC):
             self.attempts().add(event)
             return
         if (replaced := timeline.add(event, repeat)) is None:
-            self._before_replay, self._window = timeline.state.knowledge, timeline.next_window
+            self._before_replay = timeline.state.knowledge
+            self.window = max(self.window, timeline.next_window)
             self.timeline = None
         else:
             self._note(replaced)
 
-    def transitions(self, at: datetime) -> tuple[Transition, ...]:
-        """What this write has changed, with both states as they stand at a time."""
-        knowledge = self.state().knowledge
-        return self.fold.tracer.transitions(self.learner, self._before, knowledge, at)
+    def announce(self, at: datetime) -> None:
+        """Work out how the state differs from what was last announced, with both as of a time."""
+        fold, state = self.fold, self.state()
+        if self.last_announced is not None:
+            claims, exams = self.last_announced
+            self.announced = news.transitions(self.learner, claims, news.claims_of(fold, state), at)
+            self.announced_exams = news.exam_updates(fold, state, exams, at)
+            return
+        self.announced = ()
+        for concept in sorted(self._before):
+            old, new = self._before[concept], state.knowledge.record(concept)
+            if not news.are_alike(old, new, at):
+                name = fold.catalog.concepts[concept].id
+                before, after = {name: news.claim_of(old)}, {name: news.claim_of(new)}
+                self.announced += news.transitions(self.learner, before, after, at)
+        if state.assessments.outcomes is not self._outcomes_before:
+            exams = news.exam_standings(fold, self._outcomes_before)
+            self.announced_exams = news.exam_updates(fold, state, exams, at)
+
+    def touched_concepts(self) -> Iterable[int]:
+        """Those whose records this write may have changed."""
+        return self._before
 
     def changed_concepts(self) -> list[int]:
         """Those whose records this write has changed."""
@@ -115,9 +143,41 @@ class Journal(ABC):
             self._before.setdefault(concept, record)
 
     def _replay(self) -> Timeline:
-        self.timeline = Timeline.replay(self.fold, self.learner, self.events(), self._window)
+        self.timeline = Timeline.replay(self.fold, self.learner, self.events(), self.window)
         self._latest, self._attempts = self.timeline.latest, self.timeline.state.attempts
         if self._before_replay:
             self._note(self._before_replay.replaced_by(self.timeline.state.knowledge))
             self._before_replay = None
+        else:
+            self._outcomes_before = self.timeline.state.assessments.outcomes
         return self.timeline
+
+
+class ListJournal(Journal):
+    """A journal for a store that reads a learner's whole log. It stores `added` when a write ends.
+
+    Args:
+        learner: Whose log it is.
+        fold: As the store was given it.
+        events: The learner's stored events, in order of arrival.
+    """
+
+    def __init__(self, learner: str, fold: Fold, events: Iterable[Event]) -> None:
+        super().__init__(learner, fold)
+        self.added: list[Event] = []
+        self._by_id = {event.id: event for event in events}
+        self._keys = set(map(opportunity_key, self._by_id.values()))
+
+    def find(self, event_id: str) -> Event | None:
+        return self._by_id.get(event_id)
+
+    def events(self) -> Sequence[Event]:
+        return list(self._by_id.values())
+
+    def keep(self, event: Event) -> bool:
+        key = opportunity_key(event)
+        is_repeat = key is not None and key in self._keys
+        self._keys.add(key)
+        self._by_id[event.id] = event
+        self.added.append(event)
+        return is_repeat

@@ -3,14 +3,14 @@
 from typing import TYPE_CHECKING, Any
 
 from graspkit.errors import needs_extra
-from graspkit.practice.journal import Journal
+from graspkit.practice.journal import Journal, ListJournal
 from graspkit.stores.base import Store
 from graspkit.stores.memory import MemoryStore
 
 if TYPE_CHECKING:
     from graspkit.stores.sql import SqlStore
 
-__all__ = ["Journal", "MemoryStore", "SqlStore", "Store", "open_store"]
+__all__ = ["Journal", "ListJournal", "MemoryStore", "SqlStore", "Store", "open_store"]
 
 
 def open_store(store: Any = None) -> Store:

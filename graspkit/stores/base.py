@@ -6,13 +6,17 @@ store may keep a `Timeline` for a fold's fingerprint, and must bring it up to da
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
+from datetime import datetime
+from typing import TypeVar
 
 from graspkit.errors import InputError
 from graspkit.events.types import Event
 from graspkit.practice.fold import Fold, LearnerState
-from graspkit.practice.journal import Journal
+from graspkit.practice.journal import Journal, ListJournal
 from graspkit.stores.cohorts import CohortQuery, ConceptRow, TransitionPage
+
+T = TypeVar("T")
 
 
 def courses_of(event: Event) -> set[str]:
@@ -23,50 +27,23 @@ def courses_of(event: Event) -> set[str]:
 class Store(ABC):
     """Safe to share between threads and tutors. A failure is a `StoreError`.
 
-    A subclass needs only the abstract methods. With no others it has no feed, and no signing key.
+    A subclass needs only the four abstract methods. The others work from those, by replaying a
+    learner's log for each call. Such a store has no feed and no signing key.
     """
-
-    @abstractmethod
-    def write(self, learner: str, fold: Fold) -> AbstractContextManager[Journal]:
-        """Lock one learner. What the block appends is durable once it ends, or lost if it fails."""
-
-    def write_answer(
-        self, learner: str, fold: Fold, event_id: str | None, task: str | None
-    ) -> AbstractContextManager[Journal]:
-        """As `write`, told which event id and task the journal will be asked about."""
-        return self.write(learner, fold)
 
     @abstractmethod
     def write_many(
         self, learners: Collection[str], fold: Fold, ids: Iterable[tuple[str, str]] = ()
     ) -> AbstractContextManager[Mapping[str, Journal]]:
-        """As `write`, for several learners in one transaction.
+        """Lock these learners, and give a journal for each, in sorted order.
 
-        `ids` are the (learner, event id) pairs that `find` will be asked for, to fetch at once.
+        What the block appends is durable once it ends. If it fails, nothing is stored.
+        `ids` are the (learner, event id) pairs that `find` will be asked for. They may be ignored.
         """
-
-    @abstractmethod
-    def read(self, learner: str, fold: Fold) -> AbstractContextManager[LearnerState]:
-        """The learner's current state, which no writer changes before the block ends."""
-
-    def states(self, learners: Sequence[str], fold: Fold) -> Iterator[LearnerState]:
-        """The states of many learners, in the order given. Each is the caller's own."""
-        for learner in learners:
-            with self.read(learner, fold) as state:
-                own = state.copy()
-            yield own
 
     @abstractmethod
     def events(self, learner: str) -> Sequence[Event]:
         """One learner's events in order of arrival."""
-
-    def logs(self, learners: Sequence[str]) -> Iterator[tuple[str, Sequence[Event]]]:
-        """Each of these learners with their events, in the order given."""
-        return ((learner, self.events(learner)) for learner in learners)
-
-    @abstractmethod
-    def learners(self, courses: Collection[str], problem: str | None = None) -> Sequence[str]:
-        """Sorted: those with an event that bears on these courses, or on this problem of theirs."""
 
     @abstractmethod
     def scan(self) -> Iterator[Event]:
@@ -75,6 +52,65 @@ class Store(ABC):
     @abstractmethod
     def erase(self, learner: str) -> int:
         """Remove every trace of a learner, in all courses. Returns the number of events."""
+
+    @contextmanager
+    def write(self, learner: str, fold: Fold) -> Iterator[Journal]:
+        """As `write_many`, for one learner."""
+        with self.write_many([learner], fold) as journals:
+            yield journals[learner]
+
+    def update(
+        self,
+        learner: str,
+        fold: Fold,
+        work: Callable[[Journal], T],
+        event_id: str | None = None,
+        task: str | None = None,
+    ) -> T:
+        """Call `work` with the learner's journal, and store what it appends.
+
+        A store may call `work` again with a new journal, and then only the last call counts.
+        `event_id` and `task` are what the journal will be asked about, to fetch beforehand.
+        """
+        with self.write(learner, fold) as journal:
+            return work(journal)
+
+    def update_many(
+        self,
+        learners: Collection[str],
+        fold: Fold,
+        work: Callable[[Journal], T],
+        ids: Collection[tuple[str, str]] = (),
+    ) -> list[T]:
+        """As `update`, for several learners in one transaction. The results are in their order."""
+        with self.write_many(learners, fold, ids) as journals:
+            return [work(journals[learner]) for learner in sorted(learners)]
+
+    @contextmanager
+    def read(self, learner: str, fold: Fold) -> Iterator[LearnerState]:
+        """The learner's current state, which no writer changes before the block ends."""
+        yield ListJournal(learner, fold, self.events(learner)).state()
+
+    def states(self, learners: Sequence[str], fold: Fold) -> Iterator[LearnerState]:
+        """The states of many learners, in the order given. Each is the caller's own."""
+        for learner in learners:
+            with self.read(learner, fold) as state:
+                own = state.copy()
+            yield own
+
+    def logs(self, learners: Sequence[str]) -> Iterator[tuple[str, Sequence[Event]]]:
+        """Each of these learners with their events, in the order given."""
+        return ((learner, self.events(learner)) for learner in learners)
+
+    def learners(self, courses: Collection[str], problem: str | None = None) -> Sequence[str]:
+        """Sorted: those with an event that bears on these courses, or on this problem of theirs."""
+
+        def matches(event: Event) -> bool:
+            if problem is None:
+                return not courses_of(event).isdisjoint(courses)
+            return event.course in courses and event.problem == problem
+
+        return sorted({event.learner for event in self.scan() if matches(event)})
 
     def cohort(self, fold: Fold, query: CohortQuery) -> Iterator[ConceptRow]:
         """The rows that a query asks for, in order of learner and concept."""
@@ -86,12 +122,19 @@ class Store(ABC):
         """Bring what is derived from the log up to date. Returns for how many learners."""
         return 0
 
+    def update_feed(self, fold: Fold, now: datetime) -> Sequence[str]:
+        """Before the feed is read, announce what a deploy has changed, if this fold is live.
+
+        Returns the learners whose exam has run out of time and has no result yet.
+        """
+        return ()
+
     def transitions(self, course: str, after: int, limit: int) -> TransitionPage:
-        """The feed: what journals have `announced`, from a cursor on. The first cursor is 0."""
+        """The next `limit` entries of the feed, of both kinds. The first cursor is 0."""
         raise InputError(f"{type(self).__name__} keeps no feed of transitions.")
 
     def trim_transitions(self, course: str, through: int) -> int:
-        """Delete the feed up to a cursor. Returns the number of transitions deleted."""
+        """Delete the feed up to a cursor. Returns the number of entries deleted."""
         raise InputError(f"{type(self).__name__} keeps no feed of transitions.")
 
     def signing_key(self) -> str | None:

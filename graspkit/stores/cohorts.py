@@ -5,8 +5,9 @@ from datetime import datetime
 
 import attrs
 
-from graspkit.mastery.tracer import Transition
+from graspkit.mastery import machine
 from graspkit.practice.fold import Fold, LearnerState
+from graspkit.practice.news import ExamUpdate, Transition
 from graspkit.values import Value
 
 
@@ -23,10 +24,25 @@ class ConceptRow(Value):
 
 @attrs.frozen
 class TransitionPage(Value):
-    """Part of the feed. Once you have dealt with `transitions`, keep `cursor` to read on from."""
+    """Part of the feed. Once you have dealt with all of it, keep `cursor` to read on from."""
 
     transitions: tuple[Transition, ...]
     cursor: int
+    exam_results: tuple[ExamUpdate, ...] = ()
+
+    @classmethod
+    def of(cls, entries: Sequence[Transition | ExamUpdate], cursor: int) -> "TransitionPage":
+        """A page of these entries, each kind in its order."""
+        transitions = tuple(entry for entry in entries if isinstance(entry, Transition))
+        return cls(transitions, cursor, tuple(e for e in entries if isinstance(e, ExamUpdate)))
+
+
+def stuck_reason(fold: Fold, state: LearnerState, concept: int) -> str | None:
+    """Why the learner needs a person's help with a concept, if they do."""
+    is_spinning = machine.is_wheel_spinning(
+        state.knowledge.record(concept), fold.tracer.rules[concept]
+    )
+    return "wheel_spinning" if is_spinning else None
 
 
 @attrs.frozen
@@ -41,16 +57,16 @@ class CohortQuery:
         """The answer for one learner, in order of concept id."""
         now = self.due_by.timestamp() if self.due_by else 0.0
         knowledge = state.knowledge
-        cells = (fold.tracer.concept_state(knowledge, number, now) for number in knowledge.records)
+        cells = (
+            fold.tracer.concept_state(knowledge, number, now)
+            for number in knowledge.records
+            if self.due_by or stuck_reason(fold, state, number)
+        )
         return [
             ConceptRow(
                 state.learner, cell.concept, cell.review_due_at, cell.p_learned, cell.total_attempts
             )
             for cell in sorted(cells, key=lambda cell: cell.concept)
             if (self.concepts is None or cell.concept in self.concepts)
-            and (
-                cell.wheel_spinning
-                if self.due_by is None
-                else cell.review_due_at and cell.review_due_at <= self.due_by
-            )
+            and (self.due_by is None or (cell.review_due_at and cell.review_due_at <= self.due_by))
         ]

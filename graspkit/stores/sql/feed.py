@@ -1,39 +1,31 @@
-"""The feed of transitions, which are stored in the transaction of the events that cause them.
+"""The feed of transitions and exam results, which are stored in the transaction that causes them.
 
 A cursor is a position. On SQLite writers take turns, so the order of insertion is that of commits.
 On PostgreSQL it is not: a reader could pass a row that commits later. So writers leave the position
 empty, and readers, one at a time, number the rows that have been committed.
 """
 
+import json
 from collections.abc import Iterable
 from datetime import datetime
 from zlib import crc32
 
 from graspkit.mastery.machine import Basis, MasteryState
-from graspkit.mastery.tracer import Transition
+from graspkit.practice.news import ExamUpdate, Transition
 from graspkit.stores.cohorts import TransitionPage
-from graspkit.stores.sql.connection import Connection
+from graspkit.stores.sql.connection import Connection, Row
 
 _COLUMNS = "learner, concept, from_state, to_state, at, basis"
 
 
-def add(connection: Connection, course: str, transitions: Iterable[Transition]) -> None:
-    rows = [
-        (
-            course,
-            one.learner,
-            one.concept,
-            one.from_state.value,
-            one.to_state.value,
-            one.at.isoformat(),
-            one.basis and one.basis.value,
-        )
-        for one in transitions
-    ]
-    connection.insert("{transitions}", f"course, {_COLUMNS}", rows)
+def add(connection: Connection, course: str, entries: Iterable[Transition | ExamUpdate]) -> None:
+    rows = [(course, *_row(entry)) for entry in entries]
+    connection.insert("{transitions}", f"course, {_COLUMNS}, earned, exam", rows)
 
 
-def page(connection: Connection, course: str, after: int, limit: int) -> TransitionPage:
+def page(
+    connection: Connection, course: str, after: int, limit: int, schema_version: int
+) -> TransitionPage:
     """On PostgreSQL, this needs a write transaction."""
     if not connection.is_sqlite:
         connection.queue(f"SELECT pg_advisory_xact_lock({crc32(f'graspkit {course}'.encode())})")
@@ -48,21 +40,11 @@ def page(connection: Connection, course: str, after: int, limit: int) -> Transit
             course=course,
             size=limit,
         )
-    sql = f"""SELECT position, {_COLUMNS} FROM {{transitions}}
+    added = "earned, exam" if schema_version >= 3 else "NULL, NULL"
+    sql = f"""SELECT position, {_COLUMNS}, {added} FROM {{transitions}}
         WHERE course = :course AND position > :after ORDER BY position LIMIT :size"""
     rows = connection.run(sql, course=course, after=after, size=limit)
-    transitions = tuple(
-        Transition(
-            learner,
-            concept,
-            MasteryState(old),
-            MasteryState(new),
-            datetime.fromisoformat(at),
-            basis and Basis(basis),
-        )
-        for _, learner, concept, old, new, at, basis in rows
-    )
-    return TransitionPage(transitions, rows[-1][0] if rows else after)
+    return TransitionPage.of([_entry(*row[1:]) for row in rows], rows[-1][0] if rows else after)
 
 
 def trim(connection: Connection, course: str, through: int) -> int:
@@ -70,3 +52,34 @@ def trim(connection: Connection, course: str, through: int) -> int:
     ((count,),) = connection.run(f"SELECT count(*) {where}", course=course, through=through)
     connection.queue(f"DELETE {where}", course=course, through=through)
     return int(count)
+
+
+def _row(entry: Transition | ExamUpdate) -> Row:
+    at = entry.at.isoformat()
+    if isinstance(entry, ExamUpdate):
+        exam = json.dumps([entry.section, entry.passed, entry.score, entry.sittings])
+        return entry.learner, "", "", "", at, None, None, exam
+    states, basis = (entry.from_state.value, entry.to_state.value), entry.basis
+    return entry.learner, entry.concept, *states, at, basis and basis.value, entry.earned, None
+
+
+def _entry(
+    learner: str,
+    concept: str,
+    old: str,
+    new: str,
+    at: str,
+    basis: str | None,
+    earned: bool | None,
+    exam: str | None,
+) -> Transition | ExamUpdate:
+    time = datetime.fromisoformat(at)
+    if exam is not None:
+        section, passed, score, sittings = json.loads(exam)
+        return ExamUpdate(learner, section, passed, score, sittings, time)
+    # Under schema version 2, a concept was earned while it had a claim.
+    is_earned = basis is not None if earned is None else bool(earned)
+    rests_on = Basis(basis) if basis else None
+    return Transition(
+        learner, concept, MasteryState(old), MasteryState(new), time, rests_on, is_earned
+    )

@@ -16,15 +16,15 @@ from graspkit.stores.sql.schema import LEARNER_TABLES, SCHEMA_VERSION
 #: What decoding a damaged value raises.
 UNREADABLE = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 # For each learner and course: enough for the old and new workers of a deploy, and a roll-back.
-KEPT_VERSIONS = 3
+_KEPT_SNAPSHOTS = 3
 
 _COLUMNS = f"number, stamp, opens, {', '.join(codec.COLUMNS)}"
 _NUMBER, _LEARNER = map(_COLUMNS.split(", ").index, ("number", "learner"))
 _SELECT = f"SELECT events.{_COLUMNS.replace(', ', ', events.')} FROM"
 _LOCK = "SELECT learner FROM {learners} WHERE learner IN (SELECT key FROM {asked}) FOR UPDATE"
-_OF_ASKED = "FROM {events} WHERE learner = asked.key"
+OF_ASKED = "FROM {events} WHERE learner = asked.key"
 # As one value, since each subquery takes PostgreSQL longer to plan than to run.
-_END = f"(SELECT number || ' ' || stamp {_OF_ASKED} ORDER BY number DESC LIMIT 1)"
+END = f"(SELECT number || ' ' || stamp {OF_ASKED} ORDER BY number DESC LIMIT 1)"
 
 
 class End(NamedTuple):
@@ -33,6 +33,11 @@ class End(NamedTuple):
     number: int = 0
     stamp: int = 0
 
+    @classmethod
+    def parse(cls, text: str | None) -> "End":
+        """Read what `END` gives."""
+        return cls(*map(int, (text or "").split()))
+
 
 class Stored(NamedTuple):
     """An event in its place. `opens` is its opportunity's digest, if it is the first try."""
@@ -40,14 +45,6 @@ class Stored(NamedTuple):
     event: Event
     end: End
     opens: bytes | None
-
-
-class Head(NamedTuple):
-    """What a writer needs to know of a learner first."""
-
-    end: End
-    enrolments: dict[str, str]  # see `concept_states`
-    absent: set[str | bytes]  # those of the id and the digest asked about that the log lacks
 
 
 def digest(opportunity_key: str) -> bytes:
@@ -79,7 +76,7 @@ def _for_pairs(
 def unplanned(condition: str) -> str:
     """A condition that a planner cannot weigh, so that it finds rows by their learner.
 
-    PostgreSQL's statistics know no new fingerprint. Expecting one row, it would compare each row of
+    PostgreSQL's statistics know no new course or version. Expecting one row, it would compare each row of
     the table with each learner who is asked about.
     """
     return f"coalesce({condition}, FALSE)"
@@ -120,30 +117,8 @@ def require_read_committed(connection: Connection, call: str) -> None:
 
 
 def ends(connection: Connection, learners: Iterable[str]) -> dict[str, End]:
-    rows = for_each(connection, f"SELECT key, {_END} FROM {{asked}}", learners)
-    return {learner: _end(text) for learner, text in rows}
-
-
-def heads(
-    connection: Connection, learners: Iterable[str], event_id: str = "", opens: bytes = b""
-) -> dict[str, Head]:
-    """In the same round trip, look for an event id and an opportunity's digest, if given."""
-    has_id = f"EXISTS (SELECT 1 {_OF_ASKED} AND id = :id)" if event_id else "FALSE"
-    is_open = f"EXISTS (SELECT 1 {_OF_ASKED} AND opens = :opens)" if opens else "FALSE"
-    sql = f"""SELECT key, {_END}, {has_id}, {is_open}, (
-        SELECT CAST({{object_of}}(course, fingerprints) AS TEXT)
-        FROM {{enrolments}} WHERE learner = asked.key) FROM {{asked}}"""
-    keys: tuple[str | bytes, ...] = (event_id, opens)
-    return {
-        learner: Head(
-            _end(end),
-            json.loads(enrolments or "{}"),
-            {key for key, is_stored in zip(keys, found, strict=True) if not is_stored},
-        )
-        for learner, end, *found, enrolments in for_each(
-            connection, sql, learners, id=event_id, opens=opens
-        )
-    }
+    rows = for_each(connection, f"SELECT key, {END} FROM {{asked}}", learners)
+    return {learner: End.parse(text) for learner, text in rows}
 
 
 def tails(connection: Connection, starts: Mapping[str, int]) -> Iterator[tuple[str, list[Stored]]]:
@@ -212,11 +187,14 @@ def add(connection: Connection, events: Iterable[Stored]) -> None:
     connection.insert("{events}", _COLUMNS, rows)
 
 
-def snapshots(connection: Connection, learners: Iterable[str], fingerprint: str) -> Sequence[Row]:
-    """Rows of learner, number, stamp and timeline."""
+def snapshots(
+    connection: Connection, learners: Iterable[str], scope: str, version: str, *, is_own: bool
+) -> Sequence[Row]:
+    """Rows of learner, number, stamp and timeline: this version's or the others', latest first."""
+    wanted = f"course = :scope AND fingerprint {'=' if is_own else '<>'} :version"
     sql = f"""SELECT learner, number, stamp, timeline FROM {{asked}} CROSS JOIN {{snapshots}}
-        WHERE learner = asked.key AND {unplanned("fingerprint = :fingerprint")}"""
-    return for_each(connection, sql, learners, fingerprint=fingerprint)
+        WHERE learner = asked.key AND {unplanned(wanted)} ORDER BY number DESC"""
+    return for_each(connection, sql, learners, scope=scope, version=version)
 
 
 def save_snapshots(connection: Connection, rows: Sequence[Row]) -> None:
@@ -229,14 +207,14 @@ def prune_snapshots(connection: Connection, learners: Iterable[str], course: str
 
     The snapshots of a learner who is away all end at one event. Of those, the current ones stay.
     """
-    is_current = """EXISTS (SELECT 1 FROM {enrolments} WHERE learner = old.learner
-        AND replace(fingerprints, kept.fingerprint, '') <> fingerprints)"""
+    is_current = """EXISTS (SELECT 1 FROM {builds} WHERE learner = old.learner
+        AND kept.fingerprint IN (version, spare_version))"""
     sql = f"""DELETE FROM {{snapshots}} AS old WHERE learner IN (SELECT key FROM {{asked}})
         AND {unplanned("course = :course")} AND fingerprint NOT IN (
             SELECT fingerprint FROM (
                 SELECT fingerprint, number, {is_current} AS is_current FROM {{snapshots}} AS kept
                 WHERE learner = old.learner AND course = :course
-            ) AS ranked ORDER BY number DESC, is_current DESC LIMIT {KEPT_VERSIONS})"""
+            ) AS ranked ORDER BY number DESC, is_current DESC LIMIT {_KEPT_SNAPSHOTS})"""
     for_each(connection, sql, learners, course=course)
 
 
@@ -254,10 +232,6 @@ def erase(connection: Connection, learner: str) -> int:
         if connection.is_sqlite:
             connection.run(f"PRAGMA secure_delete = {('OFF', 'ON', 'FAST')[setting]}")
     return count
-
-
-def _end(text: str | None) -> End:
-    return End(*map(int, (text or "").split()))
 
 
 def _stored(row: Row) -> Stored:

@@ -14,8 +14,11 @@ from graspkit.stores.failures import StoreVersionError
 from graspkit.stores.sql.connection import Connection, Dialect
 
 #: Those with rows of a learner's, which `erase` must empty.
-LEARNER_TABLES = ("events", "snapshots", "enrolments", "concept_states", "transitions", "learners")
-_TABLES = ("schema_version", "signing_key", *LEARNER_TABLES)
+LEARNER_TABLES = (
+    "events", "snapshots", "enrolments", "builds", "concept_rows", "transitions", "learners"
+)  # fmt: skip
+_TABLES = ("schema_version", "signing_key", "versions", "deploys", *LEARNER_TABLES)
+_VIEW = "concept_states"
 
 # What the two databases spell differently: SQLite's words, then PostgreSQL's.
 _WORDS = {
@@ -23,11 +26,15 @@ _WORDS = {
     "bytes": ("BLOB", "BYTEA"),
     "clustered": ("WITHOUT ROWID", ""),
     "time": ("TEXT", "TIMESTAMPTZ"),
-    "review_due_at": ("review_due_at", "date_part('epoch', review_due_at)"),
-    "object_of": ("json_group_object", "json_object_agg"),
-    # The key and value of each member of a JSON object, and each value of a JSON array.
-    "pairs": ("json_each(:pairs)", "json_each_text(CAST(:pairs AS json))"),
-    "courses": ("json_each(:courses)", "json_each_text(CAST(:courses AS json))"),
+    "serial": ("INTEGER PRIMARY KEY AUTOINCREMENT", "BIGSERIAL PRIMARY KEY"),
+    **{time: (time, f"date_part('epoch', {time})") for time in ("last_attempt_at", "review_due_at")},
+    "array_of": ("json_group_array", "json_agg"),
+    # Tables of the key and value of each member of a JSON object, which has the table's name.
+    **{
+        name: (f"json_each(:{name})", f"json_each_text(CAST(:{name} AS json))")
+        for name in ("pairs", "courses", "names", "same", "grown")
+    },
+    # Each value of a JSON array.
     "items": ("json_each(asked.value)", "json_array_elements_text(CAST(asked.value AS json))"),
 }
 
@@ -145,7 +152,106 @@ def _add_states_and_feed(connection: Connection) -> None:
         connection.queue(statement, colon=":", has_colon="%:%", secret=secrets.token_hex(32))
 
 
-_MIGRATIONS = (_create_log, _add_states_and_feed)
+def _add_versions(connection: Connection) -> None:
+    # As in the last migration, older workers are first made to fail when they lock a learner.
+    refuse_old_workers: tuple[str, ...] = (
+        """ALTER TABLE {learners} ADD CONSTRAINT upgrade_graspkit
+            CHECK (schema_version >= 3) NOT VALID""",
+    )
+    if connection.is_sqlite:
+        refuse_old_workers = (
+            "DROP TRIGGER {prefix}refuse_old_workers",
+            """CREATE TRIGGER {prefix}refuse_old_workers BEFORE INSERT ON {learners}
+                WHEN coalesce(NEW.schema_version, 1) < 3
+                BEGIN SELECT RAISE(ABORT, 'Upgrade graspkit'); END""",
+        )
+    facts = """course, mastery_state, p_learned, consecutive_correct, total_attempts,
+        last_attempt_at, review_due_at, basis, wheel_spinning"""
+    last_live = """coalesce((SELECT max(id) FROM {deploys}
+        WHERE scope = build.scope AND version = build.#), 0)"""
+    shows_spare = f"{last_live.replace('#', 'spare_version')} > {last_live.replace('#', 'version')}"
+    for statement in (
+        *refuse_old_workers,
+        """CREATE TABLE {versions} (
+            id {serial},
+            scope {id} NOT NULL,  -- the id of the course, or of the academy
+            version {id} NOT NULL,
+            manifest TEXT NOT NULL
+        )""",
+        "CREATE TABLE {deploys} (id {serial}, scope {id} NOT NULL, version {id} NOT NULL)",
+        "CREATE INDEX {prefix}versions_by_name ON {versions} (scope, version)",
+        "CREATE INDEX {prefix}deploys_in_order ON {deploys} (scope, id)",
+        "CREATE INDEX {prefix}deploys_by_version ON {deploys} (scope, version, id)",
+        """CREATE TABLE {builds} (
+            learner {id} NOT NULL,
+            scope {id} NOT NULL,
+            version {id},
+            layer SMALLINT NOT NULL DEFAULT 0,
+            spare_version {id},
+            spare_layer SMALLINT NOT NULL DEFAULT 0,
+            courses TEXT NOT NULL DEFAULT '[]',
+            unknown TEXT,
+            exams TEXT NOT NULL DEFAULT '{{}}',
+            exam_ends_at DOUBLE PRECISION,  -- seconds since 1970
+            PRIMARY KEY (learner, scope)
+        ) {clustered}""",
+        """CREATE INDEX {prefix}builds_in_exams ON {builds} (scope, exam_ends_at)
+            WHERE exam_ends_at IS NOT NULL""",
+        """CREATE TABLE {concept_rows} (
+            learner {id} NOT NULL,
+            scope {id} NOT NULL,
+            concept {id} NOT NULL,
+            layer SMALLINT NOT NULL,
+            course TEXT,
+            mastery_state TEXT,
+            p_learned DOUBLE PRECISION,
+            consecutive_correct INTEGER,
+            total_attempts INTEGER,
+            last_attempt_at {time},
+            review_due_at {time},
+            basis TEXT,
+            wheel_spinning BOOLEAN,
+            earned BOOLEAN,
+            stuck_reason TEXT,
+            PRIMARY KEY (learner, scope, concept, layer)
+        ) {clustered}""",
+        # The rows that were stored last count as announced. Those of an academy's concepts, whose
+        # ids hold a colon, do not name the academy. The feed does.
+        f"""INSERT INTO {{concept_rows}} SELECT * FROM (
+            SELECT learner, CASE WHEN concept NOT LIKE :has_colon THEN course ELSE (
+                SELECT max(course) FROM {{transitions}}
+                WHERE learner = old.learner AND concept = old.concept) END AS scope,
+            concept, 0 AS layer, {facts}, basis IS NOT NULL AS earned,
+            CASE WHEN wheel_spinning THEN 'wheel_spinning' END AS stuck_reason
+            FROM {{concept_states}} AS old JOIN {{enrolments}} USING (learner, course)
+            WHERE fingerprint = substr(fingerprints, 1, 32)) AS moved WHERE scope IS NOT NULL""",
+        "INSERT INTO {builds} (learner, scope) SELECT DISTINCT learner, scope FROM {concept_rows}",
+        "DROP TABLE {concept_states}",
+        """CREATE INDEX {prefix}rows_due ON {concept_rows} (scope, review_due_at, learner)
+            WHERE review_due_at IS NOT NULL""",
+        """CREATE INDEX {prefix}rows_stuck ON {concept_rows} (scope, learner)
+            WHERE stuck_reason IS NOT NULL""",
+        # Both kinds of fingerprint are now empty, so the SQL that 0.2.0 gave picks every live row.
+        "UPDATE {enrolments} SET fingerprints = ''",
+        f"""CREATE VIEW {{concept_states}} AS
+            SELECT own.learner, CAST('' AS TEXT) AS fingerprint, concept, {facts}, earned, own.scope
+            FROM (SELECT learner, scope, CASE WHEN spare_version IS NULL THEN layer
+                WHEN {shows_spare} THEN spare_layer ELSE layer END AS layer
+                FROM {{builds}} AS build) AS live
+            JOIN {{concept_rows}} AS own ON own.learner = live.learner AND own.scope = live.scope
+            WHERE mastery_state IS NOT NULL AND own.layer <= live.layer AND NOT EXISTS (
+                SELECT 1 FROM {{concept_rows}} WHERE learner = own.learner AND scope = own.scope
+                AND concept = own.concept AND layer > own.layer AND layer <= live.layer)""",
+        """CREATE INDEX {prefix}events_of_old_formats ON {events} (problem, learner)
+            WHERE version < 3 AND problem IS NOT NULL""",
+        "ALTER TABLE {transitions} ADD COLUMN earned BOOLEAN",
+        "ALTER TABLE {transitions} ADD COLUMN exam TEXT",  # JSON, in a row with no concept
+        "DELETE FROM {snapshots}",  # their layout has changed
+    ):
+        connection.queue(statement, has_colon="%:%")
+
+
+_MIGRATIONS = (_create_log, _add_states_and_feed, _add_versions)
 SCHEMA_VERSION = len(_MIGRATIONS)
 
 
@@ -167,9 +273,13 @@ class Schema:
             )
         self.name, self._version_table = schema, f"{prefix}schema_version"
         self.tables = frozenset(prefix + table for table in _TABLES)
+        self.view = prefix + _VIEW
         self.key: str | None = None  # for task ids; known once the tables are known to be current
+        # Version 1 has no key. This one serves until the upgrade, which stores it.
+        self.spare_key = secrets.token_hex(32)
         words = {word: spellings[not is_sqlite] for word, spellings in _WORDS.items()}
-        words |= {table: (f'"{schema}".' if schema else "") + prefix + table for table in _TABLES}
+        start = (f'"{schema}".' if schema else "") + prefix
+        words |= {table: start + table for table in (*_TABLES, _VIEW)}
         self.dialect = Dialect({**words, "prefix": prefix}, is_sqlite=is_sqlite)
 
     def version(self, connection: Connection) -> int:
@@ -213,4 +323,6 @@ class Schema:
         for version, migration in enumerate(_MIGRATIONS[found:], start=found + 1):
             migration(connection)
             connection.run("UPDATE {schema_version} SET version = :version", version=version)
+        if found < 2:
+            connection.run("UPDATE {signing_key} SET secret = :key", key=self.spare_key)
         return found

@@ -25,8 +25,7 @@ from graspkit.stores.failures import (
     StoreReadOnlyError,
     StoreVersionError,
 )
-from graspkit.stores.sql import concept_states, feed, queries
-from graspkit.stores.sql.concept_states import Change
+from graspkit.stores.sql import builds, feed, queries, versions
 from graspkit.stores.sql.connection import Connection
 from graspkit.stores.sql.database import (
     TIMEOUT,
@@ -39,7 +38,11 @@ from graspkit.stores.sql.database import (
     read_url,
 )
 from graspkit.stores.sql.joined import JoinedDatabase
-from graspkit.stores.sql.journal import Folded, Loader, SqlJournal, batches, save_snapshots
+from graspkit.stores.sql.loader import Folded, Loader, LongReplay, batches, save_snapshots
+from graspkit.stores.sql.saving import Saving
+from graspkit.stores.sql.versions import Usable, Versions
+from graspkit.stores.sql.writing import Write
+from datetime import datetime
 from graspkit.stores.sql.schema import SCHEMA_VERSION, Schema
 
 _LEARNERS_AT_ONCE = 1000
@@ -54,9 +57,10 @@ class SqlStore(Store):
         prefix: Starts each table's name.
         schema: A PostgreSQL schema for the tables, created if it is missing.
         timeout: Seconds to wait for a lock or a connection.
-        cache_size: How many learners' states this worker keeps. None is ever served stale.
-        migrate: Whether to create or upgrade the tables on first use. If not, tables that are
-            missing or old raise `StoreVersionError`.
+        cache_size: How many learners' states this worker keeps at most, within 256 MB. None is
+            ever served stale.
+        migrate: Whether to create the tables on first use, and upgrade old ones on the first
+            write. If not, those calls raise `StoreVersionError`.
 
     Raises:
         InputError: The URL or an option is wrong.
@@ -92,7 +96,7 @@ class SqlStore(Store):
     def _open(self, database: Database, schema: Schema, cache_size: int, *, migrate: bool) -> None:
         self._database, self._schema = database, schema
         self._loader, self._may_migrate = Loader(cache_size), migrate
-        self._spare_key = secrets.token_hex()  # for old tables that are read-only, and have none
+        self._versions = Versions()
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self._database.name!r})"
@@ -117,35 +121,46 @@ class SqlStore(Store):
         return self._database.write(self._schema.upgrade)
 
     def signing_key(self) -> str:
-        return self._prepare_to_read() or self._spare_key
-
-    def write(self, learner: str, fold: Fold) -> AbstractContextManager[Journal]:
-        return self.write_answer(learner, fold, None, None)
-
-    @contextmanager
-    def write_answer(
-        self, learner: str, fold: Fold, event_id: str | None, task: str | None
-    ) -> Iterator[Journal]:
-        opens = queries.digest(attempt_key(task)) if task else b""
-        with self._write([learner], fold, event_id or "", opens) as (_, journals):
-            yield journals[learner]
+        if self._layout() < 2:
+            return self._schema.spare_key
+        return self._schema.key or self._database.read(self._schema.read_key)
 
     @contextmanager
     def write_many(
         self, learners: Collection[str], fold: Fold, ids: Iterable[tuple[str, str]] = ()
     ) -> Iterator[Mapping[str, Journal]]:
-        if not learners:
-            yield {}
-            return
-        with self._write(sorted(set(learners)), fold) as (connection, journals):
-            asked = defaultdict(list)
-            for learner, event_id in ids:
-                if journals[learner].head.end.number:
-                    journals[learner].head.absent.add(event_id)  # unless it is found below
-                    asked[learner].append(event_id)
-            for event, _, _ in queries.find(connection, asked):
-                journals[event.learner].found[event.id] = event
+        with self._write(fold, list(ids)).locked(sorted(set(learners))) as journals:
             yield journals
+
+    def update(
+        self,
+        learner: str,
+        fold: Fold,
+        work: Callable[[Journal], T],
+        event_id: str | None = None,
+        task: str | None = None,
+    ) -> T:
+        """Most writes need no replay, so this locks first, and lets go if one turns out to."""
+        opens = queries.digest(attempt_key(task)) if task else b""
+        is_quick = not self._database.is_joined
+        try:
+            with self._write(fold).locked([learner], event_id or "", opens, is_quick) as journals:
+                return work(journals[learner])
+        except LongReplay as needed:
+            return self._write(fold).lock_last([learner], work, needed.window)[0]
+
+    def update_many(
+        self,
+        learners: Collection[str],
+        fold: Fold,
+        work: Callable[[Journal], T],
+        ids: Collection[tuple[str, str]] = (),
+    ) -> list[T]:
+        # In the caller's transaction, locking comes first. SQLite refuses a write after a read
+        # there, if anyone else has written in between.
+        if self._database.is_joined:
+            return super().update_many(learners, fold, work, ids)
+        return self._write(fold, ids).lock_last(sorted(learners), work) if learners else []
 
     @contextmanager
     def read(self, learner: str, fold: Fold) -> Iterator[LearnerState]:
@@ -169,7 +184,7 @@ class SqlStore(Store):
                 yield learner, [stored.event for stored in tail]
 
     def learners(self, courses: Collection[str], problem: str | None = None) -> Sequence[str]:
-        if self._prepare_to_read() and problem is None:
+        if self._layout() >= 2 and problem is None:
             return self._database.read(partial(queries.enrolled, courses=courses))
         return self._database.read(partial(queries.learners, courses=courses, problem=problem))
 
@@ -188,42 +203,45 @@ class SqlStore(Store):
         return self._database.read(queries.count) if self.schema_version() > 0 else 0
 
     def cohort(self, fold: Fold, query: CohortQuery) -> Iterator[ConceptRow]:
-        self._prepare()
+        if self._layout() < SCHEMA_VERSION:
+            yield from super().cohort(fold, query)
+            return
         self._refresh(fold, query.learners)
+        asked = {"fold": fold, "query": query, "usable": self._usable(fold)}
         learners = query.learners
         if learners is None:
-            learners = self._read(partial(concept_states.candidates, fold=fold, query=query))
+            learners = self._read(partial(builds.candidates, **asked))
         for some in _pages(sorted(learners)):
-            rows, stale = self._read(
-                partial(concept_states.select, fold=fold, query=query, learners=some)
-            )
+            rows, stale = self._read(partial(builds.select, **asked, learners=some))
             states = self._states(sorted(stale), fold)
             replayed = [row for state in states for row in query.rows(fold, state)]
             yield from merge(rows, replayed, key=attrgetter("learner"))
 
-    def rebuild(
-        self,
-        fold: Fold,
-        progress: Callable[[float], object] | None = None,
-        learners: Sequence[str] | None = None,
-    ) -> int:
+    def rebuild(self, fold: Fold, progress: Callable[[float], object] | None = None) -> int:
         self._prepare()
-        stale = self._stale(fold, learners)
-        # Workers that rebuild at once take different orders, and skip what the others have done.
-        SystemRandom().shuffle(stale)
-        rebuilt = seen = 0
-        for batch in self._batches(stale):
-            rebuilt += self._rebuild(batch, fold)
-            seen += len(batch)
-            if progress:
-                progress(seen / len(stale))
-        return rebuilt
+        usable = self._usable(fold)
+        return self._rebuild(fold, usable, None, progress, announce=usable.is_live)
+
+    def update_feed(self, fold: Fold, now: datetime) -> Sequence[str]:
+        if self._layout() < SCHEMA_VERSION:
+            return ()
+        self._require_read_committed("transitions")
+        with suppress(StoreReadOnlyError):
+            usable = self._usable(fold)
+            if not usable.is_live:
+                if fold.rulebook.version in self._read(partial(versions.last_deploys, fold=fold)):
+                    return ()  # a later version has taken its place
+                self._database.write(partial(versions.make_live, fold=fold))
+            self._rebuild(fold, usable._replace(is_live=True), None, None, announce=True)
+            return self._read(partial(builds.out_of_time, fold=fold, now=now))
+        return ()
 
     def transitions(self, course: str, after: int, limit: int) -> TransitionPage:
-        self._prepare()
+        if (layout := self._layout()) < 2:
+            return TransitionPage((), after)
         self._require_read_committed("transitions")
         run = self._database.read if self._schema.dialect.is_sqlite else self._database.write
-        return run(partial(feed.page, course=course, after=after, limit=limit))
+        return run(lambda connection: feed.page(connection, course, after, limit, layout))
 
     def trim_transitions(self, course: str, through: int) -> int:
         self._prepare()
@@ -276,56 +294,28 @@ class SqlStore(Store):
             remember()
         return key
 
-    def _prepare_to_read(self) -> str | None:
-        """As `_prepare`, but old tables will do if they are read-only."""
-        try:
-            return self._prepare()
-        except StoreReadOnlyError:
-            if not self.schema_version():
-                raise
-            return None
+    def _layout(self) -> int:
+        """The version of the tables, for a read. Missing ones are created, but none is altered."""
+        if not self._schema.key:
+            if 0 < (found := self.schema_version()) < SCHEMA_VERSION:
+                return found
+            self._prepare()
+        return SCHEMA_VERSION
 
     def _require_read_committed(self, call: str) -> None:
         if self._database.is_joined and not self._schema.dialect.is_sqlite:
             self._database.read(partial(queries.require_read_committed, call=call))
 
     def _read(self, work: Work[T]) -> T:
-        self._prepare_to_read()
+        self._layout()
         return self._database.read(work)
 
-    @contextmanager
-    def _write(
-        self, learners: Sequence[str], fold: Fold, event_id: str = "", opens: bytes = b""
-    ) -> Iterator[tuple[Connection, dict[str, SqlJournal]]]:
-        """Lock and load learners. When the block ends, store what it added to their journals."""
+    def _write(self, fold: Fold, ids: Collection[tuple[str, str]] = ()) -> Write:
         self._prepare()
-        stamp, joined = secrets.randbits(63), self._database.is_joined
+        return Write(self._database, self._loader, fold, ids)
 
-        def start(connection: Connection) -> dict[str, SqlJournal]:
-            queries.lock(connection, learners)
-            if joined and not connection.is_sqlite:
-                queries.refuse_erased(connection, learners)
-            heads = queries.heads(connection, learners, event_id, opens)
-            taken = self._loader.take(connection, {n: heads[n].end for n in learners}, fold)
-            return {n: SqlJournal(connection, taken[n], heads[n], stamp) for n in learners}
-
-        only = learners[0] if len(learners) == 1 else None
-        with self._database.transaction(start, only) as (connection, journals):
-            yield connection, journals
-            results = {name: journal.folded() for name, journal in journals.items()}
-            written = [journal for journal in journals.values() if journal.added]
-            queries.add(connection, [stored for journal in written for stored in journal.added])
-            concept_states.save(connection, fold, [journal.change() for journal in written])
-            feed.add(connection, fold.catalog.course.id, [t for j in written for t in j.announced])
-            save_snapshots(connection, fold, {j.learner: results[j.learner] for j in written})
-            for name in learners:
-                if not results[name].end.number:  # locking made a row for someone with no events
-                    queries.erase(connection, name)
-            # Cached before the commit, so that the next writer finds them. If the commit fails,
-            # the log lacks their stamp, and they are never used.
-            self._loader.give_back(results)
-        if written:
-            self._database.note_write(partial(_stands, written, stamp))
+    def _usable(self, fold: Fold) -> Usable:
+        return self._read(partial(self._versions.usable, fold=fold))
 
     def _refresh(self, fold: Fold, learners: Sequence[str] | None) -> None:
         """Rebuild on the way to an answer, if that can be done. The answer is right either way."""
@@ -334,20 +324,62 @@ class SqlStore(Store):
 
     def _try_to_rebuild(self, fold: Fold, learners: Sequence[str] | None) -> None:
         with suppress(StoreReadOnlyError, StoreLockedError, StoreFullError):
-            self.rebuild(fold, None, learners)
+            if self._layout() == SCHEMA_VERSION:
+                self._rebuild(fold, self._usable(fold), learners, None, announce=False)
 
     def _stale(self, fold: Fold, learners: Sequence[str] | None) -> list[str]:
-        return self._read(partial(concept_states.stale, fold=fold, learners=learners))
+        if self._layout() < SCHEMA_VERSION:
+            return []
+        usable = self._usable(fold)
+        return self._read(partial(builds.stale, fold=fold, usable=usable, learners=learners))
 
-    def _rebuild(self, learners: Sequence[str], fold: Fold) -> int:
+    def _rebuild(
+        self,
+        fold: Fold,
+        usable: Usable,
+        learners: Sequence[str] | None,
+        progress: Callable[[float], object] | None,
+        *,
+        announce: bool,
+    ) -> int:
+        """Give stale learners rows that the fold can use. Returns how many took a replay."""
+        stale_of = partial(builds.stale, fold=fold, usable=usable, or_unannounced=announce)
+        stale = self._read(partial(stale_of, learners=learners))
+        # Workers that rebuild at once take different orders, and skip what the others have done.
+        SystemRandom().shuffle(stale)
+
+        def reuse_rows(some: Sequence[str], connection: Connection) -> list[str]:
+            idle = queries.lock_idle(connection, some)
+            heads = builds.heads(connection, fold, stale_of(connection, learners=idle))
+            versions.register(connection, fold)
+            saving = Saving(connection, fold)
+            saving.without_replay(heads, usable, self._versions)
+            saving.finish()
+            return stale_of(connection, learners=some)
+
+        rebuilt = done = 0
+        for some in _pages(stale):
+            left = self._database.write(partial(reuse_rows, some))
+            done += len(some) - len(left)
+            for batch in list(self._batches(left)) or [[]]:
+                still_stale = self._read(partial(stale_of, learners=batch))
+                rebuilt += self._replay(still_stale, fold, announce=announce)
+                done += len(batch)
+                if progress:
+                    progress(done / len(stale))
+        return rebuilt
+
+    def _replay(self, learners: Sequence[str], fold: Fold, *, announce: bool) -> int:
         """Replay with no lock held, and store the states of those who did nothing meanwhile."""
-        taken = self._read(lambda c: self._take(c, concept_states.stale(c, fold, learners), fold))
+        taken = self._read(partial(self._take, learners=learners, fold=fold))
 
         def store(connection: Connection) -> int:
-            heads = queries.heads(connection, queries.lock_idle(connection, taken))
-            same = {name: taken[name] for name in heads if heads[name].end == taken[name].end}
-            changes = [Change(same[name].timeline.state, heads[name].enrolments) for name in same]
-            concept_states.save(connection, fold, changes)
+            heads = builds.heads(connection, fold, queries.lock_idle(connection, taken))
+            same = {n: taken[n] for n, h in heads.items() if h.end.number and h.end == taken[n].end}
+            saving = Saving(connection, fold)
+            states = {name: folded.timeline.state for name, folded in same.items()}
+            saving.after_replay(states, heads, announce=announce)
+            saving.finish()
             save_snapshots(connection, fold, same)
             return len(same)
 
@@ -376,9 +408,3 @@ class SqlStore(Store):
 
 def _pages(learners: Sequence[str]) -> Iterator[Sequence[str]]:
     return (learners[n : n + _LEARNERS_AT_ONCE] for n in range(0, len(learners), _LEARNERS_AT_ONCE))
-
-
-def _stands(written: Iterable[SqlJournal], stamp: int, connection: Connection) -> bool:
-    """Whether a write is still there: a savepoint's roll-back may have taken it."""
-    ids = {journal.learner: [journal.added[-1].event.id] for journal in written}
-    return any(stored.end.stamp == stamp for stored in queries.find(connection, ids))
