@@ -151,3 +151,18 @@ class Store(ABC):
 
     def close(self) -> None:  # noqa: B027 (most stores hold nothing)
         """Release connections."""
+
+
+def feed_page(store: Store, course: str, after: int, limit: int) -> TransitionPage:
+    """A page on which only transitions count towards the limit.
+
+    So a reader that ignores exam results can still take a short page for the end of the feed.
+    """
+    page = TransitionPage((), after)
+    while wanted := limit - len(page.transitions):
+        more = store.transitions(course, page.cursor, wanted)
+        transitions, exams = page.transitions + more.transitions, page.exam_results + more.exam_results
+        page = TransitionPage(transitions, more.cursor, exams)
+        if len(more.transitions) + len(more.exam_results) < wanted:
+            break
+    return page

@@ -14,7 +14,7 @@ from weakref import WeakValueDictionary
 
 from graspkit.course.model import Course
 from graspkit.errors import InputError
-from graspkit.mastery.tracer import Transition
+from graspkit.practice.news import ExamUpdate, Transition
 from graspkit.practice import FastForward, Selector
 from graspkit.stores import Store
 from graspkit.stores.cohorts import ConceptRow
@@ -71,7 +71,7 @@ class AsyncTutor:
     """Takes what `Tutor` takes, and has the same calls, to be awaited.
 
     They run in the loop's default executor. One that is cancelled still finishes, hooks included,
-    so resend a cancelled `record` with the same event id. `on_transition` may be async.
+    so resend a cancelled `record` with the same event id. The hooks may be async.
     """
 
     def __init__(
@@ -85,6 +85,7 @@ class AsyncTutor:
         model: ModelSource | None = None,
         clock: Callable[[], datetime] | None = None,
         on_transition: Callable[[Transition], object] | None = None,
+        on_exam_result: Callable[[ExamUpdate], object] | None = None,
         secret: Secret | None = None,
     ) -> None:
         self._tutor = Tutor(
@@ -95,13 +96,12 @@ class AsyncTutor:
             store=store,
             model=model,
             clock=clock,
-            on_transition=partial(_tell, on_transition)
-            if callable(on_transition)
-            else on_transition,
+            on_transition=_telling(on_transition),
+            on_exam_result=_telling(on_exam_result),
             secret=secret,
         )
         self.course, self.model, self.store = course, self._tutor.model, self._tutor.store
-        self._hook_is_async = iscoroutinefunction(on_transition)
+        self._hook_is_async = any(map(iscoroutinefunction, (on_transition, on_exam_result)))
         self._connection: Any = None  # an async one, joined anew for each call
         self._running: set[asyncio.Task[Any]] = set()  # the loop holds tasks only weakly
         self._turns = WeakValueDictionary[object, asyncio.Lock]()  # by loop and learner

@@ -1,5 +1,6 @@
 """Records what a learner did: an answer, help or a skip, one at a time or in a batch."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from itertools import groupby
@@ -28,12 +29,12 @@ from graspkit.tutor import arguments as check
 from graspkit.tutor import dating
 from graspkit.tutor.arguments import Submission
 from graspkit.tutor.dating import Arrival
-from graspkit.tutor.results import BatchResult, RecordResult, Rejection
+from graspkit.tutor.results import BatchResult, RecordResult, Rejection, joined
 from graspkit.tutor.writing import batch_result, finish
 
 
 class Recorder:
-    """It reads the clock under the learner's lock, so that the times it fills in come in order."""
+    """It reads the clock once it has the journal, so that the times it fills in come in order."""
 
     def __init__(self, engine: Engine, tickets: check.Tickets, now: Callable[[], datetime]) -> None:
         self._engine, self._tickets, self._now = engine, tickets, now
@@ -64,37 +65,43 @@ class Recorder:
         error = None
         if sent_at is not None:
             error = self._now() - check.checked_time("sent_at", sent_at)
-        rows, rejected = [], dict[int, Rejection]()
 
-        def reject(index: int, fault: InputError | ConflictError) -> None:
+        def rejection(index: int, fault: InputError | ConflictError) -> Rejection:
             if not partial:
                 message = f"Answer {index + 1} of the batch: {fault} Nothing was stored."
                 raise type(fault)(message) from None
-            rejected[index] = Rejection(index, str(fault))
+            return Rejection(index, str(fault))
 
+        rows, ids, unread = defaultdict[str, list[tuple[int, Submission]]](list), [], []
         for index, answer in enumerate(answers):
             try:
-                rows.append((index, *check.batch_row(answer)))
+                learner, given = check.batch_row(answer)
             except InputError as fault:
-                reject(index, fault)
-        learners = {learner for _, learner, _ in rows}
-        ids = [(learner, str(given.event_id)) for _, learner, given in rows if given.event_id]
-        with store.write_many(learners, self._engine.fold, ids) as journals:
-            now, recorded, duplicates = self._now(), 0, 0
+                unread.append(rejection(index, fault))
+                continue
+            rows[learner].append((index, given))
+            if given.event_id:
+                ids.append((learner, str(given.event_id)))
+
+        def record_rows(journal: Journal) -> BatchResult:
+            now, recorded, duplicates, rejected = self._now(), 0, 0, []
             arrival = Arrival(now, is_live=False, device_error=error)
             # An answer that the clock dates stays where it was sent, after all that went before.
-            for _, run in groupby(rows, key=lambda row: row[2].at is None):
-                for index, learner, given in sorted(run, key=lambda row: row[2].at or now):
+            for _, run in groupby(rows[journal.learner], key=lambda row: row[1].at is None):
+                for index, given in sorted(run, key=lambda row: row[1].at or now):
                     try:
-                        if self._resent(journals[learner], given, keys):
+                        if self._resent(journal, given, keys):
                             duplicates += 1
                         else:
-                            self._append(journals[learner], given, arrival, keys)
+                            self._append(journal, given, arrival, keys)
                             recorded += 1
                     except (InputError, ConflictError) as fault:
-                        reject(index, fault)
-            result = batch_result(journals.values(), recorded, recorded + duplicates, now)
-            return attrs.evolve(result, rejected=tuple(map(rejected.__getitem__, sorted(rejected))))
+                        rejected.append(rejection(index, fault))
+            result = batch_result(journal, recorded, duplicates, now)
+            return attrs.evolve(result, rejected=tuple(rejected)) if rejected else result
+
+        parts = store.update_many(rows, self._engine.fold, record_rows, ids)
+        return joined([BatchResult(0, 0, (), tuple(unread)), *parts])
 
     def _resent(self, journal: Journal, given: Submission, keys: Keys) -> Event | None:
         """The event that has this id already, if it has the same content."""

@@ -1,10 +1,12 @@
 """What the writes of a tutor return."""
 
+from collections.abc import Sequence
+
 import attrs
 
 from graspkit.events.assistance import Assistance
 from graspkit.grading import Grade
-from graspkit.mastery.tracer import Transition
+from graspkit.practice.news import ExamUpdate, Transition
 from graspkit.values import Value
 
 
@@ -17,6 +19,7 @@ class RecordResult(Value):
         skipped: The indices of the steps that were fast-forwarded.
         counted: False for an exam answer that is no part of the mark, as it came after the
             deadline or after another answer to that question. It is still stored.
+        exam_results: The exams whose result it gave or corrected.
     """
 
     event_id: str
@@ -24,6 +27,7 @@ class RecordResult(Value):
     transitions: tuple[Transition, ...] = ()
     skipped: tuple[int, ...] = ()
     counted: bool = True
+    exam_results: tuple[ExamUpdate, ...] = ()
 
 
 @attrs.frozen(kw_only=True)
@@ -58,3 +62,16 @@ class BatchResult(Value):
     duplicates: int
     transitions: tuple[Transition, ...]
     rejected: tuple[Rejection, ...] = ()
+    exam_results: tuple[ExamUpdate, ...] = ()
+
+
+def joined(parts: Sequence[BatchResult]) -> BatchResult:
+    """The results for several learners as one."""
+    rejected = (rejection for part in parts for rejection in part.rejected)
+    return BatchResult(
+        sum(part.recorded for part in parts),
+        sum(part.duplicates for part in parts),
+        tuple(change for part in parts for change in part.transitions),
+        tuple(sorted(rejected, key=lambda rejection: rejection.index)),
+        tuple(update for part in parts for update in part.exam_results),
+    )

@@ -9,6 +9,8 @@ from functools import partial
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 
+import attrs
+
 from graspkit.assessment.secrecy import without_marks
 from graspkit.course.indexes import ConceptSet
 from graspkit.course.model import Course
@@ -19,7 +21,8 @@ from graspkit.grading import Answer
 from graspkit.knowledge.knowledge import Item
 from graspkit.knowledge.model import Model
 from graspkit.knowledge.model_file import as_model
-from graspkit.mastery.tracer import ConceptState, Transition
+from graspkit.mastery.tracer import ConceptState
+from graspkit.practice.news import ExamUpdate, Transition
 from graspkit.practice import FastForward, Selector
 from graspkit.practice.engine import Engine
 from graspkit.practice.fold import Fold, LearnerState
@@ -29,13 +32,14 @@ from graspkit.practice.study_plan import GoalPath, StudyPlan, path_to, study_pla
 from graspkit.practice.task_ids import Keys, Ticket
 from graspkit.practice.tasks import Task, task_for, task_of
 from graspkit.stores import Store, open_store
+from graspkit.stores.base import feed_page
 from graspkit.stores.cohorts import CohortQuery, ConceptRow, TransitionPage
 from graspkit.tutor import arguments as check
 from graspkit.tutor import reading
 from graspkit.tutor.arguments import Exclude, Goal, Person, Secret, Submission, Time
 from graspkit.tutor.reading import ClassView, Explanation, Preview, Progress
 from graspkit.tutor.recording import Recorder
-from graspkit.tutor.results import BatchResult, RecordResult, SubmitResult
+from graspkit.tutor.results import BatchResult, RecordResult, SubmitResult, joined
 from graspkit.tutor.served import Served
 from graspkit.tutor.showing import Hint, TaskView, show
 from graspkit.tutor.submitting import Submitter
@@ -77,6 +81,7 @@ class Tutor:
         model: A fitted model, or its path.
         clock: Gives an aware datetime. The default is the system's time.
         on_transition: Called with each `Transition`, after its commit.
+        on_exam_result: Likewise, called with each `ExamUpdate`.
         secret: Signs task ids, in place of the key that a database keeps. Of a list, the first
             signs and all are accepted. With neither, as in memory, ids are not signed.
     """
@@ -92,11 +97,13 @@ class Tutor:
         model: ModelSource | None = None,
         clock: Callable[[], datetime] | None = None,
         on_transition: Callable[[Transition], object] | None = None,
+        on_exam_result: Callable[[ExamUpdate], object] | None = None,
         secret: Secret | None = None,
     ) -> None:
         if type(seed) is not int:
             raise InputError(f"seed must be a whole number, not {seed!r}.")
-        for name, hook in (("clock", clock), ("on_transition", on_transition)):
+        hooks = {"clock": clock, "on_transition": on_transition, "on_exam_result": on_exam_result}
+        for name, hook in hooks.items():
             if hook is not None and not callable(hook):
                 raise InputError(f"{name} must be a function, not {hook!r}.")
         self.course = course
@@ -109,7 +116,7 @@ class Tutor:
         self._writer = Writer(self._engine, self._tickets, self._now)
         self._recorder = Recorder(self._engine, self._tickets, self._now)
         self._submitter = Submitter(self._fold, self._recorder, self._now)
-        self._on_transition = on_transition
+        self._on_transition, self._on_exam_result = on_transition, on_exam_result
         self._secrets = None if secret is None else check.checked_keys(secret)
         self.store = open_store(store)
         self._owns_store = self.store is not store
@@ -340,7 +347,7 @@ class Tutor:
         """
         partial = check.checked_flag("partial", partial)
         result = self._recorder.record_many(self.store, answers, partial, sent_at, self._keys())
-        self._announce(result.transitions)
+        self._announce(result.transitions, result.exam_results)
         return result
 
     def skip(
@@ -490,10 +497,9 @@ class Tutor:
         try:
             parts.extend(self._writer.void_problem(self.store, problem, index, reason))
         finally:  # what was committed before a failure is announced too
-            transitions = tuple(change for part in parts for change in part.transitions)
-            counts = sum(part.recorded for part in parts), sum(part.duplicates for part in parts)
-            self._announce(transitions)
-        return BatchResult(*counts, transitions)
+            result = joined(parts)
+            self._announce(result.transitions, result.exam_results)
+        return result
 
     def erase(self, learner: Person) -> int:
         """Remove a learner from every course in the store.
@@ -714,21 +720,24 @@ class Tutor:
         return self.store.rebuild(self._fold, progress)
 
     def transitions(self, *, after: int | None = None, limit: int = 1000) -> TransitionPage:
-        """Read the course's feed, which holds every transition that a write has caused.
+        """Read the course's feed: every change to a claim of mastery, and every exam result.
 
-        A reader that keeps its cursor misses none, and gets each learner's in order.
+        A reader that keeps its cursor misses none, and gets each learner's in order. If this
+        version of the course is live, the feed first takes in what a deploy has changed, and the
+        results of sittings that have run out of time.
 
         Args:
             after: The cursor of the last page dealt with. The default is the feed's start.
             limit: The most transitions to give. Fewer means that there are no more for now.
 
         Returns:
-            The transitions, and the cursor from which to read on.
+            The transitions, the exam results, and the cursor from which to read on.
         """
         cursor = 0 if after is None else check.checked_cursor("after", after)
-        return self.store.transitions(
-            self.course.id, cursor, check.checked_count("limit", limit, 1)
-        )
+        limit = check.checked_count("limit", limit, 1)
+        for learner in self.store.update_feed(self._fold, self._now()):
+            self._write(learner, self._writer.end_exam)
+        return feed_page(self.store, self.course.id, cursor, limit)
 
     def trim_transitions(self, through: int) -> int:
         """Delete the start of the course's feed. Events and states are not touched.
@@ -737,7 +746,7 @@ class Tutor:
             through: The cursor of your slowest reader.
 
         Returns:
-            The number of transitions deleted.
+            The number of transitions and exam results deleted.
         """
         return self.store.trim_transitions(self.course.id, check.checked_cursor("through", through))
 
@@ -784,7 +793,7 @@ class Tutor:
         """
         events = exports.read_export(export)
         result = self._writer.import_events(self.store, events, announce=True)
-        self._announce(result.transitions)
+        self._announce(result.transitions, result.exam_results)
         return result
 
     def snapshot(self, learner: Person) -> str:
@@ -889,10 +898,8 @@ class Tutor:
         *args: P.args,
         **kwargs: P.kwargs,
     ) -> T:
-        with self.store.write(check.person_id("learner", learner), self._fold) as journal:
-            result = write(journal, *args, **kwargs)
-        self._announce(journal.announced)
-        return result
+        name = check.person_id("learner", learner)
+        return self._update(name, lambda journal: write(journal, *args, **kwargs))
 
     def _record(
         self, learner: Person, given: Submission, write: Callable[[Journal, Submission, Keys], T]
@@ -901,13 +908,29 @@ class Tutor:
         name, keys, task = check.person_id("learner", learner), self._keys(), given.task
         event_id = None if given.event_id is None else check.checked_id("event_id", given.event_id)
         task = task if isinstance(task, str) and task.isascii() else None  # others are refused
-        with self.store.write_answer(name, self._fold, event_id, task) as journal:
-            result = write(journal, given, keys)
-        self._announce(journal.announced)
+        return self._update(name, lambda journal: write(journal, given, keys), event_id, task)
+
+    def _update(
+        self,
+        learner: str,
+        write: Callable[[Journal], T],
+        event_id: str | None = None,
+        task: str | None = None,
+    ) -> T:
+        result, journal = self.store.update(
+            learner, self._fold, lambda journal: (write(journal), journal), event_id, task
+        )
+        self._announce(journal.announced, journal.announced_exams)
+        if journal.announced_exams and isinstance(result, RecordResult):
+            return attrs.evolve(result, exam_results=journal.announced_exams)
         return result
 
-    def _announce(self, transitions: Sequence[Transition]) -> None:
-        """Call the hook for each transition, once the write is durable."""
-        if (hook := self._on_transition) and transitions:
-            calls = [partial(hook, transition) for transition in transitions]
+    def _announce(self, transitions: Sequence[Transition], exams: Sequence[ExamUpdate]) -> None:
+        """Call the hooks, once the write is durable."""
+        calls = []
+        if self._on_transition:
+            calls += [partial(self._on_transition, transition) for transition in transitions]
+        if self._on_exam_result:
+            calls += [partial(self._on_exam_result, update) for update in exams]
+        if calls:
             self.store.after_commit(partial(call_all, calls))

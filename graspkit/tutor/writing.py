@@ -1,5 +1,6 @@
-"""The writes of teachers and operators, made on the journal of a learner who is locked."""
+"""The writes of teachers and operators, made on the journal of one learner."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 
@@ -22,7 +23,7 @@ from graspkit.events.types import (
     Void,
     derived_event_id,
 )
-from graspkit.mastery.tracer import Transition
+from graspkit.practice.news import Transition
 from graspkit.practice.engine import Engine
 from graspkit.practice.journal import Journal
 from graspkit.practice.step import correct_marks, store_results, take_out
@@ -30,14 +31,14 @@ from graspkit.practice.task_ids import MAX_TASK_ID_LENGTH
 from graspkit.stores.base import Store
 from graspkit.tutor import arguments as check
 from graspkit.tutor.dating import Arrival, stamp
-from graspkit.tutor.results import BatchResult, RecordResult
+from graspkit.tutor.results import BatchResult, RecordResult, joined
 
 # An imported event may have been stored by a worker whose clock was ahead by this much.
 _FASTEST_CLOCK = timedelta(days=7)
 
 
 class Writer:
-    """It reads the clock under the learner's lock, so that the times it fills in come in order."""
+    """It reads the clock once it has the journal, so that the times it fills in come in order."""
 
     def __init__(self, engine: Engine, tickets: check.Tickets, now: Callable[[], datetime]) -> None:
         self._engine, self._catalog, self._fold = engine, engine.catalog, engine.fold
@@ -73,32 +74,45 @@ class Writer:
         self, store: Store, events: Sequence[Event], *, announce: bool
     ) -> BatchResult:
         """Store events as they are. The skips and results that they led to are among them."""
+        by_learner = defaultdict[str, list[Event]](list)
+        for event in events:
+            by_learner[event.learner].append(event)
+
+        def work(journal: Journal) -> BatchResult:
+            return self._import(journal, by_learner[journal.learner], announce)
+
         ids = [(event.learner, event.id) for event in events]
-        with store.write_many({learner for learner, _ in ids}, self._fold, ids) as journals:
-            now, added = self._now(), []
-            for event in events:
-                if _resent(journals[event.learner], event):
-                    continue
-                try:
-                    stored_at = min(event.arrived_at, now + _FASTEST_CLOCK)
-                    check.past_time(event.happened_at, max(now, stored_at))
-                    if event.task:
-                        check.checked_id("task", event.task, MAX_TASK_ID_LENGTH)
-                except InputError as error:
-                    where = f"The event {event.id!r} of {event.learner!r}"
-                    raise InputError(f"{where}: {error}") from None
-                journals[event.learner].append(event)
-                added.append(event)
-            # An export brings its own marks, but what it adds to a sitting here may change one.
-            new = {(event.learner, event.id) for event in added}
-            for name in {e.learner for e in added if e.kind is TaskKind.EXAM}:
-                starts = (e for e in journals[name].events() if isinstance(e, ExamStart))
-                if any((name, start.id) not in new for start in starts):
-                    correct_marks(journals[name], now)
-            result = batch_result(journals.values(), len(added), len(events), now)
-            for journal in () if announce else journals.values():
-                journal.announced = ()
-            return result
+        return joined(store.update_many(by_learner, self._fold, work, ids))
+
+    def _import(self, journal: Journal, events: Sequence[Event], announce: bool) -> BatchResult:
+        now, added = self._now(), []
+        for event in events:
+            if _resent(journal, event):
+                continue
+            try:
+                stored_at = min(event.arrived_at, now + _FASTEST_CLOCK)
+                check.past_time(event.happened_at, max(now, stored_at))
+                if event.task:
+                    check.checked_id("task", event.task, MAX_TASK_ID_LENGTH)
+            except InputError as error:
+                raise InputError(f"The event {event.id!r} of {event.learner!r}: {error}") from None
+            journal.append(event)
+            added.append(event)
+        # An export brings its own marks, but what it adds to a sitting here may change one.
+        if any(event.kind is TaskKind.EXAM for event in added):
+            new = {event.id for event in added}
+            if any(isinstance(e, ExamStart) and e.id not in new for e in journal.events()):
+                correct_marks(journal, now)
+        result = batch_result(journal, len(added), len(events) - len(added), now)
+        if not announce:
+            journal.announced, journal.announced_exams = (), ()
+        return result
+
+    def end_exam(self, journal: Journal) -> None:
+        """Store the result of a sitting whose time has run out."""
+        now = self._now()
+        store_results(journal, now, now)
+        finish(journal, now)
 
     def start_diagnostic(
         self,
@@ -177,22 +191,24 @@ class Writer:
         learners = store.learners(courses, local_id)
         if not learners:
             catalog.problem_number(name)  # a misspelt id must not pass for one nobody answered
+
+        def void_answers(journal: Journal) -> BatchResult:
+            now, events = self._now(), journal.events()
+            answers = [
+                event
+                for event in events
+                if _is_marked(event)
+                and event.course in courses
+                and event.problem == local_id
+                and step in (None, event.step or 0)
+            ]
+            voided = voided_ids(events)
+            new = [answer for answer in answers if answer.id not in voided]
+            take_out(journal, new, text, now)
+            return batch_result(journal, len(new), len(answers) - len(new), now, voids=True)
+
         for learner in learners:
-            with store.write(learner, self._fold) as journal:
-                now = self._now()
-                answers = [
-                    event
-                    for event in journal.events()
-                    if _is_marked(event)
-                    and event.course in courses
-                    and event.problem == local_id
-                    and step in (None, event.step or 0)
-                ]
-                voided = voided_ids(journal.events())
-                new = [answer for answer in answers if answer.id not in voided]
-                take_out(journal, new, text, now)
-                changes = finish(journal, now, voids=True)
-            yield BatchResult(len(new), len(answers) - len(new), changes)
+            yield from store.update_many([learner], self._fold, void_answers)
 
     def _start_of(self, result: Event, journal: Journal) -> Event | None:
         """The start of the test that a result ended. An exam taken elsewhere may have none."""
@@ -240,12 +256,14 @@ def finish(journal: Journal, now: datetime, *, voids: bool = False) -> tuple[Tra
     if voids or at - now > MAX_CLOCK_SKEW:
         at = now
     store_results(journal, min(at, now), now)
-    journal.announced = journal.transitions(at)
+    if journal.has_appended:
+        journal.announce(at)
     return journal.announced
 
 
 def batch_result(
-    journals: Iterable[Journal], recorded: int, sent: int, now: datetime
+    journal: Journal, recorded: int, duplicates: int, now: datetime, *, voids: bool = False
 ) -> BatchResult:
-    transitions = tuple(change for journal in journals for change in finish(journal, now))
-    return BatchResult(recorded, sent - recorded, transitions)
+    """Finish one learner's part of a batch."""
+    transitions = finish(journal, now, voids=voids)
+    return BatchResult(recorded, duplicates, transitions, (), journal.announced_exams)
