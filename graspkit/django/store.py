@@ -67,6 +67,7 @@ def unmigrate(_: object, schema_editor: Any) -> None:
             "they were not dropped. Erase the learners first, or drop these tables yourself and "
             f"run this again: {', '.join(tables)}."
         )
+    schema_editor.execute(f"DROP VIEW IF EXISTS {store._schema.view}")
     for table in tables:
         schema_editor.execute(f"DROP TABLE IF EXISTS {table}")
 

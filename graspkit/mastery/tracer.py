@@ -55,18 +55,6 @@ class ConceptState(Value):
     accuracy: float
 
 
-@attrs.frozen
-class Transition(Value):
-    """A concept's change of state. `basis` is that of the claim it now has, if any."""
-
-    learner: str
-    concept: str
-    from_state: MasteryState
-    to_state: MasteryState
-    at: datetime
-    basis: Basis | None
-
-
 @dataclass(slots=True)
 class KnowledgeState:
     """A record for each concept that a learner has met. Concepts are `Catalog` positions."""
@@ -225,19 +213,6 @@ class Tracer:
             wheel_spinning=machine.is_wheel_spinning(record, rules),
             accuracy=self.accuracy(state, concept, now),
         )
-
-    def transitions(
-        self, learner: str, before: Replaced, state: KnowledgeState, at: datetime
-    ) -> tuple[Transition, ...]:
-        """Compare replaced records with the current ones, both as of `at`."""
-        changes, now = [], at.timestamp()
-        for concept in sorted(before):
-            record = state.record(concept)
-            old, new = machine.state_at(before[concept], now), machine.state_at(record, now)
-            if old is not new:
-                name = self.catalog.concepts[concept].id
-                changes.append(Transition(learner, name, old, new, at, machine.basis(record)))
-        return tuple(changes)
 
     def _credit(self, state: KnowledgeState, concept: int, at: float, before: Replaced) -> None:
         """Implicit review of what the concept encompasses."""

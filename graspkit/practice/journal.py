@@ -8,9 +8,9 @@ from graspkit.events.opportunities import opportunity_key
 from graspkit.events.types import Event, Help, Stamp, Void, new_event_id
 from graspkit.mastery.tracer import KnowledgeState, Replaced
 from graspkit.practice import news
-from graspkit.practice.news import Announced, ExamUpdate, Transition
 from graspkit.practice.attempts import Attempts
 from graspkit.practice.fold import Fold, LearnerState
+from graspkit.practice.news import Announced, ExamUpdate, Transition
 from graspkit.practice.timeline import WINDOW, Timeline
 
 

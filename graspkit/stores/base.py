@@ -161,7 +161,10 @@ def feed_page(store: Store, course: str, after: int, limit: int) -> TransitionPa
     page = TransitionPage((), after)
     while wanted := limit - len(page.transitions):
         more = store.transitions(course, page.cursor, wanted)
-        transitions, exams = page.transitions + more.transitions, page.exam_results + more.exam_results
+        transitions, exams = (
+            page.transitions + more.transitions,
+            page.exam_results + more.exam_results,
+        )
         page = TransitionPage(transitions, more.cursor, exams)
         if len(more.transitions) + len(more.exam_results) < wanted:
             break

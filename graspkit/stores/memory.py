@@ -2,10 +2,10 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from dataclasses import dataclass, field
-from datetime import datetime
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
 from itertools import count
 from operator import itemgetter
 from threading import Lock, RLock
@@ -14,11 +14,11 @@ from graspkit.events.opportunities import opportunity_key
 from graspkit.events.types import Event
 from graspkit.mastery.machine import ConceptRecord
 from graspkit.practice import news
-from graspkit.practice.news import Announced, ExamStanding, ExamUpdate, Transition
 from graspkit.practice.fold import Fold, LearnerState
 from graspkit.practice.journal import Journal
+from graspkit.practice.news import Announced, ExamStanding, ExamUpdate, Transition
 from graspkit.practice.timeline import Timeline
-from graspkit.stores.base import Store, courses_of
+from graspkit.stores.base import Store
 from graspkit.stores.cohorts import TransitionPage
 
 

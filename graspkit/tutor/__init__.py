@@ -1,7 +1,8 @@
 """The facade vendors hold, and the values it returns."""
 
 from graspkit.events.types import Event
-from graspkit.mastery.tracer import ConceptState, Transition
+from graspkit.mastery.tracer import ConceptState
+from graspkit.practice.news import ExamUpdate, Transition
 from graspkit.practice.study_plan import Activity, GoalPath, StudyPlan
 from graspkit.practice.tasks import Task
 from graspkit.stores.cohorts import ConceptRow, TransitionPage
@@ -18,6 +19,7 @@ __all__ = [
     "ConceptState",
     "Event",
     "Evidence",
+    "ExamUpdate",
     "ExamView",
     "Explanation",
     "GoalPath",

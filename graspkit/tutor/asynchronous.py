@@ -14,8 +14,8 @@ from weakref import WeakValueDictionary
 
 from graspkit.course.model import Course
 from graspkit.errors import InputError
-from graspkit.practice.news import ExamUpdate, Transition
 from graspkit.practice import FastForward, Selector
+from graspkit.practice.news import ExamUpdate, Transition
 from graspkit.stores import Store
 from graspkit.stores.cohorts import ConceptRow
 from graspkit.tutor.arguments import Secret
@@ -151,7 +151,7 @@ class AsyncTutor:
             joined._connection = connection
         elif self._hook_is_async:
             raise InputError(
-                "A plain connection's commit cannot await an async on_transition. "
+                "A plain connection's commit cannot await an async hook. "
                 "Pass an AsyncConnection or AsyncSession, or make the hook a plain function."
             )
         else:
@@ -191,8 +191,13 @@ class AsyncTutor:
                 raise failures[0]
 
 
-def _tell(hook: Callable[[Transition], object], transition: Transition) -> None:
-    result = hook(transition)
+def _telling(hook: Callable[[T], object] | None) -> Callable[[T], object] | None:
+    """The hook as a plain function. What is no function is left for `Tutor` to refuse."""
+    return partial(_tell, hook) if callable(hook) else hook
+
+
+def _tell(hook: Callable[[T], object], news: T) -> None:
+    result = hook(news)
     if not isawaitable(result):
         return
     if (hooks := _HOOKS.get(None)) is not None:

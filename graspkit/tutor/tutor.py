@@ -22,11 +22,11 @@ from graspkit.knowledge.knowledge import Item
 from graspkit.knowledge.model import Model
 from graspkit.knowledge.model_file import as_model
 from graspkit.mastery.tracer import ConceptState
-from graspkit.practice.news import ExamUpdate, Transition
 from graspkit.practice import FastForward, Selector
 from graspkit.practice.engine import Engine
 from graspkit.practice.fold import Fold, LearnerState
 from graspkit.practice.journal import Journal
+from graspkit.practice.news import ExamUpdate, Transition
 from graspkit.practice.step import with_results
 from graspkit.practice.study_plan import GoalPath, StudyPlan, path_to, study_plan
 from graspkit.practice.task_ids import Keys, Ticket

@@ -1,7 +1,7 @@
 """The writes of teachers and operators, made on the journal of one learner."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime, timedelta
 
 from graspkit.bits import members
@@ -23,9 +23,9 @@ from graspkit.events.types import (
     Void,
     derived_event_id,
 )
-from graspkit.practice.news import Transition
 from graspkit.practice.engine import Engine
 from graspkit.practice.journal import Journal
+from graspkit.practice.news import Transition
 from graspkit.practice.step import correct_marks, store_results, take_out
 from graspkit.practice.task_ids import MAX_TASK_ID_LENGTH
 from graspkit.stores.base import Store

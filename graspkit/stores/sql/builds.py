@@ -127,7 +127,8 @@ def affected(connection: Connection, fold: Fold, learners: list[str], changes: C
         AND coalesce(scope = :scope AND concept IN (SELECT key FROM {names}), FALSE)"""
     problems = {problem for _, problem in changes.problems}
     for source, names in ((in_rows, changes.concepts), (OLD_ANSWERS, problems)):
-        sql = f"SELECT key FROM {{asked}} WHERE (SELECT count(*) {source} AND learner = asked.key) > 0"
+        sql = f"""SELECT key FROM {{asked}}
+            WHERE (SELECT count(*) {source} AND learner = asked.key) > 0"""
         values = {"scope": scope_of(fold), "names": as_keys(names)}
         found.update(row[0] for row in for_each(connection, sql, names and learners, **values))
     return found
@@ -164,7 +165,9 @@ def select(
         AND {unplanned(f"scope = :scope AND {_condition(query)} AND {is_shown}")}
         WHERE concept IS NOT NULL OR chosen.layer IS NULL"""
     values = {"due_by": connection.time(query.due_by), "count": len(learners)}
-    found = sorted(map(tuple, for_each(connection, sql, learners, **_values(fold, usable), **values)))
+    found = sorted(
+        map(tuple, for_each(connection, sql, learners, **_values(fold, usable), **values))
+    )
     read = time_reader(connection)
     rows = (
         ConceptRow(learner, concept, read(due), p_learned, attempts)

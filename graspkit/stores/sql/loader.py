@@ -30,7 +30,7 @@ _SNAPSHOT_EVERY = 32
 _EVENTS_AT_ONCE = 10_000
 
 
-class LongReplay(Exception):  # noqa: N818 (it is no error, and never reaches a caller)
+class LongReplay(Exception):
     """A long log is needed while a lock is held. The store lets go, and starts again without it."""
 
     def __init__(self, window: int = WINDOW) -> None:

@@ -76,8 +76,8 @@ def _for_pairs(
 def unplanned(condition: str) -> str:
     """A condition that a planner cannot weigh, so that it finds rows by their learner.
 
-    PostgreSQL's statistics know no new course or version. Expecting one row, it would compare each row of
-    the table with each learner who is asked about.
+    PostgreSQL's statistics know no new course or version. Expecting one row, it would compare each
+    row of the table with each learner who is asked about.
     """
     return f"coalesce({condition}, FALSE)"
 

@@ -27,7 +27,9 @@ _WORDS = {
     "clustered": ("WITHOUT ROWID", ""),
     "time": ("TEXT", "TIMESTAMPTZ"),
     "serial": ("INTEGER PRIMARY KEY AUTOINCREMENT", "BIGSERIAL PRIMARY KEY"),
-    **{time: (time, f"date_part('epoch', {time})") for time in ("last_attempt_at", "review_due_at")},
+    **{
+        time: (time, f"date_part('epoch', {time})") for time in ("last_attempt_at", "review_due_at")
+    },
     "array_of": ("json_group_array", "json_agg"),
     # Tables of the key and value of each member of a JSON object, which has the table's name.
     **{

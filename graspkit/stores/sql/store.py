@@ -1,10 +1,9 @@
 """The SQL store."""
 
 import copy
-import secrets
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
+from datetime import datetime
 from functools import partial
 from heapq import merge
 from operator import attrgetter
@@ -40,10 +39,9 @@ from graspkit.stores.sql.database import (
 from graspkit.stores.sql.joined import JoinedDatabase
 from graspkit.stores.sql.loader import Folded, Loader, LongReplay, batches, save_snapshots
 from graspkit.stores.sql.saving import Saving
+from graspkit.stores.sql.schema import SCHEMA_VERSION, Schema
 from graspkit.stores.sql.versions import Usable, Versions
 from graspkit.stores.sql.writing import Write
-from datetime import datetime
-from graspkit.stores.sql.schema import SCHEMA_VERSION, Schema
 
 _LEARNERS_AT_ONCE = 1000
 _LONGEST_TIMEOUT = 3600

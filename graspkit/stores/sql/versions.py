@@ -90,7 +90,7 @@ def make_live(connection: Connection, fold: Fold) -> None:
 def last_deploys(connection: Connection, fold: Fold) -> dict[str | None, int]:
     """For each version that has been live, a number that is higher if it was live later."""
     sql = "SELECT version, max(id) FROM {deploys} WHERE scope = :scope GROUP BY version"
-    return {version: number for version, number in connection.run(sql, scope=scope_of(fold))}
+    return {row[0]: row[1] for row in connection.run(sql, scope=scope_of(fold))}
 
 
 def _with_old_answers(connection: Connection, problems: Collection[str]) -> set[str]:

@@ -63,7 +63,11 @@ class Write:
         results: dict[str, T] = {}
 
         def moved(heads: Mapping[str, Head]) -> dict[str, Head]:
-            return {n: h for n, h in heads.items() if n not in journals or not h.matches(journals[n].head)}
+            return {
+                n: h
+                for n, h in heads.items()
+                if n not in journals or not h.matches(journals[n].head)
+            }
 
         def do_work(opened: Mapping[str, SqlJournal]) -> None:
             journals.update(opened)
@@ -89,7 +93,11 @@ class Write:
         return [results[learner] for learner in learners]
 
     def _lock(
-        self, connection: Connection, learners: Sequence[str], event_id: str = "", opens: bytes = b""
+        self,
+        connection: Connection,
+        learners: Sequence[str],
+        event_id: str = "",
+        opens: bytes = b"",
     ) -> dict[str, Head]:
         queries.lock(connection, learners)
         if self._database.is_joined and not connection.is_sqlite:
@@ -106,7 +114,9 @@ class Write:
         journals = {n: SqlJournal(ask, taken[n], heads[n], self._stamp) for n in sorted(heads)}
 
         own_builds = {n: head.builds.get(scope, builds.Build()) for n, head in heads.items()}
-        others = [n for n in heads if ends[n].number and own_builds[n].version != fold.rulebook.version]
+        others = [
+            n for n in heads if ends[n].number and own_builds[n].version != fold.rulebook.version
+        ]
         for learner, layers in concept_rows.load(connection, scope, others).items():
             build, journal = own_builds[learner], journals[learner]
             journal.layers = layers

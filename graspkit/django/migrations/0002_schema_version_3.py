@@ -1,0 +1,10 @@
+"""Upgrades the tables to schema version 3. Going back leaves them so, for the first to drop."""
+
+from django.db import migrations
+
+from graspkit.django.store import migrate
+
+
+class Migration(migrations.Migration):
+    dependencies = (("graspkit", "0001_schema_version_2"),)
+    operations = (migrations.RunPython(migrate, migrations.RunPython.noop),)
