@@ -143,17 +143,17 @@ def test_no_error_shows_a_password(template, error):
 
 def test_a_newer_schema_is_refused(engine):
     fill(worker(engine), 1)
-    execute(engine, "UPDATE graspkit_schema_version SET version = 3")
+    execute(engine, "UPDATE graspkit_schema_version SET version = 99")
     before = contents(engine)
-    with pytest.raises(StoreVersionError, match=r"version 3.*Upgrade graspkit"):
+    with pytest.raises(StoreVersionError, match=r"version 99.*Upgrade graspkit"):
         worker(engine).record("ada", **RIGHT)
     assert contents(engine) == before
 
 
 def test_a_newer_event_is_refused(engine):
     fill(worker(engine), 1)
-    execute(engine, "UPDATE graspkit_events SET version = 3")
-    with pytest.raises(StoreVersionError, match="format version 3"):
+    execute(engine, "UPDATE graspkit_events SET version = 99")
+    with pytest.raises(StoreVersionError, match="format version 99"):
         worker(engine).next("ada")
 
 

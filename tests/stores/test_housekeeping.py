@@ -19,7 +19,7 @@ def test_prefixes_keep_tenants_apart(engine):
     fill(worker(engine, prefix=longest), 2)
     assert attempts(worker(engine, prefix="other_")) == 0
     names = {"events", "learners", "schema_version", "snapshots", "signing_key"}
-    names |= {"enrolments", "concept_states", "transitions"}
+    names |= {"enrolments", "concept_rows", "builds", "transitions", "versions", "deploys"}
     assert set(contents(engine)) == {p + name for p in (longest, "other_") for name in names}
 
 
@@ -51,10 +51,12 @@ def test_the_vendors_engine_is_left_as_it_was(engine):
 
 def test_erase_leaves_no_trace_in_any_table(engine):
     tutor = worker(engine)
+    other = worker(engine, gk.parse_course("{course: {id: other}, concepts: [{id: a}]}"))
     fill(tutor, 70, "bob")
+    fill(other, 1, "bob")
     before = contents(engine)
     fill(tutor, 70)
-    fill(worker(engine, gk.parse_course("{course: {id: other}, concepts: [{id: a}]}")), 70)
+    fill(other, 70)
     assert tutor.erase("ada") == 140
     assert contents(engine) == before
 

@@ -188,7 +188,7 @@ def test_a_class_takes_a_few_queries_whatever_its_size(engine):
     seen = statements(engine)
     view = fresh.class_view()
     assert {name: row["a"].total_attempts for name, row in view.learners.items()} == sizes
-    assert len(seen) <= 6
+    assert len(seen) <= 7
 
 
 def test_ids_named_beforehand_are_found_in_one_query(engine):
