@@ -13,9 +13,14 @@ import polars as pl
 
 from graspkit.analysis.fitting.fit import fit as fit_model
 from graspkit.analysis.fitting.fit import reporter
-from graspkit.analysis.fitting.rows import Evidence, Progress, rows_of, unaided_right
+from graspkit.analysis.fitting.rows import Evidence, Progress
 from graspkit.analysis.logs.log import Log
 from graspkit.analysis.logs.reading import LogSource
+from graspkit.analysis.reports.before_test import (
+    entries_before_test,
+    log_of_entries,
+    split_off_test,
+)
 from graspkit.analysis.reports.experiment import Design
 from graspkit.analysis.reports.groups import Grouping
 from graspkit.analysis.reports.page import with_verdict
@@ -42,11 +47,9 @@ from graspkit.analysis.reports.validity_result import (
 )
 from graspkit.analysis.reports.wording import counted
 from graspkit.errors import DataError, InputError
-from graspkit.events.types import TaskKind
 from graspkit.tables import Spelling, TableSource, listed
 
 _PAIR = ["learner", "concept"]
-_IS_ANSWER = pl.col("ruling").is_null()
 
 
 def validity(
@@ -131,13 +134,13 @@ def validity(
     if posttest is None:
         if options != TestOptions(delay_days=delay_days, by=by, cluster=cluster):
             raise InputError("Options for a post-test were given, but no post-test. Name it.")
-        test, entries, answered = _test_in_log(log, test_rows)
+        test, entries, answered = split_off_test(log, test_rows)
     elif test_rows is None:
         test = read_posttest(posttest, log, options, written)
-        entries, answered = _before_test(log, test.frame), 0
+        entries, answered = entries_before_test(log, test.frame), 0
     else:
         raise InputError("Give a post-test or the log's test rows, not both.")
-    practice = _log_of_entries(log, entries)
+    practice = log_of_entries(log, entries)
     _check_joinable(log, practice, test)
 
     pairs, internal = Pairs(practice), posttest is None and test_rows is None
@@ -199,91 +202,6 @@ def _spelling(given: Mapping[str, Any]) -> Spelling:
             f"validity(read_log(log, {unknown}=...), posttest)."
         )
     return Spelling(**given)
-
-
-def _test_in_log(log: Log, rows: tuple[str, str] | None) -> tuple[TestScores, pl.DataFrame, int]:
-    """Each pair's first test answer, the entries before those, and the count of test answers."""
-    if rows is None:
-        name, is_test = "check tasks", log.frame["kind"] == TaskKind.CHECK.value
-        advice = (
-            "Name a post-test, or have the tutor serve checks: set `checks: {share: 0.1, "
-            "afterDays: 14}` in the course's policy."
-        )
-    elif isinstance(rows, tuple | list) and len(rows) == 2:
-        column = log.column(rows[0])
-        name, is_test = f"the rows with {rows[0]} {rows[1]}", column == str(rows[1])
-        advice = f"The column holds {listed(column.drop_nulls().unique().sort().to_list())}."
-    else:
-        raise InputError(f"test_rows is {rows!r}. Give a column and a value: ('phase', 'test').")
-    score = pl.Series(unaided_right(rows_of(log)), dtype=pl.Float64)
-    entries = _entries(log, is_test=is_test, score=score)
-    firsts = entries.filter("is_test").unique(_PAIR, keep="first", maintain_order=True)
-    if firsts.is_empty():
-        raise DataError(f"{log.source} has no answers to {name}. {advice}")
-    scores = firsts.select(pl.col(_PAIR).cast(pl.String), "score", "at")
-    learners, concepts = (tuple(scores[column].unique().sort()) for column in _PAIR)
-    before = entries.filter(pl.col("is_test").fill_null(False).cum_sum().over(_PAIR) == 0)
-    blank = pl.lit(None, pl.String)
-    roster = scores.select("learner", arm=blank, cluster=blank).unique(maintain_order=True)
-    return (
-        TestScores(
-            name,
-            scores,
-            scores.with_columns(arm=blank),
-            roster,
-            learners,
-            {each: (each,) for each in concepts},
-        ),
-        before,
-        int(is_test.sum()),
-    )
-
-
-def _before_test(log: Log, scores: pl.DataFrame) -> pl.DataFrame:
-    """The log's entries, without those dated after the test.
-
-    A pair's test is its own score, or the learner's total if that came first. Without either, it
-    is the learner's last score, or else anyone's: later work must not shape the fit either.
-    """
-    entries = _entries(log)
-    if scores["at"].count() == 0 or log.frame["at"].count() == 0:
-        return entries
-    dated = with_log_codes(scores, log).drop_nulls("at")
-    by_learner = dated.group_by("learner").agg(
-        last=pl.col("at").max(), total=pl.col("at").filter(pl.col("concept").is_null()).min()
-    )
-    entries = entries.join(dated.select(*_PAIR, own="at"), _PAIR, "left", maintain_order="left")
-    entries = entries.join(by_learner, "learner", "left", maintain_order="left")
-    cutoff = pl.coalesce(pl.min_horizontal("own", "total"), "last", pl.lit(scores["at"].max()))
-    return entries.filter((pl.col("at") <= cutoff).fill_null(True))
-
-
-def _entries(log: Log, **columns: pl.Series) -> pl.DataFrame:
-    """A row for each concept of each opportunity, and for each ruling, as they happened.
-
-    `index` is the opportunity's place in the log. A ruling has that of the next one.
-    """
-    opportunities = log.frame.select(
-        "learner", "at", concept="concepts", **columns
-    ).with_row_index()
-    starts = opportunities.group_by("learner").agg(start=pl.col("index").min())
-    rulings = with_log_codes(log.rulings.with_row_index("ruling"), log).join(
-        starts, "learner", maintain_order="left"
-    )
-    rulings = rulings.select(
-        *_PAIR, "at", "ruling", "start", index=pl.col("start") + pl.col("after")
-    )
-    entries = pl.concat([rulings, opportunities.explode("concept")], how="diagonal")
-    return entries.sort("index", maintain_order=True) if rulings.height else entries
-
-
-def _log_of_entries(log: Log, entries: pl.DataFrame) -> Log:
-    """The log of these entries alone."""
-    kept = entries.filter(_IS_ANSWER).group_by("index", maintain_order=True).agg("concept")
-    ruled = entries.filter(~_IS_ANSWER)
-    end, start = (kept["index"].search_sorted(ruled[name], "left") for name in ("index", "start"))
-    rulings = log.rulings[ruled["ruling"]].with_columns(after=end - start)
-    return log.take(kept["index"], kept["concept"], rulings)
 
 
 def _title(posttest: "TableSource | None", test: TestScores) -> str:
