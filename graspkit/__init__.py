@@ -23,6 +23,7 @@ if TYPE_CHECKING:
         Severity,
         Step,
         TextFormat,
+        Variable,
         load_course,
         parse_course,
     )
@@ -39,7 +40,7 @@ if TYPE_CHECKING:
     )
     from graspkit.events.assistance import Assistance
     from graspkit.events.types import EventType, TaskKind
-    from graspkit.grading import BlankView, Grade, ProblemView, grade, present
+    from graspkit.grading import BlankView, Grade, ProblemView, grade, present, variant_of
     from graspkit.importing import export_concepts, import_course, merge_prerequisites
     from graspkit.knowledge.model import Validity
     from graspkit.knowledge.model_file import load_model
@@ -135,6 +136,7 @@ __all__ = [
     "Tutor",
     "UnreadableError",
     "Validity",
+    "Variable",
     "export_concepts",
     "grade",
     "import_course",
@@ -145,6 +147,7 @@ __all__ = [
     "present",
     "to_json",
     "validate",
+    "variant_of",
 ]
 
 _HOMES = {
@@ -157,6 +160,7 @@ _HOMES = {
         "PluginChoice",
         "Problem",
         "ProblemType",
+        "Variable",
         "InputKind",
         "Severity",
         "Step",
@@ -169,8 +173,8 @@ _HOMES = {
     "mastery.machine": ("Basis", "MasteryState"),
     "knowledge.model": ("Validity",),
     "knowledge.model_file": ("load_model",),
-    "grading": ("BlankView", "Grade", "ProblemView", "grade", "present"),
     "importing": ("export_concepts", "import_course", "merge_prerequisites"),
+    "grading": ("BlankView", "Grade", "ProblemView", "grade", "present", "variant_of"),
     "tutor.asynchronous": ("AsyncTutor",),
     "validation": ("Report", "validate"),
     "values": ("to_json",),

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable
 from enum import Enum
 from pathlib import Path
-from typing import get_args, get_type_hints
+from typing import Literal, get_args, get_origin, get_type_hints
 
 import attrs
 import pytest
@@ -37,7 +37,8 @@ def returned_types():
         annotation = waiting.pop()
         if isinstance(annotation, str):
             annotation = eval(annotation, {name: getattr(gk, name) for name in gk.__all__})
-        waiting.extend(get_args(annotation))
+        if get_origin(annotation) is not Literal:
+            waiting.extend(get_args(annotation))
         is_ours = isinstance(annotation, type) and annotation.__module__.startswith("graspkit")
         if is_ours and annotation not in found:
             found.add(annotation)

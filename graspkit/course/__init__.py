@@ -35,6 +35,7 @@ from graspkit.course.policy import (
     ReviewPolicy,
 )
 from graspkit.course.question_types.base import InputKind
+from graspkit.course.variables import Variable
 
 if TYPE_CHECKING:
     from graspkit.course.loading import build_course, load_course, parse_course
@@ -63,6 +64,7 @@ __all__ = [
     "Severity",
     "Step",
     "TextFormat",
+    "Variable",
     "build_course",
     "dump_course",
     "load_course",

@@ -3,9 +3,7 @@
 A faulty part is left out, so a course always results and validation can look at the rest.
 """
 
-from collections.abc import Iterable, Mapping
 from types import MappingProxyType
-from typing import Any
 
 import attrs
 
@@ -14,32 +12,34 @@ from graspkit.course.findings import quoted
 from graspkit.course.inheritance import (
     check_diagnostic,
     diagnostic_from,
-    plugin_choice,
     policy_from,
 )
 from graspkit.course.model import Concept, Course, Goal, KnowledgePoint, Problem, Section, Step
 from graspkit.course.ordering import cycles, prerequisites_first, spell_cycle
 from graspkit.course.policy import DiagnosticPolicy, Policy
-from graspkit.course.problem_types import QUESTION_TYPES
+from graspkit.course.problems import (
+    answer_fields,
+    blocks,
+    build_step,
+    check_listed_keys,
+    given_fields,
+    hint_fields,
+    report_shape,
+    variables_of,
+)
 from graspkit.course.references import ConceptIds
 from graspkit.course.scalars import frozen
 from graspkit.course.sections import build_section, exam_pools
 from graspkit.course.sources import CourseSource, Sources, claim, first_uses
 from graspkit.course.specs import (
     NOTHING,
-    AnswerSpec,
     ConceptSpec,
-    HintSpec,
     KnowledgePointSpec,
     MultiStepProblemSpec,
     ProblemSpec,
-    QuestionSpec,
-    Spec,
 )
 
 _DEFAULT_DIFFICULTY = 3
-# What a step holds just as it is written. A problem's own are defaults for its last step.
-_ANSWER_FIELDS = {*AnswerSpec.model_fields, "blanks", "explanation"}
 # If a faulty value was cut out under one of these keys, an exam may seem short of problems.
 _FEED_EXAMS = {"concepts", "id", "knowledgePoints", "problems", "section", "sections", "steps"}
 
@@ -168,7 +168,7 @@ class _Builder:
             local_id=spec.id,
             name=spec.name or spec.id,
             policy=policy,
-            own_bkt=frozen(_given(spec.bkt)) if spec.bkt else NOTHING,
+            own_bkt=frozen(given_fields(spec.bkt)) if spec.bkt else NOTHING,
             prerequisites=tuple(needs),
             encompassing=MappingProxyType(encompassing) if encompassing else NOTHING,
             knowledge_points=tuple(points),
@@ -199,7 +199,11 @@ class _Builder:
     ) -> KnowledgePoint:
         problems = [
             self._add_problem(
-                problem, (_step(problem, (concept,)),), point, source, place.at("problems", index)
+                problem,
+                (build_step(problem, (concept,)),),
+                point,
+                source,
+                place.at("problems", index),
             )
             for index, problem in enumerate(spec.problems)
         ]
@@ -208,8 +212,8 @@ class _Builder:
             problems=tuple(filter(None, problems)),
             instruction=spec.instruction,
             worked_example=spec.worked_example,
-            instruction_content=_blocks(spec.instruction_content),
-            worked_example_content=_blocks(spec.worked_example_content),
+            instruction_content=blocks(spec.instruction_content),
+            worked_example_content=blocks(spec.worked_example_content),
             extra=spec.vendor_keys(),
             text_format=source.text_format,
         )
@@ -219,12 +223,12 @@ class _Builder:
     ) -> None:
         if bool(spec.steps) == bool(spec.concepts):
             self.pools_are_whole = False
-            _report_shape(spec, place)
+            report_shape(spec, place)
             return
         if spec.concepts:
             concepts = self.names.resolve_all(source, spec.concepts, place.at("concepts"))
             self.pools_are_whole &= len(concepts) > 0
-            self._add_problem(spec, (_step(spec, tuple(concepts)),), None, source, place)
+            self._add_problem(spec, (build_step(spec, tuple(concepts)),), None, source, place)
             return
         steps = []
         for index, step in enumerate(spec.steps):
@@ -232,14 +236,14 @@ class _Builder:
                 source, step.concepts, place.at("steps", index, "concepts")
             )
             self.pools_are_whole &= len(concepts) > 0
-            built = _step(step, tuple(concepts))
-            _check_listed_keys(step, step.type or spec.type, place.at("steps", index))
+            built = build_step(step, tuple(concepts))
+            check_listed_keys(step, step.type or spec.type, place.at("steps", index))
             if spec.hints and not step.hints:
-                built = attrs.evolve(built, **_hint_fields(spec))
+                built = attrs.evolve(built, **hint_fields(spec))
             steps.append(built)
         inherited = {
             key: value
-            for key, value in _answer_fields(spec).items()
+            for key, value in answer_fields(spec).items()
             if getattr(steps[-1], key) in (None, ())
         }
         if inherited:
@@ -255,7 +259,7 @@ class _Builder:
         place: Place,
     ) -> Problem | None:
         name = self.names.full(source, spec.id)
-        _check_listed_keys(spec, steps[-1].type, place)
+        check_listed_keys(spec, steps[-1].type, place)
         if not claim(self.problem_places, "problem", name, place):
             self.pools_are_whole = False
             place.mark_damaged()
@@ -271,9 +275,10 @@ class _Builder:
             difficulty=spec.difficulty or _DEFAULT_DIFFICULTY,
             knowledge_point=point,
             extra=spec.vendor_keys(),
-            content=_blocks(spec.content),
+            content=blocks(spec.content),
             locale=source.spec.course.locale or (manifest.academy.locale if manifest else None),
             text_format=spec.text_format or source.text_format,
+            variables=variables_of(spec, place),
         )
         return problem
 
@@ -344,68 +349,3 @@ class _Builder:
         for spec, place in given:
             check_diagnostic(diagnostic_from(spec), place)
         return diagnostic_from(given[0][0])
-
-
-def _report_shape(spec: MultiStepProblemSpec, place: Place) -> None:
-    """Report a problem that has both `steps` and `concepts`, or neither."""
-    if spec.steps:
-        message = "A problem with 'steps' names its concepts in each step."
-        place.at("concepts").report("invalid-value", message, "Remove this.", at_key=True)
-    elif place.is_intact:
-        mend = "Name the concepts that this problem practises, or give it 'steps'."
-        place.report("missing-key", "The key 'concepts' is missing.", mend)
-    place.mark_damaged()
-
-
-def _check_listed_keys(spec: AnswerSpec, kind: str | None, place: Place) -> None:
-    """Report a `correct` that is a list, where the type takes one value."""
-    for index, blank in enumerate(spec.blanks if isinstance(spec, QuestionSpec) else ()):
-        _check_listed_keys(blank, blank.type, place.at("blanks", index))
-    if not (kind and isinstance(spec.correct, tuple)) or QUESTION_TYPES[kind].takes_list:
-        return
-    mend = "Put quotes around it if it is one answer, or list other answers under 'accept'."
-    if spec.options:
-        mend = "Give one index. For several right options, use the type multi_select."
-    elif "blanks" in QUESTION_TYPES[kind].settings:
-        mend = "Give each item of 'blanks' its own 'correct'."
-    message = f"'correct' is a list, which the type {kind} does not take."
-    place.at("correct").report("invalid-value", message, mend)
-    place.mark_damaged()
-
-
-def _step(spec: QuestionSpec, concepts: tuple[str, ...]) -> Step:
-    return Step(
-        concepts,
-        spec.question,
-        content=_blocks(spec.content),
-        extra=spec.vendor_keys(),
-        **_hint_fields(spec),
-        **_answer_fields(spec),
-    )
-
-
-def _hint_fields(spec: QuestionSpec) -> dict[str, Any]:
-    """The hints as a `Step` holds them: their texts, and a level for each."""
-    texts = [hint.text if isinstance(hint, HintSpec) else hint for hint in spec.hints]
-    levels = [hint.assistance if isinstance(hint, HintSpec) else "hint" for hint in spec.hints]
-    return {"hints": tuple(texts), "hint_levels": tuple(levels)}
-
-
-def _answer_fields(spec: AnswerSpec) -> dict[str, Any]:
-    """Those that the author gave, as a `Step` holds them."""
-    fields = {name: getattr(spec, name) for name in spec.model_fields_set & _ANSWER_FIELDS}
-    if isinstance(spec.correct, tuple):
-        fields["correct"] = ",".join(spec.correct)
-    if "blanks" in fields:
-        fields["blanks"] = tuple(Step((), **_answer_fields(blank)) for blank in fields["blanks"])
-    if spec.grader:
-        fields["grader"] = plugin_choice(spec.grader)
-    return fields
-
-
-def _blocks(specs: Iterable[Spec]) -> tuple[Mapping[str, Any], ...]:
-    return tuple([frozen(_given(block) | block.__pydantic_extra__) for block in specs])
-
-
-def _given(spec: Spec) -> dict[str, Any]:
-    return {name: value for name, value in spec.__dict__.items() if value is not None}

@@ -18,6 +18,7 @@ from graspkit.course.problem_types import ProblemType as ProblemType
 from graspkit.course.question_types.base import QuestionType
 from graspkit.course.question_types.choice import Untyped
 from graspkit.course.text_formats import TextFormat as TextFormat
+from graspkit.course.variables import Variable
 from graspkit.values import NOT_IN_JSON, Value
 
 if TYPE_CHECKING:
@@ -75,7 +76,11 @@ class Step(Value):
 
 @attrs.frozen
 class Problem(Value):
-    """Steps to take in order. A knowledge point's has one, with its question and content."""
+    """Steps to take in order. A knowledge point's has one, with its question and content.
+
+    A problem with `variables` is a template. A task's problem is one of its variants: the formulas
+    are filled in, there are no `variables`, and `variant` names the values that were used.
+    """
 
     id: str
     course: str
@@ -89,6 +94,8 @@ class Problem(Value):
     content: tuple[Mapping[str, Any], ...] = attrs.field(default=(), hash=False)
     locale: str | None = None  # its course's, so that a problem can be marked by itself
     text_format: TextFormat = TextFormat.TEXT  # its own, or else its course's
+    variables: tuple[Variable, ...] = ()
+    variant: str | None = None
 
 
 @attrs.frozen

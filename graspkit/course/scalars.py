@@ -29,6 +29,7 @@ _WORDS: dict[str, bool | None] = {
 _WHOLE = re.compile(r"[-+]?[0-9][0-9_]{0,99}")
 _BASED = re.compile(r"0x[0-9a-fA-F]{1,99}|0o[0-7]{1,99}|0b[01]{1,99}")
 _DECIMAL = re.compile(r"[-+]?(?:[0-9]{1,99}(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+_PLAIN_NUMBER = r"^-?[0-9]{1,12}(\.[0-9]{1,12})?$"
 _LANGUAGE_TAG = "^[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*$"
 
 # Matches the unquoted scalars that are something other than text.
@@ -110,6 +111,12 @@ def _language_tag(value: str) -> str:
     return value
 
 
+def _plain_number(value: str) -> str:
+    if not re.fullmatch(_PLAIN_NUMBER, value):
+        raise ValueError("is no plain number", "Write one such as -3 or 0.25, of up to 12 digits.")
+    return value
+
+
 @attrs.define
 class FaultCount:
     """The context of a validation: how many faults it has met, and how many it may."""
@@ -152,6 +159,13 @@ Id = Annotated[
 ]
 Locale = Annotated[
     str, AfterValidator(_language_tag), WithJsonSchema({"type": "string", "pattern": _LANGUAGE_TAG})
+]
+# It is kept as text, because 1.0 and 1 differ in their decimal places.
+PlainNumber = Annotated[
+    str,
+    AfterValidator(_plain_number),
+    BeforeValidator(_text),
+    WithJsonSchema({"type": ["number", "string"], "pattern": _PLAIN_NUMBER}),
 ]
 Truth = Annotated[
     bool,

@@ -106,6 +106,8 @@ def _is_known_version(document: Document) -> bool:
 def _path(error: ErrorDetails) -> KeyPath:
     path = error["loc"]
     for index, key in enumerate(path):
+        if key == "variables":  # the author's own names follow
+            break
         if key in _MIXED_LISTS:  # pydantic puts the item's form after its index
             return path[: index + 2] + path[index + 3 :]
         if key == "correct":  # and a value's form after its key
@@ -187,6 +189,8 @@ def _meant(document: Document, key: str, known: tuple[str, ...]) -> str | None:
 
 
 def _known_keys(model: type[Spec], path: KeyPath, mapping: dict[str, Any]) -> tuple[str, ...]:
+    if "variables" in path:  # the next key is a name of the author's
+        path = path[: path.index("variables") + 1]
     for key in path:
         if isinstance(key, str):
             field = next(field for field in model.model_fields.values() if field.alias == key)

@@ -32,6 +32,7 @@ from graspkit.course.scalars import (
     Locale,
     OneToFive,
     OneToTen,
+    PlainNumber,
     PositiveCount,
     PositiveFraction,
     Prose,
@@ -329,12 +330,23 @@ class QuestionSpec(AnswerSpec, PromptSpec):
     hints: ListOf[Hint] = _optional("Hints, the gentlest first: text, or {text, assistance}.", ())
 
 
+class VariableSpec(Spec):
+    """The values that a template's variable may take: from `min` to `max`, or `oneOf` a list."""
+
+    min: PlainNumber | None = _optional("The least value. Steps are of its last decimal place.")
+    max: PlainNumber | None = _optional("The greatest value.")
+    one_of: ListOf[Id] = _optional("The values, which are numbers or text.", ())
+
+
 class ProblemSpec(QuestionSpec):
     """A one-step problem on its knowledge point's concept."""
 
     id: Id = Field(description="Unique among the problems of the course.")
     difficulty: OneToFive | None = _optional("From 1 (easy) to 5. Default 3.")
     text_format: TextFormat | None = _optional("How its text is written. Default: the course's.")
+    variables: dict[str, VariableSpec] | None = _optional(
+        "Makes it a template: each {{formula}} in its text is worked out from these."
+    )
 
 
 class StepSpec(QuestionSpec):

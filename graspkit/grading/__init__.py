@@ -5,11 +5,23 @@ between types to the classes in `graspkit.course.question_types`. Typed answers 
 of the `graders`: `blanks`, `numbers`, `expressions` or a plugin. Maths is read in three steps
 (`characters`, `latex`, `parsing`) and then compared by value (`evaluating`) and by form (`forms`).
 `units` knows how units are spelt, and `inference` chooses a type for an imported key.
+`templates` chooses the variant of a problem with variables, and `formulas` fills in its text.
 """
 
 from graspkit.grading.graders import Grader
 from graspkit.grading.latex import readable
 from graspkit.grading.marking import Answer, Grade, grade
 from graspkit.grading.presenting import BlankView, ProblemView, present
+from graspkit.grading.templates import variant_of
 
-__all__ = ["Answer", "BlankView", "Grade", "Grader", "ProblemView", "grade", "present", "readable"]
+__all__ = [
+    "Answer",
+    "BlankView",
+    "Grade",
+    "Grader",
+    "ProblemView",
+    "grade",
+    "present",
+    "readable",
+    "variant_of",
+]

@@ -11,7 +11,8 @@ from graspkit.course.question_types.base import MalformedAnswer, is_huge
 from graspkit.errors import DataError, InputError, UnreadableError
 from graspkit.grading.characters import is_blank
 from graspkit.grading.graders import grader_for, key_fault, localised_key, marks_right, typed_keys
-from graspkit.grading.presenting import Seed, checked_step, shown_inputs
+from graspkit.grading.presenting import checked_step, shown_inputs
+from graspkit.grading.templates import Seed
 from graspkit.values import Value
 
 LONGEST_ANSWER = 20_000  # characters given to any grader. The built-in ones take fewer
@@ -53,7 +54,7 @@ def grade(
         answer: Typed text or a number; an option's text or its index in the view; a list or
             mapping of options; or a list with an answer for each blank.
         step: The index of the step.
-        seed: The seed that `present` was given. Needed only to answer by index.
+        seed: The seed that `present` was given. Needed to answer by index, and for a template.
         locale: How this learner writes numbers, such as `de`. By default, the course's.
 
     Returns:
@@ -67,7 +68,7 @@ def grade(
         PluginError: The step's grader is not installed, or failed.
         MissingExtraError: An expression needs the `math` extra, and a locale the `locale` extra.
     """
-    asked = checked_step(problem, step)
+    problem, asked = checked_step(problem, step, seed)
     question, place = asked.question_type, f"Cannot grade the problem {problem.id!r}, step {step}"
     try:
         if not question.has_key:
@@ -88,7 +89,7 @@ def grade(
 
 def expected_answer(problem: Problem, step: int, locale: str | None = None) -> Expected | None:
     """What a `Grade` would give as `expected`, for a learner who gives up."""
-    asked = checked_step(problem, step)
+    problem, asked = checked_step(problem, step, None)
     question, typed = asked.question_type, _TypedMarker(problem, asked, locale or problem.locale)
     return question.expected(typed) if question.has_key else None
 

@@ -11,9 +11,8 @@ from graspkit.course.question_types.base import InputKind, KeyFault, Shown
 from graspkit.errors import DataError, GraspkitError, InputError
 from graspkit.grading.characters import separators
 from graspkit.grading.graders import grader_for
+from graspkit.grading.templates import Seed, variant_of
 from graspkit.values import Value
-
-Seed = int | str
 
 
 @attrs.frozen
@@ -61,7 +60,8 @@ def present(problem: Problem, *, step: int = 0, seed: Seed) -> ProblemView:
     Args:
         problem: `task.problem`, or one of `course.problems`.
         step: The index of the step.
-        seed: Any whole number or text, such as the task's id. One seed always gives one order.
+        seed: Any whole number or text, such as the task's id. One seed always gives one order
+            of options, and one variant of a template.
 
     Returns:
         The question and its options, with no key, explanation or hint.
@@ -70,7 +70,7 @@ def present(problem: Problem, *, step: int = 0, seed: Seed) -> ProblemView:
         InputError: There is no such step, or the seed is of another type.
         DataError: The key does not fit its step.
     """
-    asked = checked_step(problem, step)
+    problem, asked = checked_step(problem, step, seed)
     # Load libraries while the learner reads, so that their answer does not wait. Any fault is for
     # `grade` to raise: an app may show a step that it marks itself.
     for part in (asked, *asked.blanks):
@@ -102,8 +102,8 @@ def present(problem: Problem, *, step: int = 0, seed: Seed) -> ProblemView:
     )
 
 
-def checked_step(problem: Problem, step: int) -> Step:
-    """The step at an index, once it is known that its key fits."""
+def checked_step(problem: Problem, step: int, seed: Seed | None) -> tuple[Problem, Step]:
+    """The problem with any variables filled in, and its step, whose key is known to fit."""
     if not isinstance(problem, Problem):
         raise InputError(
             f"problem must be a Problem, not {type(problem).__name__}. Pass task.problem or "
@@ -114,13 +114,19 @@ def checked_step(problem: Problem, step: int) -> Step:
             f"The problem {problem.id!r} has no step {step!r}. "
             f"Give an index from 0 to {len(problem.steps) - 1}."
         )
+    if problem.variables and seed is None:
+        raise InputError(
+            f"The problem {problem.id!r} has variables. Pass the seed that it was shown with, such "
+            "as task.id, so that the same variant is marked."
+        )
+    problem = problem if seed is None else variant_of(problem, seed)
     asked = problem.steps[step]
     try:
         if asked.question_type.has_key:
             asked.question_type.key()
     except KeyFault as fault:
         raise _misfit(problem, step, fault) from None
-    return asked
+    return problem, asked
 
 
 def _misfit(problem: Problem, step: int, fault: KeyFault) -> DataError:

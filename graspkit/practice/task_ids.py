@@ -43,8 +43,9 @@ class Ticket(NamedTuple):
         return help_key(self.step_key, self.kind, self.step is not None, task_id)
 
 
-def write_task_id(learner: str, attempt: str, ticket: Ticket, keys: Keys) -> str:
-    body = f"{attempt}.{_encoded(ticket)}"
+def write_task_id(learner: str, attempt: str, ticket: Ticket, keys: Keys, draw: str = "") -> str:
+    """`draw` starts with ~, and says which variant of a template is asked."""
+    body = f"{attempt}.{_encoded(ticket)}{draw}"
     return f"{body}.{_signature(learner, body, keys[0] if keys else b'')}"
 
 
@@ -57,7 +58,7 @@ def read_task_id(learner: str, task: object, keys: Keys) -> Ticket:
         if len(task) <= MAX_TASK_ID_LENGTH and any(
             hmac.compare_digest(signature, one) for one in expected
         ):
-            return _decoded(body.partition(".")[2])
+            return _decoded(body.partition(".")[2].partition("~")[0])
     except (ValueError, TypeError, RecursionError):
         pass
     if task == DONE_ID:

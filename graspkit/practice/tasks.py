@@ -13,6 +13,7 @@ from graspkit.course.catalog import Catalog
 from graspkit.course.model import Problem
 from graspkit.errors import NotFoundError
 from graspkit.events.types import TESTS, TaskKind
+from graspkit.grading.templates import Draw, variant_if_any
 from graspkit.mastery.tracer import to_datetime
 from graspkit.practice.attempts import slot_of
 from graspkit.practice.fold import Fold, LearnerState
@@ -39,6 +40,7 @@ class Task(Value):
         id: What `show`, `submit` and `record` take. It is safe in a URL, and stays the same until
             the task is tried or skipped.
         problem: None where the course has no problem to ask: use one from your own item bank.
+            For a template, it is this task's variant, with the formulas filled in.
         step: The index of the step in `problem.steps`.
         reason: Why it is served, in words for the learner.
         next_review_at: Of `done`: when there is work again, if ever.
@@ -102,11 +104,14 @@ def task_for(fold: Fold, state: LearnerState, choice: Choice, keys: Keys) -> Tas
     ticket = ticket_for(catalog, choice)._replace(not_before=not_before)
     sitting = state.assessments.sittings + (choice.opens_exam is not None)
     attempt = state.attempts.next_key(slot_of(ticket.step_key, choice.kind, sitting))
+    problem = None if choice.problem is None else catalog.problems[choice.problem]
+    draw = str(_draw(state, ticket)) if problem and problem.variables else ""
+    task_id = write_task_id(state.learner, attempt, ticket, keys, draw)
     return Task(
-        id=write_task_id(state.learner, attempt, ticket, keys),
+        id=task_id,
         kind=choice.kind,
         concepts=tuple(catalog.concepts[each].id for each in concepts),
-        problem=None if choice.problem is None else catalog.problems[choice.problem],
+        problem=problem and variant_if_any(problem, task_id),
         step=choice.step,
         reason=choice.reason,
         expires_at=until,
@@ -117,7 +122,7 @@ def task_for(fold: Fold, state: LearnerState, choice: Choice, keys: Keys) -> Tas
 def task_of(fold: Fold, state: LearnerState, task: str, ticket: Ticket, now: float) -> Task:
     """The task that an id stands for. The id does not hold its reason, so that is a general one."""
     catalog, sitting = fold.catalog, state.assessments.exam
-    problem = problem_of(catalog, ticket)
+    problem = problem_of(catalog, task, ticket)
     concepts, _ = catalog.locate(ticket.course, ticket.concepts, None)
     assert ticket.kind is not None
     is_timed = ticket.kind is TaskKind.EXAM and ticket.opens_exam is None
@@ -133,7 +138,7 @@ def task_of(fold: Fold, state: LearnerState, task: str, ticket: Ticket, now: flo
     )
 
 
-def problem_of(catalog: Catalog, ticket: Ticket) -> Problem | None:
+def problem_of(catalog: Catalog, task: str, ticket: Ticket) -> Problem | None:
     """The problem that a task asks, if it has one. Raises an error if the course has lost it."""
     concepts, problem = catalog.locate(ticket.course, ticket.concepts, ticket.problem)
     has_step = problem is not None and (ticket.step or 0) < catalog.length(problem)
@@ -142,7 +147,16 @@ def problem_of(catalog: Catalog, ticket: Ticket) -> Problem | None:
             f"The task asks about {ticket.problem or ticket.concepts[0]!r:.60}, which has left the "
             "course or changed. It can still be recorded or skipped."
         )
-    return None if problem is None else catalog.problems[problem]
+    return None if problem is None else variant_if_any(catalog.problems[problem], task)
+
+
+def _draw(state: LearnerState, ticket: Ticket) -> Draw:
+    """Each attempt at a template's first step takes the next variant. Later steps keep that one."""
+    first = ticket._replace(step=0).step_key
+    sittings = range(state.assessments.sittings + 2)
+    slots = {slot_of(first, kind, sitting) for kind in TaskKind for sitting in sittings}
+    begun = sum(state.attempts.numbers.get(slot, 0) for slot in slots)
+    return Draw.for_learner(state.learner, max(begun - 1, 0) if ticket.step else begun)
 
 
 def concepts_asked(catalog: Catalog, choice: Choice) -> tuple[int, ...]:

@@ -359,7 +359,8 @@ class Tickets:
             ),
             "problem": given.problem in self._spellings(stored, named),
             "step": (given.step or 0) == ((stored.step or 0) if own else 0),
-            "variant": given.variant == stored.variant,
+            "variant": given.variant == stored.variant
+            or (given.variant is None and is_of_course and not own),
             "difficulty": given.difficulty == stored.difficulty
             or (given.difficulty is None and is_of_course),
             "guess": given.guess == stored.guess or (given.guess is None and is_of_course),

@@ -20,6 +20,7 @@ from graspkit.events.types import (
     checked_meta,
     derived_event_id,
 )
+from graspkit.grading.templates import variant_if_any
 from graspkit.practice.engine import Engine
 from graspkit.practice.journal import Journal
 from graspkit.practice.step import counts, practise
@@ -155,6 +156,9 @@ class Recorder:
             check.checked_difficulty(given.difficulty),
             check.checked_guess(given.guess),
         )
+        variant = None if given.variant is None else check.checked_id("variant", given.variant)
+        if problem is not None and given.task is not None and variant is None:
+            variant = variant_if_any(catalog.problems[problem], given.task).variant
         if problem is not None:
             stated_difficulty, stated_guess = catalog.difficulty_and_guess(problem, ticket.step)
             difficulty = stated_difficulty if difficulty is None else difficulty
@@ -169,7 +173,7 @@ class Recorder:
             concepts=ticket.concepts,
             problem=ticket.problem if given.task is None else ticket.problem or given.problem,
             step=ticket.step,
-            variant=None if given.variant is None else check.checked_id("variant", given.variant),
+            variant=variant,
             difficulty=difficulty,
             guess=guess,
             task=given.task,

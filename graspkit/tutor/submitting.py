@@ -11,7 +11,7 @@ from graspkit.events.assistance import Assistance, most_help
 from graspkit.events.opportunities import attempt_key
 from graspkit.events.types import GAVE_UP, Answer, EventType, Help, derived_event_id
 from graspkit.grading import Answer as LearnerAnswer
-from graspkit.grading import Grade, grade
+from graspkit.grading import Grade, grade, variant_of
 from graspkit.grading.marking import expected_answer
 from graspkit.practice.fold import Fold
 from graspkit.practice.journal import Journal
@@ -55,7 +55,7 @@ class Submitter:
         give_up: bool,
         locale: str | None,
     ) -> Marked:
-        problem, step = problem_of(self._fold.catalog, ticket), ticket.step or 0
+        problem, step = problem_of(self._fold.catalog, task, ticket), ticket.step or 0
         if problem is None:
             raise InputError(
                 "This task has no problem to mark. Ask a question of your own, and use record()."
@@ -63,6 +63,7 @@ class Submitter:
         if check.checked_flag("give_up", give_up) == (answer is not None):
             raise InputError("Pass answer=, or give_up=True, but not both.")
         if answer is None:
+            problem = variant_of(problem, task)  # raises if the template is broken
             expected = expected_answer(problem, step, locale)
             shown = Grade(False, expected, problem.steps[step].explanation)
             return Marked(task, ticket, shown, GAVE_UP)

@@ -291,10 +291,11 @@ class _Comparison:
             attrs.evolve(step, concepts=tuple(self.renames.get(c, c) for c in step.concepts))
             for step in before.steps
         )
-        return (before.question, before.content, before.text_format, steps) != (
+        return (before.question, before.content, before.text_format, before.variables, steps) != (
             after.question,
             after.content,
             after.text_format,
+            after.variables,
             after.steps,
         )
 

@@ -40,6 +40,7 @@ _FIXED = {
 }
 _ERRORS = {
     "answer-key": "An answer key does not fit its problem.",
+    "faulty-variant": "A variant of a template cannot be worked out, or has two equal options.",
     "unknown-plugin": "A plugin is not installed, or cannot be loaded.",
     "plugin-options": "A plugin cannot work with its options.",
     "unreachable": "Prerequisites and exams lock each other, so a concept never opens.",

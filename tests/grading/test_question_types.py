@@ -160,3 +160,26 @@ def test_the_terminal_asks_them(asked, lines, said, tmp_path, monkeypatch, capsy
     assert main(["practice", str(path), "--no-save"]) == 0
     out = capsys.readouterr().out
     assert [words for words in said if words not in out] == []
+
+
+def test_the_terminal_opens_one_problem_though_it_is_locked(tmp_path, monkeypatch, capsys):
+    steps = [
+        {"concepts": ["b"], "question": "{{n}} + 1?", "type": "number", "correct": "{{n + 1}}"},
+        {"concepts": ["b"], "question": "And {{n}} + 2?", "type": "number", "correct": "{{n + 2}}"},
+    ]
+    problems = [
+        {"id": "p", "concepts": ["a"]},
+        {"id": "q", "variables": {"n": {"oneOf": [4]}}, "steps": steps},
+    ]
+    concepts = [{"id": "a"}, {"id": "b", "prerequisites": ["a"]}]
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "c.yaml").write_text(
+        dump_course(course_of({}, concepts=concepts, problems=problems))
+    )
+    monkeypatch.setattr("sys.stdin", io.StringIO("5\n6\n7\n"))
+    assert main(["practice", "c.yaml", "--problem", "q"]) == 0
+    out = capsys.readouterr().out
+    assert "And 4 + 2?" in out and out.count("Right.") == out.count(">") == 2
+    assert [path.name for path in tmp_path.iterdir()] == ["c.yaml"]
+    assert main(["practice", "c.yaml", "--problem", "qq"]) != 0
+    assert "'q'" in capsys.readouterr().err

@@ -6,7 +6,16 @@ finding, a check reports nothing that the absence of such a part could explain.
 
 from collections.abc import Iterator
 
-from graspkit.validation.checks import content, files, graph, keys, mastery, plugins, slips
+from graspkit.validation.checks import (
+    content,
+    files,
+    graph,
+    keys,
+    mastery,
+    plugins,
+    slips,
+    templates,
+)
 from graspkit.validation.checks.context import CheckContext, Fault
 
 _CHECKS = (
@@ -20,6 +29,7 @@ _CHECKS = (
     graph.empty_courses,
     mastery.unmasterable,
     mastery.guessable,
+    templates.faulty_variants,
     keys.misfit_keys,
     keys.missing_keys,
     keys.unmarkable_keys,

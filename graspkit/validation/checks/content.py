@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from itertools import combinations, groupby
+from math import prod
 
 from graspkit.course.findings import quoted
 from graspkit.course.model import Problem
@@ -44,15 +45,13 @@ def repeats(context: CheckContext) -> Iterator[Fault]:
 def few_problems(context: CheckContext) -> Iterator[Fault]:
     """Too few problems. A course with none at all is taken to use an item bank of its own."""
     with_problems = {problem.course for problem in context.course.problems.values()}
-    multi_step = Counter(
-        name
-        for problem in context.course.problems.values()
-        if problem.knowledge_point is None
-        for name in problem.concepts
-    )
+    multi_step: Counter[str] = Counter()
+    for problem in context.course.problems.values():
+        if problem.knowledge_point is None:
+            multi_step.update(dict.fromkeys(problem.concepts, _question_count(problem)))
     whole = {course for course in context.files if _multi_steps_are_whole(context, course)}
     for concept, point, place in context.points():
-        count = len(point.problems) + multi_step[concept.id]
+        count = sum(map(_question_count, point.problems)) + multi_step[concept.id]
         if (
             count < _ENOUGH_PROBLEMS
             and concept.course in with_problems
@@ -72,7 +71,7 @@ def few_problems(context: CheckContext) -> Iterator[Fault]:
         place = context.layout.concepts[name]
         # A concept with knowledge points has had its finding above.
         if (
-            len(problems) == 1
+            sum(map(_question_count, problems)) == 1
             and not context.course.concepts[name].knowledge_points
             and place.is_intact
         ):
@@ -83,6 +82,11 @@ def few_problems(context: CheckContext) -> Iterator[Fault]:
                 "remembering one answer.",
                 f"Give it at least {_ENOUGH_PROBLEMS}.",
             )
+
+
+def _question_count(problem: Problem) -> int:
+    """A template counts once for each of its variants."""
+    return prod(variable.count for variable in problem.variables)
 
 
 def concepts_without_problems(context: CheckContext) -> Iterator[Fault]:

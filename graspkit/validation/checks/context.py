@@ -9,6 +9,8 @@ from graspkit.course.document import Place
 from graspkit.course.model import Concept, KnowledgePoint, Problem, Step
 from graspkit.course.question_types.base import KeyFault
 from graspkit.course.sources import Sources
+from graspkit.errors import GraspkitError
+from graspkit.grading.templates import variant_of
 
 
 class Fault(NamedTuple):
@@ -56,10 +58,14 @@ class CheckContext:
 
     @cached_property
     def questions(self) -> list[Question]:
-        """Every step of every problem, in file order."""
+        """Every step of every problem, in file order. One variant stands for each template."""
         questions = []
-        for name, problem in self.course.problems.items():
+        for name, written in self.course.problems.items():
             whole = self.layout.problems[name]
+            try:
+                problem = variant_of(written, 0)
+            except GraspkitError:  # `faulty_variants` reports it
+                continue
             for index, step in enumerate(problem.steps):
                 has_steps = whole.at("steps").value is not None
                 place = whole.at("steps", index) if has_steps else whole

@@ -54,7 +54,8 @@ def unmarkable_keys(context: CheckContext) -> Iterator[Fault]:
     for question in context.inputs:
         problem, step = question.problem, question.step
         is_typed = question.key is not None and step.question_type.input is InputKind.TEXT
-        if is_typed and context.layout.problems[problem.id].is_intact:
+        # The keys of a template's variants are checked with the template.
+        if is_typed and problem.variant is None and context.layout.problems[problem.id].is_intact:
             try:
                 yield from _refused_keys(context, question)
             except (InputError, MissingExtraError, PluginError) as error:
