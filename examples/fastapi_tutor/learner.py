@@ -14,7 +14,7 @@ router = APIRouter(tags=["learner"])
 MARKED_BY_HAND = [
     problem.id
     for problem in course.problems.values()
-    if any(step.type is None or step.correct is None for step in problem.steps)
+    if not all(step.question_type.has_key for step in problem.steps)
 ]
 
 
