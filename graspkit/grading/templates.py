@@ -7,7 +7,6 @@ yet shows none of its values.
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from functools import lru_cache, partial
 from hashlib import blake2b
 from math import prod
@@ -19,7 +18,7 @@ import attrs
 from graspkit.course.findings import quoted
 from graspkit.course.model import Problem, Step
 from graspkit.course.question_types.base import KeyFault
-from graspkit.errors import DataError, GraspkitError, InputError
+from graspkit.errors import DataError, GraspkitError, InputError, NotFoundError
 from graspkit.grading.characters import separators
 from graspkit.grading.formulas import FormulaError, filled
 
@@ -28,28 +27,40 @@ Seed = int | str
 # A learner's order holds at most so many variants. After the last, it starts again.
 MOST_VARIANTS = 200
 _LONGEST_LABEL = 200
-_DRAW = re.compile(r"~([0-9]{1,10})~([0-9]{1,9})\.")
+_DRAW = re.compile(r"~([0-9]{1,10})~([0-9]{1,9})~([0-9]{1,10})\.")
 
 
 class Draw(NamedTuple):
-    """Which order of the variants, and which turn in it, counting from 0."""
+    """Which order of the variants, and which turn in it, counting from 0.
+
+    `checksum` is that of the template's variables when the draw was made.
+    """
 
     order: int
     turn: int
+    checksum: int
 
     @classmethod
-    def for_learner(cls, learner: str, turn: int) -> "Draw":
-        return cls(_hashed(learner) % 2**32, turn)
+    def for_learner(cls, template: Problem, learner: str, turn: int) -> "Draw":
+        return cls(_hashed(learner) % 2**32, turn, _checksum(template))
 
     @classmethod
-    def from_seed(cls, seed: Seed) -> "Draw":
+    def from_seed(cls, template: Problem, seed: Seed) -> "Draw":
         """The draw that a task's id holds. Any other seed stands for the start of some order."""
         found = _DRAW.search(seed) if isinstance(seed, str) else None
-        return cls(int(found[1]), int(found[2])) if found else cls(_hashed(seed), 0)
+        if found is None:
+            return cls(_hashed(seed), 0, _checksum(template))
+        draw = cls(*map(int, found.groups()))
+        if draw.checksum != _checksum(template):
+            raise NotFoundError(
+                f"The variables of the problem {template.id!r} are not those that this task was "
+                "served with, so its variant is not known. It can still be recorded or skipped."
+            )
+        return draw
 
     def __str__(self) -> str:
         """As a task's id holds it, just before the dot of its signature."""
-        return f"~{self.order}~{self.turn}"
+        return f"~{self.order}~{self.turn}~{self.checksum}"
 
 
 class VariantFault(ValueError):
@@ -72,13 +83,14 @@ def variant_of(problem: Problem, seed: Seed) -> Problem:
 
     Raises:
         InputError: The seed is of another type.
+        NotFoundError: The seed is the id of a task that was served with other variables.
         DataError: No variant can be asked. `validate` finds such templates beforehand.
     """
     if not problem.variables:
         return problem
     if type(seed) not in (int, str):
         raise InputError(f"seed must be a whole number or text, such as task.id, not {seed!r:.80}.")
-    draw = Draw.from_seed(seed)
+    draw = Draw.from_seed(problem, seed)
     # Variants that cannot be asked are passed over, and so are those that read the same.
     different: dict[object, Problem] = {}
     faults = []
@@ -98,9 +110,12 @@ def variant_of(problem: Problem, seed: Seed) -> Problem:
 
 def variant_if_any(problem: Problem, seed: Seed) -> Problem:
     """As `variant_of`, but a broken template is returned as it is, so that it can be skipped."""
-    with suppress(GraspkitError):
+    try:
         return variant_of(problem, seed)
-    return problem
+    except NotFoundError:
+        raise
+    except GraspkitError:
+        return problem
 
 
 def variant_numbers(template: Problem, order: int) -> Iterator[int]:
@@ -197,6 +212,11 @@ class _Filler:
         except (FormulaError, VariantFault) as fault:
             raise VariantFault(str(fault), key) from None
         return value
+
+
+def _checksum(template: Problem) -> int:
+    written = (text for v in template.variables for text in (v.name, v.min, v.max, *v.one_of))
+    return _hashed("\0".join(written)) % 2**32
 
 
 def _hashed(value: object) -> int:

@@ -105,7 +105,7 @@ def task_for(fold: Fold, state: LearnerState, choice: Choice, keys: Keys) -> Tas
     sitting = state.assessments.sittings + (choice.opens_exam is not None)
     attempt = state.attempts.next_key(slot_of(ticket.step_key, choice.kind, sitting))
     problem = None if choice.problem is None else catalog.problems[choice.problem]
-    draw = str(_draw(state, ticket)) if problem and problem.variables else ""
+    draw = str(_draw(state, ticket, problem)) if problem and problem.variables else ""
     task_id = write_task_id(state.learner, attempt, ticket, keys, draw)
     return Task(
         id=task_id,
@@ -150,13 +150,13 @@ def problem_of(catalog: Catalog, task: str, ticket: Ticket) -> Problem | None:
     return None if problem is None else variant_if_any(catalog.problems[problem], task)
 
 
-def _draw(state: LearnerState, ticket: Ticket) -> Draw:
+def _draw(state: LearnerState, ticket: Ticket, template: Problem) -> Draw:
     """Each attempt at a template's first step takes the next variant. Later steps keep that one."""
     first = ticket._replace(step=0).step_key
     sittings = range(state.assessments.sittings + 2)
     slots = {slot_of(first, kind, sitting) for kind in TaskKind for sitting in sittings}
     begun = sum(state.attempts.numbers.get(slot, 0) for slot in slots)
-    return Draw.for_learner(state.learner, max(begun - 1, 0) if ticket.step else begun)
+    return Draw.for_learner(template, state.learner, max(begun - 1, 0) if ticket.step else begun)
 
 
 def concepts_asked(catalog: Catalog, choice: Choice) -> tuple[int, ...]:

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from datetime import datetime
 from itertools import groupby
 
 import attrs
 
-from graspkit.errors import ConflictError, InputError
+from graspkit.errors import ConflictError, GraspkitError, InputError
 from graspkit.events.assistance import most_help
 from graspkit.events.opportunities import attempt_key
 from graspkit.events.types import (
@@ -20,7 +21,7 @@ from graspkit.events.types import (
     checked_meta,
     derived_event_id,
 )
-from graspkit.grading.templates import variant_if_any
+from graspkit.grading.templates import variant_of
 from graspkit.practice.engine import Engine
 from graspkit.practice.journal import Journal
 from graspkit.practice.step import counts, practise
@@ -158,7 +159,8 @@ class Recorder:
         )
         variant = None if given.variant is None else check.checked_id("variant", given.variant)
         if problem is not None and given.task is not None and variant is None:
-            variant = variant_if_any(catalog.problems[problem], given.task).variant
+            with suppress(GraspkitError):  # the template is broken, or has changed since
+                variant = variant_of(catalog.problems[problem], given.task).variant
         if problem is not None:
             stated_difficulty, stated_guess = catalog.difficulty_and_guess(problem, ticket.step)
             difficulty = stated_difficulty if difficulty is None else difficulty

@@ -160,6 +160,19 @@ def test_all_steps_of_a_problem_share_a_variant():
     assert len({text for _, text in seen}) == 3
 
 
+def test_a_task_is_not_marked_once_its_variables_have_changed():
+    old = gk.Tutor(course_of(SOLVE))
+    task = old.next("ada")
+    reworded = gk.Tutor(course_of(SOLVE | {"explanation": "Divide."}), store=old.store)
+    assert reworded.task("ada", task.id).problem.variant == task.problem.variant
+    wider = SOLVE | {"variables": SOLVE["variables"] | {"a": {"min": 2, "max": 12}}}
+    new = gk.Tutor(course_of(wider), store=old.store)
+    with pytest.raises(gk.NotFoundError, match="variables"):
+        new.submit("ada", task=task.id, answer="4")
+    assert new.show("ada", new.next("ada").id).is_open
+    assert new.record("ada", task=task.id, correct=True, assistance="none").counted
+
+
 CHOICE = {
     "variables": {"a": {"min": 1, "max": 5}},
     "type": "multiple_choice",
@@ -186,6 +199,7 @@ def test_the_tutor_passes_over_faulty_variants_and_can_skip_a_broken_template():
         (SOLVE | {"correct": "{{sqrt(x)}}"}, ("correct",), "x=-3"),
         (SOLVE | {"correct": "{{a}}+{{x}}"}, ("correct",), "would not be accepted"),
         (SOLVE | {"question": "{{9^9^9^a}}"}, ("question",), "too large"),
+        (SOLVE | {"question": "{{a}x"}, ("question",), "is left"),
         (SOLVE | {"question": "{{a +}}"}, ("question",), "ends too soon"),
         (SOLVE | {"question": "{{__import__('os')}}"}, ("question",), "No variable"),
         (

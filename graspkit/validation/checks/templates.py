@@ -45,9 +45,23 @@ def _first_fault(template: Problem) -> tuple[str, VariantFault] | None:
             templates.check_variant(template, variant)
             if turn < _KEYS_MARKED:
                 _check_typed_keys(variant)
+                _check_braces(variant)
         except VariantFault as fault:
             return templates.label(values), fault
     return None
+
+
+def _check_braces(variant: Problem) -> None:
+    """Outside LaTeX, a {{ that is left over is a formula that was not closed, or holds braces."""
+    texts = [(0, "question", variant.question)]
+    for index, step in enumerate(variant.steps):
+        texts += [(index, "question", step.question), (index, "explanation", step.explanation)]
+        texts += [(index, "options", option) for option in step.options]
+        texts += [(index, "hints", hint) for hint in step.hints]
+    for index, key, text in texts:
+        if any("{{" in prose for prose in (text or "").split("$$")[::2]):
+            message = "A {{ is left in the text. A formula ends with }}, and has no braces inside."
+            raise VariantFault(message, key, index)
 
 
 def _check_typed_keys(variant: Problem) -> None:
