@@ -195,11 +195,13 @@ class Rehearsal(Journal):
     ) -> tuple[int, ...]:
         """Take the step that the engine chose, at a time in seconds."""
         ticket, at = ticket_for(engine.catalog, choice), datetime.fromtimestamp(now, UTC)
-        difficulty = guess = None
+        event_id, difficulty, guess, variant = self.new_id(), None, None, None
         if choice.problem is not None:
             difficulty, guess = engine.catalog.difficulty_and_guess(choice.problem, choice.step)
+            if engine.catalog.problems[choice.problem].variables:
+                variant = event_id  # nobody reads the question, so it only has to be a new one
         answer = Answer(
-            id=self.new_id(),
+            id=event_id,
             learner=self.learner,
             at=at,
             arrived_at=at,
@@ -207,6 +209,7 @@ class Rehearsal(Journal):
             concepts=ticket.concepts,
             problem=ticket.problem,
             step=ticket.step,
+            variant=variant,
             difficulty=difficulty,
             guess=guess,
             kind=ticket.kind,

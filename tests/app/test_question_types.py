@@ -21,7 +21,7 @@ problems:
     concepts: [lines]
     variables: {a: {min: 2, max: 9}}
     type: blanks
-    question: "The lines y = {{a}} and y = x meet at x = ___, which is ___ the y-axis. It is whole: ___"
+    question: "y = {{a}} and y = x meet at x = ___, which is ___ the y-axis. Whole? ___"
     blanks:
       - {type: number, correct: "{{a}}"}
       - {type: multiple_choice, options: [left of, <b>on</b>, right of], correct: 2}
