@@ -5,8 +5,10 @@ from collections import ChainMap
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property, lru_cache
 from statistics import fmean
+from typing import TypeVar
 
 from graspkit.bits import mask_of
+from graspkit.course.indexes import ConceptIndex, OfferIndex, ProblemIndex
 from graspkit.course.model import Concept, Course, Problem, Section
 from graspkit.errors import InputError, NotFoundError, suggestion
 
@@ -17,7 +19,8 @@ _LONGEST_ECHO = 100
 # Any order of equal items is right, but an event and the predictor need a chance below 1.
 _SUREST_GUESS = 0.99
 
-Credits = tuple[tuple[int, float], ...]
+Credits = tuple[tuple[ConceptIndex, float], ...]
+Index = TypeVar("Index", bound=int)
 
 
 @lru_cache(maxsize=65536)
@@ -35,17 +38,19 @@ class Catalog:
         self.concepts = tuple(course.concepts[name] for name in course.order)
         self.problems = tuple(course.problems.values())
         self.sections = tuple(course.sections.values())
-        self.concept_at = {name: number for number, name in enumerate(course.order)}
-        self.problem_at = {name: number for number, name in enumerate(course.problems)}
+        self.concept_at = {name: ConceptIndex(n) for n, name in enumerate(course.order)}
+        self.problem_at = {
+            name: ProblemIndex(OfferIndex(n)) for n, name in enumerate(course.problems)
+        }
         self.section_at = {name: number for number, name in enumerate(course.sections)}
         for number, concept in enumerate(self.concepts):
             for old in concept.renamed_from:
-                self.concept_at[self.public_id(concept.course, old)] = number
+                self.concept_at[self.public_id(concept.course, old)] = ConceptIndex(number)
 
         self.prerequisites = tuple(self.numbers(c.prerequisites) for c in self.concepts)
-        self.dependents = self._by_concept(self.prerequisites)
+        self.dependents = self._by_concept(self.numbers(course.order), self.prerequisites)
         self.concepts_of = tuple(self.numbers(problem.concepts) for problem in self.problems)
-        self.problems_of = self._by_concept(self.concepts_of)
+        self.problems_of = self._by_concept(self.problem_at.values(), self.concepts_of)
         self.encompasses = tuple(
             tuple(zip(self.numbers(c.encompassing), c.encompassing.values(), strict=True))
             for c in self.concepts
@@ -59,28 +64,28 @@ class Catalog:
         self.credits = cache(self._credits)
         self.creditors = cache(self._creditors)
 
-    def numbers(self, concept_ids: Iterable[str]) -> tuple[int, ...]:
+    def numbers(self, concept_ids: Iterable[str]) -> tuple[ConceptIndex, ...]:
         return tuple([self.concept_at[name] for name in concept_ids])
 
-    def concept_number(self, name: object) -> int:
+    def concept_number(self, name: object) -> ConceptIndex:
         """The position of a concept that a caller names, by its id or a former one."""
         return self._number("concept", name, self.concept_at)
 
-    def problem_number(self, name: object) -> int:
+    def problem_number(self, name: object) -> ProblemIndex:
         return self._number("problem", name, self.problem_at)
 
     def section_number(self, name: object) -> int:
         return self._number("section", name, self.section_at)
 
-    def goal_concepts(self, goal: object) -> tuple[int, ...]:
+    def goal_concepts(self, goal: object) -> tuple[ConceptIndex, ...]:
         """The concepts that a caller means by a goal's id, a concept's id, or several."""
         names = goal if isinstance(goal, Iterable) and not isinstance(goal, str) else [goal]
-        goals, concepts = self.course.goals, dict[int, None]()
+        goals, concepts = self.course.goals, dict[ConceptIndex, None]()
         for name in names:
             if isinstance(name, str) and name in goals:
                 concepts.update(dict.fromkeys(self.numbers(goals[name].concepts)))
             else:
-                known = ChainMap(self.concept_at, dict.fromkeys(goals, 0))
+                known = ChainMap(self.concept_at, dict.fromkeys(goals, ConceptIndex(0)))
                 concepts[self._number("goal or concept", name, known)] = None
         if not concepts:
             raise InputError("The goal has no concepts. Name some, or pass goal=None for all.")
@@ -90,9 +95,11 @@ class Catalog:
         """The number of steps. Practice with no problem has one."""
         return 1 if problem is None else len(self.problems[problem].steps)
 
-    def offer(self, concepts: Sequence[int], problem: int | None) -> int | None:
+    def offer(self, concepts: Sequence[int], problem: ProblemIndex | None) -> OfferIndex | None:
         """A task's place among the offers: the problems, then each concept with no problem."""
-        return len(self.problems) + concepts[0] if problem is None and concepts else problem
+        if problem is None and concepts:
+            return OfferIndex(len(self.problems) + concepts[0])
+        return problem
 
     def no_problem(self, concepts: int) -> int:
         """The offers to practise these concepts with no problem, which follow the problems."""
@@ -124,7 +131,7 @@ class Catalog:
         guess = fmean([each.blind_chance for each in steps or asked.steps])
         return float(asked.difficulty), min(guess, _SUREST_GUESS)
 
-    def find(self, positions: dict[str, int], course: str, stored_id: str) -> int | None:
+    def find(self, positions: Mapping[str, Index], course: str, stored_id: str) -> Index | None:
         """The position of what an event of `course` names, if it is (still) in this course."""
         if course in self.courses and (name := self.public_id(course, stored_id)) in positions:
             return positions[name]
@@ -135,7 +142,7 @@ class Catalog:
 
     def _locate(
         self, course: str, concepts: tuple[str, ...], problem: str | None
-    ) -> tuple[tuple[int, ...], int | None]:
+    ) -> tuple[tuple[ConceptIndex, ...], ProblemIndex | None]:
         """The positions of an event's concepts and problem, as far as this course has them."""
         numbers = (self.find(self.concept_at, course, name) for name in concepts)
         return (
@@ -185,14 +192,17 @@ class Catalog:
                 edges[target].append((concept, weight))
         return edges
 
-    def _by_concept(self, groups: Sequence[tuple[int, ...]]) -> tuple[tuple[int, ...], ...]:
-        inverse: list[list[int]] = [[] for _ in self.concepts]
-        for number, concepts in enumerate(groups):
+    def _by_concept(
+        self, owners: Iterable[Index], groups: Sequence[tuple[int, ...]]
+    ) -> tuple[tuple[Index, ...], ...]:
+        """For each concept, the owners of the groups that it is in."""
+        inverse: list[list[Index]] = [[] for _ in self.concepts]
+        for number, concepts in zip(owners, groups, strict=True):
             for concept in concepts:
                 inverse[concept].append(number)
         return tuple(map(tuple, inverse))
 
-    def _number(self, noun: str, name: object, positions: Mapping[str, int]) -> int:
+    def _number(self, noun: str, name: object, positions: Mapping[str, Index]) -> Index:
         if not isinstance(name, str):
             raise InputError(f"A {noun} id is text, not {type(name).__name__}: got {name!r:.60}.")
         if name in positions:
@@ -205,12 +215,12 @@ class Catalog:
 
 def _strongest_paths(start: int, edges: Sequence[Sequence[tuple[int, float]]]) -> Credits:
     """Dijkstra's search on products of weights, which stops after the strongest few."""
-    found: dict[int, float] = {}
+    found: dict[ConceptIndex, float] = {}
     queue = [(-1.0, start)]
     while queue and len(found) <= MAX_CREDITED:
         negated, concept = heapq.heappop(queue)
         if concept not in found and negated < 0:
-            found[concept] = -negated
+            found[ConceptIndex(concept)] = -negated
             for target, weight in edges[concept]:
                 heapq.heappush(queue, (negated * weight, target))
     return tuple(found.items())[1:]

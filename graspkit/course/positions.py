@@ -11,6 +11,7 @@ from pydantic import PlainSerializer, PlainValidator
 
 from graspkit.bits import mask_of, members
 from graspkit.course.catalog import Catalog
+from graspkit.course.indexes import ConceptIndex, OfferIndex, ProblemIndex
 
 
 def _stored(write: Callable[[Catalog, Any], Any]) -> PlainSerializer:
@@ -36,7 +37,7 @@ def _offer_at(catalog: Catalog, stored: str | list[str]) -> int:
 
 
 StoredConcept = Annotated[
-    int,
+    ConceptIndex,
     _stored(lambda catalog, concept: catalog.concepts[concept].id),
     _read(lambda catalog, name: catalog.concept_at[name]),
 ]
@@ -45,8 +46,10 @@ StoredSection = Annotated[
     _stored(lambda catalog, section: catalog.sections[section].id),
     _read(lambda catalog, name: catalog.section_at[name]),
 ]
-StoredOffer = Annotated[int, _stored(_offer_id), _read(_offer_at)]
-StoredProblem = StoredOffer  # the problems are the first offers
+StoredOffer = Annotated[OfferIndex, _stored(_offer_id), _read(_offer_at)]
+StoredProblem = Annotated[
+    ProblemIndex, _stored(_offer_id), _read(_offer_at)
+]  # the problems are the first offers
 StoredConceptMask = Annotated[
     int,
     _stored(lambda catalog, mask: [catalog.concepts[concept].id for concept in members(mask)]),

@@ -23,12 +23,22 @@ def review_early(learner: Situation) -> Choice | None:
 
 def done(learner: Situation) -> Choice:
     """Otherwise the task is `done`, which says why, and when to come back."""
-    return Choice(TaskKind.DONE, _reason(learner), until=min(_times_of_work(learner), default=inf))
+    missing = learner.route.goal - ConceptSet(learner.state.knowledge.mastered)
+    stuck = learner.resting & learner.route.concepts
+    if not stuck and (missing or learner.to_review):
+        stuck = learner.resting  # what is left shares its problems with these
+    times = [*_times_of_work(learner), *(ceil(learner.place.struggles[c].ends_at) for c in stuck)]
+    until = min((time for time in times if time > learner.now), default=inf)
+    return Choice(TaskKind.DONE, _reason(learner, stuck, missing), until=until, stuck=tuple(stuck))
 
 
-def _reason(learner: Situation) -> str:
-    if missing := learner.route.goal - ConceptSet(learner.state.knowledge.mastered):
-        waiting = learner.catalog.concepts[missing.lowest()].id
+def _reason(learner: Situation, stuck: ConceptSet, missing: ConceptSet) -> str:
+    concepts = learner.catalog.concepts
+    if stuck:
+        names = ", ".join(concepts[concept].name for concept in stuck)
+        return f"Stuck on {names} for today. Ask for help, or try again tomorrow."
+    if missing:
+        waiting = concepts[missing.lowest()].id
         return f"Nothing is open, though {waiting!r} is not mastered. Validate the course."
     if learner.request.assignments is not None:
         return "Every open assignment is done." if learner.route.goal else "No assignment is open."
@@ -41,6 +51,4 @@ def _times_of_work(learner: Situation) -> Iterator[float]:
     for concept in goal & learner.gates.mastered:
         yield machine.first_second_due(records[concept].due)
     yield from (ceil(due) for due, concept in learner.tests.checks if concept in goal)
-    yield from (
-        each.opens for each in learner.request.assignments or () if each.opens > learner.now
-    )
+    yield from (each.opens for each in learner.request.assignments or ())

@@ -62,8 +62,8 @@ class Engine:
         if not isinstance(request, Request):  # the simulator's goal, as a mask
             request = Request(None if request is None else ConceptSet(request), has_days=False)
         # This is what the first rule would give. Most tasks are such steps, so it saves much time.
-        if state.place.begun and request.is_plain:
-            return rules.next_step(state.place.begun)
+        if (begun := state.place.begun) and request.is_plain and not state.place.resting(now):
+            return rules.next_step(begun)
 
         learner = Situation(self._setup, state, now, request)
         put_off: list[Work] = []
@@ -123,7 +123,7 @@ class Engine:
 
     def _least_unwanted(self, learner: Situation, put_off: list[Work]) -> Choice | None:
         """A task for when every open offer was just served, skipped or excluded."""
-        for avoided in learner.avoidances():
+        for avoided in learner.avoidances(learner.barred):
             for work in put_off:
                 if not work.offers <= avoided:
                     return self._serve(learner, work, avoided)

@@ -86,12 +86,12 @@ class Fold:
         match event:
             case Answer():
                 before = self.tracer.answer(knowledge, event, concepts, problem, at)
-                self._places.answer(state.place, knowledge, event, concepts, problem, before)
+                self._places.answer(state.place, knowledge, event, concepts, problem, before, at)
                 self.assessor.answer(tests, knowledge, event, concepts, at)
             case StepSkip():
                 self._places.fast_forward(state.place, event, problem)
             case TaskSkip():
-                self._places.skip(state.place, event, concepts, problem)
+                self._places.skip(state.place, knowledge, event, concepts, problem)
                 self.assessor.skip(tests, event, self.catalog.offer(concepts, problem))
             case SetMastery() | Reset():
                 before = self.tracer.overrule(knowledge, event, concepts, at)

@@ -11,14 +11,12 @@ docstring to the list in docs/practice.md.
 from collections.abc import Callable
 
 from graspkit.course.indexes import NO_OFFERS, ConceptIndex, ConceptSet, OfferSet
-from graspkit.mastery.memory import DAY
+from graspkit.practice.resting import OVERNIGHT
 from graspkit.practice.situation import Situation
 
 # A concept that has run out of problems waits for some tasks, so that the learner does not simply
 # recall an answer that they have just seen.
 SHORTEST_WAIT, LONGEST_WAIT = 2, 5
-# A concept left unfinished for this long was begun in an earlier sitting.
-OVERNIGHT = DAY / 2
 
 
 def wheel_spinning_gives_way(learner: Situation, offers: OfferSet) -> OfferSet:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from graspkit.bits import mask_of
+from graspkit.course.indexes import ConceptIndex, ProblemIndex
 from graspkit.course.positions import (
     StoredConcept,
     StoredConceptMask,
@@ -14,6 +15,7 @@ from graspkit.course.positions import (
 from graspkit.events.types import Answer, StepSkip, TaskKind, TaskSkip
 from graspkit.mastery import machine
 from graspkit.mastery.tracer import KnowledgeState, Replaced, Tracer
+from graspkit.practice.resting import Struggle
 from graspkit.values import copied
 
 RECENT_TASKS = 10  # the span over which reviews have a share
@@ -40,17 +42,24 @@ class Place:
     served: StoredProblemMask = 0  # problems answered since their concept's were last recycled
     # Concepts whose unserved problems were counted, to tell which of them had run out.
     compared: StoredConceptMask = 0
-    skipped: tuple[StoredOffer, ...] = ()  # offers, as in `Gates`, the last skipped last
+    skipped: tuple[StoredOffer, ...] = ()  # the last skipped last
     begun: Begun | None = None
     focus: tuple[StoredConcept, ...] = ()  # the concepts being learned
     # Concepts begun and not mastered, each with `tasks` at its last practice, the oldest first.
     unfinished: dict[StoredConcept, int] = field(default_factory=dict)
     stuck: StoredConcept | None = None  # a concept whose prerequisites call for remediation
+    # The concepts with a miss or a skip since they last stood mastered.
+    struggles: dict[StoredConcept, Struggle] = field(default_factory=dict)
 
     def copy(self) -> "Place":
         twin = copied(self)
         twin.unfinished = self.unfinished.copy()
+        twin.struggles = self.struggles.copy()
         return twin
+
+    def resting(self, now: float) -> list[ConceptIndex]:
+        """The concepts that get no more tasks until tomorrow."""
+        return [concept for concept, each in self.struggles.items() if each.is_resting(now)]
 
 
 class PlaceKeeper:
@@ -64,9 +73,10 @@ class PlaceKeeper:
         place: Place,
         knowledge: KnowledgeState,
         answer: Answer,
-        concepts: tuple[int, ...],
-        problem: int | None,
+        concepts: tuple[ConceptIndex, ...],
+        problem: ProblemIndex | None,
         before: Replaced,
+        at: float,
     ) -> None:
         """Follow an answer that `knowledge` has taken in."""
         kind = answer.kind
@@ -92,17 +102,33 @@ class PlaceKeeper:
                 place.unfinished[concept] = place.tasks
             if new.misses or place.stuck is not None:
                 self._watch_for_trouble(place, concept, before[concept], new, kind)
+            if new.stage >= machine.MASTERED and at <= new.due:
+                place.struggles.pop(concept, None)
+            elif (is_setback := new.streak <= before[concept].streak) or concept in place.struggles:
+                _count_task(place, concept, before[concept], at, is_setback)
 
     def skip(
-        self, place: Place, skip: TaskSkip, concepts: tuple[int, ...], problem: int | None
+        self,
+        place: Place,
+        knowledge: KnowledgeState,
+        skip: TaskSkip,
+        concepts: tuple[ConceptIndex, ...],
+        problem: ProblemIndex | None,
     ) -> None:
         """The learner leaves the whole problem."""
         self._move(place, skip, problem, None)
         if (offer := self._catalog.offer(concepts, problem)) is not None:
             others = (each for each in place.skipped if each != offer)
             place.skipped = (*others, offer)[-_MOST_SKIPPED:]
+        if skip.kind not in (TaskKind.EXAM, TaskKind.DIAGNOSTIC):
+            # A problem may have been served for the concept of a later step.
+            at, record = skip.happened_at.timestamp(), knowledge.record
+            asked = concepts if problem is None else self._catalog.concepts_of[problem]
+            unmastered = [each for each in asked if not machine.is_mastered(record(each), at)]
+            for concept in unmastered or concepts:
+                _count_task(place, concept, record(concept), at, is_setback=True)
 
-    def fast_forward(self, place: Place, skip: StepSkip, problem: int | None) -> None:
+    def fast_forward(self, place: Place, skip: StepSkip, problem: ProblemIndex | None) -> None:
         if (begun := place.begun) and (begun.problem, begun.step) == (problem, skip.step):
             place.begun = self._from_step(begun.problem, begun.step + 1, begun.kind)
 
@@ -117,6 +143,7 @@ class PlaceKeeper:
         """Stop work on concepts that were placed or ruled on, and free their problems."""
         for concept in concepts:
             place.unfinished.pop(concept, None)
+            place.struggles.pop(concept, None)
             place.focus = tuple(each for each in place.focus if each != concept)
             place.served &= ~self._catalog.problem_mask(concept)
             if place.stuck == concept:
@@ -125,14 +152,18 @@ class PlaceKeeper:
                 place.begun = None
 
     def _move(
-        self, place: Place, event: Answer | TaskSkip, problem: int | None, begun: Begun | None
+        self,
+        place: Place,
+        event: Answer | TaskSkip,
+        problem: ProblemIndex | None,
+        begun: Begun | None,
     ) -> None:
         place.tasks += 1
         recent = place.recent_reviews << 1 | (event.kind is TaskKind.REVIEW)
         place.recent_reviews = recent & ((1 << RECENT_TASKS) - 1)
         place.last_problem, place.begun = problem, begun
 
-    def _serve(self, place: Place, problem: int, kind: TaskKind | None) -> None:
+    def _serve(self, place: Place, problem: ProblemIndex, kind: TaskKind | None) -> None:
         """Serving a problem again to learn from recycles those of the concept that ran out."""
         bit = 1 << problem
         if kind is TaskKind.LEARN and place.served & bit:
@@ -148,7 +179,7 @@ class PlaceKeeper:
         if kind is None:
             place.last_problem = problem
 
-    def _from_step(self, problem: int | None, step: int, kind: TaskKind) -> Begun | None:
+    def _from_step(self, problem: ProblemIndex | None, step: int, kind: TaskKind) -> Begun | None:
         if problem is None or step >= self._catalog.length(problem):
             return None
         return Begun(problem, step, kind)
@@ -156,7 +187,7 @@ class PlaceKeeper:
     def _watch_for_trouble(
         self,
         place: Place,
-        concept: int,
+        concept: ConceptIndex,
         old: machine.ConceptRecord,
         new: machine.ConceptRecord,
         kind: TaskKind | None,
@@ -171,3 +202,11 @@ class PlaceKeeper:
             place.stuck = concept
         elif place.stuck == concept and not missed:
             place.stuck = None
+
+
+def _count_task(
+    place: Place, concept: ConceptIndex, before: machine.ConceptRecord, at: float, is_setback: bool
+) -> None:
+    """The first setback starts the count, from the answers that the concept has had so far."""
+    struggle = place.struggles.get(concept) or Struggle(before.effort, 0, 0, at)
+    place.struggles[concept] = struggle.after_task(at, is_setback)

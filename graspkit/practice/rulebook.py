@@ -21,7 +21,7 @@ from graspkit.practice.place import Place
 
 # Raise this when the same events would fold to another state, or a part of the state changes its
 # fields. Stored states are then rebuilt.
-FOLD_VERSION = 7
+FOLD_VERSION = 8
 
 
 @dataclass(slots=True)

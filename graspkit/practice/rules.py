@@ -40,9 +40,10 @@ class Work(NamedTuple):
 def finish_the_problem(learner: Situation) -> Iterator[Choice]:
     """A problem under way goes on to its next step."""
     begun = learner.place.begun
-    if begun and begun.problem not in learner.barred:
+    if begun and begun.problem not in learner.request.excluded:
         concepts = ConceptSet.of(learner.catalog.concepts_of[begun.problem])
-        if begun.kind is TaskKind.DIAGNOSTIC or concepts.overlaps(learner.route.related):
+        is_wanted = concepts.overlaps(learner.route.related) and begun.problem not in learner.barred
+        if is_wanted or begun.kind is TaskKind.DIAGNOSTIC:
             yield next_step(begun)
 
 
@@ -57,9 +58,9 @@ def continue_the_exam(learner: Situation) -> Iterator[Choice]:
 def continue_the_diagnostic(learner: Situation) -> Iterator[Choice]:
     """A diagnostic under way goes on to its next question."""
     if run := learner.tests.diagnostic:
-        ask = learner.setup.fold.assessor.diagnostic_question
-        questions = (ask(run, avoided.mask, False) for avoided in learner.avoidances())
-        if asked := next(filter(None, questions), None) or ask(run, learner.barred.mask, True):
+        ask, excluded = learner.setup.fold.assessor.diagnostic_question, learner.request.excluded
+        questions = (ask(run, avoided.mask, False) for avoided in learner.avoidances(excluded))
+        if asked := next(filter(None, questions), None) or ask(run, excluded.mask, True):
             reason = f"Question {len(run.answers) + 1} of the diagnostic."
             yield Choice(TaskKind.DIAGNOSTIC, reason, *asked)
 
@@ -207,7 +208,6 @@ def _first_question(learner: Situation, section: int) -> Choice:
 
 def _question(learner: Situation, ask: Callable[[int], Question]) -> Question:
     """The exam question that avoids the most, preferring any with a problem to one without."""
-    questions = (ask(avoided.mask) for avoided in learner.avoidances())
-    return next((each for each in questions if each[1] is not None), None) or ask(
-        learner.barred.mask
-    )
+    excluded = learner.request.excluded
+    questions = (ask(avoided.mask) for avoided in learner.avoidances(excluded))
+    return next((each for each in questions if each[1] is not None), None) or ask(excluded.mask)

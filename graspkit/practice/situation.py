@@ -53,7 +53,8 @@ class Situation:
         helpful: The offers that may be served and that practise a new concept.
         seen: The problems that the learner has ever answered.
         served: The problems answered since their concept last ran out of problems.
-        barred: The offers that must not be served.
+        resting: The concepts that get no more tasks until tomorrow.
+        barred: The offers that must not be served: the excluded, and those of resting concepts.
         declined: The barred offers, and those that the learner skipped.
         unwanted: The declined offers, and the problem that was just served.
     """
@@ -73,7 +74,10 @@ class Situation:
             to_review = due - self._spinning_reviews
         self.gates = gates = setup.gatekeeper.gates(state, due, to_review)
 
-        self.barred = request.excluded
+        self.resting, self.barred = NO_CONCEPTS, request.excluded
+        if request.has_days and (resting := self.place.resting(now)):
+            self.resting = ConceptSet.of(resting)
+            self.barred |= self.offers.of_concepts(resting)
         self.declined = self.barred
         if self.place.skipped:
             self.declined |= OfferSet.of(self.place.skipped)
@@ -99,17 +103,18 @@ class Situation:
             if to_earn := ConceptSet.union_of(each.goal for each in same) - self.gates.claimed:
                 yield self.setup.router.route(to_earn, self.gates, self.tests, self.declined)
 
-    def avoidances(self) -> Iterator[OfferSet]:
-        """What to keep from the learner: first all that is unwanted, and last only what is barred.
+    def avoidances(self, barred: OfferSet) -> Iterator[OfferSet]:
+        """What to keep from the learner: first all that they might mind, and last only `barred`.
 
         The problem just served is the first to be let back, and then skipped ones, oldest first.
         """
-        yield self.unwanted
-        skipped = self.place.skipped
+        skipped, last = self.place.skipped, self.place.last_problem
+        if last is not None:
+            yield barred | OfferSet.of([*skipped, last])
         while skipped:
-            yield self.barred | OfferSet.of(skipped)
+            yield barred | OfferSet.of(skipped)
             skipped = skipped[max(len(skipped) // 2, 1) :]
-        yield self.barred
+        yield barred
 
     def offers_on(self, concept: ConceptIndex) -> OfferSet:
         """A concept's eligible problems. If it has none, its offer with no problem."""

@@ -5,6 +5,7 @@ from itertools import islice, pairwise
 from pathlib import Path
 
 import attrs
+import pytest
 
 import graspkit as gk
 from graspkit.knowledge.model_file import built_in
@@ -79,3 +80,80 @@ def test_a_failing_learner_gets_an_easy_problem_before_the_next_knowledge_point(
     loaded = one_concept({"e1": 1, "e2": 1, "e3": 1}, {"h1": 4, "h2": 4}, {"x1": 5})
     assert missed(gk.Tutor(loaded, clock=clock), 4) == ["e1", "h1", "e2", "e3"]
     assert [task.problem.id for task in finish(gk.Tutor(loaded, clock=clock))] == ["e1", "h1", "x1"]
+
+
+def until_done(tutor, respond, **steering):
+    """The tasks of a sitting, and the `done` that ends it."""
+    served = []
+    while (task := tutor.next("ada", **steering)).kind != "done":
+        respond(task)
+        served.append(task)
+        assert len(served) < 200
+    return served, task
+
+
+@pytest.mark.parametrize("selector", SELECTORS)
+@pytest.mark.parametrize("problems", [(), (1,), (40,)])
+def test_a_concept_that_is_always_missed_rests_until_tomorrow(clock, selector, problems):
+    tutor = gk.Tutor(course(taught("a", *problems, name="Sums")), selector=selector, clock=clock)
+    served, done = until_done(tutor, lambda task: answer(tutor, task, False))
+    assert (len(served), done.concepts) == (30, ("a",))
+    assert done.reason == "Stuck on Sums for today. Ask for help, or try again tomorrow."
+    assert done.next_review_at == clock.now + timedelta(hours=12)
+    assert tutor.plan("ada", minutes=10).activities == ()
+    clock.now = done.next_review_at
+    assert len(until_done(tutor, lambda task: answer(tutor, task, False))[0]) == 10
+    clock.wait(days=1)
+    assert until_done(tutor, lambda task: answer(tutor, task))[1].concepts == ()
+    assert tutor.progress("ada").mastered_share == 1
+
+
+@pytest.mark.parametrize("work", ["learn", "review", "check"])
+def test_a_concept_that_is_always_skipped_rests(store, clock, work):
+    checks = {"review": {"model": "none"}, "checks": {"share": 1, "afterDays": 1}}
+    loaded = course(taught("a", 3), policy=checks if work == "check" else {})
+    tutor = gk.Tutor(loaded, store=store, clock=clock)
+    if work != "learn":
+        finish(tutor)
+        clock.wait(days=5)
+    served, done = until_done(tutor, lambda task: tutor.skip("ada", task=task.id))
+    assert ([task.kind for task in served], done.concepts) == ([work] * 30, ("a",))
+    assert done.next_review_at == clock.now + timedelta(hours=12)
+
+
+def test_a_skip_counts_for_the_concept_that_the_problem_was_served_for(clock):
+    tutor = gk.Tutor(course("a", "b", problems=[steps("p", "a", "b")]), clock=clock)
+    practise(tutor, "a", "111")
+    assert until_done(tutor, lambda task: tutor.skip("ada", task=task.id))[1].concepts == ("b",)
+
+
+def test_a_rest_begins_in_the_middle_of_a_problem_and_stops_shared_problems(clock):
+    problems = [steps("long", *"aaaaaaa"), steps("shared", "b", "a")]
+    tutor = gk.Tutor(course("a", "b", problems=problems), clock=clock)
+    served, done = until_done(tutor, lambda task: answer(tutor, task, False), goal="a")
+    assert [task.concepts for task in served].count(("a",)) == 30
+    assert tutor.next("ada", goal="b").concepts == done.concepts == ("a",)
+
+
+def test_other_work_goes_on_while_a_concept_rests(clock):
+    tutor = gk.Tutor(course(taught("a", 3), taught("b", 3)), clock=clock)
+    practise(tutor, "a", "0" * 30)
+    assert [task.concepts for task in finish(tutor)] == [("b",)] * 3
+    assert tutor.next("ada", goal="b").reason == "The goal is met."
+
+
+def test_a_void_or_a_teacher_ends_a_rest(store, clock):
+    tutor = gk.Tutor(course("a"), store=store, clock=clock)
+    last = practise(tutor, "a", "0" * 30)
+    assert tutor.next("ada").kind == "done"
+    tutor.void("ada", last.event_id)
+    assert tutor.next("ada").kind == "learn"
+    practise(tutor, "a", "0")
+    tutor.reset("ada", "a", by="teacher")
+    assert tutor.next("ada").kind == "learn"
+
+
+def test_a_learner_who_needs_many_right_answers_is_not_stuck(clock):
+    tutor = gk.Tutor(course("a", policy={"mastery": {"consecutiveCorrect": 40}}), clock=clock)
+    practise(tutor, "a", "0")
+    assert len(finish(tutor)) == 40
