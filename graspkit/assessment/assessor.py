@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from graspkit.assessment.exams import Exams, Mark, Question
 from graspkit.assessment.state import AssessmentState, DiagnosticRun, Reply
 from graspkit.bits import mask_of
+from graspkit.course.indexes import OfferIndex
 from graspkit.events.assistance import is_unaided_right
 from graspkit.events.types import (
     MAX_CLOCK_SKEW,
@@ -69,7 +70,7 @@ class Assessor:
                 and not (concept in concepts and (passed or knowledge.record(concept).streak))
             )
 
-    def skip(self, state: AssessmentState, skip: TaskSkip, offer: int | None) -> None:
+    def skip(self, state: AssessmentState, skip: TaskSkip, offer: OfferIndex | None) -> None:
         """A skipped exam question is wrong. In a diagnostic it uses a turn, and never returns."""
         if skip.kind is TaskKind.EXAM:
             self.exams.answer(state, self.exams.reply(skip))

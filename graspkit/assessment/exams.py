@@ -12,8 +12,9 @@ from random import Random
 from typing import NamedTuple
 
 from graspkit.assessment.state import AssessmentState, Outcome, Reply, Sitting
-from graspkit.bits import lowest, mask_of, members
+from graspkit.bits import mask_of, members
 from graspkit.course.catalog import Catalog, full_name
+from graspkit.course.indexes import ConceptIndex, ConceptSet, ProblemIndex
 from graspkit.course.model import Exam
 from graspkit.events.assistance import is_unaided_right
 from graspkit.events.opportunities import attempt_key, effective
@@ -93,7 +94,7 @@ class Exams:
         paper: list[int] = []
         asked: Counter[int] = Counter()
 
-        def take(problem: int) -> None:
+        def take(problem: ProblemIndex) -> None:
             pool.remove(problem)
             paper.append(problem)
             asked.update(catalog.concepts_of[problem])
@@ -115,7 +116,7 @@ class Exams:
         rng.shuffle(paper)
         return paper
 
-    def own_questions(self, section: int, paper: Sequence[int]) -> list[int]:
+    def own_questions(self, section: int, paper: Sequence[int]) -> list[ConceptIndex]:
         """A concept for each question that a paper lacks. The vendor asks those from their bank.
 
         The blueprint's come first. The rest go to the concepts that have been asked least.
@@ -126,7 +127,7 @@ class Exams:
         own = list((least - asked).elements())
         asked.update(own)
         while len(paper) + len(own) < exam.question_count:
-            own.append(min(members(self.sections[section]), key=asked.__getitem__))
+            own.append(min(ConceptSet(self.sections[section]), key=asked.__getitem__))
             asked[own[-1]] += 1
         return own
 
@@ -147,7 +148,7 @@ class Exams:
         self,
         section: int,
         paper: list[int],
-        own: Sequence[int],
+        own: Sequence[ConceptIndex],
         answers: Sequence[Reply],
         gone: int,
     ) -> Question:
@@ -222,7 +223,9 @@ class Exams:
         if belongs and has_room and sitting.is_in_time(reply):
             state.exam = replace(sitting, answers=(*sitting.answers, reply))
 
-    def end(self, state: AssessmentState, result: ExamResult, missed: Collection[int]) -> None:
+    def end(
+        self, state: AssessmentState, result: ExamResult, missed: Collection[ConceptIndex]
+    ) -> None:
         """`missed` are those of the result's concepts that can be reviewed."""
         if (section := self.section_of(result)) is None:
             return
@@ -310,10 +313,10 @@ class Exams:
         section = self._catalog.find(self._catalog.section_at, event.course, event.section)
         return section if section in self.sections else None
 
-    def _concept_or_any(self, section: int, course: str, name: str) -> int:
+    def _concept_or_any(self, section: int, course: str, name: str) -> ConceptIndex:
         """A paper keeps its size if one of its concepts leaves the course."""
         concept = self._catalog.find(self._catalog.concept_at, course, name)
-        return lowest(self.sections[section]) if concept is None else concept
+        return ConceptSet(self.sections[section]).lowest() if concept is None else concept
 
     def _problems(self, questions: Iterable[str]) -> list[int]:
         """Those of these questions that this course has."""
@@ -321,7 +324,7 @@ class Exams:
         return [problem for problem in found if problem is not None]
 
 
-def _unasked(own_questions: Sequence[int], answers: Sequence[Reply]) -> list[int]:
+def _unasked(own_questions: Sequence[ConceptIndex], answers: Sequence[Reply]) -> list[ConceptIndex]:
     """The concepts of the vendor's questions that are still to come, in order."""
     left = list(own_questions)
     for reply in answers:

@@ -36,11 +36,10 @@ def _offer_at(catalog: Catalog, stored: str | list[str]) -> int:
     return len(catalog.problems) + catalog.concept_at[stored[0]]
 
 
-StoredConcept = Annotated[
-    ConceptIndex,
-    _stored(lambda catalog, concept: catalog.concepts[concept].id),
-    _read(lambda catalog, name: catalog.concept_at[name]),
-]
+_WRITE_CONCEPT = _stored(lambda catalog, concept: catalog.concepts[concept].id)
+_READ_CONCEPT = _read(lambda catalog, name: catalog.concept_at[name])
+StoredConcept = Annotated[ConceptIndex, _WRITE_CONCEPT, _READ_CONCEPT]
+StoredConceptKey = Annotated[int, _WRITE_CONCEPT, _READ_CONCEPT]  # looked up by a plain number too
 StoredSection = Annotated[
     int,
     _stored(lambda catalog, section: catalog.sections[section].id),

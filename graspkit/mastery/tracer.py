@@ -11,7 +11,7 @@ from pydantic import Field, SkipValidation
 
 from graspkit.bits import mask_of
 from graspkit.course.catalog import Catalog
-from graspkit.course.positions import StoredConcept, StoredConceptMask
+from graspkit.course.positions import StoredConceptKey, StoredConceptMask
 from graspkit.events.assistance import Assistance, is_unaided_right
 from graspkit.events.types import Answer, DiagnosticResult, Reset, SetMastery, TaskKind
 from graspkit.knowledge.extended import History
@@ -23,7 +23,7 @@ from graspkit.mastery.rules import build_rules
 from graspkit.values import Value, copied
 
 # The concepts that a change touched, each with the record it had before.
-Replaced = dict[StoredConcept, ConceptRecord]
+Replaced = dict[StoredConceptKey, ConceptRecord]
 
 # From this format version, an answer carries the difficulty and the guess of its problem.
 _CARRIES_FACTS = 3
@@ -59,7 +59,7 @@ class ConceptState(Value):
 class KnowledgeState:
     """A record for each concept that a learner has met. Concepts are `Catalog` positions."""
 
-    records: dict[StoredConcept, ConceptRecord] = field(default_factory=dict)
+    records: dict[StoredConceptKey, ConceptRecord] = field(default_factory=dict)
     mastered: StoredConceptMask = 0  # whatever time has done since
     claimed: StoredConceptMask = 0
     ability: History = ()

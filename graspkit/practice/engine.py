@@ -55,12 +55,8 @@ class Engine:
     ) -> Situation:
         return Situation(self._setup, state, now, request)
 
-    def choose(
-        self, state: LearnerState, now: float, request: Request | int | None = None
-    ) -> Choice:
+    def choose(self, state: LearnerState, now: float, request: Request = WHOLE_COURSE) -> Choice:
         """The next task. `state` must have no exam left unmarked: see `step.with_results`."""
-        if not isinstance(request, Request):  # the simulator's goal, as a mask
-            request = Request(None if request is None else ConceptSet(request), has_days=False)
         # This is what the first rule would give. Most tasks are such steps, so it saves much time.
         if (begun := state.place.begun) and request.is_plain and not state.place.resting(now):
             return rules.next_step(begun)

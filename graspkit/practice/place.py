@@ -136,10 +136,10 @@ class PlaceKeeper:
         """The rest of its last problem is not asked, and placed concepts need no more work."""
         if place.begun and place.begun.kind is TaskKind.DIAGNOSTIC:
             place.begun = None
-        placed = (c for c in before if knowledge.record(c).stage != before[c].stage)
+        placed = (ConceptIndex(c) for c in before if knowledge.record(c).stage != before[c].stage)
         self.stop_work_on(place, placed)
 
-    def stop_work_on(self, place: Place, concepts: Iterable[int]) -> None:
+    def stop_work_on(self, place: Place, concepts: Iterable[ConceptIndex]) -> None:
         """Stop work on concepts that were placed or ruled on, and free their problems."""
         for concept in concepts:
             place.unfinished.pop(concept, None)

@@ -196,7 +196,7 @@ class Rulebook:
         return sorted(catalog.problems[problem].id for problem in catalog.problems_of[concept])
 
     def _each(
-        self, names: Iterable[str], positions: dict[str, int], facts: Callable[[int], object]
+        self, names: Iterable[str], positions: Mapping[str, int], facts: Callable[[int], object]
     ) -> list[object]:
         """The facts about each thing that is named, or None if the course does not have it."""
         found = (self._catalog.find(positions, "", name) for name in sorted(names))

@@ -4,11 +4,11 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, closing
 from itertools import product
+from math import isfinite
 from typing import NamedTuple
 
 from attrs import evolve
 
-from graspkit.bits import mask_of
 from graspkit.course.model import Course
 from graspkit.course.policy import PluginChoice
 from graspkit.errors import InputError
@@ -19,12 +19,14 @@ from graspkit.knowledge.model import Model
 from graspkit.knowledge.model_file import as_model
 from graspkit.practice.engine import Engine
 from graspkit.practice.fold import Fold
+from graspkit.practice.request import Request
 from graspkit.simulation import results
 from graspkit.simulation.learners import BktLearners, check_number
 from graspkit.simulation.population import Population
 from graspkit.simulation.results import Comparison
-from graspkit.simulation.session import Classroom, Limits, Session
+from graspkit.simulation.session import START, Classroom, Limits, Session
 from graspkit.simulation.workers import cores, in_order
+from graspkit.tutor.assignments import Assignment, request_for
 
 MAX_LEARNERS = 10_000_000
 MAX_WORKERS = 1024
@@ -43,6 +45,7 @@ def simulate(
     selectors: object = None,
     fast_forwards: object = None,
     goal: str | Iterable[str] | None = None,
+    assignments: Iterable[Assignment] | None = None,
     learners: int = 1000,
     population: Population | None = None,
     model: Model | str | os.PathLike[str] | None = None,
@@ -62,6 +65,8 @@ def simulate(
         selectors: A list of what a `Tutor` takes. The default is the course's policy.
         fast_forwards: The Fast-Forward strategies, likewise.
         goal: Work only towards this goal, and report on its concepts.
+        assignments: Work on these as `Tutor.next` would, and report on those that have opened by
+            the end. The first day begins when the first of them opens. It needs `days`.
         learners: How many, for each run.
         population: How they learn. The default is `BktLearners()`.
         model: A fitted model for the tutor to use, or its path.
@@ -101,7 +106,7 @@ def simulate(
         steps_per_day=steps_per_day,
     )
 
-    aim = None if goal is None else mask_of(fold.catalog.goal_concepts(goal))
+    request = _for_days(request_for(fold.catalog, goal, None, assignments), days)
     assumed = dict(zip(course.order, fold.knowledge.fitted, strict=True))
     make_learner = population.for_course(course, assumed)
     pairs = list(
@@ -111,7 +116,7 @@ def simulate(
         )
     )
     rooms = [
-        Classroom(Engine(fold, selector, strategy, seed), make_learner, hint_rate, limits, aim)
+        Classroom(Engine(fold, selector, strategy, seed), make_learner, hint_rate, limits, request)
         for (_, selector), (_, strategy) in pairs
     ]
     sums = _teach(rooms, learners, workers, log, progress)
@@ -127,6 +132,21 @@ def default_step_limit(course: Course, days: int | None = None) -> int:
     pool = sum(len(problem.steps) for problem in course.problems.values())
     reviews = days if isinstance(days, int) and days > 0 else 0
     return max(1000, 20 * pool + (STEPS_PER_CONCEPT + reviews) * len(course.concepts))
+
+
+def _for_days(request: Request, days: int | None) -> Request:
+    """The request, with its dates moved so that the first assignment opens on the first day."""
+    if request.assignments is None:
+        return request._replace(has_days=days is not None)
+    if days is None:
+        raise InputError("A simulation of assignments needs days, such as days=90.")
+    openings = (each.opens for each in request.assignments if isfinite(each.opens))
+    first, start = min(openings, default=0.0), START.timestamp()
+    moved = (
+        each._replace(opens=each.opens - first + start, due=each.due - first + start)
+        for each in request.assignments
+    )
+    return request._replace(assignments=tuple(moved))
 
 
 def _labelled(given: object, default: PluginChoice) -> list[tuple[str, object]]:

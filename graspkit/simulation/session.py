@@ -9,7 +9,6 @@ from statistics import fmean
 
 import attrs
 
-from graspkit.bits import members
 from graspkit.course.policy import BktParameters
 from graspkit.errors import InputError
 from graspkit.events.types import TESTS, Event, TaskKind
@@ -17,6 +16,7 @@ from graspkit.knowledge import bkt
 from graspkit.mastery.machine import MASTERED, is_mastered
 from graspkit.mastery.memory import DAY
 from graspkit.practice.engine import Engine
+from graspkit.practice.request import Request
 from graspkit.practice.step import Rehearsal, store_results
 from graspkit.practice.tasks import Choice
 from graspkit.simulation.learners import between
@@ -49,7 +49,7 @@ class Classroom:
     make_learner: LearnerMaker
     hint_rate: float
     limits: Limits
-    goal: int | None  # a mask of concepts
+    request: Request
 
     @cached_property
     def question(self) -> Callable[[int | None, int | None, int], tuple[Question, tuple[int, ...]]]:
@@ -111,7 +111,7 @@ class Session:
             if state.assessments.exam:  # whose time may now be up
                 moment = datetime.fromtimestamp(self._now, UTC)
                 store_results(self._journal, moment, moment)
-            choice = self._engine.choose(state, self._now, self._room.goal)
+            choice = self._engine.choose(state, self._now, self._room.request)
             if choice.kind is TaskKind.DONE:
                 return True
             is_tired = self._steps >= enough and not (state.place.begun or state.assessments.exam)
@@ -163,8 +163,8 @@ class Session:
 
     def _outcome(self, done: bool) -> Outcome:
         mastered = unfounded = 0
-        rules, goal = self._engine.fold.tracer.rules, self._room.goal
-        concepts = range(len(rules)) if goal is None else list(members(goal))
+        rules, goal = self._engine.fold.tracer.rules, self._room.request.goal_at(self._now)
+        concepts = range(len(rules)) if goal is None else list(goal)
         underpractice = [0] * len(rules)
         for concept in concepts:
             record = self._state.knowledge.record(concept)

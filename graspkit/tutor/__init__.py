@@ -6,6 +6,7 @@ from graspkit.practice.news import ExamUpdate, Transition
 from graspkit.practice.study_plan import Activity, GoalPath, StudyPlan
 from graspkit.practice.tasks import Task
 from graspkit.stores.cohorts import ConceptRow, TransitionPage
+from graspkit.tutor.assignments import Assignment
 from graspkit.tutor.reading import ClassView, Evidence, Explanation, Override, Preview, Progress
 from graspkit.tutor.results import BatchResult, RecordResult, Rejection, SubmitResult
 from graspkit.tutor.showing import ExamView, Hint, Lesson, LessonPart, TaskView
@@ -13,6 +14,7 @@ from graspkit.tutor.tutor import Tutor
 
 __all__ = [
     "Activity",
+    "Assignment",
     "BatchResult",
     "ClassView",
     "ConceptRow",

@@ -37,6 +37,7 @@ from graspkit.stores.cohorts import CohortQuery, ConceptRow, TransitionPage
 from graspkit.tutor import arguments as check
 from graspkit.tutor import reading
 from graspkit.tutor.arguments import Exclude, Goal, Person, Secret, Submission, Time
+from graspkit.tutor.assignments import Assignment, request_for
 from graspkit.tutor.reading import ClassView, Explanation, Preview, Progress
 from graspkit.tutor.recording import Recorder
 from graspkit.tutor.results import BatchResult, RecordResult, SubmitResult, joined
@@ -126,6 +127,7 @@ class Tutor:
         learner: Person,
         *,
         goal: Goal | None = None,
+        assignments: Iterable[Assignment] | None = None,
         exclude: Exclude | None = None,
         at: Time | None = None,
     ) -> Task:
@@ -133,13 +135,15 @@ class Tutor:
 
         Args:
             goal: Serve only what leads there, and `done` once it is met.
+            assignments: Goals with dates, in place of `goal`. What is due first comes first, and
+                nothing is begun before it opens. Include past ones, so that they are reviewed.
             exclude: Problems never to serve. Where that leaves a concept with none, it is served
                 last, with `problem` None.
 
         Returns:
             The task. Its `kind` is `done` when nothing is left.
         """
-        request = check.request(self._catalog, goal, exclude)
+        request = request_for(self._catalog, goal, exclude, assignments)
         choose, keys = self._engine.choose, self._keys()
         return self._read(
             learner, at, lambda s, now: task_for(self._fold, s, choose(s, now, request), keys)
@@ -598,6 +602,7 @@ class Tutor:
         *,
         minutes: float,
         goal: Goal | None = None,
+        assignments: Iterable[Assignment] | None = None,
         exclude: Exclude | None = None,
         at: Time | None = None,
     ) -> StudyPlan:
@@ -606,12 +611,13 @@ class Tutor:
         Args:
             minutes: The length of the sitting.
             goal: As for `next`.
+            assignments: As for `next`.
             exclude: As for `next`.
 
         Returns:
             The activities that fit, in order, with their estimated times.
         """
-        request = check.request(self._catalog, goal, exclude)
+        request = request_for(self._catalog, goal, exclude, assignments)
         return self._read_as_learner(
             learner, at, lambda s, now: study_plan(self._engine, s, now, minutes, request)
         )

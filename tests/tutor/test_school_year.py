@@ -10,7 +10,7 @@ import pytest
 import graspkit as gk
 from graspkit.knowledge.model_file import built_in
 from graspkit.practice.selectors.guided import Guided
-from tests.tutor.builders import answer, course, finish, practise, tasks, taught
+from tests.tutor.builders import SELECTORS, answer, course, finish, practise, steps, tasks, taught
 
 
 def chain(length):

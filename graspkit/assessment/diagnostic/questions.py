@@ -56,7 +56,7 @@ class QuestionBank:
         self._slopes = [_slope(knowledge, position) for position in numbers]
         touching = {problem for position in numbers for problem in catalog.problems_of[position]}
         usable = (p for p in sorted(touching) if numbers.keys() >= set(catalog.concepts_of[p]))
-        steps, eases = [], defaultdict(list)
+        steps, eases = [], defaultdict[int, list[float]](list)
         for problem in map(catalog.problems.__getitem__, usable):
             for index, step in enumerate(problem.steps):
                 positions = catalog.numbers(step.concepts)
