@@ -47,6 +47,7 @@ if TYPE_CHECKING:
     from graspkit.mastery.machine import Basis, MasteryState
     from graspkit.tutor import (
         Activity,
+        Assignment,
         BatchResult,
         ClassView,
         ConceptRow,
@@ -79,6 +80,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Activity",
+    "Assignment",
     "Assistance",
     "AsyncTutor",
     "Basis",

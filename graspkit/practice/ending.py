@@ -29,7 +29,7 @@ def done(learner: Situation) -> Choice:
         stuck = learner.resting  # what is left shares its problems with these
     times = [*_times_of_work(learner), *(ceil(learner.place.struggles[c].ends_at) for c in stuck)]
     until = min((time for time in times if time > learner.now), default=inf)
-    return Choice(TaskKind.DONE, _reason(learner, stuck, missing), until=until)
+    return Choice(TaskKind.DONE, _reason(learner, stuck, missing), until=until, stuck=tuple(stuck))
 
 
 def _reason(learner: Situation, stuck: ConceptSet, missing: ConceptSet) -> str:

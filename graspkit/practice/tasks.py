@@ -39,6 +39,7 @@ class Task(Value):
     Attributes:
         id: What `show`, `submit` and `record` take. It is safe in a URL, and stays the same until
             the task is tried or skipped.
+        concepts: What it practises. Of `done`: those on which the learner is stuck, if any.
         problem: None where the course has no problem to ask: use one from your own item bank.
             For a template, it is this task's variant, with the formulas filled in.
         step: The index of the step in `problem.steps`.
@@ -77,6 +78,7 @@ class Choice(NamedTuple):
     step: int = 0
     opens_exam: int | None = None  # the section whose exam starts with its answer
     until: float = inf  # when `done` ends, or an exam's time is up
+    stuck: tuple[int, ...] = ()  # of `done`: the concepts that rest until tomorrow
 
 
 def ticket_for(catalog: Catalog, choice: Choice) -> Ticket:
@@ -98,7 +100,8 @@ def task_for(fold: Fold, state: LearnerState, choice: Choice, keys: Keys) -> Tas
     """The engine's choice, with the ids that callers use."""
     catalog, until = fold.catalog, to_datetime(choice.until)
     if choice.kind is TaskKind.DONE:
-        return Task(DONE_ID, choice.kind, (), None, 0, choice.reason, next_review_at=until)
+        stuck = tuple(catalog.concepts[concept].id for concept in choice.stuck)
+        return Task(DONE_ID, choice.kind, stuck, None, 0, choice.reason, next_review_at=until)
     concepts = concepts_asked(catalog, choice)
     not_before = max([0.0, *_causes(fold, state, choice, concepts)])
     ticket = ticket_for(catalog, choice)._replace(not_before=not_before)

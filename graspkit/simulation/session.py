@@ -104,7 +104,7 @@ class Session:
         return self._problems >= (limits.max_problems or inf) and not self._state.place.begun
 
     def _sit(self) -> bool:
-        """One day's practice, which ends between problems. True if it ended at `done`."""
+        """One day's practice, which ends between problems. True if nothing was left to do."""
         state = self._state
         enough = self._steps + (self._room.limits.steps_per_day or inf)
         while True:
@@ -113,7 +113,7 @@ class Session:
                 store_results(self._journal, moment, moment)
             choice = self._engine.choose(state, self._now, self._room.request)
             if choice.kind is TaskKind.DONE:
-                return True
+                return not choice.stuck
             is_tired = self._steps >= enough and not (state.place.begun or state.assessments.exam)
             if is_tired or self._is_spent():
                 return False

@@ -249,7 +249,7 @@ def test_wheel_spinning_is_flagged_and_other_work_is_offered(clock, selector, si
 @pytest.mark.parametrize("selector", SELECTORS)
 def test_wheel_spinning_does_not_give_way_for_ever_to_what_is_mastered(selector):
     tutor = gk.Tutor(course(taught("a", 3), taught("b", 3)), selector=selector)
-    for _ in range(40):
+    for _ in range(28):
         task = tutor.next("ada")
         answer(tutor, task, task.concepts == ("a",))
     assert tutor.state("ada", "b").wheel_spinning

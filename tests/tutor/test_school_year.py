@@ -95,7 +95,9 @@ def until_done(tutor, respond, **steering):
 @pytest.mark.parametrize("selector", SELECTORS)
 @pytest.mark.parametrize("problems", [(), (1,), (40,)])
 def test_a_concept_that_is_always_missed_rests_until_tomorrow(clock, selector, problems):
-    tutor = gk.Tutor(course(taught("a", *problems, name="Sums")), selector=selector, clock=clock)
+    tutor = gk.Tutor(
+        course(taught("a", *problems) | {"name": "Sums"}), selector=selector, clock=clock
+    )
     served, done = until_done(tutor, lambda task: answer(tutor, task, False))
     assert (len(served), done.concepts) == (30, ("a",))
     assert done.reason == "Stuck on Sums for today. Ask for help, or try again tomorrow."
