@@ -35,7 +35,7 @@ class Store(ABC):
     def write_many(
         self, learners: Collection[str], fold: Fold, ids: Iterable[tuple[str, str]] = ()
     ) -> AbstractContextManager[Mapping[str, Journal]]:
-        """Lock these learners, and give a journal for each, in sorted order.
+        """Lock these learners, and give a journal for each.
 
         What the block appends is durable once it ends. If it fails, nothing is stored.
         `ids` are the (learner, event id) pairs that `find` will be asked for. They may be ignored.

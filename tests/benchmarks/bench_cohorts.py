@@ -121,7 +121,7 @@ def district(url):
     yield from questions(url)
     taken, peak, _ = in_new_process(preview, url)
     yield Row("preview", PREVIEWED * EACH / taken, "events/s", peak_mb=peak)
-    multiply(engine, 10, "enrolments", "concept_states")
+    multiply(engine, 10, "enrolments", "builds", "concept_rows")
     yield from (replace(row, name=f"10 × as many: {row.name}") for row in questions(url))
 
 

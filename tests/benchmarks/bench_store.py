@@ -196,7 +196,7 @@ def grow(engine, prefix, learners):
         f"(SELECT 0 UNION ALL SELECT n + 1 FROM copies WHERE n < {learners - 1}) "
     )
     with engine.begin() as connection:
-        for name in ("learners", "events", "snapshots", "enrolments", "concept_states"):
+        for name in ("learners", "events", "snapshots", "enrolments", "builds", "concept_rows"):
             table = sa.Table(prefix + name, sa.MetaData(), autoload_with=connection)
             rest = "".join(f', "{column.name}"' for column in list(table.c)[1:])
             rest = rest.replace('"timeline"', "replace(timeline, 'original', 'copy-' || n)")

@@ -33,7 +33,7 @@ def test_the_vendors_engine_in_any_mode(engine, level):
     check_store(lambda: SqlStore(theirs, prefix=f"t{next(numbers)}_"))
 
 
-class ListJournal(Journal):
+class OwnJournal(Journal):
     def __init__(self, learner, fold, log):
         super().__init__(learner, fold)
         self.log = log
@@ -51,7 +51,7 @@ class ListJournal(Journal):
 
 
 class ListStore(Store):
-    """A vendor's own, with only the methods that the first release asked for."""
+    """A vendor's own, as the manual of 0.2.0 had them write it."""
 
     def __init__(self):
         self.kept, self.lock = {}, RLock()
@@ -59,7 +59,7 @@ class ListStore(Store):
     @contextmanager
     def write_many(self, learners, fold, ids=()):
         with self.lock:
-            journals = {name: ListJournal(name, fold, self.events(name)) for name in learners}
+            journals = {name: OwnJournal(name, fold, self.events(name)) for name in learners}
             yield journals
             self.kept |= {name: journal.log for name, journal in journals.items()}
 
@@ -70,7 +70,7 @@ class ListStore(Store):
 
     @contextmanager
     def read(self, learner, fold):
-        yield ListJournal(learner, fold, self.events(learner)).state()
+        yield OwnJournal(learner, fold, self.events(learner)).state()
 
     def events(self, learner):
         return list(self.kept.get(learner, ()))
@@ -86,7 +86,7 @@ class ListStore(Store):
         return len(self.kept.pop(learner, ()))
 
 
-def test_a_store_needs_only_the_abstract_methods():
+def test_a_store_with_a_journal_of_its_own():
     check_store(ListStore)
     with pytest.raises(gk.InputError, match="ListStore keeps no feed"):
         gk.Tutor(COURSE, store=ListStore()).transitions()

@@ -1,7 +1,9 @@
 """Workers that share nothing but the database."""
 
+import gc
 import os
 import signal
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from datetime import timedelta
@@ -13,6 +15,8 @@ from hypothesis import strategies as st
 
 import graspkit as gk
 from graspkit.practice.fold import Fold
+from graspkit.practice.timeline import Timeline
+from graspkit.stores.sql import loader
 from tests.benchmarks import stress
 from tests.stores.builders import (
     COURSE,
@@ -242,3 +246,44 @@ def test_an_engine_that_streams_its_results(postgres_url):
     fill(worker(engine), 3)
     assert attempts(worker(engine)) == 3
     engine.dispose()
+
+
+@pytest.mark.parametrize("call", ["record", "record_many", "cold"])
+def test_a_replay_holds_no_lock_and_a_write_made_meanwhile_is_kept(url, monkeypatch, call):
+    tutor, other, replay = worker(url), worker(url, timeout=1), Timeline.replay
+    fill(other, 300)
+    late = {"learner": "ada", **WRONG, "at": START - timedelta(days=2)}
+
+    def interrupted(*given):
+        monkeypatch.undo()
+        other.record("ada", **RIGHT)
+        return replay(*given)
+
+    monkeypatch.setattr(Timeline, "replay", interrupted)
+    if call == "record_many":
+        assert tutor.record_many([late, {**late, "learner": "bob"}]).recorded == 2
+    elif call == "record":
+        tutor.record(**late)
+    else:
+        worker(url, with_threshold(0.9)).record("ada", **WRONG)
+    assert [attempts(one) for one in (tutor, other, worker(url))] == [302] * 3
+
+
+def test_the_cache_is_bounded_in_bytes(sqlite_url, monkeypatch):
+    tutor = worker(sqlite_url)
+    names = [f"l{number}" for number in range(150)]
+    tutor.record_many({"learner": name, **RIGHT} for name in names for _ in range(12))
+
+    def bytes_kept():
+        fresh = worker(sqlite_url)
+        fresh.state("nobody", "a")
+        tracemalloc.start()
+        fresh.class_view(names)
+        gc.collect()
+        kept, _ = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        return kept
+
+    unbounded = bytes_kept()
+    monkeypatch.setattr(loader, "CACHE_BYTES", unbounded // 4)
+    assert bytes_kept() < unbounded / 3

@@ -81,7 +81,7 @@ def test_live_state_equals_replay(store, name, actions, seed):
     assert replayed.next("ada") == tutor.next("ada") == restarted.next("ada")
     claimed = {t.concept: t.basis is not None for t in heard}
     assert {c for c, held in claimed.items() if held} == {
-        c for c, s in states(tutor).items() if s.basis
+        c for c in loaded.concepts if tutor.state("ada", c).basis
     }
 
 
