@@ -68,4 +68,6 @@ def expression_to_rewrite(stem: str, question: str) -> str | None:
     before, after = question[: found[0].start()], question[found[0].end() :]
     if not _PLAIN_INSTRUCTION.fullmatch(f"{before} {after}"):
         return None
-    return found[0][0].strip("$ .:?=")
+    expression = found[0][0].strip("$ .:?=_")
+    # A lone number is no task by itself: "Add 5" means to add it to something else.
+    return None if re.fullmatch(r"-?[\w.]+", expression) else expression

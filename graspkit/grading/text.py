@@ -26,8 +26,8 @@ _IDLE_SPACE = re.compile(
 _SPACE_IN_UNSPACED_SCRIPT = f"(?<={_UNSPACED_SCRIPT}) | (?={_UNSPACED_SCRIPT})"
 # A dot after a space or a sign may be code, as in "git add ." and "cd ..".
 _FULL_STOP = re.compile(r"(?<=[^\s./\\*])[.।۔։።](?=\"?$)")
-# After a digit or a single letter these marks may be maths or code, as in "n!" and "a?".
-_END_OF_SENTENCE = re.compile(r"(?<=[^\x00-@\[-`{-\x7f]{2}) ?[!?؟]+(?=\"?$)")
+# After a digit or a single Latin letter these marks may be maths or code, as in "n!" and "a?".
+_END_OF_SENTENCE = re.compile(r"(?:(?<=[^\W\d_]{2})|(?<=[^\x00-\x7f])) ?[!?؟]+(?=\"?$)")
 _KEYBOARD_FORMS = str.maketrans(
     {
         "→": "->",

@@ -1,9 +1,11 @@
 """A course's prerequisite graph as Mermaid or Graphviz DOT text."""
 
+import math
 import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from graspkit.course.model import Concept, Course
@@ -106,6 +108,19 @@ def _widest_row(course: Course, part: Subgraph) -> int:
     return max(Counter(rows.values()).values(), default=0)
 
 
+def _spacers(box: _Box, picture: _Picture) -> Iterator[Edge]:
+    """Invisible edges that fold many unlinked concepts into a grid, in place of one long column.
+
+    Graphviz's `pack` setting is meant for this, but it crashes `dot` on some large graphs.
+    """
+    linked = {name for edge in picture.edges for name in edge}
+    unlinked = [concept.id for concept in box.concepts if concept.id not in linked]
+    # A node is about three times as wide as it is high, so this makes the whole about square.
+    columns = round(math.sqrt(len(picture.nodes) / 3))
+    if len(unlinked) > _WIDEST_ROW:
+        yield from (edge for index, edge in enumerate(pairwise(unlinked), 1) if index % columns)
+
+
 def _states(course: Course, given: Any) -> States:
     listed = given if isinstance(given, Mapping) else getattr(given, "concepts", given)
     try:
@@ -195,6 +210,8 @@ def _dot(picture: _Picture) -> Iterator[str]:
             dashes = ', style="rounded,filled,dashed"' if concept.id in picture.context else ""
             label = text(*_label(concept, states))
             yield f"{indent}{nodes[concept.id]} [label={label}{fill}{dashes}];"
+        for left, right in _spacers(box, picture):
+            yield f"{indent}{nodes[left]} -> {nodes[right]} [style=invis];"
         for number, inner in enumerate(box.boxes):
             yield f"{indent}subgraph {name}_{number} {{"
             yield f"{indent}  label={text(_visible(inner.title or ''))};"
@@ -206,9 +223,7 @@ def _dot(picture: _Picture) -> Iterator[str]:
     yield '  node [fontname="Helvetica", shape=box, style="rounded,filled", fillcolor=white];'
     yield '  edge [color="#555555"];'
     if picture.is_wide:
-        # Parts with no edge between them are packed together, in place of one long column.
-        layout = "rankdir=LR, nodesep=0.12, pack=true" if picture.edges else "packmode=array_i"
-        yield f"  graph [{layout}];"
+        yield "  graph [rankdir=LR, nodesep=0.12];"
     yield from contents(picture.box, "cluster", "  ")
     yield from (f"  {nodes[need]} -> {nodes[name]};" for need, name in picture.edges)
     yield "}"

@@ -104,3 +104,56 @@ def test_a_redirected_graph_is_utf8_whatever_the_code_page(project):
     command = [sys.executable, "-m", "graspkit", "graph", "c.yaml"]
     drawn = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
     assert '["Ω"]' in drawn.decode()
+
+
+LADDER = """
+course: {id: c}
+sections: [{id: low}, {id: high}]
+goals: [{id: week, concepts: [d]}]
+concepts:
+  - {id: a, section: low}
+  - {id: b, section: low, prerequisites: [a]}
+  - {id: c, section: high, prerequisites: [b]}
+  - {id: d, section: high, prerequisites: [c]}
+  - {id: e, section: high, prerequisites: [d]}
+"""
+
+
+@pytest.mark.parametrize(
+    ("options", "drawn"),
+    [
+        ("--goal week", "abcd"),
+        ("--goal week --depth 0", "d"),
+        ("--goal low", "ab"),
+        ("--section high", "bcde"),
+        ("--around c", "bcd"),
+        ("--around b --depth 2", "abcd"),
+    ],
+)
+def test_one_part_is_drawn(command, project, options, drawn):
+    write(project, {"c.yaml": LADDER})
+    graph = json.loads(command("graph", "c.yaml", "--format", "json", *options.split())[1])
+    assert "".join(node["id"] for node in graph["nodes"]) == drawn
+    assert len(graph["edges"]) == len(drawn) - 1
+    assert re.findall(r'n\d\["(\w)"', command("graph", "c.yaml", *options.split())[1]) == [*drawn]
+
+
+def test_a_part_must_exist_and_be_the_only_one():
+    course = gk.parse_course(LADDER)
+    with pytest.raises(gk.NotFoundError, match="'week'"):
+        diagram(course, goal="weak")
+    for options in ({"goal": "week", "around": "a"}, {"depth": 1}, {"around": "a", "depth": -1}):
+        with pytest.raises(gk.InputError):
+            diagram(course, **options)
+
+
+@pytest.mark.skipif(not shutil.which("dot"), reason="needs Graphviz")
+@pytest.mark.parametrize("linked", [False, True])
+def test_200_concepts_fit_on_a_poster(linked):
+    concepts = [
+        {"id": f"concept-{n}", "prerequisites": [f"concept-{n // 6}"] * bool(n and linked)}
+        for n in range(200)
+    ]
+    text = diagram(build_course({"course": {"id": "c"}, "concepts": concepts}), "dot")
+    svg = ElementTree.fromstring(subprocess.check_output(["dot", "-Tsvg"], input=text.encode()))
+    assert int(svg.get("width").removesuffix("pt")) < 2500
