@@ -213,7 +213,9 @@ class _Builder:
         if key is None:
             if not isinstance(value, str):
                 message = "A key is a list or a mapping."
-                raise _Refused("syntax", offset, message, "Put quotes around text with brackets.")
+                raise _Refused(
+                    "syntax", offset, message, "Put quotes around text that starts with [ or {."
+                )
             top.key, top.key_offset = value if value is _MERGE else str(value), offset
         elif key is _MERGE:
             merged = value if isinstance(value, list) else [value]

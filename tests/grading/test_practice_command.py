@@ -82,7 +82,7 @@ def expert(path):
         )
         step = by_question[question]
         right, _ = right_and_wrong(step)
-        if step.type in ("true_false", "fill_blank"):
+        if step.type in ("true_false", "fill_blank", "number"):
             return str(right)
         options = re.findall(r"^  ([a-z])\) (.*(?:\n(?: {5}.*)?(?=\n))*)", screen, re.M)
         letters = {squeezed(text): letter for letter, text in options}
