@@ -34,6 +34,7 @@ _MOST_TURNING_POINTS = 3
 _NAME = re.compile(r"(d\w/d\w|[^\W\d](?:_\w|\d)?'*(?:(?:\^-1|\^\(-1\))?\([^\W\d][\w()]*\))?) ?[=≈]")
 # The numbers that only count solutions, in x_1 = 2, x_2 = 3 and in x_(1,2) = ±2.
 _SOLUTION_NUMBER = re.compile(r"(?<=\b[^\W\d_])(?:_?\d|_?\(?1[,/] ?_?2\)?)(?= ?=)")
+_INTERVALS = re.compile(r"[\[(][^<>≤≥=]*[])]")
 _TAKES_A_COMMA = re.compile(r"(?:root|sqrt|log)\(")
 _MIRRORED = str.maketrans("<>≤≥", "><≥≤")
 
@@ -118,8 +119,10 @@ def _prepared(answer: str, key: Expression, locale: str | None) -> str:
         text = f"[{text.replace(';', '],[')}]"  # a matrix as [1, 2; 3, 4]
     if all(len(name) == 1 for name in key.symbols):
         text = _SOLUTION_NUMBER.sub("", text)
-    commas_separate = _has(key.tree, "list") or (
-        marks.decimal != "," and _TAKES_A_COMMA.search(text)
+    commas_separate = (
+        _has(key.tree, "list")
+        or (marks.decimal != "," and _TAKES_A_COMMA.search(text))
+        or (key.tree.kind == "relation" and key.tree.text != "=" and _INTERVALS.fullmatch(text))
     )
     if not commas_separate or (marks.decimal == "," and ";" in text):
         text = marks.to_point(text)

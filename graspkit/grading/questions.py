@@ -18,7 +18,7 @@ _ASKS_TO_REWRITE = re.compile(rf"(?i)\b(?:{_REWRITE})\b")
 # All that may stand beside the expression. Any other word could change what is asked.
 _PLAIN_INSTRUCTION = re.compile(
     rf"(?i)(?:(?:{_REWRITE}|and|the|this|following|expression|\w+nomial|completely|fully|please"
-    r"|or|difference|[a-h](?=\)))\b|[\s.:,?()\\]|= *(?:_+|\?))*"
+    r"|or|difference|[a-h](?=\)))\b|[\s.:,?()\\=_])*"
 )
 # These ask for something other than the expression's own value.
 _ASKS_FOR_SOMETHING_ELSE = re.compile(
