@@ -94,15 +94,23 @@ class Assessor:
         before: Replaced,
         at: float,
     ) -> None:
-        """A new claim gets a delayed check if it is in the sample, and a lapse cancels it."""
+        """Schedule a check when a sampled concept is mastered, and cancel it if mastery is lost.
+
+        With `among: begun`, the first answer schedules it instead, and only a reset cancels it.
+        Then neither the sample nor its timing depends on the rule of mastery.
+        """
         for concept, old in before.items():
-            if (claimed := knowledge.record(concept).is_claimed) == old.is_claimed:
-                continue
             named = self._catalog.concepts[concept]
+            qualified, qualifies = (
+                record.attempts > 0 if named.policy.checks.among == "begun" else record.is_claimed
+                for record in (old, knowledge.record(concept))
+            )
+            if qualifies == qualified:
+                continue
             checks = [check for check in state.checks if check[1] != concept]
             pair = ascii((learner, named.course, named.local_id)).encode()
             draw = int.from_bytes(hashlib.blake2b(pair, digest_size=4).digest()) / 2**32
-            if claimed and draw < named.policy.checks.share:
+            if qualifies and draw < named.policy.checks.share:
                 checks.append((at + named.policy.checks.after_days * DAY, concept))
             state.checks = tuple(sorted(checks))
 

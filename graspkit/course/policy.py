@@ -72,10 +72,11 @@ class ReviewPolicy(Value):
 
 @attrs.frozen
 class CheckPolicy(Value):
-    """The share of mastered concepts that get a delayed, unaided check, and the delay."""
+    """The share of `mastered` or `begun` concepts that get an unaided check, and its delay."""
 
     share: float = 0.0
     after_days: float = 14.0
+    among: str = "mastered"
 
 
 @attrs.frozen

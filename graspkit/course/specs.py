@@ -174,12 +174,15 @@ class ReviewSpec(Spec):
 
 
 class ChecksSpec(Spec):
-    """Delayed, unaided checks of mastered concepts."""
+    """Delayed, unaided checks of what a learner knows."""
 
-    share: Fraction | None = _optional(
-        "The share of mastered concepts that are checked. Default 0."
+    share: Fraction | None = _optional("The share of concepts that are checked. Default 0.")
+    after_days: Days | None = _optional(
+        "Days from mastering or beginning a concept to its check. Default 14."
     )
-    after_days: Days | None = _optional("Days from mastery to the check. Default 14.")
+    among: Literal["mastered", "begun"] | None = _optional(
+        "Which concepts are sampled. Use begun to compare an experiment's arms. Default mastered."
+    )
 
 
 class RemediationSpec(Spec):
@@ -220,7 +223,7 @@ class PolicySpec(Spec):
     fast_forward: Plugin | None = _optional(
         "When a problem ends early. Default remaining-mastered."
     )
-    checks: ChecksSpec | None = _optional("Delayed, unaided checks of mastered concepts.")
+    checks: ChecksSpec | None = _optional("Delayed, unaided checks of what a learner knows.")
     remediation: RemediationSpec | None = _optional("When a learner counts as stuck.")
     pass_score: PositiveFraction | None = _optional("The least score that is right. Default 1.")
     retries: ZeroToTen | None = _optional("How many more tries follow a miss. Default 1.")

@@ -79,3 +79,48 @@ def test_an_attached_result_is_saved_and_explained(course, tmp_path):
     correlation = f"{study.concepts['skill-1'].correlation.value:.2f}"
     for fact in "the spring exam", "21 days", "60 learners", correlation:
         assert fact in explained
+
+
+def checked_cohort(among):
+    """All of one arm answer right. In the other, every second learner never does."""
+    policy = f"policy: {{checks: {{share: 1, afterDays: 14, among: {among}}}}}"
+    course = gk.parse_course(f"course: {{id: c}}\n{policy}\nconcepts: [{{id: a}}]")
+    tutor = gk.Tutor(course, clock=lambda: START + timedelta(days=99))
+    for number in range(60):
+        learner, meta = f"pupil-{number}", {"arm": "new" if number < 30 else "control"}
+        given = {"correct": number >= 30 or number % 2 == 0, "assistance": "none", "meta": meta}
+        for day, tasks in (0, 30), (14, 1):
+            for _ in range(tasks):
+                at = START + timedelta(days=day)
+                if (task := tutor.next(learner, at=at)).kind != "done":
+                    tutor.record(learner, task=task.id, at=at, **given)
+    return validity(tutor, by="arm")
+
+
+def test_checks_of_begun_concepts_reach_those_who_were_never_mastered():
+    study = checked_cohort("begun")
+    assert [arm.tested for arm in study.experiment.arms.values()] == [30, 30]
+    assert study.effects[0].score.value == pytest.approx(-0.5)
+    assert (study.overall.not_mastered.learners, study.overall.delay_days.median) == (15, 14)
+
+
+def test_checks_of_mastered_concepts_hide_an_arms_failures_and_the_verdict_says_so():
+    study = checked_cohort("mastered")
+    assert study.effects[0].score.value == 0
+    assert "among: begun" in study.verdict[0]
+
+
+def test_a_begun_concept_is_checked_once_counting_from_its_first_answer():
+    tutor = gk.Tutor(
+        gk.parse_course(COURSE.replace("share: 1", "share: 1, among: begun")),
+        clock=lambda: START + timedelta(days=99),
+    )
+    for day, correct in enumerate([True] * 4 + [False] * 4):  # mastered, and then lost
+        at = START + timedelta(days=day)
+        tutor.record("ada", concept="skill-0", correct=correct, assistance="none", at=at)
+    assert tutor.next("ada", at=START + timedelta(days=13)).kind != "check"
+    due = START + timedelta(days=14)
+    task = tutor.next("ada", at=due)
+    assert task.kind == "check"
+    tutor.record("ada", task=task.id, correct=False, assistance="none", at=due)
+    assert tutor.next("ada", at=START + timedelta(days=40)).kind != "check"

@@ -158,8 +158,8 @@ def validity(
     claims, estimates = tutoring.rules(
         pairs, fit=fit, threshold=threshold, seed=seed, progress=lambda done: report(0.6 * done)
     )
-    # The tutor checks only what it has called mastered.
-    study = Study(scores, not test.concepts, test.scale_known, internal, claims, estimates)
+    only_mastered = internal and tutoring.policy.checks.among == "mastered"
+    study = Study(scores, not test.concepts, test.scale_known, only_mastered, claims, estimates)
     findings, total = study.compare(grouping, design.cluster_codes() if design else None), None
     if test.concepts and len(totals.score):
         of_totals = attrs.evolve(study, scores=totals, are_totals=True, scale_known=False)
@@ -182,6 +182,7 @@ def validity(
         rule=rule,
         test=name or _title(posttest, test),
         internal=internal,
+        only_mastered=only_mastered,
         threshold=rule.policy.threshold,
         parameters="fitted" if fitted else "given" if tutoring.is_known else "default",
         scale_known=test.scale_known,

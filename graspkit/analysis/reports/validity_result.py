@@ -34,6 +34,10 @@ _MODERATE, _STRONG = 0.3, 0.6
 _NARROW, _NEARLY_ALL = 0.1, 0.9
 # A promise is kept if scores fall short of it by no more than this.
 _CLOSE_ENOUGH = 0.05
+_BIASED_CHECKS = (
+    "These checks cannot compare the arms fairly, because they leave out whatever an arm failed to "
+    "teach. Set `checks: {among: begun}` in the policy. If it was set, give the course."
+)
 _CONFLICT_WORDS = {
     "drop": "they were left out",
     "mean": "their scores were averaged",
@@ -146,6 +150,7 @@ class ValidityStudy(Report):
 
     test: str
     internal: bool  # the test was the tutor's own checks
+    only_mastered: bool  # those checks were only of concepts that it had called mastered
     threshold: float
     parameters: str  # "fitted", "given" or "default"
     scale_known: bool  # if not, scores are in the test's own points
@@ -227,8 +232,9 @@ class ValidityStudy(Report):
             return self.by.added_to(verdict, advice) if self.by else (verdict, advice)
         # Badges are earned during the trial, so a gap in them is no effect. It comes last.
         of_badges = self.by.findings() if self.by and self.by.differs else ()
+        warning = [_BIASED_CHECKS] if self.only_mastered else []
         return (
-            (*self.experiment.findings(self.scale_known), *verdict, *of_badges),
+            (*warning, *self.experiment.findings(self.scale_known), *verdict, *of_badges),
             (*self.experiment.advice(), *advice),
         )
 
@@ -276,7 +282,7 @@ def _verdict(study: ValidityStudy) -> Iterator[str]:
         if overall.learners >= FEWEST_LEARNERS:
             yield "The figures are rough: read their intervals, not their values."
     else:
-        narrow = study.internal or _is_narrow(overall)
+        narrow = study.only_mastered or _is_narrow(overall)
         promise = _promise(study)
         yield promise if narrow else f"{_strength(overall.correlation)} {promise}"
         yield from _over_predicted(study)
@@ -286,9 +292,10 @@ def _verdict(study: ValidityStudy) -> Iterator[str]:
     yield _delay(overall)
     yield from _fading(study)
     if study.internal:
+        which = "it had called mastered" if study.only_mastered else "that learners had begun"
         yield (
-            "This evidence is internal: the tutor's own checks, on its own problems, of skills it "
-            "had called mastered. It is no outside test."
+            "This evidence is internal: the tutor's own checks, on its own problems, of skills "
+            f"{which}. It is no outside test."
         )
 
 
