@@ -33,7 +33,7 @@ class Gatekeeper:
     """
 
     def __init__(self, offers: Offers, exams: Exams, pool: OfferSet) -> None:
-        self._offers, self._catalog, self._exams, self._pool = offers, offers.catalog, exams, pool
+        self._offers, self._catalog, self._exams, self.pool = offers, offers.catalog, exams, pool
         self._locked = cache(self._locked_after)
         self._shared: dict[tuple[int, ...], Gates] = {}  # by the masks of the four deciding sets
         self._latest: dict[int, Gates] = {}  # by the hash of a learner's id
@@ -82,7 +82,7 @@ class Gatekeeper:
         changed = (new ^ old.new) | (usable ^ (old.frontier | old.claimed))
         offers, touched = self._offers, changed | self._neighbours(changed)
         stale = offers.of_concepts(changed) | offers.without_problem(touched)
-        opened = (stale & self._pool) - offers.of_concepts(touched - usable)
+        opened = (stale & self.pool) - offers.of_concepts(touched - usable)
         teaching = opened & offers.of_concepts(touched & new)
         eligible, helpful = (old.eligible - stale) | opened, (old.helpful - stale) | teaching
 

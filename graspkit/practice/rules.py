@@ -69,7 +69,13 @@ def check_what_has_lasted(learner: Situation) -> Iterator[Work]:
     """A delayed check is served once it is due."""
     for due_at, concept in learner.tests.checks:
         if due_at <= learner.now and concept in learner.route.concepts:
-            yield _revisit(learner, TaskKind.CHECK, concept, REASONS[TaskKind.CHECK])
+            check = _revisit(learner, TaskKind.CHECK, concept, REASONS[TaskKind.CHECK])
+            if concept not in learner.gates.claimed | learner.gates.frontier:
+                # It was begun, and then closed because a prerequisite lapsed. Its check teaches
+                # nothing new, and dropping it would hide the learners who struggle.
+                own = learner.offers.problems_of(concept) & learner.offers.on_one_concept
+                check = check._replace(offers=own & learner.setup.gatekeeper.pool or check.offers)
+            yield check
 
 
 def unblock_the_assignment(learner: Situation) -> Iterator[Work]:

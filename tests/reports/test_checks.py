@@ -124,3 +124,18 @@ def test_a_begun_concept_is_checked_once_counting_from_its_first_answer():
     assert task.kind == "check"
     tutor.record("ada", task=task.id, correct=False, assistance="none", at=due)
     assert tutor.next("ada", at=START + timedelta(days=40)).kind != "check"
+
+
+def test_a_begun_concept_is_checked_with_its_own_problem_after_its_prerequisite_lapses():
+    course = gk.parse_course("""
+course: {id: c}
+policy: {checks: {share: 1, among: begun}}
+concepts: [{id: a}, {id: b, prerequisites: [a]}]
+problems: [{id: on-b, concepts: [b], type: number, question: One?, correct: 1}]
+""")
+    tutor, due = gk.Tutor(course, clock=lambda: START + timedelta(days=99)), START + timedelta(15)
+    for concept, correct in [("a", True)] * 4 + [("b", False)] + [("a", False)] * 5:
+        tutor.record("ada", concept=concept, correct=correct, assistance="none", at=START)
+    tutor.record("ada", task=tutor.next("ada", at=due).id, correct=False, assistance="none", at=due)
+    task = tutor.next("ada", at=due)
+    assert (task.kind, task.problem.id) == ("check", "on-b")
