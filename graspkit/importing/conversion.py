@@ -47,10 +47,6 @@ class Conversion:
     def notes(self) -> tuple[ImportNote, ...]:
         return tuple(ImportNote(what, tuple(names)) for what, names in self._noted.items())
 
-    def first_note(self) -> str:
-        """A sentence to end an error with, as what was left out first is the likely cause."""
-        return "".join(f" {note.what}: {note.names[0]}" for note in self.notes()[:1])
-
     def losses(self) -> str:
         """Lines to end an error with, which say what was left out."""
         lines = []

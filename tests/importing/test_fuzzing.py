@@ -6,8 +6,11 @@ from tempfile import TemporaryDirectory
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from lxml import etree
 
 import graspkit as gk
+from tests.importing import test_moodle, test_qti
+from tests.importing.bank_files import category, qti, quiz
 from tests.importing.sources import TREE, library, package, write
 
 FRAGMENTS = [
@@ -44,6 +47,11 @@ HEADERS = [
     "minutes",
     "tags",
     "",
+]
+QUESTION_HEADERS = ["a", "b", "options", "wrong", "id", "topic", "type", "image", "tolerance"]
+XML_BANKS = [
+    *(quiz(category("a/b"), source) for source, _, _ in test_moodle.ANSWERED.values()),
+    *(qti(source) for source, _, _ in test_qti.ANSWERED.values()),
 ]
 quick = settings(max_examples=100, deadline=None, derandomize=True)
 
@@ -98,3 +106,34 @@ def test_spreadsheet(header, rows):
         with open(path := Path(folder, "t.csv"), "w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows([header, *rows])
         check(path)
+
+
+@quick
+@given(
+    st.lists(st.sampled_from(QUESTION_HEADERS), min_size=3, max_size=3),
+    st.lists(st.lists(TEXTS, min_size=5, max_size=5), max_size=5),
+)
+def test_rows_of_questions(header, rows):
+    with TemporaryDirectory() as folder:
+        with open(path := Path(folder, "t.csv"), "w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([["question", "answer", *header], *rows])
+        check(path)
+
+
+@quick
+@given(st.sampled_from(XML_BANKS), st.data())
+def test_xml_banks(bank, data):
+    root = etree.fromstring(bank.encode())
+    words = st.sampled_from([*FRAGMENTS, "", "NaN", "1e999", "{1:MC:=a~b}", "[[1]]", "<img src=>"])
+    for _ in range(3):
+        element = data.draw(st.sampled_from(list(root.iter())))
+        part = data.draw(st.sampled_from(["text", "children", *element.keys()]))
+        if part == "text":
+            element.text = data.draw(words)
+        elif part == "children":
+            del element[-1:]
+        else:
+            element.set(part, data.draw(words))
+    with TemporaryDirectory() as folder:
+        Path(folder, "bank.xml").write_bytes(etree.tostring(root))
+        check(Path(folder, "bank.xml"))

@@ -100,3 +100,9 @@ def test_the_other_cells_are_kept(sheet, only_problem, tmp_path):
     assert (step.hints, step.explanation) == (("One; two", "Three"), "So.")
     assert (problem.difficulty, problem.extra["x-refs"]) == (4, "[9]")
     assert (tmp_path / "out" / step.content[0]["url"]).read_bytes() == PNG
+
+
+def test_a_decimal_comma_in_a_key_is_read_or_named(sheet, only_problem):
+    problem, notes = only_problem(sheet("question;answer;tolerance\nPi?;3,14;0,01\nFar?;1,500;1"))
+    assert (problem.steps[0].correct, problem.steps[0].tolerance) == ("3.14", 0.01)
+    assert "may be decimal" in notes[LEFT_OUT][0]

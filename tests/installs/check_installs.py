@@ -37,6 +37,12 @@ assert analysis.fit(analysis.read_log("log.csv")).parameters("a").learn > 0.2
 from graspkit.cli import main
 assert main(["audit", "log.csv", "--html", "audit.html"]) == 0
 """,
+    "xml": """
+import pathlib, graspkit as gk
+asked = "<questiontext><text>It is {1:SA:=red}.</text></questiontext>"
+pathlib.Path("bank.xml").write_text(f'<quiz><question type="cloze">{asked}</question></quiz>')
+assert gk.import_course("bank.xml").counts["problems"] == 1
+""",
     "test": "import graspkit.testing, hypothesis, pytest",
 }
 
@@ -86,7 +92,7 @@ def test_the_base_install(tmp_path, version, source):
         subprocess.run([python.with_name("graspkit"), *command], cwd=tmp_path, check=True)
     for shipped in ("py.typed", "schemas/course.schema.json"):
         assert list(tmp_path.glob(f"env/lib/*/site-packages/graspkit/{shipped}"))
-    for extra in ("sql", "django", "fsrs", "html", "analysis"):
+    for extra in ("sql", "django", "fsrs", "html", "analysis", "xml"):
         assert f"graspkit[{extra}]" in run(python, USES[extra]).stderr.splitlines()[-1]
 
 

@@ -1,6 +1,7 @@
 """Writes each kind of answer key as a course file has it. All the formats share these."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple, TypeAlias
@@ -32,6 +33,7 @@ class Range(NamedTuple):
 
 def number(text: str) -> Decimal:
     """A number with a decimal point or comma, and no marks between thousands."""
+    text = unicodedata.normalize("NFKC", text)
     if len(text) > 100 or not _NUMBER.fullmatch(text.strip()):
         raise CannotHold(f"{text[:40]!r} is not a number")
     return Decimal(text.strip().replace(",", "."))

@@ -230,7 +230,7 @@ class _Reader:
             case "plain_text":
                 text = markup.from_plain(text)
             case "moodle_auto_format":  # HTML in which a line break counts, unless it is by a tag
-                text = re.sub(r"(?<!>)\n(?!\s*<)", "<br>\n", text)
+                text = re.sub(r"(?<!>)\n(?![ \t]*<)", "<br>\n", text)
             case "markdown":
                 text = _MARKDOWN.render(_FORMULA.sub(_kept_from_markdown, text))
         return self._converted(text, holder)

@@ -194,8 +194,19 @@ class _Sheet:
             not kind and (tolerance or _IS_PLAIN_NUMBER(answer))
         ):
             within = float(abs(keys.number(tolerance or "0"))) or None
+            answer = answer if kind == "expression" else self._with_point(answer)
             return filled({"type": kind or "number", "correct": answer, "tolerance": within})
         return keys.typed([answer], case_sensitive=None)
+
+    def _with_point(self, answer: str) -> str:
+        """A key has a decimal point. In a table with commas between cells, 1,500 is 1500."""
+        if not re.fullmatch(r"-?\d+,\d+( \D.*)?", answer):
+            return answer
+        if not re.match(r"-?[1-9]\d{0,2},\d{3}\b", answer):
+            return answer.replace(",", ".", 1)
+        if self._table.separator != ",":
+            raise CannotHold(f"the comma in {quoted(answer)} may be decimal or mark thousands")
+        return answer.replace(",", "", 1)
 
     def _cell(self, row: Row, role: str) -> str:
         return row.cells[self._roles[role]] if role in self._roles else ""
