@@ -3,6 +3,7 @@
 A faulty part is left out, so a course always results and validation can look at the rest.
 """
 
+from functools import cache, partial
 from types import MappingProxyType
 
 import attrs
@@ -16,7 +17,7 @@ from graspkit.course.inheritance import (
 )
 from graspkit.course.model import Concept, Course, Goal, KnowledgePoint, Problem, Section, Step
 from graspkit.course.ordering import cycles, prerequisites_first, spell_cycle
-from graspkit.course.policy import DiagnosticPolicy, Policy
+from graspkit.course.policy import DiagnosticPolicy, Policy, Profile
 from graspkit.course.problems import (
     answer_fields,
     blocks,
@@ -117,6 +118,7 @@ class _Builder:
             goals=MappingProxyType(self._goals()),
             locale=header.locale or first.course.locale,
             text_format=self.sources.courses[0].text_format,
+            profiles=MappingProxyType(self._profiles()),
             manifest=manifest,
             files=tuple(source.spec for source in self.sources.courses),
         )
@@ -130,6 +132,29 @@ class _Builder:
             self.policies,
             self.shared_policy,
         )
+
+    def _profiles(self) -> dict[str, Profile]:
+        """An academy's profiles are in its manifest, as a learner has one for all its courses."""
+        manifest, courses = self.sources.manifest, self.sources.courses
+        for source in courses if manifest else ():
+            if source.spec.profiles:
+                message = "An academy has one set of profiles for all its courses."
+                source.place.at("profiles").report(
+                    "invalid-value", message, "Move it to the manifest."
+                )
+        profiles = {}
+        for name, overlay in ((manifest or courses[0].spec).profiles or {}).items():
+            here = self.top.at("profiles", name)
+            laid_over = cache(partial(policy_from, spec=overlay, place=here))
+            concepts = {}
+            for concept, spec, source, place in self.names.declared:
+                policy = laid_over(self.policies[source.id])
+                if spec.bkt or spec.mastery or spec.review:
+                    policy = policy_from(policy, spec, place)
+                if concept is not None:
+                    concepts[concept] = policy
+            profiles[name] = Profile(laid_over(self.policy), MappingProxyType(concepts))
+        return profiles
 
     def _add_concept(
         self, name: str | None, spec: ConceptSpec, source: CourseSource, place: Place

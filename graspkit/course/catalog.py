@@ -1,5 +1,6 @@
 """A course, numbered: the engine works on positions, while callers and events use ids."""
 
+import copy
 import heapq
 from collections import ChainMap
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,6 +11,7 @@ from typing import TypeVar
 from graspkit.bits import mask_of
 from graspkit.course.indexes import ConceptIndex, OfferIndex, ProblemIndex
 from graspkit.course.model import Concept, Course, Problem, Section
+from graspkit.course.profiles import with_profile
 from graspkit.errors import InputError, NotFoundError, suggestion
 
 # Implicit credit reaches this many concepts at most: those with the strongest paths.
@@ -63,6 +65,13 @@ class Catalog:
         self.ancestors = lru_cache(maxsize=4096)(self._ancestors)
         self.credits = cache(self._credits)
         self.creditors = cache(self._creditors)
+
+    def with_profile(self, name: str) -> "Catalog":
+        """The catalog of the course under one of its profiles. Only the policies differ."""
+        twin = copy.copy(self)
+        twin.course = with_profile(self.course, name)
+        twin.concepts = tuple(twin.course.concepts[concept.id] for concept in self.concepts)
+        return twin
 
     def numbers(self, concept_ids: Iterable[str]) -> tuple[ConceptIndex, ...]:
         return tuple([self.concept_at[name] for name in concept_ids])

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
-from graspkit.course.policy import DiagnosticPolicy, PluginChoice, Policy
+from graspkit.course.policy import DiagnosticPolicy, PluginChoice, Policy, Profile
 from graspkit.course.problem_types import QUESTION_TYPES
 from graspkit.course.problem_types import ProblemType as ProblemType
 from graspkit.course.question_types.base import QuestionType
@@ -201,6 +201,7 @@ class Course(Value):
     goals: Mapping[str, Goal] = _EMPTY
     locale: str | None = None
     text_format: TextFormat = TextFormat.TEXT  # in an academy, the first course's
+    profiles: Mapping[str, Profile] = _EMPTY
     # What the author wrote, from which the course is written back.
     manifest: "AcademyFile | None" = attrs.field(default=None, metadata=NOT_IN_JSON)
     files: "tuple[CourseFile, ...]" = attrs.field(default=(), metadata=NOT_IN_JSON)

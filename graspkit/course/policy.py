@@ -112,3 +112,14 @@ class Policy(Value):
     remediation: RemediationPolicy = RemediationPolicy()
     pass_score: float = 1.0
     retries: int = 1  # how many more tries `Tutor.submit` allows after a miss
+
+
+@attrs.frozen
+class Profile(Value):
+    """Other settings for some learners: the course's policy with the profile's keys laid over it.
+
+    `concepts` gives each concept's policy. A concept's own overrides still come last.
+    """
+
+    policy: Policy
+    concepts: Mapping[str, Policy] = attrs.field(hash=False, repr=False)

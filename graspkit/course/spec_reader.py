@@ -15,7 +15,7 @@ from pydantic_core import ErrorDetails
 from graspkit.course.document import MAX_FAULTS, TOO_MANY_FAULTS, Document, Place
 from graspkit.course.findings import KeyPath, quoted
 from graspkit.course.scalars import FaultCount, TooManyFaults, Unquoted, typed
-from graspkit.course.specs import FORMAT_VERSION, UNKNOWN_KEY, Spec
+from graspkit.course.specs import FORMAT_VERSION, UNKNOWN_KEY, PolicySpec, Spec
 
 S = TypeVar("S", bound=Spec)
 
@@ -191,8 +191,8 @@ def _meant(document: Document, key: str, known: tuple[str, ...]) -> str | None:
 def _known_keys(model: type[Spec], path: KeyPath, mapping: dict[str, Any]) -> tuple[str, ...]:
     if "variables" in path:  # the next key is a name of the author's
         path = path[: path.index("variables") + 1]
-    for key in path:
-        if isinstance(key, str):
+    for before, key in pairwise((None, *path)):
+        if isinstance(key, str) and (before, model) != ("profiles", PolicySpec):  # a profile's name
             field = next(field for field in model.model_fields.values() if field.alias == key)
             model, *others = choices = list(_specs_in(field.annotation))
             if others:

@@ -478,11 +478,15 @@ class IncludedFile(FileSpec):
     problems: ListOf[MultiStepProblemSpec] = _optional("Problems that name their concepts.", ())
 
 
+_PROFILES = "Named sets of policy keys. Each is laid over the policy, for the learners who have it."
+
+
 class CourseSettings(FileSpec):
     """What only a course's main file holds."""
 
     course: CourseHeader = Field(description="The course's id, title and version.")
     policy: PolicySpec | None = _optional("The settings that steer the engine.")
+    profiles: dict[Id, PolicySpec] | None = _optional(_PROFILES)
 
 
 class CourseFile(IncludedFile, CourseSettings):
@@ -525,5 +529,6 @@ class AcademyFile(FileSpec):
 
     academy: AcademyHeader = Field(description="The academy's id, title and version.")
     policy: PolicySpec | None = _optional("The base for each course's policy.")
+    profiles: dict[Id, PolicySpec] | None = _optional(_PROFILES)
     parts: ListOf[PartSpec] = _optional("Groups of courses, for display only.", ())
     courses: ListOf[CourseEntry] = Field(min_length=1, description="The courses, in order.")

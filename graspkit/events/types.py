@@ -40,6 +40,8 @@ class EventType(StrEnum):
     VOID = "void"
     SET_MASTERY = "set_mastery"
     RESET = "reset"
+    EARNED = "earned"
+    SET_PROFILE = "set_profile"
     DIAGNOSTIC_START = "diagnostic_start"
     DIAGNOSTIC_RESULT = "diagnostic_result"
     EXAM_START = "exam_start"
@@ -213,6 +215,7 @@ class Answer(Event):
         meta: The caller's own JSON object.
         selector: The name of the selector in use, for an answer to a task.
         fast_forward: Likewise, that of the Fast-Forward strategy.
+        profile: The learner's profile when they answered, if they had one.
     """
 
     type = EventType.ANSWER
@@ -237,6 +240,7 @@ class Answer(Event):
     meta: Meta | None = attrs.field(default=None, hash=False)
     selector: Text | None = None
     fast_forward: Text | None = None
+    profile: Text | None = None
 
 
 @_stored
@@ -306,6 +310,28 @@ class Reset(Event):
 
     by: Id
     reason: Text | None = None
+
+
+@_stored
+@attrs.frozen(kw_only=True)
+class Earned(Event):
+    """The event's concept was earned at this time, and stays so.
+
+    The tutor stores one when a late answer would otherwise take away a claim that it had made.
+    """
+
+    type = EventType.EARNED
+    has_detail = False
+
+
+@_stored
+@attrs.frozen(kw_only=True)
+class SetProfile(Event):
+    """From now on, the learner has this profile. None is the course's own policy."""
+
+    type = EventType.SET_PROFILE
+
+    profile: Text | None = None
 
 
 @_stored

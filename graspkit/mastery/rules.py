@@ -77,6 +77,11 @@ class Rules:
             name = self.policy.review.model.name
             raise PluginError(f"The memory model {name!r} failed: {error!r}.") from error
 
+    def remembers_like(self, other: "Rules") -> bool:
+        """Whether a memory that was made under the other rules can be used under these."""
+        same_choice = self.policy.review.model == other.policy.review.model
+        return same_choice and type(self.memory) is type(other.memory)
+
     def description(self) -> str:
         """Text that changes when these rules would treat some answers differently."""
         # A plugin can be upgraded under the same name, so it is known by what it does too.

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from math import isfinite
+from math import inf, isfinite
 from typing import Annotated
 
 import attrs
@@ -64,11 +64,16 @@ class KnowledgeState:
     claimed: StoredConceptMask = 0
     ability: History = ()
     reviews: ReviewRecord = field(default_factory=ReviewRecord)
+    profiles: tuple[tuple[float, str | None], ...] = ()  # each time that it was set, and to what
     # The course's records for concepts not met, which every learner shares.
     untouched: Annotated[tuple[ConceptRecord, ...], SkipValidation, Field(exclude=True)] = ()
 
     def record(self, concept: int) -> ConceptRecord:
         return self.records.get(concept) or self.untouched[concept]
+
+    def profile_at(self, at: float) -> str | None:
+        """The profile that the learner had at a time."""
+        return next((name for since, name in reversed(self.profiles) if since <= at), None)
 
     def due(self, now: float) -> list[int]:
         """The concepts that need review, in no order."""
@@ -167,6 +172,28 @@ class Tracer:
         for concept in concepts:
             new = machine.overrule(state.record(concept), self.rules[concept], ruling)
             _put(state, concept, new, before)
+        return before
+
+    def keep_earned(self, state: KnowledgeState, concepts: Iterable[int], at: float) -> Replaced:
+        """Count these concepts as earned, whatever their answers now show."""
+        before: Replaced = {}
+        for concept in concepts:
+            if (record := state.record(concept)).earned_at is None:
+                _put(state, concept, replace(record, earned_at=at), before)
+        return before
+
+    def take_over(self, state: KnowledgeState, old: "Tracer") -> Replaced:
+        """Carry on a state that was traced under another profile. What it has claimed stands."""
+        state.untouched = self.untouched
+        before: Replaced = {}
+        for concept, record in list(state.records.items()):
+            rules, old_rules = self.rules[concept], old.rules[concept]
+            if record.memory is not None and not rules.remembers_like(old_rules):
+                # One memory model cannot read another's numbers, so the waits begin again.
+                since = max(record.last_at or 0.0, record.claimed_at or 0.0)
+                memory, due = rules.remember(None, since, True, 1.0)
+                due = -inf if record.stage == machine.SHAKY else due
+                _put(state, concept, replace(record, memory=memory, due=due), before)
         return before
 
     def predict(

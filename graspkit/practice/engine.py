@@ -32,6 +32,8 @@ class Engine:
     ) -> None:
         self.fold, self.catalog, self.seed = fold, fold.catalog, seed
         self.exams = fold.assessor.exams
+        self._own, self._given = self, (selector, fast_forward)
+        self._under_profiles: dict[str | None, Engine] = {fold.profile: self}
         policy, offers = self.catalog.course.policy, Offers(self.catalog)
         self._selector = CheckedSelector(offers, policy.selector if selector is None else selector)
         self.selector_name = self._selector.name
@@ -49,6 +51,21 @@ class Engine:
             skips=str(getattr(self._fast_forward, "skips", "endings")),
             finishes_lessons=self._selector.finishes_lessons,
         )
+
+    def under(self, profile: str | None) -> "Engine":
+        """The engine for learners with a profile. A plugin that it names beats the tutor's own."""
+        if profile not in self._under_profiles:
+            fold, (selector, fast_forward) = self.fold.under(profile), self._own._given
+            policy, usual = fold.catalog.course.policy, self._own.catalog.course.policy
+            engine = Engine(
+                fold,
+                selector if policy.selector == usual.selector else None,
+                fast_forward if policy.fast_forward == usual.fast_forward else None,
+                self.seed,
+            )
+            engine._own, engine._under_profiles = self._own, self._under_profiles
+            self._under_profiles[profile] = engine
+        return self._under_profiles[profile]
 
     def situation(
         self, state: LearnerState, now: float, request: Request = WHOLE_COURSE

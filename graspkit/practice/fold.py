@@ -1,5 +1,6 @@
 """A learner's state, and what each event does to it. Live use, replay and simulation share this."""
 
+import copy
 from dataclasses import dataclass
 
 from graspkit.assessment import secrecy
@@ -12,12 +13,14 @@ from graspkit.events.types import (
     Answer,
     DiagnosticResult,
     DiagnosticStart,
+    Earned,
     Event,
     ExamResult,
     ExamStart,
     ExamStrike,
     Reset,
     SetMastery,
+    SetProfile,
     StepSkip,
     TaskSkip,
 )
@@ -55,12 +58,32 @@ class Fold:
     def __init__(self, course: Course, model: Model | None = None) -> None:
         if not isinstance(course, Course):
             raise InputError(f"Pass a Course, as load_course(path) gives, not {course!r:.60}.")
-        self.catalog = Catalog(course)
+        self._build(Catalog(course), model, None)
+        self._own, self._profiles = self, course.profiles
+        self._under_profiles: dict[str, Fold] = {}
+        self.rulebook = Rulebook(self.tracer, lambda name: self.under(name).tracer)
+
+    def _build(self, catalog: Catalog, model: Model | None, profile: str | None) -> None:
+        self.catalog, self.profile = catalog, profile
         self.knowledge = Knowledge(self.catalog, model)
         self.tracer = Tracer(self.catalog, self.knowledge)
         self.assessor = Assessor(self.tracer)
         self._places = PlaceKeeper(self.tracer)
-        self.rulebook = Rulebook(self.tracer)
+
+    def under(self, profile: str | None) -> "Fold":
+        """The fold with a profile's rules. A profile that the course has lost is as none."""
+        if profile is None or profile not in self._profiles:
+            return self._own
+        if profile not in self._under_profiles:
+            twin = copy.copy(self._own)
+            twin._build(self._own.catalog.with_profile(profile), self.knowledge.model, profile)
+            self._under_profiles[profile] = twin
+        return self._under_profiles[profile]
+
+    def of(self, state: LearnerState) -> "Fold":
+        """The fold with the rules that this learner is under now."""
+        profiles = state.knowledge.profiles
+        return self.under(profiles[-1][1]) if profiles else self._own
 
     def start(self, learner: str) -> LearnerState:
         knowledge = KnowledgeState(untouched=self.tracer.untouched)
@@ -80,6 +103,8 @@ class Fold:
     def apply(self, state: LearnerState, event: Event) -> Replaced:
         """Fold in one event, an answer's tries being summed. Returns the records it replaced."""
         knowledge, tests = state.knowledge, state.assessments
+        if self._profiles and (fold := self.of(state)) is not self:
+            return fold.apply(state, event)
         concepts, problem = self.catalog.locate(event.course, event.concepts, event.problem)
         at, ability = event.happened_at.timestamp(), knowledge.ability
         before: Replaced = {}
@@ -97,6 +122,11 @@ class Fold:
                 before = self.tracer.overrule(knowledge, event, concepts, at)
                 self._places.stop_work_on(state.place, concepts)
                 self.assessor.stop_work_on(tests, concepts)
+            case SetProfile():
+                knowledge.profiles += ((event.at.timestamp(), event.profile),)
+                before = self.of(state).tracer.take_over(knowledge, self.tracer)
+            case Earned():
+                before = self.tracer.keep_earned(knowledge, concepts, at)
             case DiagnosticStart():
                 self.assessor.start_diagnostic(tests, knowledge, event)
             case DiagnosticResult():

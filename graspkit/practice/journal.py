@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from graspkit.events.opportunities import opportunity_key
-from graspkit.events.types import Event, Help, Stamp, Void, new_event_id
+from graspkit.events.types import Event, Help, SetProfile, Stamp, Void, new_event_id
 from graspkit.mastery.tracer import KnowledgeState, Replaced
 from graspkit.practice import news
 from graspkit.practice.attempts import Attempts
@@ -28,7 +28,7 @@ class Journal(ABC):
         self.announced: tuple[Transition, ...] = ()
         self.announced_exams: tuple[ExamUpdate, ...] = ()
         self.window = WINDOW  # for the next replay
-        self.has_appended = False
+        self.has_appended = self._may_change_profile = False
         self._outcomes_before = timeline.state.assessments.outcomes if timeline else ()
         self._before: Replaced = {}
         self._before_replay: KnowledgeState | None = None  # of a timeline that awaits its replay
@@ -54,6 +54,11 @@ class Journal(ABC):
     def attempts(self) -> Attempts:
         """The learner's attempts. Unlike the rest of the state, they never wait for a replay."""
         return self._attempts or self.state().attempts
+
+    def profile_at(self, at: datetime) -> str | None:
+        """The learner's profile at a time. This does not wait for a replay either."""
+        knowledge = self._before_replay or self.state().knowledge
+        return knowledge.profile_at(at.timestamp()) if knowledge.profiles else None
 
     @property
     def awaits_replay(self) -> bool:
@@ -100,6 +105,8 @@ class Journal(ABC):
             return
         if not isinstance(event, Void | Help) and (latest is None or event.at > latest):
             self._latest = event.at
+        if self.fold.catalog.course.profiles and isinstance(event, SetProfile | Void):
+            self._may_change_profile = True
         if timeline is None:
             self.attempts().add(event)
             return
@@ -129,13 +136,26 @@ class Journal(ABC):
             exams = news.exam_standings(fold, self._outcomes_before)
             self.announced_exams = news.exam_updates(fold, state, exams, at)
 
+    def no_longer_earned(self) -> dict[int, float]:
+        """The concepts that were earned before this write and are not now, with when they were."""
+        record = self.state().knowledge.record
+        return {
+            concept: old.earned_at
+            for concept, old in self._before.items()
+            if old.earned_at is not None and record(concept).earned_at is None
+        }
+
     def touched_concepts(self) -> Iterable[int]:
-        """Those whose records this write may have changed."""
+        """Those whose records this write may have changed, or judges by other rules."""
+        if self._may_change_profile:
+            return {*self._before, *self.state().knowledge.records}
         return self._before
 
     def changed_concepts(self) -> list[int]:
         """Those whose records this write has changed."""
         knowledge = self.state().knowledge
+        if self._may_change_profile:
+            return list(self.touched_concepts())
         return [c for c, record in self._before.items() if record != knowledge.record(c)]
 
     def _note(self, replaced: Replaced) -> None:

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, Protocol
 
 from graspkit.bits import members
 from graspkit.course.catalog import full_name
-from graspkit.events.types import Event, ExamResult, ExamStart
+from graspkit.events.types import Answer, Event, ExamResult, ExamStart, SetProfile
 from graspkit.mastery.rules import Rules
 from graspkit.mastery.tracer import Tracer
 from graspkit.practice.place import Place
@@ -22,6 +22,7 @@ from graspkit.practice.place import Place
 # Raise this when the same events would fold to another state, or a part of the state changes its
 # fields. Stored states are then rebuilt.
 FOLD_VERSION = 8
+_PROFILE = "profile "  # sets the name of a profile apart from that of a concept
 
 
 @dataclass(slots=True)
@@ -31,15 +32,22 @@ class Met:
     concepts: set[str] = field(default_factory=set)
     problems: set[str] = field(default_factory=set)
     sections: set[str] = field(default_factory=set)
+    profiles: set[str] = field(default_factory=set)  # these are plain names
 
     def add(self, event: Event) -> None:
         self.concepts.update(_full_names(event.course, event.concepts))
         if event.problem:
             self.problems.add(full_name(event.course, event.problem))
-        if isinstance(event, ExamStart | ExamResult):
-            self.sections.add(full_name(event.course, event.section))
-        if isinstance(event, ExamStart):
-            self.concepts.update(_full_names(event.course, event.own_questions or ()))
+        match event:
+            case Answer():
+                pass
+            case ExamStart():
+                self.sections.add(full_name(event.course, event.section))
+                self.concepts.update(_full_names(event.course, event.own_questions or ()))
+            case ExamResult():
+                self.sections.add(full_name(event.course, event.section))
+            case SetProfile(profile=str(name)):
+                self.profiles.add(name)
 
 
 class _Learner(Protocol):
@@ -67,13 +75,17 @@ class Changes(NamedTuple):
 class Rulebook:
     """Digests of the rules and facts of a course with its model."""
 
-    def __init__(self, tracer: Tracer) -> None:
+    def __init__(self, tracer: Tracer, under_profile: Callable[[str], Tracer]) -> None:
         self._tracer, self._catalog, self._knowledge = tracer, tracer.catalog, tracer.knowledge
+        self._profile = cache(lambda name: Rulebook(under_profile(name), under_profile))
+        self._profiles = tracer.catalog.course.profiles
         self._described = cache(Rules.description)
         self._concept = cache(self._concept_digest)
         self._problem = cache(self._problem_facts)
         # Predictions decide a claim of mastery only where the policy asks for an accuracy.
-        self._claims_use_predictions = any(rules.policy.mastery.accuracy for rules in tracer.rules)
+        policies = [concept.policy for concept in self._catalog.concepts]
+        policies += [each for own in self._profiles.values() for each in own.concepts.values()]
+        self._claims_use_predictions = any(policy.mastery.accuracy for policy in policies)
 
     @cached_property
     def version(self) -> str:
@@ -94,16 +106,25 @@ class Rulebook:
             for course, facts in new["problems"].items()
             for local_id in _differing(old["problems"][course], facts)
         }
+        profiles = {
+            _PROFILE + name
+            for name in {*old["profiles"], *new["profiles"]}
+            if _is_changed(old["profiles"].get(name), new["profiles"].get(name))
+        }
         return Changes(
             everything=False,
             concepts=frozenset(_differing(old["concepts"], new["concepts"]) & {*old["concepts"]}),
             problems=frozenset(problems),
-            added=frozenset(new["names"]) - frozenset(old["names"]),
+            added=frozenset({*new["names"]} - {*old["names"]} | profiles),
         )
 
     def unknown(self, learner: _Learner) -> set[str]:
-        """The concepts in a learner's events that this course lacks. A later one may have them."""
-        return learner.met.concepts - self._names
+        """What a learner's concept states depend on, but do not show.
+
+        That is their profiles, and the concepts in their events that this course lacks.
+        """
+        met = learner.met
+        return met.concepts - self._names | {_PROFILE + name for name in met.profiles}
 
     def digest_for(self, learner: _Learner) -> str:
         """Equal under two rulebooks if this learner's events fold to the same state under both."""
@@ -113,6 +134,15 @@ class Rulebook:
             self._whole,
             self._predictor,
             self._each(met.concepts, catalog.concept_at, self._concept_facts),
+            [
+                (
+                    name,
+                    self._each(
+                        met.concepts, catalog.concept_at, self._profile(name)._concept_facts
+                    ),
+                )
+                for name in sorted(met.profiles & self._profiles.keys())
+            ],
             self._each(met.problems, catalog.problem_at, self._problem),
             self._each(met.sections, catalog.section_at, self._section_facts),
             [(name, self._problems_of(catalog.concept_at[name])) for name in sorted(compared)],
@@ -129,6 +159,7 @@ class Rulebook:
             list(map(self._concept_facts, range(len(catalog.concepts)))),
             list(map(self._problem, range(len(catalog.problems)))),
             list(map(self._section_facts, range(len(catalog.sections)))),
+            [(name, self._profile(name)._concept_digests(True)) for name in self._profiles],
         )
         return _digest(facts)
 
@@ -141,16 +172,20 @@ class Rulebook:
             if predicts or any(guesses):
                 facts = guesses, predicts and problem.difficulty
                 problems[problem.course][problem.local_id] = _digest(facts, size=6)
-        of_concept = self._concept_facts if predicts else self._concept
         return {
             "whole": _digest((self._whole, predicts and self._predictor)),
-            "concepts": {
-                concept.id: _digest(of_concept(number), size=8)
-                for number, concept in enumerate(catalog.concepts)
+            "concepts": self._concept_digests(predicts),
+            "profiles": {
+                name: self._profile(name)._concept_digests(predicts) for name in self._profiles
             },
             "names": sorted(self._names),
             "problems": problems,
         }
+
+    def _concept_digests(self, with_predictor: bool) -> dict[str, str]:
+        facts = self._concept_facts if with_predictor else self._concept
+        concepts = enumerate(self._catalog.concepts)
+        return {concept.id: _digest(facts(number), size=8) for number, concept in concepts}
 
     @cached_property
     def _names(self) -> frozenset[str]:
@@ -210,6 +245,11 @@ def _full_names(course: str, stored_ids: tuple[str, ...]) -> tuple[str, ...]:
 
 def _differing(old: Mapping[str, str], new: Mapping[str, str]) -> set[str]:
     return {key for key, _ in old.items() ^ new.items()}
+
+
+def _is_changed(old: Mapping[str, str] | None, new: Mapping[str, str] | None) -> bool:
+    """Whether a profile came, went, or has other rules for a concept that both courses have."""
+    return old is None or new is None or any(old[name] != new[name] for name in old.keys() & new)
 
 
 def _digest(facts: object, size: int = 16) -> str:

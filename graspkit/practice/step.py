@@ -8,13 +8,16 @@ from datetime import UTC, datetime
 from functools import partial
 
 from graspkit.events.assistance import Assistance
-from graspkit.events.opportunities import attempt_key
+from graspkit.events.opportunities import attempt_key, voided_ids
 from graspkit.events.types import (
     Answer,
+    DiagnosticResult,
+    Earned,
     Event,
     EventType,
     ExamStart,
     ExamStrike,
+    SetMastery,
     StepSkip,
     TaskKind,
     TaskSkip,
@@ -92,10 +95,33 @@ def take_out(journal: Journal, targets: Sequence[Event], reason: str | None, now
                 journal.append(
                     ExamStrike(**stamp, course=course, sitting=sitting.id, question=question)
                 )
-    for target in targets:
+    for target in [*targets, *_earned_with(journal, targets)]:
         journal.append(void_of(journal, target, reason, now))
     if in_exams:
         correct_marks(journal, now)
+
+
+def _earned_with(journal: Journal, targets: Sequence[Event]) -> list[Event]:
+    """The standing `Earned` events that these answers or rulings may have been the grounds for."""
+    locate, events = journal.fold.catalog.locate, journal.events()
+    grounds = [each for each in targets if isinstance(each, Answer | SetMastery | DiagnosticResult)]
+    concepts = {c for each in grounds for c in locate(each.course, each.concepts, None)[0]}
+    voided = voided_ids(events)
+    return [
+        event
+        for event in events
+        if isinstance(event, Earned)
+        and event.id not in voided
+        and not concepts.isdisjoint(locate(event.course, event.concepts, None)[0])
+    ]
+
+
+def keep_earned(journal: Journal, now: datetime) -> None:
+    """An answer that comes late can break the run that earned a concept. It stays earned."""
+    for concept, earned_at in journal.no_longer_earned().items():
+        named = journal.fold.catalog.concepts[concept]
+        stamp = journal.derived_stamp(now, datetime.fromtimestamp(earned_at, UTC))
+        journal.append(Earned(**stamp, course=named.course, concepts=(named.local_id,)))
 
 
 def void_of(journal: Journal, target: Event, reason: str | None, now: datetime) -> Void:

@@ -94,7 +94,7 @@ class Timeline:
             return None
         if saved.digest != fold.rulebook.digest_for(saved.checkpoint):
             return None
-        saved.checkpoint.knowledge.untouched = fold.tracer.untouched
+        saved.checkpoint.knowledge.untouched = fold.of(saved.checkpoint).tracer.untouched
         timeline = cls(fold, saved.checkpoint)
         timeline._horizon = saved.horizon
         for entry in saved.recent:

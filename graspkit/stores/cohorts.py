@@ -40,7 +40,7 @@ class TransitionPage(Value):
 def stuck_reason(fold: Fold, state: LearnerState, concept: int) -> str | None:
     """Why the learner needs a person's help with a concept, if they do."""
     is_spinning = machine.is_wheel_spinning(
-        state.knowledge.record(concept), fold.tracer.rules[concept]
+        state.knowledge.record(concept), fold.of(state).tracer.rules[concept]
     )
     return "wheel_spinning" if is_spinning else None
 
@@ -58,7 +58,7 @@ class CohortQuery:
         now = self.due_by.timestamp() if self.due_by else 0.0
         knowledge = state.knowledge
         cells = (
-            fold.tracer.concept_state(knowledge, number, now)
+            fold.of(state).tracer.concept_state(knowledge, number, now)
             for number in knowledge.records
             if self.due_by or stuck_reason(fold, state, number)
         )

@@ -114,6 +114,7 @@ class AsyncTutor:
     submit = _awaited(Tutor.submit, locks=True)
     skip = _awaited(Tutor.skip, locks=True)
     set_mastery = _awaited(Tutor.set_mastery, locks=True)
+    set_profile = _awaited(Tutor.set_profile, locks=True)
     reset = _awaited(Tutor.reset, locks=True)
     record = _awaited(Tutor.record, locks=True)
     record_many = _awaited(Tutor.record_many)

@@ -30,21 +30,19 @@ class Arrival(NamedTuple):
     device_error: timedelta | None = None  # to add to each time that it states, where that is known
 
 
-def stamp(journal: Journal, arrival: Arrival, at: object, event_id: object) -> Stamp:
+def stamp(journal: Journal, arrival: Arrival, at: datetime | None, name: str | None) -> Stamp:
     """For a new event, with the time and id that the caller gave, if any."""
-    name = None if event_id is None else check.checked_id("event_id", event_id)
     if at is None:
         return journal.stamp(arrival.now, None, name)
     if not arrival.device_error:
         return journal.stamp(arrival.now, check.past_time(at, arrival.now), name)
-    stated = check.checked_time("at", at)
     try:
-        corrected = check.past_time(stated + arrival.device_error, arrival.now)
+        corrected = check.past_time(at + arrival.device_error, arrival.now)
     except (InputError, OverflowError):
         raise InputError(
-            f"at ({stated.isoformat()}) does not fit sent_at. Read both on the device's clock."
+            f"at ({at.isoformat()}) does not fit sent_at. Read both on the device's clock."
         ) from None
-    return journal.stamp(arrival.now, corrected, name) | {"stated_at": stated}
+    return journal.stamp(arrival.now, corrected, name) | {"stated_at": at}
 
 
 def task_stamp(

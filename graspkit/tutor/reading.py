@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
+from functools import cache
 from types import MappingProxyType
+from typing import Any
 
 import attrs
 
@@ -14,7 +16,7 @@ from graspkit.events.types import Event, EventType
 from graspkit.knowledge.model import Validity
 from graspkit.mastery import machine
 from graspkit.mastery.machine import Basis, MasteryState
-from graspkit.mastery.tracer import ConceptState, KnowledgeState
+from graspkit.mastery.tracer import ConceptState
 from graspkit.practice.engine import Engine
 from graspkit.practice.fold import Fold, LearnerState
 from graspkit.practice.request import Request
@@ -144,6 +146,7 @@ class Progress(Value):
         earned_share: Of those that were ever mastered, for a grade. Only a reset, a void or a
             change of rules lowers it. A placement counts while it stands, or once it is confirmed.
         exams: By section, whether it is passed. With a goal, those that lock its concepts.
+        profile: The one that the learner has now.
     """
 
     learner: str
@@ -155,6 +158,7 @@ class Progress(Value):
     earned_share: float
     frontier: tuple[str, ...]
     exams: Mapping[str, bool]
+    profile: str | None = None
 
 
 @attrs.frozen
@@ -258,19 +262,24 @@ def progress(engine: Engine, state: LearnerState, at: datetime, request: Request
         earned_share=earned / size,
         frontier=learner.frontier(),
         exams=MappingProxyType({catalog.sections[n].id: n in passed for n in exams}),
+        profile=engine.fold.profile,
     )
 
 
 def class_view(
     fold: Fold, states: Iterable[LearnerState], concepts: Sequence[int], at: datetime
 ) -> ClassView:
-    tracer, alike, now = fold.tracer, fold.knowledge.alike, at.timestamp()
-    names = tuple(fold.catalog.concepts[concept].id for concept in concepts)
-    # Most cells are untouched, and those differ between learners only in their last field.
-    new = fold.start("").knowledge
-    blanks = {c: attrs.astuple(tracer.concept_state(new, c, now))[:-1] for c in concepts}
+    now, names = at.timestamp(), tuple(fold.catalog.concepts[concept].id for concept in concepts)
 
-    def cells(known: KnowledgeState) -> Iterator[ConceptState]:
+    @cache
+    def blanks_under(rules: Fold) -> dict[int, tuple[Any, ...]]:
+        """Most cells are untouched, and those differ between learners only in their last field."""
+        new = rules.start("").knowledge
+        return {c: attrs.astuple(rules.tracer.concept_state(new, c, now))[:-1] for c in concepts}
+
+    def cells(state: LearnerState) -> Iterator[ConceptState]:
+        own, known = fold.of(state), state.knowledge
+        tracer, alike, blanks = own.tracer, own.knowledge.alike, blanks_under(own)
         accuracies: dict[int, float] = {}
         for concept in concepts:
             if concept in known.records:
@@ -281,7 +290,7 @@ def class_view(
             yield ConceptState(*blanks[concept], accuracies[kind])  # type: ignore[call-arg]
 
     rows = {
-        state.learner: MappingProxyType(dict(zip(names, cells(state.knowledge), strict=True)))
+        state.learner: MappingProxyType(dict(zip(names, cells(state), strict=True)))
         for state in states
     }
     return ClassView(at, names, MappingProxyType(rows))

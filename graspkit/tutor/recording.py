@@ -18,37 +18,36 @@ from graspkit.events.types import (
     Help,
     Stamp,
     TaskSkip,
-    checked_meta,
     derived_event_id,
 )
 from graspkit.grading.templates import variant_of
 from graspkit.practice.engine import Engine
 from graspkit.practice.journal import Journal
-from graspkit.practice.step import counts, practise
+from graspkit.practice.step import counts, keep_earned, practise
 from graspkit.practice.task_ids import Keys, Ticket
 from graspkit.stores.base import Store
 from graspkit.tutor import arguments as check
 from graspkit.tutor import dating
-from graspkit.tutor.arguments import Submission
 from graspkit.tutor.dating import Arrival
+from graspkit.tutor.resends import require_same_request
 from graspkit.tutor.results import BatchResult, RecordResult, Rejection, joined
+from graspkit.tutor.tickets import Tickets
+from graspkit.tutor.write_request import WriteRequest, read_row
 from graspkit.tutor.writing import batch_result, finish
 
 
 class Recorder:
     """It reads the clock once it has the journal, so that the times it fills in come in order."""
 
-    def __init__(self, engine: Engine, tickets: check.Tickets, now: Callable[[], datetime]) -> None:
+    def __init__(self, engine: Engine, tickets: Tickets, now: Callable[[], datetime]) -> None:
         self._engine, self._tickets, self._now = engine, tickets, now
-        course = engine.catalog.course
-        self._pass_scores = dict.fromkeys(course.courses, course.policy.pass_score)
-        self._pass_scores |= {c.course: c.policy.pass_score for c in course.concepts.values()}
 
-    def record(self, journal: Journal, given: Submission, keys: Keys) -> RecordResult:
+    def record(self, journal: Journal, given: WriteRequest, keys: Keys) -> RecordResult:
         if stored := self._resent(journal, given, keys):
             return RecordResult(stored.id, duplicate=True, counted=counts(journal, stored))
         now = self._now()
         event, skipped = self._append(journal, given, Arrival(now), keys)
+        keep_earned(journal, now)
         transitions = finish(journal, now)
         return RecordResult(event.id, False, transitions, skipped, counts(journal, event))
 
@@ -74,16 +73,16 @@ class Recorder:
                 raise type(fault)(message) from None
             return Rejection(index, str(fault))
 
-        rows, ids, unread = defaultdict[str, list[tuple[int, Submission]]](list), [], []
+        rows, ids, unread = defaultdict[str, list[tuple[int, WriteRequest]]](list), [], []
         for index, answer in enumerate(answers):
             try:
-                learner, given = check.batch_row(answer)
+                learner, given = read_row(answer)
             except InputError as fault:
                 unread.append(rejection(index, fault))
                 continue
             rows[learner].append((index, given))
             if given.event_id:
-                ids.append((learner, str(given.event_id)))
+                ids.append((learner, given.event_id))
 
         def record_rows(journal: Journal) -> BatchResult:
             now, recorded, duplicates, rejected = self._now(), 0, 0, []
@@ -99,17 +98,18 @@ class Recorder:
                             recorded += 1
                     except (InputError, ConflictError) as fault:
                         rejected.append(rejection(index, fault))
+            keep_earned(journal, now)
             result = batch_result(journal, recorded, duplicates, now)
             return attrs.evolve(result, rejected=tuple(rejected)) if rejected else result
 
         parts = store.update_many(rows, self._engine.fold, record_rows, ids)
         return joined([BatchResult(0, 0, (), tuple(unread)), *parts])
 
-    def _resent(self, journal: Journal, given: Submission, keys: Keys) -> Event | None:
+    def _resent(self, journal: Journal, given: WriteRequest, keys: Keys) -> Event | None:
         """The event that has this id already, if it has the same content."""
         if given.event_id is not None:
-            if stored := journal.find(check.checked_id("event_id", given.event_id)):
-                self._tickets.require_same(stored, given)
+            if stored := journal.find(given.event_id):
+                require_same_request(self._engine.catalog, stored, given)
             return stored
         if given.type is EventType.TASK_SKIP:
             self._tickets.of_task(journal.learner, given.task, keys)
@@ -117,18 +117,20 @@ class Recorder:
         return None
 
     def _append(
-        self, journal: Journal, given: Submission, arrival: Arrival, keys: Keys
+        self, journal: Journal, given: WriteRequest, arrival: Arrival, keys: Keys
     ) -> tuple[Event, tuple[int, ...]]:
         """Returns the new event, and the steps that were fast-forwarded after it."""
-        ticket, opportunity = self._tickets.of(journal.learner, given, keys)
+        ticket = self._tickets.of(journal.learner, given, keys)
         is_skip = given.type is EventType.TASK_SKIP
         event_id = _skip_id(given) if is_skip and given.event_id is None else given.event_id
         stamp = dating.stamp(journal, arrival, given.at, event_id)
         if given.task is not None:
             stamp = dating.task_stamp(journal, arrival, stamp, given.task, ticket)
+        at = stamp["at"] if stamp["at_given"] else arrival.now
+        engine = self._engine.under(journal.profile_at(stamp["at"]))
         event: Answer | TaskSkip
         if given.type is EventType.ANSWER:
-            event = self._answer(journal, given, stamp, ticket, opportunity, arrival.now)
+            event = _answer(engine, journal, given, stamp, ticket, at)
         elif is_skip:
             event = _skip(given, stamp, ticket)
         else:
@@ -136,69 +138,66 @@ class Recorder:
             return help, ()
         # Only a time that `sent_at` has corrected is known to be on the workers' clock.
         is_live = arrival.device_error is None or not event.at_given
-        return event, practise(self._engine, journal, event, ticket.opens_exam, is_live=is_live)
+        return event, practise(engine, journal, event, ticket.opens_exam, is_live=is_live)
 
-    def _answer(
-        self,
-        journal: Journal,
-        given: Submission,
-        stamp: Stamp,
-        ticket: Ticket,
-        opportunity: str | None,
-        now: datetime,
-    ) -> Answer:
-        correct, score = given.correct, given.score
-        if score is not None:
-            score = check.checked_share("score", score)
-            correct = score >= self._pass_scores[ticket.course] if correct is None else correct
-        catalog = self._engine.catalog
-        concepts, problem = catalog.locate(ticket.course, ticket.concepts, ticket.problem)
-        difficulty, guess = (
-            check.checked_difficulty(given.difficulty),
-            check.checked_guess(given.guess),
-        )
-        variant = None if given.variant is None else check.checked_id("variant", given.variant)
-        if problem is not None and given.task is not None and variant is None:
+
+def _answer(
+    engine: Engine,
+    journal: Journal,
+    given: WriteRequest,
+    stamp: Stamp,
+    ticket: Ticket,
+    at: datetime,
+) -> Answer:
+    """The answer that a request states, with what the course and the log add to it."""
+    catalog, kind, correct = engine.catalog, ticket.kind, given.correct
+    concepts, problem = catalog.locate(ticket.course, ticket.concepts, ticket.problem)
+    if correct is None:
+        assert given.score is not None
+        policy = (catalog.concepts[concepts[0]] if concepts else catalog.course).policy
+        correct = given.score >= policy.pass_score
+    difficulty, guess, variant = given.difficulty, given.guess, given.variant
+    if problem is not None:
+        stated_difficulty, stated_guess = catalog.difficulty_and_guess(problem, ticket.step)
+        difficulty = stated_difficulty if difficulty is None else difficulty
+        guess = stated_guess if guess is None else guess
+        if given.task is not None and variant is None:
             with suppress(GraspkitError):  # the template is broken, or has changed since
                 variant = variant_of(catalog.problems[problem], given.task).variant
-        if problem is not None:
-            stated_difficulty, stated_guess = catalog.difficulty_and_guess(problem, ticket.step)
-            difficulty = stated_difficulty if difficulty is None else difficulty
-            guess = stated_guess if guess is None else guess
-        kind = ticket.kind
-        if kind is None and not journal.awaits_replay:
-            at = stamp["at"] if stamp["at_given"] else now
-            kind = self._engine.open_work_on(journal.state(), concepts, at.timestamp())
-        answer = Answer(
-            **stamp,
-            course=ticket.course,
-            concepts=ticket.concepts,
-            problem=ticket.problem if given.task is None else ticket.problem or given.problem,
-            step=ticket.step,
-            variant=variant,
-            difficulty=difficulty,
-            guess=guess,
-            task=given.task,
-            kind=kind,
-            opportunity=opportunity,
-            correct=check.checked_flag("correct", correct),
-            assistance=check.checked_level(given.assistance),
-            is_secret=given.is_secret or None,
-            response=given.response,
-            score=score,
-            duration=None if given.duration is None else check.checked_duration(given.duration),
-            meta=None if given.meta is None else checked_meta(given.meta),
-            selector=self._engine.selector_name if given.task else None,
-            fast_forward=self._engine.fast_forward_name if given.task else None,
-        )
-        if logged := journal.attempts().help_for(answer):
-            level = most_help(answer.assistance, *(help.assistance for help in logged))
-            return attrs.evolve(answer, assistance=level, stated_assistance=answer.assistance)
-        return answer
+    if kind is None and not journal.awaits_replay:
+        kind = engine.open_work_on(journal.state(), concepts, at.timestamp())
+    assert given.assistance is not None
+    answer = Answer(
+        **stamp,
+        course=ticket.course,
+        concepts=ticket.concepts,
+        problem=ticket.problem or given.problem,
+        step=ticket.step,
+        variant=variant,
+        difficulty=difficulty,
+        guess=guess,
+        task=given.task,
+        kind=kind,
+        opportunity=given.task or given.opportunity,
+        correct=correct,
+        assistance=given.assistance,
+        is_secret=given.is_secret or None,
+        response=given.response,
+        score=given.score,
+        duration=given.duration,
+        meta=given.meta,
+        selector=engine.selector_name if given.task else None,
+        fast_forward=engine.fast_forward_name if given.task else None,
+        profile=engine.fold.profile,
+    )
+    if logged := journal.attempts().help_for(answer):
+        level = most_help(answer.assistance, *(help.assistance for help in logged))
+        return attrs.evolve(answer, assistance=level, stated_assistance=answer.assistance)
+    return answer
 
 
-def _help(given: Submission, stamp: Stamp, ticket: Ticket) -> Help:
-    assert given.task is not None and ticket.kind is not None
+def _help(given: WriteRequest, stamp: Stamp, ticket: Ticket) -> Help:
+    assert given.task and given.assistance and ticket.kind
     return Help(
         **stamp,
         course=ticket.course,
@@ -207,12 +206,12 @@ def _help(given: Submission, stamp: Stamp, ticket: Ticket) -> Help:
         step=ticket.step,
         task=given.task,
         kind=ticket.kind,
-        assistance=check.checked_help_level(given.assistance),
+        assistance=given.assistance,
         hint=given.hint,
     )
 
 
-def _skip(given: Submission, stamp: Stamp, ticket: Ticket) -> TaskSkip:
+def _skip(given: WriteRequest, stamp: Stamp, ticket: Ticket) -> TaskSkip:
     assert given.task is not None and ticket.kind is not None
     return TaskSkip(
         **stamp,
@@ -222,10 +221,10 @@ def _skip(given: Submission, stamp: Stamp, ticket: Ticket) -> TaskSkip:
         step=ticket.step,
         task=given.task,
         kind=ticket.kind,
-        reason=check.checked_reason(given.reason),
+        reason=given.reason,
     )
 
 
-def _skip_id(given: Submission) -> str:
+def _skip_id(given: WriteRequest) -> str:
     """An attempt is skipped once, however often that is sent."""
     return derived_event_id(EventType.TASK_SKIP, attempt_key(str(given.task)))

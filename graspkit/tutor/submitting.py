@@ -19,11 +19,12 @@ from graspkit.practice.step import counts, with_results
 from graspkit.practice.task_ids import Keys, Ticket
 from graspkit.practice.tasks import problem_of
 from graspkit.tutor import arguments as check
-from graspkit.tutor.arguments import Submission
 from graspkit.tutor.recording import Recorder
+from graspkit.tutor.resends import require_same
 from graspkit.tutor.results import RecordResult, SubmitResult
 from graspkit.tutor.served import Served
 from graspkit.tutor.showing import Hint, hints_of
+from graspkit.tutor.write_request import WriteRequest
 from graspkit.values import plain
 
 
@@ -73,15 +74,13 @@ class Submitter:
         return Marked(task, ticket, marked, response, marked.score if is_scored else None)
 
     def submit(
-        self, marked: Marked, journal: Journal, given: Submission, keys: Keys
+        self, marked: Marked, journal: Journal, given: WriteRequest, keys: Keys
     ) -> SubmitResult:
         """`given` holds the event's id, and what else the caller said of this try."""
         assert given.event_id is not None
         served = self._served(journal, marked.task, marked.ticket)
         if stored := journal.find(given.event_id):
-            is_same = isinstance(stored, Answer) and stored.response == marked.response
-            is_same_task = stored.task == marked.task
-            check.require_same(stored, {"task": is_same_task, "answer": is_same}, given.at)
+            require_same(stored, {"task": marked.task, "response": marked.response}, given.at)
             assert isinstance(stored, Answer)
             result = RecordResult(stored.id, duplicate=True, counted=counts(journal, stored))
             # The learner has had this grade, unless it was secret then as well.
@@ -118,20 +117,19 @@ class Submitter:
             can_retry=can_retry,
         )
 
-    def hint(self, journal: Journal, ticket: Ticket, given: Submission, keys: Keys) -> Hint:
+    def hint(self, journal: Journal, ticket: Ticket, given: WriteRequest, keys: Keys) -> Hint:
         assert given.task is not None
         served = self._served(journal, given.task, ticket)
         if not served.allows_help:
             raise InputError("There are no hints during a test.")
         hints, index, stored = hints_of(served), served.hints_given(), None
         if given.event_id is not None:
-            stored = journal.find(check.checked_id("event_id", given.event_id))
+            stored = journal.find(given.event_id)
         if stored is None:
             served.require_open()
         else:
             first = stored.hint if isinstance(stored, Help) else None
-            same = {"type": first is not None, "task": stored.task == given.task}
-            check.require_same(stored, same, given.at)
+            require_same(stored, {"task": given.task, "hint": first or 0}, given.at)
             index = first or 0
         if index >= len(hints):
             raise InputError(f"This question has no {'more ' * bool(hints)}hints.")
@@ -143,4 +141,4 @@ class Submitter:
     def _served(self, journal: Journal, task: str, ticket: Ticket) -> Served:
         now = self._now()
         state = with_results(self._fold, journal.state(), now)
-        return Served(self._fold, state, now.timestamp(), task, ticket)
+        return Served(self._fold.of(state), state, now.timestamp(), task, ticket)

@@ -16,7 +16,7 @@ from graspkit.course.indexes import ConceptSet
 from graspkit.course.model import Course
 from graspkit.errors import InputError, UnreadableError, call_all
 from graspkit.events import exports
-from graspkit.events.types import Event, EventType, Reset, SetMastery
+from graspkit.events.types import Event, EventType
 from graspkit.grading import Answer
 from graspkit.knowledge.knowledge import Item
 from graspkit.knowledge.model import Model
@@ -36,7 +36,7 @@ from graspkit.stores.base import feed_page
 from graspkit.stores.cohorts import CohortQuery, ConceptRow, TransitionPage
 from graspkit.tutor import arguments as check
 from graspkit.tutor import reading
-from graspkit.tutor.arguments import Exclude, Goal, Person, Secret, Submission, Time
+from graspkit.tutor.arguments import Exclude, Goal, Person, Secret, Time
 from graspkit.tutor.assignments import Assignment, request_for
 from graspkit.tutor.reading import ClassView, Explanation, Preview, Progress
 from graspkit.tutor.recording import Recorder
@@ -44,6 +44,8 @@ from graspkit.tutor.results import BatchResult, RecordResult, SubmitResult, join
 from graspkit.tutor.served import Served
 from graspkit.tutor.showing import Hint, TaskView, show
 from graspkit.tutor.submitting import Submitter
+from graspkit.tutor.tickets import Tickets
+from graspkit.tutor.write_request import WriteRequest
 from graspkit.tutor.writing import Writer
 
 if TYPE_CHECKING:
@@ -52,6 +54,7 @@ if TYPE_CHECKING:
 ModelSource = Model | str | os.PathLike[str]
 P = ParamSpec("P")
 T = TypeVar("T")
+Reading = Callable[[Engine, LearnerState, float], T]
 
 
 class Tutor:
@@ -113,7 +116,7 @@ class Tutor:
         self._catalog = self._fold.catalog
         self._engine = Engine(self._fold, selector, fast_forward, seed)
         self._clock = clock or partial(datetime.now, UTC)
-        self._tickets = check.Tickets(self._catalog)
+        self._tickets = Tickets(self._catalog)
         self._writer = Writer(self._engine, self._tickets, self._now)
         self._recorder = Recorder(self._engine, self._tickets, self._now)
         self._submitter = Submitter(self._fold, self._recorder, self._now)
@@ -144,9 +147,13 @@ class Tutor:
             The task. Its `kind` is `done` when nothing is left.
         """
         request = request_for(self._catalog, goal, exclude, assignments)
-        choose, keys = self._engine.choose, self._keys()
+        keys = self._keys()
         return self._read(
-            learner, at, lambda s, now: task_for(self._fold, s, choose(s, now, request), keys)
+            learner,
+            at,
+            lambda engine, state, now: task_for(
+                engine.fold, state, engine.choose(state, now, request), keys
+            ),
         )
 
     def task(self, learner: Person, task: str) -> Task:
@@ -163,7 +170,9 @@ class Tutor:
             NotFoundError: Its problem has left the course.
         """
         ticket = self._ticket(learner, task)
-        return self._read(learner, None, lambda s, now: task_of(self._fold, s, task, ticket, now))
+        return self._read(
+            learner, None, lambda engine, state, now: task_of(engine.fold, state, task, ticket, now)
+        )
 
     def show(self, learner: Person, task: str, *, at: Time | None = None) -> TaskView:
         """A task as the learner may see it. It only reads, and never gives a key.
@@ -177,8 +186,12 @@ class Tutor:
         Raises:
             NotFoundError: Its problem has left the course.
         """
-        fold, ticket = self._fold, self._ticket(learner, task)
-        return self._read(learner, at, lambda s, now: show(Served(fold, s, now, task, ticket)))
+        ticket = self._ticket(learner, task)
+        return self._read(
+            learner,
+            at,
+            lambda engine, state, now: show(Served(engine.fold, state, now, task, ticket)),
+        )
 
     def hint(
         self, learner: Person, *, task: str, event_id: str | None = None, at: Time | None = None
@@ -195,7 +208,7 @@ class Tutor:
             InputError: No hint is left, or a test forbids it.
             ConflictError: The task was already answered or skipped.
         """
-        given = Submission(EventType.HELP, task=task, event_id=event_id, at=at)
+        given = WriteRequest(EventType.HELP, task=task, event_id=event_id, at=at)
         hint = partial(self._submitter.hint, ticket=self._ticket(learner, task))
         return self._write(learner, hint, given=given, keys=self._keys())
 
@@ -217,9 +230,7 @@ class Tutor:
         Returns:
             The event's id.
         """
-        given = Submission(
-            EventType.HELP, task=task, assistance=assistance, event_id=event_id, at=at
-        )
+        given = WriteRequest.help(task=task, assistance=assistance, event_id=event_id, at=at)
         return self._record(learner, given, self._recorder.record)
 
     def submit(
@@ -260,11 +271,15 @@ class Tutor:
             marked = self._submitter.mark(task, ticket, answer, give_up, locale)
         except UnreadableError:  # asking again is of no use if the task is closed
             self._read(
-                learner, None, lambda s, t: Served(self._fold, s, t, task, ticket).require_open()
+                learner,
+                None,
+                lambda engine, state, t: Served(engine.fold, state, t, task, ticket).require_open(),
             )
             raise
         event_id = marked.event_id if event_id is None else event_id
-        given = Submission(task=task, duration=duration, meta=meta, event_id=event_id, at=at)
+        given = WriteRequest(
+            EventType.ANSWER, task=task, duration=duration, meta=meta, event_id=event_id, at=at
+        )
         return self._record(learner, given, partial(self._submitter.submit, marked))
 
     def record(
@@ -310,7 +325,7 @@ class Tutor:
         Returns:
             The event's id, the transitions that it caused and the steps fast-forwarded.
         """
-        given = Submission(
+        given = WriteRequest.answer(
             task=task,
             concept=concept,
             problem=problem,
@@ -375,7 +390,7 @@ class Tutor:
         Returns:
             The event's id.
         """
-        given = Submission(EventType.TASK_SKIP, task=task, reason=reason, event_id=event_id, at=at)
+        given = WriteRequest.skip(task=task, reason=reason, event_id=event_id, at=at)
         return self._record(learner, given, self._recorder.record)
 
     def set_mastery(
@@ -398,8 +413,10 @@ class Tutor:
         Returns:
             The event's id and the transitions that it caused.
         """
-        overrule = self._writer.overrule
-        return self._write(learner, overrule, SetMastery, concept, by, reason, event_id, at)
+        given = WriteRequest(
+            EventType.SET_MASTERY, concept=concept, by=by, reason=reason, event_id=event_id, at=at
+        )
+        return self._write(learner, self._writer.overrule, given)
 
     def reset(
         self,
@@ -421,7 +438,31 @@ class Tutor:
         Returns:
             The event's id and the transitions that it caused.
         """
-        return self._write(learner, self._writer.overrule, Reset, concept, by, reason, event_id, at)
+        given = WriteRequest(
+            EventType.RESET, concept=concept, by=by, reason=reason, event_id=event_id, at=at
+        )
+        return self._write(learner, self._writer.overrule, given)
+
+    def set_profile(
+        self,
+        learner: Person,
+        profile: str | None,
+        *,
+        event_id: str | None = None,
+        at: Time | None = None,
+    ) -> RecordResult:
+        """Put a learner under one of the course's profiles, from now on.
+
+        Their earlier answers stay judged by the rules of their time.
+
+        Args:
+            profile: Its name under `profiles` in the course. None is the course's own policy.
+
+        Returns:
+            What the write did.
+        """
+        given = WriteRequest(EventType.SET_PROFILE, event_id=event_id, at=at)
+        return self._write(learner, self._writer.set_profile, given, profile)
 
     def start_diagnostic(
         self,
@@ -445,7 +486,8 @@ class Tutor:
             InputError: The course turns its diagnostic off.
         """
         aim = None if goal is None else ConceptSet.of(self._catalog.goal_concepts(goal)).mask
-        return self._write(learner, self._writer.start_diagnostic, aim, max_questions, event_id, at)
+        given = WriteRequest(EventType.DIAGNOSTIC_START, event_id=event_id, at=at)
+        return self._write(learner, self._writer.start_diagnostic, given, aim, max_questions)
 
     def record_exam(
         self,
@@ -467,7 +509,10 @@ class Tutor:
         Returns:
             The event's id.
         """
-        return self._write(learner, self._writer.record_exam, section, passed, score, event_id, at)
+        given = WriteRequest(
+            EventType.EXAM_RESULT, passed=passed, score=score, event_id=event_id, at=at
+        )
+        return self._write(learner, self._writer.record_exam, given, section)
 
     def void(self, learner: Person, event_id: str, *, reason: str | None = None) -> RecordResult:
         """Make an event count no more. It stays in the log, beside its void.
@@ -479,7 +524,8 @@ class Tutor:
         Returns:
             The void's id and the transitions that it caused.
         """
-        return self._write(learner, self._writer.void, event_id, reason)
+        given = WriteRequest(EventType.VOID, reason=reason)
+        return self._write(learner, self._writer.void, given, event_id)
 
     def void_problem(
         self, problem: str, *, step: int | None = None, reason: str | None = None
@@ -496,10 +542,10 @@ class Tutor:
         Returns:
             How many answers were voided or were void already, and the transitions.
         """
-        index = None if step is None else check.checked_count("step", step, 0)
+        given = WriteRequest(EventType.VOID, step=step, reason=reason)
         parts: list[BatchResult] = []
         try:
-            parts.extend(self._writer.void_problem(self.store, problem, index, reason))
+            parts.extend(self._writer.void_problem(self.store, problem, given))
         finally:  # what was committed before a failure is announced too
             result = joined(parts)
             self._announce(result.transitions, result.exam_results)
@@ -519,8 +565,14 @@ class Tutor:
         Returns:
             Its state, its estimates, and what any claim of mastery rests on.
         """
-        number, look = self._catalog.concept_number(concept), self._fold.tracer.concept_state
-        return self._read(learner, at, lambda state, now: look(state.knowledge, number, now))
+        number = self._catalog.concept_number(concept)
+        return self._read(
+            learner,
+            at,
+            lambda engine, state, now: engine.fold.tracer.concept_state(
+                state.knowledge, number, now
+            ),
+        )
 
     def frontier(
         self, learner: Person, *, goal: Goal | None = None, at: Time | None = None
@@ -533,9 +585,9 @@ class Tutor:
         Returns:
             Their ids, prerequisites first.
         """
-        request, situation = check.request(self._catalog, goal), self._engine.situation
+        request = check.request(self._catalog, goal)
         return self._read_as_learner(
-            learner, at, lambda state, now: situation(state, now, request).frontier()
+            learner, at, lambda engine, state, now: engine.situation(state, now, request).frontier()
         )
 
     def explain(self, learner: Person, concept: str, *, at: Time | None = None) -> Explanation:
@@ -545,7 +597,9 @@ class Tutor:
             The grounds as fields. `str()` gives them as prose for a teacher.
         """
         number = self._catalog.concept_number(concept)
-        return self._read(learner, at, lambda s, now: reading.explain(self._engine, s, number, now))
+        return self._read(
+            learner, at, lambda engine, state, now: reading.explain(engine, state, number, now)
+        )
 
     def predict(
         self,
@@ -570,13 +624,25 @@ class Tutor:
         Returns:
             A chance from 0 to 1.
         """
-        asked = self._tickets.chosen(concept, problem, step)
+        given = WriteRequest(
+            EventType.ANSWER,
+            problem=problem,
+            step=step,
+            variant=variant,
+            difficulty=difficulty,
+            guess=guess,
+        )
+        asked = self._tickets.chosen(concept, given.problem, given.step)
         concepts, _ = self._catalog.locate(asked.course, asked.concepts, None)
-        variant = None if variant is None else check.checked_id("variant", variant)
-        stated = check.checked_difficulty(difficulty), check.checked_guess(guess)
-        item = Item(asked.course, asked.problem, asked.step, variant, *stated)
-        predict = self._fold.tracer.predict
-        return self._read(learner, at, lambda s, now: predict(s.knowledge, concepts, item, now))
+        stated = given.variant, given.difficulty, given.guess
+        item = Item(asked.course, asked.problem, asked.step, *stated)
+        return self._read(
+            learner,
+            at,
+            lambda engine, state, now: engine.fold.tracer.predict(
+                state.knowledge, concepts, item, now
+            ),
+        )
 
     def progress(
         self, learner: Person, *, goal: Goal | None = None, at: Time | None = None
@@ -593,7 +659,7 @@ class Tutor:
         """
         request, now = check.request(self._catalog, goal), self._time(at)
         return self._read_as_learner(
-            learner, now, lambda s, _: reading.progress(self._engine, s, now, request)
+            learner, now, lambda engine, state, _: reading.progress(engine, state, now, request)
         )
 
     def plan(
@@ -619,7 +685,7 @@ class Tutor:
         """
         request = request_for(self._catalog, goal, exclude, assignments)
         return self._read_as_learner(
-            learner, at, lambda s, now: study_plan(self._engine, s, now, minutes, request)
+            learner, at, lambda engine, state, now: study_plan(engine, state, now, minutes, request)
         )
 
     def path(self, learner: Person, goal: Goal, *, at: Time | None = None) -> GoalPath:
@@ -634,7 +700,7 @@ class Tutor:
         name = goal if isinstance(goal, str) else tuple(check.id_list("goal", goal))
         aim = ConceptSet.of(self._catalog.goal_concepts(name))
         return self._read_as_learner(
-            learner, at, lambda s, now: path_to(self._engine, s, now, aim, name)
+            learner, at, lambda engine, state, now: path_to(engine, state, now, aim, name)
         )
 
     def events(self, learner: Person) -> tuple[Event, ...]:
@@ -881,19 +947,19 @@ class Tutor:
         chosen = None if learners is None else self._chosen(learners)
         return self.store.cohort(self._fold, CohortQuery(chosen, concepts, due_by))
 
-    def _read(self, learner: Person, at: Time | None, ask: Callable[[LearnerState, float], T]) -> T:
+    def _read(self, learner: Person, at: Time | None, ask: Reading[T]) -> T:
+        """Call `ask` with the engine of the learner's profile, their state, and the time."""
         now = self._time(at)
         with self.store.read(check.person_id("learner", learner), self._fold) as state:
-            return ask(with_results(self._fold, state, now), now.timestamp())
+            engine = self._engine.under(self._fold.of(state).profile)
+            return ask(engine, with_results(self._fold, state, now), now.timestamp())
 
-    def _read_as_learner(
-        self, learner: Person, at: Time | None, ask: Callable[[LearnerState, float], T]
-    ) -> T:
+    def _read_as_learner(self, learner: Person, at: Time | None, ask: Reading[T]) -> T:
         """As `_read`, for what a learner may be shown while a test is under way."""
 
-        def ask_without_marks(state: LearnerState, now: float) -> T:
+        def ask_without_marks(engine: Engine, state: LearnerState, now: float) -> T:
             tests, knowledge = without_marks(state.assessments, state.knowledge)
-            return ask(replace(state, assessments=tests, knowledge=knowledge), now)
+            return ask(engine, replace(state, assessments=tests, knowledge=knowledge), now)
 
         return self._read(learner, at, ask_without_marks)
 
@@ -908,13 +974,15 @@ class Tutor:
         return self._update(name, lambda journal: write(journal, *args, **kwargs))
 
     def _record(
-        self, learner: Person, given: Submission, write: Callable[[Journal, Submission, Keys], T]
+        self,
+        learner: Person,
+        given: WriteRequest,
+        write: Callable[[Journal, WriteRequest, Keys], T],
     ) -> T:
         """As `_write`, but the store is told what to look up, which saves it a round trip."""
         name, keys, task = check.person_id("learner", learner), self._keys(), given.task
-        event_id = None if given.event_id is None else check.checked_id("event_id", given.event_id)
         task = task if isinstance(task, str) and task.isascii() else None  # others are refused
-        return self._update(name, lambda journal: write(journal, given, keys), event_id, task)
+        return self._update(name, lambda journal: write(journal, given, keys), given.event_id, task)
 
     def _update(
         self,

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime, timedelta
 
 from graspkit.bits import members
-from graspkit.errors import InputError, NotFoundError
+from graspkit.errors import InputError, NotFoundError, suggestion
 from graspkit.events.opportunities import effective, voided_ids
 from graspkit.events.types import (
     MAX_CLOCK_SKEW,
@@ -18,6 +18,7 @@ from graspkit.events.types import (
     ExamStart,
     Reset,
     SetMastery,
+    SetProfile,
     TaskKind,
     TaskSkip,
     Void,
@@ -26,12 +27,15 @@ from graspkit.events.types import (
 from graspkit.practice.engine import Engine
 from graspkit.practice.journal import Journal
 from graspkit.practice.news import Transition
-from graspkit.practice.step import correct_marks, store_results, take_out
+from graspkit.practice.step import correct_marks, keep_earned, store_results, take_out
 from graspkit.practice.task_ids import MAX_TASK_ID_LENGTH
 from graspkit.stores.base import Store
 from graspkit.tutor import arguments as check
 from graspkit.tutor.dating import Arrival, stamp
+from graspkit.tutor.resends import require_same_event
 from graspkit.tutor.results import BatchResult, RecordResult, joined
+from graspkit.tutor.tickets import Tickets
+from graspkit.tutor.write_request import WriteRequest
 
 # An imported event may have been stored by a worker whose clock was ahead by this much.
 _FASTEST_CLOCK = timedelta(days=7)
@@ -40,35 +44,43 @@ _FASTEST_CLOCK = timedelta(days=7)
 class Writer:
     """It reads the clock once it has the journal, so that the times it fills in come in order."""
 
-    def __init__(self, engine: Engine, tickets: check.Tickets, now: Callable[[], datetime]) -> None:
+    def __init__(self, engine: Engine, tickets: Tickets, now: Callable[[], datetime]) -> None:
         self._engine, self._catalog, self._fold = engine, engine.catalog, engine.fold
         self._tickets, self._now = tickets, now
 
     def overrule(
         self,
         journal: Journal,
-        ruling: type[SetMastery | Reset],
-        concept: object,
-        by: object,
-        reason: object,
-        event_id: object,
-        at: object,
+        given: WriteRequest,
     ) -> RecordResult:
-        goals, given = self._catalog.course.goals, check.id_list("concept", concept)
+        goals, listed = self._catalog.course.goals, check.id_list("concept", given.concept)
         names = sorted(
-            {c for each in given for c in (goals[each].concepts if each in goals else [each])}
+            {c for each in listed for c in (goals[each].concepts if each in goals else [each])}
         )
         if not names:
             raise InputError("Name at least one concept.")
         named, now = self._tickets.chosen(names, None, None), self._now()
-        event = ruling(
-            **stamp(journal, Arrival(now), at, event_id),
+        event = (Reset if given.type is EventType.RESET else SetMastery)(
+            **stamp(journal, Arrival(now), given.at, given.event_id),
             course=named.course,
             concepts=named.concepts,
-            by=check.person_id("by", by),
-            reason=check.checked_reason(reason),
+            by=check.person_id("by", given.by),
+            reason=given.reason,
         )
         return _appended(journal, event, now)
+
+    def set_profile(self, journal: Journal, given: WriteRequest, profile: object) -> RecordResult:
+        course, now = self._catalog.course, self._now()
+        name = None if profile is None else check.checked_id("profile", profile)
+        if (
+            name is not None
+            and name not in course.profiles
+            and not journal.find(given.event_id or "")
+        ):
+            hint = suggestion(name, course.profiles) or " Add it under 'profiles'."
+            raise NotFoundError(f"The course {course.id!r} has no profile {name!r}.{hint}")
+        when = stamp(journal, Arrival(now), given.at, given.event_id)
+        return _appended(journal, SetProfile(**when, course=course.courses[0], profile=name), now)
 
     def import_events(
         self, store: Store, events: Sequence[Event], *, announce: bool
@@ -103,6 +115,8 @@ class Writer:
             new = {event.id for event in added}
             if any(isinstance(e, ExamStart) and e.id not in new for e in journal.events()):
                 correct_marks(journal, now)
+        if not any(isinstance(event, Void | Reset | SetProfile) for event in added):
+            keep_earned(journal, now)
         result = batch_result(journal, len(added), len(events) - len(added), now)
         if not announce:
             journal.announced, journal.announced_exams = (), ()
@@ -117,10 +131,9 @@ class Writer:
     def start_diagnostic(
         self,
         journal: Journal,
+        given: WriteRequest,
         goal: int | None,
         max_questions: object,
-        event_id: object,
-        at: object,
     ) -> RecordResult:
         course, now = self._catalog.course, self._now()
         if not course.diagnostic.enabled:
@@ -132,7 +145,7 @@ class Writer:
         for concept in members(among):
             among |= self._catalog.ancestors(concept)
         start = DiagnosticStart(
-            **stamp(journal, Arrival(now), at, event_id),
+            **stamp(journal, Arrival(now), given.at, given.event_id),
             course=course.courses[0],
             concepts=self._catalog.stored_ids(course.courses[0], members(among)),
             max_questions=check.checked_count("max_questions", limit, 1),
@@ -146,25 +159,22 @@ class Writer:
     def record_exam(
         self,
         journal: Journal,
+        given: WriteRequest,
         section: object,
-        passed: object,
-        score: object,
-        event_id: object,
-        at: object,
     ) -> RecordResult:
         named, now = self._catalog.sections[self._catalog.section_number(section)], self._now()
         if named.exam is None:
             raise InputError(f"The section {named.id!r} has no enabled exam.")
         result = ExamResult(
-            **stamp(journal, Arrival(now), at, event_id),
+            **stamp(journal, Arrival(now), given.at, given.event_id),
             course=named.course,
             section=named.local_id,
-            passed=check.checked_flag("passed", passed),
-            score=None if score is None else check.checked_share("score", score),
+            passed=check.checked_flag("passed", given.passed),
+            score=given.score,
         )
         return _appended(journal, result, now)
 
-    def void(self, journal: Journal, event_id: object, reason: object) -> RecordResult:
+    def void(self, journal: Journal, given: WriteRequest, event_id: object) -> RecordResult:
         target, now = journal.find(check.checked_id("event_id", event_id)), self._now()
         if target is None:
             raise NotFoundError(f"The learner {journal.learner!r} has no event {event_id!r}.")
@@ -172,20 +182,20 @@ class Writer:
             raise InputError(
                 f"{event_id!r} is itself a void. Record the answer again, with a new id."
             )
-        text, void_id = check.checked_reason(reason), derived_event_id(EventType.VOID, target.id)
+        void_id = derived_event_id(EventType.VOID, target.id)
         if journal.find(void_id):
             return RecordResult(void_id, duplicate=True)
         # A test left without its result would only be marked again.
         start = self._start_of(target, journal)
-        take_out(journal, [start, target] if start else [target], text, now)
+        take_out(journal, [start, target] if start else [target], given.reason, now)
         return RecordResult(void_id, transitions=finish(journal, now, voids=True))
 
     def void_problem(
-        self, store: Store, problem: object, step: int | None, reason: object
+        self, store: Store, problem: object, given: WriteRequest
     ) -> Iterator[BatchResult]:
         """Void the answers to a problem, in one transaction for each learner."""
         catalog, name = self._catalog, check.checked_id("problem", problem)
-        text, (owner, _, local_id) = check.checked_reason(reason), name.partition(":")
+        owner, _, local_id = name.partition(":")
         qualified = catalog.course.is_academy and owner in catalog.courses
         courses, local_id = ({owner}, local_id) if qualified else (set(catalog.courses), name)
         learners = store.learners(courses, local_id)
@@ -200,11 +210,11 @@ class Writer:
                 if _is_marked(event)
                 and event.course in courses
                 and event.problem == local_id
-                and step in (None, event.step or 0)
+                and given.step in (None, event.step or 0)
             ]
             voided = voided_ids(events)
             new = [answer for answer in answers if answer.id not in voided]
-            take_out(journal, new, text, now)
+            take_out(journal, new, given.reason, now)
             return batch_result(journal, len(new), len(answers) - len(new), now, voids=True)
 
         for learner in learners:
@@ -235,7 +245,7 @@ def _is_marked(event: Event) -> bool:
 def _resent(journal: Journal, event: Event) -> Event | None:
     """The event that has this one's id already, if it has the same content."""
     if stored := journal.find(event.id):
-        check.require_same_event(stored, event)
+        require_same_event(stored, event)
     return stored
 
 

@@ -125,7 +125,7 @@ def _facts(fold: Fold, state: LearnerState, concept: int) -> Facts | None:
         record.attempts,
         basis and basis.value,
         machine.is_earned(record),
-        machine.is_wheel_spinning(record, fold.tracer.rules[concept]),
+        machine.is_wheel_spinning(record, fold.of(state).tracer.rules[concept]),
         stuck_reason(fold, state, concept),
         to_datetime(record.last_at),
         to_datetime(machine.review_due(record)),

@@ -47,9 +47,11 @@ def ignored_settings(context: CheckContext) -> Iterator[Fault]:
 
 def _named(context: CheckContext) -> Iterator[tuple[Group, PluginSpec, Place]]:
     manifest = context.sources.manifest
-    policies = [(manifest.policy, context.top)] if manifest else []
+    policies = [(manifest.policy, context.top.at("policy"))] if manifest else []
+    profiles = (manifest or context.sources.courses[0].spec).profiles or {}
+    policies += [(spec, context.top.at("profiles", name)) for name, spec in profiles.items()]
     for source in context.sources.courses:
-        policies.append((source.spec.policy, source.place))
+        policies.append((source.spec.policy, source.place.at("policy")))
         for concept, written in source.items("concepts"):
             if concept.review and concept.review.model:
                 place = written.at("review", "model")
@@ -68,7 +70,7 @@ def _named(context: CheckContext) -> Iterator[tuple[Group, PluginSpec, Place]]:
             ),
         ):
             if spec:
-                yield group, spec, top.at("policy", *path)
+                yield group, spec, top.at(*path)
 
 
 def _verdict(context: CheckContext, group: Group, spec: PluginSpec) -> tuple[str, str] | None:

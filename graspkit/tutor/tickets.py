@@ -1,0 +1,72 @@
+"""Works out what a caller says was asked: a task, or concepts and a problem of their choice."""
+
+from functools import lru_cache
+
+from graspkit.course.catalog import Catalog
+from graspkit.errors import InputError
+from graspkit.events.types import EventType
+from graspkit.practice.task_ids import Keys, Ticket, read_task_id
+from graspkit.tutor.arguments import id_list
+from graspkit.tutor.write_request import WriteRequest
+
+
+class Tickets:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._chosen_before = lru_cache(maxsize=16384)(self.chosen)
+
+    def of(self, learner: str, given: WriteRequest, keys: Keys) -> Ticket:
+        if given.task is None and given.type is EventType.ANSWER:
+            is_hashable = given.concept is None or type(given.concept) is str
+            chosen = self._chosen_before if is_hashable else self.chosen
+            return chosen(given.concept, given.problem, given.step)
+        if (given.concept, given.step, given.opportunity) != (None,) * 3:
+            raise InputError(
+                "A task already names its concepts, step and opportunity. "
+                "Pass task= alone, or leave it out and pass those."
+            )
+        ticket = self.of_task(learner, given.task, keys)
+        if given.problem is not None and ticket.problem is not None:
+            raise InputError(
+                f"This task asks the course's problem {ticket.problem!r}. Pass problem= only "
+                "beside a task that has none, for a question of your own."
+            )
+        return ticket
+
+    def of_task(self, learner: str, task: object, keys: Keys) -> Ticket:
+        ticket = read_task_id(learner, task, keys)
+        if ticket.course not in self._catalog.courses:
+            raise InputError(
+                f"The task is from the course {ticket.course!r:.60}, and this tutor teaches "
+                f"{self._catalog.course.id!r}. Record it with that course's tutor."
+            )
+        return ticket
+
+    def chosen(self, concept: object, problem: str | None, step: int | None) -> Ticket:
+        """What a caller who does their own sequencing says was asked."""
+        catalog = self._catalog
+        known = catalog.course.problems.get(problem) if problem else None
+        if known and (step or 0) >= len(known.steps):
+            raise InputError(
+                f"The problem {known.id!r} has no step {step}: its last is {len(known.steps) - 1}."
+            )
+        if known and step is None and len(known.steps) == 1:
+            step = 0
+        if concept is None and problem:
+            known = catalog.problems[catalog.problem_number(problem)]
+            if step is None:
+                raise InputError(
+                    f"The problem {problem!r} has several steps. Say which, with step=."
+                )
+            concept = known.steps[step].concepts
+        names = [] if concept is None else id_list("concept", concept)
+        if not names:
+            raise InputError("Say what was asked: pass task=, or concept= with one id or a list.")
+        owners = [catalog.concepts[catalog.concept_number(name)].course for name in names]
+        course = known.course if known else min(owners)
+        # A former id is stored as given, so that workers still on the old course can read it.
+        stored = tuple(
+            name.removeprefix(catalog.public_id(owner, "")) if owner == course else f":{name}"
+            for name, owner in zip(names, owners, strict=True)
+        )
+        return Ticket(None, course, stored, known.local_id if known else problem, step)
