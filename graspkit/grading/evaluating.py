@@ -22,7 +22,7 @@ Number = Any  # mpmath's real or complex number
 # context's precision are used, so threads can share it.
 _MP = mpmath.MPContext()
 _MP.prec = 320
-_NOISE_BITS = 260  # a result this far below its inputs is what rounding left of zero
+_NOISE_BITS = 260  # a result this many bits smaller than its inputs is only rounding error
 _ADDED_ERROR = 2.0 ** (20 - _NOISE_BITS)
 _RANGE_BITS = 8192
 _LARGEST_ARGUMENT = 2**20
@@ -99,7 +99,7 @@ class Point:
 
 
 def exactly(written: float | str) -> Number:
-    """0.1 as a tenth, and not as the nearest float."""
+    """Read a number as it was written, so that 0.1 is a tenth and not the nearest float."""
     return _MP.mpf(str(written))
 
 

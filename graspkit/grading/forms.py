@@ -132,7 +132,7 @@ def _gather(node: Node, above: list[Node], below: list[Node]) -> int:
 
 
 def _coefficient(above: list[str], below: list[str]) -> Hashable:
-    """Its value, if there is nothing left to multiply or cancel. Otherwise the numbers written."""
+    """A term's coefficient. If its numbers could be multiplied or cancelled, they are listed."""
     tops, bottoms = ([Fraction(text) for text in side if text != "1"] for side in (above, below))
     if len(tops) <= 1 and not bottoms:
         return tops[0] if tops else 1

@@ -46,18 +46,18 @@ _ATOM = re.compile(r"[\d.]+|[^\W\d]|\((?:[^()]|\([^()]*\))*\)")
 _FACTOR = re.compile(rf"√?(?:{_ATOM.pattern})(?:\^\d+)?")
 _TERM = re.compile(r"-?[^-+±/÷ ]*")
 _WHOLE_FRACTION = re.compile(r"\d+/\d+")
-_STRAY = re.compile(r"(?:\\(?:[a-zA-Z]+|[() ,%])(?:\{(?:[^{}]|\{[^{}]*\})*\})*)+")
+_COMMAND_IN_PROSE = re.compile(r"(?:\\(?:[a-zA-Z]+|[() ,%])(?:\{(?:[^{}]|\{[^{}]*\})*\})*)+")
 _EXPONENT = re.compile(r"\^(?:(\d+)(?!\d*(?:\.\d|\^))|\((-?\d+)\)(?![\d^]))")
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _DELIMITER = re.compile(r"(?<!\\)\$\$|\\[][()]|^\$(?=.*\$$)|(?<!\\)\$$")
 
 
-class _Tight(str):
-    """A fraction, root or script, with the spelling to use where a neighbour would run into it."""
+class _MayNeedBrackets(str):
+    """A fraction, root or exponent. `bracketed` is used if it would merge with its neighbour."""
 
     bracketed: str
 
-    def __new__(cls, bare: str, bracketed: str) -> "_Tight":
+    def __new__(cls, bare: str, bracketed: str) -> "_MayNeedBrackets":
         self = super().__new__(cls, bare)
         self.bracketed = bracketed
         return self
@@ -80,13 +80,15 @@ def readable(prose: str) -> str:
             outside them are converted too.
 
     Returns:
-        The text, with `(x+1)/2` for a fraction and `x²` for a power. What is no sound LaTeX stays.
+        The text, with `(x+1)/2` for a fraction and `x²` for a power. Faulty LaTeX is left as it is.
     """
     pieces = prose.split("$$")
     if len(pieces) < 3:
         return prose
     pieces[1::2] = [readable_maths(maths.removesuffix("\\")) for maths in pieces[1::2]]
-    pieces[::2] = [_STRAY.sub(lambda found: readable_maths(found[0]), text) for text in pieces[::2]]
+    pieces[::2] = [
+        _COMMAND_IN_PROSE.sub(lambda found: readable_maths(found[0]), text) for text in pieces[::2]
+    ]
     return "".join(pieces)
 
 
@@ -140,7 +142,7 @@ def _piece(tokens: deque[str], depth: int) -> str:
         above, below = argument(), argument()
         above = above if _TERM.fullmatch(_ATOM.sub("0", above)) else _bracketed(above)
         fraction = f"{above}/{below if _FACTOR.fullmatch(below) else f'({below})'}"
-        return _Tight(fraction, f"({fraction})")
+        return _MayNeedBrackets(fraction, f"({fraction})")
     if name == "sqrt":
         index = "2"
         if tokens and tokens[0] == "[":
@@ -167,15 +169,15 @@ def _bracketed(text: str) -> str:
     return text if _ATOM.fullmatch(text) else f"({text})"
 
 
-def _prefixed(sign: str, operand: str) -> _Tight:
+def _prefixed(sign: str, operand: str) -> _MayNeedBrackets:
     bare = sign + _bracketed(operand)
-    return _Tight(bare, bare if bare.endswith(")") else f"{sign}({operand})")
+    return _MayNeedBrackets(bare, bare if bare.endswith(")") else f"{sign}({operand})")
 
 
 def _joined(pieces: list[str]) -> str:
     text = ""
     for index, piece in enumerate(pieces):
-        if isinstance(piece, _Tight):
+        if isinstance(piece, _MayNeedBrackets):
             following = "".join(pieces[index + 1 : index + 3])
             before, after = text.rstrip()[-1:], following.lstrip()[:1]
             if piece[0] in "^_":

@@ -42,7 +42,7 @@ class Quantity(NamedTuple):
 
 @lru_cache(maxsize=256)
 def _exactly(written: float) -> Fraction:
-    """0.1 as a tenth, and not as the nearest binary fraction."""
+    """Read a float as it was written, so that 0.1 is exactly a tenth."""
     return Fraction(str(written))
 
 
@@ -105,7 +105,7 @@ def _is_currency(text: str) -> bool:
 
 
 def _is_one_number(node: Node) -> bool:
-    """Whether it is a notation, such as 3/4 or 2×10^5, and no sum or product left to work out."""
+    """Whether it is one number, such as 3/4 or 2×10^5, with no sum or product to work out."""
     match node:
         case Node("product", (_, Node("over") | Node("power", (Node("number", _, "10"), _)))):
             pass
@@ -139,7 +139,7 @@ def exact_value(node: Node) -> Fraction | None:
 
 
 def arithmetic(kind: str, operands: list[Any]) -> Any:
-    """What is the same for fractions and for mpmath's numbers. None for any other kind of node."""
+    """Apply an operation that works alike on fractions and mpmath's numbers. None for others."""
     match kind, operands:
         case "product", factors:
             return math.prod(factors)
@@ -159,5 +159,5 @@ def _bits(value: Fraction) -> int:
 
 
 def _notation(tree: Node) -> list[str]:
-    """What tells 0.5 from 1/2, 50% and 5e-1."""
+    """The kinds of node in a tree, which differ for 0.5, 1/2, 50% and 5e-1."""
     return sorted(node.kind for node in tree.walk() if node.kind != "minus")

@@ -136,7 +136,7 @@ def parse(
 
 
 def _tokens(text: str, symbols: frozenset[str] | None) -> Iterator[Node | str]:
-    """Numbers and symbols as nodes, and all else as text."""
+    """Split text into tokens. Numbers and symbols become nodes, and all else stays text."""
     for found in _TOKEN.finditer(text):
         token = found[0]
         if found["number"]:
@@ -185,7 +185,7 @@ class _Parser:
         return self._tokens[-1]
 
     def _take(self, *signs: str) -> str:
-        """The next token, which is used up, if it is one of these."""
+        """If the next token is one of these signs, consume and return it. Otherwise return ""."""
         token = self._tokens[-1]
         if isinstance(token, str) and token in signs:
             self._tokens.pop()
@@ -311,7 +311,7 @@ class _Parser:
         return Node("power", (call, exponent)) if exponent else call
 
     def _base(self) -> Node | None:
-        """The 2 of log_2(x) or log2(x)."""
+        """Read the base of a logarithm, if it has one: the 2 of log_2(x) or log2(x)."""
         if not (self._take("_") or (_is_number(self._next) and self._tokens[-2] == "(")):
             return None
         if isinstance(base := self._next, Node):
@@ -320,7 +320,7 @@ class _Parser:
         return self._factor()
 
     def _bare_argument(self) -> Node:
-        """The 2x of sin 2x cos x."""
+        """Read an argument that has no brackets: the 2x of sin 2x cos x."""
         factors = [self._factor()]
         while isinstance(self._next, Node):
             factors.append(self._factor())

@@ -1,4 +1,4 @@
-"""Some columns of a table, loaded, to be read as ids, numbers or times.
+"""Loads some columns of a table, and reads them as ids, numbers or times.
 
 A column is kept as its distinct values and a code for each row, so each spelling is read once.
 """
@@ -28,26 +28,30 @@ _NUMERIC = r"^[-+−]?\d*([,. '’]\d{3})*([,.]\d+)?(e[-+]?\d+)?$"
 
 
 class Coded(NamedTuple):
-    values: pl.Series  # text, each once
+    values: pl.Series  # the distinct values, as text
     codes: pl.Series  # for each row, an index into `values`, or null
 
 
 class Cells:
-    """Each reader gives one entry per row, null for a blank, and refuses what it cannot read."""
+    """The loaded columns of a table.
+
+    Each method that reads a column returns one entry for each row, with null for a blank cell. It
+    raises `DataError` for a cell that it cannot read.
+    """
 
     def __init__(
         self, table: Table, columns: Iterable[str], *, ordinal: Collection[str] = ()
     ) -> None:
         """`ordinal` names the columns of times or serial numbers, whose values seldom repeat."""
         self.table = table
-        self.in_use: pl.Series | None = None  # if set, faults in other rows pass
+        self.in_use: pl.Series | None = None  # if set, only faults in these rows are reported
         kinds = {column: _new_categorical() for column in columns}
         coded: list[pl.DataFrame] = []
         ordered: dict[str, list[pl.Series]] = {column: [] for column in ordinal}
         places = []
         for block in table.blocks([*dict.fromkeys([*kinds, *ordered])]):
             places.append(block.places)
-            coded.append(_compact(block.rows, kinds))
+            coded.append(_compact_columns(block.rows, kinds))
             for column, pieces in ordered.items():
                 pieces.append(_as_number_or_time(block.rows[column]))
         self.places = pl.concat(places)
@@ -72,7 +76,7 @@ class Cells:
         return len(self.places)
 
     def refuse(self, faulty: pl.Series, column: str, why: str) -> None:
-        """Raise for the first of the faulty rows, if any. `why` follows the cell's value."""
+        """Raise an error for the first faulty row, if any. `why` ends the error's sentence."""
         rows = (faulty if self.in_use is None else faulty & self.in_use).arg_true()
         if len(rows):
             values, codes = self.coded(column)
@@ -82,7 +86,7 @@ class Cells:
             raise DataError(f"{place}: {value[:80]!r} in the column {column!r} {why}{others}")
 
     def refuse_values(self, column: str, faulty: pl.Series, why: str) -> None:
-        """As `refuse`, given which of the column's distinct values are faulty."""
+        """Like `refuse`, but `faulty` has an entry for each distinct value, not for each row."""
         if faulty.any():
             self.refuse(self.spread(column, faulty), column, why)
 
@@ -98,23 +102,23 @@ class Cells:
         return pl.concat(as_text(block.rows[column]) for block in self.table.blocks([column]))
 
     def spread(self, column: str, by_value: pl.Series) -> pl.Series:
-        """Something known of each distinct value, for each row."""
+        """Turn a series with an entry for each distinct value into one with an entry per row."""
         return by_value.gather(self.coded(column).codes)
 
     def names(self, column: str) -> pl.Series:
-        """The distinct values as ids: text, whatever it looks like, less the spaces around it."""
+        """The distinct values as ids. An id is always text, without the spaces around it."""
         names = self.coded(column).values
         if column in self._whole:
             return names
         if names.str.contains(r"[^!-~]|^$").any():
             names = names.str.replace_all("[\u00a0\u202f]", " ").str.strip_chars()
             names = names.str.normalize("NFC").replace("", None)
-        # Among numbers, NA is no name.
+        # Where all other ids are numbers, a word such as NA means that the id is missing.
         missing = names.str.to_lowercase().is_in(MISSING)
         if missing.any() and not missing.all():
             others = pl.select(pl.when(~missing).then(names)).to_series()
             names = others if others.str.contains(r"^\d+(\.0)?$").all() else names
-        # pandas writes whole numbers so, once one in their column is missing.
+        # pandas writes 7 as 7.0 if any value in the column is missing.
         if names.str.ends_with(".0").all() and names.str.contains(r"^\d+\.0$").all():
             return names.str.strip_suffix(".0")
         return names
@@ -123,7 +127,7 @@ class Cells:
         return self.spread(column, as_enum(self.names(column), distinct=column in self._whole))
 
     def words(self, column: str, meanings: Mapping[str, Any], dtype: Any) -> pl.Series:
-        """The meaning of each cell, which is one of a few words in any case."""
+        """Look up each cell in `meanings`, ignoring letter case. Any other word is refused."""
         text = tidied(self.coded(column).values, keep=meanings)
         why = f"is none of {', '.join(meanings)}."
         self.refuse_values(column, ~text.is_in(list(meanings)), why)
@@ -136,7 +140,7 @@ class Cells:
         return self.spread(column, self.distinct_numbers(column))
 
     def distinct_numbers(self, column: str, words: Mapping[str, int] | None = None) -> pl.Series:
-        """The distinct values as floats. `words` may stand for some."""
+        """The distinct values as floats. `words` maps words such as "yes" to numbers."""
         values = self.coded(column).values
         if not (whole := values.cast(pl.Int64, strict=False)).has_nulls():
             return whole.cast(pl.Float64)
@@ -149,7 +153,7 @@ class Cells:
         return numbers
 
     def times(self, column: str) -> pl.Series:
-        """In UTC."""
+        """The column as times in UTC."""
         when = self.when(column)
         if when.dtype.is_numeric():
             self.refuse(when.is_not_null(), column, _NO_TIME)
@@ -171,7 +175,7 @@ class Cells:
         when = self._typed[column] if column in self._typed else self._parsed(column)
         if when.dtype.is_numeric():
             return numbers_as_times(when, column)
-        # Such as 0001-01-01, which some systems write for no date.
+        # Some systems write a date such as 0001-01-01 where they have none.
         self.refuse(implausible(when), column, "is not a date from 1970 to 2199.")
         return when
 
@@ -194,18 +198,18 @@ class Cells:
 
 
 def as_enum(names: pl.Series, *, distinct: bool = False) -> pl.Series:
-    """Ids with their categories sorted."""
+    """The ids as an enum whose categories are sorted."""
     return names.cast(pl.Enum((names if distinct else names.drop_nulls().unique()).sort()))
 
 
 def _new_categorical() -> pl.Categorical:
-    """With categories of its own, so that its codes count from 0."""
+    """A categorical type that shares its categories with no other, so its codes count from 0."""
     return pl.Categorical(pl.Categories.random())
 
 
-def _compact(rows: pl.DataFrame, kinds: Mapping[str, pl.Categorical]) -> pl.DataFrame:
-    """The columns as small whole numbers or as coded text. Polars spreads them over its threads."""
-    dense = {name: pl.UInt32() for name in kinds if _is_dense(rows[name])}
+def _compact_columns(rows: pl.DataFrame, kinds: Mapping[str, pl.Categorical]) -> pl.DataFrame:
+    """Cast each column to small integers or to a categorical. One cast lets polars use threads."""
+    dense = {name: pl.UInt32() for name in kinds if _has_small_integers(rows[name])}
     cells = {name: rows[name] if name in dense else as_text(rows[name]) for name in kinds}
     return pl.DataFrame(cells).cast({name: dense.get(name, kinds[name]) for name in kinds})
 
@@ -214,7 +218,7 @@ def _categorised(column: pl.Series, kind: pl.Categorical) -> pl.Series:
     return column if column.dtype == kind else column.cast(pl.String).cast(kind)
 
 
-def _is_dense(column: pl.Series) -> bool:
+def _has_small_integers(column: pl.Series) -> bool:
     """Whether it holds whole numbers, small enough to index an array."""
     if not column.dtype.is_integer() or column.has_nulls():
         return False
@@ -223,7 +227,7 @@ def _is_dense(column: pl.Series) -> bool:
 
 
 def _coded(column: pl.Series) -> Coded:
-    """Of text, or of a column that has categories of its own."""
+    """Split a column of text, or one made with `_new_categorical`, into values and codes."""
     kind = column.dtype if isinstance(column.dtype, pl.Categorical) else _new_categorical()
     coded = _categorised(column, kind)
     values = coded.unique().drop_nulls()
@@ -232,7 +236,7 @@ def _coded(column: pl.Series) -> Coded:
 
 
 def _coded_numbers(column: pl.Series) -> Coded:
-    """Each distinct number is turned into text once."""
+    """Like `_coded` for small whole numbers, turning each distinct number into text only once."""
     numbers = column.to_numpy().astype(np.intp)
     code_of = np.zeros(numbers.max() + 1, np.uint32)
     code_of[numbers] = 1

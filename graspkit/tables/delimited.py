@@ -1,4 +1,4 @@
-"""CSV and its kin: finds the separator and the header, then has polars parse each block."""
+"""Reads CSV and TSV: finds the separator and the header, then lets polars parse each block."""
 
 import csv
 import re
@@ -34,31 +34,31 @@ def delimited_table(file: File, expected: Collection[str]) -> Table:
         raise DataError(f"{file.name} {_why_no_header(lines)}")
     if len(header) > MAX_COLUMNS:
         raise DataError(f"{file.name} has over {MAX_COLUMNS:,} columns.")
-    parser = _Parser(file.name, separator, header)
+    parser = _BlockParser(file.name, separator, header)
 
     def blocks(columns: Sequence[str]) -> Iterator[Block]:
         yield Block(pl.DataFrame(schema=dict.fromkeys(columns, pl.String)), numbered(0, 0))
-        for line, text in _whole_rows(file, header_end):
+        for line, text in _blocks_of_whole_rows(file, header_end):
             rows, places = parser.parse(line, text)
             yield Block(rows[list(columns)], places)
 
     def opening() -> pl.DataFrame:
         # A last line without a line break comes in a block of its own.
-        first = list(islice(_whole_rows(file, header_end, 1 << 15), 2)) or [(0, "\n")]
+        first = list(islice(_blocks_of_whole_rows(file, header_end, 1 << 15), 2)) or [(0, "\n")]
         return parser.parse(first[0][0], "".join(text for _, text in first)).rows
 
     return Table(file.name, header, blocks, "line", file.spelling, separator, opening)
 
 
 def _find_header(lines: list[str], expected: Collection[str]) -> tuple[int, str, tuple[str, ...]]:
-    """The header's last line, its separator and its names."""
+    """Find the header. Returns the number of its last line, the separator and the names."""
     best, found = (0, 0), (0, ",", [""])
     for separator in SEPARATORS:
         if separator != "," and not any(separator in line for line in lines):
             continue
         for start, line in enumerate(lines):
             if best[0] > 2 and start > found[0]:
-                break  # a sure header is not outdone by the rows below it
+                break  # three expected names are enough, so later rows need no look
             rest = (f"{text}\n" for text in lines[start:])
             reader = csv.reader(rest, delimiter=separator, skipinitialspace=True)
             try:
@@ -86,7 +86,9 @@ def _why_no_header(lines: list[str]) -> str:
     return f"has no header: it starts with {filled[0][:40]!r}. Add a line that names the columns."
 
 
-def _whole_rows(file: File, header_end: int, size: int | None = None) -> Iterator[tuple[int, str]]:
+def _blocks_of_whole_rows(
+    file: File, header_end: int, size: int | None = None
+) -> Iterator[tuple[int, str]]:
     """The blocks below the header, none of which ends inside a quoted cell."""
     held, first = "", 0
     for line, block in file.blocks(size, MAX_LINE):
@@ -110,10 +112,10 @@ def _last_end_outside_quotes(text: str) -> int:
         start = text.rfind("\n", 0, end - 1) + 1
         quotes -= text.count('"', start, end)
         end = start
-    return len(text)  # the odd quote is a stray one
+    return len(text)  # no cell is this long, so the unpaired quote opens none
 
 
-class _Parser:
+class _BlockParser:
     def __init__(self, name: str, separator: str, header: Sequence[str]) -> None:
         self._name = name
         self._separator = separator
@@ -134,7 +136,7 @@ class _Parser:
         quoted = '"' in text and _matches(text, self._opens_quote)
         if quoted and not _matches(text, self._well_quoted):
             text = self._cell_with_quote.sub(lambda cell: self._requoted(cell, line), text)
-        # One column more than the header has, since a cell there means that its row has shifted.
+        # Read one column more than the header has. A value in it shows that a row is too long.
         spare = len(self._columns)
         header = self._separator.join(map(str, range(spare + 1)))
         rows = pl.read_csv(
@@ -160,7 +162,7 @@ class _Parser:
         return without_empty_rows(*self._without_headers(rows, places))
 
     def _without_headers(self, rows: pl.DataFrame, places: pl.Series) -> Block:
-        """Files that were joined end to end have the header again, perhaps with its BOM."""
+        """Drop rows that repeat the header, as happens when files are joined end to end."""
         longest = rows.select(pl.all().str.len_bytes().max().fill_null(0)).row(0)
         if rows.width < 2 or any(map(lt, longest, map(len, self._header))):
             return Block(rows, places)
@@ -172,9 +174,9 @@ class _Parser:
         return Block(rows.filter(kept), places.filter(kept))
 
     def _whole_numbers(self, text: str) -> pl.DataFrame | None:
-        """The block as integers, if they give back its text exactly.
+        """Read the block as integers, if writing them out again would give the same text.
 
-        Many research logs are nothing else, and integers are several times as quick to code.
+        Many research logs hold only integers, which are several times as quick to encode as text.
         """
         if not text[: text.index("\n")].replace(self._separator, "").isdigit():
             return None
@@ -209,5 +211,5 @@ class _Parser:
 
 
 def _matches(text: str, pattern: str) -> bool:
-    """By polars' regular expressions, which take linear time."""
+    """Search with polars' regular expressions, which take linear time, unlike Python's."""
     return bool(pl.Series([text]).str.contains(pattern)[0])

@@ -1,4 +1,4 @@
-"""Tables that need no parsing of ours: data frames and Parquet files."""
+"""Opens data frames and Parquet files as tables."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -27,7 +27,7 @@ def frame_table(
     places: pl.Series | None = None,
     unit: str = "row",
 ) -> Table:
-    """Without `places`, rows count from 0, as a frame's do."""
+    """A frame as a table. `places` gives the row numbers, which otherwise count from 0."""
     header = tuple(column.strip() for column in frame.columns)
     own = frame.clone()
     own.columns = list(unique_names(header))
@@ -67,7 +67,7 @@ def parquet_table(file: File) -> Table:
 
 
 def from_pandas(frame: Any) -> pl.DataFrame:
-    """As `polars.from_pandas`, which needs pyarrow and refuses a column of mixed types."""
+    """Convert a pandas frame. `polars.from_pandas` would need pyarrow, and refuse mixed types."""
     columns = [(name, frame.index.get_level_values(name)) for name in frame.index.names if name]
     columns = [(name, level.to_series()) for name, level in columns if name not in frame.columns]
     columns += frame.items()
@@ -92,13 +92,13 @@ def _from_pandas(column: Any) -> pl.Series:
 
 
 def series_of(values: list[Any]) -> pl.Series:
-    """Python values as one column: of their own type if they share a plain one, else as text."""
+    """Python values as a column. All text, all bools or all floats stay so; others become text."""
     kinds = set(map(type, values)) - {type(None)}
     if kinds in ({str}, {bool}, {float}):
         try:
             return pl.Series(values)
         except UnicodeError:
-            pass  # a lone surrogate, which is spelt out below
+            pass  # the text has a lone surrogate, which `_text` writes as an escape
     return pl.Series([_text(value) for value in values], dtype=pl.String)
 
 

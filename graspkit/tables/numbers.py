@@ -16,25 +16,25 @@ TRUTH = dict.fromkeys(_YES, 1) | dict.fromkeys(_NO, 0)
 
 class Refuse(Protocol):
     def __call__(self, faulty: pl.Series, why: str) -> None:
-        """Raise for the first row in use whose value is among the faulty, if there is one."""
+        """Raise an error for the first row that has one of the faulty values, if any."""
 
 
 def tidied(values: pl.Series, keep: Collection[str] = ()) -> pl.Series:
-    """Text in lower case and plain characters, and null where it stands for no value."""
+    """Lower-case and normalise text. Words in `MISSING` become null, unless `keep` has them."""
     text = values.str.normalize("NFKC").str.strip_chars().str.to_lowercase()
     missing = [word for word in MISSING if word not in keep]
     return pl.select(pl.when(~text.is_in(missing)).then(text)).to_series()
 
 
 def parse_numbers(text: pl.Series, table: Table, refuse: Refuse) -> pl.Series:
-    """`tidied` text as finite floats, or null where it is no number."""
+    """Read the result of `tidied` as finite floats. What is not a number becomes null."""
     whole = text.cast(pl.Int64, strict=False)
     if whole.null_count() == text.null_count():
         return whole.cast(pl.Float64)
     text = text.str.replace("−", "-").str.replace_all(r"(\d)[ '’](\d{3})", "$1$2")
     percent = text.str.ends_with("%")
     text = text.str.strip_chars_end("% ")
-    by_point, by_comma = _read(text, ".", ","), _read(text, ",", ".")
+    by_point, by_comma = _read_with_marks(text, ".", ","), _read_with_marks(text, ",", ".")
     decimal = table.spelling.decimal
     if decimal is None:
         only_point = (by_point.is_not_null() & by_comma.is_null()).any()
@@ -42,7 +42,7 @@ def parse_numbers(text: pl.Series, table: Table, refuse: Refuse) -> pl.Series:
         if only_point != only_comma:
             decimal = "point" if only_point else "comma"
         else:
-            # 1.234 is doubtful only among semicolons, which go with decimal commas.
+            # 1.234 may mean 1234 only in a file split by semicolons, as those use decimal commas.
             doubtful = text.str.contains("[.,]" if table.separator == ";" else ",")
             refuse(
                 doubtful & (by_point != by_comma),
@@ -54,7 +54,7 @@ def parse_numbers(text: pl.Series, table: Table, refuse: Refuse) -> pl.Series:
     return pl.select(pl.when(numbers.is_finite()).then(scaled)).to_series()
 
 
-def _read(text: pl.Series, decimal: str, group: str) -> pl.Series:
+def _read_with_marks(text: pl.Series, decimal: str, group: str) -> pl.Series:
     grouped = text.str.contains(rf"^[+-]?[1-9]\d{{0,2}}([{group}]\d{{3}})+([{decimal}]\d*)?$")
     digits = text.str.replace_all(group, "", literal=True).str.replace(decimal, ".", literal=True)
     valid = grouped | ~text.str.contains(group, literal=True)

@@ -63,7 +63,7 @@ def _is_pandas(source: object) -> bool:
 
 
 def is_only_a_table(source: object) -> "TypeGuard[TableSource | File]":
-    """Whether it is a frame or a table's file. JSON and databases may hold more."""
+    """Whether the source is a frame or a table's file, and not JSON or a database."""
     if not isinstance(source, File):
         return isinstance(source, pl.DataFrame | pl.LazyFrame) or _is_pandas(source)
     start = source.start(len(SQLITE))

@@ -19,7 +19,7 @@ from graspkit.tables.table import Block, Spelling, Table, joined
 from graspkit.tables.text import File, count_lines
 
 MAX_KEYS = 1000
-_MAX_OPENINGS = 500  # brackets in one line; polars' parser recurses into each
+_MAX_BRACKETS = 500  # brackets in one line; polars' parser recurses into each
 _DECODER = json.JSONDecoder()
 _NEXT_VALUE = re.compile(r"[^\s,]")
 _RECORDS_AT_ONCE = 10_000
@@ -30,7 +30,7 @@ _T = TypeVar("_T")
 
 @attrs.frozen
 class Records:
-    """JSON objects, from files or from memory. Each has a place for messages, as "line 7"."""
+    """JSON objects from files or from memory, each with a place such as "line 7" for messages."""
 
     name: str
     spelling: Spelling
@@ -40,45 +40,52 @@ class Records:
     def __iter__(self) -> Iterator[tuple[str, Record]]:
         yield from self.items
         for file in self.files:
-            yield from ((f"{self._of(file)}line {line}", found) for line, found in records(file))
+            yield from (
+                (f"{self._file_prefix(file)}line {line}", found) for line, found in records(file)
+            )
 
     def first(self) -> Record:
         """The first record, which shows what kind they are."""
         for file in self.files[:1]:
-            with suppress(ValueError, RecursionError):  # then it is not within the head
+            with suppress(ValueError, RecursionError):  # it is too long, so read on below
                 record = _DECODER.raw_decode(file.head(1).lstrip("[ \t\n"))[0]
                 if isinstance(record, dict):
                     return record
         return next(iter(self), ("", {}))[1]
 
     def decoded(self, kind: type[_T], what: str) -> Iterator[tuple[list[str], list[_T]]]:
-        """Batches of places, and of records as the msgspec struct `kind`, called `what`."""
+        """Decode the records as the msgspec struct `kind`, in batches with their places.
+
+        `what` is the name that error messages give to such a record.
+        """
         decoder = msgspec.json.Decoder(kind, strict=False)
         yield from self._one_by_one(iter(self.items), decoder, what)
         for file in self.files:
             done = 0  # lines
             if not file.head(1).lstrip().startswith("["):
                 for _, text in file.blocks(1 << 20):
-                    if (found := _lines(text, decoder)) is None:
+                    if (found := _decode_lines(text, decoder)) is None:
                         break
                     yield self._places(file, "line", done, found), found
                     done += len(found)
                 else:
                     continue
-            if not done and (found := _document(file, kind)) is not None:
+            if not done and (found := _decode_document(file, kind)) is not None:
                 yield self._places(file, "record", 0, found), found
             else:
-                rest = ((f"{self._of(file)}line {n}", r) for n, r in records(file) if n > done)
+                rest = (
+                    (f"{self._file_prefix(file)}line {n}", r) for n, r in records(file) if n > done
+                )
                 yield from self._one_by_one(rest, decoder, what)
 
     def _places(self, file: File, unit: str, before: int, found: Sequence[object]) -> list[str]:
-        start = f"{self._of(file)}{unit} "
+        start = f"{self._file_prefix(file)}{unit} "
         return [f"{start}{number}" for number in range(before + 1, before + len(found) + 1)]
 
     def _one_by_one(
         self, found: Iterator[tuple[str, Record]], decoder: "msgspec.json.Decoder[_T]", what: str
     ) -> Iterator[tuple[list[str], list[_T]]]:
-        """Slower, but it can say where a fault is."""
+        """Decode each record by itself. This is slower, but an error can name the record."""
         while some := list(islice(found, _RECORDS_AT_ONCE)):
             decoded = []
             for place, record in some:
@@ -89,7 +96,7 @@ class Records:
                     raise DataError(f"{self.name}, {place} is not {what}: {cause}.") from None
             yield [place for place, _ in some], decoded
 
-    def _of(self, file: File) -> str:
+    def _file_prefix(self, file: File) -> str:
         return "" if file.name == self.name else f"{file.path.name}, "
 
 
@@ -103,8 +110,8 @@ def _encoded(record: Record) -> bytes:
         return json.dumps(record, ensure_ascii=False, default=other).encode(errors="replace")
 
 
-def _lines(text: str, decoder: "msgspec.json.Decoder[_T]") -> list[_T] | None:
-    """The records, if each line is a sound one."""
+def _decode_lines(text: str, decoder: "msgspec.json.Decoder[_T]") -> list[_T] | None:
+    """The records, or None unless each line holds one valid record."""
     with suppress(msgspec.DecodeError, RecursionError):
         found = decoder.decode_lines(text)
         if len(found) == count_lines(text):
@@ -112,8 +119,8 @@ def _lines(text: str, decoder: "msgspec.json.Decoder[_T]") -> list[_T] | None:
     return None
 
 
-def _document(file: File, kind: Any) -> list[Any] | None:
-    """The records, if the file is one sound array or object."""
+def _decode_document(file: File, kind: Any) -> list[Any] | None:
+    """The records, or None unless the file is one valid array or object."""
     with suppress(msgspec.DecodeError, RecursionError):
         found = msgspec.json.decode(file.text(), type=kind | list[kind], strict=False)
         return found if isinstance(found, list) else [found]
@@ -151,7 +158,8 @@ def records(file: File) -> Iterator[tuple[int, Record]]:
     """Each object at the top, or in an array at the top, with the line it starts on."""
     text, line, depth = "", 1, 0
     fault = None
-    wanted = 0  # a record that blocks cut short is tried again once there is twice the text
+    # A record may be cut off at the end of a block. It is tried again when the text has doubled.
+    wanted = 0
     for _, block in chain(file.blocks(), [(0, "")]):
         text += block
         if block and len(text) < wanted:
@@ -181,7 +189,7 @@ def records(file: File) -> Iterator[tuple[int, Record]]:
         text = text[at:]
         wanted = 2 * len(text)
     if fault or depth:
-        raise _invalid(file, line, "the file ends before this does")
+        raise _invalid(file, line, "the file ends in the middle of a record or array")
 
 
 def _invalid(file: File, line: int, why: str) -> DataError:
@@ -191,7 +199,7 @@ def _invalid(file: File, line: int, why: str) -> DataError:
 def json_table(file: File) -> Table:
     blocks = []
     for line, text in file.blocks():
-        if (block := _one_to_a_line(line, text)) is None:
+        if (block := _parse_json_lines(line, text)) is None:
             break
         blocks.append(block)
     else:
@@ -202,15 +210,15 @@ def json_table(file: File) -> Table:
     return records_table(records(file), file.name, file.spelling, "line")
 
 
-def _one_to_a_line(line: int, text: str) -> Block | None:
-    """By polars, which is several times as quick, if the block is regular JSON Lines."""
+def _parse_json_lines(line: int, text: str) -> Block | None:
+    """Parse a block with polars, which is quicker. None if it is not regular JSON Lines."""
     lines = pl.Series([text]).str.split("\n").explode().str.strip_chars()
     filled = lines != ""
     lines = lines.filter(filled)
     if not (lines.str.starts_with("{") & lines.str.ends_with("}")).all():
         return None
-    long = lines.filter(lines.str.len_bytes() > _MAX_OPENINGS)
-    if (long.str.count_matches(r"[\[{]") > _MAX_OPENINGS).any():
+    long = lines.filter(lines.str.len_bytes() > _MAX_BRACKETS)
+    if (long.str.count_matches(r"[\[{]") > _MAX_BRACKETS).any():
         return None
     try:
         rows = pl.read_ndjson(text.encode(), infer_schema_length=None)

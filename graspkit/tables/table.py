@@ -53,7 +53,7 @@ def is_zone(name: str) -> bool:
 
 @attrs.frozen(kw_only=True)
 class Spelling:
-    """What a file may leave open about how it is written.
+    """The options that say how a file is written, where the file itself does not tell.
 
     `offered` is whether the user can set these, so that messages name only options that exist.
     """
@@ -99,8 +99,8 @@ class Table:
 
     name: str
     header: tuple[str, ...]
-    blocks: Callable[[Sequence[str]], Iterator[Block]]  # at least one, with the columns asked for
-    unit: str  # what a row's number counts
+    blocks: Callable[[Sequence[str]], Iterator[Block]]  # given columns, yields one block or more
+    unit: str  # "line", "row" or the like, for messages
     spelling: Spelling
     separator: str | None = None
     _opening: Callable[[], pl.DataFrame] | None = None  # the first rows, if quicker than a block
@@ -188,7 +188,10 @@ def unique_names(header: Iterable[str]) -> tuple[str, ...]:
 
 
 def header_rank(cells: Iterable[Any], expected: Collection[str]) -> tuple[int, int]:
-    """How much a row looks like the header: by its expected (folded) names, then its words."""
+    """Rank a row as a possible header: by its count of expected names, then by its count of words.
+
+    `expected` holds names as `folded` gives them.
+    """
     names = {folded(cell) for cell in cells if cell and len(cell) < 200}
     return sum(name in expected for name in names), sum(not n.isdigit() for n in names if n)
 
@@ -215,8 +218,8 @@ def is_blank(text: pl.Expr) -> pl.Expr:
 
 
 def without_empty_rows(rows: pl.DataFrame, places: pl.Series) -> Block:
-    """Rows of text, less those that hold nothing but spaces."""
-    for column in rows[:, :3]:  # one comparison usually proves that there are none
+    """Drop the rows whose cells are all empty or hold only spaces."""
+    for column in rows[:, :3]:  # a shortcut: if one column is always filled, no row is empty
         if not column.has_nulls() and (column >= "!").all():
             return Block(rows, places)
     kept = rows.select(~pl.all_horizontal(is_blank(pl.all()))).to_series()

@@ -1,4 +1,4 @@
-"""A file, gzipped or not, as bytes or as blocks of whole lines, within limits on both."""
+"""Reads a file, gzipped or not, as bytes or in blocks of whole lines, with limits on size."""
 
 import codecs
 import gzip
@@ -24,12 +24,12 @@ Progress = Callable[[float], object]
 
 
 def count_lines(text: str) -> int:
-    """As `str.count` would, which takes a tenth of the time of reading a large log."""
+    """Count line feeds with NumPy. `str.count` would take a tenth of the time of reading a log."""
     return int(np.count_nonzero(np.frombuffer(text.encode(errors="replace"), np.uint8) == 10))
 
 
 class File:
-    """Can be read many times, also when it is a pipe. `progress` hears how far each read is."""
+    """A file that can be read many times, even if it is a pipe. `progress` gets the share read."""
 
     def __init__(self, path: Path, spelling: Spelling, progress: Progress = lambda _: None) -> None:
         self.progress = progress
@@ -44,10 +44,10 @@ class File:
         self.most_bytes = max(ALWAYS_UNPACKED, MAX_EXPANSION * self._size)
 
     def check_unpacked(self, size: int) -> None:
-        """Refuse a small file that stands for more bytes than memory may hold."""
+        """Refuse a small compressed file that would unpack to more than memory may hold."""
         if size > self.most_bytes:
             raise DataError(
-                f"{self.name} unpacks to over {MAX_EXPANSION} times its size. If it is sound, "
+                f"{self.name} unpacks to over {MAX_EXPANSION} times its size. If that is expected, "
                 "save it as a plain CSV or JSON file."
             )
 
@@ -63,14 +63,14 @@ class File:
 
     def content(self) -> bytes:
         for _ in () if self.is_plain() else self._bytes(BLOCK_BYTES):
-            pass  # measures it before any is held
+            pass  # a first pass checks the unpacked size, without keeping the bytes
         return b"".join(self._bytes(BLOCK_BYTES))
 
     def text(self) -> str:
         return "".join(block for _, block in self.blocks())
 
     def head(self, lines: int) -> str:
-        """The start of the text: over this many lines, or a megabyte if they are very long."""
+        """The start of the text: more than this many lines, or a megabyte if they are very long."""
         text = ""
         for _, chunk in self._text(1 << 16):
             text += chunk

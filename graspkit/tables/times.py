@@ -1,4 +1,4 @@
-"""Dates and times as people write them. Whatever could mean two moments is refused."""
+"""Reads dates and times as people write them. One that could mean two moments is refused."""
 
 import re
 
@@ -29,7 +29,7 @@ _DAYS_TO_1970 = 25_569  # as spreadsheets count them
 
 
 def parse_uniform(text: pl.Series) -> pl.Series:
-    """Text as numbers or times, if it is all in one machine spelling. That is quick, and small."""
+    """A fast path: read text that is all ISO times or all numbers. Other text is left as it is."""
     sample = text.drop_nulls().head(1)
     if sample.str.contains(_ISO).any():
         typed = _iso_times(text, sample)
@@ -79,7 +79,7 @@ def implausible(times: pl.Series) -> pl.Series:
 
 
 def in_utc(local: pl.Series, zone: str | None) -> pl.Series:
-    """Times without an offset, read in `zone`. In the hour that repeats, it takes the first."""
+    """Convert local times in `zone` to UTC. Where clocks go back, the earlier time is taken."""
     if zone is None:
         return local.dt.replace_time_zone("UTC")
 
@@ -91,15 +91,17 @@ def in_utc(local: pl.Series, zone: str | None) -> pl.Series:
 
 
 def parse_times(text: pl.Series, spelling: Spelling, refuse: Refuse) -> pl.Series:
-    """`tidied` text as times, or null where it is none. They have a zone if any has an offset."""
+    """Read the result of `tidied` as times, or as null. They are in UTC if any has an offset."""
     parts = text.str.extract_groups(_WRITTEN).struct.unnest()
-    day_first, month_first = (parts.select(_local(order)).to_series() for order in ("dmy", "mdy"))
+    day_first, month_first = (
+        parts.select(_local_time(order)).to_series() for order in ("dmy", "mdy")
+    )
     order = spelling.date_order
     if order is None:
         only_day = (day_first.is_not_null() & month_first.is_null()).any()
         only_month = (month_first.is_not_null() & day_first.is_null()).any()
         order = "mdy" if only_month else "dmy"
-        # No country puts the month first between full stops.
+        # A date with full stops, such as 02.03.2026, always has the day first.
         if only_day == only_month:
             refuse(
                 day_first.ne_missing(month_first) & (parts["mark"] != "."),
@@ -126,14 +128,14 @@ def _number(part: str) -> pl.Expr:
     return pl.col(part).cast(pl.Int64, strict=False)
 
 
-def _local(order: str) -> pl.Expr:
-    """The time that the parts spell, where an open day and month are in this order."""
+def _local_time(order: str) -> pl.Expr:
+    """Build a local time from the parts. `order` decides if the day or month could be first."""
     first, second, third = pl.col("first"), pl.col("second"), pl.col("third")
     months = {name: str(number) for number, name in enumerate(_MONTHS, 1)}
     named = [part.str.head(3).replace_strict(months, default=None) for part in (first, second)]
     year_first = first.str.contains(r"^\d{4}$")
     month_first = ~year_first & named[1].is_null() & (named[0].is_not_null() | (order == "mdy"))
-    # 26-03-02 could start with its year, too.
+    # A two-digit year is refused in 26-03-02, as that could start with the year too.
     short_year = (third.str.len_bytes() == 2) & ((pl.col("mark") != "-") | named[1].is_not_null())
     century = pl.when(third < "70").then(pl.lit("20")).otherwise(pl.lit("19"))
     year = (

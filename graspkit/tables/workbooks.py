@@ -34,7 +34,7 @@ _CELL = r"<(?:\w+:)?c\s[^>]*[^/>]>\s*<[^/>]*>\d*"
 # Cells are measured only if one lies past column CZ or row 99,999, or a text is this long.
 _FAR_CELL = r"""r=["']([D-Z][A-Z]|[A-Z]{3}|[A-Z]+\d{6})"""
 _SHORT_TEXT = 200
-# What a trial load may take: this much memory besides the file's own limit, and this long.
+# The limits of a trial load: memory on top of the file's own limit, and time.
 _TRIAL_BYTES, _TRIAL_SECONDS = 256 << 20, 60
 _TRIAL = """
 import contextlib, sys
@@ -94,7 +94,7 @@ def workbook_table(file: File, expected: Collection[str]) -> Table:
 
 
 def _load_on_trial(file: File, content: bytes) -> None:
-    """Load an .xls, .xlsb or .ods file in a process of its own, which is quick to give up."""
+    """Load an .xls, .xlsb or .ods file in a child process, to see if it fits in memory."""
     python = "" if hasattr(sys, "frozen") else sys.executable  # a bundled app would start itself
     command = [python, "-I", "-c", _TRIAL, str(_TRIAL_BYTES + file.most_bytes), *sys.path]
     try:

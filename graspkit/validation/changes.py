@@ -91,15 +91,15 @@ class _Comparison:
     def __init__(self, old: Course, new: Course) -> None:
         self.old, self.new = old, new
         # The concept that progress under each id now goes to.
-        self.heirs = {
+        self.current_concepts = {
             (concept.course, name): concept
             for concept in new.concepts.values()
             for name in (concept.local_id, *concept.renamed_from)
         }
         self.pairs = [
-            (concept, self.heirs[_key(concept)])
+            (concept, self.current_concepts[_stored_id(concept)])
             for concept in old.concepts.values()
-            if _key(concept) in self.heirs
+            if _stored_id(concept) in self.current_concepts
         ]
         self.renames = {before.id: after.id for before, after in self.pairs}
         kept = set(self.renames.values())
@@ -116,7 +116,7 @@ class _Comparison:
         yield from self._problems()
         if names := tuple(concept.id for concept in self.added):
             yield Change(
-                "concept-added", Impact.HARMLESS, names, f"New: {_some(names, 'concept')}."
+                "concept-added", Impact.HARMLESS, names, f"New: {_listed(names, 'concept')}."
             )
 
     def _removals(self) -> Iterator[Change]:
@@ -128,10 +128,19 @@ class _Comparison:
                     "id. If it was renamed, change its 'name' and keep its id."
                 )
                 yield Change("course-removed", Impact.STRANDS, (course,), message)
-        likenesses = {mark: concept for concept in self.added for mark in _marks(concept)}
+        added_by_feature = {
+            mark: concept for concept in self.added for mark in _identifying_features(concept)
+        }
         for name, concept in self.old.concepts.items():
             if concept.course in courses and name not in self.renames:
-                like = next((likenesses[m] for m in _marks(concept) if m in likenesses), None)
+                like = next(
+                    (
+                        added_by_feature[m]
+                        for m in _identifying_features(concept)
+                        if m in added_by_feature
+                    ),
+                    None,
+                )
                 message = (
                     f"The concept {quoted(name)} is gone, and its progress with it. If it became "
                     f"{quoted(like.id) if like else 'another concept'}, give that "
@@ -145,7 +154,7 @@ class _Comparison:
                 message = f"{quoted(before.id)} is now {quoted(after.id)}; its progress follows."
                 yield Change("concept-renamed", Impact.HARMLESS, (before.id, after.id), message)
             for former in before.renamed_from:
-                if self.heirs.get((before.course, former)) is not after:
+                if self.current_concepts.get((before.course, former)) is not after:
                     name = f"{before.course}:{former}" if self.old.is_academy else former
                     message = (
                         f"Progress recorded as {quoted(former)} no longer reaches "
@@ -158,12 +167,12 @@ class _Comparison:
             had = [self.renames[need] for need in before.prerequisites if need in self.renames]
             if new := _without(after.prerequisites, had):
                 message = (
-                    f"{quoted(after.id)} now needs {_some(new, 'concept')}, and closes for "
+                    f"{quoted(after.id)} now needs {_listed(new, 'concept')}, and closes for "
                     "learners who have not mastered what it needs."
                 )
                 yield Change("prerequisite-added", Impact.AFFECTS, (after.id, *new), message)
             if gone := _without(had, after.prerequisites):
-                message = f"{quoted(after.id)} no longer needs {_some(gone, 'concept')}."
+                message = f"{quoted(after.id)} no longer needs {_listed(gone, 'concept')}."
                 yield Change("prerequisite-removed", Impact.HARMLESS, (after.id, *gone), message)
 
     def _encompassing(self) -> Iterator[Change]:
@@ -174,7 +183,9 @@ class _Comparison:
             != {self.renames[n]: w for n, w in before.encompassing.items() if n in self.renames}
         )
         if names:
-            message = f"For {_some(names, 'concept')}, 'encompassing' changes, so reviews may move."
+            message = (
+                f"For {_listed(names, 'concept')}, 'encompassing' changes, so reviews may move."
+            )
             yield Change("encompassing-changed", Impact.AFFECTS, names, message)
 
     def _exams(self) -> Iterator[Change]:
@@ -186,7 +197,7 @@ class _Comparison:
                     message = f"In the exam of {quoted(new[key].id)}, {setting}. Passes stand."
                     yield Change("exam-changed", Impact.AFFECTS, (new[key].id,), message)
             elif heir := self._successor(section, old):
-                successors.add(_key(heir))
+                successors.add(_stored_id(heir))
                 message = (
                     f"Passes of the exam of {quoted(section.id)} do not count for "
                     f"{quoted(heir.id)}, which now examines its concepts. Keep the section's id."
@@ -212,18 +223,18 @@ class _Comparison:
             if n in self.renames
         ]
         heir = self.new.sections.get(Counter(homes).most_common(1)[0][0] or "") if homes else None
-        return heir if heir and heir.exam and _key(heir) not in old else None
+        return heir if heir and heir.exam and _stored_id(heir) not in old else None
 
     def _new_locks(self, exams: list[Section]) -> Iterator[Change]:
         """Concepts that have moved behind an exam that was already there."""
-        bits = {_key(section): 1 << number for number, section in enumerate(exams)}
+        bits = {_stored_id(section): 1 << number for number, section in enumerate(exams)}
         old, new = _locks(self.old, bits), _locks(self.new, bits)
         moved: dict[str, list[str]] = {}
         for before, after in self.pairs:
             if fresh := new.get(after.section, 0) & ~old.get(before.section, 0):
                 moved.setdefault(exams[fresh.bit_length() - 1].id, []).append(after.id)
         for exam, names in moved.items():
-            message = f"The exam of {quoted(exam)} now locks {_some(names, 'concept')}."
+            message = f"The exam of {quoted(exam)} now locks {_listed(names, 'concept')}."
             yield Change("lock-added", Impact.AFFECTS, tuple(names), message)
 
     def _settings(self) -> Iterator[Change]:
@@ -233,7 +244,7 @@ class _Comparison:
                 changed.setdefault(setting, []).append(after.id)
         for setting, names in changed.items():
             message = (
-                f"For {_some(names, 'concept')}, {setting}. Past answers are judged again under "
+                f"For {_listed(names, 'concept')}, {setting}. Past answers are judged again under "
                 "the new value."
             )
             yield Change("policy-changed", Impact.AFFECTS, tuple(names), message)
@@ -243,9 +254,9 @@ class _Comparison:
             )
 
     def _goals(self) -> Iterator[Change]:
-        """Nothing is stored under a goal's id, but apps assign work by it."""
-        old = {_key(goal): goal for goal in self.old.goals.values()}
-        new = {_key(goal): goal for goal in self.new.goals.values()}
+        """Changes to goals. No progress is stored under a goal's id, but apps assign work by it."""
+        old = {_stored_id(goal): goal for goal in self.old.goals.values()}
+        new = {_stored_id(goal): goal for goal in self.new.goals.values()}
         for key, goal in old.items():
             if goal.course not in self.new.courses:
                 continue
@@ -256,7 +267,7 @@ class _Comparison:
             had = [self.renames.get(name, name) for name in goal.concepts]
             gained, lost = _without(new[key].concepts, had), _without(had, new[key].concepts)
             moves = [
-                f"{verb} {_some(names, 'concept')}"
+                f"{verb} {_listed(names, 'concept')}"
                 for verb, names in (("gains", gained), ("loses", lost))
                 if names
             ]
@@ -265,11 +276,11 @@ class _Comparison:
                 message = f"The goal {quoted(name)} {' and '.join(moves)}, so progress on it moves."
                 yield Change("goal-changed", Impact.AFFECTS, (name, *gained, *lost), message)
         if names := tuple(goal.id for key, goal in new.items() if key not in old):
-            yield Change("goal-added", Impact.HARMLESS, names, f"New: {_some(names, 'goal')}.")
+            yield Change("goal-added", Impact.HARMLESS, names, f"New: {_listed(names, 'goal')}.")
 
     def _problems(self) -> Iterator[Change]:
-        old = {_key(problem): problem for problem in self.old.problems.values()}
-        new = {_key(problem): problem for problem in self.new.problems.values()}
+        old = {_stored_id(problem): problem for problem in self.old.problems.values()}
+        new = {_stored_id(problem): problem for problem in self.new.problems.values()}
         groups = {
             "removed": [problem.id for key, problem in old.items() if key not in new],
             "changed": [
@@ -280,7 +291,7 @@ class _Comparison:
         for verb, names in groups.items():
             if names:
                 note = "" if verb == "added" else " Answers already given count as before."
-                message = f"{verb.title()}: {_some(names, 'problem')}.{note}"
+                message = f"{verb.title()}: {_listed(names, 'problem')}.{note}"
                 yield Change(f"problem-{verb}", Impact.HARMLESS, tuple(names), message)
         for key, problem in new.items():
             if key in old and len(old[key].steps) == len(problem.steps):
@@ -331,27 +342,27 @@ def _right_answer(step: Step) -> tuple[str, ...]:
     return tuple("|".join(map(str, p)) if isinstance(p, tuple) else str(p) for p in parts)
 
 
-def _key(item: Concept | Goal | Problem | Section) -> Key:
+def _stored_id(item: Concept | Goal | Problem | Section) -> Key:
     return item.course, item.local_id
 
 
-def _marks(concept: Concept) -> list[tuple[str, ...]]:
-    """What a concept keeps when only its id changes."""
+def _identifying_features(concept: Concept) -> list[tuple[str, ...]]:
+    """The name and problems of a concept, by which it is recognised if only its id changes."""
     problems = (problem for point in concept.knowledge_points for problem in point.problems)
-    return [(concept.course, "name", concept.name), *map(_key, problems)]
+    return [(concept.course, "name", concept.name), *map(_stored_id, problems)]
 
 
 def _exams(course: Course) -> dict[Key, Section]:
-    return {_key(section): section for section in course.sections.values() if section.exam}
+    return {_stored_id(section): section for section in course.sections.values() if section.exam}
 
 
 def _locks(course: Course, bits: dict[Key, int]) -> dict[str | None, int]:
-    """By section: the bits of those of these exams that come before it in its course."""
+    """For each section, a mask of the exams in `bits` that come before it in its course."""
     locks: dict[str | None, int] = {}
     so_far: dict[str, int] = {}
     for name, section in course.sections.items():
         locks[name] = so_far.get(section.course, 0)
-        so_far[section.course] = locks[name] | bits.get(_key(section), 0)
+        so_far[section.course] = locks[name] | bits.get(_stored_id(section), 0)
     return locks
 
 
@@ -360,7 +371,7 @@ def _without(names: Iterable[str], others: Iterable[str]) -> tuple[str, ...]:
     return tuple(name for name in dict.fromkeys(names) if name not in unwanted)
 
 
-def _some(names: list[str] | tuple[str, ...], noun: str) -> str:
+def _listed(names: list[str] | tuple[str, ...], noun: str) -> str:
     """A few names in full, or a count and the first few."""
     shown = ", ".join(map(quoted, names[:5]))
     return (
@@ -371,13 +382,13 @@ def _some(names: list[str] | tuple[str, ...], noun: str) -> str:
 
 
 def _policy_changes(old: Concept, new: Concept) -> list[str]:
-    """How the settings differ under which a concept's answers are judged."""
+    """Describe the changes to settings that decide how a concept's answers count."""
     changes = _setting_changes("", old.policy, new.policy) if old.policy != new.policy else ()
     return [change for change in changes if not change.startswith(_STEERING)]
 
 
 def _steering_changes(old: Course, new: Course) -> Iterator[str]:
-    """How the settings differ that only bear on what happens from now on."""
+    """Describe the changes to settings that affect only future tasks."""
     changes = _setting_changes("", old.policy, new.policy)
     yield from (change for change in changes if change.startswith(_STEERING))
     yield from _setting_changes("", old, new, ("locale", "diagnostic"))

@@ -43,7 +43,7 @@ def validate(
         files += (document.file for document in attempt.sources.documents)
         findings += attempt.findings
         findings += misused_settings(attempt.sources)
-        findings += _beyond_structure(attempt, Levels(attempt.sources, configs.levels_for(top)))
+        findings += _findings_of_checks(attempt, Levels(attempt.sources, configs.levels_for(top)))
     if not files:
         mend = "Name a folder that holds a .yaml or .yml file with a top-level 'course' key."
         message = f"No course was found here. {mend}"
@@ -60,7 +60,7 @@ def _attempts(
         yield attempt, Path(attempt.sources.documents[0].file)
 
 
-def _beyond_structure(attempt: LoadAttempt, levels: Levels) -> Iterator[Finding]:
+def _findings_of_checks(attempt: LoadAttempt, levels: Levels) -> Iterator[Finding]:
     if attempt.layout is None:
         return
     for rule, place, message, mend in faults_in(CheckContext(attempt.sources, attempt.layout)):

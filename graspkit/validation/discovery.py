@@ -15,11 +15,11 @@ from graspkit.errors import InputError
 
 _SUFFIXES = (".yaml", ".yml")
 _NOT_THE_PROJECT = {"node_modules", "site-packages"}
-# A quick look for these spares parsing most other YAML.
+# A file without these keys is not parsed, which saves time on other YAML files.
 _MANIFEST_KEY = re.compile(r"""courses["']?[ \t]*:""")
 _INCLUDE_KEY = re.compile(r"""include["']?[ \t]*:""")
 _ANY_KEY = re.compile(r"""(?:courses?|academy|concepts)["']?[ \t]*:""")
-# What a file that cannot be parsed is known by.
+# These recognise a course or a manifest that is not valid YAML.
 _HEADER = re.compile(
     r"""^(?:\{\s*)?["']?(course|academy)["']?[ \t]*:[ \t]*(?:[{#&\r]|$)""", re.MULTILINE
 )
@@ -47,7 +47,7 @@ def find_courses(paths: Iterable[Path]) -> Iterator[LoadAttempt]:
         else:
             yield attempt
     for top, attempt in strays:
-        if top.resolve() in listed:  # under a misspelt key, so only reading the manifest showed it
+        if top.resolve() in listed:  # a manifest lists it under a misspelt key
             continue
         if any(map(top.resolve().is_relative_to, faulty_academies)):
             yield read(open_document(top), top.parent, is_whole=False)

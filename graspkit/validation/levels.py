@@ -1,4 +1,7 @@
-"""The level of a rule at a place: its default, the config file's, then each `lint` on the way."""
+"""Works out the level of a rule at a place.
+
+The rule's default is overridden by the config file, and that by each `lint` around the place.
+"""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -17,7 +20,7 @@ CONFIG_NAME = ".graspkit.yaml"
 
 
 class Configs:
-    """Reads each config file once. Faults in them gather in `findings`."""
+    """Reads each config file once. Their faults are collected in `findings`."""
 
     def __init__(self, chosen: Path | None) -> None:
         self.findings: list[Finding] = []
@@ -25,7 +28,7 @@ class Configs:
         self._chosen = None if chosen is None else self._levels_in(chosen)
 
     def levels_for(self, file: Path | None) -> Mapping[str, str]:
-        """From the chosen config, or else the nearest one above a file."""
+        """The levels in the chosen config, or else in the nearest one above the file."""
         if self._chosen is None and file is not None:
             for folder in folders_above(file):
                 if os.path.isfile(folder / CONFIG_NAME):
@@ -70,7 +73,7 @@ class Levels:
 
 
 def misused_settings(sources: Sources) -> Iterator[Finding]:
-    """Settings that would do nothing, which an author would not notice."""
+    """Report `lint` settings that have no effect, as an author would not notice them."""
     if sources.manifest:
         yield from _misuses(sources.manifest, Place(sources.documents[0]))
     for source in sources.courses:

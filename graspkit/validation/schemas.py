@@ -60,7 +60,7 @@ def write_schemas(folder: str | os.PathLike[str]) -> None:
 
 
 def _as_the_loader_reads(model: dict[str, Any]) -> None:
-    """Only `x-` keys are free, and an optional key is left out, not null."""
+    """Allow no unknown keys but `x-` ones. An optional key may be left out, but not null."""
     model.pop("propertyNames", None)
     model.update(patternProperties={"^x-": {}}, additionalProperties=False)
     for field in model["properties"].values():

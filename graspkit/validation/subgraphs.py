@@ -56,8 +56,8 @@ def _goals(course: Course) -> dict[str, tuple[str, ...]]:
         name: tuple(concept.id for concept in course.concepts.values() if concept.course == name)
         for name in (course.courses if course.is_academy else ())
     }
-    groups = {**course.sections, **course.goals}
-    return courses | {name: group.concepts for name, group in groups.items()}
+    sections = {name: section.concepts for name, section in course.sections.items()}
+    return courses | sections | {name: goal.concepts for name, goal in course.goals.items()}
 
 
 def _named(noun: str, name: str, known: Mapping[str, T]) -> T:

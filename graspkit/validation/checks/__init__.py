@@ -1,7 +1,7 @@
-"""The rules beyond structure. Each check takes a `CheckContext` and yields `Fault`s.
+"""The checks that run after loading. Each takes a `CheckContext` and yields `Fault`s.
 
-A course with structural faults is checked too, less its faulty parts. So that one fault gives one
-finding, a check reports nothing that the absence of such a part could explain.
+A course with structural faults is checked too, with its faulty parts left out. One fault should
+give one finding, so a check must not report what may be caused by a part that was left out.
 """
 
 from collections.abc import Iterator

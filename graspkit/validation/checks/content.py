@@ -16,13 +16,15 @@ _ENOUGH_PROBLEMS = 3
 # that hardly any other concept uses.
 _SHARED_VOCABULARY = 0.8
 _SHARED_RARE_WORDS = 15
-_RARE = 3
+_MOST_USERS_OF_A_RARE_WORD = 3
 _LONGEST_INSTRUCTION = 100
-# Thai and Lao, Tibetan, Myanmar, Khmer: about five characters to a word.
-_LETTERS = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff"
-# Kana and Han: about two.
-_SIGNS = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
-_UNSPACED = f"[{_LETTERS}]+|[{_SIGNS}]+"  # slow to compile, so left until it is needed
+# Scripts with no spaces. In Thai, Lao, Tibetan, Myanmar and Khmer a word is about five characters.
+_UNSPACED_ALPHABETS = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff"
+# In kana and Han it is about two.
+_KANA_AND_HAN = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+_UNSPACED = (
+    f"[{_UNSPACED_ALPHABETS}]+|[{_KANA_AND_HAN}]+"  # slow to compile, so left until it is needed
+)
 _ENDINGS = " .?!,;:。？！，、；：؟।"
 
 
@@ -49,7 +51,7 @@ def few_problems(context: CheckContext) -> Iterator[Fault]:
     for problem in context.course.problems.values():
         if problem.knowledge_point is None:
             multi_step.update(dict.fromkeys(problem.concepts, _question_count(problem)))
-    whole = {course for course in context.files if _multi_steps_are_whole(context, course)}
+    whole = {course for course in context.files if _problem_list_is_intact(context, course)}
     for concept, point, place in context.points():
         count = sum(map(_question_count, point.problems)) + multi_step[concept.id]
         if (
@@ -110,7 +112,7 @@ def concepts_without_problems(context: CheckContext) -> Iterator[Fault]:
 
 
 def flat_difficulty(context: CheckContext) -> Iterator[Fault]:
-    """Where a whole course is flat, that is one finding."""
+    """Report concepts whose problems have one difficulty. A whole such course gets one finding."""
     levels: dict[str, set[int]] = {}
     for problem in context.course.problems.values():
         levels.setdefault(problem.course, set()).add(problem.difficulty)
@@ -132,7 +134,7 @@ def flat_difficulty(context: CheckContext) -> Iterator[Fault]:
             yield Fault("flat-difficulty", place, message, "Set 'difficulty' on each, from 1 to 5.")
 
 
-def _multi_steps_are_whole(context: CheckContext, course: str) -> bool:
+def _problem_list_is_intact(context: CheckContext, course: str) -> bool:
     [source] = (source for source in context.sources.courses if source.id == course)
     lists = (part.place.at("problems") for part in source.parts)
     return "problems" not in source.place.document.lost and all(
@@ -141,7 +143,10 @@ def _multi_steps_are_whole(context: CheckContext, course: str) -> bool:
 
 
 def _fingerprints(problem: Problem, steps: list[Question]) -> list[object]:
-    """Problems that share one of these are repeats: equal text, or near text with one key."""
+    """Two problems are duplicates if they share one of these values.
+
+    One holds the exact text. The other holds the normalised text together with the answers.
+    """
     texts = [text or "" for text in (problem.question, *(step.question for step in problem.steps))]
     if not any(texts):
         return []
@@ -152,7 +157,7 @@ def _fingerprints(problem: Problem, steps: list[Question]) -> list[object]:
         _figures(problem),
     )
     answers = tuple(key or step.correct for _, step, _, key, _ in steps)
-    return [(tuple(texts), rest), (tuple(map(_loosely, texts)), rest, answers)]
+    return [(tuple(texts), rest), (tuple(map(_normalised_question, texts)), rest, answers)]
 
 
 def _figures(problem: Problem) -> tuple[str, ...]:
@@ -172,7 +177,10 @@ def _overlaps(context: CheckContext, repeating: set[str]) -> Iterator[Fault]:
             for word in found:
                 users.setdefault(word, []).append(name)
     pairs = Counter(
-        pair for names in users.values() if len(names) <= _RARE for pair in combinations(names, 2)
+        pair
+        for names in users.values()
+        if len(names) <= _MOST_USERS_OF_A_RARE_WORD
+        for pair in combinations(names, 2)
     )
     for (first, second), rare in sorted(pairs.items()):
         if rare >= _SHARED_RARE_WORDS:
@@ -201,7 +209,7 @@ def long_instructions(context: CheckContext) -> Iterator[Fault]:
 
 
 def few_worked_examples(context: CheckContext) -> Iterator[Fault]:
-    """Only concepts with a lesson count: a vendor may keep lessons elsewhere."""
+    """Count only the concepts that have a lesson, as an app may keep its lessons elsewhere."""
     if context.lost("concepts", "knowledgePoints", "workedExample", "workedExampleContent"):
         return
     taught: dict[str, set[str]] = {}
@@ -222,8 +230,8 @@ def few_worked_examples(context: CheckContext) -> Iterator[Fault]:
             )
 
 
-def _loosely(text: str) -> str:
-    """Text without what does not change a question: letter case, spacing and a closing mark.
+def _normalised_question(text: str) -> str:
+    """Remove what does not change a question: letter case, spacing and closing punctuation.
 
     Every symbol stays, so 2+2 is not 2*2, nor x² x2.
     """
@@ -231,7 +239,7 @@ def _loosely(text: str) -> str:
 
 
 def _word_count(text: str) -> int:
-    """Exact where words are spaced, and an estimate where they are not."""
+    """Count the words. For scripts with no spaces, this is an estimate."""
     if text.isascii():
         return len(text.split())
     spaced = [word for word in re.sub(_UNSPACED, " ", text).split() if word.strip(_ENDINGS)]
@@ -241,7 +249,7 @@ def _word_count(text: str) -> int:
 
 
 def _vocabulary(text: str) -> set[str]:
-    """The different words. Unspaced text gives every stretch of a word's usual length."""
+    """The distinct words. In scripts with no spaces, every run of a word's length counts as one."""
     text = text.casefold()
     found: set[str] = set()
     if not text.isascii():
@@ -253,4 +261,4 @@ def _vocabulary(text: str) -> set[str]:
 
 
 def _word_length(run: str) -> int:
-    return 5 if re.match(f"[{_LETTERS}]", run) else 2
+    return 5 if re.match(f"[{_UNSPACED_ALPHABETS}]", run) else 2

@@ -1,4 +1,4 @@
-"""Checks of the links between concepts: those that lock one away, and those that add nothing."""
+"""Finds links between concepts that make one unreachable, or that are not needed."""
 
 from collections.abc import Collection, Iterator, Sequence
 
@@ -8,12 +8,12 @@ from graspkit.course.ordering import Needs, cycles, prerequisites_first, spell_c
 from graspkit.course.sources import CourseSource
 from graspkit.validation.checks.context import CheckContext, Fault
 
-# Sets over all concepts at once would take memory that grows with the square of the course.
-_BLOCK = 8192
+# Ancestors are found for this many concepts at a time. For all at once, memory would be quadratic.
+_CONCEPTS_PER_BLOCK = 8192
 
 
 def locks(context: CheckContext) -> Iterator[Fault]:
-    needs, exams = _needs(context.course)
+    needs, exams = _waiting_graph(context.course)
     order = prerequisites_first(needs) if exams else list(context.course.order)
     if len(order) < len(needs):
         for cycle, _ in cycles(needs):
@@ -21,11 +21,11 @@ def locks(context: CheckContext) -> Iterator[Fault]:
     yield from _locked_problems(context, needs, order)
 
 
-def _needs(course: Course) -> tuple[dict[str, tuple[str, ...]], set[str]]:
-    """What must come before each concept and each exam, and which of those names are exams."""
+def _waiting_graph(course: Course) -> tuple[dict[str, tuple[str, ...]], set[str]]:
+    """A graph of what each concept and exam waits for, and the names of the exams in it."""
     needs = {name: concept.prerequisites for name, concept in course.concepts.items()}
     exams: set[str] = set()
-    last_exam: dict[str, tuple[str, ...]] = {}  # by course: none, or one
+    last_exam: dict[str, tuple[str, ...]] = {}  # for each course, its latest exam, if any
     for section in course.sections.values():
         lock = last_exam.get(section.course, ())
         for name in section.concepts:
@@ -42,7 +42,7 @@ def _needs(course: Course) -> tuple[dict[str, tuple[str, ...]], set[str]]:
 
 def _deadlock(context: CheckContext, cycle: list[str], exams: set[str]) -> Fault:
     # Prerequisites alone have no cycle, and exams lock only later sections. So some prerequisite
-    # on this one leads to a concept that waits for an exam.
+    # in this cycle leads to a concept that waits for an exam.
     start = next(
         index
         for index in range(-2, len(cycle) - 2)
@@ -69,7 +69,7 @@ def _locked_problems(
         for name, problems in context.problems_of.items()
         if all(len(problem.concepts) > 1 for problem in problems)
     }
-    for bits, ancestors in _ancestry(needs, order, shared):
+    for bits, ancestors in _ancestor_masks(needs, order, shared):
         for name, bit in bits.items():
             behind = [
                 next((other for other in problem.concepts if ancestors.get(other, 0) & bit), None)
@@ -89,7 +89,7 @@ def redundant_prerequisites(context: CheckContext) -> Iterator[Fault]:
     needs = context.layout.needs
     several = {name: needed for name, needed in needs.items() if len(needed) > 1}
     wanted = {need for needed in several.values() for need in needed}
-    for bits, ancestors in _ancestry(needs, context.course.order, wanted):
+    for bits, ancestors in _ancestor_masks(needs, context.course.order, wanted):
         names = list(bits)
         for name, needed in several.items():
             unexplained = sum(bits.get(need, 0) for need in needed)
@@ -106,7 +106,7 @@ def redundant_prerequisites(context: CheckContext) -> Iterator[Fault]:
 
 
 def repeated_prerequisites(context: CheckContext) -> Iterator[Fault]:
-    """The second mention is often a copy that was meant to be changed."""
+    """Report a prerequisite listed twice, which is often a copy that was meant to be edited."""
     for source in context.sources.courses:
         for spec, concept in source.items("concepts"):
             first: dict[str, int] = {}
@@ -172,16 +172,18 @@ def empty_courses(context: CheckContext) -> Iterator[Fault]:
             yield Fault("empty-course", source.place, message, "List them under 'concepts'.")
 
 
-def _ancestry(
+def _ancestor_masks(
     needs: Needs, order: Sequence[str], wanted: Collection[str]
 ) -> Iterator[tuple[dict[str, int], dict[str, int]]]:
-    """For each block of the wanted concepts: their bits, and by concept the bits of its ancestors.
+    """Find which of the wanted concepts are ancestors of each concept, one block at a time.
+
+    For each block, it yields a bit for each wanted concept, and a mask of ancestors by concept.
 
     `order` has prerequisites first. A concept with no ancestor in the block is left out.
     """
     positions = [position for position, name in enumerate(order) if name in wanted]
-    for start in range(0, len(positions), _BLOCK):
-        block = positions[start : start + _BLOCK]
+    for start in range(0, len(positions), _CONCEPTS_PER_BLOCK):
+        block = positions[start : start + _CONCEPTS_PER_BLOCK]
         bits = {order[position]: 1 << index for index, position in enumerate(block)}
         ancestors: dict[str, int] = {}
         for name in order[block[0] :]:

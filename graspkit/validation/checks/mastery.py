@@ -1,4 +1,4 @@
-"""Concepts that no one can master, or that anyone can. Both run the engine's own state machine."""
+"""Finds concepts that nobody can master, or that guessing masters, by running the mastery rules."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -25,8 +25,8 @@ _GUESSES = 5
 
 def unmasterable(context: CheckContext) -> Iterator[Fault]:
     """One finding for each setting at fault, however many concepts inherit it."""
-    rules = _Rulebook()
-    # With no prediction to count on, the run itself has to show the accuracy.
+    rules = _RulesByPolicy()
+    # The predicted chance is set to 0, so the right answers alone must reach any `accuracy`.
     is_masterable = cache(
         lambda policy: machine.right_answers_needed(
             machine.fresh(rules[policy]), rules[policy], 0, repeat(0.0)
@@ -34,8 +34,8 @@ def unmasterable(context: CheckContext) -> Iterator[Fault]:
     )
     blamed: dict[Place, list[Concept]] = {}
     for concept in context.course.concepts.values():
-        if not is_masterable(concept.policy) and _settings_are_whole(context, concept):
-            layers = _layers(context, concept)
+        if not is_masterable(concept.policy) and _settings_are_intact(context, concept):
+            layers = _policy_layers(context, concept)
             place = next(place for policy, place in layers if not is_masterable(policy))
             blamed.setdefault(place, []).append(concept)
     for place, (first, *others) in blamed.items():
@@ -55,21 +55,21 @@ def unmasterable(context: CheckContext) -> Iterator[Fault]:
 
 
 def guessable(context: CheckContext) -> Iterator[Fault]:
-    """Each answer is taken to be on one of the concept's steps, drawn at random."""
+    """Report concepts that blind guesses are likely to master, if steps are drawn at random."""
     chances: dict[str, list[float]] = {}
     for question in context.questions:
         chance = 0.0 if question.misfit else question.step.blind_chance
         for name in question.step.concepts:
             chances.setdefault(name, []).append(chance)
-    rules = _Rulebook()
+    rules = _RulesByPolicy()
     mastery_chance = cache(lambda policy, chance: _mastery_chance(rules[policy], chance))
     for name, own in chances.items():
         concept, place = context.course.concepts[name], context.layout.concepts[name]
         chance = sum(own) / len(own)
-        # Even odds count: they are what true/false alone gives when `guessRisk` is turned off.
+        # Exactly 50% is reported, as true/false alone gives that when `guessRisk` is turned off.
         if not chance or (risk := mastery_chance(concept.policy, chance)) < 0.5 - 1e-9:
             continue
-        if place.is_intact and _settings_are_whole(context, concept):
+        if place.is_intact and _settings_are_intact(context, concept):
             yield Fault(
                 "guessable",
                 place,
@@ -79,8 +79,11 @@ def guessable(context: CheckContext) -> Iterator[Fault]:
             )
 
 
-class _Rulebook:
-    """A policy's rules within one sitting. A faulty evidence rule has a finding of its own."""
+class _RulesByPolicy:
+    """Builds the mastery rules for each policy, with no forgetting over time.
+
+    An evidence rule that cannot be built is replaced by `Strict`, as another check reports it.
+    """
 
     def __init__(self) -> None:
         self._evidence: dict[PluginChoice, EvidenceRule] = {Policy().evidence: Strict()}
@@ -99,7 +102,7 @@ class _Rulebook:
         return rules
 
 
-def _layers(context: CheckContext, concept: Concept) -> list[tuple[Policy, Place]]:
+def _policy_layers(context: CheckContext, concept: Concept) -> list[tuple[Policy, Place]]:
     """The policies that a concept inherits and then its own, each with where it is written."""
     layers = [
         (context.layout.policies[concept.course], context.files[concept.course].at("policy")),
@@ -110,16 +113,16 @@ def _layers(context: CheckContext, concept: Concept) -> list[tuple[Policy, Place
     return layers
 
 
-def _settings_are_whole(context: CheckContext, concept: Concept) -> bool:
+def _settings_are_intact(context: CheckContext, concept: Concept) -> bool:
     return not context.lost("policy", "bkt", "mastery") and all(
         place.at(key).value is None or place.at(key).is_intact
-        for _, place in _layers(context, concept)
+        for _, place in _policy_layers(context, concept)
         for key in ("bkt", "mastery")
     )
 
 
 def _mastery_chance(rules: Rules, lucky: float) -> float:
-    """Sums over every sequence of right and wrong guesses that ends in mastery."""
+    """The chance of mastery within `_GUESSES` answers, if each is right with chance `lucky`."""
     predictor, asked = Predictor(built_in()), Asked(("",), NO_PROBLEM, 0.0, lucky)
 
     def onwards(old: machine.ConceptRecord, learner: History, concept: History, left: int) -> float:

@@ -30,7 +30,7 @@ def texts_below(place: Place) -> Iterator[WrittenText]:
         seen.add(id(container))
         is_mapping = isinstance(container, dict)
         for slot, value in container.items() if is_mapping else enumerate(container):
-            key = slot if is_mapping else outer_key
+            key = str(slot) if is_mapping else outer_key
             if isinstance(value, str) and key in _TEXT_KEYS:
                 offset = offsets[id(container)][slot]
                 start = offset[1] if is_mapping else offset  # a mapping has its key's offset too
