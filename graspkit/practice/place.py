@@ -208,5 +208,5 @@ def _count_task(
     place: Place, concept: ConceptIndex, before: machine.ConceptRecord, at: float, is_setback: bool
 ) -> None:
     """The first setback starts the count, from the answers that the concept has had so far."""
-    struggle = place.struggles.get(concept) or Struggle(before.effort, 0, 0, at)
+    struggle = place.struggles.get(concept) or Struggle(before.effort, at)
     place.struggles[concept] = struggle.after_task(at, is_setback)

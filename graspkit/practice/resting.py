@@ -10,11 +10,12 @@ from graspkit.mastery.memory import DAY
 
 OVERNIGHT = DAY / 2
 
-# A concept rests once all three are reached. Nearly every learner masters a concept within the
-# first number of tasks. One who has not gets only the second number on each later day.
-_TASKS_IN_ALL = 30
-_TASKS_TODAY = 10
-_SETBACKS_TODAY = 5
+# Nearly every learner masters a concept within the first number of tasks. One who has not gets
+# about the second number on each later day.
+_MOST_TASKS = 30
+_TASKS_ON_LATER_DAYS = 10
+# With fewer setbacks than this in a day, a learner is not stuck, however long mastery takes.
+_FEWEST_SETBACKS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,9 +26,10 @@ class Struggle:
     """
 
     tasks: int
-    tasks_today: int
-    setbacks_today: int
     last_at: float
+    tasks_today: int = 0
+    setbacks_today: int = 0
+    last_was_setback: bool = False
 
     @property
     def ends_at(self) -> float:
@@ -35,15 +37,13 @@ class Struggle:
         return self.last_at + OVERNIGHT
 
     def after_task(self, at: float, is_setback: bool) -> "Struggle":
-        if at >= self.ends_at:
-            return Struggle(self.tasks + 1, 1, int(is_setback), at)
-        setbacks = self.setbacks_today + is_setback
-        return Struggle(self.tasks + 1, self.tasks_today + 1, setbacks, max(at, self.last_at))
+        tasks, setbacks = (self.tasks_today, self.setbacks_today) if at < self.ends_at else (0, 0)
+        last_at = max(at, self.last_at)
+        return Struggle(self.tasks + 1, last_at, tasks + 1, setbacks + is_setback, is_setback)
 
     def is_resting(self, now: float) -> bool:
-        return (
-            self.tasks >= _TASKS_IN_ALL
-            and self.tasks_today >= _TASKS_TODAY
-            and self.setbacks_today >= _SETBACKS_TODAY
-            and now < self.ends_at
-        )
+        if self.tasks < _MOST_TASKS or self.setbacks_today < _FEWEST_SETBACKS:
+            return False
+        # A run of right answers may go on, as the learner may just have understood.
+        enough = _TASKS_ON_LATER_DAYS if self.last_was_setback else _MOST_TASKS
+        return self.tasks_today >= enough and now < self.ends_at

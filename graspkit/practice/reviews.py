@@ -12,7 +12,7 @@ from graspkit.practice.place import RECENT_TASKS
 from graspkit.practice.situation import Situation
 
 # Of any ten tasks, so many are left for reviews while an assignment with a due date is not earned.
-_SHARE_BEFORE_A_DATE = 2
+_SHARE_BEFORE_A_DATE = 1
 # A review that falls due within this many seconds would be overdue by the next daily sitting.
 _SOON = DAY / 2
 
@@ -72,18 +72,21 @@ def holding_up(learner: Situation, route: Route) -> Iterator[ConceptIndex]:
 
 
 def due_soon(learner: Situation) -> list[ConceptIndex]:
-    """The concepts whose reviews fall due within twelve hours, the soonest first.
-
-    At least half of the wait must have passed, or the review would show little.
-    """
-    records, now = learner.state.knowledge.records, learner.now
-
-    def is_soon(concept: ConceptIndex) -> bool:
-        record = records[concept]
-        return record.due - now <= min(_SOON, now - (record.last_at or record.claimed_at or now))
-
-    soon = filter(is_soon, learner.route.goal & learner.gates.mastered)
+    """The concepts whose reviews are not due but may be served early, the soonest first."""
+    records = learner.state.knowledge.records
+    mastered = learner.route.goal & learner.gates.mastered
+    soon = (concept for concept in mastered if earliest_review(records[concept]) <= learner.now)
     return sorted(soon, key=lambda concept: records[concept].due)
+
+
+def earliest_review(record: machine.ConceptRecord) -> float:
+    """The first time at which a claimed concept's review may be served.
+
+    That is twelve hours before it is due. But half of the wait must have passed, or the review
+    would show little.
+    """
+    began = max(record.last_at or 0.0, record.claimed_at or 0.0)
+    return max(record.due - _SOON, (began + record.due) / 2)
 
 
 def weakest_prerequisite(learner: Situation, concept: ConceptIndex) -> ConceptIndex:
@@ -119,7 +122,7 @@ def best_offer(learner: Situation, concept: ConceptIndex, pool: OfferSet) -> Off
 
 def _has_work_with_a_date(learner: Situation) -> bool:
     return any(
-        each.due < inf and not each.goal <= learner.gates.claimed
+        each.due < inf and learner.still_to_earn(each)
         for each in learner.request.open_assignments(learner.now)
     )
 

@@ -12,7 +12,7 @@ from graspkit.practice.fold import Fold, LearnerState
 from graspkit.practice.gates import Gatekeeper
 from graspkit.practice.goals import Route, Router
 from graspkit.practice.offers import Offers
-from graspkit.practice.request import Request
+from graspkit.practice.request import Assigned, Request
 from graspkit.practice.view import LearnerView
 from graspkit.seeding import LazyRandom
 
@@ -100,8 +100,20 @@ class Situation:
         Assignments that are due at the same time share one route.
         """
         for _, same in groupby(self.request.open_assignments(self.now), lambda each: each.due):
-            if to_earn := ConceptSet.union_of(each.goal for each in same) - self.gates.claimed:
+            if to_earn := ConceptSet.union_of(map(self.still_to_earn, same)):
                 yield self.setup.router.route(to_earn, self.gates, self.tests, self.declined)
+
+    def still_to_earn(self, assignment: Assigned) -> ConceptSet:
+        """The concepts that keep an assignment from being done.
+
+        After its date, one that was earned and then forgotten is not late work. It is learned
+        again when the work that is still to be handed in is done.
+        """
+        unearned = assignment.goal - self.gates.claimed
+        if not unearned or self.now <= assignment.due:
+            return unearned
+        record = self.state.knowledge.record
+        return ConceptSet.of(each for each in unearned if record(each).claimed_at is None)
 
     def avoidances(self, barred: OfferSet) -> Iterator[OfferSet]:
         """What to keep from the learner: first all that they might mind, and last only `barred`.

@@ -49,14 +49,14 @@ def test_a_prerequisite_is_as_urgent_as_the_assignment_that_needs_it(clock):
     assert concepts_of(finish(gk.Tutor(loaded, clock=clock), assignments=work)) == "bbbcccaaa"
 
 
-def test_older_work_keeps_two_tasks_in_ten_for_review(clock):
+def test_older_work_keeps_one_task_in_ten_for_review(clock):
     old, new = [f"old{n}" for n in range(20)], [f"new{n}" for n in range(10)]
     tutor = gk.Tutor(course(*(taught(name, 5) for name in old + new)), clock=clock)
     practise(tutor, old, "111")
     clock.wait(days=7)
     work = [gk.Assignment(old, due=day(4)), gk.Assignment(new, due=day(11))]
     kinds = [task.kind for task in finish(tutor, assignments=work)]
-    assert [kinds[n : n + 10].count("review") for n in (0, 10, 20)] == [2, 2, 2]
+    assert [kinds[n : n + 10].count("review") for n in (0, 10, 20)] == [1, 1, 1]
     assert kinds.count("review") == 20
 
 
@@ -132,3 +132,11 @@ def test_an_async_tutor_takes_assignments():
 def test_a_bad_assignment_is_refused(steering, says):
     with pytest.raises(gk.InputError, match=says):
         gk.Tutor(course("a")).next("ada", **steering())
+
+
+def test_what_was_handed_in_and_forgotten_waits_for_this_weeks_work(clock):
+    tutor = gk.Tutor(course(taught("a", 9), taught("b", 9)), clock=clock)
+    practise(tutor, "a", "1110000")
+    clock.wait(days=7)
+    work = [gk.Assignment("a", due=day(4)), gk.Assignment("b", due=day(11))]
+    assert concepts_of(finish(tutor, assignments=work))[:4] == "bbba"

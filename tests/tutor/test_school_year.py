@@ -159,3 +159,22 @@ def test_a_learner_who_needs_many_right_answers_is_not_stuck(clock):
     tutor = gk.Tutor(course("a", policy={"mastery": {"consecutiveCorrect": 40}}), clock=clock)
     practise(tutor, "a", "0")
     assert len(finish(tutor)) == 40
+
+
+def test_on_a_later_day_a_run_of_right_answers_may_finish(clock):
+    tutor = gk.Tutor(course("a"), clock=clock)
+    practise(tutor, "a", "0" * 30)
+    clock.wait(days=1)
+    practise(tutor, "a", "0" * 9)
+    finish(tutor)
+    assert tutor.state("ada", "a").mastery_state == "mastered"
+
+
+def test_an_early_review_that_is_synced_later_keeps_its_time(clock):
+    tutor = gk.Tutor(course(taught("a", 5)), clock=clock)
+    finish(tutor)
+    clock.wait(hours=13)
+    task, answered_at = tutor.next("ada"), clock.now
+    clock.wait(days=2)
+    answer(tutor, task, at=answered_at)
+    assert tutor.events("ada")[-1].at == answered_at
