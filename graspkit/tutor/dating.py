@@ -16,6 +16,7 @@ from graspkit.events.types import MAX_CLOCK_SKEW, TESTS, Stamp, TaskKind
 from graspkit.mastery.machine import first_second_due
 from graspkit.practice.attempts import Attempts
 from graspkit.practice.journal import Journal
+from graspkit.practice.reviews import earliest_review
 from graspkit.practice.task_ids import Ticket
 from graspkit.tutor import arguments as check
 
@@ -104,10 +105,22 @@ def _due_dates(journal: Journal, ticket: Ticket, at: float, arrival: Arrival) ->
         elif concept in tests.owed:
             due = [tests.outcomes[-1].at]
         elif record.due < now:
-            due = [max(first_second_due(record.due), last_at) if at <= record.due else last_at]
+            is_too_early = at <= record.due and not _could_be_reviewed(journal, ticket, at)
+            due = [max(first_second_due(record.due), last_at) if is_too_early else last_at]
         else:
             due = []
         yield from (moment for moment in due if moment <= now + 1.0)
+
+
+def _could_be_reviewed(journal: Journal, ticket: Ticket, at: float) -> bool:
+    """Whether a review could have been served at this time, for any concept of the task's problem.
+
+    A later step always could: the concept that it was served for may have been passed by now.
+    """
+    catalog, record = journal.fold.catalog, journal.state().knowledge.record
+    concepts, problem = catalog.locate(ticket.course, ticket.concepts, ticket.problem)
+    asked = concepts if problem is None else catalog.concepts_of[problem]
+    return bool(ticket.step) or any(earliest_review(record(each)) <= at for each in asked)
 
 
 def _signs_of_a_slow_device(

@@ -5,6 +5,8 @@ import asyncio
 import pytest
 
 import graspkit as gk
+from graspkit.events.exports import read_export
+from graspkit.simulation import simulate
 from tests.tutor.builders import SELECTORS, answer, course, day, finish, practise, quizzed, taught
 
 
@@ -140,3 +142,17 @@ def test_what_was_handed_in_and_forgotten_waits_for_this_weeks_work(clock):
     clock.wait(days=7)
     work = [gk.Assignment("a", due=day(4)), gk.Assignment("b", due=day(11))]
     assert concepts_of(finish(tutor, assignments=work))[:4] == "bbba"
+
+
+def test_a_simulation_begins_when_the_first_assignment_opens(tmp_path):
+    loaded = course("a", "b", "c", policy={"review": {"model": "none"}})
+    work = [gk.Assignment("a", opens=day(100)), gk.Assignment("b", opens=day(107))]
+
+    def practised(days):
+        log = tmp_path / f"{days}.jsonl"
+        simulate(loaded, assignments=work, days=days, learners=1, workers=1, log=log)
+        return {event.concepts[0] for event in read_export(log.read_text())}
+
+    assert (practised(days=7), practised(days=8)) == ({"a"}, {"a", "b"})
+    with pytest.raises(gk.InputError, match="needs days"):
+        simulate(loaded, assignments=work)

@@ -10,6 +10,7 @@ import pytest
 import graspkit as gk
 from graspkit.knowledge.model_file import built_in
 from graspkit.practice.selectors.guided import Guided
+from graspkit.simulation import AfmLearners, simulate
 from tests.tutor.builders import SELECTORS, answer, course, finish, practise, steps, tasks, taught
 
 
@@ -178,3 +179,11 @@ def test_an_early_review_that_is_synced_later_keeps_its_time(clock):
     clock.wait(days=2)
     answer(tutor, task, at=answered_at)
     assert tutor.events("ada")[-1].at == answered_at
+
+
+def test_a_simulated_learner_rests_only_where_there_are_days():
+    never_learns = AfmLearners({"a": (-9.0, 0.0)})
+    settings = {"population": never_learns, "learners": 1, "workers": 1, "max_steps": 200}
+    (endless,) = simulate(course("a"), **settings).runs
+    (three_days,) = simulate(course("a"), days=3, **settings).runs
+    assert (endless.steps, three_days.steps, three_days.finished_share) == (200, 30 + 10 + 10, 0)
