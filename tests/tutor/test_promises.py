@@ -1,8 +1,8 @@
 """One learner, two workers and every write, in any order and on wrong clocks.
 
 The test keeps its own notes of what was served and helped, and holds the tutor to what users rely
-on: help is never lost, one step counts once, no test leaks, and a learner who is always right
-finishes.
+on: help is never lost, one step counts once, no test leaks, no assignment begins before it
+opens, a day ends for a learner who is stuck, and a learner who is always right finishes.
 """
 
 from contextlib import suppress
@@ -88,6 +88,33 @@ class School(RuleBasedStateMachine):
         task = self.workers[worker].next("ada", goal=goal)
         if task.kind != "done":
             self.served.append(task)
+
+    @rule(worker=workers, assigned=concepts, later=st.sampled_from(["own", "free"]))
+    def serve_an_assignment(self, worker, assigned, later):
+        tomorrow = self.clock.now + timedelta(days=1)
+        work = [gk.Assignment(assigned, due=tomorrow), gk.Assignment(later, opens=tomorrow)]
+        task = self.workers[worker].next("ada", assignments=work)
+        if task.kind == "done":
+            assert task.next_review_at <= tomorrow
+        else:
+            assert later == assigned or later not in task.concepts or task.kind == "diagnostic"
+            self.served.append(task)
+
+    @rule(worker=workers, skips=st.booleans())
+    def get_stuck(self, worker, skips):
+        tutor, practised = self.workers[worker], 0
+        while (task := tutor.next("ada", goal="free")).kind != "done":
+            self.served.append(task)
+            if skips:
+                self.skip(worker, 0, None)
+            else:
+                self.record(worker, 0, False, None)
+            practised += task.kind != "diagnostic"
+            # Up to two misses may leave the concept mastered, and those do not count.
+            assert practised <= 32
+        if tutor.state("ada", "free").mastery_state != "mastered":
+            assert task.concepts == ("free",)
+            assert self.clock.now < task.next_review_at < self.clock.now + timedelta(hours=13)
 
     @rule(worker=workers, count=st.integers(1, 8), slow_by=device_errors)
     def work_well(self, worker, count, slow_by):
@@ -226,6 +253,7 @@ class School(RuleBasedStateMachine):
         replayed.import_events(self.tutor.export_events("ada"))
         assert replayed.progress("ada") == self.tutor.progress("ada")
         assert replayed.next("ada").problem == self.tutor.next("ada").problem
+        self.clock.wait(hours=13)  # for any concept that rests
         for _ in range(80):
             if (task := self.tutor.next("ada")).kind == "done":
                 break
