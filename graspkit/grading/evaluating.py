@@ -23,6 +23,7 @@ Number = Any  # mpmath's real or complex number
 _MP = mpmath.MPContext()
 _MP.prec = 320
 _NOISE_BITS = 260  # a result this many bits smaller than its inputs is only rounding error
+_HARMLESS_LOSS_BITS = 20
 _ADDED_ERROR = 2.0 ** (20 - _NOISE_BITS)
 _RANGE_BITS = 8192
 _LARGEST_ARGUMENT = 2**20
@@ -51,6 +52,7 @@ class Point:
     def __init__(self, variables: Mapping[str, float], *, add_error: bool = False) -> None:
         self._variables = variables
         self._errors = Random(0) if add_error else None
+        self.lost_digits = False  # as a sum does whose terms nearly cancel
         self.left_the_range = False
         self.left_the_reals = False  # as √x does where x is negative
 
@@ -76,15 +78,22 @@ class Point:
         self.left_the_reals |= not any(operand.imag for operand in operands)
         return value
 
+    def _sum(self, terms: list[Number]) -> Number:
+        total, largest = sum(terms), max(terms, key=_MP.mag)
+        lost_bits = _MP.mag(largest) - _MP.mag(total) if total else _MP.prec
+        self.lost_digits |= lost_bits > _HARMLESS_LOSS_BITS
+        if lost_bits > _NOISE_BITS:
+            total = _MP.zero
+        if self._errors:
+            total += abs(largest) * self._errors.uniform(1, 2) * _ADDED_ERROR
+        return total
+
     def _apply(self, node: Node, operands: list[Number]) -> Number:
         match node.kind, operands:
-            case "sum", terms if self._errors:
-                error = max(map(abs, terms)) * self._errors.uniform(1, 2) * _ADDED_ERROR
-                return add(*terms) + error
             case "function", [x]:
                 return _unknown_function(node.text, x)
             case "sum", terms:
-                return add(*terms)
+                return self._sum(terms)
             case "power", [base, exponent]:
                 return _power(base, exponent)
             case "root", [x, index]:

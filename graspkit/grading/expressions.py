@@ -297,7 +297,7 @@ class _Comparison:
                 complex_pairs.append((ours, theirs))
             elif ours is not None and agree(ours, theirs):
                 real_points += 1
-            elif variables and self._may_be_rounding(given, key, variables):
+            elif variables and point.lost_digits and self._may_be_rounding(given, key, variables):
                 undecided += 1
             else:
                 return False
