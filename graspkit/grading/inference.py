@@ -1,7 +1,8 @@
 """Chooses how to mark an imported key, and finds a key that does not fit its question."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -74,6 +75,30 @@ def infer_marking(key: str, *question: str, is_math: bool) -> dict[str, Any]:
             elif not any(map(_FACTORISE.search, question)):
                 step = _with_any_simplified_fraction(step, whole)
     return step
+
+
+def disguise_word_answers(problems: Iterable[dict[str, Any]]) -> None:
+    """Give each step whose key is an offered word, such as UND, the usual type of its fellows.
+
+    Its fellows are the steps on the same concepts that offer the same word, but have maths for a
+    key. If its type differed from theirs, a learner could tell that the word is the answer.
+    """
+    in_words = []
+    types: dict[object, Counter[str]] = defaultdict(Counter)
+    for problem in problems:
+        for step in problem["steps"]:
+            offered = offered_words(f"{problem.get('question', '')}\n{step.get('question', '')}")
+            if not offered or "options" in step or "correct" not in step:
+                continue
+            group = (offered, *step["concepts"])
+            if as_words(step["correct"]) in offered:
+                in_words.append((group, step))
+            elif step["type"] != "fill_blank":
+                types[group][step["type"]] += 1
+    for group, step in in_words:
+        if group in types:
+            step["type"] = types[group].most_common(1)[0][0]
+            step.pop("caseSensitive", None)
 
 
 def _is_word_in_place_of_maths(key: str, question: str) -> bool:

@@ -14,7 +14,7 @@ from graspkit.course import BktParameters
 from graspkit.course.findings import quoted
 from graspkit.course.inheritance import degeneracy
 from graspkit.errors import DataError, InputError
-from graspkit.grading.inference import differs_from_all, infer_marking
+from graspkit.grading.inference import differs_from_all, disguise_word_answers, infer_marking
 from graspkit.grading.questions import expression_to_rewrite
 from graspkit.importing.conversion import Conversion, FreeIds, SourceRecord, filled, read_json, slug
 from graspkit.importing.giveaways import StepAnswer
@@ -185,6 +185,7 @@ class _Library:
             self._hint_credits |= reader.hint_credits
 
     def finish(self) -> Conversion:
+        disguise_word_answers(self._problems)
         practised = dict.fromkeys(
             skill for problem in self._problems for skill in _skills_of(problem)
         )

@@ -100,3 +100,22 @@ def test_as_markdown_the_text_shows_every_character_of_the_source(imported_step)
     for text, hint in zip(texts, made.hints, strict=True):
         shown = html.unescape(re.sub("</?p>|<br>", "", to_html(hint, "markdown")))
         assert shown.split() == text.split()
+
+
+def test_a_title_is_a_paragraph_of_its_own(imported_step):
+    hints = [{"title": "Halve", "text": "Divide by two."}, {"title": "m**2", "text": "Square."}]
+    shown = [to_html(hint, "markdown").split() for hint in imported_step(THREE, hints).hints]
+    assert shown == [
+        ["<p><strong>Halve</strong></p>", "<p>Divide", "by", "two.</p>"],
+        ["<p>m**2</p>", "<p>Square.</p>"],
+    ]
+
+
+def test_a_step_whose_key_is_a_word_has_the_type_of_its_fellows(tmp_path):
+    question = 'Solve the equation. If you cannot, enter "None".'
+    steps = [typed(question, "$$4$$"), typed(question, "None")]
+    files = library() | problem("half2", "Book: Algebra", *steps)
+    files["skillModel.json"] |= {"half2a": ["divide"], "half2b": ["divide"]}
+    made = gk.import_course(write(tmp_path, files)).course.problems["half2"]
+    assert [step.type for step in made.steps] == ["number", "number"]
+    assert gk.grade(made, "none", step=1) and not gk.grade(made, "none", step=0)
