@@ -55,6 +55,7 @@ nav:
       - fitting.md
       - reports.md
       - validity.md
+      - experiments.md
   - Reference:
       - course-format.md
       - rules.md

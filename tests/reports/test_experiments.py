@@ -7,7 +7,8 @@ import polars as pl
 import pytest
 from scipy import stats
 
-from graspkit.analysis import validity
+import graspkit as gk
+from graspkit.analysis import read_log, to_xapi, validity
 from graspkit.cli import main
 from graspkit.errors import DataError, InputError
 from tests.reports.trials import share_with_an_effect, trial
@@ -126,3 +127,41 @@ def test_identical_arms_seldom_show_an_effect(by_class):
 def test_an_effect_of_the_size_it_could_show_is_shown_about_four_times_in_five():
     size = compared(*trial(0)).effects[0].detectable
     assert 0.65 <= share_with_an_effect(60, None, effect=size) <= 0.95
+
+
+def tutor_with_profiles(arms):
+    """Every fourth learner never answers, and the others answer twice."""
+    course = "course: {id: c}\nconcepts: [{id: a}]\nprofiles: {control: {}, new: {}}"
+    tutor = gk.Tutor(gk.parse_course(course))
+    for number in range(40):
+        learner = f"u{number}"
+        if arm := arms[number // 20]:
+            tutor.set_profile(learner, arm)
+        for _ in range(2 if number % 4 else 0):
+            tutor.record(learner, concept="a", correct=True, assistance="none")
+    return tutor
+
+
+@pytest.mark.parametrize("control", ["control", None])
+def test_profiles_are_arms_and_a_learner_who_never_answered_counts(control):
+    tutor = tutor_with_profiles([control, "new"])
+    if control:  # after the trial, everyone gets the new profile
+        for number in range(20):
+            tutor.set_profile(f"u{number}", "new")
+    scores = [(f"u{n}", (0.8 if n % 4 else 0.2) + 0.1 * (n >= 20)) for n in range(40)]
+    study = validity(tutor, pl.DataFrame(scores, ["learner", "a"], orient="row"), by="profile")
+    arms = study.experiment.arms
+    assert list(arms) == [control or "default", "new"]
+    assert [(arm.learners, arm.answers.value) for arm in arms.values()] == [(20, 1.5)] * 2
+    assert [arm.score.value for arm in arms.values()] == pytest.approx([0.65, 0.75])
+
+
+def test_a_profile_is_read_from_a_tutor_an_export_and_xapi(tmp_path):
+    tutor = tutor_with_profiles([None, "new"])
+    events, path = list(tutor.store.scan()), tmp_path / "events.jsonl"
+    path.write_text("\n".join(event.to_json() for event in events))
+    for source in tutor, path, to_xapi(events, home_page="https://example.org"):
+        log = read_log(source)
+        assert dict(log.frame["profile"].value_counts().rows()) == {None: 30, "new": 30}
+        assert log.column("profile").to_list() == log.frame["profile"].to_list()
+    assert read_log(path).assigned_profiles.height == 20

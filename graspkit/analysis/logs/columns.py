@@ -54,6 +54,7 @@ NAMES: UsualHeaders = {
     "first_try": _FIRST_TRY,
     "attempt": _names("attempt attempt_number attempt_no try"),
     "opportunity": _names("opportunity opportunity_id"),
+    "profile": ["profile"],
 }
 # Assistance as a column names it. The codes are those of `LEVEL`, with `system` after them.
 STATED_LEVEL = pl.Enum([*LEVEL.categories, Assistance.SYSTEM.value])

@@ -11,7 +11,7 @@ import polars as pl
 
 from graspkit.analysis.logs.attempts import attempt_keys, check_questions, take_out_help
 from graspkit.analysis.logs.concepts import Tags, split
-from graspkit.analysis.logs.log import KIND, LEVEL, RULINGS, Log, LogFormat
+from graspkit.analysis.logs.log import ASSIGNED, KIND, LEVEL, RULINGS, Log, LogFormat
 from graspkit.analysis.logs.options import Options
 from graspkit.analysis.logs.tries import SKIPPED, Tries
 from graspkit.course.catalog import Catalog
@@ -37,15 +37,20 @@ _FIELDS: dict[str, Any] = dict.fromkeys((*_TEXT, "selector", "fast_forward"), pl
     "duration": pl.Float64,
     "at_given": pl.Boolean,
 }
-# What an answer says of its question. Other types of event do not have these attributes.
-_QUESTION: dict[str, Any] = {"variant": pl.String, "difficulty": pl.Float64, "guess": pl.Float64}
+# The fields that only some types of event have.
+_OF_SOME: dict[str, Any] = {
+    "profile": pl.String,
+    "variant": pl.String,
+    "difficulty": pl.Float64,
+    "guess": pl.Float64,
+}
 _TIMES = ("at", "arrived_at")
-_ALL = (*_FIELDS, *_QUESTION, *_TIMES, "concepts", "meta", "detail")
+_ALL = (*_FIELDS, *_OF_SOME, *_TIMES, "concepts", "meta", "detail")
 _PLAIN_TYPES = {pl.String: str, pl.Boolean: bool, pl.Int64: int, pl.Float64: float}
 # A line of an export: an event, or the header above one learner's.
 _Line: Any = msgspec.defstruct(
     "_Line",
-    [(name, _PLAIN_TYPES[dtype] | None, None) for name, dtype in (_FIELDS | _QUESTION).items()]
+    [(name, _PLAIN_TYPES[dtype] | None, None) for name, dtype in (_FIELDS | _OF_SOME).items()]
     + [(name, str | None, None) for name in _TIMES]
     + [("concepts", tuple[str, ...], ())]
     + [(name, dict[str, Any] | None, None) for name in ("meta", "detail")]
@@ -151,7 +156,7 @@ def _frame(events: Sequence[Any], time: Any) -> pl.DataFrame:
             text("detail", (meta_text(event.detail) for event in events)),
             *(
                 pl.Series(name, [getattr(event, name, None) for event in events], dtype)
-                for name, dtype in _QUESTION.items()
+                for name, dtype in _OF_SOME.items()
             ),
         ]
     )
@@ -176,8 +181,10 @@ def read_events(table: Table, course: Course | None) -> Log:
     )
     tries.sum_attempts(["learner", "scope", "key"])
     rulings = _rulings(tries, ids)
+    assigned = tries.rows.filter(type=EventType.SET_PROFILE.value).select(*ASSIGNED).cast(ASSIGNED)
     tries.drop(~_IS_ANSWER, "an event that is no answer")
-    return attrs.evolve(tries.to_log(LogFormat.GRASPKIT, {}), rulings=rulings)
+    log = tries.to_log(LogFormat.GRASPKIT, {})
+    return attrs.evolve(log, rulings=rulings, assigned_profiles=assigned)
 
 
 def _load(table: Table, course: Course | None) -> tuple[Tries, CourseIds]:
@@ -188,7 +195,7 @@ def _load(table: Table, course: Course | None) -> tuple[Tries, CourseIds]:
     numbers = ("score", "duration", "difficulty", "guess")
     cells = Cells(whole, [*coded, "at_given", *numbers], ordinal=["at"])
     texts = (
-        *("id", "course", "concepts", "problem", "variant"),
+        *("id", "course", "concepts", "problem", "variant", "profile"),
         *("task", "opportunity", "meta", "detail"),
     )
     text = pl.DataFrame(as_text(rows[name]).alias(name).replace("", None) for name in texts)
@@ -233,6 +240,7 @@ def _load(table: Table, course: Course | None) -> tuple[Tries, CourseIds]:
         "kind": cells.choice("kind", KIND),
         "step": cells.ids("step"),
         "variant": as_enum(text["variant"]),
+        "profile": as_enum(text["profile"]),
         **{name: cells.numbers(name) for name in numbers},
     }
     if is_help.any():  # only late help needs these times, and reading them takes a while

@@ -26,6 +26,7 @@ RULINGS = pl.Schema(
         "at": pl.Datetime("us", "UTC"),
     }
 )
+ASSIGNED = pl.Schema({"learner": pl.String(), "profile": pl.String()})
 
 
 class LogFormat(StrEnum):
@@ -91,6 +92,7 @@ class Log(Value):
     _input: Input
     _origins: pl.DataFrame  # for each opportunity, its first `row`, and `seconds` without dates
     _rulings: pl.DataFrame = attrs.field(factory=lambda: pl.DataFrame(schema=RULINGS))
+    _assigned_profiles: pl.DataFrame = attrs.field(factory=lambda: pl.DataFrame(schema=ASSIGNED))
     json_extras = (
         ("opportunities", int),
         ("learners", int),
@@ -119,6 +121,7 @@ class Log(Value):
         | `score`, `duration`, `meta` | Float64, Float64, String | A share, seconds, and JSON |
         | `variant` | Enum | Which of a template's questions was asked |
         | `difficulty`, `guess` | Float64 | What the answer stated of its question |
+        | `profile` | Enum | The learner's at the time; null for the course's own policy |
 
         The categories of the id columns are sorted text, so `to_physical()` gives codes that do
         not depend on the order of the input. A category may be unused. The frame shares memory
@@ -141,6 +144,14 @@ class Log(Value):
         `after`: how many of the learner's opportunities came before. Other logs have no rows.
         """
         return self._rulings.clone()
+
+    @property
+    def assigned_profiles(self) -> pl.DataFrame:
+        """The `learner` and `profile` of each `set_profile` event, in order for each learner.
+
+        It includes learners who never answered. Only a tutor's own events give any rows.
+        """
+        return self._assigned_profiles.clone()
 
     @property
     def learners(self) -> tuple[str, ...]:
@@ -233,7 +244,8 @@ class Log(Value):
         wanted = pl.Series(names, dtype=pl.String).cast(column.dtype, strict=False).drop_nulls()
         kept = column.to_physical().is_in(wanted.to_physical().implode())
         rulings = self._rulings.filter(pl.col("learner").is_in(names))
-        return self.take(kept.arg_true(), rulings=rulings)
+        assigned = self._assigned_profiles.filter(pl.col("learner").is_in(names))
+        return attrs.evolve(self.take(kept.arg_true(), rulings=rulings), assigned_profiles=assigned)
 
     def take(
         self,

@@ -31,7 +31,7 @@ _WHAT = "an xAPI statement"
 _NAMED = attrgetter("concepts", "course", "problem", "step")
 _BY_STATEMENT: dict[str, Any] = {
     **dict.fromkeys(("attempt", "assistance", "kind", "opportunity", "variant"), pl.String),
-    **dict.fromkeys(("selector", "fast_forward", "arrived_at"), pl.String),
+    **dict.fromkeys(("selector", "fast_forward", "profile", "arrived_at"), pl.String),
     **dict.fromkeys(("difficulty", "guess"), pl.Float64),
     "at_given": pl.Boolean,
 }
@@ -57,6 +57,7 @@ class _Extensions(
     meta: dict[str, Any] | None = None
     selector: str | None = None
     fast_forward: str | None = None
+    profile: str | None = None
     variant: str | int | None = None
     difficulty: float | None = None
     guess: float | None = None

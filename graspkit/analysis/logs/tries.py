@@ -38,6 +38,7 @@ _FRAME = {
     "variant": pl.Enum([]),
     "difficulty": pl.Float64(),
     "guess": pl.Float64(),
+    "profile": pl.Enum([]),
 }
 
 

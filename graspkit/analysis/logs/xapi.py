@@ -39,7 +39,7 @@ _MOST_ATTEMPTS = 99
 _DURATION = r"^P(?:([\d.]+)D)?(?:T(?:([\d.]+)H)?(?:([\d.]+)M)?(?:([\d.]+)S)?)?$"
 _SHOWN = (
     *("id", "learner", "act", "activity", "timestamp", "stored", "success", "score", "raw"),
-    *("assistance", "attempt", "kind", "selector", "fast_forward", "arrived_at"),
+    *("assistance", "attempt", "kind", "selector", "fast_forward", "profile", "arrived_at"),
 )
 _USED = (
     *("id", "learner", "subject", "act", "verb", "activity", "whole", "problem", "step", "tag"),
@@ -93,6 +93,7 @@ def _load(records: Records, options: Options, course: Course | None) -> tuple[Tr
         "kind": cells.choice("kind", KIND),
         "duration": _seconds(rows["duration"]),
         "variant": as_enum(rows["variant"]),
+        "profile": as_enum(rows["profile"]),
     }
     if rows["at_given"].count():  # only the tutor's own help needs these times
         columns["arrived_at"] = Cells(table, [], ordinal=["arrived_at"]).times("arrived_at")

@@ -27,7 +27,7 @@ OWN = "urn:graspkit:xapi:"
 Statement = dict[str, Any]
 _OWN_FIELDS = (
     *("assistance", "course", "concepts", "problem", "step", "kind"),
-    *("meta", "selector", "fast_forward", "variant", "difficulty", "guess"),
+    *("meta", "selector", "fast_forward", "variant", "difficulty", "guess", "profile"),
 )
 _FIRST_VERSION_WITH_HELP = 3
 _VERBS = {EventType.ANSWER: ANSWERED, EventType.HELP: ASKED, EventType.SKIP: SKIPPED}

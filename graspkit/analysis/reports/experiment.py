@@ -14,7 +14,7 @@ from scipy.special import stdtrit
 from graspkit.analysis.fitting.rows import Floats, Integers, names
 from graspkit.analysis.logs.log import Log
 from graspkit.analysis.reports.experiment_result import Arm, Effect, Experiment
-from graspkit.analysis.reports.groups import check_group_count, withheld_at_random
+from graspkit.analysis.reports.groups import NO_PROFILE, check_group_count, withheld_at_random
 from graspkit.analysis.reports.posttest import TestScores
 from graspkit.analysis.reports.statistics import ERROR_RATE, FEWEST_LEARNERS, Estimate
 from graspkit.errors import DataError
@@ -22,29 +22,35 @@ from graspkit.errors import DataError
 _UNIT = ["learner", "arm"]
 _POWER = 0.8
 # The others are compared with an arm of one of these names, or else with the largest.
-_CONTROL_NAMES = ["control", "default", "baseline"]
+_CONTROL_NAMES = ["control", NO_PROFILE, "baseline"]
 
 
 class Design:
     """Which arm and cluster each learner is in. The test's columns count before the log's."""
 
-    def __init__(self, log: Log, test: TestScores, by: str, cluster: str | None) -> None:
+    def __init__(
+        self, log: Log, practice: Log, test: TestScores, by: str, cluster: str | None
+    ) -> None:
+        """`practice` is the part of the log that came before the test."""
         self._by, self._cluster, self._test, self._log = by, cluster, test, log
         self.notes: list[str] = []
-        self._is_in_log = log.has_column(by)
-        rows = pl.concat(
-            [
-                test.by_arm.select("learner", "concept", "arm"),
-                test.roster.select(_UNIT),
-                self._answers(log),
-            ],
-            how="diagonal",
-        )
+        self._practised = self._answers(practice)
+        in_test = [test.by_arm.select("learner", "concept", "arm"), test.roster.select(_UNIT)]
+        # What happened after the test, such as giving everyone the better arm, is no part of it.
+        during = pl.concat([*in_test, self._practised], how="diagonal").drop_nulls("arm")
+        arms_each = during.group_by("learner").agg(pl.col("arm").n_unique())["arm"]
+        in_several = int((arms_each > 1).sum())
+        self._within_learners = by != "profile" and 2 * in_several > len(arms_each)
+        if in_several and not self._within_learners:
+            self.notes.append(f"Learners in several arms count in their first: {in_several:,}.")
+
+        rows = pl.concat([*in_test, self._by_event(), self._answers(log)], how="diagonal")
         self._assigned = self._stated(rows, "arm", by)
-        arms_each = self._assigned.group_by("learner").agg(pl.col("arm").n_unique())["arm"]
-        self._within_learners = 2 * (arms_each > 1).sum() > len(arms_each)
-        if not self._within_learners and (moved := (arms_each > 1).sum()):
-            self.notes.append(f"Learners in several arms count in their first: {moved:,}.")
+        if by == "profile" and self._assigned["arm"].n_unique() == 1:
+            # Only one arm was given a profile, so everyone who has none is in the other.
+            others = rows.with_columns(arm=pl.lit(NO_PROFILE))
+            others = others.join(self._assigned, "learner", "anti").unique("learner")
+            self._assigned = pl.concat([self._assigned, others])
         self._clusters = self._read_clusters(rows.select("learner").unique().sort("learner"))
 
     def cluster_codes(self) -> Integers | None:
@@ -55,9 +61,9 @@ class Design:
         found = learners.join(self._clusters, "learner", "left", maintain_order="left")
         return found["cluster"].fill_null(0).to_numpy()
 
-    def compare(self, practice: Log) -> Experiment | None:
+    def compare(self) -> Experiment | None:
         """None unless two arms have enough tested learners to show."""
-        units = self._units(practice)
+        units = self._units()
         sizes = units.drop_nulls("arm").group_by("arm").agg(pl.len(), tested=pl.count("score"))
         is_control = pl.col("arm").str.to_lowercase().is_in(_CONTROL_NAMES)
         shown = (
@@ -73,6 +79,9 @@ class Design:
         if any(sample["score"].count() < FEWEST_LEARNERS for sample in samples.values()):
             self.notes.append("The arms are too small to show without giving a learner away.")
             return None
+        self.notes.append(
+            "The arms include learners who never practised. The figures about badges do not."
+        )
         return Experiment(
             column=self._by,
             cluster=self._cluster,
@@ -81,12 +90,18 @@ class Design:
             effects=tuple(_effect(samples, name, shown[0]) for name in shown[1:]),
         )
 
+    def _by_event(self) -> pl.DataFrame:
+        """The arms that `set_profile` assigned, also to learners who never answered."""
+        events = self._log.assigned_profiles
+        arms = events.select("learner", arm=pl.col("profile").fill_null(NO_PROFILE))
+        return arms if self._by == "profile" else arms.clear()
+
     def _answers(self, log: Log) -> pl.DataFrame:
         """Each opportunity's learner, first concept and arm."""
         return log.frame.select(
             pl.col("learner").cast(pl.String),
             concept=pl.col("concepts").list.first().cast(pl.String),
-            arm=log.column(self._by) if self._is_in_log else pl.lit(None, pl.String),
+            arm=log.column(self._by) if log.has_column(self._by) else pl.lit(None, pl.String),
         )
 
     def _stated(self, rows: pl.DataFrame, role: str, column: str) -> pl.DataFrame:
@@ -122,14 +137,14 @@ class Design:
         first = self._assigned.unique(pair, keep="first").rename({"arm": "of_pair"})
         return rows.join(first, pair, "left").with_columns(arm=pl.coalesce("arm", "of_pair"))
 
-    def _units(self, practice: Log) -> pl.DataFrame:
+    def _units(self) -> pl.DataFrame:
         """A row for each learner in each of their arms. The arm is null if none is known."""
         has_concept = pl.col("concept").is_not_null()
         marks = self._test.by_arm.filter(has_concept == bool(self._test.concepts))
         scores = (
             self._with_arms(marks).group_by(_UNIT).agg(pl.mean("score"), skills_tested=pl.len())
         )
-        answers = self._with_arms(self._answers(practice)).group_by(_UNIT).agg(answers=pl.len())
+        answers = self._with_arms(self._practised).group_by(_UNIT).agg(answers=pl.len())
         everyone = pl.concat([self._with_arms(self._assigned).select(_UNIT), scores.select(_UNIT)])
         return (
             everyone.unique()

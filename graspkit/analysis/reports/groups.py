@@ -26,6 +26,8 @@ from graspkit.errors import DataError
 from graspkit.values import NOT_IN_JSON, Value
 
 MOST_GROUPS = 100
+# The group of those who are under the course's own policy, when a report is split by profile.
+NO_PROFILE = "default"
 
 
 class Measure(NamedTuple):
@@ -169,6 +171,7 @@ class Grouping:
 
     def __init__(self, column: str, pairs: Pairs) -> None:
         values = pairs.log.column(column).gather(pairs.opportunity)
+        values = values.fill_null(NO_PROFILE) if column == "profile" else values
         first = np.minimum(pairs.first(values.is_not_null().to_numpy()), pairs.lengths - 1)
         of_pair = values.gather(pairs.starts + first)
         sizes = (

@@ -47,6 +47,7 @@ from graspkit.analysis.reports.validity_result import (
 )
 from graspkit.analysis.reports.wording import counted
 from graspkit.errors import DataError, InputError
+from graspkit.events.types import TaskKind
 from graspkit.tables import Spelling, TableSource, listed
 
 _PAIR = ["learner", "concept"]
@@ -144,8 +145,8 @@ def validity(
     _check_joinable(log, practice, test)
 
     pairs, internal = Pairs(practice), posttest is None and test_rows is None
-    design = None if by is None else Design(log, test, by, cluster)
-    experiment = design.compare(practice) if design else None
+    design = None if by is None else Design(log, practice, test, by, cluster)
+    experiment = design.compare() if design else None
     grouping = Grouping(by, pairs) if by is not None and log.has_column(by) else None
     marks = with_log_codes(test.frame, log).with_columns(pl.col(_PAIR).to_physical().cast(pl.Int32))
     totals = join(marks, pairs, delay_days, totals=True)
@@ -158,7 +159,7 @@ def validity(
     claims, estimates = tutoring.rules(
         pairs, fit=fit, threshold=threshold, seed=seed, progress=lambda done: report(0.6 * done)
     )
-    only_mastered = internal and tutoring.policy.checks.among == "mastered"
+    only_mastered = internal and _checks_only_mastered(tutoring, log)
     study = Study(scores, not test.concepts, test.scale_known, only_mastered, claims, estimates)
     findings, total = study.compare(grouping, design.cluster_codes() if design else None), None
     if test.concepts and len(totals.score):
@@ -194,6 +195,14 @@ def validity(
     )
     report(1.0)
     return with_verdict(result)
+
+
+def _checks_only_mastered(tutoring: Tutoring, log: Log) -> bool:
+    """Whether checks were answered under a policy that samples only mastered concepts."""
+    profiles = tutoring.course.profiles if tutoring.course else {}
+    used = log.frame.filter(kind=TaskKind.CHECK.value)["profile"].unique()
+    policies = (profiles[name].policy if name in profiles else tutoring.policy for name in used)
+    return any(policy.checks.among == "mastered" for policy in policies)
 
 
 def _spelling(given: Mapping[str, Any]) -> Spelling:
