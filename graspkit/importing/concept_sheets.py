@@ -99,7 +99,7 @@ def merge_prerequisites(
         MissingExtraError: The `analysis` extra is not installed.
     """
     with needs_extra("analysis", "Reading a sheet"):
-        from graspkit.importing.concept_names import ConceptNames
+        from graspkit.importing.concept_names import ConceptNames, spelling
         from graspkit.importing.tables import read_concept_rows
     loaded, names, notes = _single_course(course), ConceptNames(), Conversion()
     for concept in loaded.concepts.values():
@@ -124,7 +124,7 @@ def merge_prerequisites(
                 f"{row.place} is a second row for {quoted(concept.id)}, after "
                 f"{places[concept.id]}. Keep one, and check that no id was turned into a number."
             )
-        if row.name.removeprefix("'") not in ("", concept.name.strip()):
+        if spelling(row.name.removeprefix("'")) not in ("", spelling(concept.name)):
             notes.note("New names, which are not merged", f"{quoted(row.name)} ({row.place})")
         if row.section.removeprefix("'") not in ("", concept.section):
             notes.note("New sections, which are not merged", f"{quoted(row.section)} ({row.place})")

@@ -16,8 +16,9 @@ T = TypeVar("T")
 _Matches = dict[str, str]
 
 _SAME_PROBLEM: tuple[Callable[[Problem], Hashable], ...] = (
-    lambda problem: problem.extra.get(IDENTIFIER),
     lambda problem: (problem.concepts, _asked(problem), _answers(problem)),
+    # Second, because some tools number their questions afresh in each export.
+    lambda problem: problem.extra.get(IDENTIFIER),
     lambda problem: (_asked(problem), _answers(problem)),
     lambda problem: (problem.concepts, _asked(problem)),
     # Reworded. A name such as "Question 3" may have moved on, so the options go before it.

@@ -1,8 +1,8 @@
 import pytest
 
 import graspkit as gk
-from tests.importing.bank_files import category, choice, quiz
-from tests.importing.sources import TREE, package, write
+from tests.importing.bank_files import category, choice, compare, item, labels, qti, quiz, rule
+from tests.importing.sources import TREE, library, package, write
 
 RED = choice("Red?", "rose", "sky", "sun", name="Question 1")
 HOT = choice("Hot?", "fire", "ice", "dew", name="Question 2")
@@ -92,3 +92,20 @@ def test_a_file_for_each_section(file, imported, tmp_path):
         part.write("# checked\n")
     with pytest.raises(gk.InputError, match=r"x\.yaml exists"):
         imported(source)
+
+
+def test_questions_keep_their_ids_where_a_tool_numbers_them_afresh(file, imported):
+    def export(*texts):
+        key = labels("yes", "no"), rule(compare(0))
+        items = (item("multiple_choice", t, *key, ident=f"n{n}") for n, t in enumerate(texts))
+        return ids(imported(file(qti(*items)))[0])
+
+    assert export("Red?", "Hot?") == {"Red?": "n0", "Hot?": "n1"}
+    assert export("New?", "Red?", "Hot?") == {"New?": "n0-2", "Red?": "n0", "Hot?": "n1"}
+
+
+def test_problems_of_several_steps_are_split_by_their_first_concept(tmp_path, imported):
+    source = write(tmp_path / "source", library())
+    whole, split = gk.import_course(source).course, imported(source, split=True)[0]
+    assert dict(split.problems) == dict(whole.problems)
+    assert "problems:" not in (tmp_path / "out" / "course.yaml").read_text("utf-8")

@@ -1,3 +1,5 @@
+from base64 import b64encode
+
 import pytest
 
 import graspkit as gk
@@ -191,3 +193,13 @@ def test_underscores_of_the_author_are_no_input(file, only_problem):
 def test_a_bank_with_nothing_to_keep_lists_what_it_has(file):
     with pytest.raises(gk.DataError, match=r"left out: 1\n  'Q' \(bank.xml, line 3\): its type"):
         gk.import_course(file(quiz(question("essay", "Discuss."))))
+
+
+def test_an_old_file_keeps_its_picture_and_each_gap_its_feedback(file, only_problem, tmp_path):
+    old = f"<image>map.png</image><image_base64>\n{b64encode(PNG).decode()}\n</image_base64>"
+    text = "{1:MC:Po#No~%100%Nile#Yes} {1:SA:=Cairo#Good,<br />well done~*#Try the delta.}"
+    step = only_problem(file(quiz(question("cloze", text, old))))[0].steps[0]
+    [picture] = (tmp_path / "out" / "pictures").iterdir()
+    assert step.question == f'___ ___<img src="pictures/{picture.name}">'
+    assert "<b>(1) Nile</b>: Yes" in step.explanation
+    assert "<b>(2) …</b>: Try the delta." in step.explanation

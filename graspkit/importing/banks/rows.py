@@ -26,7 +26,7 @@ USUAL_HEADERS = {
     "options": ("options", "choices"),
     "wrong": ("distractors", "wrong answers", "incorrect answers"),
     "hints": ("hints",),
-    "id": ("id", "question id", "item id", "qid"),
+    "id": ("id", "question id", "item id", "qid", "identifier"),
     "concept": ("concept", "skill", "kc", "subtopic", "topic", "category", "objective", "standard"),
     "section": ("section", "unit", "module", "chapter", "subject", "topic", "category"),
     "type": ("type", "question type"),
