@@ -53,6 +53,7 @@ SITTING = 3600.0
 # Nor may credit put off its own review for ever, or an overstated weight would never show.
 _LONGEST_UNASKED = 60 * DAY
 _LONGEST_RUN = 500
+_FIRST_ANSWERS_KEPT, _LATER_ANSWERS_KEPT = 60, 6
 _NO_EVIDENCE = (None, None, None)
 # A run of right answers shows an accuracy if a learner below it would make that run this seldom.
 _BY_LUCK = 0.05
@@ -99,6 +100,10 @@ class ConceptRecord(Standing):
     guessing_ratio: float = 0.0
     guessing_count: int = 0
     last_guess: float | None = None
+    # For forecasts, "1" for each answer that counted as right and "0" for each miss: the first
+    # ones until the concept was earned, and the last ones since.
+    first_answers: str = ""
+    later_answers: str = ""
     memory: Memory | None = None
     due: float = inf
     # The problem of every right answer so far: None before the first, and "" once they differ.
@@ -265,6 +270,12 @@ def advance(
         if old.earned_at is None:
             new.earned_at = at
     _tally(new, answer)
+    if weight is not None:
+        mark = "1" if weight > 0.5 else "0"
+        if is_earned(old):
+            new.later_answers = (old.later_answers + mark)[-_LATER_ANSWERS_KEPT:]
+        else:
+            new.first_answers = (old.first_answers + mark)[:_FIRST_ANSWERS_KEPT]
     return new
 
 

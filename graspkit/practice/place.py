@@ -15,6 +15,7 @@ from graspkit.course.positions import (
 from graspkit.events.types import Answer, StepSkip, TaskKind, TaskSkip
 from graspkit.mastery import machine
 from graspkit.mastery.tracer import KnowledgeState, Replaced, Tracer
+from graspkit.practice.pace import Pace
 from graspkit.practice.resting import Struggle
 from graspkit.values import copied
 
@@ -50,6 +51,7 @@ class Place:
     stuck: StoredConcept | None = None  # a concept whose prerequisites call for remediation
     # The concepts with a miss or a skip since they last stood mastered.
     struggles: dict[StoredConcept, Struggle] = field(default_factory=dict)
+    pace: Pace = field(default_factory=Pace)
 
     def copy(self) -> "Place":
         twin = copied(self)
@@ -79,6 +81,7 @@ class PlaceKeeper:
         at: float,
     ) -> None:
         """Follow an answer that `knowledge` has taken in."""
+        place.pace = place.pace.after(at, answer.duration)
         kind = answer.kind
         if kind is not None:
             if answer.step is not None:

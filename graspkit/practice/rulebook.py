@@ -21,7 +21,7 @@ from graspkit.practice.place import Place
 
 # Raise this when the same events would fold to another state, or a part of the state changes its
 # fields. Stored states are then rebuilt.
-FOLD_VERSION = 8
+FOLD_VERSION = 9
 _PROFILE = "profile "  # sets the name of a profile apart from that of a concept
 
 
