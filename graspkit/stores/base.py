@@ -86,6 +86,15 @@ class Store(ABC):
         with self.write_many(learners, fold, ids) as journals:
             return [work(journals[learner]) for learner in sorted(learners)]
 
+    def merge(
+        self, source: str, into: str, fold: Fold, work: Callable[[Journal, Sequence[Event]], T]
+    ) -> T:
+        """Call `work` with the journal of `into` and the events of `source`, and erase `source`.
+
+        Both happen in one transaction.
+        """
+        raise InputError(f"{type(self).__name__} cannot merge learners.")
+
     @contextmanager
     def read(self, learner: str, fold: Fold) -> Iterator[LearnerState]:
         """The learner's current state, which no writer changes before the block ends."""

@@ -18,7 +18,7 @@ from graspkit.practice.fold import Fold, LearnerState
 from graspkit.practice.journal import Journal
 from graspkit.practice.news import Announced, ExamStanding, ExamUpdate, Transition
 from graspkit.practice.timeline import Timeline
-from graspkit.stores.base import Store
+from graspkit.stores.base import Store, T
 from graspkit.stores.cohorts import TransitionPage
 
 
@@ -114,8 +114,7 @@ class MemoryStore(Store):
 
     @contextmanager
     def write(self, learner: str, fold: Fold) -> Iterator[Journal]:
-        log = self._logs.get(learner) or self._logs.setdefault(learner, _Log())
-        with log.lock:
+        with self._locked(learner) as log:
             journal, length = log.open(learner, fold), len(log.events)
             told = log.told[fold.catalog.course.id]
             if length and (told.length != length or told.fingerprint != fold.fingerprint):
@@ -153,6 +152,14 @@ class MemoryStore(Store):
                 yield journal.state()
             finally:
                 log.close(journal)
+
+    def merge(
+        self, source: str, into: str, fold: Fold, work: Callable[[Journal, Sequence[Event]], T]
+    ) -> T:
+        with self.write_many([source, into], fold) as journals:
+            result = work(journals[into], journals[source].events())
+            self.erase(source)
+        return result
 
     def events(self, learner: str) -> Sequence[Event]:
         log = self._logs.get(learner) or _Log()
@@ -201,6 +208,16 @@ class MemoryStore(Store):
             del feed[:end]
         return end
 
+    @contextmanager
+    def _locked(self, learner: str) -> Iterator[_Log]:
+        """The learner's log. If it was erased or merged while this waited, a new one."""
+        while True:
+            log = self._logs.get(learner) or self._logs.setdefault(learner, _Log())
+            with log.lock:
+                if self._logs.get(learner) is log:
+                    yield log
+                    return
+
     def _is_live(self, fold: Fold) -> bool:
         live = self._live.get(fold.catalog.course.id)
         return live is not None and live.rulebook.version == fold.rulebook.version
@@ -224,7 +241,8 @@ class MemoryStore(Store):
     def _announce(self, log: _Log, journal: Journal) -> None:
         course = journal.fold.catalog.course.id
         log.told[course].note(journal, len(log.events))
-        if entries := (*journal.announced, *journal.announced_exams):
+        entries: list[Transition | ExamUpdate] = [*journal.announced, *journal.announced_exams]
+        if entries:
             with self._feed_lock:
                 if self._logs.get(journal.learner) is log:  # not erased meanwhile
                     self._feeds[course] += [(next(self._positions), one) for one in entries]

@@ -122,6 +122,7 @@ class AsyncTutor:
     record_exam = _awaited(Tutor.record_exam, locks=True)
     void = _awaited(Tutor.void, locks=True)
     void_problem = _awaited(Tutor.void_problem)
+    merge = _awaited(Tutor.merge)
     erase = _awaited(Tutor.erase, locks=True)
     state = _awaited(Tutor.state)
     frontier = _awaited(Tutor.frontier)

@@ -38,6 +38,7 @@ from graspkit.tutor import arguments as check
 from graspkit.tutor import reading
 from graspkit.tutor.arguments import Exclude, Goal, Person, Secret, Time
 from graspkit.tutor.assignments import Assignment, request_for
+from graspkit.tutor.merging import take_over
 from graspkit.tutor.reading import ClassView, Explanation, Preview, Progress
 from graspkit.tutor.recording import Recorder
 from graspkit.tutor.results import BatchResult, RecordResult, SubmitResult, joined
@@ -549,6 +550,26 @@ class Tutor:
         finally:  # what was committed before a failure is announced too
             result = joined(parts)
             self._announce(result.transitions, result.exam_results)
+        return result
+
+    def merge(self, source: Person, *, into: Person) -> BatchResult:
+        """Move all of one learner's events, in every course, to another. The first is then erased.
+
+        It happens wholly or not at all, and running it again changes nothing. An event whose id
+        is taken gets a new one.
+
+        Args:
+            source: Such as a guest who has signed in.
+            into: The learner who is kept. They need not exist yet.
+
+        Returns:
+            How many events were moved, and what changed for `into`.
+        """
+        name, kept = check.person_id("learner", source), check.person_id("into", into)
+        if name == kept:
+            raise InputError(f"The learner {name!r} cannot be merged into themselves.")
+        result = self.store.merge(name, kept, self._fold, partial(take_over, clock=self._now))
+        self._announce(result.transitions, result.exam_results)
         return result
 
     def erase(self, learner: Person) -> int:

@@ -24,7 +24,9 @@ def make_tutor(url, concepts=200, problems=1000, learn=0.2):
     asked = {"type": "multiple_choice", "question": "?", "options": list("abcd"), "correct": 0}
     listed = []
     for concept in range(concepts):
-        own = [{"id": f"p{number}", **asked} for number in range(concept, problems, concepts)]
+        # Those that are answered cannot be guessed, so that every release finds the same claims.
+        numbers = range(concept, problems, concepts)
+        own = [{"id": f"p{n}", **(asked if n >= 5 * concepts else {})} for n in numbers]
         listed.append({"id": f"c{concept}", "knowledgePoints": [{"id": "k", "problems": own}]})
     course = {"course": {"id": "c"}, "policy": {"bkt": {"pT": learn}}, "concepts": listed}
     return gk.Tutor(gk.parse_course(json.dumps(course)), store=url, clock=lambda: NOW)

@@ -163,11 +163,9 @@ def select(
         FROM (SELECT key, {_of_asked(_LAYER)} AS layer FROM {{asked}} LIMIT :count) AS chosen
         LEFT JOIN {{concept_rows}} AS own ON learner = key
         AND {unplanned(f"scope = :scope AND {_condition(query)} AND {is_shown}")}
-        WHERE concept IS NOT NULL OR chosen.layer IS NULL"""
+        WHERE concept IS NOT NULL OR chosen.layer IS NULL ORDER BY learner, concept"""
     values = {"due_by": connection.time(query.due_by), "count": len(learners)}
-    found = sorted(
-        map(tuple, for_each(connection, sql, learners, **_values(fold, usable), **values))
-    )
+    found = for_each(connection, sql, learners, **_values(fold, usable), **values)
     read = time_reader(connection)
     rows = (
         ConceptRow(learner, concept, read(due), p_learned, attempts)

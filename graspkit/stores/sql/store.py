@@ -160,6 +160,15 @@ class SqlStore(Store):
             return super().update_many(learners, fold, work, ids)
         return self._write(fold, ids).lock_last(sorted(learners), work) if learners else []
 
+    def merge(
+        self, source: str, into: str, fold: Fold, work: Callable[[Journal, Sequence[Event]], T]
+    ) -> T:
+        write = self._write(fold)
+        self._require_read_committed("merge")
+        result = write.merge(source, into, work)
+        self._loader.forget(source)
+        return result
+
     @contextmanager
     def read(self, learner: str, fold: Fold) -> Iterator[LearnerState]:
         taken = self._read(lambda connection: self._take(connection, [learner], fold))
@@ -205,12 +214,13 @@ class SqlStore(Store):
             yield from super().cohort(fold, query)
             return
         self._refresh(fold, query.learners)
-        asked = {"fold": fold, "query": query, "usable": self._usable(fold)}
-        learners = query.learners
+        usable, learners = self._usable(fold), query.learners
         if learners is None:
-            learners = self._read(partial(builds.candidates, **asked))
+            learners = self._read(partial(builds.candidates, fold=fold, query=query, usable=usable))
         for some in _pages(sorted(learners)):
-            rows, stale = self._read(partial(builds.select, **asked, learners=some))
+            rows, stale = self._read(
+                partial(builds.select, fold=fold, query=query, usable=usable, learners=some)
+            )
             states = self._states(sorted(stale), fold)
             replayed = [row for state in states for row in query.rows(fold, state)]
             yield from merge(rows, replayed, key=attrgetter("learner"))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 
+from graspkit.events.types import Event
 from graspkit.practice.fold import Fold
 from graspkit.practice.journal import Journal
 from graspkit.practice.news import Announced
@@ -91,6 +92,17 @@ class Write:
             self._store(connection, journals)
         self._note(journals)
         return [results[learner] for learner in learners]
+
+    def merge(self, source: str, into: str, work: Callable[[Journal, Sequence[Event]], T]) -> T:
+        """As `Store.merge`."""
+        lock = partial(self._lock, learners=[source, into])
+        with self._database.transaction(lock) as (connection, heads):
+            journals = self._open(connection, {into: heads[into]}, lambda ask: ask(connection))
+            result = work(journals[into], queries.log(connection, source))
+            self._store(connection, journals)
+            queries.erase(connection, source)
+        self._note(journals)
+        return result
 
     def _lock(
         self,
