@@ -7,10 +7,14 @@ from graspkit import analysis
 from graspkit.cli import report_options
 from graspkit.cli.output import table
 
-_HEADER = ("", "threshold", "streak", "accuracy", "answers", "claimed", "right after", "guesser")
+_SETTINGS = ("threshold", "streak", "accuracy")
+_FIGURES = ("answers", "tail", "false", "claimed", "right after", "guesser")
+_KEY = """\
+Simulated: answers to a badge, the same for the slowest tenth (tail), and the share of
+badges that came too soon (false). From the log: claimed, and right after."""
 _IN_SAMPLE = "The rule was chosen on this table's learners. The verdict's figures are held out."
 _SERVING = """\
-# Keep the policy's other settings. Serve this with what `graspkit fit --for-mastery` makes
+# Keep the policy's other settings. Serve this with the model that `graspkit fit` makes
 # from this log, with the course's rule as --evidence."""
 
 
@@ -33,6 +37,7 @@ def _details(result: "analysis.Tuning") -> Iterator[str]:
     from graspkit.analysis.reports.wording import figure, percent
 
     labels = {id(result.recommended): "recommended", id(result.current): "current"}
+    labels[id(result.placebo)] = "placebo"
     rows = (
         (
             labels.get(id(each), ""),
@@ -40,13 +45,16 @@ def _details(result: "analysis.Tuning") -> Iterator[str]:
             each.mastery.consecutive_correct,
             each.mastery.accuracy or "off",
             figure(each.answers, "score"),
+            figure(each.tail, "number"),
+            percent(each.false_mastery),
             percent(each.claimed_share),
             figure(each.accuracy_after, "share"),
             percent(each.guesser),
         )
-        for each in (result.current, *result.frontier)
+        for each in (result.current, result.placebo, *result.frontier)
     )
-    yield table(_HEADER, rows)
+    yield table(("", *_SETTINGS, *_FIGURES), rows)
+    yield _KEY
     if result.change:
         yield _IN_SAMPLE
     yield f"{_SERVING if result.change else '# Keep this.'}\n{result.policy_block.rstrip()}"

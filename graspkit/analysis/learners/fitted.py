@@ -1,6 +1,6 @@
 """`fit_learners`: a log in, a population for the simulator out."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from itertools import groupby
 from operator import itemgetter
@@ -27,7 +27,7 @@ from graspkit.errors import DataError
 from graspkit.events.assistance import Assistance
 from graspkit.knowledge.knowledge import names_among
 from graspkit.simulation.learners import BktLearner, Traits, check_number, shifted
-from graspkit.simulation.population import LearnerMaker, Question, draw_answer
+from graspkit.simulation.population import Learner, LearnerMaker, Question, draw_answer
 from graspkit.simulation.results import Realism
 from graspkit.tables import listed
 from graspkit.values import NOT_IN_JSON
@@ -77,11 +77,28 @@ class FittedLearners(Traits):
             problem = course.problems[name]
             ids = problem.local_id, f"{problem.course}:{problem.local_id}"
             keys = [(each, label) for each in ids for label in (str(step), None)]
-            return self._difficulty(next(filter(self.difficulties.__contains__, keys), keys[0]))
+            in_log = next((key for key in keys if key in self.difficulties), keys[0])
+            return self.hidden_difficulty(*in_log)
 
         return lambda rng: _FittedLearner(
             truth, self, hidden_difficulty, self.draw_ability(rng), rng
         )
+
+    def learner(self, concepts: Iterable[str], ability: float, rng: Random) -> Learner:
+        """One learner, for questions on the log's concepts that bring their whole difficulty."""
+        truth = {concept: self.concepts.get(concept, self.typical) for concept in concepts}
+        return _FittedLearner(truth, self, None, ability, rng)
+
+    def hidden_difficulty(self, problem: str | None, step: str | None) -> float:
+        """How much harder a step is than was stated, in log-odds.
+
+        A step that the log does not have gets a made-up amount, which is the same for everyone.
+        """
+        if problem is None:
+            return 0.0
+        if (problem, step) in self.difficulties:
+            return self.difficulties[problem, step]
+        return Random(ascii((problem, step))).gauss(0.0, self.difficulty_sd)
 
     def imitate(self, log: "Log | LogSource", seed: int = 0) -> pl.DataFrame:
         """The log's frame, with the outcomes of new simulated learners.
@@ -126,24 +143,17 @@ class FittedLearners(Traits):
         self, rows: list[tuple[Any, ...]], ability: float, rng: Random
     ) -> Iterator[tuple[bool, Assistance]]:
         """One new learner's answers to rows of `circumstances`."""
-        met = dict.fromkeys(concept for _, concepts, *_ in rows for concept in concepts)
-        truth = {concept: self.concepts.get(concept, self.typical) for concept in met}
-        learner, today = _FittedLearner(truth, self, None, ability, rng), None
+        met = (concept for _, concepts, *_ in rows for concept in concepts)
+        learner, today = self.learner(met, ability, rng), None
         for _, concepts, problem, step, day, stated, guess in rows:
             if today is not None and day > today:
                 learner.wait(day - today)
             today = day
-            hidden = 0.0 if problem is None else self._difficulty((problem, step))
+            hidden = self.hidden_difficulty(problem, step)
             question = Question(tuple(concepts), difficulty=stated + hidden, guess=guess)
             answer = draw_answer(learner.chance(question), self.hint_rate, rng.random())
             learner.practise(question, *answer)
             yield answer
-
-    def _difficulty(self, key: StepKey) -> float:
-        """A step that the log does not have gets a made-up difficulty, the same for everyone."""
-        if key in self.difficulties:
-            return self.difficulties[key]
-        return Random(ascii(key)).gauss(0.0, self.difficulty_sd)
 
     def __repr__(self) -> str:
         return f"<FittedLearners: {len(self.concepts)} concepts, ability SD {self.ability_sd:.2f}>"

@@ -156,6 +156,7 @@ class Replay(NamedTuple):
     chance: Floats  # of a right answer, before the entry
     known: Floats  # P(learned) after it
     stage: Integers  # after it
+    beyond_guessing: Flags  # whether the answers up to it are more than blind guessing explains
     claimed: Integers  # the place of the last answer before the pair's first claim, or its length
     final: Floats  # the pair's P(learned) as the log ends
     standing: Flags  # whether it has a claim then
@@ -185,6 +186,7 @@ def replay(
         chance=np.empty(entries),
         known=np.empty(entries),
         stage=np.empty(entries, np.int8),
+        beyond_guessing=np.zeros(entries, bool),
         claimed=pairs.lengths.copy(),
         final=np.empty(count),
         standing=np.empty(count, bool),
@@ -243,6 +245,7 @@ def _replay(
                 odds = bkt.update(odds, weights[entry], learn, slip, guess, forget)
                 known, credited = bkt.to_probability(odds), 1.0 if granted else accuracy[entry]
                 no_guess = guessing.allows_claim(ratio, guesses[entry])
+                found.beyond_guessing[entry] = no_guess
                 stage, streak, misses = _judge(
                     stage, streak, misses, weights[entry], known, credited, no_guess, policy
                 )
@@ -253,18 +256,25 @@ def _replay(
 
 
 @kernel
-def first_claims(known: Floats, weights: Floats, accuracy: Floats, policy: Floats) -> Integers:
-    """`Replay.claimed` under another policy, from tables with a row of entries for each pair.
+def first_claims(
+    starts: Integers,
+    lengths: Integers,
+    evidence: tuple[Floats, Floats, Floats, Flags],
+    policy: Floats,
+) -> Integers:
+    """`Replay.claimed` under another policy, for some runs of entries.
 
-    No policy changes P(learned), so trying many needs only one replay of the equations.
+    No policy changes P(learned), so trying many needs only one replay of the equations. The
+    policy's guess risk must be that of the replay, or be turned off.
     """
-    count, length = known.shape
-    claimed = np.full(count, length)
-    for pair in range(count):
+    known, weights, accuracy, beyond_guessing = evidence
+    claimed = lengths.copy()
+    for pair in range(len(starts)):
         stage, streak, misses = machine.UNSTARTED, 0, 0
-        for place in range(length):
-            entry = pair, place
+        for place in range(lengths[pair]):
+            entry = starts[pair] + place
             if not np.isnan(weights[entry]):
+                no_guess = beyond_guessing[entry] or policy[GUESS_RISK] == 1.0
                 stage, streak, misses = _judge(
                     stage,
                     streak,
@@ -272,7 +282,7 @@ def first_claims(known: Floats, weights: Floats, accuracy: Floats, policy: Float
                     weights[entry],
                     known[entry],
                     accuracy[entry],
-                    True,
+                    no_guess,
                     policy,
                 )
             if stage >= machine.SHAKY:

@@ -1,11 +1,12 @@
-"""`tune`: what does a badge cost, and what is it worth?
+"""`tune`: what does a claim of mastery cost, and what is it worth?
 
-Every policy is judged on the same pairs: those with enough answers to show a claim and then three
-answers after it, wherever the claim falls.
+Each policy is replayed on the log (`tune_replay`), and on simulated learners (`tune_simulation`).
+The cheapest that is good enough on both is then tried through a real tutor, on new simulated
+learners. It is advised only if it holds there too, and if the log can tell it from a placebo.
 """
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property, partial
+from functools import cache, partial
 from itertools import product
 from pathlib import PurePath
 from typing import NamedTuple
@@ -15,31 +16,40 @@ import numpy as np
 import polars as pl
 
 from graspkit.analysis.fitting.fit import fit, reporter
-from graspkit.analysis.fitting.rows import Floats, Integers, Progress
+from graspkit.analysis.fitting.rows import Floats, Integers, Progress, names
 from graspkit.analysis.logs.log import Log
 from graspkit.analysis.logs.reading import LogSource, read_log
-from graspkit.analysis.reports.replay import Pairs, first_claims, policy_row
+from graspkit.analysis.reports.replay import Pairs
 from graspkit.analysis.reports.statistics import (
     ENOUGH_LEARNERS,
     FOLDS,
-    SHRINKAGE_ANSWERS,
     Draws,
     Estimate,
     Figures,
     Flags,
     divide,
     intervals,
-    means,
+)
+from graspkit.analysis.reports.tune_replay import (
+    Claims,
+    LogReplay,
+    is_skewed,
+    long_enough,
+    longest_horizon,
 )
 from graspkit.analysis.reports.tune_result import (
     ANSWERS_AFTER,
     GUESSES,
     Change,
+    Finding,
     Outcome,
     PolicyResult,
+    Practice,
+    Trial,
     Tuning,
     with_verdict,
 )
+from graspkit.analysis.reports.tune_simulation import Results, Screening, Simulation
 from graspkit.analysis.reports.tutor_rule import (
     CourseSource,
     ModelSource,
@@ -48,10 +58,10 @@ from graspkit.analysis.reports.tutor_rule import (
     check_options,
     cross_fit,
     deal_folds,
+    sample_of,
 )
 from graspkit.analysis.reports.wording import counted
 from graspkit.course.policy import MasteryPolicy
-from graspkit.errors import DataError
 
 # The accuracies, streaks and thresholds to try. The simplest and strictest come first, to win ties.
 # A low threshold makes sense only beside an accuracy, and a long streak only without one.
@@ -59,23 +69,28 @@ _SETTINGS = (
     *product([None], (5, 4, 3, 2, 1), (0.99, 0.95, 0.9, 0.85, 0.8, 0.7)),
     *product([each / 100 for each in range(95, 49, -1)], (2, 1), (0.85, 0.7, 0.5, 0.3, 0.1)),
 )
-# How many answers a claim may take. A log of short histories gets fewer.
-_HORIZONS = (7, 6, 5, 4, 3)
+# Mastered after any one answer, right or wrong. A real rule must do clearly better.
+PLACEBO = MasteryPolicy(threshold=0.0, consecutive_correct=0, lapse_after=0, guess_risk=1.0)
+_PLACEBO_MARGIN = 0.03
 # A policy that claims less often than this has only picked out the very best.
 _FEWEST_CLAIMS = 0.1
 # A policy holds up as well if it is this close, which is well inside the noise of most logs.
 _TOLERANCE = 0.005
 # How far it may fall short on learners who did not choose it, where noise counts against it too.
 _HELD_OUT_TOLERANCE = 0.02
+# The rise in false mastery that is allowed: among all policies, and then in the trial of one.
+_MORE_FALSE, _MORE_FALSE_IN_TRIAL = 0.01, 0.015
 # The least saving that is worth a change of policy.
 _LEAST_SAVING = 0.05
-# The studied pairs are no fair sample if they are claimed less than this often, beside all pairs.
-_SKEWED_BELOW = 0.75
+# A rule for a higher accuracy may leave this many more learners who never finish.
+_MORE_UNFINISHED = 0.05
 _FRONTIER_POINTS = 10
 _GUESSERS, _GUESS_CHANCE = 2000, 0.25
-# Opportunities that are plenty to fit on, and to measure the fit's error on.
-_SAMPLE_SIZE = 150_000
-_FIGURES = ("answers", "claimed_share", "accuracy_after")
+# Opportunities that are plenty to fit the predictor on, and to fit simulated learners on.
+_SAMPLE_SIZE, _LEARNERS_SAMPLE_SIZE = 150_000, 80_000
+# Simulated pairs: for replaying every policy, and for the trial. A small log gets fewer.
+_SCREENED_PAIRS, _TRIAL_PAIRS, _SIMULATED_PER_REAL = 1500, 3000, 3
+_LOG_FIGURES = ("answers_in_log", "claimed_share", "accuracy_after")
 
 
 def tune(
@@ -87,11 +102,11 @@ def tune(
     seed: int = 0,
     progress: Progress | None = None,
 ) -> Tuning:
-    """Replay a range of mastery policies, and recommend one.
+    """Try a range of mastery policies, and recommend one if it is clearly better than today's.
 
     The current policy is replayed as the tutor serves it. The others are replayed with the model
-    that `fit` makes, each learner's from other learners alone. The recommendation is chosen on
-    all of them, which flatters its figures: `cross_check` has those that are free of the choice.
+    that `fit` makes, each learner's from other learners alone. What they cost is counted on
+    simulated learners, because a log ends before its slowest learners are mastered.
 
     Args:
         log: A tutor, whose course and model are then used, or anything that `read_log` reads.
@@ -100,7 +115,7 @@ def tune(
         accuracy: Recommend the cheapest policy after whose claims this share of answers is right
             and unaided. By default, it is the cheapest that claims no less often and holds up no
             worse than the current one.
-        seed: Sets the folds and the simulated guessers.
+        seed: Sets the folds and the simulated learners.
         progress: Called with the share of the work that is done.
 
     Returns:
@@ -114,277 +129,308 @@ def tune(
     check_options(seed, accuracy=accuracy)
     report, tutoring = reporter(progress), Tutoring.of(log, course, model)
     log = tutoring.read(log)
-    pairs, fold = Pairs(log), deal_folds(log, seed)
-    horizon, served = _horizon(pairs), tutoring.rule(pairs)
-    fitter = partial(fit, evidence=tutoring.evidence)
-    models = cross_fit(log, fold, fitter, lambda done: report(0.6 * done), _SAMPLE_SIZE)
-    fitted = served.with_fits(fold, models).with_predictors(models)
-    trial, replayed = _Trial(fitted, horizon), served.replay()
-    today = np.minimum(replayed.claimed[trial.studied], horizon)
-
-    lapse = tutoring.policy.mastery.lapse_after
-    policies = [MasteryPolicy(known, streak, lapse, least) for least, streak, known in _SETTINGS]
-    totals = np.array([trial.totals(trial.claims(policy)) for policy in policies])
-    today_totals = trial.totals(today)
-    best = _choose(totals.sum(axis=2), today_totals.sum(axis=1), accuracy)
-    shown = {each: policies[each] for each in _frontier(totals.sum(axis=2), best)}
+    study = _Study(tutoring, log, seed, report)
+    candidates = study.candidates(accuracy)
     report(0.75)
 
-    figures = fitted.resample(partial(_figures, shown, horizon), most=_SAMPLE_SIZE)
-    figures |= {(None, *key): draws for key, draws in trial.figures(today)}
-    guessing = tutoring.rule(_guessers(pairs, trial.studied, seed))
-    now = _result(figures, None, tutoring.policy.mastery, guessing)
-    guessing = guessing.with_fits(np.arange(_GUESSERS) % FOLDS, models).with_predictors(models)
-    results = {
-        key: _result(figures, key, each, guessing.under(each)) for key, each in shown.items()
-    }
-    learners = len(np.unique(pairs.learner[trial.studied]))
-    recommended, change, cross_check = now, None, None
-    is_skewed = _is_skewed(pairs, replayed.claimed, horizon)
-    if best is not None and learners >= ENOUGH_LEARNERS and not is_skewed:
-        gaps, held_out = _change(figures, best), _cross_check(totals, today_totals, accuracy)
-        if _is_better(gaps, held_out, now, accuracy):
-            recommended, change, cross_check = results[best], gaps, held_out
+    finding, best, trial = _decide(study, candidates, accuracy)
+    shown = study.frontier(best)
+    figures = study.figures([*shown, PLACEBO])
+    results = {each: study.result(each, figures) for each in (None, *shown, PLACEBO)}
+    recommended, change, cross_check = results[None], None, None
+    if finding is Finding.CHANGE:
+        assert best and trial
+        # The verdict quotes the trial, so these two policies show the trial's figures throughout.
+        for each in None, best:
+            results[each] = study.result(each, figures, study.through_tutor(each))
+        recommended, change = results[best], _change(figures, best, trial)
+        cross_check = Outcome(
+            **attrs.asdict(trial.candidate), **study.held_out(candidates, accuracy)._asdict()
+        )
+    studied = study.on_log.studied
     result = Tuning(
         notes=(*tutoring.notes(log), *_notes(tutoring)),
         source=PurePath(log.source).name,
         dropped_rows=sum(dropped.count for dropped in log.dropped),
         rule=tutoring.describe(),
+        finding=finding,
         has_assistance=log.has_assistance,
         accuracy=accuracy,
-        horizon=horizon,
-        learners=learners,
-        pairs=int(trial.studied.sum()),
-        pairs_left_out=int((~trial.studied).sum()),
-        left_after_claim=int((~trial.studied & replayed.standing).sum()),
-        is_skewed=is_skewed,
-        policies_tried=len(policies),
-        current=now,
+        horizon=study.horizon,
+        learners=study.learners,
+        pairs=int(studied.sum()),
+        pairs_left_out=int((~studied).sum()),
+        left_after_claim=int((~studied & study.today.standing).sum()),
+        is_skewed=study.is_skewed,
+        policies_tried=len(study.policies),
+        realism=study.simulation.learners.realism,
+        current=results[None],
         recommended=recommended,
+        placebo=results[PLACEBO],
+        trial=trial,
         change=change,
         cross_check=cross_check,
-        frontier=tuple(results.values()),
+        frontier=tuple(results[each] for each in shown),
     )
     report(1.0)
     return with_verdict(result)
 
 
-class _Trial:
-    """The opening answers of the pairs that are long enough, ready for any policy."""
+class _OnLog(NamedTuple):
+    """A policy's figures on the log. `accuracy_after` is NaN if it claims nothing."""
 
-    def __init__(self, rule: Rule, horizon: int) -> None:
-        pairs = rule.pairs
-        self.studied = _long_enough(pairs, horizon)
-        entries = pairs.starts[self.studied, None] + np.arange(horizon + ANSWERS_AFTER)
-        opening = np.ascontiguousarray(entries[:, :horizon])
-        self._evidence = (
-            rule.replay().known[opening],
-            rule.entry_weights()[opening],
-            rule.accuracy[opening],
-        )
-        # For a claim at each place, the right answers that follow it. No claim is followed by none.
-        right = pairs.right[entries].cumsum(axis=1)
-        self._after = np.pad(right[:, ANSWERS_AFTER:] - right[:, :horizon], ((0, 0), (0, 1)))
-        learner = pairs.learner[self.studied]
-        assert rule.fold is not None
-        self._fold, self._jackknife = rule.fold[learner], rule.jackknife(learner)
-        self._pairs, self._horizon = pairs, horizon
-
-    def claims(self, policy: MasteryPolicy) -> Integers:
-        """The place of each pair's claim, or the horizon."""
-        return first_claims(*self._evidence, policy_row(policy))
-
-    def totals(self, claims: Integers) -> Floats:
-        """For each fold: the pairs, their answers, their claims and the right answers after."""
-        return np.array(
-            [np.bincount(self._fold, each, FOLDS) for each in (None, *self._terms(claims))]
-        )
-
-    def figures(self, claims: Integers) -> Iterator[tuple[tuple[int | None, str], Draws]]:
-        """For everyone, and for each quarter by ability."""
-        answers, claimed, right = self._terms(claims)
-        for quarter in (None, *range(4)):
-            among = np.full(len(claims), True) if quarter is None else self._quarter == quarter
-            yield (quarter, "answers"), self._jackknife.mean(answers, among)
-            yield (quarter, "claimed_share"), self._jackknife.share(claimed, among)
-            after = self._jackknife.share(right / ANSWERS_AFTER, among & claimed)
-            yield (quarter, "accuracy_after"), after
-
-    @cached_property
-    def _quarter(self) -> Integers:
-        """By the learner's lead over others on their other concepts, and their first answer here.
-
-        The answers that judge a claim must not also decide whose claim it is taken to be.
-        """
-        pairs, concept = self._pairs, self._pairs.spread(self._pairs.concept)
-        lead = pairs.right - means(concept, pairs.right)[concept]
-        lead_sum, count = (
-            np.bincount(pairs.learner, each)[pairs.learner] - each
-            for each in (pairs.total(lead), pairs.lengths)
-        )
-        ability = ((lead_sum + lead[pairs.starts]) / (count + 1 + SHRINKAGE_ANSWERS))[self.studied]
-        return np.searchsorted(np.quantile(ability, (0.25, 0.5, 0.75)), ability)
-
-    def _terms(self, claims: Integers) -> tuple[Integers, Flags, Integers]:
-        right = self._after[np.arange(len(claims)), claims]
-        return np.minimum(claims + 1, self._horizon), claims < self._horizon, right
-
-
-class _Means(NamedTuple):
-    answers: Floats
-    claimed_share: Floats
-    accuracy_after: Floats
+    answers_in_log: float
+    claimed_share: float
+    accuracy_after: float
 
     @classmethod
-    def of(cls, totals: Floats) -> "_Means":
-        """From the totals of one policy, or of a row for each."""
-        pairs, answers, claims, right = np.atleast_2d(totals).T
-        return cls(
-            divide(answers, pairs), divide(claims, pairs), divide(right, ANSWERS_AFTER * claims)
+    def of(cls, totals: Floats) -> "_OnLog":
+        """From `LogReplay.totals`, for some folds or for all."""
+        pairs, answers, claims, right = totals.sum(axis=1)
+        shares = divide(np.array([answers, claims, right]), np.array([pairs, pairs, claims]))
+        return cls(float(shares[0]), float(shares[1]), float(shares[2]) / ANSWERS_AFTER)
+
+
+class _Study:
+    """Every policy, on the log and on simulated learners. A policy of None is today's."""
+
+    def __init__(self, tutoring: Tutoring, log: Log, seed: int, report: Progress) -> None:
+        self._tutoring, pairs, fold = tutoring, Pairs(log), deal_folds(log, seed)
+        self.horizon = longest_horizon(pairs)
+        fitter = partial(fit, evidence=tutoring.evidence)
+        self._models = cross_fit(log, fold, fitter, lambda done: report(0.4 * done), _SAMPLE_SIZE)
+        self._rule = self._with_fit(pairs, fold)
+        self.on_log, self.today = LogReplay(self._rule, self.horizon), tutoring.rule(pairs).replay()
+        self.learners = len(np.unique(pairs.learner[self.on_log.studied]))
+        self.is_skewed = is_skewed(pairs, self.today.claimed, self.horizon)
+
+        current = tutoring.policy.mastery
+        self.policies = [
+            attrs.evolve(current, threshold=known, consecutive_correct=streak, accuracy=least)
+            for least, streak, known in _SETTINGS
+        ]
+        self.totals = {
+            each: self.on_log.totals(self._claims_on_log(each))
+            for each in (None, *self.policies, PLACEBO)
+        }
+        report(0.5)
+
+        sample = Pairs(sample_of(log, _LEARNERS_SAMPLE_SIZE))
+        self.simulation, most = Simulation(tutoring, sample, seed), _SIMULATED_PER_REAL * len(pairs)
+        self._screening = Screening(
+            self.simulation, self.simulation.new_pairs(min(_SCREENED_PAIRS, most))
+        )
+        simulated = self._screening.pairs
+        self._simulated_claims = Claims(
+            self._with_fit(simulated), simulated.starts, simulated.lengths
+        )
+        self._trial_pairs = self.simulation.new_pairs(_TRIAL_PAIRS)
+        self._guessers = _guessers(self._rule, self.on_log.studied, seed)
+        self._guessing = self._with_fit(self._guessers)
+        self.screened = cache(self._screened)
+        self.through_tutor = cache(self._through_tutor)
+        self.practice = {each: self.screened(each).summary() for each in self.totals}
+
+    def logged(self, policy: MasteryPolicy | None) -> _OnLog:
+        return _OnLog.of(self.totals[policy])
+
+    def candidates(self, accuracy: float | None) -> list[MasteryPolicy]:
+        """The policies that hold up on the simulated learners, cheapest first."""
+        today = self.practice[None]
+        fine = (each for each in self.policies if _holds(self.practice[each], today, accuracy))
+        return sorted(fine, key=lambda each: self.practice[each].answers)
+
+    def good_on_log(
+        self, policies: list[MasteryPolicy], accuracy: float | None, folds: Integers | slice
+    ) -> Iterator[MasteryPolicy]:
+        """Those of the policies that are good enough on these folds of the log."""
+        now = _OnLog.of(self.totals[None][:, folds])
+        least_claimed = now.claimed_share if accuracy is None else _FEWEST_CLAIMS
+        least_accuracy = accuracy or now.accuracy_after - _TOLERANCE
+        for policy in policies:
+            tried = _OnLog.of(self.totals[policy][:, folds])
+            if tried.claimed_share >= least_claimed and tried.accuracy_after >= least_accuracy:
+                yield policy
+
+    def held_out(self, candidates: list[MasteryPolicy], accuracy: float | None) -> _OnLog:
+        """How the choice does on the log when each fold gets the policy that the others chose."""
+        totals = self.totals[None].copy()
+        for fold in range(FOLDS):
+            others = np.delete(np.arange(FOLDS), fold)
+            chosen = next(self.good_on_log(candidates, accuracy, others), None)
+            totals[:, fold] = self.totals[chosen][:, fold]
+        return _OnLog.of(totals)
+
+    def frontier(self, best: MasteryPolicy | None) -> list[MasteryPolicy]:
+        """Evenly spaced policies that no cheaper one holds up as well as, and the chosen one."""
+        unbeaten, worth = [], -1.0
+        for policy in sorted(self.policies, key=lambda each: self.practice[each].answers):
+            tried = self.logged(policy)
+            if tried.claimed_share >= _FEWEST_CLAIMS and tried.accuracy_after > worth:
+                unbeaten.append(policy)
+                worth = tried.accuracy_after
+        step = max(1, -(-len(unbeaten) // _FRONTIER_POINTS))
+        shown = dict.fromkeys([*unbeaten[::-step], *([best] if best else [])])
+        return sorted(shown, key=lambda each: self.practice[each].answers)
+
+    def figures(self, policies: list[MasteryPolicy]) -> Figures:
+        """On the log, with intervals, by policy, quarter and name."""
+        found = self._rule.resample(partial(_figures, policies, self.horizon), most=_SAMPLE_SIZE)
+        today = self.on_log.figures(self._claims_on_log(None))
+        return found | {(None, *key): draws for key, draws in today}
+
+    def result(
+        self, policy: MasteryPolicy | None, figures: Figures, simulated: Results | None = None
+    ) -> PolicyResult:
+        simulated = simulated or self.screened(policy)
+
+        def outcome(quarter: int | None) -> Outcome:
+            draws = {name: figures[policy, quarter, name] for name in _LOG_FIGURES}
+            return _outcome(simulated.summary(quarter), draws, is_everyone=quarter is None)
+
+        guessing = self._guessing.under(policy) if policy else self._tutoring.rule(self._guessers)
+        return PolicyResult(
+            **attrs.asdict(outcome(None), recurse=False),
+            mastery=policy or self._tutoring.policy.mastery,
+            guesser=float(np.mean(guessing.replay().claimed < GUESSES)),
+            quarters=tuple(
+                outcome(quarter) if figures[policy, quarter, "claimed_share"].shown() else None
+                for quarter in range(4)
+            ),
         )
 
+    def _with_fit(self, pairs: Pairs, fold: Integers | None = None) -> Rule:
+        """The rule of a tutor that serves what `fit` makes. Simulated learners need no folds."""
+        rule = attrs.evolve(self._tutoring, model=None).rule(pairs)
+        rule = rule.under(self._tutoring.policy.mastery)
+        if fold is None:
+            fold = np.zeros(len(names(pairs.log, "learner")), np.intp)
+        return attrs.evolve(rule, fold=fold).with_predictors(self._models)
 
-def _figures(policies: Mapping[int, MasteryPolicy], horizon: int, rule: Rule) -> Figures:
-    if not _long_enough(rule.pairs, horizon).any():  # as a sample of a large log may not be
-        return {}
-    trial = _Trial(rule, horizon)
-    return {
-        (number, *key): draws
-        for number, policy in policies.items()
-        for key, draws in trial.figures(trial.claims(policy))
-    }
+    def _claims_on_log(self, policy: MasteryPolicy | None) -> Integers:
+        if policy is None:
+            return self.today.claimed[self.on_log.studied]
+        return self.on_log.claims.under(policy)
 
+    def _screened(self, policy: MasteryPolicy | None) -> Results:
+        if policy is None:
+            claims = self._tutoring.rule(self._screening.pairs).replay().claimed
+            return self._screening.results(claims)
+        return self._screening.results(self._simulated_claims.under(policy))
 
-def _long_enough(pairs: Pairs, horizon: int) -> Flags:
-    """Pairs that show a claim and what follows, with no placement or teacher's word before that."""
-    length, rulings = horizon + ANSWERS_AFTER, pairs.rulings
-    studied = pairs.lengths >= length
-    studied[rulings.pair[rulings.place < length]] = False
-    return studied
-
-
-def _horizon(pairs: Pairs) -> int:
-    """The longest that enough learners can show, or else that any can."""
-    learners = {
-        horizon: len(np.unique(pairs.learner[_long_enough(pairs, horizon)]))
-        for horizon in _HORIZONS
-    }
-    for needed in ENOUGH_LEARNERS, 1:
-        for horizon, count in learners.items():
-            if count >= needed:
-                return horizon
-    raise DataError(
-        f"Too little data: nobody in {pairs.log.source} gave {_HORIZONS[-1] + ANSWERS_AFTER} "
-        "answers on one concept, so it cannot show what follows a claim. Let some learners "
-        "practise on after mastery."
-    )
+    def _through_tutor(self, policy: MasteryPolicy | None) -> Results:
+        model = self._models[0] if policy else self._tutoring.model
+        return self.simulation.through_tutor(self._trial_pairs, policy, model)
 
 
-def _is_skewed(pairs: Pairs, claimed: Integers, horizon: int) -> bool:
-    """Whether the long pairs are mostly those that today's rule failed, as the others were let go.
+def _decide(
+    study: _Study, candidates: list[MasteryPolicy], accuracy: float | None
+) -> tuple[Finding, MasteryPolicy | None, Trial | None]:
+    """The finding, the policy that came closest to being advised, and its trial if it had one."""
+    now = study.logged(None)
+    if study.learners < ENOUGH_LEARNERS:
+        return Finding.TOO_LITTLE_DATA, None, None
+    if study.is_skewed:
+        return Finding.SKEWED, None, None
+    if not now.claimed_share:
+        return Finding.NO_CLAIMS, None, None
+    wanted = accuracy or now.accuracy_after
+    if wanted < study.logged(PLACEBO).accuracy_after + _PLACEBO_MARGIN:
+        return Finding.PLACEBO_TIES, None, None
 
-    Any other policy would look good beside it on those.
-    """
-    in_time = (claimed >= 0) & (claimed < np.minimum(pairs.lengths, horizon))
-    return bool(in_time[_long_enough(pairs, horizon)].mean() < _SKEWED_BELOW * in_time.mean())
+    must_rise = now.accuracy_after < wanted
+    good = list(study.good_on_log(candidates, accuracy, slice(None)))
+    if not must_rise:
+        good = [each for each in good if _saves(study.practice[each], study.practice[None])]
+    held_out = study.held_out(candidates, accuracy)
+    is_cheaper = held_out.answers_in_log < now.answers_in_log
+    holds_up = held_out.accuracy_after >= wanted - _HELD_OUT_TOLERANCE
+    if not (good and holds_up and (must_rise or is_cheaper)):
+        return Finding.OUT_OF_REACH if must_rise else Finding.NONE_BETTER, None, None
+
+    best = good[0]
+    trial = Trial(study.through_tutor(None).summary(), study.through_tutor(best).summary())
+    holds = _holds(trial.candidate, trial.current, accuracy, _MORE_FALSE_IN_TRIAL)
+    if holds and (must_rise or _saves(trial.candidate, trial.current)):
+        return Finding.CHANGE, best, trial
+    return Finding.FAILED_TRIAL, best, trial
 
 
-def _choose(totals: Floats, current: Floats, accuracy: float | None) -> int | None:
-    """The cheapest policy that is good enough, if any is."""
-    tried, now = _Means.of(totals), _Means.of(current)
-    if accuracy is None:
-        holds_up = tried.accuracy_after >= now.accuracy_after - _TOLERANCE
-        fine = holds_up & (tried.claimed_share >= now.claimed_share)
-    else:
-        fine = (tried.claimed_share >= _FEWEST_CLAIMS) & (tried.accuracy_after >= accuracy)
-    return int(np.argmin(np.where(fine, tried.answers, np.inf))) if fine.any() else None
-
-
-def _is_better(change: Change, held_out: Outcome, current: Outcome, accuracy: float | None) -> bool:
-    """Whether to advise the change. The best of many can be luck, so it must hold on others."""
-    worth = current.accuracy_after or 0.0
-    if (held_out.accuracy_after or 0.0) < (accuracy or worth) - _HELD_OUT_TOLERANCE:
+def _holds(
+    tried: Practice, today: Practice, accuracy: float | None, more_false: float = _MORE_FALSE
+) -> bool:
+    """Whether simulated learners are no worse off, apart from what the user asked for."""
+    if tried.false_mastery is None:
         return False
-    if accuracy is not None and worth < accuracy:
-        return True
-    saves_enough = held_out.answers <= (1 - _LEAST_SAVING) * current.answers
-    return bool(saves_enough and change.answers and change.answers.is_below(0))
+    if accuracy is not None:
+        return tried.unfinished_share <= today.unfinished_share + _MORE_UNFINISHED
+    return (
+        tried.false_mastery <= (today.false_mastery or 0.0) + more_false
+        and tried.tail <= today.tail
+        and tried.unfinished_share <= today.unfinished_share + _TOLERANCE
+    )
 
 
-def _frontier(totals: Floats, best: int | None) -> list[int]:
-    """Evenly spaced policies that no cheaper one holds up as well as, and the chosen one."""
-    tried = _Means.of(totals)
-    order = np.lexsort((-tried.accuracy_after, tried.answers))
-    order = order[tried.claimed_share[order] >= _FEWEST_CLAIMS]
-    worth = tried.accuracy_after[order]
-    unbeaten = order[worth > np.append(-1.0, np.maximum.accumulate(worth))[:-1]]
-    cost = tried.answers[unbeaten]
-    marks = np.linspace(cost[0], cost[-1], _FRONTIER_POINTS) if len(cost) else cost
-    shown = {*unbeaten[np.searchsorted(cost, marks)].tolist(), *([] if best is None else [best])}
-    return sorted(shown, key=lambda each: tried.answers[each])
+def _saves(tried: Practice, today: Practice) -> bool:
+    return tried.answers <= (1 - _LEAST_SAVING) * today.answers
 
 
-def _cross_check(totals: Floats, current: Floats, accuracy: float | None) -> Outcome:
-    """How the choice does when each fold gets the policy that the other folds chose."""
-    total = np.zeros(len(current))
-    for fold in range(FOLDS):
-        others = np.arange(FOLDS) != fold
-        best = _choose(totals[..., others].sum(axis=2), current[:, others].sum(axis=1), accuracy)
-        total += (current if best is None else totals[best])[:, fold]
-    answers, claimed, after = (float(each[0]) for each in _Means.of(total))
-    return Outcome(answers, claimed, None if np.isnan(after) else after)
+def _figures(policies: list[MasteryPolicy], horizon: int, rule: Rule) -> Figures:
+    if not long_enough(rule.pairs, horizon).any():  # as a sample of a large log may not be
+        return {}
+    replay = LogReplay(rule, horizon)
+    return {
+        (policy, *key): draws
+        for policy in policies
+        for key, draws in replay.figures(replay.claims.under(policy))
+    }
 
 
-def _outcome(figures: Figures, policy: int | None, quarter: int | None) -> Outcome:
-    answers, claimed, after = (figures[policy, quarter, name] for name in _FIGURES)
+def _outcome(practice: Practice, draws: Mapping[str, Draws], *, is_everyone: bool) -> Outcome:
+    found = {name: each.estimate() for name, each in draws.items()}
     # Everyone's figure is given however few they are, and a quarter's only if it hides each one.
-    worth = after.estimate() if quarter is None else after.shown()
-    found = dict(zip(_FIGURES, (answers.estimate(), claimed.estimate(), worth), strict=True))
+    if not is_everyone:
+        found["accuracy_after"] = draws["accuracy_after"].shown()
+    worth = found["accuracy_after"]
     return Outcome(
-        answers.value, claimed.value, worth.value if worth else None, intervals=intervals(found)
+        **attrs.asdict(practice),
+        answers_in_log=draws["answers_in_log"].value,
+        claimed_share=draws["claimed_share"].value,
+        accuracy_after=worth.value if worth else None,
+        intervals=intervals(found),
     )
 
 
-def _result(
-    figures: Figures, key: int | None, policy: MasteryPolicy, guessing: Rule
-) -> PolicyResult:
-    overall = _outcome(figures, key, None)
-    quarters = (
-        _outcome(figures, key, quarter) if figures[key, quarter, "answers"].shown() else None
-        for quarter in range(4)
-    )
-    guessed = float(np.mean(guessing.replay().claimed < GUESSES))
-    return PolicyResult(
-        **attrs.asdict(overall, recurse=False),
-        mastery=policy,
-        guesser=guessed,
-        quarters=tuple(quarters),
-    )
-
-
-def _change(figures: Figures, best: int) -> Change:
+def _change(figures: Figures, best: MasteryPolicy, trial: Trial) -> Change:
     def gap(quarter: int | None, name: str) -> Estimate | None:
         return (figures[best, quarter, name] - figures[None, quarter, name]).shown()
 
-    overall = {name: gap(None, name) for name in _FIGURES}
-    return Change(**overall, weakest_accuracy_after=gap(0, "accuracy_after"))
+    return Change(
+        answers=Estimate(trial.candidate.answers - trial.current.answers),
+        **{name: gap(None, name) for name in _LOG_FIGURES},
+        weakest_accuracy_after=gap(0, "accuracy_after"),
+    )
 
 
-def _guessers(pairs: Pairs, studied: Flags, seed: int) -> Pairs:
-    """New learners who pick blindly among four options, each on one of the studied concepts."""
-    rng = np.random.default_rng(seed)
+def _guessers(rule: Rule, studied: Flags, seed: int) -> Pairs:
+    """New learners who pick blindly among four options, each on one of the studied concepts.
+
+    The tutor is told the chance of a guess if it knew that for most of the log's answers.
+    """
+    rng, pairs = np.random.default_rng(seed), rule.pairs
     concepts = pl.Series(pairs.concepts).gather(rng.choice(pairs.concept[studied], _GUESSERS))
     learner = np.repeat(np.arange(_GUESSERS), GUESSES)
     rows = {"learner": learner, "correct": rng.random(len(learner)) < _GUESS_CHANCE}
     frame = pl.DataFrame(rows).with_columns(concepts=pl.concat_list(concepts.gather(learner)))
+    if np.mean(rule.entry_guesses() > 0) > 0.5:
+        frame = frame.with_columns(guess=_GUESS_CHANCE)
     return Pairs(read_log(frame, concept_separator="~~"))
 
 
 def _notes(tutoring: Tutoring) -> Iterator[str]:
     concepts = tutoring.course.concepts.values() if tutoring.course else ()
-    general = tutoring.policy.mastery
-    if own := sum(bool(each.own_bkt) or each.policy.mastery != general for each in concepts):
+    if own := sum(each.policy.mastery != tutoring.policy.mastery for each in concepts):
         yield (
-            "Settings of their own would override a new policy or model for "
-            f"{counted(own, 'skill')}. The other policies were replayed without those."
+            f"Settings of their own would override a new policy for {counted(own, 'skill')}. The "
+            "other policies were tried without those."
         )

@@ -1,6 +1,7 @@
 """What `tune` returns, and its findings in words. A pair is one learner on one concept."""
 
 from collections.abc import Iterator, Mapping
+from enum import StrEnum
 from typing import Any
 
 import attrs
@@ -11,29 +12,72 @@ from graspkit.analysis.reports.statistics import ENOUGH_LEARNERS, Estimate, With
 from graspkit.analysis.reports.tutor_rule import policy_words
 from graspkit.analysis.reports.wording import counted, figure, percent, points
 from graspkit.course.policy import MasteryPolicy
+from graspkit.simulation.results import Realism
 from graspkit.values import NOT_IN_JSON, Value
 
-TUNING_VERSION = 1
+TUNING_VERSION = 2
+# A simulated learner who is not mastered after this many answers on a concept is unfinished.
+MOST_ANSWERS = 100
 # The answers that judge a claim, and the tries that a blind guesser gets.
 ANSWERS_AFTER, GUESSES = 3, 30
 _QUARTERS = ("Weakest quarter", "Second quarter", "Third quarter", "Strongest quarter")
 # A rise in the guesser's chance that is more than the simulation's own noise.
 _MORE_GUESSABLE = 0.03
+_MANY_UNFINISHED = 0.01
 
 
-@attrs.frozen
-class Outcome(WithIntervals):
-    """What a policy's badges cost, and what they were worth.
+class Finding(StrEnum):
+    """Why a change is advised, or is not."""
+
+    CHANGE = "change"
+    NONE_BETTER = "none-better"
+    OUT_OF_REACH = "out-of-reach"  # no rule reaches the accuracy that was asked for
+    FAILED_TRIAL = "failed-trial"
+    PLACEBO_TIES = "placebo-ties"
+    NO_CLAIMS = "no-claims"
+    SKEWED = "skewed"
+    TOO_LITTLE_DATA = "too-little-data"
+
+
+@attrs.frozen(slots=False)  # so that `Outcome` can have a second base
+class Practice(Value):
+    """What a policy does to simulated learners, who practise a concept until it is mastered.
 
     Attributes:
-        answers: The mean until the claim. A pair that gets none counts with the whole horizon.
-        claimed_share: The share of pairs that are claimed within the horizon.
-        accuracy_after: The share of the next three answers that was right and unaided.
+        answers: The mean until the claim, however long that takes.
+        tail: The same for the slowest tenth.
+        unfinished_share: Those with no claim after 100 answers, when the simulation stops.
+        false_mastery: The share of claims that were made of a concept not yet known.
     """
 
     answers: float
+    tail: float
+    unfinished_share: float
+    false_mastery: float | None
+
+
+@attrs.frozen
+class Outcome(Practice, WithIntervals):
+    """What a policy does to simulated learners, and what it would have done on the log.
+
+    Attributes:
+        answers_in_log: The mean until the claim. A pair that gets none counts with all that it
+            has room for, so this understates the cost.
+        claimed_share: The share of pairs that are claimed, with three answers still to come.
+        accuracy_after: The share of those three answers that was right and unaided.
+    """
+
+    answers_in_log: float
     claimed_share: float
     accuracy_after: float | None
+
+
+@attrs.frozen
+class Trial(Value):
+    """Two policies, each served by a real tutor to the same new simulated learners."""
+
+    current: Practice
+    candidate: Practice
 
 
 @attrs.frozen
@@ -60,6 +104,8 @@ class PolicyResult(Outcome):
             keys["lapseAfter"] = mastery.lapse_after
         if mastery.accuracy:
             keys["accuracy"] = mastery.accuracy
+        if mastery.guess_risk != MasteryPolicy().guess_risk:
+            keys["guessRisk"] = mastery.guess_risk
         return {"mastery": keys}
 
 
@@ -67,7 +113,8 @@ class PolicyResult(Outcome):
 class Change(Value):
     """The recommended policy's figures minus the current one's."""
 
-    answers: Estimate | None
+    answers: Estimate  # simulated, so it has no interval
+    answers_in_log: Estimate | None
     claimed_share: Estimate | None
     accuracy_after: Estimate | None
     weakest_accuracy_after: Estimate | None  # in the weakest quarter
@@ -78,23 +125,29 @@ class Tuning(Report):
     """What other mastery policies would have cost, and been worth.
 
     Attributes:
+        finding: Why a change is advised, or is not.
         accuracy: The accuracy that was asked for, if any.
-        horizon: The most answers that a claim may take: 7, or fewer for short histories.
+        horizon: The answers that a pair must have before its last three, to be studied: 7, or
+            fewer for short histories.
         learners: Those with a pair that is long enough to study.
         pairs: The pairs that are long enough.
         pairs_left_out: The others.
         left_after_claim: Those of the others that ended mastered, and so may have been let go.
         is_skewed: Whether so many were let go that no policy can be judged on the rest.
+        realism: How close the simulated learners come to the log.
         recommended: The same as `current` where no change is advised. It was chosen on the
             learners that it is scored on, and neither its intervals nor `change` allow for that.
+        placebo: The rule "mastered after any one answer", which knows nothing of the learner.
+        trial: None unless some policy looked better than today's, and so was tried.
         change: None where no change is advised.
-        cross_check: The held-out outcome, in which each fold gets the policy that the other
-            folds chose. The verdict quotes this. It has no intervals.
+        cross_check: The held-out outcome, which the verdict quotes. Its simulated figures are the
+            trial's. On the log, each fold gets the policy that the other folds chose.
         frontier: From cheap to dear, policies that no cheaper one beats, and the best candidate.
     """
 
     template = "tune.html"
 
+    finding: Finding
     has_assistance: bool
     accuracy: float | None
     horizon: int
@@ -104,8 +157,11 @@ class Tuning(Report):
     left_after_claim: int
     is_skewed: bool
     policies_tried: int
+    realism: Realism | None
     current: PolicyResult
     recommended: PolicyResult
+    placebo: PolicyResult
+    trial: Trial | None
     change: Change | None
     cross_check: Outcome | None
     frontier: tuple[PolicyResult, ...]
@@ -121,6 +177,7 @@ class Tuning(Report):
 
         def drawn(quarter: int | None) -> str | None:
             marked = {"policies tried": self.frontier, "current": [self.current]}
+            marked["placebo"] = [self.placebo]
             if self.change:
                 marked["recommended"] = [self.recommended]
             lines = []
@@ -133,7 +190,11 @@ class Tuning(Report):
             if not any(line.points for line in lines):
                 return None
             return chart(
-                lines, "Answers to a badge", up, whole_range=False, small=quarter is not None
+                lines,
+                "Answers to a badge, simulated",
+                up,
+                whole_range=False,
+                small=quarter is not None,
             )
 
         charts = {"all": drawn(None)} | {name: drawn(at) for at, name in enumerate(_QUARTERS)}
@@ -147,60 +208,84 @@ def with_verdict(tuning: Tuning) -> Tuning:
 
 
 def _finding(tuning: Tuning) -> str:
-    now, new, target = tuning.current, tuning.cross_check, tuning.accuracy
+    now, target = tuning.current, tuning.accuracy
     cost, worth = figure(now.answers, "number"), percent(now.accuracy_after)
-    if tuning.learners < ENOUGH_LEARNERS:
+    match tuning.finding:
+        case Finding.CHANGE:
+            return _promise(tuning)
+        case Finding.TOO_LITTLE_DATA:
+            return (
+                f"Too little data to tell: {counted(tuning.learners, 'learner')} practised a skill "
+                f"for long enough, and a recommendation needs {ENOUGH_LEARNERS}."
+            )
+        case Finding.SKEWED:
+            return (
+                "This log cannot show whether another rule would be better. Learners were let go "
+                "soon after their badge, so those who practised on are mostly the ones who "
+                "struggled."
+            )
+        case Finding.NO_CLAIMS:
+            return "Today's rule gave no badge in this log, so nothing can be compared with it."
+        case Finding.PLACEBO_TIES:
+            against = f"the {percent(target)} that you ask for" if target else f"{worth} today"
+            return (
+                "This log cannot tell rules apart. After a badge for any one answer, right or "
+                f"wrong, {percent(tuning.placebo.accuracy_after)} of the next answers are right, "
+                f"against {against}."
+            )
+        case Finding.FAILED_TRIAL:
+            assert tuning.trial
+            return (
+                "A rule that looked better did not hold when a tutor served it to simulated "
+                f"learners. It {_in_trial(tuning.trial.candidate)}. Today's "
+                f"{_in_trial(tuning.trial.current)}."
+            )
+        case Finding.OUT_OF_REACH:
+            return (
+                f"No rule that was tried reaches {percent(target)} right after a badge, on "
+                "learners who played no part in choosing it, and still lets nearly everyone "
+                f"finish. Today's gives {worth}."
+            )
+        case Finding.NONE_BETTER:
+            return (
+                "Today's rule is already as good as any that was tried, as far as this log can "
+                f"show: a badge takes simulated learners {cost} answers, and in the log {worth} "
+                "of the next ones are right."
+            )
+
+
+def _promise(tuning: Tuning) -> str:
+    now, new = tuning.current, tuning.cross_check
+    assert new
+    if tuning.accuracy:
         return (
-            f"Too little data to tell: {counted(tuning.learners, 'learner')} practised a skill for "
-            f"long enough, and a recommendation needs {ENOUGH_LEARNERS}."
-        )
-    if tuning.is_skewed:
-        return (
-            "This log cannot show whether another rule would be better. Learners were let go soon "
-            "after their badge, so those who practised on are mostly the ones who struggled."
-        )
-    if new and target is None:
-        return (
-            f"A badge could take {percent(1 - new.answers / now.answers)} fewer answers and be "
-            f"worth about as much: {figure(new.answers, 'number')} instead of {cost}, with "
-            f"{percent(new.accuracy_after)} right afterwards against {worth} today."
-        )
-    if new:
-        return (
-            f"A rule that aims at {percent(target)} right after a badge {_cost_and_worth(new)}. "
-            f"Today's {_cost_and_worth(now)}."
-        )
-    if now.accuracy_after is None:
-        return (
-            f"Today's rule gave no badge within {tuning.horizon} answers, so nothing can be "
-            "compared with it."
-        )
-    if _is_out_of_reach(tuning):
-        best = max(each.accuracy_after or 0.0 for each in (now, *tuning.frontier))
-        return (
-            f"No rule that was tried reaches {percent(target)} right after a badge, on learners "
-            f"who played no part in choosing it. Today's gives {worth}, and the best "
-            f"{percent(best)} on those who did."
+            f"A rule that aims at {percent(tuning.accuracy)} right after a badge "
+            f"{_cost_and_worth(new)}. Today's {_cost_and_worth(now)}."
         )
     return (
-        f"Today's rule is already as good as any that was tried, as far as this log can show: a "
-        f"badge takes {cost} answers, and {worth} of the next ones are right."
+        f"A badge could take {percent(1 - new.answers / now.answers)} fewer answers and be worth "
+        f"about as much: {figure(new.answers, 'number')} instead of "
+        f"{figure(now.answers, 'number')} for simulated learners. In the log, "
+        f"{percent(new.accuracy_after)} are right afterwards, against "
+        f"{percent(now.accuracy_after)} today."
+    )
+
+
+def _in_trial(practice: Practice) -> str:
+    return (
+        f"took {figure(practice.answers, 'number')} answers, or {figure(practice.tail, 'number')} "
+        f"for the slowest tenth, and {figure(practice.false_mastery or 0.0, 'share')} of its "
+        "badges came before the skill was known"
     )
 
 
 def _cost_and_worth(outcome: Outcome) -> str:
     """With the share claimed, or a rule that picks only the strong would seem to cost nothing."""
-    if outcome.accuracy_after is None:
-        return "gives no badge"
     return (
-        f"takes {figure(outcome.answers, 'number')} answers and is passed "
-        f"{percent(outcome.claimed_share)} of the time, with {percent(outcome.accuracy_after)} "
-        "right afterwards"
+        f"takes simulated learners {figure(outcome.answers, 'number')} answers, and in the log is "
+        f"passed {percent(outcome.claimed_share)} of the time, with "
+        f"{percent(outcome.accuracy_after)} right afterwards"
     )
-
-
-def _is_out_of_reach(tuning: Tuning) -> bool:
-    return (tuning.recommended.accuracy_after or 0.0) < (tuning.accuracy or 0.0)
 
 
 def _support(tuning: Tuning) -> Iterator[str]:
@@ -212,14 +297,24 @@ def _support(tuning: Tuning) -> Iterator[str]:
     if check:
         yield f"The recommended rule asks for {policy_words(new.mastery)}."
         yield (
-            f"It gives the badge within {tuning.horizon} answers {percent(check.claimed_share)} "
-            f"of the time, against {percent(now.claimed_share)} today."
-        )
-        yield (
-            "Those figures are for learners who played no part in choosing the rule. The others "
-            "are for those who did, and flatter it a little."
+            f"When a tutor served it to simulated learners, it {_in_trial(check)}. Today's "
+            f"{_in_trial(now)}."
         )
         guessing += f" today, and {percent(new.guesser)} under the recommended rule"
+    elif not tuning.trial:
+        yield f"With simulated learners, today's rule {_in_trial(now)}."
+    if new.unfinished_share >= _MANY_UNFINISHED:
+        yield (
+            f"In {percent(new.unfinished_share)} of cases, a simulated learner still had no badge "
+            f"after {MOST_ANSWERS} answers. The count stops there, so the true cost is higher."
+        )
+    if tuning.realism and not tuning.realism.is_close:
+        yield "The simulated learners are not clearly like this log's, so their figures are rough."
+    if tuning.finding is not Finding.PLACEBO_TIES and tuning.placebo.accuracy_after is not None:
+        yield (
+            "As a placebo, a badge for any one answer is followed by "
+            f"{percent(tuning.placebo.accuracy_after)} right."
+        )
     yield f"{guessing}."
     weakest, strongest = new.quarters[0], new.quarters[-1]
     if weakest and strongest and None not in (weakest.accuracy_after, strongest.accuracy_after):
@@ -234,13 +329,13 @@ def _support(tuning: Tuning) -> Iterator[str]:
             f"This rests on the {percent(tuning.pairs / whole)} of cases in which a learner gave "
             f"at least {tuning.horizon + ANSWERS_AFTER} answers on a skill. In "
             f"{percent(tuning.left_after_claim / whole)}, they stopped sooner with it mastered. A "
-            "log cannot show how those who were let go early would have gone on, so these figures "
+            "log cannot show how those who were let go early would have gone on, so its figures "
             "lean towards learners who needed longer."
         )
 
 
 def _advice(tuning: Tuning) -> Iterator[str]:
-    if tuning.learners < ENOUGH_LEARNERS or tuning.is_skewed:
+    if tuning.finding in (Finding.TOO_LITTLE_DATA, Finding.SKEWED):
         yield (
             "Keep today's rule. Have a class give ten answers on each skill, badge or not, and "
             "run this again."
@@ -258,9 +353,11 @@ def _advice(tuning: Tuning) -> Iterator[str]:
                 f"Watch the weakest learners: they get {points(weakest)} less right after its "
                 "badge."
             )
-    elif tuning.current.accuracy_after is None:
+    elif tuning.finding is Finding.NO_CLAIMS:
         yield "Look for the skills that hold learners back, with the report on what to mend first."
-    elif _is_out_of_reach(tuning):
+    elif tuning.finding is Finding.PLACEBO_TIES:
+        yield "Keep today's rule. To compare rules, judge them by a later test, with `validity`."
+    elif tuning.finding is Finding.OUT_OF_REACH:
         yield "Aim lower, or first mend the problems and skills that hold learners back."
     else:
         yield "Keep today's rule, and run this again when the course or its learners change."

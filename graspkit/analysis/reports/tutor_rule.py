@@ -151,7 +151,7 @@ class Rule:
             return figures(self)
         rule = self
         if most and len(self.pairs.log) > most:
-            pairs = Pairs(_sample(self.pairs.log, most))
+            pairs = Pairs(sample_of(self.pairs.log, most))
             rule = attrs.evolve(self, pairs=pairs, accuracy=np.ones(len(pairs.order)))
         refitted = []
         for each, table in enumerate(self.parameters):
@@ -332,7 +332,7 @@ def cross_fit(
     most: int | None = None,
 ) -> list[Model | None]:
     """For each fold, a model of the others' learners: of all, or of about `most` opportunities."""
-    training = log if most is None else _sample(log, most)
+    training = log if most is None else sample_of(log, most)
     learners, models = np.array(names(log, "learner"), object), []
     for left_out in range(FOLDS):
         model = None
@@ -366,7 +366,7 @@ def _parameters(model: Model | None, concepts: Sequence[str], default: BktParame
     return parameter_table((model and model.parameters(name)) or default for name in concepts)
 
 
-def _sample(log: Log, most: int) -> Log:
+def sample_of(log: Log, most: int) -> Log:
     """Evenly spaced learners, who have about `most` opportunities between them."""
     learners = log.learners
     count = max(len(learners) * most // len(log), 10 * FOLDS)
