@@ -93,6 +93,10 @@ class LearnerView:
         """Those in force, with the model and the concept's overrides applied."""
         return self._tracer.knowledge.parameters[self._at[concept]]
 
+    def fitted_parameters(self, concept: str) -> BktParameters:
+        """The model's if it has any, even where mastery is judged with the course's."""
+        return self._tracer.knowledge.fitted[self._at[concept]]
+
     def unlocks(self, concept: str) -> int:
         """How many concepts have this one among their prerequisites, at any depth."""
         return self._catalog.unlocks[self._at[concept]]

@@ -1,7 +1,5 @@
 """The selector that practises where an answer is expected to teach most."""
 
-import polars as pl
-
 import graspkit as gk
 from graspkit.analysis import fit
 from graspkit.simulation import simulate

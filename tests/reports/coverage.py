@@ -7,11 +7,12 @@ import sys
 from collections import defaultdict
 from functools import cache, partial
 
+import attrs
 import numpy as np
 
 from graspkit.analysis import audit, fit, read_log, tune, validity
 from graspkit.analysis.reports.replay import Pairs
-from graspkit.analysis.reports.tune import _Trial
+from graspkit.analysis.reports.tune_replay import LogReplay
 from graspkit.analysis.reports.tutor_rule import Tutoring, deal_folds
 from graspkit.cli.output import table
 from tests.reports.planted import school
@@ -73,11 +74,11 @@ def tune_coverage(learners, cohorts):
     """For the recommended policy, whose truth is its figures on all the cohorts together."""
     log = read_log(school(learners * cohorts, 4))
     pairs, fold, models = Pairs(log), deal_folds(log, 0), [fit(log)]
-    rule = Tutoring.of(log, None, None).rule(pairs).with_fits(fold, models).with_predictors(models)
-    everyone, held = _Trial(rule, 7), defaultdict(list)
+    rule = attrs.evolve(Tutoring.of(log, None, None).rule(pairs), fold=fold).with_predictors(models)
+    everyone, held = LogReplay(rule, 7), defaultdict(list)
     for start in range(cohorts):
         found = tune(log.subset(log.learners[start::cohorts]), accuracy=0.85).recommended
-        for (quarter, name), truth in everyone.figures(everyone.claims(found.mastery)):
+        for (quarter, name), truth in everyone.figures(everyone.claims.under(found.mastery)):
             if quarter is None:
                 low, high = found.intervals[name]
                 held[name].append(low <= truth.value <= high)

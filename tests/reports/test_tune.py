@@ -7,38 +7,33 @@ import pytest
 import graspkit as gk
 from graspkit.analysis import fit, read_log, tune
 from graspkit.errors import DataError, InputError
+from tests.reports import followed
 from tests.reports.planted import school
 from tests.reports.simulated import cohort, replay, spelt, taught
 from tests.support import DATA, needs_data
 
+pytestmark = pytest.mark.slow
+SIX_IN_A_ROW = followed.POLICIES["six in a row"]
+
 
 @pytest.fixture(scope="module")
 def log():
-    """Some skills are easy, and the default policy makes everyone prove those three times."""
-    drawn = school(200, seed=1)
-    easy = pl.col("skill").is_in(["s0", "s1", "s2", "s3", "s4"]) & pl.Series(
-        np.random.default_rng(0).random(len(drawn)) < 0.8
-    )
-    return drawn.with_columns(correct=pl.col("correct") | easy)
+    return followed.log_of(followed.switching, length=16)
 
 
 @pytest.fixture(scope="module")
 def tuning(log):
+    """Six right answers in a row is wasteful, as one slip makes a learner start again."""
+    return tune(log, course=followed.course_with(SIX_IN_A_ROW))
+
+
+@pytest.fixture(scope="module")
+def default(log):
     return tune(log)
 
 
 def histories(log):
     return log.group_by("learner", "skill", maintain_order=True).agg("correct").rows()
-
-
-def outcome(claims):
-    """From each pair's answers, and how many of them its claim took, if it came within seven."""
-    after = [np.mean(answers[took : took + 3]) for answers, took in claims if took]
-    return np.mean([took or 7 for _, took in claims]), len(after) / len(claims), np.mean(after)
-
-
-def figures(result):
-    return result.answers, result.claimed_share, result.accuracy_after
 
 
 def write_course(folder, block):
@@ -47,37 +42,65 @@ def write_course(folder, block):
     return gk.load_course(path)
 
 
-def test_the_current_policy_matches_a_plain_replay(log, tuning):
-    def took(answers):
+def test_the_current_policy_matches_a_plain_replay_of_every_answer(log, default):
+    costs, after = [], []
+    for _, _, answers in histories(log):
         known = replay(answers)[1]
-        return next(
-            (n for n in range(2, 8) if known[n - 1] >= 0.85 and all(answers[n - 2 : n])), None
-        )
-
-    expected = outcome([(answers, took(answers)) for _, _, answers in histories(log)])
-    assert figures(tuning.current) == pytest.approx(expected)
-    assert tuning.current.policy == {"mastery": {"threshold": 0.85, "consecutiveCorrect": 2}}
-    assert tuning.current.guesser == pytest.approx(0.78, abs=0.03)
-
-
-def test_the_recommendation_is_cheaper_and_no_worse(tuning):
-    now, new = tuning.current, tuning.recommended
-    assert new.answers < 0.9 * now.answers
-    assert (
-        new.claimed_share >= now.claimed_share and new.accuracy_after >= now.accuracy_after - 0.005
+        claims = [n for n in range(2, 14) if known[n - 1] >= 0.85 and all(answers[n - 2 : n])]
+        costs.append(claims[0] if claims else 13)
+        after += [np.mean(answers[n : n + 3]) for n in claims[:1]]
+    now = default.current
+    assert (now.answers_in_log, now.claimed_share, now.accuracy_after) == pytest.approx(
+        (np.mean(costs), len(after) / len(costs), np.mean(after))
     )
-    assert new in tuning.frontier and "fewer answers" in tuning.verdict[0]
-    assert new.answers - 0.1 < tuning.cross_check.answers < now.answers - 0.2
-    costs = [quarter.answers for quarter in new.quarters]
+    assert now.policy == {"mastery": {"threshold": 0.85, "consecutiveCorrect": 2}}
+    assert now.guesser == pytest.approx(0.78, abs=0.03)
+    placebo = np.mean([answers[1:4] for _, _, answers in histories(log)])
+    assert (default.placebo.answers, default.placebo.accuracy_after) == pytest.approx((1, placebo))
+
+
+def test_answers_are_counted_past_the_end_of_the_log(default):
+    answers, false_mastery = followed.served(followed.switching, {})
+    now = default.current
+    assert now.answers == pytest.approx(answers, rel=0.1)
+    assert now.false_mastery == pytest.approx(false_mastery, abs=0.03)
+    assert now.answers_in_log < now.answers < 16 < now.tail
+    costs = [quarter.answers for quarter in now.quarters]
     assert costs == sorted(costs, reverse=True)
 
 
-def test_the_verdict_quotes_learners_who_did_not_choose_the_policy(tuning):
-    held_out = tuning.cross_check
-    assert figures(held_out) != figures(tuning.recommended)
-    assert f"{1 - held_out.answers / tuning.current.answers:.0%} fewer" in tuning.verdict[0]
-    assert f"{held_out.claimed_share:.0%} of the time" in str(tuning)
+def test_a_rule_that_only_moves_its_cost_to_the_slowest_is_not_advised(default):
+    assert default.recommended == default.current and default.change is None
+    assert "already as good" in default.verdict[0]
+
+
+def test_following_the_advice_does_what_was_promised_and_a_placebo_does_not(log, tuning):
+    promised = 1 - tuning.cross_check.answers / tuning.current.answers
+    assert promised > 0.05 and f"{promised:.0%} fewer" in tuning.verdict[0]
+    assert tuning.recommended in tuning.frontier
+    today, advised, placebo = (
+        followed.served(followed.switching, mastery, model)
+        for mastery, model in (
+            (SIX_IN_A_ROW, None),
+            (tuning.recommended.policy["mastery"], fit(log)),
+            ({"threshold": 0.01, "consecutiveCorrect": 1}, None),
+        )
+    )
+    assert 1 - advised[0] / today[0] == pytest.approx(promised, abs=0.1)
+    assert advised[1] < today[1] + 0.03 < placebo[1]
+
+
+def test_the_verdict_quotes_the_trial(tuning):
+    assert tuning.cross_check.answers == tuning.trial.candidate.answers
+    assert tuning.current.answers == tuning.trial.current.answers
+    assert f"{tuning.trial.candidate.tail:.1f} for the slowest tenth" in str(tuning)
     assert "chosen on these same learners" in tuning.to_html()
+
+
+def test_a_log_on_which_a_placebo_ties_gets_no_advice():
+    result = tune(followed.log_of(followed.unchanging, learners=60))
+    assert result.verdict[0].startswith("This log cannot tell rules apart")
+    assert result.change is None and result.to_dict()["placebo"]["answers"] == 1
 
 
 def test_a_policy_that_only_looks_good_by_luck_is_not_advised():
@@ -94,37 +117,6 @@ def test_a_log_without_badges_gets_a_verdict_without_missing_figures():
     assert " -" not in str(result)
 
 
-def test_a_tutor_that_serves_the_block_with_the_fit_does_as_promised(log, tuning, tmp_path):
-    tutor, claims = (
-        gk.Tutor(write_course(tmp_path, tuning.policy_block), model=fit(log, for_mastery=True)),
-        [],
-    )
-    for learner, skill, rows in (
-        log.group_by("learner", "skill", maintain_order=True)
-        .agg(pl.struct("problem", "correct"))
-        .rows()
-    ):
-        claimed = []
-        for row in rows:
-            tutor.record(
-                learner,
-                concept=skill,
-                problem=str(row["problem"]),
-                correct=row["correct"],
-                assistance="unknown",
-            )
-            claimed.append(tutor.state(learner, skill).basis is not None)
-        claims.append(
-            (
-                [row["correct"] for row in rows],
-                claimed.index(True) + 1 if any(claimed[:7]) else None,
-            )
-        )
-    answers, claimed_share, after = outcome(claims)
-    assert answers == pytest.approx(tuning.recommended.answers, abs=0.1)
-    assert (claimed_share, after) == pytest.approx(figures(tuning.recommended)[1:], abs=0.015)
-
-
 def test_a_threshold_that_is_low_beside_an_accuracy_places_no_more(tmp_path):
     problems = [{"id": f"p{n}", "steps": [{"concepts": [f"s{n}"]}]} for n in range(12)]
     placed = []
@@ -138,21 +130,12 @@ def test_a_threshold_that_is_low_beside_an_accuracy_places_no_more(tmp_path):
     assert placed[0] == placed[1] < placed[2]
 
 
-def test_a_policy_that_is_already_good_is_kept(log, tuning, tmp_path):
-    again = tune(
-        log, course=write_course(tmp_path, tuning.policy_block), model=fit(log, for_mastery=True)
-    )
-    assert again.recommended == again.current and again.change is None
-    assert "already as good" in again.verdict[0]
-
-
-def test_an_accuracy_gets_the_cheapest_policy_that_reaches_it(log, tuning):
-    wanted = round(tuning.current.accuracy_after + 0.04, 2)
+def test_an_accuracy_gets_a_policy_that_reaches_it_and_states_its_cost(log, default):
+    wanted = round(default.current.accuracy_after + 0.02, 2)
     result = tune(log, accuracy=wanted)
-    reaching = [each.answers for each in result.frontier if each.accuracy_after >= wanted]
     assert result.recommended.accuracy_after >= wanted
-    assert result.recommended.answers == min(reaching)
-    assert f"passed {result.cross_check.claimed_share:.0%} of the time" in result.verdict[0]
+    assert result.recommended.answers > result.current.answers
+    assert f"{result.cross_check.answers:.1f} answers" in result.verdict[0]
 
 
 def test_an_accuracy_out_of_reach_is_said_to_be():
@@ -190,11 +173,6 @@ def test_short_histories_shorten_the_horizon_or_are_refused():
 
 
 @needs_data
-def test_algebra_needs_far_fewer_answers():
+def test_no_saving_is_promised_on_algebra():
     result = tune(DATA / "logs" / "algebra05.tsv")
-    now = result.current
-    assert figures(now) == pytest.approx((4.23, 0.85, 0.79), abs=0.006)
-    for new in result.recommended, result.cross_check:
-        assert new.answers <= 0.7 * now.answers
-        assert new.claimed_share >= now.claimed_share
-        assert new.accuracy_after >= now.accuracy_after - 0.01
+    assert result.change is None and result.current.tail > 3 * result.current.answers

@@ -29,9 +29,5 @@ class MostGain:
 
 def expected_gain(learner: LearnerView, concept: str) -> float:
     """(1 − P) · pT · (1 − pS − pG): how much one answer raises the chance of a right one later."""
-    bkt = (
-        learner.fitted_parameters(concept)
-        if hasattr(learner, "fitted_parameters")
-        else learner._tracer.knowledge.fitted[learner._at[concept]]
-    )
+    bkt = learner.fitted_parameters(concept)
     return (1.0 - learner.p_learned(concept)) * bkt.learn * (1.0 - bkt.slip - bkt.guess)
