@@ -57,13 +57,13 @@ class Realism(Value):
     """How far a simulated log is from the real one. A figure with too few answers is left out.
 
     Attributes:
-        accuracy: The share right without help at a concept's opportunity 1, 3, 5 and 10.
+        accuracy: The share right without help at a concept's opportunity "1", "3", "5" and "10".
         streak_gap: That share after a right answer on the concept, minus that after a miss.
         learner_sd: The standard deviation of that share between learners.
         is_close: Whether there are figures, and they are within 4 points, 6 points and 20%.
     """
 
-    accuracy: Mapping[int, Likeness] = attrs.field(hash=False)
+    accuracy: Mapping[str, Likeness] = attrs.field(hash=False)
     streak_gap: Likeness | None
     learner_sd: Likeness | None
     is_close: bool

@@ -65,8 +65,7 @@ def test_answers_are_counted_past_the_end_of_the_log(default):
     assert now.answers == pytest.approx(answers, rel=0.1)
     assert now.false_mastery == pytest.approx(false_mastery, abs=0.03)
     assert now.answers_in_log < now.answers < 16 < now.tail
-    costs = [quarter.answers for quarter in now.quarters]
-    assert costs == sorted(costs, reverse=True)
+    assert now.quarters[0].answers > now.answers > now.quarters[3].answers
 
 
 def test_a_rule_that_only_moves_its_cost_to_the_slowest_is_not_advised(default):

@@ -122,7 +122,7 @@ def test_simulate_like_a_log(log, learners, tmp_path, monkeypatch, capsys):
     command = ["simulate", "course.yaml", "--like", "log.csv", "--learners", "50"]
     assert main([*command, "--format", "json"]) == 0
     printed = json.loads(capsys.readouterr().out)
-    assert printed["realism"]["accuracy"]["1"] == learners.realism.accuracy[1].to_dict()
+    assert printed["realism"]["accuracy"]["1"] == learners.realism.accuracy["1"].to_dict()
     assert 0.7 < printed["runs"][0]["post_test"] < 0.95
     assert main(command) == 0
     assert "does not tell which order teaches best" in capsys.readouterr().out

@@ -21,7 +21,7 @@ def measure(real: Answers, simulated: NDArray[np.bool_]) -> Realism:
     """Compare the real answers with other outcomes for the same entries."""
     imitated = real._replace(right=simulated)
     accuracy = {
-        number: found
+        str(number): found
         for number in _OPPORTUNITIES
         if (found := _likeness(_accuracy(real, number), _accuracy(imitated, number)))
     }
