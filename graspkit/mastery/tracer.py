@@ -11,6 +11,7 @@ from pydantic import Field, SkipValidation
 
 from graspkit.bits import mask_of
 from graspkit.course.catalog import Catalog
+from graspkit.course.indexes import ConceptIndex
 from graspkit.course.positions import StoredConceptKey, StoredConceptMask
 from graspkit.events.assistance import Assistance, is_unaided_right
 from graspkit.events.types import Answer, DiagnosticResult, Reset, SetMastery, TaskKind
@@ -216,6 +217,16 @@ class Tracer:
         if guess is None:  # the vendor asks their own questions
             guess = record.last_guess or 0.0
         return machine.right_answers_needed(record, rules, now, ahead, guess)
+
+    def weakest_prerequisite(self, state: KnowledgeState, concept: int, now: float) -> ConceptIndex:
+        """The one that is least likely to be both learned and still remembered."""
+
+        def strength(prerequisite: ConceptIndex) -> float:
+            record = state.record(prerequisite)
+            kept = machine.retention(record, self.rules[prerequisite], now)
+            return machine.p_learned(record) * (kept or 0.0)
+
+        return min(self.catalog.prerequisites[concept], key=strength)
 
     def turns_used(self, state: KnowledgeState, concept: int) -> int:
         return machine.turns_used(state.record(concept), self.rules[concept])

@@ -92,19 +92,14 @@ class Engine:
     def open_work_on(
         self, state: LearnerState, concepts: tuple[ConceptIndex, ...], at: float
     ) -> TaskKind | None:
-        """The diagnostic, check or remediation that an answer on these concepts counts for."""
-        tests, stuck = state.assessments, state.place.stuck
+        """The diagnostic or check that an answer on these concepts counts for."""
+        tests = state.assessments
         if (run := tests.diagnostic) and at >= run.started_at:
             names = [self.catalog.concepts[concept].id for concept in concepts]
             if not run.among or all(name in run.among for name in names):
                 return TaskKind.DIAGNOSTIC
         if any(due <= at and concept in concepts for due, concept in tests.checks):
             return TaskKind.CHECK
-        if stuck is not None and not set(concepts).isdisjoint(self.catalog.prerequisites[stuck]):
-            is_later = at >= (state.knowledge.record(stuck).last_at or 0.0)
-            weakest = reviews.weakest_prerequisite(self.situation(state, at), stuck)
-            if is_later and weakest in concepts and stuck not in concepts:
-                return TaskKind.REMEDIATE
         return None
 
     def paper(self, state: LearnerState, section: int) -> list[int]:

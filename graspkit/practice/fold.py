@@ -3,12 +3,16 @@
 import copy
 from dataclasses import dataclass
 
+import attrs
+
 from graspkit.assessment import secrecy
 from graspkit.assessment.assessor import Assessor
 from graspkit.assessment.state import AssessmentState
 from graspkit.course.catalog import Catalog
+from graspkit.course.indexes import ConceptIndex
 from graspkit.course.model import Course
 from graspkit.errors import InputError
+from graspkit.events.assistance import Assistance
 from graspkit.events.types import (
     Answer,
     DiagnosticResult,
@@ -22,6 +26,7 @@ from graspkit.events.types import (
     SetMastery,
     SetProfile,
     StepSkip,
+    TaskKind,
     TaskSkip,
 )
 from graspkit.knowledge.knowledge import Knowledge
@@ -30,6 +35,7 @@ from graspkit.mastery.tracer import KnowledgeState, Replaced, Tracer
 from graspkit.practice.attempts import Attempts
 from graspkit.practice.place import Place, PlaceKeeper
 from graspkit.practice.rulebook import Met, Rulebook
+from graspkit.practice.setbacks import NO_SETBACKS, Setbacks
 from graspkit.values import copied
 
 
@@ -41,15 +47,18 @@ class LearnerState:
     knowledge: KnowledgeState  # owned by mastery.Tracer
     place: Place  # owned by practice.PlaceKeeper
     assessments: AssessmentState  # owned by assessment.Assessor
-    # These three follow the events in order of arrival, and the `Timeline` keeps them.
+    # These two, and `count`, follow the events in order of arrival. The `Timeline` keeps them.
     attempts: Attempts
     met: Met
+    setbacks: Setbacks = NO_SETBACKS
     count: int = 0  # events in this course, void or not, help aside
 
     def copy(self) -> "LearnerState":
         """A state that other events can be folded into. Folding changes none of what it shares."""
         parts = self.knowledge.copy(), self.place.copy(), copied(self.assessments)
-        return LearnerState(self.learner, *parts, self.attempts, self.met, self.count)
+        return LearnerState(
+            self.learner, *parts, self.attempts, self.met, self.setbacks, self.count
+        )
 
 
 class Fold:
@@ -110,15 +119,23 @@ class Fold:
         before: Replaced = {}
         match event:
             case Answer():
+                if event.kind is None and self._is_remediation(state, concepts, at):
+                    event = attrs.evolve(event, kind=TaskKind.REMEDIATE)
+                if event.kind not in secrecy.SECRET_KINDS:
+                    is_right = event.correct and event.assistance is not Assistance.ANSWER
+                    state.setbacks = state.setbacks.after_answer(concepts, is_right)
                 before = self.tracer.answer(knowledge, event, concepts, problem, at)
                 self._places.answer(state.place, knowledge, event, concepts, problem, before, at)
                 self.assessor.answer(tests, knowledge, event, concepts, at)
             case StepSkip():
                 self._places.fast_forward(state.place, event, problem)
             case TaskSkip():
+                if event.kind not in secrecy.SECRET_KINDS:
+                    state.setbacks = state.setbacks.after_skip(concepts)
                 self._places.skip(state.place, knowledge, event, concepts, problem)
                 self.assessor.skip(tests, event, self.catalog.offer(concepts, problem))
             case SetMastery() | Reset():
+                state.setbacks = state.setbacks.after_override(concepts)
                 before = self.tracer.overrule(knowledge, event, concepts, at)
                 self._places.stop_work_on(state.place, concepts)
                 self.assessor.stop_work_on(tests, concepts)
@@ -145,3 +162,15 @@ class Fold:
         if self.assessor.has_checks:
             self.assessor.schedule_checks(tests, knowledge, state.learner, before, at)
         return before
+
+    def _is_remediation(
+        self, state: LearnerState, concepts: tuple[ConceptIndex, ...], at: float
+    ) -> bool:
+        """Whether an answer that names no task is on the concept that is to be remediated.
+
+        This is worked out here and not stored, so the order in which answers arrive cannot matter.
+        """
+        stuck = state.place.stuck
+        if stuck is None or stuck in concepts or not self.catalog.prerequisites[stuck]:
+            return False
+        return self.tracer.weakest_prerequisite(state.knowledge, stuck, at) in concepts

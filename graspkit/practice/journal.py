@@ -11,6 +11,7 @@ from graspkit.practice import news
 from graspkit.practice.attempts import Attempts
 from graspkit.practice.fold import Fold, LearnerState
 from graspkit.practice.news import Announced, ExamUpdate, Transition
+from graspkit.practice.stuck import wider_reasons
 from graspkit.practice.timeline import WINDOW, Timeline
 
 
@@ -30,6 +31,7 @@ class Journal(ABC):
         self.window = WINDOW  # for the next replay
         self.has_appended = self._may_change_profile = False
         self._outcomes_before = timeline.state.assessments.outcomes if timeline else ()
+        self._stuck_before = wider_reasons(fold, timeline.state) if timeline else {}
         self._before: Replaced = {}
         self._before_replay: KnowledgeState | None = None  # of a timeline that awaits its replay
         self._latest = timeline.latest if timeline else None
@@ -146,17 +148,17 @@ class Journal(ABC):
         }
 
     def touched_concepts(self) -> Iterable[int]:
-        """Those whose records this write may have changed, or judges by other rules."""
-        if self._may_change_profile:
-            return {*self._before, *self.state().knowledge.records}
+        """Those whose records this write may have changed."""
         return self._before
 
-    def changed_concepts(self) -> list[int]:
-        """Those whose records this write has changed."""
-        knowledge = self.state().knowledge
-        if self._may_change_profile:
-            return list(self.touched_concepts())
-        return [c for c, record in self._before.items() if record != knowledge.record(c)]
+    def changed_concepts(self) -> set[int]:
+        """Those whose record, or reason to be stuck, this write has changed."""
+        state = self.state()
+        changed = {c for c, record in self._before.items() if record != state.knowledge.record(c)}
+        changed |= {
+            c for c, _ in self._stuck_before.items() ^ wider_reasons(self.fold, state).items()
+        }
+        return changed | state.knowledge.records.keys() if self._may_change_profile else changed
 
     def _note(self, replaced: Replaced) -> None:
         for concept, record in replaced.items():
@@ -170,6 +172,7 @@ class Journal(ABC):
             self._before_replay = None
         else:
             self._outcomes_before = self.timeline.state.assessments.outcomes
+            self._stuck_before = wider_reasons(self.fold, self.timeline.state)
         return self.timeline
 
 

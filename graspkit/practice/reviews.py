@@ -89,17 +89,6 @@ def earliest_review(record: machine.ConceptRecord) -> float:
     return max(record.due - _SOON, (began + record.due) / 2)
 
 
-def weakest_prerequisite(learner: Situation, concept: ConceptIndex) -> ConceptIndex:
-    """The one least likely to be both learned and still remembered."""
-
-    def strength(prerequisite: ConceptIndex) -> float:
-        record = learner.state.knowledge.record(prerequisite)
-        kept = machine.retention(record, learner.tracer.rules[prerequisite], learner.now)
-        return machine.p_learned(record) * (kept or 0.0)
-
-    return min(learner.catalog.prerequisites[concept], key=strength)
-
-
 def best_offer(learner: Situation, concept: ConceptIndex, pool: OfferSet) -> OfferIndex:
     """Which of a mastered concept's offers in `pool` to put to the learner again."""
     offers = learner.offers

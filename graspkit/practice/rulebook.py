@@ -12,8 +12,10 @@ from functools import cache, cached_property, lru_cache
 from hashlib import blake2b
 from typing import Any, NamedTuple, Protocol
 
+from graspkit.assessment.state import AssessmentState
 from graspkit.bits import members
 from graspkit.course.catalog import full_name
+from graspkit.course.model import Section
 from graspkit.events.types import Answer, Event, ExamResult, ExamStart, SetProfile
 from graspkit.mastery.rules import Rules
 from graspkit.mastery.tracer import Tracer
@@ -21,8 +23,9 @@ from graspkit.practice.place import Place
 
 # Raise this when the same events would fold to another state, or a part of the state changes its
 # fields. Stored states are then rebuilt.
-FOLD_VERSION = 9
-_PROFILE = "profile "  # sets the name of a profile apart from that of a concept
+FOLD_VERSION = 10
+# These set the names of profiles and exams apart from those of concepts.
+_PROFILE, _EXAM = "profile ", "exam "
 
 
 @dataclass(slots=True)
@@ -53,6 +56,7 @@ class Met:
 class _Learner(Protocol):
     met: Met
     place: Place
+    assessments: AssessmentState
 
 
 class Changes(NamedTuple):
@@ -106,6 +110,7 @@ class Rulebook:
             for course, facts in new["problems"].items()
             for local_id in _differing(old["problems"][course], facts)
         }
+        exams = {_EXAM + name for name in _differing(old["exams"], new["exams"])}
         profiles = {
             _PROFILE + name
             for name in {*old["profiles"], *new["profiles"]}
@@ -115,16 +120,22 @@ class Rulebook:
             everything=False,
             concepts=frozenset(_differing(old["concepts"], new["concepts"]) & {*old["concepts"]}),
             problems=frozenset(problems),
-            added=frozenset({*new["names"]} - {*old["names"]} | profiles),
+            added=frozenset({*new["names"]} - {*old["names"]} | profiles | exams),
         )
 
     def unknown(self, learner: _Learner) -> set[str]:
         """What a learner's concept states depend on, but do not show.
 
-        That is their profiles, and the concepts in their events that this course lacks.
+        That is their profiles, the concepts in their events that this course lacks, and the exams
+        that they have sat and not passed.
         """
-        met = learner.met
-        return met.concepts - self._names | {_PROFILE + name for name in met.profiles}
+        met, sections = learner.met, self._catalog.sections
+        passed = {_full_name(sections[number]) for number in learner.assessments.passed}
+        return (
+            (met.concepts - self._names)
+            | {_PROFILE + name for name in met.profiles}
+            | {_EXAM + name for name in met.sections - passed}
+        )
 
     def digest_for(self, learner: _Learner) -> str:
         """Equal under two rulebooks if this learner's events fold to the same state under both."""
@@ -133,7 +144,7 @@ class Rulebook:
         facts = (
             self._whole,
             self._predictor,
-            self._each(met.concepts, catalog.concept_at, self._concept_facts),
+            self._each(met.concepts, catalog.concept_at, self._snapshot_facts),
             [
                 (
                     name,
@@ -156,7 +167,7 @@ class Rulebook:
         facts = (
             self._whole,
             self._predictor,
-            list(map(self._concept_facts, range(len(catalog.concepts)))),
+            list(map(self._snapshot_facts, range(len(catalog.concepts)))),
             list(map(self._problem, range(len(catalog.problems)))),
             list(map(self._section_facts, range(len(catalog.sections)))),
             [(name, self._profile(name)._concept_digests(True)) for name in self._profiles],
@@ -177,6 +188,11 @@ class Rulebook:
             "concepts": self._concept_digests(predicts),
             "profiles": {
                 name: self._profile(name)._concept_digests(predicts) for name in self._profiles
+            },
+            "exams": {
+                _full_name(section): _digest(self._section_facts(number), size=8)
+                for number, section in enumerate(catalog.sections)
+                if section.exam
             },
             "names": sorted(self._names),
             "problems": problems,
@@ -216,6 +232,10 @@ class Rulebook:
         needs_accuracy = self._tracer.rules[number].policy.mastery.accuracy is not None
         return self._concept(number), self._knowledge.concept_facts(number, needs_accuracy)
 
+    def _snapshot_facts(self, number: int) -> object:
+        """The same, with the prerequisites, which tell what an answer remediates."""
+        return self._concept_facts(number), self._catalog.concepts[number].prerequisites
+
     def _problem_facts(self, number: int) -> str:
         problem = self._catalog.problems[number]
         guesses = [step.blind_chance for step in problem.steps]
@@ -241,6 +261,10 @@ class Rulebook:
 @lru_cache(maxsize=16384)
 def _full_names(course: str, stored_ids: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(full_name(course, stored_id) for stored_id in stored_ids)
+
+
+def _full_name(section: Section) -> str:
+    return f":{section.course}:{section.local_id}"
 
 
 def _differing(old: Mapping[str, str], new: Mapping[str, str]) -> set[str]:

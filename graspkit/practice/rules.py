@@ -104,7 +104,7 @@ def remediate(learner: Situation) -> Iterator[Work]:
     """A learner who keeps missing a concept goes back to its weakest prerequisite."""
     stuck = learner.place.stuck
     if stuck is not None and stuck in learner.new and learner.catalog.prerequisites[stuck]:
-        concept = reviews.weakest_prerequisite(learner, stuck)
+        concept = learner.tracer.weakest_prerequisite(learner.state.knowledge, stuck, learner.now)
         reason = "{} is the weakest prerequisite of a concept that keeps being missed."
         if not learner.offers_on(concept) <= learner.barred:
             yield _revisit(learner, TaskKind.REMEDIATE, concept, reason)

@@ -24,7 +24,7 @@ from graspkit.events.opportunities import (
     summed,
     tried_again,
 )
-from graspkit.events.types import Event, Help, Void
+from graspkit.events.types import Earned, Event, Help, Void
 from graspkit.mastery.tracer import Replaced
 from graspkit.practice.fold import Fold, LearnerState
 
@@ -169,8 +169,8 @@ class Timeline:
     def _note_arrival(self, event: Event) -> None:
         self.state.attempts.add(event)
         self.state.met.add(event)
-        # The count seeds the selector, and a hint must not change which task is next.
-        if event.course in self.fold.catalog.courses and not isinstance(event, Help):
+        # The count seeds the selector, and neither of these may change which task is next.
+        if event.course in self.fold.catalog.courses and not isinstance(event, Help | Earned):
             self.state.count += 1
 
     def _add_try(self, event: Event) -> Replaced | None:

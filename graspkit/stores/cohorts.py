@@ -5,21 +5,25 @@ from datetime import datetime
 
 import attrs
 
-from graspkit.mastery import machine
 from graspkit.practice.fold import Fold, LearnerState
 from graspkit.practice.news import ExamUpdate, Transition
+from graspkit.practice.stuck import StuckReason, stuck_reason, wider_reasons
 from graspkit.values import Value
 
 
 @attrs.frozen
 class ConceptRow(Value):
-    """A learner and a concept, with part of the `ConceptState` that `class_view` gives for them."""
+    """A learner and a concept, with part of the `ConceptState` that `class_view` gives for them.
+
+    `reason` says why the learner needs a person's help there. It is None if they do not.
+    """
 
     learner: str
     concept: str
     review_due_at: datetime | None
     p_learned: float
     total_attempts: int
+    reason: StuckReason | None = None
 
 
 @attrs.frozen
@@ -37,17 +41,9 @@ class TransitionPage(Value):
         return cls(transitions, cursor, tuple(e for e in entries if isinstance(e, ExamUpdate)))
 
 
-def stuck_reason(fold: Fold, state: LearnerState, concept: int) -> str | None:
-    """Why the learner needs a person's help with a concept, if they do."""
-    is_spinning = machine.is_wheel_spinning(
-        state.knowledge.record(concept), fold.of(state).tracer.rules[concept]
-    )
-    return "wheel_spinning" if is_spinning else None
-
-
 @attrs.frozen
 class CohortQuery:
-    """The reviews that are due by a time or, with no time, the concepts where wheels spin."""
+    """The reviews that are due by a time or, with no time, where learners are stuck."""
 
     learners: Sequence[str] | None  # None for everyone in the course
     concepts: frozenset[str] | None  # None for all
@@ -56,17 +52,21 @@ class CohortQuery:
     def rows(self, fold: Fold, state: LearnerState) -> list[ConceptRow]:
         """The answer for one learner, in order of concept id."""
         now = self.due_by.timestamp() if self.due_by else 0.0
-        knowledge = state.knowledge
-        cells = (
-            fold.of(state).tracer.concept_state(knowledge, number, now)
-            for number in knowledge.records
-            if self.due_by or stuck_reason(fold, state, number)
+        tracer, knowledge, wider = (
+            fold.of(state).tracer,
+            state.knowledge,
+            wider_reasons(fold, state),
         )
-        return [
-            ConceptRow(
-                state.learner, cell.concept, cell.review_due_at, cell.p_learned, cell.total_attempts
-            )
-            for cell in sorted(cells, key=lambda cell: cell.concept)
-            if (self.concepts is None or cell.concept in self.concepts)
-            and (self.due_by is None or (cell.review_due_at and cell.review_due_at <= self.due_by))
-        ]
+        rows = []
+        for concept in knowledge.records.keys() | wider:
+            reason = stuck_reason(fold, state, concept, wider)
+            if self.due_by or reason:
+                cell = tracer.concept_state(knowledge, concept, now)
+                facts = cell.review_due_at, cell.p_learned, cell.total_attempts
+                rows.append(ConceptRow(state.learner, cell.concept, *facts, reason))
+        return sorted(filter(self._asks_for, rows), key=lambda row: row.concept)
+
+    def _asks_for(self, row: ConceptRow) -> bool:
+        if self.concepts is not None and row.concept not in self.concepts:
+            return False
+        return self.due_by is None or bool(row.review_due_at and row.review_due_at <= self.due_by)

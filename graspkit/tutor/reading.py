@@ -1,8 +1,8 @@
-"""What a tutor tells of its learners: explanations, progress, a class, and a change's effect."""
+"""What a tutor tells of its learners: their progress, a class, and a change's effect."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import cache
 from types import MappingProxyType
 from typing import Any
@@ -10,10 +10,8 @@ from typing import Any
 import attrs
 
 from graspkit.bits import members
-from graspkit.course.policy import BktParameters, MasteryPolicy
 from graspkit.events.opportunities import effective
-from graspkit.events.types import Event, EventType
-from graspkit.knowledge.model import Validity
+from graspkit.events.types import Event
 from graspkit.mastery import machine
 from graspkit.mastery.machine import Basis, MasteryState
 from graspkit.mastery.tracer import ConceptState
@@ -22,117 +20,6 @@ from graspkit.practice.fold import Fold, LearnerState
 from graspkit.practice.request import Request
 from graspkit.stores.base import Store
 from graspkit.values import Value
-
-UNVALIDATED = "checked against next answers only"
-
-_RESTS_ON = {
-    Basis.UNAIDED: "It rests on unaided answers.",
-    Basis.ASSISTED: "It rests on assisted answers not counting as misses: "
-    "the strict rule would not have granted it.",
-    Basis.UNKNOWN: "It rests on answers for which it is unknown what help was used.",
-    Basis.TEACHER: "It rests on a teacher's word, and answers have not yet earned it.",
-    Basis.REPEATED: "It rests on right answers to one and the same problem.",
-    Basis.PLACEMENT: "It rests on placement by a diagnostic, and no review has confirmed it yet.",
-}
-_STATE_WORDS = {
-    MasteryState.UNSTARTED: "is not started",
-    MasteryState.IN_PROGRESS: "is in progress",
-    MasteryState.MASTERED: "is mastered",
-    MasteryState.NEEDS_REVIEW: "was mastered and needs review",
-}
-
-
-@attrs.frozen
-class Evidence(Value):
-    """Opportunities by the help behind them. Tries at one step count once.
-
-    `partly_right` counts those of `unaided_wrong` that had a score above 0, but did not pass.
-    """
-
-    unaided_right: int
-    unaided_wrong: int
-    assisted: int
-    unknown: int
-    partly_right: int = 0
-
-
-@attrs.frozen
-class Override(Value):
-    """The last `set_mastery` or `reset` of a concept: which, by whom, why and when."""
-
-    action: EventType
-    by: str
-    reason: str | None
-    at: datetime
-
-    def __str__(self) -> str:
-        did = "reset it" if self.action is EventType.RESET else "set it as mastered"
-        why = f" ({self.reason})" if self.reason else ""
-        return f"{self.by} {did} on {self.at:%Y-%m-%d}{why}."
-
-
-@attrs.frozen
-class Explanation(Value):
-    """One learner's standing on one concept, with its grounds. `str()` gives it as prose."""
-
-    concept: str
-    name: str
-    mastery_state: MasteryState
-    basis: Basis | None  # None where there is no claim of mastery
-    rule: str  # the evidence rule
-    parameters: BktParameters
-    criteria: MasteryPolicy
-    p_learned: float
-    consecutive_correct: int
-    evidence: Evidence
-    retention: float | None
-    review_due_at: datetime | None
-    missing: tuple[str, ...]  # in words; empty when it is mastered
-    right_answers_needed: int | None  # unaided and in a row; None if no number would do
-    blocked_by: tuple[str, ...]  # prerequisites that are not mastered
-    locked_by: str | None  # the section whose exam comes first
-    wheel_spinning: bool
-    standing: str  # what the estimate has been tested against
-    validity: Validity | None
-    override: Override | None
-    accuracy: float  # the predicted chance of an unaided right answer to a typical problem
-    parameters_from: str  # in words
-
-    def __str__(self) -> str:
-        seen, bkt, criteria = self.evidence, self.parameters, self.criteria
-        partly = f", {seen.partly_right} partly right" if seen.partly_right else ""
-        wrong = seen.unaided_wrong - seen.partly_right
-        counts = [
-            f"{seen.unaided_right} right{partly} and {wrong} wrong without help",
-            f"{seen.assisted} with help" + (" or more than one try" if seen.assisted else ""),
-            *([f"{seen.unknown} with help unknown"] if seen.unknown else []),
-        ]
-        sentences = [
-            f"{self.name} {_STATE_WORDS[self.mastery_state]}.",
-            _RESTS_ON[self.basis] if self.basis else "",
-            str(self.override or ""),
-            f"Answers so far: {', '.join(counts)}.",
-            f"Under the {self.rule} evidence rule (pL0 {bkt.prior:.3g}, pT {bkt.learn:.3g}, "
-            f"pS {bkt.slip:.3g}, pG {bkt.guess:.3g}, pF {bkt.forget:.3g}), P(learned) is "
-            f"{_share(self.p_learned)} with {self.consecutive_correct} right in a row; mastery "
-            f"takes {criteria.threshold:g} and {criteria.consecutive_correct} in a row.",
-            f"Those parameters come from {self.parameters_from}.",
-            f"Predicted accuracy without help, on a typical problem, is {_share(self.accuracy)}"
-            + (
-                f"; mastery takes {criteria.accuracy:g}, or a long run."
-                if criteria.accuracy
-                else "."
-            ),
-            f"Still missing: {'; '.join(self.missing)}." if self.missing else "",
-            f"Its review is due on {self.review_due_at:%Y-%m-%d at %H:%M} UTC."
-            if self.review_due_at and self.mastery_state is MasteryState.MASTERED
-            else "",
-            "Much practice has brought no mastery: a teacher should look."
-            if self.wheel_spinning
-            else "",
-            f"The estimate is {self.standing}.",
-        ]
-        return " ".join(filter(None, sentences))
 
 
 @attrs.frozen
@@ -177,63 +64,6 @@ class Preview(Value):
     learners: int  # how many were looked at
     gained: Mapping[str, tuple[str, ...]]
     lost: Mapping[str, tuple[str, ...]]
-
-
-def explain(engine: Engine, state: LearnerState, number: int, now: float) -> Explanation:
-    fold, catalog = engine.fold, engine.catalog
-    concept, rules = catalog.concepts[number], fold.tracer.rules[number]
-    record = state.knowledge.record(number)
-    current = fold.tracer.concept_state(state.knowledge, number, now)
-    needed = fold.tracer.right_answers_needed(state.knowledge, number, now)
-    blocked_by: tuple[str, ...] = ()
-    locks = []
-    if current.basis is None:
-        blocked_by = tuple(
-            catalog.concepts[prerequisite].id
-            for prerequisite in catalog.prerequisites[number]
-            if not machine.is_mastered(state.knowledge.record(prerequisite), now)
-        )
-        if concept.section is not None:
-            section = catalog.section_at[concept.section]
-            locks = engine.exams.locking(section, state.assessments.passed)
-    locked_by = catalog.sections[locks[0]].id if locks else None
-    missing = (
-        *(f"mastery of its prerequisite {name}" for name in blocked_by),
-        *([f"a pass in the exam of {locked_by}"] if locked_by else []),
-        *([_answers_in_words(needed)] if needed != 0 else []),
-    )
-    validity = fold.knowledge.model.validity if fold.knowledge.model else None
-    own = validity.concepts.get(fold.knowledge.names[number]) if validity else None
-    return Explanation(
-        concept.id,
-        concept.name,
-        current.mastery_state,
-        current.basis,
-        rules.policy.evidence.name,
-        rules.bkt,
-        rules.policy.mastery,
-        current.p_learned,
-        current.consecutive_correct,
-        Evidence(
-            record.unaided_right,
-            record.unaided_wrong,
-            record.assisted,
-            record.unknown,
-            record.partly_right,
-        ),
-        current.retention,
-        current.review_due_at,
-        missing,
-        needed,
-        blocked_by,
-        locked_by,
-        current.wheel_spinning,
-        _standing(own or validity, of_concept=bool(own)),
-        own or validity,
-        _override(record.ruling) if record.ruling else None,
-        current.accuracy,
-        fold.knowledge.source(number),
-    )
 
 
 def progress(engine: Engine, state: LearnerState, at: datetime, request: Request) -> Progress:
@@ -317,35 +147,3 @@ def _claims(fold: Fold, learner: str, events: Sequence[Event]) -> set[int]:
     for event in effective(list(filter(fold.concerns, events))):
         fold.apply(state, event)
     return set(members(state.knowledge.claimed))
-
-
-def _override(ruling: machine.Ruling) -> Override:
-    action = EventType.SET_MASTERY if ruling.grants else EventType.RESET
-    return Override(action, ruling.by, ruling.reason, datetime.fromtimestamp(ruling.at, UTC))
-
-
-def _answers_in_words(needed: int | None) -> str:
-    if needed is None:
-        return "settings under which right answers can reach mastery"
-    if needed == 1:
-        return "1 right answer without help"
-    return f"{needed} right answers in a row without help"
-
-
-def _standing(validity: Validity | None, *, of_concept: bool) -> str:
-    if validity is None:
-        return UNVALIDATED
-    test = f"the tutor's own checks ({validity.test})" if validity.internal else validity.test
-    days = validity.delay_days
-    delay = "after an unknown delay" if days is None else f"{days:.3g} days later"
-    low, high = validity.interval
-    return (
-        f"checked against {test}, taken {delay} by {validity.learners} learners: correlation "
-        f"{validity.correlation:.2f} (95% interval {low:.2f} to {high:.2f}) "
-        f"{'for this concept' if of_concept else 'over all concepts tested'}"
-    )
-
-
-def _share(probability: float) -> str:
-    """Rounding must not suggest certainty."""
-    return "over 0.999" if probability > 0.999 else f"{probability:.3f}"

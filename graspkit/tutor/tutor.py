@@ -38,8 +38,9 @@ from graspkit.tutor import arguments as check
 from graspkit.tutor import reading
 from graspkit.tutor.arguments import Exclude, Goal, Person, Secret, Time
 from graspkit.tutor.assignments import Assignment, request_for
+from graspkit.tutor.explaining import Explanation, explain
 from graspkit.tutor.merging import take_over
-from graspkit.tutor.reading import ClassView, Explanation, Preview, Progress
+from graspkit.tutor.reading import ClassView, Preview, Progress
 from graspkit.tutor.recording import Recorder
 from graspkit.tutor.results import BatchResult, RecordResult, SubmitResult, joined
 from graspkit.tutor.served import Served
@@ -615,11 +616,11 @@ class Tutor:
         """Why a concept is mastered or not, and on what evidence.
 
         Returns:
-            The grounds as fields. `str()` gives them as prose for a teacher.
+            The grounds as fields. `summary` is for a teacher, and `str()` gives all as prose.
         """
         number = self._catalog.concept_number(concept)
         return self._read(
-            learner, at, lambda engine, state, now: reading.explain(engine, state, number, now)
+            learner, at, lambda engine, state, now: explain(engine, state, number, now)
         )
 
     def predict(
@@ -787,7 +788,7 @@ class Tutor:
     def stuck(
         self, learners: Iterable[Person] | None = None, *, goal: Goal | None = None
     ) -> Iterator[ConceptRow]:
-        """Who needs a teacher: the cells of `class_view` that are `wheel_spinning`.
+        """Who needs a person's help, on which concepts. Each row's `reason` says why.
 
         Args:
             learners: The default is all.

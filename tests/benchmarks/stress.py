@@ -20,6 +20,7 @@ from multiprocessing.connection import wait
 from operator import attrgetter
 from random import Random
 
+import attrs
 import sqlalchemy as sa
 
 import graspkit as gk
@@ -161,12 +162,17 @@ def check_table(url, view):
     ), "the table of states differs from a replay"
 
 
+def sent(events):
+    """Those that workers sent. The tutor adds one where a late miss breaks a claim it had made."""
+    return [event for event in events if event.type != "earned"]
+
+
 def check_feed(reader, answers):
     """Each learner's transitions are those that their answers cause, in the order they arrived."""
     while reader.read_on():
         pass
     as_arrived, by_id = make_tutor(), {answer["event_id"]: answer for answer in answers}
-    results = [as_arrived.record(**by_id[event.id]) for event in reader.tutor.store.scan()]
+    results = [as_arrived.record(**by_id[event.id]) for event in sent(reader.tutor.store.scan())]
     caused = [change for result in results for change in result.transitions]
     assert sorted(reader.read, key=attrgetter("learner")) == caused, "the feed differs"
 
@@ -190,11 +196,15 @@ def run(url, *, events, processes, kills, cluster=None, crashes=0, seed=0):
     check_table(url, in_order.class_view())
     with reader.tutor as tutor:
         assert tutor.rebuild() == 0, "a write left a learner stale"
-        assert sorted(e.id for e in tutor.store.scan()) == sorted(a["event_id"] for a in answers)
+        assert sorted(e.id for e in sent(tutor.store.scan())) == sorted(
+            a["event_id"] for a in answers
+        )
         assert tutor.learners() == in_order.learners()
         for learner in in_order.learners():
-            assert tutor.events(learner) == in_order.events(learner), learner
-            assert tutor.progress(learner) == in_order.progress(learner), learner
+            assert sent(tutor.events(learner)) == sent(in_order.events(learner)), learner
+            found, expected = tutor.progress(learner), in_order.progress(learner)
+            assert found.earned_share >= expected.earned_share, learner
+            assert attrs.evolve(found, earned_share=expected.earned_share) == expected, learner
             assert tutor.next(learner) == in_order.next(learner), learner
         assert flagged(tutor, None, END) == rows_in_view(in_order.class_view())
     return {

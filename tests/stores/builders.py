@@ -5,6 +5,7 @@ import shutil
 from contextlib import closing
 from pathlib import Path
 
+import attrs
 import sqlalchemy as sa
 
 import graspkit as gk
@@ -78,9 +79,13 @@ def read_only(url):
     return address.update_query_dict({"options": options})
 
 
-def flagged(tutor, learners, at):
-    """What `due` and `stuck` give."""
-    return [list(tutor.due(learners, before=at)), list(tutor.stuck(learners))]
+def flagged(tutor, learners, before):
+    """The rows of `due`, and those of `stuck` that a class view can show, without their reasons."""
+    spinning = [row for row in tutor.stuck(learners) if row.reason == "wheel_spinning"]
+    return [
+        [attrs.evolve(row, reason=None) for row in rows]
+        for rows in (tutor.due(learners, before=before), spinning)
+    ]
 
 
 def rows_in_view(view):

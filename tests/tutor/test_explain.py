@@ -16,7 +16,7 @@ def test_explain_says_what_was_counted_and_what_is_missing(clock):
     assert explanation.right_answers_needed == 2
     assert str(explanation) == (
         "Ohm's law is in progress. Answers so far: 1 right and 1 wrong without help, 2 with help "
-        "or more than one try. "
+        "or more than one try. Have them work on a first. "
         "Under the strict evidence rule (pL0 0.1, pT 0.2, pS 0.1, pG 0.25, pF 0), P(learned) is "
         "0.249 with 0 right in a row; mastery takes 0.85 and 2 in a row. Those parameters come "
         "from the course's policy. Predicted accuracy without help, on a typical problem, is "

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from graspkit.practice.fold import Fold
 from graspkit.practice.news import ExamStanding
 from graspkit.practice.rulebook import Changes
+from graspkit.practice.stuck import StuckReason
 from graspkit.stores.cohorts import CohortQuery, ConceptRow
 from graspkit.stores.sql import queries
 from graspkit.stores.sql.concept_rows import time_reader
@@ -159,7 +160,7 @@ def select(
     is_shown = """CASE WHEN own.layer = chosen.layer THEN TRUE WHEN chosen.layer = 1 THEN (
         SELECT count(*) FROM {concept_rows} WHERE learner = own.learner AND scope = own.scope
         AND concept = own.concept AND layer = 1) = 0 END"""
-    sql = f"""SELECT key, concept, {{review_due_at}}, p_learned, total_attempts
+    sql = f"""SELECT key, concept, {{review_due_at}}, p_learned, total_attempts, stuck_reason
         FROM (SELECT key, {_of_asked(_LAYER)} AS layer FROM {{asked}} LIMIT :count) AS chosen
         LEFT JOIN {{concept_rows}} AS own ON learner = key
         AND {unplanned(f"scope = :scope AND {_condition(query)} AND {is_shown}")}
@@ -168,8 +169,8 @@ def select(
     found = for_each(connection, sql, learners, **_values(fold, usable), **values)
     read = time_reader(connection)
     rows = (
-        ConceptRow(learner, concept, read(due), p_learned, attempts)
-        for learner, concept, due, p_learned, attempts in found
+        ConceptRow(learner, concept, read(due), p_learned, attempts, reason and StuckReason(reason))
+        for learner, concept, due, p_learned, attempts, reason in found
         if concept is not None and (query.concepts is None or concept in query.concepts)
     )
     return rows, {row[0] for row in found if row[1] is None}

@@ -15,7 +15,7 @@ from graspkit.mastery.machine import Basis, MasteryState
 from graspkit.mastery.tracer import to_datetime
 from graspkit.practice.fold import Fold, LearnerState
 from graspkit.practice.news import Claim
-from graspkit.stores.cohorts import stuck_reason
+from graspkit.practice.stuck import StuckReason, stuck_reason, wider_reasons
 from graspkit.stores.sql.connection import Connection, Row
 from graspkit.stores.sql.queries import for_each, unplanned
 
@@ -76,8 +76,9 @@ def differences(old: Mapping[str, Facts | None], new: Mapping[str, Facts | None]
 
 def rows_of(fold: Fold, state: LearnerState, concepts: Iterable[int] | None = None) -> Rows:
     """The rows of these concepts, or of all that the learner has met."""
-    numbers = state.knowledge.records if concepts is None else concepts
-    return {fold.catalog.concepts[number].id: _facts(fold, state, number) for number in numbers}
+    wider = wider_reasons(fold, state)
+    numbers = state.knowledge.records.keys() | wider if concepts is None else concepts
+    return {fold.catalog.concepts[n].id: _facts(fold, state, n, wider) for n in numbers}
 
 
 def load(connection: Connection, scope: str, learners: Collection[str]) -> dict[str, Layers]:
@@ -113,9 +114,12 @@ def time_reader(connection: Connection) -> Callable[[Any], datetime | None]:
     return lambda seconds: None if seconds is None else datetime.fromtimestamp(seconds, UTC)
 
 
-def _facts(fold: Fold, state: LearnerState, concept: int) -> Facts | None:
-    if (record := state.knowledge.records.get(concept)) is None:
+def _facts(
+    fold: Fold, state: LearnerState, concept: int, wider: dict[int, StuckReason]
+) -> Facts | None:
+    if concept not in state.knowledge.records and concept not in wider:
         return None
+    record, reason = state.knowledge.record(concept), stuck_reason(fold, state, concept, wider)
     basis = machine.basis(record)
     return Facts(
         fold.catalog.concepts[concept].course,
@@ -125,8 +129,8 @@ def _facts(fold: Fold, state: LearnerState, concept: int) -> Facts | None:
         record.attempts,
         basis and basis.value,
         machine.is_earned(record),
-        machine.is_wheel_spinning(record, fold.of(state).tracer.rules[concept]),
-        stuck_reason(fold, state, concept),
+        reason is StuckReason.WHEEL_SPINNING,
+        reason and reason.value,
         to_datetime(record.last_at),
         to_datetime(machine.review_due(record)),
     )

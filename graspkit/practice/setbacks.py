@@ -1,0 +1,54 @@
+"""A learner's recent misses and skips over all concepts, which tell that they need a person."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+from graspkit.course.indexes import ConceptIndex
+from graspkit.course.positions import StoredConceptKey
+
+# This many in a row are too many.
+TOO_MANY = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Setbacks:
+    """States share these, so each change makes a new one. Tests are left out.
+
+    Attributes:
+        misses: How many answers were missed since the last right one.
+        missed: Their concepts.
+        skips: How many tasks were skipped since the last right answer.
+        skipped: For each concept, how many of its tasks were skipped since it was last answered.
+    """
+
+    misses: int = 0
+    missed: frozenset[StoredConceptKey] = frozenset()
+    skips: int = 0
+    skipped: Mapping[StoredConceptKey, int] = field(default_factory=dict)
+
+    def after_answer(self, concepts: tuple[ConceptIndex, ...], is_right: bool) -> "Setbacks":
+        skipped = self._skipped_without(concepts) if self.skipped else self.skipped
+        if not is_right:
+            return Setbacks(self.misses + 1, self.missed.union(concepts), self.skips, skipped)
+        return Setbacks(skipped=skipped) if skipped else NO_SETBACKS
+
+    def after_skip(self, concepts: Iterable[ConceptIndex]) -> "Setbacks":
+        counts = {concept: self.skipped.get(concept, 0) + 1 for concept in concepts}
+        return replace(self, skips=self.skips + 1, skipped={**self.skipped, **counts})
+
+    def after_override(self, concepts: tuple[ConceptIndex, ...]) -> "Setbacks":
+        """A teacher has looked at these concepts, so the run is over."""
+        return self.after_answer(concepts, is_right=True)
+
+    def often_missed(self) -> Iterable[int]:
+        """The concepts of a long run of misses. On one concept alone, that is wheel-spinning."""
+        return self.missed if self.misses >= TOO_MANY and len(self.missed) > 1 else ()
+
+    def often_skipped(self) -> Iterable[int]:
+        return [c for c, count in self.skipped.items() if max(count, self.skips) >= TOO_MANY]
+
+    def _skipped_without(self, concepts: tuple[ConceptIndex, ...]) -> dict[int, int]:
+        return {concept: n for concept, n in self.skipped.items() if concept not in concepts}
+
+
+NO_SETBACKS = Setbacks()

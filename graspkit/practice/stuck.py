@@ -1,0 +1,42 @@
+"""Who needs a person, on which concepts, and why."""
+
+from enum import StrEnum
+
+from graspkit.assessment.exams import SITTINGS_IN_A_TURN
+from graspkit.mastery import machine
+from graspkit.practice.fold import Fold, LearnerState
+
+
+class StuckReason(StrEnum):
+    """Why a learner needs a person's help. Where several hold, the first of these is given."""
+
+    WHEEL_SPINNING = "wheel_spinning"  # much practice on the concept has brought no mastery
+    REPEATED_MISSES = "repeated_misses"  # ten misses in a row, over several concepts
+    REPEATED_SKIPS = "repeated_skips"  # ten skips with no right answer, or on this one concept
+    FAILED_EXAMS = "failed_exams"  # three failed sittings of the exam of the concept's section
+
+
+def stuck_reason(
+    fold: Fold, state: LearnerState, concept: int, wider: dict[int, StuckReason]
+) -> StuckReason | None:
+    """`wider` is what `wider_reasons` gave for this state."""
+    rules = fold.of(state).tracer.rules[concept]
+    if machine.is_wheel_spinning(state.knowledge.record(concept), rules):
+        return StuckReason.WHEEL_SPINNING
+    return wider.get(concept)
+
+
+def wider_reasons(fold: Fold, state: LearnerState) -> dict[int, StuckReason]:
+    """The reasons that come from more than one concept's own record, by concept."""
+    reasons: dict[int, StuckReason] = {}
+    tests, setbacks, catalog = state.assessments, state.setbacks, fold.catalog
+    for section in set(tests.failed) - tests.passed if tests.failed else ():
+        if tests.failed.count(section) >= SITTINGS_IN_A_TURN:
+            concepts = catalog.numbers(catalog.sections[section].concepts)
+            met = [concept for concept in concepts if concept in state.knowledge.records]
+            reasons |= dict.fromkeys(met or concepts[:1], StuckReason.FAILED_EXAMS)
+    if setbacks.skipped:
+        reasons |= dict.fromkeys(setbacks.often_skipped(), StuckReason.REPEATED_SKIPS)
+    if setbacks.misses:
+        reasons |= dict.fromkeys(setbacks.often_missed(), StuckReason.REPEATED_MISSES)
+    return reasons
