@@ -13,6 +13,7 @@ from graspkit import testing
 from graspkit.plugins import installed
 from graspkit.simulation import AfmLearners, read_afm, simulate
 from tests.benchmarks.harness import Row, seconds, whole_process
+from tests.reports.planted import school
 from tests.simulation.pools import generated
 from tests.support import DATA, EXAMPLES
 
@@ -29,6 +30,7 @@ def measure():
     yield from picks()
     yield from calls()
     yield from commands()
+    yield from like_a_log()
 
 
 def paper():
@@ -38,7 +40,7 @@ def paper():
     fixed = {"name": "fixed-order", "options": {"order": order.read_text().splitlines()}}
     five = [fixed if name == "fixed-order" else name for name in SELECTORS]
     for label, selectors, target in (
-        ("five selectors", five, "≥ 2,250"),
+        ("five selectors", five, "≥ 3,000"),
         ("least-overpractice", ["least-overpractice"], ""),
     ):
         took = seconds(partial(simulate, course, selectors=selectors, **settings), 1)
@@ -116,3 +118,12 @@ def commands():
         ):
             took, peak = whole_process([*GRASPKIT, *words], repeats=1)
             yield Row(f"graspkit {label}", took, "s", peak_mb=peak)
+
+
+def like_a_log():
+    with tempfile.TemporaryDirectory() as folder:
+        log, course = Path(folder) / "log.csv", Path(folder) / "course.yaml"
+        school(1000, 20).write_csv(log)
+        course.write_text(f"course: {{id: c}}\nconcepts: {[{'id': f's{n}'} for n in range(20)]}")
+        took, peak = whole_process([*GRASPKIT, "simulate", course, "--like", log], repeats=1)
+        yield Row("graspkit simulate --like, 200,000 answers", took, "s", "< 20", peak_mb=peak)

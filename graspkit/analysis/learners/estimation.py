@@ -51,13 +51,13 @@ _LONGEST_STEP = 1.0
 # How far a concept's prior, learn, slip and guess are expected to lie from the usual, in log-odds.
 _CONCEPT_SD = np.array([1.5, 1.0, 0.75, 0.75])[:, None]
 # Knowing must mean mostly getting it right, and not knowing mostly getting it wrong.
-_LEAST = logit(np.array([0.001, 0.001, 0.001, 0.001]))[:, None]
+_LEAST = logit(0.001)
 _MOST = logit(np.array([0.99, 0.9, 0.3, 0.5]))[:, None]
 _FIRST_SD, _MOST_SD = 0.5, 3.0
 # A Metropolis step tries a move of about two standard errors, at an answer's usual information.
 _REACH, _USUAL_INFORMATION = 2.0, 0.15
 _NUDGE = 0.05
-# The most that priors are moved, in log-odds, to match the first answers.
+# How far priors may be moved, in log-odds, to match the first answers.
 _PRIOR_SHIFTS = np.linspace(-1.0, 1.0, 41)
 # The half-lives to try, in days, and how often. Forgetting must raise the log likelihood this much.
 _HALF_LIVES, _ROUNDS_PER_SEARCH, _CLEAR_GAIN = 2.0 ** np.arange(-1, 11, 0.5), 10, 5.0
@@ -110,7 +110,7 @@ class _Effects:
         tried[self.present] += rng.normal(0.0, reach[self.present])
         fit = fit_of(self.of_entries())
         gain = np.bincount(self._owner, fit_of(tried[self._owner]) - fit)
-        gain += (self.values**2 - tried**2) / (2 * self.sd**2)
+        gain = gain + (self.values**2 - tried**2) / (2 * self.sd**2)
         self.values = np.where(gain > -rng.exponential(size=len(gain)), tried, self.values)
         self._stretch(fit_of)
 
@@ -135,7 +135,7 @@ class _Fit:
         self._waited, self._days_practised = spacing(answers, asked["day"].to_numpy())
         self._is_first = answers.place == 0
         self._rng = np.random.default_rng(0)
-        self._kept = np.ones(len(answers.place))
+        self._kept: Floats = np.ones(len(answers.place))
         self.present = np.unique(answers.concept)
         # A row for each of prior, learn, slip and guess, and a column for each concept.
         start = logit(parameter_table([BktParameters(prior=0.4)])[0, :4, None])
@@ -240,10 +240,12 @@ class _Fit:
 
     def _lead(self) -> Floats:
         """What the learner and the step add to the log-odds of each answer."""
-        return self.ability.of_entries() + self.ease.of_entries() - self._stated
+        lead: Floats = self.ability.of_entries() + self.ease.of_entries() - self._stated
+        return lead
 
     def _chance_of_right(self, usual: Floats) -> Floats:
-        return np.maximum(expit(usual + self._lead()), self._blind)
+        chance: Floats = np.maximum(expit(usual + self._lead()), self._blind)
+        return chance
 
     def _move_concepts(self, *by_parameter: tuple[Floats, Floats]) -> None:
         """One Newton step for each concept's parameters, shrunk toward those of the others."""

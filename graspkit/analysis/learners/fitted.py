@@ -204,7 +204,8 @@ def fit_learners(log: "Log | LogSource", *, progress: Progress | None = None) ->
         raise DataError(f"{log.source} has no answers to fit learners to.")
     estimates = estimate(log, lambda share: report(_ESTIMATING * share))
     missed = log.frame["correct"].filter(unaided_right(rows_of(log)) == 0)
-    learners = FittedLearners(**estimates._asdict(), hint_rate=missed.sum() / max(len(missed), 1))
+    hint_rate = int(missed.sum()) / max(len(missed), 1)
+    learners = FittedLearners(**estimates._asdict(), hint_rate=hint_rate)
     learners = attrs.evolve(learners, realism=learners.compare(log))
     report(1.0)
     return learners

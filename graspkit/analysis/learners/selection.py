@@ -23,7 +23,8 @@ def workloads(log: Log) -> Floats:
     each = log.frame.group_by("learner", maintain_order=True).agg(
         pl.col("concepts").explode().n_unique(), pl.len()
     )
-    return np.log(each.drop("learner").to_numpy().astype(float))
+    counts: Floats = each.drop("learner").to_numpy().astype(float)
+    return np.log(counts)
 
 
 class Selection(NamedTuple):

@@ -25,6 +25,7 @@ from graspkit.analysis.reports.tutor_rule import Tutoring
 from graspkit.course.model import Concept, Course
 from graspkit.course.policy import MasteryPolicy
 from graspkit.events.assistance import Assistance
+from graspkit.events.types import MAX_ID_LENGTH
 from graspkit.knowledge.knowledge import LOGITS_PER_LEVEL, USUAL_LEVEL
 from graspkit.knowledge.model import Model
 from graspkit.simulation.population import Question, draw_answer
@@ -84,6 +85,7 @@ class Simulation:
         for learner, concept in zip(pairs.learner.tolist(), pairs.concept.tolist(), strict=True):
             self._concepts_of.setdefault(learner, []).append(pairs.concepts[concept])
 
+        self._course_ids = tutoring.concept_ids(pairs.concepts)
         self._questions: dict[str, list[_Asked]] = {}
         asked = circumstances(pairs.log)[pairs.opportunity].select("problem", "step", "difficulty")
         concepts = pl.Series(pairs.concepts).gather(pairs.spread(pairs.concept))
@@ -135,8 +137,8 @@ class Simulation:
                 now += timedelta(seconds=STEP_SECONDS)
                 result = tutor.record(
                     pair.learner,
-                    concept=pair.concept,
-                    problem=asked.problem,
+                    concept=self._course_ids.get(pair.concept, pair.concept),
+                    problem=asked.problem and asked.problem[:MAX_ID_LENGTH],
                     difficulty=asked.difficulty,
                     guess=asked.guess or None,
                     correct=correct,
@@ -152,15 +154,15 @@ class Simulation:
     def _course(self, mastery: MasteryPolicy | None) -> Course:
         """The log's concepts, each with the settings that it has in the tutor's course."""
         tutoring, concepts = self._tutoring, {}
-        ids = tutoring.concept_ids(list(self._questions))
         general = tutoring.policy
         if tutoring.course is None and tutoring.model:
             general = attrs.evolve(general, evidence=tutoring.model.evidence)
         for name in self._questions:
-            own = tutoring.course.concepts[ids[name]] if tutoring.course and name in ids else None
-            policy = own.policy if own else general
-            policy = attrs.evolve(policy, mastery=mastery or policy.mastery)
-            concepts[name] = Concept(name, "log", name, name, policy, own.own_bkt if own else {})
+            own = Concept(name, "log", name, name, general)
+            if tutoring.course and name in self._course_ids:
+                own = tutoring.course.concepts[self._course_ids[name]]
+            policy = attrs.evolve(own.policy, mastery=mastery or own.policy.mastery)
+            concepts[own.id] = Concept(own.id, "log", own.id, own.name, policy, own.own_bkt)
         return Course("log", "log", ("log",), concepts, {}, tuple(concepts), policy=general)
 
 
