@@ -213,14 +213,15 @@ class SqlStore(Store):
         if self._layout() < SCHEMA_VERSION:
             yield from super().cohort(fold, query)
             return
-        self._refresh(fold, query.learners)
         usable, learners = self._usable(fold), query.learners
         if learners is None:
             learners = self._read(partial(builds.candidates, fold=fold, query=query, usable=usable))
         for some in _pages(sorted(learners)):
-            rows, stale = self._read(
-                partial(builds.select, fold=fold, query=query, usable=usable, learners=some)
-            )
+            select = partial(builds.select, fold=fold, query=query, usable=usable, learners=some)
+            rows, stale = self._read(select)
+            if stale:
+                self._refresh(fold, sorted(stale))
+                rows, stale = self._read(select)
             states = self._states(sorted(stale), fold)
             replayed = [row for state in states for row in query.rows(fold, state)]
             yield from merge(rows, replayed, key=attrgetter("learner"))
