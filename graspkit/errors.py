@@ -25,7 +25,7 @@ class UnreadableError(InputError):
 
 
 class ConflictError(GraspkitError):
-    """An event id was sent again with other content."""
+    """An event id was sent again with different content, or the task was already answered."""
 
 
 class DataError(GraspkitError, ValueError):

@@ -11,7 +11,10 @@ from graspkit.errors import InputError
 
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """Give a path to write to, which takes the place of `path` if the block ends well."""
+    """Yield a temporary path to write to.
+
+    If the block raises no error, that file replaces `path`.
+    """
     target = Path(path)
     if target.is_dir() or not target.parent.is_dir():
         raise InputError(f"Cannot write {target}: name a file in a folder that exists.")

@@ -5,7 +5,10 @@ from typing import Any
 
 
 class LazyRandom(Random):
-    """A generator seeded on first use: seeding costs more than a record, and few plugins draw."""
+    """A random generator that is seeded on first use.
+
+    Seeding takes longer than recording an answer, and few plugins need random numbers.
+    """
 
     def __init__(self, key: object) -> None:
         self._key = key
@@ -32,7 +35,10 @@ class LazyRandom(Random):
         super().setstate(state)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A copy, as a plugin that rehearses may take, is a plain generator in the same state."""
+        """Make a copy an ordinary `Random` in the same state.
+
+        A plugin may copy it to look ahead.
+        """
         return Random, (), self.getstate()
 
     def _start(self) -> None:

@@ -39,7 +39,10 @@ COMMANDS = {
 
 
 def console() -> NoReturn:
-    """The process's entry. Unlike the library, it may tune the garbage collector."""
+    """The entry point of the process.
+
+    It may tune the garbage collector, which the library must not.
+    """
     # Imports and large courses are millions of live objects, and scanning them is wasted time.
     gc.set_threshold(1_000_000)
     status = main()
@@ -58,7 +61,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         note(f"graspkit: {error}")
         return 2
     except BrokenPipeError:
-        # The reader left, as `head` does. Python would complain again when it flushes at exit.
+        # The reader has closed the pipe, as `head` does. Send output to the null device, or Python
+        # would report the error again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except (GraspkitError, OSError) as error:

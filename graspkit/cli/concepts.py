@@ -1,4 +1,4 @@
-"""`graspkit concepts`: a course's concepts as a sheet, and that sheet's prerequisites back."""
+"""`graspkit concepts`: write a course's concepts as a spreadsheet, or read prerequisites from one."""
 
 import argparse
 

@@ -32,7 +32,7 @@ def fit_options(arguments: argparse.Namespace) -> dict[str, Any]:
         raise InputError("A parameter is fixed twice. Give it once.")
     try:
         build(Group.EVIDENCE_RULES, arguments.evidence)
-    except PluginError as error:  # a wrong call, found before a long log is read
+    except PluginError as error:  # report a wrong option now, before a long log is read
         raise InputError(str(error)) from error
     return {"evidence": arguments.evidence, "fixed": fixed, "forgetting": arguments.forgetting}
 

@@ -82,12 +82,12 @@ def read(arguments: argparse.Namespace, source: str) -> "analysis.Log":
 
 
 def sources(arguments: argparse.Namespace) -> tuple[str | None, ...]:
-    """All that `read` may open, for the guard on a command's outputs."""
+    """Every file or database that `read` may open, so that no output overwrites one of them."""
     return arguments.log, arguments.concept_map, arguments.course
 
 
 def spelling(arguments: argparse.Namespace) -> "Spelling":
-    """The options that also apply to a command's other tables."""
+    """The options about how a table is written. They also apply to the command's other tables."""
     from graspkit.tables.table import Spelling
 
     return Spelling(**_given(arguments, *_SPELLING))

@@ -25,7 +25,7 @@ def add_database_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def store_from(arguments: argparse.Namespace) -> "SqlStore":
-    """One that changes the tables only when it is told to."""
+    """Open a store that does not create or upgrade its tables until it is asked to."""
     return stores.SqlStore(
         arguments.database, prefix=arguments.prefix, schema=arguments.schema, migrate=False
     )

@@ -1,4 +1,4 @@
-"""The guard on every command's outputs: a slip of the hand must not cost a log or a model."""
+"""Checks a command's output paths, so that a typing mistake cannot overwrite a log or a model."""
 
 import os
 import re

@@ -42,7 +42,7 @@ def _named(plugins: tuple[PluginInfo, ...], names: list[str]) -> list[PluginInfo
 
 
 def _checked(plugin: PluginInfo, names: list[str]) -> tuple[PluginInfo, bool]:
-    """The plugin with its fault, and whether that fails the command."""
+    """Check a plugin. Return it with its error, if any, and whether the command should fail."""
     from graspkit import testing
 
     check = {

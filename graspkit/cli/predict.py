@@ -1,4 +1,4 @@
-"""`graspkit predict`: a log's rows again, each with the chance a model gave it beforehand."""
+"""`graspkit predict`: write a log's rows, each with the model's prediction before that answer."""
 
 import argparse
 

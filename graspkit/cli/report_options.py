@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from graspkit.analysis.reports.page import Report
 
 _WIDTH = 88
-# GitHub Actions obeys a line that starts so, and a name from a log can start a line.
+# GitHub Actions runs a line that starts with `::` as a command. A name from a log could start a
+# line that way.
 _CI_COMMAND = re.compile(r"^( *)::", re.MULTILINE)
 _Report = TypeVar("_Report", bound="Report")
 
@@ -37,7 +38,7 @@ def add_seed(parser: argparse.ArgumentParser) -> None:
 
 
 def add_study_options(parser: argparse.ArgumentParser) -> None:
-    """The options that `audit` and `validity` have besides."""
+    """Add the options that only `audit` and `validity` have."""
     add = parser.add_argument
     add(
         "--fit",
@@ -59,7 +60,7 @@ def add_study_options(parser: argparse.ArgumentParser) -> None:
 
 
 def given(arguments: argparse.Namespace) -> dict[str, Any]:
-    """The shared options that this command has, as its function takes them."""
+    """The values of this command's shared options, as keyword arguments for its report function."""
     shared = ("course", "model", "seed", "fit", "threshold", "by", "accuracy")
     return {name: getattr(arguments, name) for name in shared if name in arguments}
 

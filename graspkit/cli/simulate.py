@@ -142,7 +142,7 @@ def _plugin(group: Group, text: str) -> str | PluginChoice:
     name, _, rest = text.partition(":") if "=" in text else (text, "", "")
     if "=" in name:
         raise InputError(f"Write a plugin with options as NAME:KEY=VALUE,KEY=VALUE, not {text!r}.")
-    # A name or an option on the command line is part of the call. A broken plugin is not.
+    # A wrong name or option is a usage error. A broken plugin is a different kind of error.
     try:
         require_registered(group, name := name.strip())
     except PluginError as error:
@@ -179,7 +179,8 @@ def _value(text: str) -> tuple[object, str]:
         if not trailing.strip():
             return value, rest
     word, _, rest = (part.strip() for part in text.partition(","))
-    if re.fullmatch(r"-?\.[0-9]+", word):  # a number to everyone but JSON
+    # JSON does not read `.5` as a number, but users expect it to be one
+    if re.fullmatch(r"-?\.[0-9]+", word):
         return float(word), rest
     return _lines(word[1:]) if word.startswith("@") else word, rest
 

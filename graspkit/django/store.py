@@ -50,7 +50,10 @@ class DjangoStore(SqlStore):
 
 
 def migrate(_: object, schema_editor: Any) -> None:
-    """For `RunPython`, which Django also runs on a project's databases of other kinds."""
+    """Create or upgrade the tables.
+
+    Django also calls this for a project's other kinds of database, which are skipped.
+    """
     if schema_editor.connection.vendor in ("sqlite", "postgresql"):
         DjangoStore(schema_editor.connection.alias).migrate()
 
@@ -73,7 +76,7 @@ def unmigrate(_: object, schema_editor: Any) -> None:
 
 
 class _ManualCommit:
-    """Stands in for a connection's `commit`, as `on_commit` does not work with autocommit off."""
+    """Replaces a connection's `commit`, because `on_commit` does not work with autocommit off."""
 
     def __init__(self, commit: Callable[[], None], database: Database) -> None:
         self._commit = commit
@@ -107,7 +110,8 @@ class _DjangoDatabase(Database):
         with self._connected() as connection:
             by_hand, driver = _commits_by_hand(self._alias), db.connections[self._alias].connection
             if by_hand and connection.is_sqlite and not driver.in_transaction:
-                # Python's sqlite3 puts off BEGIN, and releasing an outermost savepoint commits.
+                # Python's sqlite3 delays BEGIN. Without it, releasing the outermost savepoint would
+                # commit.
                 connection.run("BEGIN IMMEDIATE")
             with transaction.atomic(self._alias):
                 if not joined and not connection.is_sqlite:

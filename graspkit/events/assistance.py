@@ -22,7 +22,10 @@ _RANKS = {level: rank for rank, level in enumerate(Assistance)}
 
 
 def is_unaided_right(correct: bool, assistance: Assistance) -> bool:
-    """What exams mark, the predictor learns from, and the strict rule credits."""
+    """Whether the answer was right without help.
+
+    Exams, the predictor and the strict rule count only such answers as right.
+    """
     return correct and assistance not in ASSISTED
 
 
@@ -31,5 +34,7 @@ def most_help(*levels: Assistance) -> Assistance:
 
 
 def after_failed_try(so_far: Assistance, this_try: Assistance) -> Assistance:
-    """The level of an opportunity that is tried again: the highest used, and at least `retry`."""
+    """The assistance of an opportunity with several tries: the most help used, and at least
+    `retry`.
+    """
     return most_help(so_far, this_try, Assistance.RETRY)

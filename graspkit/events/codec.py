@@ -93,7 +93,8 @@ def to_row(event: Event) -> tuple[Any, ...]:
         event.step,
         event.task,
         event.kind and str(event.kind),
-        None if event.task else event.opportunity,  # a task is its own key
+        # with a task, the opportunity key is the task's id
+        None if event.task else event.opportunity,
         event.correct,
         event.assistance and str(event.assistance),
         _compact(detail) if detail else None,
@@ -131,7 +132,7 @@ def from_row(values: Sequence[Any]) -> Event:
     return _built(EVENT_CLASSES[type], fields)
 
 
-@lru_cache(maxsize=4096)  # parsing them anew would add a tenth to every replay
+@lru_cache(maxsize=4096)  # Without the cache, every replay would take a tenth longer.
 def _names(text: str) -> tuple[str, ...]:
     return tuple(json.loads(text))
 
@@ -162,7 +163,7 @@ def _detail_fields(type: str) -> list[str]:
 
 @cache
 def _idle_columns(type: str) -> set[str]:
-    """Those columns of an answer's that this type has no field for."""
+    """The columns that an answer uses but this type of event does not."""
     return set(COLUMNS) & set(Answer.own_fields) - set(EVENT_CLASSES[type].own_fields)
 
 

@@ -1,4 +1,7 @@
-"""From a log to what counts: voids taken out, tries summed, and all in order of time."""
+"""Turns a log into the events that count.
+
+Voided events are removed, tries are combined, and the rest is sorted by time.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -16,30 +19,35 @@ RETRY_WINDOW = timedelta(hours=2)
 
 
 def attempt_key(task_id: str) -> str:
-    """What all task ids of one attempt share. The same step can be served for several reasons.
+    """The key that all task ids of one attempt share.
 
-    It is the id's first part. In the events of format versions 1 and 2 that part is a bare number,
-    which names no step, so there the key is the whole id.
+    One step can be served for several reasons, each with a different task id. The key is the first
+    part of the id. In event formats 1 and 2 that part is only a number and does not identify the
+    step, so there the key is the whole id.
     """
     first = task_id.partition(".")[0]
     return first if "-" in first else task_id
 
 
 def opportunity_key(event: Event) -> str | None:
-    """What the tries of one opportunity share. None for an event that stands alone."""
+    """The key that the tries of one opportunity share.
+
+    None if the event cannot have other tries.
+    """
     if not isinstance(event, Answer) or event.opportunity is None:
         return None
     if event.task is not None:
         return attempt_key(event.task)
-    # A caller's key holds per set of concepts, so reusing one elsewhere loses no evidence.
+    # The key includes the concepts. If a caller reuses a key for other concepts, those answers
+    # still count separately.
     return "\x1f".join((event.opportunity, event.course, *sorted(event.concepts)))
 
 
 def tried_again(so_far: Event, later: Event) -> Event:
-    """An opportunity after one more try. A right try ends it.
+    """Combine an opportunity with one more try. After a right try, further tries change nothing.
 
-    It is dated when it began and marked as it ended, with the most help that any try had, and no
-    less than `retry`.
+    The result has the time of the first try and the mark of the last. Its assistance is the most
+    that any try had, and at least `retry`.
     """
     assert isinstance(so_far, Answer)
     if so_far.correct:
@@ -53,7 +61,7 @@ def tried_again(so_far: Event, later: Event) -> Event:
 
 
 def summed(tries: Sequence[Event]) -> Event:
-    """Tries, in order of time, as one answer."""
+    """Combine tries, given in order of time, into one answer."""
     return reduce(tried_again, tries)
 
 
@@ -62,9 +70,10 @@ def voided_ids(events: Iterable[Event]) -> set[str]:
 
 
 def grouped(events: Sequence[Event]) -> list[list[Event]]:
-    """One learner's standing events in order of time, each opportunity's tries together.
+    """Sort one learner's events by time, without voided ones, and group each opportunity's tries.
 
-    `events` is in order of arrival, which breaks ties. Help is left out, as the answers carry it.
+    `events` is in order of arrival, which breaks ties. Help events are left out, because each
+    answer already records the help that came before it.
     """
     voided = voided_ids(events)
     standing = [e for e in events if e.id not in voided and not isinstance(e, Void)]
@@ -82,7 +91,10 @@ def grouped(events: Sequence[Event]) -> list[list[Event]]:
 
 
 def effective(events: Sequence[Event]) -> list[Event]:
-    """One learner's events, given in order of arrival, as they count: one per opportunity."""
+    """The events that count, with one answer for each opportunity.
+
+    `events` are those of one learner, in order of arrival.
+    """
     return [summed(tries) for tries in grouped(events)]
 
 

@@ -1,1 +1,4 @@
-"""What a learner knows and will get right. The only source of parameters and predictions."""
+"""Estimates what a learner knows and will get right.
+
+All parameters and predictions come from this package.
+"""

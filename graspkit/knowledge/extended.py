@@ -4,7 +4,7 @@
     score = expected + lift + the mean over its concepts of weights · `trends`
     P(right) = guess + (1 − guess) · logistic(score)
 
-`expected` is what anyone would score at this point. A trend is a fading sum of surprises: how far
+`expected` is an average learner's score here. A trend is a fading sum of surprises: how far
 this learner's answers ran ahead of that. `guess` is the chance of a blind guess.
 
 The functions take plain numbers and sequences of them. The tutor calls them on lists, and the
@@ -25,16 +25,18 @@ from graspkit.events.assistance import Assistance, is_unaided_right
 from graspkit.knowledge import bkt
 from graspkit.values import NOT_IN_JSON, Value
 
-# What is kept of a learner, or of their work on one concept. It is empty until something is seen.
+# The numbers that the model keeps for a learner, or for their work on one concept. The tuple is
+# empty until the first answer.
 History = tuple[float, ...]
 # An evidence rule as a table: for each assistance level, the weights of a miss and a right answer.
 EvidenceTable = Mapping[Assistance, tuple[float | None, float | None]]
 
-# A learner's history holds their count of opportunities, the two sums of the trend over first
-# meetings with concepts, and then two sums for each of their other trends.
+# The layout of a learner's history: their count of opportunities, the two sums of the trend over
+# first answers to new concepts, and then two sums for each of their other trends.
 _COUNT, _FIRST_SURPRISE, _FIRST_INFORMATION, _LEARNER_SUMS = range(4)
-# A concept's holds its own count; the learner's count, the time and the problem at its last
-# opportunity; how much there is to forget, from 0 to 1; its spacing; and two sums for each trend.
+# The layout of a concept's history: its count of opportunities; three facts of its last opportunity
+# (the learner's count then, the time and the problem); how much the learner has gained and so can
+# forget, from 0 to 1; how spaced the practice was; and two sums for each trend.
 _, _COUNT_THEN, _LAST_AT, _LAST_PROBLEM, _GAINED, _SPACING, _CONCEPT_SUMS = range(7)
 NO_PROBLEM = 0.0
 
@@ -54,12 +56,13 @@ CIRCUMSTANCES = (
 FORGETTING = slice(CIRCUMSTANCES.index("forgetting"), len(CIRCUMSTANCES))
 
 DAY = 86400.0  # seconds
-# Each of these three is the amount at which half of its effect is reached.
+# These three effects level off. Each number is the amount at which half of the effect is reached.
 _ROUTINE, _PAUSE_SECONDS, _SPACED = 20.0, 200.0, 3.0
-# Each answer moves what there is to forget this share of the way to 1, or for a miss, which still
-# teaches something, to the second number.
+# A right answer moves the gain (what the learner can forget) the share `_GAIN` of the way to 1. A
+# miss still teaches something, so it moves the gain towards `_GAINED_BY_MISSES`.
 _GAIN, _GAINED_BY_MISSES = 0.3, 0.4
-_PLACEMENT_ANSWERS = 3.0  # a placement counts as so many answers on a concept that was not asked
+# For a concept that a diagnostic did not ask about, its estimate counts as this many answers.
+_PLACEMENT_ANSWERS = 3.0
 _AT_ONCE = 120.0  # seconds
 _NEAR_CERTAIN = 1e-9
 _EMPTY: Mapping[str, Any] = MappingProxyType({})
@@ -89,9 +92,10 @@ def chance_of(score: float, guess: float) -> float:
 
 
 def surprise_of(outcome: float, expected: float, guess: float) -> tuple[float, float]:
-    """The slope of an outcome's log likelihood at the score `expected`, and its information.
+    """The surprise of an outcome, and its Fisher information.
 
-    A right answer that may be a guess says less.
+    The surprise is the slope of the outcome's log likelihood at the score `expected`. A right
+    answer that could be a guess gives a smaller surprise.
     """
     knows = logistic(expected)
     chance = guess + (1.0 - guess) * knows
@@ -100,9 +104,10 @@ def surprise_of(outcome: float, expected: float, guess: float) -> tuple[float, f
 
 
 def elapsed_since(then: float, now: float) -> float:
-    """The seconds in which something can be forgotten, which the first two minutes are not.
+    """The seconds in which the learner could forget. The first two minutes do not count.
 
-    Otherwise a claim of mastery would state the accuracy of an instant that no next answer meets.
+    If they did, a claim of mastery would state the accuracy at the very moment of the last answer.
+    That is too high, because the next answer always comes later.
     """
     return now - then - _AT_ONCE if now - then > _AT_ONCE else 0.0
 
@@ -113,7 +118,7 @@ def spacing_after(spacing: float, days: float, right: bool) -> float:
 
 
 def spaced_share(spacing: float) -> float:
-    """How far spacing has moved the rate of forgetting from its first value to its spaced one."""
+    """How far spaced practice has slowed forgetting: 0 is the massed rate, and 1 the spaced rate."""
     return spacing / (spacing + _SPACED)
 
 
@@ -148,10 +153,11 @@ def trends(
     learner_dampings: Sequence[float],
     concept_dampings: Sequence[float],
 ) -> None:
-    """Fill in how far ahead each trend is, in logits: surprise / (information + damping).
+    """Work out each trend: how much better than expected the learner has done, in logits.
 
-    That is one damped Newton step. The trend over first meetings comes first, and applies only to
-    a concept that is new. Then come the learner's trends, and then the concept's.
+    A trend is surprise / (information + damping), which is one damped Newton step. The first trend
+    is over first answers to new concepts, and applies only if this concept is new. The learner's
+    other trends follow, and then the concept's.
     """
     first = learner[_FIRST_SURPRISE] / (learner[_FIRST_INFORMATION] + 1.0)
     terms[0] = first if concept[_COUNT] == 0.0 else 0.0
@@ -172,7 +178,7 @@ def fade(
     surprise: float,
     information: float,
 ) -> None:
-    """Let the trends whose sums begin at `place` fade, and add one more surprise to them."""
+    """Multiply the sums that begin at `place` by their decay, and add the new surprise to them."""
     for decay in decays:
         sums[place] = sums[place] * decay + surprise
         sums[place + 1] = sums[place + 1] * decay + information
@@ -214,7 +220,10 @@ def update_concept(
 
 @attrs.frozen
 class Trend(Value):
-    """One memory of surprises. `decay` is the share kept per opportunity: 1 never fades."""
+    """A running sum of surprises in which older ones count less.
+
+    `decay` is the share that is kept at each opportunity, so with 1 nothing fades.
+    """
 
     decay: float
     damping: float
@@ -223,12 +232,15 @@ class Trend(Value):
 
 @attrs.frozen(kw_only=True)
 class Extended(Value):
-    """The model's weights, in logits. What it has not seen is of average difficulty."""
+    """The model's weights, in logits.
+
+    A concept or problem that was not in the fitted log has average difficulty.
+    """
 
     intercept: float
     first_weight: float  # the concept is new to the learner
     gap_weight: float  # log(1 + the learner's opportunities since the concept's last)
-    repeat_weight: float = 0.0  # that was on this very problem
+    repeat_weight: float = 0.0  # the concept's last opportunity was on this same problem
     practice_weight: float = 0.0  # log(1 + the concept's opportunities)
     routine_weight: float = 0.0  # the same count, levelling off later
     experience_weight: float = 0.0  # log(1 + all of the learner's opportunities)
@@ -238,7 +250,7 @@ class Extended(Value):
     first_trend_weight: float = 0.0
     learner_trends: tuple[Trend, ...]
     concept_trends: tuple[Trend, ...]
-    lift: float = 0.0  # makes the mean prediction the mean outcome
+    lift: float = 0.0  # chosen so that the mean prediction equals the mean outcome
     fitted_forgetting: bool = False  # the log had enough delayed answers to schedule reviews by
     concept_difficulty: Mapping[str, float] = attrs.field(default=_EMPTY, hash=False, repr=False)
     # The mean stated difficulty, from 1 to 5, of each concept's answers in the log, if they
@@ -266,7 +278,9 @@ class Extended(Value):
     )
 
     def weights(self, concept: str | None = None) -> tuple[float, ...]:
-        """The weights of `circumstances` and then of `trends`, for a concept or for any."""
+        """The weights of `circumstances` and then of `trends`, with a concept's adjustments if it
+        has any.
+        """
         if concept is None:
             return self._shared_weights
         intercept, *others = self._shared_weights
@@ -359,7 +373,7 @@ class Predictor:
         return tuple(own), after
 
     def placed(self, estimate: float) -> History:
-        """The history of a concept that was never asked, but is known with this probability."""
+        """A starting history for a concept with no answers, which is known with this probability."""
         concept, weight = list(self.new_concept), _PLACEMENT_ANSWERS
         fade(concept, _CONCEPT_SUMS, self.decays[1], weight * (estimate - 0.5), weight / 4)
         return tuple(concept)

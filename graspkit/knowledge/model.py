@@ -33,12 +33,15 @@ class ConceptFit(Value):
     log_likelihood: float
     iterations: int
     converged: bool
-    thin: bool  # too little data: the parameters lean on those of the other concepts
+    thin: bool  # there was little data, so the parameters stay close to those of the other concepts
 
 
 @attrs.frozen
 class Validity(Value):
-    """How well mastery estimates foretold a later test. `concepts` holds the same by concept."""
+    """How well mastery estimates predicted a later test.
+
+    `concepts` has the figures for each concept.
+    """
 
     test: str
     delay_days: float | None
@@ -104,10 +107,11 @@ class Model(Value):
 def match_names(
     known: Collection[str], ids: Sequence[Sequence[str]], titles: Sequence[str]
 ) -> list[str | None]:
-    """For each concept of a course, the one of `known` that stands for it, or None.
+    """For each concept of a course, find its name in `known`. The result is None if it has none.
 
-    That is the first of its `ids` that is known. Failing that, it is a name that no concept has
-    taken, and that equals only this concept's id or title but for case, hyphens and spaces.
+    The first of the concept's `ids` that is in `known` wins. Otherwise, names are compared with the
+    concept's id and title, ignoring case, hyphens and spaces. Such a match is used only if it fits
+    just this concept, and no other concept has taken the name.
     """
     matched = [next((name for name in own if name in known), None) for own in ids]
     spare = defaultdict(list)

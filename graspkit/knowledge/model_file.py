@@ -78,7 +78,10 @@ class _Trend(_Part):
 
 
 class _Extended(_Part):
-    """Version 1 has none of the fields with a default, but for `bkt_weight` and `typical`."""
+    """The extended model as stored.
+
+    Of the fields with a default, version 1 has only `bkt_weight` and `typical`.
+    """
 
     intercept: _Logits
     first_weight: _Logits
@@ -191,12 +194,15 @@ class _File(_Part):
 
 @cache
 def built_in() -> Extended:
-    """The extended model of a tutor that has no other. Its file credits the logs behind it."""
+    """The extended model that a tutor uses by default.
+
+    Its file credits the logs that it was fitted on.
+    """
     return _Extended.model_validate(json.loads(BUILT_IN_FILE.read_bytes())["extended"]).built()
 
 
 def as_model(model: Model | str | os.PathLike[str]) -> Model:
-    """A model, or the one at a path."""
+    """Return the model that is given, or load it if a path is given."""
     return model if isinstance(model, Model) else load_model(model)
 
 

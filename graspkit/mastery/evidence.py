@@ -7,7 +7,10 @@ from graspkit.events.assistance import ANSWER_LEVELS, ASSISTED, Assistance, is_u
 
 @runtime_checkable
 class EvidenceRule(Protocol):
-    """Reads one opportunity. It must be a pure function: callers tabulate it."""
+    """Says how much one opportunity counts.
+
+    It must be a pure function, because its results are cached in a table.
+    """
 
     def weigh(self, correct: bool, assistance: Assistance) -> float | None:
         """From 0 (a miss) to 1 (right), or None if the opportunity is no evidence.
@@ -65,7 +68,7 @@ class UnaidedOnly:
 
 
 class BaseRate:
-    """Nothing is evidence. A baseline for audits, and an error in a course."""
+    """No answer counts as evidence. Audits use this as a baseline. A course may not use it."""
 
     def weigh(self, correct: bool, assistance: Assistance) -> float | None:
         return None

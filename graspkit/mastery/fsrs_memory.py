@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 # FSRS looks only at the time between reviews, so every card was last reviewed at this moment.
 _LAST_REVIEW = datetime(2000, 1, 1, tzinfo=UTC)
 _LONGEST_GAP = 365_000
-# Days are floats: without this millisecond, exactly three days could count as two.
+# Days are floats. Without this extra millisecond, exactly three days could count as two.
 _SLACK = 1e-8
 
 

@@ -37,8 +37,9 @@ class Basis(StrEnum):
     REPEATED = "repeated"  # all the right answers were to one and the same problem
 
 
-# Stages: where answers have left a concept, before time is considered. From SHAKY (mastered,
-# then missed) upwards there is a claim of mastery. They are plain numbers for the batch kernels.
+# The stages of a concept. A stage depends only on answers, not on the time that has passed. SHAKY
+# means mastered and then missed. SHAKY and the stages above it have a claim of mastery. They are
+# plain numbers so that numba can compile them.
 UNSTARTED, LEARNING, SHAKY, MASTERED, PLACED = range(5)
 _STATES = (
     MasteryState.UNSTARTED,
@@ -48,20 +49,22 @@ _STATES = (
     MasteryState.MASTERED,
 )
 
-# A concept answered this recently gains nothing worth computing from implicit credit.
+# Skip implicit credit for a concept that was answered this recently, as it would gain very little.
 SITTING = 3600.0
-# Nor may credit put off its own review for ever, or an overstated weight would never show.
+# Implicit credit cannot delay a concept's own review for longer than this. Otherwise a weight that
+# is too high in the course would never be noticed.
 _LONGEST_UNASKED = 60 * DAY
 _LONGEST_RUN = 500
 _FIRST_ANSWERS_KEPT, _LATER_ANSWERS_KEPT = 60, 6
 _NO_EVIDENCE = (None, None, None)
-# A run of right answers shows an accuracy if a learner below it would make that run this seldom.
+# A run of right answers proves an accuracy if a less accurate learner would have at most this
+# chance of making that run.
 _BY_LUCK = 0.05
 
 
 @dataclass(slots=True)
 class Standing:
-    """What the mastery rule looks at."""
+    """The four values from which the mastery rule decides."""
 
     stage: int
     odds: float
@@ -71,9 +74,9 @@ class Standing:
 
 @dataclass(frozen=True, slots=True)
 class Ruling:
-    """A teacher's last word on a concept."""
+    """A teacher's latest decision on a concept: to grant mastery, or to reset it."""
 
-    grants: bool  # or else it resets
+    grants: bool  # True grants mastery, and False resets the concept
     by: str
     reason: str | None
     at: float
@@ -81,12 +84,16 @@ class Ruling:
 
 @dataclass(slots=True)
 class ConceptRecord(Standing):
-    """All that is kept of one learner on one concept. States share these, so change only a copy."""
+    """All that is stored for one learner and one concept.
 
-    # The standing under the strict rule, and under it without right answers of unknown
-    # assistance. They tell what a claim rests on, and are None while all three agree.
+    States share records, so change only a copy.
+    """
+
+    # The standing as it would be under two stricter rules: `strict`, and `strict` without the right
+    # answers of unknown assistance. Comparing them with the real standing gives the basis of a
+    # claim. This is None while all three are equal.
     shadows: tuple[Standing, Standing] | None = None
-    effort: int = 0  # opportunities since the concept last stood mastered
+    effort: int = 0  # opportunities since the concept was last mastered
     unaided_right: int = 0
     unaided_wrong: int = 0
     assisted: int = 0
@@ -122,18 +129,18 @@ class ConceptRecord(Standing):
 
     @property
     def is_granted(self) -> bool:
-        """Whether a teacher has vouched for it, which stands in for the policy's accuracy."""
+        """Whether a teacher has granted mastery. The policy's accuracy is then not required."""
         return self.ruling is not None and self.ruling.grants
 
 
 @dataclass(slots=True)
 class Opportunity:
-    """An answer as the state machine takes it, its tries being summed."""
+    """One opportunity as the state machine reads it, with all its tries combined."""
 
     at: float
     correct: bool
     level: Assistance
-    counts: bool  # or else it is only tallied
+    counts: bool  # if False, it is added to the totals but is not evidence
     question: str | None  # a problem with its variant
     guess: float | None  # the chance that a blind guess is right
     score: float | None
@@ -158,10 +165,11 @@ def next_stage(
 ) -> tuple[int, int, int]:
     """The stage, streak and misses after an answer.
 
-    `likely` says that P is at the threshold, and `beyond_guessing` that guessing does not explain
-    it. Predictions level off, for some concepts below the accuracy needed, so a long enough
-    run of right answers meets that condition too.
-    It takes plain numbers and calls nothing, so that reports can compile this very rule.
+    `likely` means that P has reached the threshold. `beyond_guessing` means that guessing does not
+    explain the right answers. For some concepts, predictions level off below the accuracy that the
+    policy needs. So a long enough run of right answers also meets the accuracy condition.
+
+    This function takes plain numbers and calls no other, so that reports can compile it.
     """
     streak, misses = (streak + 1, 0) if right else (0, misses + 1)
     likely = likely and (accuracy >= accuracy_needed or accuracy_needed**streak <= _BY_LUCK)
@@ -179,7 +187,10 @@ def next_stage(
 def after_placement(
     stage: int, odds: float, misses: int, estimate: float, threshold: float
 ) -> tuple[int, float, int]:
-    """The stage, odds and misses after a diagnostic's result. A standing claim is left as it is."""
+    """The stage, odds and misses after a diagnostic's result.
+
+    An existing claim of mastery is kept.
+    """
     if stage >= SHAKY:
         return stage, odds, misses
     if estimate < threshold:
@@ -210,7 +221,7 @@ def judge(
     accuracy: float,
     beyond_guessing: bool,
 ) -> None:
-    """Change a standing by one opportunity. One whose weight is None is no evidence.
+    """Update a standing with one opportunity. If its weight is None, it is not evidence.
 
     `accuracy` is what is now predicted on a typical problem.
     """
@@ -237,7 +248,10 @@ def judge(
 def advance(
     old: ConceptRecord, rules: Rules, answer: Opportunity, accuracy: float, miss_share: float
 ) -> ConceptRecord:
-    """The record after one opportunity. `miss_share` is of the learner's recent reviews."""
+    """The record after one opportunity.
+
+    `miss_share` is the share of the learner's recent reviews that they missed.
+    """
     new, at, overdue = copied(old), answer.at, answer.at > old.due
     weights = rules.weights[answer.level][answer.correct] if answer.counts else _NO_EVIDENCE
     weight, strict, unaided = weights
@@ -282,7 +296,11 @@ def advance(
 def _test_for_guessing(
     record: ConceptRecord, rules: Rules, answer: Opportunity, weight: float | None
 ) -> None:
-    """A right second try is a miss here under any evidence rule, or a guesser could just retry."""
+    """Update the test for guessing.
+
+    Under every evidence rule, a right second try counts as a miss here. Otherwise a learner could
+    pass the test by guessing again.
+    """
     right = weight is not None and weight > 0.5 and answer.level is not Assistance.RETRY
     record.guessing_ratio = guessing.ratio_after(
         record.guessing_ratio,
@@ -296,7 +314,7 @@ def _test_for_guessing(
 
 
 def _shadows_of(record: ConceptRecord) -> tuple[Standing, Standing]:
-    """Copies of a record's two shadows, which the caller may change."""
+    """Copies of a record's two stricter standings, which the caller may change."""
     first, second = record.shadows or (record, record)
     return (
         Standing(first.stage, first.odds, first.streak, first.misses),
@@ -328,7 +346,8 @@ def place(record: ConceptRecord, rules: Rules, at: float, estimate: float) -> Co
     )
     record = replace(record, stage=stage, odds=odds, misses=misses)
     if stage != PLACED:
-        # The estimate took in earlier work, so the shadows keep what that work rested on.
+        # The estimate includes the learner's earlier answers. Keep the stricter standings, so that
+        # the basis still reflects those answers.
         return record
     memory, due = rules.remember(None, at, True, 1.0)
     record = replace(record, shadows=None, only_problem="", claimed_at=at)
@@ -336,9 +355,10 @@ def place(record: ConceptRecord, rules: Rules, at: float, estimate: float) -> Co
 
 
 def overrule(record: ConceptRecord, rules: Rules, ruling: Ruling) -> ConceptRecord:
-    """The record after a teacher resets it or grants mastery.
+    """The record after a teacher resets the concept or grants mastery.
 
-    The shadows stay behind a grant, so that the basis is `teacher` until answers have earned it.
+    A grant does not raise the stricter standings to mastered. So the basis is `teacher` until the
+    learner's own answers earn mastery.
     """
     if not ruling.grants:
         return replace(fresh(rules), ruling=ruling)
@@ -387,34 +407,45 @@ def is_mastered(record: ConceptRecord, now: float) -> bool:
 
 
 def is_review(record: ConceptRecord, at: float) -> bool:
-    """Whether an answer shows what was remembered: the first in a while on a mastered concept."""
+    """Whether an answer tests memory: it is the first for some time on a mastered concept."""
     return record.stage == MASTERED and at - (record.last_at or at) >= SITTING
 
 
 def is_earned(record: ConceptRecord) -> bool:
-    """Whether it counts for a grade. A placement does while it stands, and any claim for good."""
+    """Whether the concept counts towards a grade.
+
+    A placement counts only while it holds. Mastery from answers or from a teacher counts
+    permanently.
+    """
     return record.earned_at is not None or record.stage == PLACED
 
 
 def first_second_due(due: float) -> float:
-    """The time to tell a caller: a review is due only after `due`, and a datetime rounds."""
+    """The due time to report to a caller.
+
+    It is slightly later than `due`, because a review is due only after that time, and a datetime is
+    rounded.
+    """
     return due if isinf(due) else floor(due) + 1.0
 
 
 def review_due(record: ConceptRecord) -> float | None:
-    """When the concept needs review, as told to a caller. A claim that was missed does at once."""
+    """The time at which the concept needs review.
+
+    A mastered concept that was missed needs it at once.
+    """
     return record.last_at if record.stage == SHAKY else first_second_due(record.due)
 
 
 def retention(record: ConceptRecord, rules: Rules, now: float) -> float | None:
-    """None where there is no claim of mastery to fade."""
+    """How much is still remembered, from 0 to 1. None if the concept has no claim of mastery."""
     if record.memory is None:
         return None
     return rules.memory.retention(record.memory, now / DAY)
 
 
 def basis(record: ConceptRecord) -> Basis | None:
-    """None where there is no claim of mastery."""
+    """What the claim of mastery rests on. None if there is no claim."""
     if not record.is_claimed:
         return None
     if record.stage == PLACED:
@@ -432,9 +463,10 @@ def is_wheel_spinning(record: ConceptRecord, rules: Rules) -> bool:
 
 
 def turns_used(record: ConceptRecord, rules: Rules) -> int:
-    """Above 0 once a wheel-spinning concept should give way.
+    """A result above 0 means that this wheel-spinning concept should give way to other work.
 
-    A run of right answers may finish, but not go on for ever towards an accuracy out of reach.
+    A learner on a run of right answers may finish the run. But the run cannot go on for ever,
+    because the required accuracy may be out of reach.
     """
     length = rules.policy.remediation.wheel_spinning_after
     return max(0, record.effort - min(record.streak, length)) // length if length else 0
@@ -447,7 +479,7 @@ def right_answers_needed(
     accuracies: Iterable[float] = (),
     guess: float = 0.0,
 ) -> int | None:
-    """Unaided right answers in a row that end in `mastered`. None if no sane number does.
+    """How many unaided right answers in a row would bring mastery. None if too many are needed.
 
     `accuracies` are those predicted after each. Without them, accuracy is no obstacle. `guess` is
     the chance of a blind guess at each.

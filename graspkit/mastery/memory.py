@@ -18,11 +18,11 @@ _TOP_RUNG = len(HALF_LIVES) - 1.0
 _LONGEST_WAIT = 36500.0
 # Few logs span more than a year, and at this rate the default threshold is reached in about one.
 _SLOWEST_RATE = 0.087
-# A learner who misses no reviews climbs fastest, and can reach the top rung. One who misses this
-# share of them, or more, climbs slowest and stops at a lower rung.
+# A learner who misses no reviews moves up the ladder of half-lives fastest, and can reach its top.
+# A learner who misses this share of reviews, or more, moves slowest and stops lower.
 _SLOWEST_AT_MISS_SHARE = 0.2
 _FASTEST_CLIMB, _SLOWEST_CLIMB, _LOWER_TOP_RUNG = 2.7, 0.7, HALF_LIVES.index(240.0)
-_KEPT_OF_EACH_REVIEW = 0.98  # so the record is of about the last fifty
+_KEPT_OF_EACH_REVIEW = 0.98  # so roughly the last fifty reviews count
 
 
 class ReviewRecord(NamedTuple):
@@ -38,7 +38,7 @@ class ReviewRecord(NamedTuple):
 
 @runtime_checkable
 class MemoryModel(Protocol):
-    """Two pure functions. `day` is a time, in days since 1970.
+    """A model of forgetting, made of two pure functions. `day` is a time, in days since 1970.
 
     Optional: `default_threshold`, the review threshold that suits the model;
     `due_day(memory, threshold)`, which spares the search for when retention falls to it; and
@@ -74,7 +74,9 @@ def search_due_day(model: MemoryModel, memory: Memory, day: float, threshold: fl
 
 
 class HalfLife:
-    """Retention halves every half-life since the last right answer; half-lives climb a ladder.
+    """Retention halves with each half-life that passes after the last right answer.
+
+    Passed reviews move the half-life up a ladder of longer and longer values.
 
     The memory is (rung, day of the last right answer, half-life, day of the last answer).
     """
@@ -83,7 +85,10 @@ class HalfLife:
     _top_rung = _TOP_RUNG
 
     def for_learner(self, miss_share: float) -> "HalfLife":
-        """Somebody who seldom misses a review was asked too soon, so their waits grow faster."""
+        """The model for one learner.
+
+        If they seldom miss a review, their reviews come too soon, so the waits grow faster.
+        """
         slowness = min(miss_share / _SLOWEST_AT_MISS_SHARE, 1.0)
         model = HalfLife()
         model._climb = _FASTEST_CLIMB + (_SLOWEST_CLIMB - _FASTEST_CLIMB) * slowness
@@ -98,7 +103,7 @@ class HalfLife:
         rung, refreshed, half_life, answered = memory
         if right:
             elapsed = max(day - refreshed, 0.0)
-            # An early repeat earns the share of the wait that has passed.
+            # An early review earns only part of a rung: the share of the wait that has passed.
             climbed = rung + self._climb * min(elapsed / (half_life * -math.log2(threshold)), 1.0)
             climbed = max(rung, min(climbed, self._top_rung))
             # Recall after a long gap shows a half-life at least that long.
@@ -122,7 +127,7 @@ class HalfLife:
 
 
 def _rung_of(half_life: float) -> float:
-    """Where on the ladder a half-life above the first stands."""
+    """The position on the ladder of a half-life that is longer than the first one."""
     below = min(bisect_right(HALF_LIVES, half_life), len(HALF_LIVES) - 1) - 1
     return below + (half_life - HALF_LIVES[below]) / (HALF_LIVES[below + 1] - HALF_LIVES[below])
 

@@ -1,4 +1,4 @@
-"""A concept's policy with its plugins built and tabulated: all the state machine needs."""
+"""Prepares a concept's policy for the state machine: builds its plugins and caches their results."""
 
 from collections.abc import Callable, Mapping
 from functools import cache, partial
@@ -30,7 +30,10 @@ Weights = tuple[float | None, float | None, float | None]
 
 @attrs.frozen(eq=False)
 class Rules:
-    """Concepts with equal settings share one of these."""
+    """The mastery and review settings of a concept.
+
+    Concepts with equal settings share one object.
+    """
 
     policy: Policy
     bkt: BktParameters
@@ -83,8 +86,11 @@ class Rules:
         return same_choice and type(self.memory) is type(other.memory)
 
     def description(self) -> str:
-        """Text that changes when these rules would treat some answers differently."""
-        # A plugin can be upgraded under the same name, so it is known by what it does too.
+        """Text for the fingerprint.
+
+        It changes whenever these rules would treat an answer differently.
+        """
+        # A plugin can be upgraded and keep its name. So the text also includes some sample results.
         probes: list[tuple[Memory, float]] = [self.remember(None, 0.0, True, 1.0)]
         for day, right, weight in ((2, True, 1.0), (9, False, 1.0), (10, True, 0.5)):
             probes.append(self.remember(probes[-1][0], day * DAY, right, weight, day / 50))

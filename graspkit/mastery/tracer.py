@@ -61,11 +61,12 @@ class KnowledgeState:
     """A record for each concept that a learner has met. Concepts are `Catalog` positions."""
 
     records: dict[StoredConceptKey, ConceptRecord] = field(default_factory=dict)
-    mastered: StoredConceptMask = 0  # whatever time has done since
+    mastered: StoredConceptMask = 0  # includes the concepts that have since become due for review
     claimed: StoredConceptMask = 0
     ability: History = ()
     reviews: ReviewRecord = field(default_factory=ReviewRecord)
-    profiles: tuple[tuple[float, str | None], ...] = ()  # each time that it was set, and to what
+    # each change of profile: its time and the new name
+    profiles: tuple[tuple[float, str | None], ...] = ()
     # The course's records for concepts not met, which every learner shares.
     untouched: Annotated[tuple[ConceptRecord, ...], SkipValidation, Field(exclude=True)] = ()
 
@@ -81,7 +82,7 @@ class KnowledgeState:
         return [concept for concept, record in self.records.items() if now > record.due]
 
     def replaced_by(self, later: "KnowledgeState") -> Replaced:
-        """The records of this state that a later one does not share."""
+        """The records of this state that are different in a later state."""
         return {
             concept: self.record(concept)
             for concept in self.records.keys() | later.records.keys()
@@ -118,7 +119,7 @@ class Tracer:
         problem: int | None,
         at: float,
     ) -> Replaced:
-        """Take in one opportunity, whose tries have been summed."""
+        """Apply one opportunity, whose tries have already been combined."""
         if not concepts:
             return {}
         correct, level, guess = answer.correct, answer.assistance, answer.guess
@@ -153,7 +154,7 @@ class Tracer:
         return before
 
     def place(self, state: KnowledgeState, result: DiagnosticResult, at: float) -> Replaced:
-        """Take in a diagnostic's estimates."""
+        """Apply a diagnostic's estimates."""
         before: Replaced = {}
         for name, estimate in zip(result.concepts, result.p_learned, strict=True):
             concept = self.catalog.find(self.catalog.concept_at, result.course, name)
@@ -167,7 +168,7 @@ class Tracer:
     def overrule(
         self, state: KnowledgeState, event: SetMastery | Reset, concepts: Iterable[int], at: float
     ) -> Replaced:
-        """Take in a teacher's ruling."""
+        """Apply a teacher's override."""
         ruling = machine.Ruling(isinstance(event, SetMastery), event.by, event.reason, at)
         before: Replaced = {}
         for concept in concepts:
@@ -184,7 +185,10 @@ class Tracer:
         return before
 
     def take_over(self, state: KnowledgeState, old: "Tracer") -> Replaced:
-        """Carry on a state that was traced under another profile. What it has claimed stands."""
+        """Continue from a state that was computed under another profile.
+
+        Its claims of mastery are kept.
+        """
         state.untouched = self.untouched
         before: Replaced = {}
         for concept, record in list(state.records.items()):
@@ -205,7 +209,7 @@ class Tracer:
         return self.knowledge.predict(state.ability, records, item, now)
 
     def accuracy(self, state: KnowledgeState, concept: int, now: float) -> float:
-        """That chance on a typical problem of one concept."""
+        """The chance of an unaided right answer to a typical problem of one concept."""
         return self.knowledge.predict(state.ability, {concept: state.record(concept)}, None, now)
 
     def right_answers_needed(self, state: KnowledgeState, concept: int, now: float) -> int | None:
@@ -232,7 +236,9 @@ class Tracer:
         return machine.turns_used(state.record(concept), self.rules[concept])
 
     def resting(self, state: KnowledgeState, concepts: Iterable[int]) -> int:
-        """Those of these touched concepts that give way for wheel-spinning, as a mask."""
+        """A mask of those concepts, among these, that should rest because the learner is
+        wheel-spinning.
+        """
         records = state.records
         return mask_of(c for c in concepts if records[c].effort and self.turns_used(state, c))
 
@@ -253,7 +259,7 @@ class Tracer:
         )
 
     def _credit(self, state: KnowledgeState, concept: int, at: float, before: Replaced) -> None:
-        """Implicit review of what the concept encompasses."""
+        """Give implicit review credit to the concepts that this concept encompasses."""
         for target, weight in self.catalog.credits(concept):
             old = state.record(target)
             new = machine.refresh(old, self.rules[target], at, weight, state.reviews.miss_share)
@@ -271,7 +277,7 @@ def _put(state: KnowledgeState, concept: int, new: ConceptRecord, before: Replac
 
 
 def to_datetime(seconds: float | None) -> datetime | None:
-    """None for a time that never comes."""
+    """Convert seconds since 1970 to a datetime. Return None for a time that will never come."""
     if seconds is None or not isfinite(seconds) or seconds > _LAST_TIME:
         return None
     return datetime.fromtimestamp(seconds, UTC)

@@ -12,7 +12,7 @@ _UNDEMANDING = frozenset({"type", "properties", "additionalProperties", "title",
 
 
 class OptionsError(PluginError):
-    """The options are at fault, not the plugin."""
+    """The options are wrong. The plugin itself is fine."""
 
 
 def declared_schema(label: str, factory: object) -> Schema | None:

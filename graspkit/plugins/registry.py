@@ -1,4 +1,4 @@
-"""Entry points in, plugin objects out.
+"""Finds plugins by their entry points, and builds them.
 
 An entry point names a class or factory, which is called with the options as keyword arguments.
 Its `options_schema` attribute, if it has one, is the JSON Schema that the options must fit.
@@ -69,7 +69,10 @@ def installed() -> tuple[PluginInfo, ...]:
 
 
 def build(group: Group, plugin: object, options: Mapping[str, Any] | None = None) -> Any:
-    """The plugin registered under a name, built with its options; or a given object, checked."""
+    """Build the plugin with this name and options.
+
+    If an object is given instead, check it and return it.
+    """
     if isinstance(plugin, str):
         label = f"The {_NOUNS[group]} {plugin!r}"
         factory = _load(group, plugin)
@@ -104,7 +107,7 @@ def build_plugin(group: Group, given: object) -> tuple[str, Any]:
 
 
 def require_registered(group: Group, name: str) -> list[EntryPoint]:
-    """The entry points with this name: at least one."""
+    """Return the entry points with this name, or raise an error if there are none."""
     named = _registered()[group]
     if name not in named:
         raise PluginError(
@@ -149,7 +152,8 @@ def _package(point: EntryPoint) -> str:
 
 
 def _registered() -> dict[Group, dict[str, list[EntryPoint]]]:
-    # A scan reads every installed package, so repeat it only when one may have come or gone.
+    # A scan reads every installed package. So scan again only if a package may have been installed
+    # or removed.
     folders = [folder for folder in sys.path if os.path.exists(folder)]
     return _scan(tuple((folder, os.stat(folder).st_mtime_ns) for folder in folders))
 

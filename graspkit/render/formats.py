@@ -9,7 +9,7 @@ from graspkit.render.limits import check_expanded_size, check_tags
 from graspkit.render.markdown import from_markdown
 from graspkit.render.mathml import FORMULA, typeset
 
-# Within these, `$$` is meant as it stands.
+# Inside these tags, `$$` is plain text and does not start a formula.
 _LITERAL_TAG = re.compile(r"<(/?)(?:code|kbd|math|pre|samp)[ >]")
 
 

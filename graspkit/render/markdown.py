@@ -29,7 +29,11 @@ def _each(tokens: Sequence[Token]) -> Iterator[Token]:
 
 
 def _formula_in_a_line(state: StateInline, silent: bool) -> bool:
-    """A rule of the parser, so that `*` in a formula is no emphasis, and `$$` in code no maths."""
+    """A parser rule for inline formulas.
+
+    As a rule, it keeps `*` in a formula from being read as emphasis, and `$$` in code from being
+    read as maths.
+    """
     found = FORMULA.match(state.src, state.pos, state.posMax)
     if not found:
         return False
@@ -40,7 +44,10 @@ def _formula_in_a_line(state: StateInline, silent: bool) -> bool:
 
 
 def _formula_on_its_own_lines(state: StateBlock, first: int, end: int, silent: bool) -> bool:
-    """Between two lines of only `$$`, a line that starts with `-` or `+` is no list item."""
+    """A parser rule for a formula between two `$$` lines.
+
+    Inside it, a line that starts with `-` or `+` is not a list item.
+    """
 
     def is_marker(line: int) -> bool:
         return state.src[state.bMarks[line] : state.eMarks[line]].strip() == "$$"
@@ -58,7 +65,8 @@ def _formula_on_its_own_lines(state: StateBlock, first: int, end: int, silent: b
 
 
 def _parser() -> MarkdownIt:
-    # Past `maxNesting` the parser drops text without a word, so our own limit comes first.
+    # The parser silently drops text that is nested deeper than `maxNesting`. So set it above our
+    # own limit, which gives an error.
     parser = MarkdownIt("js-default", {"breaks": True, "maxNesting": MAX_DEPTH + 5})
     parser.inline.ruler.before("escape", "formula", _formula_in_a_line)
     parser.block.ruler.after("fence", "formula", _formula_on_its_own_lines, {"alt": ["paragraph"]})

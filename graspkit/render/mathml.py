@@ -55,14 +55,20 @@ def _converted(latex: str) -> Element | None:
 
 
 def _has_sound_braces(latex: str) -> bool:
-    """The library accepts braces that do not pair up, and then shows another formula."""
+    """Whether the braces pair up.
+
+    If they do not, the library gives no error and shows a wrong formula.
+    """
     steps = [{"{": 1, "}": -1}.get(token, 0) for token in _BRACE.findall(latex)]
     depths = [0, *accumulate(steps)]
     return depths[-1] == 0 and min(depths) == 0 and max(depths) <= MAX_DEPTH
 
 
 def _is_whole(element: Element, depth: int) -> bool:
-    """The library passes an unknown command on as a name, and lets a fraction lack a part."""
+    """Whether the formula was fully converted.
+
+    The library gives no error for an unknown command, or for a fraction with a missing part.
+    """
     is_unknown_command = element.tag == "mi" and (element.text or "").startswith("\\")
     lacks_a_part = len(element) < _CHILDREN_NEEDED.get(element.tag, 0)
     if is_unknown_command or lacks_a_part or depth > MAX_DEPTH:
@@ -71,6 +77,9 @@ def _is_whole(element: Element, depth: int) -> bool:
 
 
 def _characters(text: str) -> str:
-    r"""The library's tree holds `&#x3C0;` for π, and keeps the backslash of `\text{5\%}`."""
+    r"""Decode the text in the library's tree.
+
+    It has `&#x3C0;` for π, and keeps the backslash of `\text{5\%}`.
+    """
     text = _ESCAPED_SIGN.sub(r"\1", text)
     return _CHARACTER_REFERENCE.sub(lambda found: html.unescape(found[0]), text)

@@ -14,7 +14,10 @@ _ABSOLUTE = re.compile(r"https?:|/", re.I)
 
 
 def with_picture_urls(cleaned: str, picture_url: PictureUrl) -> str:
-    """Takes cleaned HTML. nh3's own hook is of no use here: it hides errors, and drops no tag."""
+    """Replace the picture paths in cleaned HTML with URLs.
+
+    We do not use nh3's own hook, because it hides errors and cannot remove a tag.
+    """
 
     def served(tag: re.Match[str]) -> str:
         if not tag[0].startswith("<img "):

@@ -1,4 +1,4 @@
-"""What every check of a plugin shares: how it fails."""
+"""The errors that all plugin checks use to report a failure."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +11,7 @@ class ConformanceError(PluginError, AssertionError):
 
 
 class BreachError(Exception):
-    """One broken promise, raised inside `checking`."""
+    """Raised inside `checking` when a plugin breaks one rule of its contract."""
 
 
 def require(holds: object, otherwise: str) -> None:

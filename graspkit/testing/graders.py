@@ -9,7 +9,7 @@ from graspkit.grading.marking import LONGEST_ANSWER
 from graspkit.plugins import Group, build_plugin
 from graspkit.testing.conformance import checking, require
 
-# What learners type by accident, or to see what happens. None is the answer to anything.
+# Text that learners type by accident, or to see what happens. None of it is a right answer.
 _JUNK = (
     "",
     " ",
@@ -29,7 +29,9 @@ _JUNK = (
 
 
 def check_grader(grader: object, *, keys: Iterable[str] | None = None) -> None:
-    """Check that a grader accepts its keys, is pure, and neither passes nor fails on junk.
+    """Check that a grader accepts its own keys and is a pure function.
+
+    Nonsense must not be marked right, and must not crash it.
 
     Args:
         grader: A registered name, a mapping with `name` and `options`, or an object.

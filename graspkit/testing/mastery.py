@@ -56,7 +56,8 @@ def check_evidence_rule(rule: object) -> None:
 
 
 def check_memory_model(model: object) -> None:
-    """Raise `ConformanceError` unless the model is pure, only fades, and is helped by reviews.
+    """Check that a memory model is pure, that retention never rises with time, and that reviews
+    help.
 
     Args:
         model: A registered name, `{"name": ..., "options": {...}}` or an object.

@@ -85,7 +85,10 @@ def check_fast_forward(strategy: object, course: Course | None = None) -> None:
 
 
 def _try_out(given: Course | None, selector: Any, strategy: Any) -> None:
-    """Teach the same learners twice, in another order, so that any hidden state shows."""
+    """Teach the same learners twice, in different orders.
+
+    A plugin that keeps hidden state then gives different results.
+    """
     for course in map(parse_course, _COURSES) if given is None else [given]:
         histories = []
         for order in (list(_LEARNERS), reversed(_LEARNERS)):
@@ -95,7 +98,7 @@ def _try_out(given: Course | None, selector: Any, strategy: Any) -> None:
 
 
 def _teach(tutor: Tutor, course: Course, learner: str) -> list[str]:
-    """The ids of the tasks served."""
+    """Teach one learner, and return the ids of the tasks that were served."""
     rng, chance = Random(learner), _LEARNERS[learner]
     served: list[str] = []
     most = default_step_limit(course) if chance == 1.0 else _STEPS_OF_OTHERS

@@ -44,7 +44,7 @@ def how_to_answer(view: Input) -> str:
 
 
 def read_answer(view: Input, line: str) -> OneAnswer | list[int] | None:
-    """None if the line is no answer to this input."""
+    """Read a typed line as an answer. Return None if it is not a valid answer for this input."""
     if view.input is InputKind.TEXT:
         return line
     if view.type is ProblemType.TRUE_FALSE:

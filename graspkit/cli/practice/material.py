@@ -15,7 +15,7 @@ _IMAGE = re.compile(r"!\[([^][]*)\]\(([^()\s]+)\)")
 
 
 class Material:
-    """`folder` is that of the course file or manifest."""
+    """Shows a course's material. `folder` is the folder of the course file or manifest."""
 
     def __init__(self, course: Course, folder: Path) -> None:
         self.course, self._folder = course, folder.resolve()
@@ -32,7 +32,7 @@ class Material:
                 yield from (self.block(concept, block) for block in blocks)
 
     def text(self, concept: Concept, written: str) -> str:
-        """With its maths made readable, and a link in place of each Markdown picture."""
+        """Return the text with readable maths, and with a link in place of each Markdown picture."""
         written = _BOLD_LINE.sub(r"\1", written)
         return _IMAGE.sub(
             lambda found: f"[image] {found[1]} {self._link(concept, found[2])}", readable(written)

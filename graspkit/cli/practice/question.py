@@ -117,7 +117,10 @@ class Question:
 
     @property
     def _input(self) -> inputs.Input | None:
-        """What the next line answers. None if the learner must mark their own answer."""
+        """The input that the next typed line is for.
+
+        None if the learner must mark their own answer.
+        """
         if not (self._view and self._has_key):
             return None
         return self._view.blanks[len(self._filled)] if self._view.blanks else self._view
@@ -134,7 +137,10 @@ class Question:
         self._say(inputs.how_to_answer(asked))
 
     def _is_answer(self, word: str) -> bool:
-        """Whether a command's word is an answer here: an option, or the text that is asked for."""
+        """Whether a word that is also a command should be read as an answer.
+
+        It should if it is an option, or the text that the question asks for.
+        """
         if (asked := self._input) is None:
             return False
         if asked.input is not InputKind.TEXT:
@@ -195,7 +201,10 @@ class Question:
         return not result.can_retry
 
     def _record_own_mark(self, correct: bool) -> None:
-        """Nobody saw how a learner who grades their own answer came by it."""
+        """Record a mark that the learner gave to their own answer.
+
+        We cannot know what help they used.
+        """
         result = self._tutor.record(
             self._learner, task=self._task.id, correct=correct, assistance=Assistance.UNKNOWN
         )
@@ -231,8 +240,8 @@ class Question:
             case "hint":
                 self._give_hint()
             case "lesson" | "why" | "plan" if not self._look().allows_help:
-                # The tutor would give these, as a teacher may ask for them during a test. But a
-                # lesson is help, and the other two change with each mark.
+                # The tutor itself allows these during a test, because a teacher may ask for them.
+                # We refuse them here: a lesson is help, and the other two would reveal the marks.
                 self._say("That must wait until the test is over.")
             case "lesson":
                 self._give_lesson()

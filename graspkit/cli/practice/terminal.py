@@ -20,7 +20,11 @@ class Terminal:
                 import readline  # noqa: F401
 
     def say(self, text: str = "", label: str = "") -> None:
-        """Line breaks and indentation stay, for code. Later lines hang under the label."""
+        """Print wrapped text.
+
+        Line breaks and indentation are kept, for code. Lines after the first are indented to follow
+        the label.
+        """
         width = min(shutil.get_terminal_size().columns, _WIDEST) - 1
         hanging = " " * len(label)
         for line in printable(text).rstrip().split("\n"):

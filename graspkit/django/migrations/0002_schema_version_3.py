@@ -1,4 +1,7 @@
-"""Upgrades the tables to schema version 3. Going back leaves them so, for the first to drop."""
+"""Upgrades the tables to schema version 3.
+
+Reversing this migration changes nothing. Reversing the first migration drops the tables.
+"""
 
 from django.db import migrations
 
