@@ -1,1 +1,6 @@
-"""Diagnostics, exams and checks: their state, papers and marks."""
+"""Diagnostics, exams and checks.
+
+`assessor` owns a learner's `state`. For exams, `exams` has the course's rules, `papers` picks the
+questions, `sittings` follows the events, `invigilator` starts and extends sittings, and `marks`
+gives results and corrects them.
+"""

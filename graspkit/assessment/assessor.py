@@ -1,17 +1,22 @@
 """The owner of a learner's `AssessmentState`. It follows tests, and writes their results."""
 
 import hashlib
-from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
-from graspkit.assessment.exams import Exams, Mark, Question
+from graspkit.assessment.exams import Exams
+from graspkit.assessment.invigilator import Invigilator
+from graspkit.assessment.log import Log
+from graspkit.assessment.marks import Marker
+from graspkit.assessment.papers import Papers, Question
+from graspkit.assessment.sittings import Sittings
 from graspkit.assessment.state import AssessmentState, DiagnosticRun, Reply
 from graspkit.bits import mask_of
 from graspkit.course.indexes import OfferIndex
 from graspkit.events.assistance import is_unaided_right
+from graspkit.events.opportunities import effective
 from graspkit.events.types import (
     MAX_CLOCK_SKEW,
     TESTS,
@@ -20,7 +25,6 @@ from graspkit.events.types import (
     DiagnosticStart,
     Event,
     ExamResult,
-    Stamp,
     TaskKind,
     TaskSkip,
 )
@@ -31,14 +35,14 @@ from graspkit.mastery.tracer import KnowledgeState, Replaced, Tracer
 if TYPE_CHECKING:
     from graspkit.assessment.diagnostic import Assessment, Diagnostic
 
-# Gives the id and times of a new event that is dated as asked.
-Stamper = Callable[[datetime], Stamp]
-
 
 class Assessor:
     def __init__(self, tracer: Tracer) -> None:
         self._tracer, self._catalog = tracer, tracer.catalog
         self.exams = Exams(tracer.catalog)
+        self.papers, self.sittings = Papers(self.exams), Sittings(self.exams)
+        self.marker = Marker(self.exams, self.sittings)
+        self.invigilator = Invigilator(self.exams, self.papers, self.sittings, self.marker)
         self.has_checks = any(rules.policy.checks.share for rules in tracer.rules)
         # `record` asks whether the diagnostic is over, and `next` then asks for its question.
         self._assess = lru_cache(maxsize=64)(self._assessment)
@@ -54,9 +58,9 @@ class Assessor:
         """Mark an answer off against the diagnostic, exam, check or owed review that it serves."""
         if answer.kind in TESTS:
             if answer.kind is TaskKind.EXAM:
-                self.exams.answer(state, self.exams.reply(answer))
+                self.sittings.answer(state, self.sittings.reply(answer))
             elif answer.kind is TaskKind.DIAGNOSTIC:
-                self._answer_diagnostic(state, self.exams.reply(answer))
+                self._answer_diagnostic(state, self.sittings.reply(answer))
             else:
                 # A step may also touch concepts whose checks are not due yet.
                 soon = at + MAX_CLOCK_SKEW.total_seconds()
@@ -73,7 +77,7 @@ class Assessor:
     def skip(self, state: AssessmentState, skip: TaskSkip, offer: OfferIndex | None) -> None:
         """A skipped exam question is wrong. In a diagnostic it uses a turn, and never returns."""
         if skip.kind is TaskKind.EXAM:
-            self.exams.answer(state, self.exams.reply(skip))
+            self.sittings.answer(state, self.sittings.reply(skip))
         elif skip.kind is TaskKind.DIAGNOSTIC and (run := state.diagnostic):
             state.diagnostic = replace(
                 run,
@@ -145,30 +149,32 @@ class Assessor:
         (concept, problem), catalog = assessment.question, self._catalog
         return catalog.concept_at[concept], None if problem is None else catalog.problem_at[problem]
 
-    def results(self, state: AssessmentState, at: float, now: float, stamp: Stamper) -> list[Event]:
-        """A result for each test that is over by `at` and has none yet, dated when it ended.
+    def store_results(self, log: Log, at: datetime, now: datetime) -> None:
+        """Store the result of each test that is over by `at`, dated when it ended.
 
         A slow device's times cannot tell that time is up, so there the clock's `now` counts too.
         """
-        results: list[Event] = []
-        if state.diagnostic and self._is_over(state.diagnostic):
-            results.append(self._placement(state.diagnostic, stamp))
-        exam = state.exam
-        if exam and (exam.is_over(at) or (exam.began_on_slow_device and exam.is_over(now))):
-            results.append(self.exam_result(self.exams.mark(exam), stamp))
-        return results
+        run, exam = log.tests().diagnostic, log.tests().exam
+        if run and self._is_over(run):
+            log.append(self._placement(log, run, now))
+        if exam and (
+            exam.is_over(at.timestamp())
+            or (exam.began_on_slow_device and exam.is_over(now.timestamp()))
+        ):
+            self.marker.store_result(log, exam, now)
 
-    def exam_result(self, mark: Mark, stamp: Stamper) -> ExamResult:
-        catalog, section = self._catalog, self._catalog.sections[mark.sitting.section]
-        return ExamResult(
-            **stamp(datetime.fromtimestamp(mark.ended_at, UTC)),
-            course=section.course,
-            concepts=catalog.stored_ids(section.course, mark.missed),
-            section=section.local_id,
-            passed=mark.passed,
-            score=mark.score,
-            sitting=mark.sitting.id,
-        )
+    def start_of(self, log: Log, result: Event) -> str | None:
+        """The id of the start of the test that an event ended, if it is a result and has one."""
+        if isinstance(result, ExamResult):
+            return self.marker.start_of(log, result)
+        if isinstance(result, DiagnosticResult):
+            start = None
+            for event in effective(log.events()):
+                if event.id == result.id:
+                    return start
+                if event.course == result.course and isinstance(event, DiagnosticStart):
+                    start = event.id
+        return None
 
     def _answer_diagnostic(self, state: AssessmentState, reply: Reply) -> None:
         if (run := state.diagnostic) is None:
@@ -179,11 +185,11 @@ class Assessor:
             last_at = max(reply.at, run.last_at)
             state.diagnostic = replace(run, answers=(*run.answers, answer), last_at=last_at)
 
-    def _placement(self, run: DiagnosticRun, stamp: Stamper) -> DiagnosticResult:
+    def _placement(self, log: Log, run: DiagnosticRun, now: datetime) -> DiagnosticResult:
         catalog, estimates = self._catalog, self._assess(run, 0).p_learned
         course, concepts = catalog.course.courses[0], sorted(catalog.numbers(estimates))
         return DiagnosticResult(
-            **stamp(datetime.fromtimestamp(run.last_at, UTC)),
+            **log.derived_stamp(now, datetime.fromtimestamp(run.last_at, UTC)),
             course=course,
             concepts=catalog.stored_ids(course, concepts),
             p_learned=tuple(estimates[catalog.concepts[concept].id] for concept in concepts),

@@ -38,7 +38,7 @@ def is_about_to_be_tested(
     if not any(asked & section for section in exams.sections.values()):
         return False
     mastered = knowledge.mastered & ~mask_of([*knowledge.due(now), *state.owed])
-    return any(exams.sections[section] & asked for section in exams.ready(state, mastered))
+    return any(exams.sections[section] & asked for section in exams.ready(state, mastered, now))
 
 
 def follow(state: AssessmentState, event: Event, replaced: Replaced, ability: History) -> None:

@@ -1,12 +1,14 @@
 """A learner's tests: under way, passed or owed. Concepts and sections are `Catalog` positions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import AfterValidator
 
+from graspkit.course.indexes import ConceptIndex
 from graspkit.course.positions import StoredConcept, StoredOffer, StoredProblem, StoredSection
-from graspkit.events.types import Event, TaskKind
+from graspkit.events.types import Event, ExamResult, TaskKind
 from graspkit.knowledge.extended import History
 from graspkit.mastery.tracer import Replaced
 
@@ -56,6 +58,9 @@ class Sitting:
     own_questions: tuple[StoredConcept, ...] = ()  # a concept for each that the vendor is to ask
     answers: tuple[Reply, ...] = ()
     struck: tuple[str, ...] = ()  # questions that are no part of the mark
+    credited: tuple[str, ...] = ()  # questions that count as right; each has a reply in `answers`
+    is_invigilated: bool = False  # `start_exam` began it, or set its time
+    time_used: float = 0.0  # seconds for which the invigilator's clock ran before `started_at`
 
     @property
     def size(self) -> int:
@@ -67,8 +72,29 @@ class Sitting:
         return {*self.struck, *(reply.question for reply in self.answers)}
 
     @property
+    def is_complete(self) -> bool:
+        return len(self.answers) >= self.size
+
+    @property
+    def unasked(self) -> list[ConceptIndex]:
+        return unasked_questions(self.own_questions, self.answers)
+
+    @property
+    def unreached(self) -> set[str]:
+        """The questions of the paper that have no answer."""
+        return set(self.paper) - self.closed
+
+    @property
+    def timed_out_at(self) -> float:
+        """The date of its result if time runs out, on the earlier of its two clocks."""
+        return min(self.started_at, self.received_at) + self.time_limit - self.time_used
+
+    @property
     def began_on_slow_device(self) -> bool:
         return self.started_at < self.received_at
+
+    def holds(self, answer: Event) -> bool:
+        return any(reply.id == answer.id for reply in self.answers)
 
     def deadline(self, now: float) -> float:
         """When time is up, on the clock that reads `now`.
@@ -77,16 +103,34 @@ class Sitting:
         clock that gave the earlier one.
         """
         earlier, later = sorted((self.started_at, self.received_at))
-        return (earlier if now < later else later) + self.time_limit
+        return (earlier if now < later else later) + self.time_limit - self.time_used
 
     def is_in_time(self, reply: Reply) -> bool:
         """An answer that a device dated is timed from the start that the device dated."""
         if reply.at_given and self.began_on_slow_device:
-            return reply.at <= self.started_at + self.time_limit
+            return reply.at <= self.timed_out_at
         return reply.happened <= self.deadline(reply.happened)
 
     def is_over(self, now: float) -> bool:
-        return now > self.deadline(now) or len(self.answers) >= self.size
+        return now > self.deadline(now) or self.is_complete
+
+    def was_extended_past(self, result: ExamResult) -> bool:
+        """Whether a result says that time ran out, though more time has been given since."""
+        is_early = result.at.timestamp() < self.timed_out_at - 1.0  # a stored time is rounded
+        return (
+            self.is_invigilated and result.sitting == self.id and is_early and not self.is_complete
+        )
+
+
+def unasked_questions(
+    own_questions: Sequence[ConceptIndex], answers: Sequence[Reply]
+) -> list[ConceptIndex]:
+    """The concepts of the vendor's questions that are still to come, in order."""
+    left = list(own_questions)
+    for reply in answers:
+        if reply.problem is None and reply.concepts and reply.concepts[0] in left:
+            left.remove(reply.concepts[0])
+    return left
 
 
 @dataclass(frozen=True, slots=True)

@@ -86,15 +86,27 @@ class Catalog:
     def section_number(self, name: object) -> int:
         return self._number("section", name, self.section_at)
 
+    @cached_property
+    def groups(self) -> dict[str, tuple[str, ...]]:
+        """The concepts of each goal, section, and course of an academy, by its id.
+
+        Where ids are equal, a goal comes first, then a concept, and then a section.
+        """
+        course, groups = self.course, dict[str, tuple[str, ...]]()
+        for name in course.courses if course.is_academy else ():
+            groups[name] = tuple(c.id for c in course.concepts.values() if c.course == name)
+        groups |= {s.id: s.concepts for s in self.sections if s.id not in self.concept_at}
+        return groups | {goal.id: goal.concepts for goal in course.goals.values()}
+
     def goal_concepts(self, goal: object) -> tuple[ConceptIndex, ...]:
-        """The concepts that a caller means by a goal's id, a concept's id, or several."""
+        """The concepts that a caller means by the id of a group or a concept, or by several."""
         names = goal if isinstance(goal, Iterable) and not isinstance(goal, str) else [goal]
-        goals, concepts = self.course.goals, dict[ConceptIndex, None]()
+        groups, concepts = self.groups, dict[ConceptIndex, None]()
         for name in names:
-            if isinstance(name, str) and name in goals:
-                concepts.update(dict.fromkeys(self.numbers(goals[name].concepts)))
+            if isinstance(name, str) and name in groups:
+                concepts.update(dict.fromkeys(self.numbers(groups[name])))
             else:
-                known = ChainMap(self.concept_at, dict.fromkeys(goals, ConceptIndex(0)))
+                known = ChainMap(self.concept_at, dict.fromkeys(groups, ConceptIndex(0)))
                 concepts[self._number("goal or concept", name, known)] = None
         if not concepts:
             raise InputError("The goal has no concepts. Name some, or pass goal=None for all.")

@@ -152,6 +152,8 @@ class Exam(Value):
     instructions: str | None = None
     problems: tuple[str, ...] = ()  # the ids of those it may ask
     text_format: TextFormat = TextFormat.TEXT  # of the instructions: its course's
+    max_sittings: int | None = None
+    retake_after_hours: float | None = None
 
 
 @attrs.frozen

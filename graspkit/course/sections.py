@@ -110,4 +110,6 @@ def _exam(
         spec.instructions,
         tuple(problem.id for problem in pool or ()),
         source.text_format,
+        spec.max_sittings,
+        spec.retake_after_hours,
     )

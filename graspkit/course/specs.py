@@ -413,6 +413,8 @@ class ExamSpec(Spec):
     enabled: Truth = _optional("Whether the exam is held.", True)
     passing_score: Fraction = _optional("The share of right answers that passes.", 0.75)
     time_limit_minutes: PositiveCount | None = _optional("Counted from the first answer.")
+    max_sittings: PositiveCount | None = _optional("How often it may be taken. Default: no limit.")
+    retake_after_hours: Hours | None = _optional("The wait between a fail and the next sitting.")
     question_count: PositiveCount = _optional("How many questions are asked.", 10)
     blueprint: ListOf[BlueprintEntry] = _optional("The concepts that it must cover.", ())
     instructions: Prose | None = _optional("Shown before the exam.")

@@ -45,6 +45,7 @@ class EventType(StrEnum):
     DIAGNOSTIC_START = "diagnostic_start"
     DIAGNOSTIC_RESULT = "diagnostic_result"
     EXAM_START = "exam_start"
+    EXAM_EXTENSION = "exam_extension"
     EXAM_STRIKE = "exam_strike"
     EXAM_RESULT = "exam_result"
 
@@ -380,6 +381,7 @@ class ExamStart(Event):
     Attributes:
         own_questions: A concept for each question that the vendor is to ask from their own bank.
         is_live: The workers time it from `arrived_at`, as `at` may be from a slow device.
+        is_invigilated: `start_exam` began it, and not the learner's first answer.
     """
 
     type = EventType.EXAM_START
@@ -390,6 +392,22 @@ class ExamStart(Event):
     time_limit_minutes: Annotated[int, Field(ge=1)] | None = None
     own_questions: tuple[Text, ...] | None = None
     is_live: bool | None = None
+    is_invigilated: bool | None = None
+
+
+@_stored
+@attrs.frozen(kw_only=True)
+class ExamExtension(Event):
+    """An invigilator sets the whole time of the sitting whose start has the id `sitting`.
+
+    It is dated at that start. If `stated_at` is earlier still, the time counts from then.
+    """
+
+    type = EventType.EXAM_EXTENSION
+
+    section: Text
+    sitting: Id
+    time_limit_minutes: Annotated[int, Field(ge=1)] | None = None
 
 
 @_stored
@@ -398,12 +416,14 @@ class ExamStrike(Event):
     """A question is struck from a sitting's paper, as its answer was voided.
 
     `sitting` is the id of the sitting's start, and `question` is `:course-id:problem-id`.
+    With `gives_credit`, the question stays on the paper, and counts as right.
     """
 
     type = EventType.EXAM_STRIKE
 
     sitting: Id
     question: Text
+    gives_credit: bool | None = None
 
 
 @_stored

@@ -6,6 +6,7 @@ from math import ceil, inf
 from graspkit.course.indexes import ConceptSet
 from graspkit.events.types import TaskKind
 from graspkit.mastery import machine
+from graspkit.mastery.tracer import to_datetime
 from graspkit.practice import reviews
 from graspkit.practice.situation import Situation
 from graspkit.practice.tasks import Choice
@@ -28,8 +29,29 @@ def done(learner: Situation) -> Choice:
     if not stuck and (missing or learner.to_review):
         stuck = learner.resting  # what is left shares its problems with these
     times = [*_times_of_work(learner), *(ceil(learner.place.struggles[c].ends_at) for c in stuck)]
+    reason, opens_at = _reason(learner, stuck, missing), None
+    if retakes := _awaited_retakes(learner):
+        opens_at, section = min(retakes)
+        times.append(opens_at)
+        wait = _retake_reason(learner, section, opens_at)
+        reason = f"{reason} {wait}" if stuck else wait
     until = min((time for time in times if time > learner.now), default=inf)
-    return Choice(TaskKind.DONE, _reason(learner, stuck, missing), until=until, stuck=tuple(stuck))
+    return Choice(TaskKind.DONE, reason, until=until, stuck=tuple(stuck), exam_opens_at=opens_at)
+
+
+def _awaited_retakes(learner: Situation) -> list[tuple[float, int]]:
+    """The exams on the route that may not be retaken yet: when each opens, and its section."""
+    to_pass = learner.route.exams - learner.tests.passed
+    retakes = [(learner.exams.opens_at(learner.tests, section), section) for section in to_pass]
+    return [retake for retake in retakes if retake[0] > learner.now]
+
+
+def _retake_reason(learner: Situation, section: int, opens_at: float) -> str:
+    name = learner.catalog.sections[section].name
+    if opens_at == inf:
+        return f"No sitting of the exam of {name} is left. Ask a teacher for another."
+    minute = to_datetime(60.0 * ceil(opens_at / 60))
+    return f"The exam of {name} can be taken again from {minute:%Y-%m-%d at %H:%M} UTC."
 
 
 def _reason(learner: Situation, stuck: ConceptSet, missing: ConceptSet) -> str:

@@ -74,8 +74,9 @@ class Engine:
 
     def choose(self, state: LearnerState, now: float, request: Request = WHOLE_COURSE) -> Choice:
         """The next task. `state` must have no exam left unmarked: see `step.with_results`."""
-        # This is what the first rule would give. Most tasks are such steps, so it saves much time.
-        if (begun := state.place.begun) and request.is_plain and not state.place.resting(now):
+        # This is what `finish_the_problem` gives. Most tasks are such steps, so it saves much time.
+        begun = None if state.assessments.exam else state.place.begun
+        if begun and request.is_plain and not state.place.resting(now):
             return rules.next_step(begun)
 
         learner = Situation(self._setup, state, now, request)

@@ -19,6 +19,7 @@ from graspkit.events.types import (
     DiagnosticStart,
     Earned,
     Event,
+    ExamExtension,
     ExamResult,
     ExamStart,
     ExamStrike,
@@ -151,12 +152,14 @@ class Fold:
                 self.assessor.end_diagnostic(tests)
                 self._places.end_diagnostic(state.place, knowledge, before)
             case ExamStart():
-                self.assessor.exams.start(tests, event)
+                self.assessor.sittings.start(tests, event)
+            case ExamExtension():
+                self.assessor.sittings.extend(tests, event)
             case ExamStrike():
-                self.assessor.exams.strike(tests, event)
+                self.assessor.sittings.strike(tests, event)
             case ExamResult():
                 missed = [concept for concept in concepts if knowledge.record(concept).is_claimed]
-                self.assessor.exams.end(tests, event, missed)
+                self.assessor.sittings.end(tests, event, missed)
         if tests.exam or tests.diagnostic or tests.before_test:
             secrecy.follow(tests, event, before, ability)
         if self.assessor.has_checks:

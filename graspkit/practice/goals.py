@@ -43,18 +43,29 @@ class Router:
         self._route = lru_cache(maxsize=1024)(self._find)
 
     def route(
-        self, goal: ConceptSet, gates: Gates, tests: AssessmentState, unwanted: OfferSet
+        self,
+        goal: ConceptSet,
+        gates: Gates,
+        tests: AssessmentState,
+        unwanted: OfferSet,
+        exams: frozenset[int] = frozenset(),
     ) -> Route:
-        """The way to a goal. It does not count on the `unwanted` problems."""
-        return self._route(goal, gates, tests.passed, tests.owed, unwanted)
+        """The way to a goal and to further `exams`. It does not count on `unwanted` problems."""
+        return self._route(goal, gates, tests.passed, tests.owed, unwanted, exams)
 
     def waits(
-        self, goal: ConceptSet, gates: Gates, passed: frozenset[int], owed: Iterable[ConceptIndex]
+        self,
+        goal: ConceptSet,
+        gates: Gates,
+        passed: frozenset[int],
+        owed: Iterable[ConceptIndex],
+        exams: frozenset[int] = frozenset(),
     ) -> dict[Milestone, list[Milestone]]:
         """Each concept or exam still to do for a goal, with those that must come just before it."""
         done = gates.mastered - ConceptSet.of(owed)
         waits: dict[Milestone, list[Milestone]] = {}
         pending: list[Milestone] = list(goal - gates.mastered)
+        pending += map(ExamOf, sorted((self._exams.of_goal(goal) | exams) - passed))
         while pending:
             if (milestone := pending.pop()) in waits:
                 continue
@@ -85,8 +96,9 @@ class Router:
         passed: frozenset[int],
         owed: tuple[ConceptIndex, ...],
         unwanted: OfferSet,
+        exams: frozenset[int],
     ) -> Route:
-        waits = self.waits(goal, gates, passed, owed)
+        waits = self.waits(goal, gates, passed, owed, exams)
         concepts = goal | ConceptSet.of(each for each in waits if not isinstance(each, ExamOf))
         related = concepts | ConceptSet.of(need for each in waits for need in self._needs(each))
         exams = frozenset(each.section for each in waits if isinstance(each, ExamOf))

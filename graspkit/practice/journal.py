@@ -4,8 +4,18 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
+from graspkit.assessment.state import AssessmentState
 from graspkit.events.opportunities import opportunity_key
-from graspkit.events.types import Event, Help, SetProfile, Stamp, Void, new_event_id
+from graspkit.events.types import (
+    Event,
+    EventType,
+    Help,
+    SetProfile,
+    Stamp,
+    Void,
+    derived_event_id,
+    new_event_id,
+)
 from graspkit.mastery.tracer import KnowledgeState, Replaced
 from graspkit.practice import news
 from graspkit.practice.attempts import Attempts
@@ -52,6 +62,9 @@ class Journal(ABC):
     def state(self) -> LearnerState:
         """The learner's state, with all that has been appended."""
         return (self.timeline or self._replay()).state
+
+    def tests(self) -> AssessmentState:
+        return self.state().assessments
 
     def attempts(self) -> Attempts:
         """The learner's attempts. Unlike the rest of the state, they never wait for a replay."""
@@ -119,6 +132,14 @@ class Journal(ABC):
         else:
             self._note(replaced)
 
+    def void(self, target: Event, reason: str | None, now: datetime) -> None:
+        """A void names its target's concepts, so that every course which has them sees it."""
+        stamp = self.stamp(now, id=derived_event_id(EventType.VOID, target.id))
+        course, concepts = target.course, target.concepts
+        self.append(
+            Void(**stamp, course=course, concepts=concepts, target=target.id, reason=reason)
+        )
+
     def announce(self, at: datetime) -> None:
         """Work out how the state differs from what was last announced, with both as of a time."""
         fold, state = self.fold, self.state()
@@ -135,7 +156,7 @@ class Journal(ABC):
                 before, after = {name: news.claim_of(old)}, {name: news.claim_of(new)}
                 self.announced += news.transitions(self.learner, before, after, at)
         if state.assessments.outcomes is not self._outcomes_before:
-            exams = news.exam_standings(fold, self._outcomes_before)
+            exams = fold.assessor.exams.standings(self._outcomes_before)
             self.announced_exams = news.exam_updates(fold, state, exams, at)
 
     def no_longer_earned(self) -> dict[int, float]:

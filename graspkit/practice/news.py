@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import attrs
 
-from graspkit.assessment.state import Outcome
+from graspkit.assessment.exams import ExamStanding
 from graspkit.mastery import machine
 from graspkit.mastery.machine import Basis, ConceptRecord, MasteryState
 from graspkit.practice.fold import Fold, LearnerState
@@ -66,14 +66,6 @@ class Claim(NamedTuple):
         return MasteryState.NEEDS_REVIEW if now > self.due else self.state
 
 
-class ExamStanding(NamedTuple):
-    """As in `ExamUpdate`. The default is an exam that was never taken."""
-
-    passed: bool = False
-    score: float | None = None
-    sittings: int = 0
-
-
 class Announced(NamedTuple):
     """What the feed last said of a learner, by concept id and by section id."""
 
@@ -97,17 +89,6 @@ def claims_of(fold: Fold, state: LearnerState) -> dict[str, Claim]:
     """The learner's claim on each concept that they have met, in the course's order."""
     concepts, records = fold.catalog.concepts, state.knowledge.records
     return {concepts[number].id: claim_of(records[number]) for number in sorted(records)}
-
-
-def exam_standings(fold: Fold, outcomes: tuple[Outcome, ...]) -> dict[str, ExamStanding]:
-    """By section id, for the exams that have a result."""
-    standings: dict[str, ExamStanding] = {}
-    for outcome in outcomes:
-        section = fold.catalog.sections[outcome.section].id
-        before = standings.get(section, ExamStanding())
-        counts = before if before.passed and not outcome.passed else outcome
-        standings[section] = ExamStanding(counts.passed, counts.score, before.sittings + 1)
-    return standings
 
 
 def transitions(
@@ -142,12 +123,12 @@ def exam_updates(
     fold: Fold, state: LearnerState, old: Mapping[str, ExamStanding], at: datetime
 ) -> tuple[ExamUpdate, ...]:
     """The changes from old standings. Nothing is said of an exam that the course has dropped."""
-    new = exam_standings(fold, state.assessments.outcomes)
+    new = fold.assessor.exams.standings(state.assessments.outcomes)
     for section in old.keys() - new.keys():
         if fold.catalog.section_at.get(section) in fold.assessor.exams.sections:
             new[section] = ExamStanding()
     return tuple(
-        ExamUpdate(state.learner, section, *standing, at)
+        ExamUpdate(state.learner, section, standing.passed, standing.score, standing.sittings, at)
         for section, standing in sorted(new.items())
         if standing != old.get(section, ExamStanding())
     )

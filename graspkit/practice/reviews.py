@@ -129,7 +129,7 @@ def _held_up(learner: Situation, route: Route) -> Iterator[ConceptIndex]:
 
 def _before_exams(learner: Situation, route: Route) -> Iterator[ConceptIndex]:
     """The reviews that keep an exam from beginning."""
-    for section in learner.exams.ready(learner.tests, learner.gates.claimed.mask):
+    for section in learner.exams.ready(learner.tests, learner.gates.claimed.mask, learner.now):
         if section in route.exams:
             yield from ConceptSet(learner.exams.sections[section]) & learner.to_review
 

@@ -15,7 +15,8 @@ When no rule has anything to serve, `ending` says what happens.
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from graspkit.assessment.exams import SITTINGS_IN_A_TURN, Question
+from graspkit.assessment.exams import SITTINGS_IN_A_TURN
+from graspkit.assessment.papers import Question
 from graspkit.course.indexes import NO_CONCEPTS, ConceptIndex, ConceptSet, OfferSet
 from graspkit.events.types import TaskKind
 from graspkit.practice import reviews
@@ -37,6 +38,15 @@ class Work(NamedTuple):
     reason: str = ""
 
 
+def continue_the_exam(learner: Situation) -> Iterator[Choice]:
+    """An exam under way goes on to its next question."""
+    sitting = learner.tests.exam
+    if sitting and (sitting.is_invigilated or _is_on_the_route(learner, sitting.section)):
+        asked = _question(learner, lambda avoided: learner.papers.next_question(sitting, avoided))
+        reason = f"Question {len(sitting.answers) + 1} of {sitting.size} in the exam."
+        yield Choice(TaskKind.EXAM, reason, *asked, until=sitting.deadline(learner.now))
+
+
 def finish_the_problem(learner: Situation) -> Iterator[Choice]:
     """A problem under way goes on to its next step."""
     begun = learner.place.begun
@@ -45,14 +55,6 @@ def finish_the_problem(learner: Situation) -> Iterator[Choice]:
         is_wanted = concepts.overlaps(learner.route.related) and begun.problem not in learner.barred
         if is_wanted or begun.kind is TaskKind.DIAGNOSTIC:
             yield next_step(begun)
-
-
-def continue_the_exam(learner: Situation) -> Iterator[Choice]:
-    """An exam under way goes on to its next question."""
-    if (sitting := learner.tests.exam) and _is_on_the_route(learner, sitting.section):
-        asked = _question(learner, lambda avoided: learner.exams.next_question(sitting, avoided))
-        reason = f"Question {len(sitting.answers) + 1} of {sitting.size} in the exam."
-        yield Choice(TaskKind.EXAM, reason, *asked, until=sitting.deadline(learner.now))
 
 
 def continue_the_diagnostic(learner: Situation) -> Iterator[Choice]:
@@ -146,8 +148,8 @@ def review_the_rest(learner: Situation) -> Iterator[Work]:
 
 
 RULES: tuple[Callable[[Situation], Iterator[Work | Choice]], ...] = (
-    finish_the_problem,
     continue_the_exam,
+    finish_the_problem,
     continue_the_diagnostic,
     check_what_has_lasted,
     unblock_the_assignment,
@@ -201,13 +203,13 @@ def _ready_exam(learner: Situation) -> int | None:
     if not learner.route.exams:
         return None
     mastered = learner.gates.mastered - ConceptSet.of(learner.tests.owed)
-    ready = learner.exams.ready(learner.tests, mastered.mask)
+    ready = learner.exams.ready(learner.tests, mastered.mask, learner.now)
     return next((section for section in ready if section in learner.route.exams), None)
 
 
 def _first_question(learner: Situation, section: int) -> Choice:
     paper = learner.setup.paper(learner.state, section)
-    asked = _question(learner, lambda gone: learner.exams.first_question(section, paper, gone))
+    asked = _question(learner, lambda gone: learner.papers.first_question(section, paper, gone))
     reason = f"{learner.catalog.sections[section].name} is mastered, so its exam begins."
     return Choice(TaskKind.EXAM, reason, *asked, opens_exam=section)
 

@@ -39,7 +39,8 @@ class Setup:
             for problem in map(catalog.course.problems.__getitem__, bank)
             if step_key(problem.course, (), problem.local_id, 0) in state.attempts.waiting
         )
-        return exams.paper(state.assessments, section, state.place.seen, helped, rng)
+        papers = self.fold.assessor.papers
+        return papers.paper(state.assessments, section, state.place.seen, helped, rng)
 
 
 class Situation:
@@ -63,6 +64,7 @@ class Situation:
         self.setup, self.state, self.now, self.request = setup, state, now, request
         self.catalog, self.offers = setup.fold.catalog, setup.offers
         self.tracer, self.exams = setup.fold.tracer, setup.fold.assessor.exams
+        self.papers = setup.fold.assessor.papers
         self.place, self.tests = state.place, state.assessments
         self.seen, self.served = OfferSet(self.place.seen), OfferSet(self.place.served)
 
@@ -100,8 +102,12 @@ class Situation:
         Assignments that are due at the same time share one route.
         """
         for _, same in groupby(self.request.open_assignments(self.now), lambda each: each.due):
-            if to_earn := ConceptSet.union_of(map(self.still_to_earn, same)):
-                yield self.setup.router.route(to_earn, self.gates, self.tests, self.declined)
+            together = list(same)
+            to_earn = ConceptSet.union_of(map(self.still_to_earn, together))
+            goal = ConceptSet.union_of(each.goal for each in together)
+            exams = self.exams.of_goal(goal) - self.tests.passed
+            if to_earn or exams:
+                yield self.setup.router.route(to_earn, self.gates, self.tests, self.declined, exams)
 
     def still_to_earn(self, assignment: Assigned) -> ConceptSet:
         """The concepts that keep an assignment from being done.

@@ -5,8 +5,8 @@ The tutor, the simulator and plans all come through `practise`, so they cannot d
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from functools import partial
 
+from graspkit.assessment.marks import bears_on_marks, is_in_open_sitting
 from graspkit.events.assistance import Assistance
 from graspkit.events.opportunities import attempt_key, voided_ids
 from graspkit.events.types import (
@@ -14,16 +14,12 @@ from graspkit.events.types import (
     DiagnosticResult,
     Earned,
     Event,
-    EventType,
-    ExamStart,
-    ExamStrike,
     SetMastery,
     StepSkip,
     TaskKind,
     TaskSkip,
-    Void,
-    derived_event_id,
 )
+from graspkit.practice.attempts import sitting_number
 from graspkit.practice.engine import Engine
 from graspkit.practice.fold import Fold, LearnerState
 from graspkit.practice.journal import Journal
@@ -44,10 +40,10 @@ def practise(
     `ExamStart`. Returns the steps fast-forwarded.
     """
     if opens_exam is not None:
-        _open_exam(engine, journal, answer, opens_exam, is_live)
+        _begin_exam(engine, journal, answer, opens_exam, is_live)
     journal.append(answer)
-    if answer.kind is TaskKind.EXAM and not _is_in_open_sitting(journal, answer):
-        correct_marks(journal, answer.arrived_at)
+    if answer.kind is TaskKind.EXAM and not is_in_open_sitting(journal, answer):
+        journal.fold.assessor.marker.correct(journal, answer.arrived_at)
     if answer.kind in (TaskKind.EXAM, TaskKind.DIAGNOSTIC):
         store_results(journal, answer.happened_at, answer.arrived_at)
     return (
@@ -57,11 +53,9 @@ def practise(
 
 def store_results(journal: Journal, at: datetime, now: datetime) -> None:
     """Store the result of each diagnostic or exam that is over by `at`."""
-    tests = journal.state().assessments
+    tests = journal.tests()
     if tests.exam or tests.diagnostic:
-        stamp = partial(journal.derived_stamp, now)
-        for result in journal.fold.assessor.results(tests, at.timestamp(), now.timestamp(), stamp):
-            journal.append(result)
+        journal.fold.assessor.store_results(journal, at, now)
 
 
 def with_results(fold: Fold, state: LearnerState, now: datetime) -> LearnerState:
@@ -73,32 +67,14 @@ def with_results(fold: Fold, state: LearnerState, now: datetime) -> LearnerState
     return rehearsal.state()
 
 
-def correct_marks(journal: Journal, now: datetime) -> None:
-    """Replace each exam result that a late or voided answer has made wrong."""
-    assessor = journal.fold.assessor
-    for wrong, mark in list(assessor.exams.corrections(journal.events())):
-        for result in wrong:
-            journal.append(void_of(journal, result, "The exam was marked again.", now))
-        if mark:
-            journal.append(assessor.exam_result(mark, partial(journal.derived_stamp, now)))
-
-
 def take_out(journal: Journal, targets: Sequence[Event], reason: str | None, now: datetime) -> None:
     """Void events. An exam loses the questions that they answered, and is marked again."""
-    in_exams = {target.id for target in targets if target.kind is TaskKind.EXAM}
-    sittings = journal.fold.assessor.exams.sittings(journal.events()) if in_exams else []
-    for sitting, _ in sittings:
-        course = journal.fold.catalog.sections[sitting.section].course
-        for reply in sitting.answers:
-            if reply.id in in_exams:
-                stamp, question = journal.stamp(now), reply.question
-                journal.append(
-                    ExamStrike(**stamp, course=course, sitting=sitting.id, question=question)
-                )
+    marker = journal.fold.assessor.marker
+    marker.strike(journal, targets, now)
     for target in [*targets, *_earned_with(journal, targets)]:
-        journal.append(void_of(journal, target, reason, now))
-    if in_exams:
-        correct_marks(journal, now)
+        journal.void(target, reason, now)
+    if any(map(bears_on_marks, targets)):
+        marker.correct(journal, now)
 
 
 def _earned_with(journal: Journal, targets: Sequence[Event]) -> list[Event]:
@@ -124,61 +100,19 @@ def keep_earned(journal: Journal, now: datetime) -> None:
         journal.append(Earned(**stamp, course=named.course, concepts=(named.local_id,)))
 
 
-def void_of(journal: Journal, target: Event, reason: str | None, now: datetime) -> Void:
-    """It names the target's concepts, so that every course which that bears on sees it."""
-    stamp = journal.stamp(now, id=derived_event_id(EventType.VOID, target.id))
-    return Void(
-        **stamp, course=target.course, concepts=target.concepts, target=target.id, reason=reason
-    )
-
-
-def counts(journal: Journal, answer: Event) -> bool:
-    """False for an exam answer that came after the deadline, or after another to its question."""
-    if answer.kind is not TaskKind.EXAM or _is_in_open_sitting(journal, answer):
-        return True
-    sittings = journal.fold.assessor.exams.sittings(journal.events())
-    return any(reply.id == answer.id for sitting, _ in sittings for reply in sitting.answers)
-
-
-def _is_in_open_sitting(journal: Journal, answer: Event) -> bool:
-    sitting = journal.state().assessments.exam
-    return sitting is not None and any(reply.id == answer.id for reply in sitting.answers)
-
-
-def _open_exam(
+def _begin_exam(
     engine: Engine, journal: Journal, answer: Answer | TaskSkip, stored_id: str, is_live: bool
 ) -> None:
     """An exam's clock starts at its first answer. Further tries at that answer start none."""
     store_results(journal, answer.happened_at, answer.arrived_at)
-    catalog, exams, state = engine.catalog, engine.exams, journal.state()
-    section = catalog.find(catalog.section_at, answer.course, stored_id)
-    if section is None or section not in exams.sections or section in state.assessments.passed:
+    state, task, invigilator = journal.state(), answer.task, engine.fold.assessor.invigilator
+    section = engine.exams.find(answer.course, stored_id)
+    if section is None or (task and not state.attempts.is_new(attempt_key(task))):
         return
-    is_retry = answer.task and not state.attempts.is_new(attempt_key(answer.task))
-    if state.assessments.exam or is_retry:
-        return
-    problems = engine.paper(state, section)
-    own = list(catalog.stored_ids(answer.course, exams.own_questions(section, problems)))
-    paper = [catalog.stored_id(answer.course, catalog.problems[p]) for p in problems]
-    if answer.problem and answer.step is not None:
-        # Another seed or a course change may have set another paper than the question came from.
-        if answer.problem in paper:
-            paper.remove(answer.problem)
-        else:
-            (paper or own).pop(0)
-        paper.insert(0, answer.problem)
-    exam = exams.exam(section)
-    start = ExamStart(
-        **journal.derived_stamp(answer.arrived_at, answer.at),
-        course=answer.course,
-        section=stored_id,
-        problems=tuple(paper),
-        passing_score=exam.passing_score,
-        time_limit_minutes=exam.time_limit_minutes,
-        own_questions=tuple(own) or None,
-        is_live=is_live,
-    )
-    journal.append(start)
+    number, at = sitting_number(task or ""), min(answer.happened_at, answer.arrived_at)
+    if invigilator.may_begin(state.assessments, section, number, at.timestamp()):
+        paper = engine.paper(state, section)
+        invigilator.begin_with(journal, answer, section, paper, is_live=is_live)
 
 
 def _fast_forward(engine: Engine, journal: Journal, answer: Answer) -> tuple[int, ...]:

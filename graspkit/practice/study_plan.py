@@ -84,7 +84,7 @@ def study_plan(
 def path_to(
     engine: Engine, state: LearnerState, now: float, goal: ConceptSet, name: str | tuple[str, ...]
 ) -> GoalPath:
-    """The goal's concepts, the prerequisites they wait for, and the exams that lock them."""
+    """The goal's concepts, the prerequisites they wait for, and its exams or those that lock it."""
     router, tests = engine.router, state.assessments
     waits = router.waits(goal, engine.situation(state, now).gates, tests.passed, tests.owed)
     # Where the order is free, concepts come before exams, and each in the order of the course.

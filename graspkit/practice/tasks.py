@@ -79,6 +79,7 @@ class Choice(NamedTuple):
     opens_exam: int | None = None  # the section whose exam starts with its answer
     until: float = inf  # when `done` ends, or an exam's time is up
     stuck: tuple[int, ...] = ()  # of `done`: the concepts that rest until tomorrow
+    exam_opens_at: float | None = None  # of `done`: when an exam that it waits for may be retaken
 
 
 def ticket_for(catalog: Catalog, choice: Choice) -> Ticket:
@@ -196,6 +197,7 @@ def _causes(
     if choice.opens_exam is not None:
         claimed = list(members(fold.assessor.exams.sections[choice.opens_exam]))
         yield from (each.at for each in tests.outcomes if each.section == choice.opens_exam)
+        yield fold.assessor.exams.opens_at(tests, choice.opens_exam)
     if choice.kind is TaskKind.LEARN:
         claimed = [each for concept in concepts for each in fold.catalog.prerequisites[concept]]
         if tests.outcomes and (name := fold.catalog.concepts[concepts[0]].section):

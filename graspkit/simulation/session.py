@@ -86,13 +86,15 @@ class Session:
         self._overpractice = [0] * len(room.engine.catalog.concepts)
         self._steps = self._skipped = self._problems = 0
         self._expected = 0.0
+        self._has_no_sitting_left = False
 
     def run(self) -> Outcome:
         limits, day = self._room.limits, 1
         while True:
             began = self._now
             done = self._sit()
-            if self._is_spent() or (day == limits.days if limits.days else done):
+            is_over = day == limits.days if limits.days else done or self._has_no_sitting_left
+            if is_over or self._is_spent():
                 return self._outcome(done)
             self._sleep(began)
             day += 1
@@ -113,7 +115,8 @@ class Session:
                 store_results(self._journal, moment, moment)
             choice = self._engine.choose(state, self._now, self._room.request)
             if choice.kind is TaskKind.DONE:
-                return not choice.stuck
+                self._has_no_sitting_left = choice.exam_opens_at == inf and not choice.stuck
+                return not choice.stuck and choice.exam_opens_at is None
             is_tired = self._steps >= enough and not (state.place.begun or state.assessments.exam)
             if is_tired or self._is_spent():
                 return False

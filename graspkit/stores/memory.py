@@ -10,13 +10,14 @@ from itertools import count
 from operator import itemgetter
 from threading import Lock, RLock
 
+from graspkit.assessment.exams import ExamStanding
 from graspkit.events.opportunities import opportunity_key
 from graspkit.events.types import Event
 from graspkit.mastery.machine import ConceptRecord
 from graspkit.practice import news
 from graspkit.practice.fold import Fold, LearnerState
 from graspkit.practice.journal import Journal
-from graspkit.practice.news import Announced, ExamStanding, ExamUpdate, Transition
+from graspkit.practice.news import Announced, ExamUpdate, Transition
 from graspkit.practice.timeline import Timeline
 from graspkit.stores.base import Store, T
 from graspkit.stores.cohorts import TransitionPage

@@ -79,6 +79,7 @@ def _keeps_events_whole(store: Store) -> None:
         events.DiagnosticStart(**common, max_questions=5),
         events.DiagnosticResult(**common, p_learned=(0.1, 1 / 3)),
         events.ExamStart(**common, section="s", problems=("p", "q")),
+        events.ExamExtension(**common, section="s", sitting="1", time_limit_minutes=30),
         events.ExamStrike(**common, sitting="1", question=":one:p"),
         events.ExamResult(**common, section="s", passed=True, score=0.5),
     )

@@ -1,5 +1,6 @@
 """The facade vendors hold, and the values it returns."""
 
+from graspkit.assessment.exams import ExamStanding
 from graspkit.events.types import Event
 from graspkit.mastery.tracer import ConceptState
 from graspkit.practice.news import ExamUpdate, Transition
@@ -23,6 +24,7 @@ __all__ = [
     "ConceptState",
     "Event",
     "Evidence",
+    "ExamStanding",
     "ExamUpdate",
     "ExamView",
     "Explanation",

@@ -119,6 +119,7 @@ class AsyncTutor:
     record = _awaited(Tutor.record, locks=True)
     record_many = _awaited(Tutor.record_many)
     start_diagnostic = _awaited(Tutor.start_diagnostic, locks=True)
+    start_exam = _awaited(Tutor.start_exam, locks=True)
     record_exam = _awaited(Tutor.record_exam, locks=True)
     void = _awaited(Tutor.void, locks=True)
     void_problem = _awaited(Tutor.void_problem)

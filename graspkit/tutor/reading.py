@@ -9,6 +9,7 @@ from typing import Any
 
 import attrs
 
+from graspkit.assessment.exams import ExamStanding
 from graspkit.bits import members
 from graspkit.events.opportunities import effective
 from graspkit.events.types import Event
@@ -32,7 +33,9 @@ class Progress(Value):
         mastered_share: Of concepts that are mastered now. It falls when a review is due.
         earned_share: Of those that were ever mastered, for a grade. Only a reset, a void or a
             change of rules lowers it. A placement counts while it stands, or once it is confirmed.
-        exams: By section, whether it is passed. With a goal, those that lock its concepts.
+        exams: By section, whether it is passed. With a goal, only the exams that are part of it,
+            and those that lock it.
+        exam_results: For the same sections, the score and the number of sittings too.
         profile: The one that the learner has now.
     """
 
@@ -46,6 +49,7 @@ class Progress(Value):
     frontier: tuple[str, ...]
     exams: Mapping[str, bool]
     profile: str | None = None
+    exam_results: Mapping[str, ExamStanding] = MappingProxyType({})
 
 
 @attrs.frozen
@@ -80,8 +84,11 @@ def progress(engine: Engine, state: LearnerState, at: datetime, request: Request
     if goal is not None:
         names = {catalog.concepts[n].section for n in learner.route.concepts}
         sections = [catalog.section_at[name] for name in names if name is not None]
-        exams = sorted({exam for each in sections for exam in engine.exams.locking(each, ())})
-    passed, size = state.assessments.passed, max(1, len(listed))
+        locks = {exam for each in sections for exam in engine.exams.locking(each, ())}
+        exams = sorted(locks | engine.exams.of_goal(goal))
+    standings, size = engine.exams.standings(state.assessments.outcomes), max(1, len(listed))
+    examined = (catalog.sections[section].id for section in exams)
+    results = {name: standings.get(name, ExamStanding()) for name in examined}
     return Progress(
         learner=state.learner,
         at=at,
@@ -91,7 +98,8 @@ def progress(engine: Engine, state: LearnerState, at: datetime, request: Request
         mastered_share=states[MasteryState.MASTERED] / size,
         earned_share=earned / size,
         frontier=learner.frontier(),
-        exams=MappingProxyType({catalog.sections[n].id: n in passed for n in exams}),
+        exams=MappingProxyType({name: result.passed for name, result in results.items()}),
+        exam_results=MappingProxyType(results),
         profile=engine.fold.profile,
     )
 

@@ -23,7 +23,7 @@ from graspkit.events.types import (
 from graspkit.grading.templates import variant_of
 from graspkit.practice.engine import Engine
 from graspkit.practice.journal import Journal
-from graspkit.practice.step import counts, keep_earned, practise
+from graspkit.practice.step import keep_earned, practise
 from graspkit.practice.task_ids import Keys, Ticket
 from graspkit.stores.base import Store
 from graspkit.tutor import arguments as check
@@ -44,12 +44,22 @@ class Recorder:
 
     def record(self, journal: Journal, given: WriteRequest, keys: Keys) -> RecordResult:
         if stored := self._resent(journal, given, keys):
-            return RecordResult(stored.id, duplicate=True, counted=counts(journal, stored))
+            return RecordResult(
+                stored.id,
+                duplicate=True,
+                counted=journal.fold.assessor.marker.counts(journal, stored),
+            )
         now = self._now()
         event, skipped = self._append(journal, given, Arrival(now), keys)
         keep_earned(journal, now)
         transitions = finish(journal, now)
-        return RecordResult(event.id, False, transitions, skipped, counts(journal, event))
+        return RecordResult(
+            event.id,
+            False,
+            transitions,
+            skipped,
+            journal.fold.assessor.marker.counts(journal, event),
+        )
 
     def record_many(
         self,

@@ -58,6 +58,10 @@ class Served:
         return self.state.attempts.is_open(self._key, retries) and not self._is_superseded()
 
     def require_open(self) -> None:
+        if self._is_superseded() and self.state.attempts.is_new(self._key):
+            raise ConflictError(
+                "This question's sitting is over, or may not begin. Go on to the next."
+            )
         if not self.is_open():
             raise ConflictError("This question was already answered or skipped. Go on to the next.")
 
@@ -75,4 +79,10 @@ class Served:
             return False
         if tests.exam:
             return number != tests.sittings
-        return self._ticket.opens_exam is not None and number != tests.sittings + 1
+        if self._ticket.opens_exam is None:
+            return False
+        section = self.fold.assessor.exams.find(self._ticket.course, self._ticket.opens_exam)
+        must_wait = (
+            section is not None and self.fold.assessor.exams.opens_at(tests, section) > self.now
+        )
+        return must_wait or number != tests.sittings + 1

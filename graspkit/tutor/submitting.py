@@ -15,7 +15,7 @@ from graspkit.grading import Grade, grade, variant_of
 from graspkit.grading.marking import expected_answer
 from graspkit.practice.fold import Fold
 from graspkit.practice.journal import Journal
-from graspkit.practice.step import counts, with_results
+from graspkit.practice.step import with_results
 from graspkit.practice.task_ids import Keys, Ticket
 from graspkit.practice.tasks import problem_of
 from graspkit.tutor import arguments as check
@@ -82,7 +82,11 @@ class Submitter:
         if stored := journal.find(given.event_id):
             require_same(stored, {"task": marked.task, "response": marked.response}, given.at)
             assert isinstance(stored, Answer)
-            result = RecordResult(stored.id, duplicate=True, counted=counts(journal, stored))
+            result = RecordResult(
+                stored.id,
+                duplicate=True,
+                counted=journal.fold.assessor.marker.counts(journal, stored),
+            )
             # The learner has had this grade, unless it was secret then as well.
             is_secret = served.is_under_test or bool(stored.is_secret)
         else:

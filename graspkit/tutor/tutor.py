@@ -70,7 +70,8 @@ class Tutor:
       write may be dated at most five minutes past that. Reads see the whole log whatever the time.
     - `event_id` makes a write safe to send again: the same content changes nothing, and other
       content raises `ConflictError`.
-    - `goal` is a goal's id, a concept's id, or several.
+    - `goal` is the id of a goal, a concept, a section or an academy's course, or several. The exam
+      of a section is part of any goal that holds all its concepts.
     - `exclude` is problem ids, or a function that is true of the problems to leave out.
 
     Any call raises `InputError` for a bad argument (`NotFoundError` for an unknown id),
@@ -491,6 +492,35 @@ class Tutor:
         given = WriteRequest(EventType.DIAGNOSTIC_START, event_id=event_id, at=at)
         return self._write(learner, self._writer.start_diagnostic, given, aim, max_questions)
 
+    def start_exam(
+        self,
+        learner: Person,
+        section: str,
+        *,
+        minutes: int | None = None,
+        event_id: str | None = None,
+        at: Time | None = None,
+    ) -> RecordResult:
+        """Start the clock of a section's exam, or give the sitting under way more time.
+
+        It is the invigilator's word, so it needs no mastery, and passes the limits on retakes.
+        `next` then serves the sitting, whatever the goal.
+
+        Args:
+            section: The id of a section that has an exam.
+            minutes: The sitting's whole time, counted from its start. The default is the exam's
+                own limit, or what the sitting under way has.
+
+        Returns:
+            The event's id.
+
+        Raises:
+            ConflictError: The learner has passed this exam, or is sitting another.
+            InputError: The sitting under way has more than `minutes` already.
+        """
+        given = WriteRequest(EventType.EXAM_START, event_id=event_id, at=at)
+        return self._write(learner, self._writer.start_exam, given, section, minutes)
+
     def record_exam(
         self,
         learner: Person,
@@ -519,6 +549,8 @@ class Tutor:
     def void(self, learner: Person, event_id: str, *, reason: str | None = None) -> RecordResult:
         """Make an event count no more. It stays in the log, beside its void.
 
+        It takes no `at`, because the event then counts at no time, past or future.
+
         Args:
             event_id: The event to take out. Voiding it again changes nothing.
             reason: Kept in the log.
@@ -530,7 +562,13 @@ class Tutor:
         return self._write(learner, self._writer.void, given, event_id)
 
     def void_problem(
-        self, problem: str, *, step: int | None = None, reason: str | None = None
+        self,
+        problem: str,
+        *,
+        step: int | None = None,
+        credit: bool = False,
+        reason: str | None = None,
+        at: Time | None = None,
     ) -> BatchResult:
         """Void every learner's answers to a problem, and mark again the exams that asked it.
 
@@ -539,15 +577,19 @@ class Tutor:
         Args:
             problem: One of the course's problems, or an id of your own.
             step: Void only the answers to this step.
+            credit: Count it as right in every exam that had it on the paper. By default it is
+                struck from the papers of those who answered it. This reads every learner's log.
             reason: Kept in the log.
+            at: When the problem was mended. Later answers and sittings are left alone.
 
         Returns:
             How many answers were voided or were void already, and the transitions.
         """
-        given = WriteRequest(EventType.VOID, step=step, reason=reason)
+        given = WriteRequest(EventType.VOID, step=step, reason=reason, at=at)
+        credit = check.checked_flag("credit", credit)
         parts: list[BatchResult] = []
         try:
-            parts.extend(self._writer.void_problem(self.store, problem, given))
+            parts.extend(self._writer.void_problem(self.store, problem, given, credit))
         finally:  # what was committed before a failure is announced too
             result = joined(parts)
             self._announce(result.transitions, result.exam_results)

@@ -3,17 +3,23 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime, timedelta
+from functools import partial
+from math import inf
+from typing import TypeGuard
 
+from graspkit.assessment.marks import bears_on_marks
 from graspkit.bits import members
+from graspkit.course.catalog import full_name
 from graspkit.errors import InputError, NotFoundError, suggestion
 from graspkit.events.opportunities import effective, voided_ids
 from graspkit.events.types import (
     MAX_CLOCK_SKEW,
+    MAX_DURATION,
     Answer,
-    DiagnosticResult,
     DiagnosticStart,
     Event,
     EventType,
+    ExamExtension,
     ExamResult,
     ExamStart,
     Reset,
@@ -27,12 +33,12 @@ from graspkit.events.types import (
 from graspkit.practice.engine import Engine
 from graspkit.practice.journal import Journal
 from graspkit.practice.news import Transition
-from graspkit.practice.step import correct_marks, keep_earned, store_results, take_out
+from graspkit.practice.step import keep_earned, store_results, take_out
 from graspkit.practice.task_ids import MAX_TASK_ID_LENGTH
 from graspkit.stores.base import Store
 from graspkit.tutor import arguments as check
 from graspkit.tutor.dating import Arrival, stamp
-from graspkit.tutor.resends import require_same_event
+from graspkit.tutor.resends import require_same, require_same_event
 from graspkit.tutor.results import BatchResult, RecordResult, joined
 from graspkit.tutor.tickets import Tickets
 from graspkit.tutor.write_request import WriteRequest
@@ -53,10 +59,8 @@ class Writer:
         journal: Journal,
         given: WriteRequest,
     ) -> RecordResult:
-        goals, listed = self._catalog.course.goals, check.id_list("concept", given.concept)
-        names = sorted(
-            {c for each in listed for c in (goals[each].concepts if each in goals else [each])}
-        )
+        groups, listed = self._catalog.groups, check.id_list("concept", given.concept)
+        names = sorted({concept for each in listed for concept in groups.get(each, [each])})
         if not names:
             raise InputError("Name at least one concept.")
         named, now = self._tickets.chosen(names, None, None), self._now()
@@ -111,10 +115,10 @@ class Writer:
             journal.append(event)
             added.append(event)
         # An export brings its own marks, but what it adds to a sitting here may change one.
-        if any(event.kind is TaskKind.EXAM for event in added):
+        if any(map(bears_on_marks, added)):
             new = {event.id for event in added}
             if any(isinstance(e, ExamStart) and e.id not in new for e in journal.events()):
-                correct_marks(journal, now)
+                self._fold.assessor.marker.correct(journal, now)
         if not any(isinstance(event, Void | Reset | SetProfile) for event in added):
             keep_earned(journal, now)
         result = batch_result(journal, len(added), len(events) - len(added), now)
@@ -156,15 +160,40 @@ class Writer:
             return RecordResult(starts[-1].id, duplicate=True)
         return _appended(journal, start, now)
 
+    def start_exam(
+        self, journal: Journal, given: WriteRequest, section: object, minutes: object
+    ) -> RecordResult:
+        number, now = self._examined_section(section), self._now()
+        limit = None if minutes is None else check.checked_count("minutes", minutes, 1)
+        if limit and limit * 60 > MAX_DURATION:
+            raise InputError(f"minutes may be a year at most, not {limit:,}.")
+        if stored := journal.find(given.event_id or ""):
+            named = self._catalog.sections[number]
+            sent: dict[str, object] = {"course": named.course, "section": named.local_id}
+            sent["type"] = stored.type if isinstance(stored, ExamExtension) else given.type
+            require_same(stored, sent | ({"time_limit_minutes": limit} if limit else {}), given.at)
+            return RecordResult(stored.id, duplicate=True)
+        store_results(journal, now, now)
+        sitting = journal.tests().exam
+        # With an id, even a repeat is stored, so that a later resend cannot begin another sitting.
+        if sitting and sitting.is_invigilated and not (given.event_id or given.at):
+            has_the_time = limit is None or limit * 60 == sitting.time_limit
+            if sitting.section == number and has_the_time:
+                return RecordResult(sitting.id, duplicate=True)
+        when = stamp(journal, Arrival(now), given.at, given.event_id)
+        self._fold.assessor.invigilator.start(
+            journal, when, number, limit, partial(self._engine.paper, journal.state())
+        )
+        store_results(journal, now, now)  # a start that is synced late may be over already
+        return RecordResult(when["id"], transitions=finish(journal, now))
+
     def record_exam(
         self,
         journal: Journal,
         given: WriteRequest,
         section: object,
     ) -> RecordResult:
-        named, now = self._catalog.sections[self._catalog.section_number(section)], self._now()
-        if named.exam is None:
-            raise InputError(f"The section {named.id!r} has no enabled exam.")
+        named, now = self._catalog.sections[self._examined_section(section)], self._now()
         result = ExamResult(
             **stamp(journal, Arrival(now), given.at, given.event_id),
             course=named.course,
@@ -186,12 +215,13 @@ class Writer:
         if journal.find(void_id):
             return RecordResult(void_id, duplicate=True)
         # A test left without its result would only be marked again.
-        start = self._start_of(target, journal)
+        start_id = self._fold.assessor.start_of(journal, target)
+        start = journal.find(start_id) if start_id else None
         take_out(journal, [start, target] if start else [target], given.reason, now)
         return RecordResult(void_id, transitions=finish(journal, now, voids=True))
 
     def void_problem(
-        self, store: Store, problem: object, given: WriteRequest
+        self, store: Store, problem: object, given: WriteRequest, credit: bool
     ) -> Iterator[BatchResult]:
         """Void the answers to a problem, in one transaction for each learner."""
         catalog, name = self._catalog, check.checked_id("problem", problem)
@@ -199,6 +229,13 @@ class Writer:
         qualified = catalog.course.is_academy and owner in catalog.courses
         courses, local_id = ({owner}, local_id) if qualified else (set(catalog.courses), name)
         learners = store.learners(courses, local_id)
+        names = [full_name(course, local_id) for course in courses if not given.step]
+        if credit:  # no index of the store knows who had it on a paper, and did not reach it
+            logs = store.logs(store.learners(courses))
+            learners = sorted(
+                {*learners, *(who for who, log in logs if _is_on_a_paper(names, log))}
+            )
+        until = check.past_time(given.at, self._now()).timestamp() if given.at else inf
         if not learners:
             catalog.problem_number(name)  # a misspelt id must not pass for one nobody answered
 
@@ -211,7 +248,11 @@ class Writer:
                 and event.course in courses
                 and event.problem == local_id
                 and given.step in (None, event.step or 0)
+                and event.happened_at.timestamp() <= until
             ]
+            marker = self._fold.assessor.marker
+            if credit and marker.credit(journal, names, answers, until, now):
+                marker.correct(journal, now)
             voided = voided_ids(events)
             new = [answer for answer in answers if answer.id not in voided]
             take_out(journal, new, given.reason, now)
@@ -220,23 +261,19 @@ class Writer:
         for learner in learners:
             yield from store.update_many([learner], self._fold, void_answers)
 
-    def _start_of(self, result: Event, journal: Journal) -> Event | None:
-        """The start of the test that a result ended. An exam taken elsewhere may have none."""
-        if isinstance(result, ExamResult):
-            for sitting, results in self._engine.exams.sittings(journal.events()):
-                if result in results:
-                    return journal.find(sitting.id)
-        elif isinstance(result, DiagnosticResult):
-            start = None
-            for event in effective(journal.events()):
-                if event.id == result.id:
-                    return start
-                if event.course == result.course and isinstance(event, DiagnosticStart):
-                    start = event
-        return None
+    def _examined_section(self, section: object) -> int:
+        number = self._catalog.section_number(section)
+        if number not in self._engine.exams.sections:
+            raise InputError(f"The section {section!r} has no enabled exam.")
+        return number
 
 
-def _is_marked(event: Event) -> bool:
+def _is_on_a_paper(names: Sequence[str], events: Sequence[Event]) -> bool:
+    starts = (event for event in events if isinstance(event, ExamStart))
+    return any(full_name(s.course, problem) in names for s in starts for problem in s.problems)
+
+
+def _is_marked(event: Event) -> TypeGuard[Answer | TaskSkip]:
     """A skip is marked only in an exam, where it is wrong."""
     is_exam_skip = isinstance(event, TaskSkip) and event.kind is TaskKind.EXAM
     return isinstance(event, Answer) or is_exam_skip

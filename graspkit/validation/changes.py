@@ -397,7 +397,14 @@ def _steering_changes(old: Course, new: Course) -> Iterator[str]:
 def _exam_changes(old: Section, new: Section, renames: Mapping[str, str]) -> Iterator[str]:
     assert old.exam and new.exam
     blueprint = {renames.get(name, name): least for name, least in old.exam.blueprint.items()}
-    fields = ("passing_score", "question_count", "time_limit_minutes", "blueprint")
+    fields = (
+        "passing_score",
+        "question_count",
+        "time_limit_minutes",
+        "blueprint",
+        "max_sittings",
+        "retake_after_hours",
+    )
     return _setting_changes("", attrs.evolve(old.exam, blueprint=blueprint), new.exam, fields)
 
 

@@ -8,6 +8,7 @@ from graspkit.cli.output import table
 from graspkit.cli.practice.material import Material
 from graspkit.cli.practice.question import COMMANDS, Question
 from graspkit.cli.practice.terminal import Terminal
+from graspkit.course.model import Concept, Goal, Section
 from graspkit.errors import DataError, GraspkitError, InputError, shortened
 from graspkit.events.exports import write_export
 from graspkit.events.types import Answer, DiagnosticResult, Event, ExamResult, TaskKind
@@ -73,8 +74,13 @@ class Sitting:
 
     def run(self) -> None:
         course, summary = self._course, self._summary()
-        aims = [course.goals.get(name) or course.concepts[name] for name in self._goals or ()]
-        self._say(f"{', '.join(aim.name for aim in aims) or course.name}: {summary}")
+        named: dict[str, Section | Concept | Goal] = {
+            **course.sections,
+            **course.concepts,
+            **course.goals,
+        }
+        aims = [named[name].name if name in named else name for name in self._goals or ()]
+        self._say(f"{', '.join(aims) or course.name}: {summary}")
         if course.goals and not aims:
             first = next(iter(course.goals))
             self._say(f"To work towards one goal, name it, as in --goal {first}.")

@@ -10,8 +10,10 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+import attrs
+
+from graspkit.assessment.exams import ExamStanding
 from graspkit.practice.fold import Fold
-from graspkit.practice.news import ExamStanding
 from graspkit.practice.rulebook import Changes
 from graspkit.practice.stuck import StuckReason
 from graspkit.stores.cohorts import CohortQuery, ConceptRow
@@ -36,6 +38,10 @@ class Build(NamedTuple):
 
     def standings(self) -> dict[str, ExamStanding]:
         return {section: ExamStanding(*each) for section, each in json.loads(self.exams).items()}
+
+    def with_standings(self, standings: dict[str, ExamStanding]) -> "Build":
+        rows = {section: attrs.astuple(each) for section, each in standings.items()}
+        return self._replace(exams=json.dumps(rows))
 
     def unknown_names(self) -> set[str]:
         return set(json.loads(self.unknown or "[]"))

@@ -150,7 +150,7 @@ class Saving:
         if unknown := self._fold.rulebook.unknown(state):
             build = build._replace(unknown=json.dumps(sorted(unknown | build.unknown_names())))
         if updates:
-            build = build._replace(exams=json.dumps(news.with_updates(build.standings(), updates)))
+            build = build.with_standings(news.with_updates(build.standings(), updates))
         return build._replace(exam_ends_at=news.exam_ends_at(state))
 
     def _last_arrivals(self, heads: Mapping[str, Head]) -> dict[str, datetime]:
