@@ -6,7 +6,7 @@ from random import Random
 
 from graspkit.assessment.exams import Exams
 from graspkit.assessment.state import AssessmentState, Reply, Sitting, unasked_questions
-from graspkit.bits import mask_of, members
+from graspkit.bits import mask_of
 from graspkit.course.indexes import ConceptIndex, ConceptSet, ProblemIndex
 
 # A concept, and the problem to ask on it. With no problem, the app must ask one of its own.
@@ -99,5 +99,5 @@ class Papers:
             spare = (each for each in bank if not gone >> each & 1)
             problem = max(spare, key=lambda each: wanted[concepts_of[each][0]], default=None)
             if problem is None:
-                return max(members(self._exams.sections[section]), key=wanted.__getitem__), None
+                return max(ConceptSet(self._exams.sections[section]), key=wanted.__getitem__), None
         return concepts_of[problem][0], problem

@@ -8,7 +8,6 @@ import attrs
 
 from graspkit.events.types import Event, EventType, ExamStart, Void, derived_event_id
 from graspkit.practice.journal import Journal
-from graspkit.practice.step import correct_marks
 from graspkit.tutor.results import BatchResult
 from graspkit.tutor.writing import batch_result
 
@@ -40,5 +39,5 @@ def take_over(
         references = {f: ids[old] for f in _REFERENCES if (old := getattr(event, f, None))}
         journal.append(attrs.evolve(event, learner=journal.learner, id=new_id, **references))
     if any(isinstance(event, ExamStart) for event in events):
-        correct_marks(journal, now)
+        journal.fold.assessor.marker.correct(journal, now)
     return batch_result(journal, len(events), 0, now)
