@@ -139,3 +139,29 @@ def test_a_tutors_log_splits_by_selector_or_meta(by, names):
                 learner, task=task.id, correct=True, assistance="none", meta={"device": device}
             )
     assert set(audit(first, by=by).by.groups) == names
+
+
+def test_each_profile_is_replayed_under_its_own_rule():
+    tutor = gk.Tutor(
+        gk.parse_course("""
+course: {id: c}
+policy: {mastery: {threshold: 0.7}}
+concepts: [{id: a}, {id: b}]
+profiles: {strict: {mastery: {threshold: 0.99}, bkt: {pT: 0.05}}}
+""")
+    )
+    answers = {}
+    for number in range(60):
+        learner, profile = f"u{number}", "strict" if number % 2 else None
+        tutor.set_profile(learner, profile)
+        count = 0
+        while (task := tutor.next(learner)).kind != "done":
+            tutor.record(learner, task=task.id, correct=True, assistance="none")
+            count += 1
+        answers[profile or "default"] = count / 2
+    assert answers["strict"] > answers["default"]
+    for fit in False, True:
+        groups = audit(tutor, by="profile", fit=fit).by.groups
+        assert {name: each.figures["answers"].value for name, each in groups.items()} == answers
+        assert [each.figures["mastered_share"].value for each in groups.values()] == [1, 1]
+        assert groups["strict"].differs_in == ("answers",)

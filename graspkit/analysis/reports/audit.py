@@ -98,7 +98,7 @@ def audit(
             fitted unless a course or a model gives them.
         threshold: Call a pair mastered when P(learned) first reaches this, under the parameters
             that the predictions use, in place of the tutor's rule.
-        by: A column of the log, a key of `meta`, or `selector`, whose groups to compare.
+        by: A column of the log, a key of `meta`, `profile` or `selector`, to compare its groups.
         seed: Sets the folds of the fit.
         progress: Called with the share of the work that is done.
 

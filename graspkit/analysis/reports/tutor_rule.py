@@ -8,7 +8,7 @@ known, and are otherwise cross-fitted. Only an explicit threshold makes claims f
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 
 import attrs
 import numpy as np
@@ -34,6 +34,7 @@ from graspkit.analysis.reports.wording import counted, joined
 from graspkit.course import Course, load_course
 from graspkit.course.catalog import Catalog
 from graspkit.course.policy import BktParameters, MasteryPolicy, Policy
+from graspkit.course.profiles import with_profile
 from graspkit.errors import DataError, InputError
 from graspkit.events.types import TaskKind
 from graspkit.knowledge.knowledge import names_among
@@ -65,7 +66,10 @@ class MasteryRule(Value):
 
 @attrs.frozen(eq=False)
 class Rule:
-    """A mastery rule as tables, with a row for each of a log's concepts."""
+    """A mastery rule as tables, with a row for each of a log's concepts.
+
+    After the rows of the course's own policy comes a further set for each of `profiles`.
+    """
 
     pairs: Pairs
     course: Course | None
@@ -75,10 +79,23 @@ class Rule:
     accuracy: Floats  # the predictor's, after each entry
     fold: Integers | None = None  # each learner's, if the parameters are cross-fitted
     predictors: tuple[Model | None, ...] = ()  # each fold's model, if `accuracy` is cross-fitted
+    profiles: tuple[str, ...] = ()
+
+    @cached_property
+    def _rows(self) -> Integers:
+        """Each pair's row in the tables: its concept's, under the profile that it began in."""
+        pairs = self.pairs
+        if not self.profiles:
+            return pairs.concept
+        numbers = {name: number for number, name in enumerate(self.profiles, 1)}
+        began_in = pairs.log.frame["profile"].gather(pairs.opportunity[pairs.starts])
+        number = began_in.cast(pl.String).replace_strict(numbers, default=0).to_numpy()
+        rows: Integers = pairs.concept + len(pairs.concepts) * number
+        return rows
 
     def replay(self) -> Replay:
         pairs = self.pairs
-        policies = self.policies[pairs.concept]
+        policies = self.policies[self._rows]
         evidence = self.entry_weights(), self.accuracy, self.entry_guesses()
         return replay(pairs, self.pair_parameters(), policies, *evidence)
 
@@ -101,13 +118,14 @@ class Rule:
 
     def pair_parameters(self) -> Floats:
         table = 0 if self.fold is None else self.fold[self.pairs.learner] % len(self.parameters)
-        found: Floats = self.parameters[table, self.pairs.concept]
+        # Fitted parameters have one set of rows, which every profile shares.
+        found: Floats = self.parameters[table, self._rows % self.parameters.shape[1]]
         return found
 
     def entry_weights(self) -> Floats:
         """NaN for what is no evidence. A diagnostic's answers count through its result alone."""
         pairs = self.pairs
-        weights = self.weights[pairs.spread(pairs.concept), pairs.answer]
+        weights = self.weights[pairs.spread(self._rows), pairs.answer]
         return np.where(pairs.of_kind(TaskKind.DIAGNOSTIC)[pairs.opportunity], np.nan, weights)
 
     def reading_help_as(self, evidence: Evidence) -> "Rule":
@@ -222,28 +240,45 @@ class Tutoring:
         in_log = names_among(set(concepts), Catalog(self.course))
         return {name: own for name, own in zip(in_log, self.course.order, strict=True) if name}
 
-    def rule(self, pairs: Pairs) -> Rule:
-        """The tutor's rule. A concept that the course lacks gets the course-wide policy."""
-        count, policy = len(pairs.concepts), self.policy
-        parameters = _parameters(self.model_for_mastery, pairs.concepts, policy.bkt)
+    def profiles(self, log: Log) -> tuple[str, ...]:
+        """The course's profiles under which any of the log's answers were given."""
+        used = set(log.frame["profile"].unique())
+        return tuple(name for name in self.course.profiles if name in used) if self.course else ()
+
+    def _tables(self, concepts: Sequence[str]) -> tuple[Floats, Floats, Floats]:
+        """Each concept's parameters, policy and weights of evidence."""
+        count, policy = len(concepts), self.policy
+        parameters = _parameters(self.model_for_mastery, concepts, policy.bkt)
         policies = np.tile(policy_row(policy.mastery), (count, 1))
         own = self.course is None and self.model and self.model.weights
         weights = np.tile(by_answer(own or tabulate(self.evidence)[1]), (count, 1))
         if self.course is not None:
-            fold, ids = Fold(self.course, self.model), self.concept_ids(pairs.concepts)
-            for code, name in enumerate(pairs.concepts):
+            fold, ids = Fold(self.course, self.model), self.concept_ids(concepts)
+            for code, name in enumerate(concepts):
                 if name in ids:
                     rules = fold.tracer.rules[fold.catalog.concept_at[ids[name]]]
                     parameters[code] = parameter_table([rules.bkt])[0]
                     policies[code] = policy_row(rules.policy.mastery)
                     table = {level: (a[0], b[0]) for level, (a, b) in rules.weights.items()}
                     weights[code] = by_answer(table)
+        return parameters, policies, weights
+
+    def rule(self, pairs: Pairs) -> Rule:
+        """The tutor's rule. A concept that the course lacks gets the course-wide policy."""
+        profiles, tables = self.profiles(pairs.log), [self._tables(pairs.concepts)]
+        if self.course is not None:
+            for name in profiles:
+                under_profile = Tutoring.of(None, with_profile(self.course, name), self.model)
+                tables.append(under_profile._tables(pairs.concepts))
+        parameters, policies, weights = map(np.concatenate, zip(*tables, strict=True))
         accuracy: Floats = np.ones(len(pairs.order))
         if policies[:, ACCURACY].any():
             accuracy = accuracy_after(pairs.log, self.model, self.course, pairs.restarts())[
                 pairs.order
             ]
-        return Rule(pairs, self.course, parameters[None], policies, weights, accuracy)
+        return Rule(
+            pairs, self.course, parameters[None], policies, weights, accuracy, profiles=profiles
+        )
 
     def describe(self, threshold: float | None = None) -> MasteryRule:
         mastery = self.policy.mastery
@@ -270,6 +305,13 @@ class Tutoring:
 
     def notes(self, log: Log) -> Iterator[str]:
         concepts = set(log.concepts)
+        if profiles := self.profiles(log):
+            yield (
+                f"Learners with a profile ({listed(profiles)}) are judged by its rule. If their "
+                "profile changed, each skill keeps the rule under which it was begun."
+            )
+        elif log.frame["profile"].count():
+            yield "The log names profiles, but their rules are unknown. Give the course with them."
         if self.course is not None:
             if lacking := concepts - self.concept_ids(log.concepts).keys():
                 skills = counted(len(lacking), "skill")
@@ -310,7 +352,7 @@ def check_options(seed: int, by: str | None = None, **shares: float | None) -> N
             raise InputError(f"The {name} is {share!r}. Give a number between 0 and 1, as 0.9.")
     if not isinstance(by, str | None):
         raise InputError(
-            f"by is {by!r}. Give the name of one column, a key of meta, or 'selector'."
+            f"by is {by!r}. Give the name of one column, a key of meta, 'profile' or 'selector'."
         )
     if not isinstance(seed, int) or seed < 0:
         raise InputError(f"The seed is {seed!r}. Give a whole number of 0 or more.")
