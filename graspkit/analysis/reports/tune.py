@@ -19,6 +19,7 @@ from graspkit.analysis.fitting.fit import fit, reporter
 from graspkit.analysis.fitting.rows import Floats, Integers, Progress, names
 from graspkit.analysis.logs.log import Log
 from graspkit.analysis.logs.reading import LogSource, read_log
+from graspkit.analysis.reports.page import with_verdict
 from graspkit.analysis.reports.replay import Pairs
 from graspkit.analysis.reports.statistics import (
     ENOUGH_LEARNERS,
@@ -47,7 +48,6 @@ from graspkit.analysis.reports.tune_result import (
     Practice,
     Trial,
     Tuning,
-    with_verdict,
 )
 from graspkit.analysis.reports.tune_simulation import Results, Screening, Simulation
 from graspkit.analysis.reports.tutor_rule import (

@@ -10,7 +10,7 @@ import yaml
 from graspkit.analysis.reports.page import Line, Report, chart
 from graspkit.analysis.reports.statistics import ENOUGH_LEARNERS, Estimate, WithIntervals
 from graspkit.analysis.reports.tutor_rule import policy_words
-from graspkit.analysis.reports.wording import counted, figure, percent, points
+from graspkit.analysis.reports.wording import Words, counted, figure, percent, points
 from graspkit.course.policy import MasteryPolicy
 from graspkit.simulation.results import Realism
 from graspkit.values import NOT_IN_JSON, Value
@@ -172,6 +172,9 @@ class Tuning(Report):
         """The recommended policy, as YAML to put in a course file."""
         return yaml.safe_dump({"policy": self.recommended.policy}, sort_keys=False)
 
+    def _verdict_and_advice(self) -> tuple[Words, Words]:
+        return (_finding(self), *_support(self)), tuple(_advice(self))
+
     def _charts(self) -> dict[str, str]:
         up = "Right without help afterwards" if self.has_assistance else "Right afterwards"
 
@@ -199,12 +202,6 @@ class Tuning(Report):
 
         charts = {"all": drawn(None)} | {name: drawn(at) for at, name in enumerate(_QUARTERS)}
         return {name: image for name, image in charts.items() if image}
-
-
-def with_verdict(tuning: Tuning) -> Tuning:
-    """The tuning with its verdict and advice."""
-    verdict = _finding(tuning), *_support(tuning)
-    return attrs.evolve(tuning, verdict=verdict, advice=tuple(_advice(tuning)))
 
 
 def _finding(tuning: Tuning) -> str:
