@@ -94,7 +94,7 @@ def test_a_goal_reviews_only_what_it_rests_on(tutor, clock):
 
 def test_a_goal_takes_only_an_exam_that_locks_it(clock):
     tutor = gk.Tutor(EXAMINED, clock=clock)
-    assert {task.kind for task in finish(tutor, goal="a")} == {"learn"}
+    assert {task.kind for task in finish(tutor, goal="a") + finish(tutor, goal="b")} == {"learn"}
     assert tutor.progress("ada", goal="c").exams == {"first": False}
     assert [task.kind for task in finish(tutor, goal="c")] == ["exam"] * 4 + ["learn"] * 3
     assert tutor.state("ada", "z").mastery_state == "unstarted"
