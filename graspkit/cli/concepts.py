@@ -1,4 +1,4 @@
-"""`graspkit concepts`: write a course's concepts as a spreadsheet, or read prerequisites from one."""
+"""`graspkit concepts`: write a course's concepts as a table, or read prerequisites from one."""
 
 import argparse
 

@@ -4,8 +4,9 @@
     score = expected + lift + the mean over its concepts of weights · `trends`
     P(right) = guess + (1 − guess) · logistic(score)
 
-`expected` is an average learner's score here. A trend is a fading sum of surprises: how far
-this learner's answers ran ahead of that. `guess` is the chance of a blind guess.
+`expected` is the score of an average learner at this point. A surprise is how much better than that
+this learner did on one answer. A trend is a sum of surprises in which older ones count less.
+`guess` is the chance of a blind guess.
 
 The functions take plain numbers and sequences of them. The tutor calls them on lists, and the
 batch kernels compile the very same ones for arrays.
@@ -118,7 +119,7 @@ def spacing_after(spacing: float, days: float, right: bool) -> float:
 
 
 def spaced_share(spacing: float) -> float:
-    """How far spaced practice has slowed forgetting: 0 is the massed rate, and 1 the spaced rate."""
+    """How far spaced practice has slowed forgetting: 0 is the massed rate, 1 the spaced rate."""
     return spacing / (spacing + _SPACED)
 
 
@@ -373,7 +374,7 @@ class Predictor:
         return tuple(own), after
 
     def placed(self, estimate: float) -> History:
-        """A starting history for a concept with no answers, which is known with this probability."""
+        """A first history for a concept with no answers that is known with this probability."""
         concept, weight = list(self.new_concept), _PLACEMENT_ANSWERS
         fade(concept, _CONCEPT_SUMS, self.decays[1], weight * (estimate - 0.5), weight / 4)
         return tuple(concept)

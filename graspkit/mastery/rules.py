@@ -1,4 +1,4 @@
-"""Prepares a concept's policy for the state machine: builds its plugins and caches their results."""
+"""Builds the plugins of a concept's policy, and caches their results for the state machine."""
 
 from collections.abc import Callable, Mapping
 from functools import cache, partial

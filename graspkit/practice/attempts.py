@@ -1,11 +1,11 @@
 """A learner's attempts: which tasks were tried, and what help still waits for an answer.
 
-An attempt is one go at one step: it is served, perhaps helped, tried, and closed. Its key is its
-number and its slot, as in `3-9f2c…`. The slot stands for the step, and the number counts the
-earlier attempts at it. A task's id begins with that key, so no other event changes the id.
+An attempt is one go at one step: it is served, perhaps helped, tried, and closed. Its key has a
+number and a slot, as in `3-9f2c…`. The slot identifies the step, and the number counts the earlier
+attempts at it. A task's id begins with that key, so events on other steps do not change the id.
 
-This follows what the tutor has told the learner, so events are taken in order of arrival. A void
-takes no attempt back: the step is served again under the next number.
+This module must agree with what the tutor has already told the learner, so it reads events in order
+of arrival. A void does not undo an attempt: the step is served again with the next number.
 """
 
 from collections.abc import Sequence
@@ -31,7 +31,7 @@ class GivenHelp:
     at: float
     assistance: Assistance
     hints: int  # how many of the step's hints had been given, this one included
-    carried_by: str | None = None  # the id of the first answer that was stored with it
+    carried_by: str | None = None  # the id of the first answer that recorded this help
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,12 +43,12 @@ class Tried:
     last_at: float
     is_closed: bool  # it was answered rightly, given up or skipped
     assistance: Assistance = Assistance.NONE  # the most that any try had
-    help: tuple[GivenHelp, ...] = ()  # what its tries were stored with
+    help: tuple[GivenHelp, ...] = ()  # the help that its tries recorded
 
 
 @dataclass(frozen=True, slots=True)
 class LastTask:
-    """What the last task dated by a worker's clock was about."""
+    """The last task whose time came from a worker's clock, and not from the caller."""
 
     at: float
     concepts: tuple[str, ...]
@@ -59,7 +59,8 @@ class LastTask:
 class Attempts:
     """One learner's attempts. It holds nothing that depends on the course."""
 
-    numbers: dict[str, int] = field(default_factory=dict)  # by slot: that of its next attempt
+    # for each slot, the number of its next attempt
+    numbers: dict[str, int] = field(default_factory=dict)
     recent: dict[str, Tried] = field(default_factory=dict)  # by key, the oldest first
     waiting: dict[str, tuple[GivenHelp, ...]] = field(default_factory=dict)  # by `help_key`
     last_task: LastTask | None = None
@@ -74,7 +75,9 @@ class Attempts:
         return number >= self.numbers.get(slot, 0)
 
     def is_open(self, key: str, retries: int) -> bool:
-        """Whether an attempt may be answered, where a miss allows so many more tries."""
+        """Whether an attempt can still be answered, given the number of retries that are
+        allowed.
+        """
         if (tried := self.recent.get(key)) is None:
             return self.is_new(key)
         number, slot = _parts(key)
@@ -87,21 +90,28 @@ class Attempts:
         return self.recent.get(f"{number - 1}-{slot}")
 
     def waiting_for(self, key: str | None, step: str) -> list[GivenHelp]:
-        """The help that an answer to a step would carry, in the attempt with this key, if any.
+        """The help that the next answer to a step must record.
 
-        That is help which no answer has carried yet. An attempt also keeps its own help, though
-        an answer that named no task has carried it.
+        `key` names its attempt, if it has one.
+
+        This is all help that no answer has recorded yet. It also includes the attempt's own help,
+        even if an answer without a task has already recorded it.
         """
         waiting = self.waiting.get(step, ())
         return [help for help in waiting if help.carried_by is None or help.attempt == key]
 
     def hints_given(self, key: str, step: str) -> int:
-        """Those given in this attempt, or in an earlier one that no answer followed."""
+        """How many hints were given in this attempt, or in an earlier one that was never
+        answered.
+        """
         carried = self.recent[key].help if key in self.recent else ()
         return max((help.hints for help in (*carried, *self.waiting_for(key, step))), default=0)
 
     def help_for(self, answer: Answer) -> list[GivenHelp]:
-        """The help that an answer must carry. History that is synced late takes no other's help."""
+        """The help that an answer must record.
+
+        An old answer that is synced late does not take help that belongs to a newer one.
+        """
         if not self.waiting:
             return []
         key = answer.task and attempt_key(answer.task)
@@ -109,12 +119,12 @@ class Attempts:
         return [help for help in waiting if help.attempt == key or _may_follow(answer, help)]
 
     def is_late(self, help: Help) -> bool:
-        """Whether help may belong before a try that is stored already."""
+        """Whether this help may have been given before a try that is already stored."""
         key = attempt_key(help.task)
         return help.at_given and not self.is_new(key)
 
     def add(self, event: Event) -> None:
-        """Take in the event that arrived last."""
+        """Apply the event that arrived last."""
         if isinstance(event, Answer | TaskSkip):
             carried = self._carry_help(event) if self.waiting and isinstance(event, Answer) else ()
             if event.task:
@@ -155,7 +165,10 @@ class Attempts:
         self._wait(GivenHelp(event.id, help_key_of(event), key, at, event.assistance, hints))
 
     def _carry_help(self, answer: Answer) -> list[GivenHelp]:
-        """An answer that was imported, or that is dated hours earlier, leaves the help waiting."""
+        """Mark waiting help as recorded by this answer.
+
+        The help keeps waiting if the answer was imported, or is dated hours earlier.
+        """
         carried = []
         for help in self.help_for(answer):
             has_it = most_help(answer.assistance, help.assistance) is answer.assistance
@@ -167,7 +180,10 @@ class Attempts:
         return carried
 
     def _void(self, target: str) -> None:
-        """Voided help waits no more. The help of a voided answer waits for the next one."""
+        """Apply a void.
+
+        Voided help stops waiting. If an answer is voided, its help waits for the next answer.
+        """
         for help in [help for each in self.waiting.values() for help in each if help.id == target]:
             self._stop_waiting(help)
         for key, tried in list(self.recent.items()):
@@ -192,15 +208,16 @@ def _may_follow(answer: Answer, help: GivenHelp) -> bool:
 
 @lru_cache(maxsize=65536)
 def step_key(course: str, concepts: tuple[str, ...], problem: str | None, step: int | None) -> str:
-    """A short name for a step. All of a vendor's own questions on some concepts share one."""
+    """A short name for a step. The app's own questions on the same concepts all share one name."""
     named = (course, concepts) if step is None else (course, problem, step)
     return blake2b(ascii(named).encode(), digest_size=8).hexdigest()
 
 
 def help_key(step: str, kind: TaskKind | None, has_problem: bool, task_id: str | None) -> str:
-    """What help is filed under: its step, whatever task that is served in.
+    """The key under which help is stored. It depends on the step, and not on the task.
 
-    A vendor's question in a test is not the one that was helped in practice, so it stands apart.
+    The app's own questions in a test get a separate key. They are not the questions on which the
+    learner had help during practice.
     """
     return attempt_key(task_id) if task_id and kind in TESTS and not has_problem else step
 
@@ -211,7 +228,10 @@ def help_key_of(event: Answer | Help) -> str:
 
 
 def slot_of(step: str, kind: TaskKind, sitting: int) -> str:
-    """Tests have slots of their own, so that practice at a step is never a try in a test."""
+    """The slot of a step.
+
+    Tests have separate slots, so that a practice answer never counts as a try in a test.
+    """
     if kind is TaskKind.EXAM:
         return f"{step}-{kind}-{sitting}"
     return f"{step}-{kind}" if kind in TESTS else step
@@ -224,6 +244,10 @@ def sitting_number(task_id: str) -> int | None:
 
 
 def _parts(key: str) -> tuple[int, str]:
-    """The ids of format versions 1 and 2 have rising numbers, and so can share the empty slot."""
+    """Split an attempt's key into its number and its slot.
+
+    Ids of event formats 1 and 2 have no slot. Their numbers only rise, so they can all share the
+    empty slot.
+    """
     number, _, slot = key.partition(".")[0].partition("-")
     return int(number) if number.isdecimal() and len(number) < 19 else 0, slot

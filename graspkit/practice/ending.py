@@ -1,4 +1,4 @@
-"""The end of a sitting: what `next` gives when no rule has anything to serve."""
+"""The end of a session: what `next` gives when no rule has anything to serve."""
 
 from collections.abc import Iterator
 from math import ceil, inf
@@ -13,7 +13,7 @@ from graspkit.practice.tasks import Choice
 
 
 def review_early(learner: Situation) -> Choice | None:
-    """A review that falls due within twelve hours is served now, to save another sitting."""
+    """A review that falls due within twelve hours is served now, to save another session."""
     for concept in reviews.due_soon(learner) if learner.request.has_days else ():
         if pool := learner.offers_on(concept) - learner.declined:
             problem = learner.offers.problem(reviews.best_offer(learner, concept, pool))
@@ -27,7 +27,7 @@ def done(learner: Situation) -> Choice:
     missing = learner.route.goal - ConceptSet(learner.state.knowledge.mastered)
     stuck = learner.resting & learner.route.concepts
     if not stuck and (missing or learner.to_review):
-        stuck = learner.resting  # what is left shares its problems with these
+        stuck = learner.resting  # the remaining concepts share their problems with these
     times = [*_times_of_work(learner), *(ceil(learner.place.struggles[c].ends_at) for c in stuck)]
     reason, opens_at = _reason(learner, stuck, missing), None
     if retakes := _awaited_retakes(learner):

@@ -20,7 +20,7 @@ from graspkit.practice.tasks import REASONS, Choice
 from graspkit.practice.view import LearnerView
 from graspkit.seeding import LazyRandom
 
-# These put mastered concepts to the learner on purpose.
+# These tasks ask about mastered concepts on purpose, so Fast-Forward must not skip their steps.
 _NEVER_SKIPPED = TESTS | {TaskKind.REMEDIATE}
 
 
@@ -53,7 +53,10 @@ class Engine:
         )
 
     def under(self, profile: str | None) -> "Engine":
-        """The engine for learners with a profile. A plugin that it names beats the tutor's own."""
+        """The engine for learners with a profile.
+
+        A plugin that the profile names replaces the tutor's own.
+        """
         if profile not in self._under_profiles:
             fold, (selector, fast_forward) = self.fold.under(profile), self._own._given
             policy, usual = fold.catalog.course.policy, self._own.catalog.course.policy
@@ -131,7 +134,7 @@ class Engine:
         return range(begun.step, begun.step + count)
 
     def _least_unwanted(self, learner: Situation, put_off: list[Work]) -> Choice | None:
-        """A task for when every open offer was just served, skipped or excluded."""
+        """Choose a task when every open offer was just served, was skipped or is excluded."""
         for avoided in learner.avoidances(learner.barred):
             for work in put_off:
                 if not work.offers <= avoided:
@@ -146,7 +149,10 @@ class Engine:
         return None
 
     def _serve(self, learner: Situation, work: Work, avoided: OfferSet) -> Choice:
-        """The task for one of the work's offers. Not all of them may be `avoided`."""
+        """Choose one of the work's offers, and make its task.
+
+        At least one offer must not be in `avoided`.
+        """
         offers = work.offers - avoided
         if work.kind is not TaskKind.LEARN:
             concept = work.concepts.lowest()

@@ -42,7 +42,10 @@ from graspkit.values import copied
 
 @dataclass(slots=True)
 class LearnerState:
-    """All that a learner's events fold to. Each part is changed by its owner alone."""
+    """The state that results from a learner's events.
+
+    Each part has one class that may change it.
+    """
 
     learner: str
     knowledge: KnowledgeState  # owned by mastery.Tracer
@@ -52,10 +55,13 @@ class LearnerState:
     attempts: Attempts
     met: Met
     setbacks: Setbacks = NO_SETBACKS
-    count: int = 0  # events in this course, void or not, help aside
+    count: int = 0  # the number of events in this course, with voided ones but without help
 
     def copy(self) -> "LearnerState":
-        """A state that other events can be folded into. Folding changes none of what it shares."""
+        """A copy to which more events can be applied.
+
+        It shares data with this state, but applying events never changes shared data.
+        """
         parts = self.knowledge.copy(), self.place.copy(), copied(self.assessments)
         return LearnerState(
             self.learner, *parts, self.attempts, self.met, self.setbacks, self.count
@@ -63,7 +69,7 @@ class LearnerState:
 
 
 class Fold:
-    """A course with its model: all that decides what state some events lead to."""
+    """Applies events to a learner's state, using one course and its model."""
 
     def __init__(self, course: Course, model: Model | None = None) -> None:
         if not isinstance(course, Course):
@@ -81,7 +87,10 @@ class Fold:
         self._places = PlaceKeeper(self.tracer)
 
     def under(self, profile: str | None) -> "Fold":
-        """The fold with a profile's rules. A profile that the course has lost is as none."""
+        """The fold with a profile's rules.
+
+        If the course no longer has that profile, the course's own rules apply.
+        """
         if profile is None or profile not in self._profiles:
             return self._own
         if profile not in self._under_profiles:
@@ -101,7 +110,11 @@ class Fold:
 
     @property
     def fingerprint(self) -> str:
-        """Equal for folds that can share states in memory. A reworded question leaves it alone."""
+        """A hash of the rules.
+
+        Folds with equal fingerprints can share states in memory. Rewording a question does not
+        change it.
+        """
         return self.rulebook.fingerprint
 
     def concerns(self, event: Event) -> bool:
@@ -111,7 +124,10 @@ class Fold:
         return bool(self.catalog.locate(event.course, event.concepts, None)[0])
 
     def apply(self, state: LearnerState, event: Event) -> Replaced:
-        """Fold in one event, an answer's tries being summed. Returns the records it replaced."""
+        """Apply one event, and return the old records of the concepts that it changed.
+
+        The tries of an answer must already be combined.
+        """
         knowledge, tests = state.knowledge, state.assessments
         if self._profiles and (fold := self.of(state)) is not self:
             return fold.apply(state, event)

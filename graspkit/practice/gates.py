@@ -27,7 +27,7 @@ class Gates:
 
 
 class Gatekeeper:
-    """Works out a learner's gates from the ones they had before, so a small change costs little.
+    """Works out a learner's gates. It starts from their previous gates, so a small change is quick.
 
     `pool` holds the only problems that may ever be served.
     """
@@ -37,7 +37,8 @@ class Gatekeeper:
         self._locked = cache(self._locked_after)
         self._shared: dict[tuple[int, ...], Gates] = {}  # by the masks of the four deciding sets
         self._latest: dict[int, Gates] = {}  # by the hash of a learner's id
-        # Nothing is open when all is locked, which gives the first real gates a starting point.
+        # Start from gates in which everything is locked. Those are easy to state, because nothing
+        # is open.
         none, every = NO_CONCEPTS, offers.every_concept
         shut = Gates(none, none, every, none, none, none, NO_OFFERS, NO_OFFERS)
         self._first = self._updated(shut, none, none, self._locked(frozenset()), none)

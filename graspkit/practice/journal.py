@@ -26,7 +26,7 @@ from graspkit.practice.timeline import WINDOW, Timeline
 
 
 class Journal(ABC):
-    """Held by one writer at a time, for one write.
+    """A learner's log and state for the length of one write. Only one writer holds it at a time.
 
     `timeline` is the learner's state if the store has it at hand. Otherwise the log is replayed.
     """
@@ -43,7 +43,8 @@ class Journal(ABC):
         self._outcomes_before = timeline.state.assessments.outcomes if timeline else ()
         self._stuck_before = wider_reasons(fold, timeline.state) if timeline else {}
         self._before: Replaced = {}
-        self._before_replay: KnowledgeState | None = None  # of a timeline that awaits its replay
+        # the knowledge before a late event made a replay necessary
+        self._before_replay: KnowledgeState | None = None
         self._latest = timeline.latest if timeline else None
         self._attempts = timeline.state.attempts if timeline else None
 
@@ -77,7 +78,10 @@ class Journal(ABC):
 
     @property
     def awaits_replay(self) -> bool:
-        """Whether a late event has put the state out of date, until it is next asked for."""
+        """Whether a late event has made the state out of date.
+
+        The log is replayed when the state is next read.
+        """
         return self._before_replay is not None
 
     def latest(self) -> datetime | None:
@@ -87,7 +91,7 @@ class Journal(ABC):
         return self._latest
 
     def stamp(self, now: datetime, at: datetime | None = None, id: str | None = None) -> Stamp:
-        """For a new event, with the time and id that the caller gave, if any.
+        """Make the stamp of a new event, with the time and id that the caller gave, if any.
 
         A time that the clock fills in never goes before the learner's last event, so a worker with
         a slow clock cannot reorder them.
@@ -102,7 +106,7 @@ class Journal(ABC):
         }
 
     def derived_stamp(self, now: datetime, at: datetime) -> Stamp:
-        """For an event that follows from others, and takes its time from them."""
+        """Make the stamp of an event that results from other events. It gets its time from them."""
         return self.stamp(now, at) | {"at_given": False}
 
     def new_id(self) -> str:
@@ -141,7 +145,10 @@ class Journal(ABC):
         )
 
     def announce(self, at: datetime) -> None:
-        """Work out how the state differs from what was last announced, with both as of a time."""
+        """Work out what to add to the feed.
+
+        This compares the state with what was last announced, with both taken at the same time.
+        """
         fold, state = self.fold, self.state()
         if self.last_announced is not None:
             claims, exams = self.last_announced
@@ -160,7 +167,9 @@ class Journal(ABC):
             self.announced_exams = news.exam_updates(fold, state, exams, at)
 
     def no_longer_earned(self) -> dict[int, float]:
-        """The concepts that were earned before this write and are not now, with when they were."""
+        """The concepts that were earned before this write but are not now, each with the time it
+        was earned.
+        """
         record = self.state().knowledge.record
         return {
             concept: old.earned_at
@@ -169,11 +178,11 @@ class Journal(ABC):
         }
 
     def touched_concepts(self) -> Iterable[int]:
-        """Those whose records this write may have changed."""
+        """The concepts whose records this write may have changed."""
         return self._before
 
     def changed_concepts(self) -> set[int]:
-        """Those whose record, or reason to be stuck, this write has changed."""
+        """The concepts whose record, or reason to be stuck, this write has changed."""
         state = self.state()
         changed = {c for c, record in self._before.items() if record != state.knowledge.record(c)}
         changed |= {

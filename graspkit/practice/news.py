@@ -55,7 +55,10 @@ class ExamUpdate(Value):
 
 
 class Claim(NamedTuple):
-    """As much of a concept's record as the feed speaks of. The default is a concept not met."""
+    """The parts of a concept's record that the feed reports.
+
+    The default is a concept with no events.
+    """
 
     state: MasteryState = MasteryState.UNSTARTED  # as the last event left it
     due: float = inf  # after this time it needs review
@@ -79,7 +82,10 @@ def claim_of(record: ConceptRecord) -> Claim:
 
 
 def are_alike(old: ConceptRecord, new: ConceptRecord, at: datetime) -> bool:
-    """Whether there is nothing to announce. Most answers end here, so it builds no `Claim`."""
+    """Whether two records are equal for the feed.
+
+    This is true after most answers, so for speed it builds no `Claim`.
+    """
     now = at.timestamp()
     is_same_state = machine.state_at(old, now) is machine.state_at(new, now)
     return is_same_state and machine.is_earned(old) == machine.is_earned(new)
@@ -108,7 +114,11 @@ def transitions(
 def _concept_transitions(
     learner: str, concept: str, old: Claim, new: Claim, at: datetime
 ) -> Iterator[Transition]:
-    """The same for one concept. Every new claim passes through `mastered`, for those who wait."""
+    """The transitions of one concept.
+
+    A new claim always has a transition to `mastered`, because readers of the feed wait for that
+    one.
+    """
     now = at.timestamp()
     before, after = old.state_at(now), new.state_at(now)
     is_new_claim = (new.basis and not old.basis) or (new.earned and not old.earned)
@@ -137,7 +147,7 @@ def exam_updates(
 def with_updates(
     old: Mapping[str, ExamStanding], updates: tuple[ExamUpdate, ...]
 ) -> dict[str, ExamStanding]:
-    """The standings that were last announced, once these updates have been."""
+    """Apply these updates to the exam standings that were last announced."""
     return {**old, **{u.section: ExamStanding(u.passed, u.score, u.sittings) for u in updates}}
 
 

@@ -1,4 +1,4 @@
-"""A learner's place in practice, and how each event moves it."""
+"""A learner's position in practice, and how each event changes it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ from graspkit.practice.pace import Pace
 from graspkit.practice.resting import Struggle
 from graspkit.values import copied
 
-RECENT_TASKS = 10  # the span over which reviews have a share
+RECENT_TASKS = 10  # the share of reviews is measured over this many tasks
 _MOST_SKIPPED = 1000  # beyond this, the oldest skips are forgotten
 
 
@@ -34,16 +34,16 @@ class Begun:
 
 @dataclass(slots=True)
 class Place:
-    """Concepts and problems are `Catalog` positions."""
+    """Where a learner is in practice. Concepts and problems are `Catalog` positions."""
 
     tasks: int = 0  # how many have been answered or skipped
     last_problem: StoredProblem | None = None
     recent_reviews: int = 0  # a bit for each recent task, the last one lowest
     seen: StoredProblemMask = 0  # problems ever answered
-    served: StoredProblemMask = 0  # problems answered since their concept's were last recycled
+    served: StoredProblemMask = 0  # problems answered since their concept last ran out of problems
     # Concepts whose unserved problems were counted, to tell which of them had run out.
     compared: StoredConceptMask = 0
-    skipped: tuple[StoredOffer, ...] = ()  # the last skipped last
+    skipped: tuple[StoredOffer, ...] = ()  # in order, ending with the latest skip
     begun: Begun | None = None
     focus: tuple[StoredConcept, ...] = ()  # the concepts being learned
     # Concepts begun and not mastered, each with `tasks` at its last practice, the oldest first.
@@ -65,7 +65,7 @@ class Place:
 
 
 class PlaceKeeper:
-    """The owner of a learner's `Place`."""
+    """Updates a learner's `Place`. No other class changes it."""
 
     def __init__(self, tracer: Tracer) -> None:
         self._catalog, self._rules = tracer.catalog, tracer.rules
@@ -80,7 +80,7 @@ class PlaceKeeper:
         before: Replaced,
         at: float,
     ) -> None:
-        """Follow an answer that `knowledge` has taken in."""
+        """Apply an answer. `knowledge` must already include it."""
         place.pace = place.pace.after(at, answer.duration)
         kind = answer.kind
         if kind is not None:
@@ -136,14 +136,20 @@ class PlaceKeeper:
             place.begun = self._from_step(begun.problem, begun.step + 1, begun.kind)
 
     def end_diagnostic(self, place: Place, knowledge: KnowledgeState, before: Replaced) -> None:
-        """The rest of its last problem is not asked, and placed concepts need no more work."""
+        """End a diagnostic.
+
+        Drop the rest of its last problem, and stop work on the concepts that it placed.
+        """
         if place.begun and place.begun.kind is TaskKind.DIAGNOSTIC:
             place.begun = None
         placed = (ConceptIndex(c) for c in before if knowledge.record(c).stage != before[c].stage)
         self.stop_work_on(place, placed)
 
     def stop_work_on(self, place: Place, concepts: Iterable[ConceptIndex]) -> None:
-        """Stop work on concepts that were placed or ruled on, and free their problems."""
+        """Stop work on concepts that a diagnostic placed or a teacher overrode.
+
+        Their problems may be served again.
+        """
         for concept in concepts:
             place.unfinished.pop(concept, None)
             place.struggles.pop(concept, None)
@@ -167,7 +173,11 @@ class PlaceKeeper:
         place.last_problem, place.begun = problem, begun
 
     def _serve(self, place: Place, problem: ProblemIndex, kind: TaskKind | None) -> None:
-        """Serving a problem again to learn from recycles those of the concept that ran out."""
+        """Mark a problem as served.
+
+        If it is a repeat for learning, its concept has run out of problems, so they all become
+        available again.
+        """
         bit = 1 << problem
         if kind is TaskKind.LEARN and place.served & bit:
             own = self._catalog.concepts_of[problem]
@@ -176,7 +186,7 @@ class PlaceKeeper:
             if len(masks) > 1:
                 place.compared |= mask_of(begun or own)
             place.served &= ~min(masks, key=lambda mask: (mask & ~place.served).bit_count())
-        if kind is not TaskKind.DIAGNOSTIC:  # which teaches nothing
+        if kind is not TaskKind.DIAGNOSTIC:  # a diagnostic teaches nothing
             place.served |= bit
         place.seen |= bit
         if kind is None:
@@ -195,7 +205,10 @@ class PlaceKeeper:
         new: machine.ConceptRecord,
         kind: TaskKind | None,
     ) -> None:
-        """Every few misses in a row call for remediation, which lasts while it is itself missed."""
+        """Start remediation after every few misses in a row.
+
+        It continues for as long as the learner misses the remediation tasks too.
+        """
         missed = new.misses > old.misses
         every = self._rules[concept].policy.remediation.stuck_after
         if kind is TaskKind.REMEDIATE:
@@ -210,6 +223,9 @@ class PlaceKeeper:
 def _count_task(
     place: Place, concept: ConceptIndex, before: machine.ConceptRecord, at: float, is_setback: bool
 ) -> None:
-    """The first setback starts the count, from the answers that the concept has had so far."""
+    """Count a task for the daily limit.
+
+    Counting starts at the first setback, and includes the concept's earlier answers.
+    """
     struggle = place.struggles.get(concept) or Struggle(before.effort, at)
     place.struggles[concept] = struggle.after_task(at, is_setback)

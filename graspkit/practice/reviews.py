@@ -11,9 +11,10 @@ from graspkit.practice.goals import Route
 from graspkit.practice.place import RECENT_TASKS
 from graspkit.practice.situation import Situation
 
-# Of any ten tasks, so many are left for reviews while an assignment with a due date is not earned.
+# While an assignment with a due date is not yet earned, at most this many of any ten tasks are
+# reviews.
 _SHARE_BEFORE_A_DATE = 1
-# A review that falls due within this many seconds would be overdue by the next daily sitting.
+# A review that falls due within this many seconds would be overdue by the next daily session.
 _SOON = DAY / 2
 
 
@@ -61,10 +62,10 @@ def in_order(learner: Situation) -> Iterator[tuple[ConceptIndex, int]]:
 
 
 def holding_up(learner: Situation, route: Route) -> Iterator[ConceptIndex]:
-    """The reviews that alone keep a concept or an exam of this route from beginning.
+    """The due reviews that are all that keeps a concept or an exam on this route from starting.
 
-    A concept waits only for its direct prerequisites. To review all that those rest on first
-    would leave no room for new work after a break.
+    Only direct prerequisites count. If every indirect prerequisite had to be reviewed first, there
+    would be no room for new work after a break.
     """
     for concept in _held_up(learner, route):
         yield from ConceptSet.of(learner.catalog.prerequisites[concept]) & learner.to_review
@@ -90,7 +91,7 @@ def earliest_review(record: machine.ConceptRecord) -> float:
 
 
 def best_offer(learner: Situation, concept: ConceptIndex, pool: OfferSet) -> OfferIndex:
-    """Which of a mastered concept's offers in `pool` to put to the learner again."""
+    """Choose the offer in `pool` with which to review a mastered concept."""
     offers = learner.offers
     if len(pool) == 1:
         return pool.lowest()
@@ -149,7 +150,9 @@ def _earliest_prerequisites(
 
 
 def _covering(learner: Situation, due: ConceptIndex) -> list[tuple[ConceptIndex, int]]:
-    """This review, and others that would clear it by implicit credit. The widest come first.
+    """This review, and other reviews that would replace it through implicit credit.
+
+    Those that replace the most come first.
 
     Another review can stand in only if it also clears all of its own prerequisites that are due.
     """
@@ -163,7 +166,9 @@ def _covering(learner: Situation, due: ConceptIndex) -> list[tuple[ConceptIndex,
 
 
 def _cleared(learner: Situation, concept: ConceptIndex) -> ConceptSet:
-    """The due concepts whose reviews a right answer on this one would put off past this sitting."""
+    """The due concepts whose reviews would move past this session after a right answer on this
+    concept.
+    """
     knowledge, rules, now = learner.state.knowledge, learner.tracer.rules, learner.now
     return ConceptSet.of(
         target

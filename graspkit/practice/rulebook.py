@@ -24,13 +24,16 @@ from graspkit.practice.place import Place
 # Raise this when the same events would fold to another state, or a part of the state changes its
 # fields. Stored states are then rebuilt.
 FOLD_VERSION = 11
-# These set the names of profiles and exams apart from those of concepts.
+# Prefixes that keep the names of profiles and exams different from the names of concepts.
 _PROFILE, _EXAM = "profile ", "exam "
 
 
 @dataclass(slots=True)
 class Met:
-    """All that a learner's events name, in the course or not, each as `:course-id:local-id`."""
+    """Everything that a learner's events refer to, as `:course-id:local-id`.
+
+    This includes things that the course does not have.
+    """
 
     concepts: set[str] = field(default_factory=set)
     problems: set[str] = field(default_factory=set)
@@ -60,7 +63,7 @@ class _Learner(Protocol):
 
 
 class Changes(NamedTuple):
-    """Whose concept states an edit may have changed.
+    """Which learners' concept states a course edit may have changed.
 
     Attributes:
         everything: Anybody's.
@@ -93,7 +96,10 @@ class Rulebook:
 
     @cached_property
     def version(self) -> str:
-        """Two rulebooks with one version give every learner the same concept states."""
+        """A hash of the rules.
+
+        Two rulebooks with the same version give every learner the same concept states.
+        """
         return _digest(self.to_json())
 
     def to_json(self) -> str:
@@ -124,7 +130,8 @@ class Rulebook:
         )
 
     def unknown(self, learner: _Learner) -> set[str]:
-        """What a learner's concept states depend on, but do not show.
+        """The things that a learner's concept states depend on, but that are not stored in those
+        states.
 
         That is their profiles, the concepts in their events that this course lacks, and the exams
         that they have sat and not passed.
@@ -138,7 +145,10 @@ class Rulebook:
         )
 
     def digest_for(self, learner: _Learner) -> str:
-        """Equal under two rulebooks if this learner's events fold to the same state under both."""
+        """A hash of the rules that one learner has met.
+
+        If it is equal under two rulebooks, the learner's events give the same state under both.
+        """
         catalog, met = self._catalog, learner.met
         compared = [catalog.concepts[concept].id for concept in members(learner.place.compared)]
         facts = (
@@ -221,19 +231,21 @@ class Rulebook:
         return _digest(self._knowledge.description())
 
     def _concept_digest(self, number: int) -> str:
-        """Of all that the state machine uses for an answer on a concept."""
+        """A hash of all that the state machine uses for an answer on this concept."""
         catalog, rules = self._catalog, self._tracer.rules[number]
         concept = catalog.concepts[number]
         credits = sorted((catalog.concepts[c].id, weight) for c, weight in catalog.credits(number))
         return _digest((concept.id, concept.renamed_from, self._described(rules), credits))
 
     def _concept_facts(self, number: int) -> object:
-        """The same, with all that the predictor uses."""
+        """The facts of `_concept_digest`, plus all that the predictor uses."""
         needs_accuracy = self._tracer.rules[number].policy.mastery.accuracy is not None
         return self._concept(number), self._knowledge.concept_facts(number, needs_accuracy)
 
     def _snapshot_facts(self, number: int) -> object:
-        """The same, with the prerequisites, which tell what an answer remediates."""
+        """The facts of `_concept_facts`, plus the prerequisites, which decide what an answer
+        remediates.
+        """
         return self._concept_facts(number), self._catalog.concepts[number].prerequisites
 
     def _problem_facts(self, number: int) -> str:
@@ -272,7 +284,9 @@ def _differing(old: Mapping[str, str], new: Mapping[str, str]) -> set[str]:
 
 
 def _is_changed(old: Mapping[str, str] | None, new: Mapping[str, str] | None) -> bool:
-    """Whether a profile came, went, or has other rules for a concept that both courses have."""
+    """Whether a profile was added or removed, or has different rules for a concept that is in both
+    courses.
+    """
     return old is None or new is None or any(old[name] != new[name] for name in old.keys() & new)
 
 

@@ -27,9 +27,10 @@ from graspkit.practice.tasks import REASONS, Choice
 
 
 class Work(NamedTuple):
-    """Offers of which any one would do.
+    """A set of offers from which the engine may serve any one.
 
-    Work of the kind `learn` goes to the selector. Any other is on one mastered concept.
+    For work of the kind `learn`, the selector chooses. Every other kind is about one mastered
+    concept.
     """
 
     kind: TaskKind
@@ -73,8 +74,9 @@ def check_what_has_lasted(learner: Situation) -> Iterator[Work]:
         if due_at <= learner.now and concept in learner.route.concepts:
             check = _revisit(learner, TaskKind.CHECK, concept, REASONS[TaskKind.CHECK])
             if concept not in learner.gates.claimed | learner.gates.frontier:
-                # It was begun, and then closed because a prerequisite lapsed. Its check teaches
-                # nothing new, and dropping it would hide the learners who struggle.
+                # The concept was begun, and then closed because a prerequisite was forgotten. Serve
+                # its check anyway: it teaches nothing new, and without it we would have no checks
+                # of the learners who struggle.
                 own = learner.offers.problems_of(concept) & learner.offers.on_one_concept
                 check = check._replace(offers=own & learner.setup.gatekeeper.pool or check.offers)
             yield check
@@ -193,7 +195,11 @@ def _keeps_begun_work_waiting(learner: Situation, tasks: int) -> bool:
 
 
 def _is_on_the_route(learner: Situation, section: int) -> bool:
-    """Other work on an exam's concepts would show which were missed, so that counts too."""
+    """Whether an exam concerns this route.
+
+    It also does if the route has other work on the exam's concepts, because that work would reveal
+    which questions were missed.
+    """
     tested = ConceptSet(learner.exams.sections[section])
     return section in learner.route.exams or tested.overlaps(learner.route.related)
 
@@ -215,7 +221,10 @@ def _first_question(learner: Situation, section: int) -> Choice:
 
 
 def _question(learner: Situation, ask: Callable[[int], Question]) -> Question:
-    """The exam question that avoids the most, preferring any with a problem to one without."""
+    """Choose the exam question that the learner is least likely to mind.
+
+    One with a problem is preferred to one without.
+    """
     excluded = learner.request.excluded
     questions = (ask(avoided.mask) for avoided in learner.avoidances(excluded))
     return next((each for each in questions if each[1] is not None), None) or ask(excluded.mask)

@@ -1,4 +1,7 @@
-"""A learner's recent misses and skips over all concepts, which tell that they need a person."""
+"""A learner's recent misses and skips over all concepts.
+
+Many of them mean that a teacher should help.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -12,7 +15,9 @@ TOO_MANY = 10
 
 @dataclass(frozen=True, slots=True)
 class Setbacks:
-    """States share these, so each change makes a new one. Tests are left out.
+    """A learner's current run of misses and skips, without tests.
+
+    It is immutable, because states share it.
 
     Attributes:
         misses: How many answers were missed since the last right one.

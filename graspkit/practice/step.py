@@ -78,7 +78,7 @@ def take_out(journal: Journal, targets: Sequence[Event], reason: str | None, now
 
 
 def _earned_with(journal: Journal, targets: Sequence[Event]) -> list[Event]:
-    """The standing `Earned` events that these answers or rulings may have been the grounds for."""
+    """The `Earned` events, not yet voided, that may depend on these answers or overrides."""
     locate, events = journal.fold.catalog.locate, journal.events()
     grounds = [each for each in targets if isinstance(each, Answer | SetMastery | DiagnosticResult)]
     concepts = {c for each in grounds for c in locate(each.course, each.concepts, None)[0]}
@@ -93,7 +93,7 @@ def _earned_with(journal: Journal, targets: Sequence[Event]) -> list[Event]:
 
 
 def keep_earned(journal: Journal, now: datetime) -> None:
-    """An answer that comes late can break the run that earned a concept. It stays earned."""
+    """Keep concepts earned when a late answer breaks the run of right answers that earned them."""
     for concept, earned_at in journal.no_longer_earned().items():
         named = journal.fold.catalog.concepts[concept]
         stamp = journal.derived_stamp(now, datetime.fromtimestamp(earned_at, UTC))
@@ -119,7 +119,8 @@ def _fast_forward(engine: Engine, journal: Journal, answer: Answer) -> tuple[int
     """Skip steps if the answer is to the step just before the learner's place."""
     catalog, following = engine.catalog, (answer.step or 0) + 1
     problem = catalog.locate(answer.course, answer.concepts, answer.problem)[1]
-    # An answer from far back in the log is history. Replaying for each would slow a batch down.
+    # Do not fast-forward after an answer that is dated far back. It would need a replay, and one
+    # replay for each answer would make a batch slow.
     if problem is None or answer.step is None or journal.awaits_replay:
         return ()
     if following >= catalog.length(problem):
@@ -144,7 +145,10 @@ def _fast_forward(engine: Engine, journal: Journal, answer: Answer) -> tuple[int
 
 
 class Rehearsal(Journal):
-    """A journal for practice that never happened. Its events come in order, and go to no store."""
+    """A journal for imagined practice, as in plans and simulations.
+
+    Its events come in order, and are not stored.
+    """
 
     def __init__(self, fold: Fold, state: LearnerState, log: list[Event] | None = None) -> None:
         super().__init__(state.learner, fold)
@@ -181,7 +185,7 @@ class Rehearsal(Journal):
         return practise(engine, self, answer, ticket.opens_exam)
 
     def find(self, event_id: str) -> None:
-        """No id is ever sent twice."""
+        """Always None, because a rehearsal never sends an id twice."""
 
     def events(self) -> Sequence[Event]:
         return self._log or ()

@@ -16,7 +16,7 @@ from graspkit.errors import InputError
 from graspkit.events.types import TaskKind
 from graspkit.practice.attempts import help_key, step_key
 
-#: The first signs and any may verify. With none, an id has only a checksum.
+# The first key signs new ids, and any key can verify one. With no keys, an id has only a checksum.
 Keys = Sequence[bytes]
 
 DONE_ID = "done"
@@ -25,7 +25,10 @@ _LAST_SECOND = 253_402_214_400  # in the year 9999
 
 
 class Ticket(NamedTuple):
-    """A task in the names that an event stores. Its JSON is the body of the task's id."""
+    """What a task's id says about the task, with the ids that events use.
+
+    Its JSON is the body of the task's id.
+    """
 
     kind: TaskKind | None  # None for a question that the caller chose
     course: str
@@ -44,7 +47,7 @@ class Ticket(NamedTuple):
 
 
 def write_task_id(learner: str, attempt: str, ticket: Ticket, keys: Keys, draw: str = "") -> str:
-    """`draw` starts with ~, and says which variant of a template is asked."""
+    """Make a task's id. `draw` starts with ~, and says which variant of a template is asked."""
     body = f"{attempt}.{_encoded(ticket)}{draw}"
     return f"{body}.{_signature(learner, body, keys[0] if keys else b'')}"
 

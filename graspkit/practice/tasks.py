@@ -124,7 +124,10 @@ def task_for(fold: Fold, state: LearnerState, choice: Choice, keys: Keys) -> Tas
 
 
 def task_of(fold: Fold, state: LearnerState, task: str, ticket: Ticket, now: float) -> Task:
-    """The task that an id stands for. The id does not hold its reason, so that is a general one."""
+    """Rebuild a task from its id.
+
+    The id does not hold the reason, so the task gets a general one.
+    """
     catalog, sitting = fold.catalog, state.assessments.exam
     problem = problem_of(catalog, task, ticket)
     concepts, _ = catalog.locate(ticket.course, ticket.concepts, None)
@@ -143,7 +146,10 @@ def task_of(fold: Fold, state: LearnerState, task: str, ticket: Ticket, now: flo
 
 
 def problem_of(catalog: Catalog, task: str, ticket: Ticket) -> Problem | None:
-    """The problem that a task asks, if it has one. Raises an error if the course has lost it."""
+    """The problem that a task asks, if it has one.
+
+    Raises an error if the course no longer has it.
+    """
     concepts, problem = catalog.locate(ticket.course, ticket.concepts, ticket.problem)
     has_step = problem is not None and (ticket.step or 0) < catalog.length(problem)
     if not concepts or (ticket.problem and not has_step):
@@ -182,9 +188,10 @@ def _wants_unaided(
 def _causes(
     fold: Fold, state: LearnerState, choice: Choice, concepts: tuple[int, ...]
 ) -> Iterator[float]:
-    """The times of events that led to a task, before which it cannot have been answered.
+    """The times of the events that led to a task. The task cannot have been answered before them.
 
-    They go into its id. So they include none that other work would change while it is open.
+    These times go into the task's id, which must not change while the task is open. So any time
+    that other work could change is left out.
     """
     tests, record = state.assessments, state.knowledge.record
     if choice.kind is TaskKind.DIAGNOSTIC and tests.diagnostic:

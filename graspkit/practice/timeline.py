@@ -66,7 +66,7 @@ class Timeline:
         self._stride = max(WINDOW, window // 8)
         self._recent: list[Entry] = []
         self._checkpoints: list[LearnerState] = []  # the state before every stride-th entry
-        self._horizon: datetime | None = None  # of the last entry that was let go
+        self._horizon: datetime | None = None  # the time of the last entry that was dropped
 
     @classmethod
     def replay(
@@ -138,7 +138,7 @@ class Timeline:
 
     @property
     def next_window(self) -> int:
-        """The window for the replay that takes this timeline's place."""
+        """The window size for the timeline that will replace this one after a replay."""
         return min(self.window * 8, _WIDEST)
 
     def add(self, event: Event, repeat: bool) -> Replaced | None:
@@ -169,12 +169,16 @@ class Timeline:
     def _note_arrival(self, event: Event) -> None:
         self.state.attempts.add(event)
         self.state.met.add(event)
-        # The count seeds the selector, and neither of these may change which task is next.
+        # The count seeds the selector. Help and events of other courses must not change the next
+        # task, so they are not counted.
         if event.course in self.fold.catalog.courses and not isinstance(event, Help | Earned):
             self.state.count += 1
 
     def _add_try(self, event: Event) -> Replaced | None:
-        """Add a try to the last opportunity with its key, or begin another if that is long past."""
+        """Add a try to the last opportunity with the same key.
+
+        If that one was too long ago, start a new opportunity.
+        """
         key = opportunity_key(event)
         for index, entry in reversed(list(enumerate(self._recent))):
             if opportunity_key(entry.event) != key:
@@ -189,14 +193,18 @@ class Timeline:
         return None
 
     def _take_out(self, event_id: str) -> Replaced | None:
-        """Undo an event that stands alone. Voiding one try of several may move the others."""
+        """Undo an event that has no other tries.
+
+        One try of several cannot be undone here, because the others might then be grouped
+        differently.
+        """
         for index, entry in enumerate(self._recent):
             if entry.event.id == event_id and entry.retried_at is None:
                 return self._refold(index, self._recent[index + 1 :])
         return None
 
     def _refold(self, index: int, entries: list[Entry]) -> Replaced:
-        """Put `entries` in the place of all from `index` on."""
+        """Replace all entries from `index` on with `entries`, and fold them again."""
         number = index // self._stride
         first = number * self._stride
         old, self.state = self.state, self._checkpoints[number]

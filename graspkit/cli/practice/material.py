@@ -32,7 +32,7 @@ class Material:
                 yield from (self.block(concept, block) for block in blocks)
 
     def text(self, concept: Concept, written: str) -> str:
-        """Return the text with readable maths, and with a link in place of each Markdown picture."""
+        """The text with readable maths, and with a link in place of each Markdown picture."""
         written = _BOLD_LINE.sub(r"\1", written)
         return _IMAGE.sub(
             lambda found: f"[image] {found[1]} {self._link(concept, found[2])}", readable(written)

@@ -1,8 +1,11 @@
-"""The selector that rehearses the way to mastery from each promising problem, to waste least.
+"""A selector that looks ahead to mastery, and picks the problem that wastes the least practice.
 
-A concept's need is the right answers in a row that would master it. A rehearsal takes every
-answer to be right, and works on the hardest concept first: the one whose problems drag in most
-others. Those others should still be unmastered then, so that practising them is not wasted.
+A concept's need is the number of right answers in a row that would master it. For each promising
+problem, the selector rehearses the rest of the course, assuming that every answer is right.
+
+A rehearsal works on the hardest concept first. That is the one whose problems include the most
+other concepts. It is best to do it while those others are still unmastered, so that the practice on
+them is not wasted.
 """
 
 from collections import defaultdict
@@ -20,7 +23,7 @@ Steps = tuple[tuple[str, ...], ...]
 
 
 class _Sizes(dict[int, int]):
-    """The opportunities in a set of steps, given as a bit mask."""
+    """The number of opportunities in a set of steps. The set is given as a bit mask."""
 
     __slots__ = ("_steps",)
 
@@ -52,7 +55,10 @@ class Shape:
         self.places: list[int] = []  # among the candidates
 
     def play(self, needs: Mapping[str, int], worth: Mapping[str, float]) -> tuple[int, float]:
-        """The overpractice if every answer is right, and the worth of the needs it would meet."""
+        """Rehearse this shape with all answers right.
+
+        Return the overpractice, and the value of the needs that it meets.
+        """
         kept, met, gain = 1, 0, 0.0
         for concept, count, masks in self._parts:
             if need := needs[concept]:
@@ -70,7 +76,7 @@ class Shape:
 
 
 class Pool:
-    """Each concept's shapes, the least burdensome first."""
+    """The shapes of each concept, with the lowest `burden` first."""
 
     def __init__(self, course: Course, skips: str) -> None:
         self.course, self.skips = course, skips
@@ -101,7 +107,7 @@ class Pool:
                 self.dependents[prerequisite].append(concept)
 
     def in_stock(self, concept: str, offered: bytes) -> Iterator[tuple[Shape, int]]:
-        """The concept's shapes that are on offer, each with the number of its problems that are."""
+        """The concept's shapes that are on offer, each with its number of offered problems."""
         shapes, places = self._problems[concept]
         for shape, group in groupby(compress(shapes, map(offered.__getitem__, places))):
             yield shape, len(list(group))
@@ -110,7 +116,7 @@ class Pool:
         return any(map(offered.__getitem__, self._problems[concept][1]))
 
 
-# What bounds the time of a pick, whatever the size of the course.
+# These limits keep a pick quick in a course of any size.
 MAX_TARGETS = 16  # concepts planned for
 MAX_NEED = 8
 MAX_WEIGHED = 320  # shapes, over all targets
@@ -119,15 +125,15 @@ SHORTLIST = 4  # shapes that a rehearsal chooses among, for each target
 OPENINGS = 8  # rehearsals
 
 # Weights, in opportunities of overpractice.
-HARDNESS_WORTH = 0.5  # of meeting a need, for each unit of the concept's hardness
-COMPANION_COST = 0.3  # of meeting a need that another concept's problems would meet anyway
+HARDNESS_WORTH = 0.5  # the value of meeting a need, for each unit of the concept's hardness
+COMPANION_COST = 0.3  # the cost of meeting a need that other problems would meet anyway
 MISS_RISK = 0.5  # how likely a concept is to need one problem more than was planned
-OUT_OF_STOCK = 1.0  # of counting on a problem that has been served
+OUT_OF_STOCK = 1.0  # the cost of planning to use a problem that was already served
 SPARE = 2  # opportunities beyond its need that a concept's hardness allows for
 
 
 class _Needs(dict[str, int]):
-    """Read from the learner on first use."""
+    """Each concept's need, read from the learner on first use."""
 
     def __init__(self, learner: LearnerView) -> None:
         self._learner = learner
@@ -180,7 +186,7 @@ class Plan:
             islice((c for c in hardest if pool.is_served(c, self._offered)), MAX_TARGETS)
         )
         targets += [c for c in hardest[:MAX_TARGETS] if c not in targets]
-        for concept in targets:  # which grows
+        for concept in targets:  # this list grows during the loop
             for later in pool.dependents[concept][:MAX_TARGETS]:
                 if len(targets) >= MAX_TARGETS:
                     return targets[:MAX_TARGETS]
@@ -211,7 +217,10 @@ class Plan:
     def _appraise(
         self, routes: dict[str, list[Shape]]
     ) -> tuple[dict[str, float], defaultdict[str, float]]:
-        """Each target's hardness (the mean burden of its best routes), and its needs' worth."""
+        """Work out each target's hardness, and the value of meeting its needs.
+
+        Hardness is the mean burden of its best routes.
+        """
         hardness: dict[str, float] = {}
         dragged: defaultdict[str, float] = defaultdict(float)
         for concept, shapes in routes.items():
@@ -239,7 +248,11 @@ class Plan:
         return cost - gain
 
     def _shortlist(self, concept: str, shapes: list[Shape]) -> list[Shape]:
-        """Half that are cheapest now, and half that will be once the other concepts are done."""
+        """Choose the shapes to rehearse with.
+
+        Half are the cheapest now, and half will be the cheapest once the other concepts are
+        mastered.
+        """
         need, prices = self._needs[concept], self._prices
         cheapest = sorted(
             shapes, key=lambda shape: prices[shape] / min(need, shape.counts[concept])
@@ -247,14 +260,20 @@ class Plan:
         return list(dict.fromkeys(cheapest[: SHORTLIST // 2] + shapes[:SHORTLIST]))[:SHORTLIST]
 
     def _schedule(self, concept: str) -> None:
-        """Put a target next in the order of work, after those of its prerequisites that are too."""
+        """Add a target to the order of work.
+
+        Its prerequisites that are also targets are added first.
+        """
         if concept in self._shortlists and concept not in self._order:
             for gate in self._pool.course.concepts[concept].prerequisites:
                 self._schedule(gate)
             self._order[concept] = None
 
     def _rehearse(self, opening: Shape, needs: dict[str, int], bound: float) -> float:
-        """The overpractice on the way to mastery of every target, or at least `bound`."""
+        """The overpractice on the way to mastery of every target.
+
+        It stops early when the total reaches `bound`.
+        """
         used: dict[Shape, int] = {}
         total = self._serve(opening, needs, used)
         for concept in self._order:
