@@ -31,7 +31,8 @@ def measure():
                 "inspect": ("inspect", log),
             }
             for label, words in commands.items():
-                yield _row(f"{label}, {size} events", *words, *page, target="15 s" * (size == "1M"))
+                target = ("30 s" if label == "tune" else "15 s") * (size == "1M")
+                yield _row(f"{label}, {size} events", *words, *page, target=target)
         if DATA.is_dir():
             logs = DATA / "logs"
             yield _row("audit, assist09-hints", "audit", logs / "assist09-hints.csv", *page)

@@ -46,7 +46,7 @@ from graspkit.simulation.learners import share_kept
 Flags = NDArray[np.bool_]
 
 # The estimates are the mean of the later rounds, by when the start no longer matters.
-_ROUNDS, _ROUNDS_AVERAGED = 120, 40
+_ROUNDS, _ROUNDS_AVERAGED = 90, 30
 _LONGEST_STEP = 1.0
 # How far a concept's prior, learn, slip and guess are expected to lie from the usual, in log-odds.
 _CONCEPT_SD = np.array([1.5, 1.0, 0.75, 0.75])[:, None]
@@ -108,16 +108,20 @@ class _Effects:
         reach = _REACH / np.sqrt(_USUAL_INFORMATION * self._counts + self.sd**-2)
         tried = self.values.copy()
         tried[self.present] += rng.normal(0.0, reach[self.present])
-        fit = fit_of(self.of_entries())
-        gain = np.bincount(self._owner, fit_of(tried[self._owner]) - fit)
+        fit, new_fit = fit_of(self.of_entries()), fit_of(tried[self._owner])
+        gain = np.bincount(self._owner, new_fit - fit)
         gain = gain + (self.values**2 - tried**2) / (2 * self.sd**2)
-        self.values = np.where(gain > -rng.exponential(size=len(gain)), tried, self.values)
-        self._stretch(fit_of)
+        accepted = gain > -rng.exponential(size=len(gain))
+        self.values = np.where(accepted, tried, self.values)
+        self._stretch(fit_of, np.where(accepted[self._owner], new_fit, fit).sum())
 
-    def _stretch(self, fit_of: Callable[[Floats], Floats]) -> None:
-        """Scale all values at once to what fits best. Without this the spread would only creep."""
+    def _stretch(self, fit_of: Callable[[Floats], Floats], same: float) -> None:
+        """Scale all values at once to what fits best. Without this the spread would only creep.
+
+        `same` is the log likelihood of the values as they are.
+        """
         own = self.of_entries()
-        less, same, more = (fit_of(own * scale).sum() for scale in (1 - _NUDGE, 1, 1 + _NUDGE))
+        less, more = (fit_of(own * scale).sum() for scale in (1 - _NUDGE, 1 + _NUDGE))
         if (bend := 2 * same - less - more) > 0:
             self.values *= 1 + np.clip(_NUDGE * (more - less) / (2 * bend), -0.2, 0.2)
         # The concepts' own parameters hold the mean.
@@ -295,7 +299,9 @@ def _parameters(log_odds: Floats) -> BktParameters:
 
 
 def _log_likelihood(happened: Flags, chance: Floats) -> Floats:
-    return np.log(np.where(happened, chance, 1.0 - chance) + 1e-12)
+    # This is `chance` where it happened and 1 − `chance` elsewhere, and is faster than `where`.
+    found: Floats = np.log(np.abs(chance - ~happened) + 1e-12)
+    return found
 
 
 def _slope(happened: Flags, chance: Floats, counted: Flags | bool) -> tuple[Floats, Floats]:
