@@ -213,7 +213,9 @@ def sample(answers: Answers, size: float) -> Answers:
     learner = answers.rows.learner
     present = np.flatnonzero(np.bincount(learner))
     kept = np.zeros(present[-1] + 1, bool)
-    kept[present[np.arange(0, len(present), len(learner) / size).astype(int)]] = True
+    # With a fractional step, rounding can make `arange` reach its stop, so stop just short.
+    places = np.arange(0, len(present) - 1e-6, len(learner) / size)
+    kept[present[places.astype(int)]] = True
     return answers.only(kept[learner])
 
 
