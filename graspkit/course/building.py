@@ -27,6 +27,7 @@ from graspkit.course.problems import (
     hint_fields,
     report_shape,
     variables_of,
+    with_pass_scores,
 )
 from graspkit.course.references import ConceptIds
 from graspkit.course.scalars import frozen
@@ -294,7 +295,7 @@ class _Builder:
             id=name,
             course=source.id,
             local_id=spec.id,
-            steps=steps,
+            steps=with_pass_scores(steps, self.concepts, self.policies[source.id]),
             concepts=tuple(dict.fromkeys([concept for step in steps for concept in step.concepts])),
             question=spec.question,
             difficulty=spec.difficulty or _DEFAULT_DIFFICULTY,

@@ -67,10 +67,12 @@ class Catalog:
         self.creditors = cache(self._creditors)
 
     def with_profile(self, name: str) -> "Catalog":
-        """The catalog of the course under one of its profiles. Only the policies differ."""
+        """The catalog of the course under one of its profiles. Only what policies set differs."""
         twin = copy.copy(self)
         twin.course = with_profile(self.course, name)
         twin.concepts = tuple(twin.course.concepts[concept.id] for concept in self.concepts)
+        twin.problems = tuple(twin.course.problems.values())
+        twin.difficulty_and_guess = cache(twin._difficulty_and_guess)
         return twin
 
     def numbers(self, concept_ids: Iterable[str]) -> tuple[ConceptIndex, ...]:

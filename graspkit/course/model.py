@@ -58,6 +58,7 @@ class Step(Value):
     hint_levels: tuple[str, ...] = ()
     ignore_accents: bool | None = None
     blanks: tuple["Step", ...] = ()
+    pass_score: float = 1.0  # the policy's, on a step whose answer can be partly right
 
     def hint_level(self, index: int) -> str:
         """The assistance that `hints[index]` counts as. It is `hint` where none is stated."""

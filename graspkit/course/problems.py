@@ -5,10 +5,13 @@ from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import Any
 
+import attrs
+
 from graspkit.course.document import Place
 from graspkit.course.findings import quoted
 from graspkit.course.inheritance import plugin_choice
-from graspkit.course.model import Step
+from graspkit.course.model import Concept, Step
+from graspkit.course.policy import Policy
 from graspkit.course.problem_types import QUESTION_TYPES
 from graspkit.course.scalars import frozen
 from graspkit.course.specs import (
@@ -126,3 +129,20 @@ def _variable_fault(name: str, spec: VariableSpec) -> tuple[str, str] | None:
     if Decimal(spec.min) > Decimal(spec.max):
         return f"'min' is above 'max', which is {spec.max}.", "Swap them."
     return None
+
+
+def with_pass_scores(
+    steps: tuple[Step, ...], concepts: Mapping[str, Concept], policy: Policy
+) -> tuple[Step, ...]:
+    """Give each step that can be partly right the `passScore` of its first concept.
+
+    `policy` stands in for that of a concept which is not among `concepts` yet.
+    """
+
+    def with_pass_score(step: Step) -> Step:
+        if not step.blanks:
+            return step
+        concept = concepts.get(step.concepts[0]) if step.concepts else None
+        return attrs.evolve(step, pass_score=(concept.policy if concept else policy).pass_score)
+
+    return tuple(map(with_pass_score, steps))

@@ -5,6 +5,7 @@ from types import MappingProxyType
 import attrs
 
 from graspkit.course.model import Course
+from graspkit.course.problems import with_pass_scores
 
 
 def with_profile(course: Course, name: str) -> Course:
@@ -14,9 +15,17 @@ def with_profile(course: Course, name: str) -> Course:
         concept.id: attrs.evolve(concept, policy=profile.concepts[concept.id])
         for concept in course.concepts.values()
     }
+    problems = {
+        problem.id: attrs.evolve(
+            problem, steps=with_pass_scores(problem.steps, concepts, profile.policy)
+        )
+        for problem in course.problems.values()
+        if any(step.blanks for step in problem.steps)
+    }
     return attrs.evolve(
         course,
         policy=profile.policy,
         concepts=MappingProxyType(concepts),
+        problems=MappingProxyType({**course.problems, **problems}),
         profiles=MappingProxyType({}),
     )

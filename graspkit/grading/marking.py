@@ -84,7 +84,7 @@ def grade(
         raise InputError(f"{place}: {error}") from None
     except UnreadableError as error:
         raise UnreadableError(error.reason, place) from None
-    return Grade(score == 1, question.expected(typed), asked.explanation, score)
+    return Grade(score >= asked.pass_score, question.expected(typed), asked.explanation, score)
 
 
 def expected_answer(problem: Problem, step: int, locale: str | None = None) -> Expected | None:

@@ -313,15 +313,14 @@ class _Comparison:
 
 def _answer_changes(old: Problem, new: Problem) -> Iterator[Change]:
     """The steps with options whose right answer is now another text."""
-    for index, (before, after) in enumerate(zip(old.steps, new.steps, strict=True)):
+    for where, before, after in _inputs(old, new):
         if before == after or not after.options:
             continue
         was, now = _right_answer(before), _right_answer(after)
         if not was or not now or was == now:
             continue
-        step = f", step {index}" if len(new.steps) > 1 else ""
         message = (
-            f"In {quoted(new.id)}{step}, the right answer was {', '.join(map(quoted, was))} and "
+            f"In {quoted(new.id)}{where}, the right answer was {', '.join(map(quoted, was))} and "
             f"is now {', '.join(map(quoted, now))}."
         )
         options_moved = before.correct == after.correct and before.options != after.options
@@ -330,6 +329,16 @@ def _answer_changes(old: Problem, new: Problem) -> Iterator[Change]:
             yield Change("options-moved", Impact.AFFECTS, (new.id,), message)
         else:
             yield Change("answer-changed", Impact.HARMLESS, (new.id,), message)
+
+
+def _inputs(old: Problem, new: Problem) -> Iterator[tuple[str, Step, Step]]:
+    """Each step and each blank, as it was and as it is, after the words that say which it is."""
+    for index, (before, after) in enumerate(zip(old.steps, new.steps, strict=True)):
+        where = f", step {index}" if len(new.steps) > 1 else ""
+        yield where, before, after
+        if len(before.blanks) == len(after.blanks):
+            for number, blanks in enumerate(zip(before.blanks, after.blanks, strict=True), 1):
+                yield f"{where}, blank {number}", *blanks
 
 
 def _right_answer(step: Step) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ import pytest
 import graspkit as gk
 from graspkit.cli import main
 from graspkit.course import build_course, dump_course, parse_course
+from graspkit.validation import diff
 from tests.grading.steps import problem
 
 PRIMES = {"type": "multi_select", "options": ["2", "4", "5"], "correct": [0, 2]}
@@ -65,6 +66,32 @@ def test_the_blind_chance_of_blanks_is_that_of_guessing_them_all():
     marks = [gk.grade(chosen, each).correct for each in product(SIDE["options"], (True, False))]
     assert chosen.steps[0].blind_chance == pytest.approx(sum(marks) / len(marks))
     assert course_of(POINT).problems["p"].steps[0].blind_chance == 0
+
+
+@pytest.mark.parametrize(("pass_score", "passing"), [(0.3, 19), (0.6, 7), (0.7, 1)])
+def test_the_blind_chance_of_blanks_follows_the_pass_score(pass_score, passing):
+    course = course_of({"type": "blanks", "blanks": [SIDE] * 3}, policy={"passScore": pass_score})
+    asked = course.problems["p"]
+    marks = [gk.grade(asked, each).correct for each in product(SIDE["options"], repeat=3)]
+    assert sum(marks) == passing
+    assert asked.steps[0].blind_chance == pytest.approx(passing / 27)
+
+
+def test_a_profile_with_a_lower_pass_score_has_a_higher_blind_chance():
+    blanks = {"type": "blanks", "blanks": [{"type": "number", "correct": 1}, SIDE]}
+    tutor = gk.Tutor(course_of(blanks, profiles={"mild": {"passScore": 0.5}}))
+    tutor.set_profile("ada", "mild")
+    for learner, guess, correct in (("bo", 0, False), ("ada", 1 / 3, True)):
+        tutor.submit(learner, task=tutor.next(learner).id, answer=["7", "right"])
+        answer = list(tutor.store.events(learner))[-1]
+        assert (answer.guess or 0, answer.correct) == (pytest.approx(guess), correct)
+
+
+def test_diff_finds_options_that_moved_in_a_blank():
+    moved = SIDE | {"options": ["above", *SIDE["options"]]}
+    old, new = (course_of({"type": "blanks", "blanks": [SIDE, each]}) for each in (SIDE, moved))
+    [change] = [each for each in diff(old, new).changes if each.kind == "options-moved"]
+    assert "blank 2, the right answer was 'right' and is now 'on'" in change.message
 
 
 @pytest.mark.parametrize(("pass_score", "is_right"), [(1, False), (0.5, True)])

@@ -37,6 +37,8 @@ class Asked(Protocol):
     @property
     def blanks(self) -> Sequence["Asked"]: ...
     @property
+    def pass_score(self) -> float: ...
+    @property
     def question_type(self) -> "QuestionType": ...
 
 
@@ -110,7 +112,7 @@ class QuestionType(ABC):
     @property
     @abstractmethod
     def blind_chance(self) -> float:
-        """The chance that a blind guess is wholly right. It must not raise for a faulty key."""
+        """The chance that a blind guess counts as right. It must not raise for a faulty key."""
 
     @property
     def written_key(self) -> str:

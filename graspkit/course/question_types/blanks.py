@@ -1,7 +1,6 @@
 """A question with several inputs, which are answered together."""
 
 from collections.abc import Hashable
-from math import prod
 
 from graspkit.course.question_types.base import (
     Expected,
@@ -65,7 +64,18 @@ class Blanks(QuestionType):
 
     @property
     def blind_chance(self) -> float:
-        return prod(blank.blind_chance for blank in self._blanks) if self.step.blanks else 0.0
+        """The chance of guessing enough of the blanks to reach the pass score."""
+        blanks = self._blanks
+        if not blanks:
+            return 0.0
+        exactly = [1.0]  # the chance that exactly 0, 1, 2, ... of the blanks so far are right
+        for chance in (blank.blind_chance for blank in blanks):
+            exactly = [
+                same * (1 - chance) + one_fewer * chance
+                for same, one_fewer in zip([*exactly, 0.0], [0.0, *exactly], strict=True)
+            ]
+        passing = (n for n in range(len(exactly)) if n / len(blanks) >= self.step.pass_score)
+        return sum(exactly[n] for n in passing)
 
 
 def _key_of(blank: QuestionType, index: int) -> Hashable:
