@@ -5,6 +5,8 @@ and then never moves again. Each function takes plain floats, so the batch kerne
 very functions with numba.
 """
 
+from math import exp
+
 # Reached after some 460 right answers in a row under the default parameters.
 MAX_ODDS = 1e300
 
@@ -17,6 +19,12 @@ def to_odds(probability: float) -> float:
 def to_probability(odds: float) -> float:
     """odds / (1 + odds)."""
     return odds / (1.0 + odds)
+
+
+def shifted(chance: float, log_odds: float) -> float:
+    """A chance with this much added to its log-odds."""
+    tilted = chance * exp(log_odds)
+    return tilted / (tilted + (1.0 - chance))
 
 
 def p_correct(odds: float, slip: float, guess: float) -> float:

@@ -112,6 +112,7 @@ class Knowledge:
         self.predictor = Predictor(self._suited(extended)) if extended else None
         self.question = lru_cache(_CACHED_QUESTIONS)(self._question)
         self.least_guess = lru_cache(None)(self._least_guess)
+        self.steps = lru_cache(None)(self._steps)
         self._typical = lru_cache(None)(self._typical_problem)
 
     def description(self) -> str | None:
@@ -276,6 +277,7 @@ class Knowledge:
         return min((step.guess for step in self._steps(concept)), default=None)
 
     def _steps(self, concept: int) -> list[_Stated]:
+        """The difficulty and the chance of a blind guess of each step that practises it."""
         name, catalog = self._catalog.concepts[concept].id, self._catalog
         return [
             _Stated(*catalog.difficulty_and_guess(number, index))

@@ -47,3 +47,8 @@ class Struggle:
         # A run of right answers may go on, as the learner may just have understood.
         enough = _TASKS_ON_LATER_DAYS if self.last_was_setback else _MOST_TASKS
         return self.tasks_today >= enough and now < self.ends_at
+
+
+def tasks_in_a_day(earlier_tasks: float) -> float:
+    """About how many tasks a concept that is still being missed gets in a day, before it rests."""
+    return max(_MOST_TASKS - earlier_tasks, _TASKS_ON_LATER_DAYS)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from math import exp
 from random import Random
 from types import MappingProxyType
 from typing import Any
@@ -13,6 +12,7 @@ from graspkit.course.model import Course
 from graspkit.course.policy import BktParameters
 from graspkit.errors import DataError, InputError, suggestion
 from graspkit.events.assistance import Assistance
+from graspkit.knowledge.bkt import shifted
 from graspkit.knowledge.extended import logistic, logit
 from graspkit.simulation.population import LearnerMaker, Question
 from graspkit.values import Value
@@ -125,12 +125,6 @@ class AfmLearners(Traits):
                 )
             pairs[concept.id] = self.coefficients[found]
         return lambda rng: _AfmLearner(pairs, self, rng)
-
-
-def shifted(chance: float, log_odds: float) -> float:
-    """A chance with this much added to its log-odds."""
-    tilted = chance * exp(log_odds)
-    return tilted / (tilted + (1.0 - chance))
 
 
 def share_kept(days: float, half_life: float, days_practised: int) -> float:

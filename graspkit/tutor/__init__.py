@@ -3,6 +3,7 @@
 from graspkit.assessment.exams import ExamStanding
 from graspkit.events.types import Event
 from graspkit.mastery.tracer import ConceptState
+from graspkit.practice.forecast import Forecast
 from graspkit.practice.news import ExamUpdate, Transition
 from graspkit.practice.stuck import StuckReason
 from graspkit.practice.study_plan import Activity, GoalPath, StudyPlan
@@ -28,6 +29,7 @@ __all__ = [
     "ExamUpdate",
     "ExamView",
     "Explanation",
+    "Forecast",
     "GoalPath",
     "Hint",
     "Lesson",

@@ -132,6 +132,7 @@ class AsyncTutor:
     progress = _awaited(Tutor.progress)
     plan = _awaited(Tutor.plan)
     path = _awaited(Tutor.path)
+    forecast = _awaited(Tutor.forecast)
     events = _awaited(Tutor.events)
     learners = _awaited(Tutor.learners)
     class_view = _awaited(Tutor.class_view)

@@ -25,6 +25,7 @@ from graspkit.mastery.tracer import ConceptState
 from graspkit.practice import FastForward, Selector
 from graspkit.practice.engine import Engine
 from graspkit.practice.fold import Fold, LearnerState
+from graspkit.practice.forecast import Forecast, Terms, forecast
 from graspkit.practice.journal import Journal
 from graspkit.practice.news import ExamUpdate, Transition
 from graspkit.practice.step import with_results
@@ -766,6 +767,38 @@ class Tutor:
         return self._read_as_learner(
             learner, at, lambda engine, state, now: path_to(engine, state, now, aim, name)
         )
+
+    def forecast(
+        self,
+        learner: Person,
+        goal: Goal,
+        *,
+        by: Time,
+        minutes_per_day: float,
+        assignments: Iterable[Assignment] | None = None,
+        at: Time | None = None,
+    ) -> Forecast:
+        """How likely the learner is to finish a goal by a date, from their own pace and record.
+
+        Args:
+            by: The date, as a time with a UTC offset.
+            minutes_per_day: How long they practise on each day, today included.
+            assignments: What you pass to `next`, if anything. Work that is due earlier then comes
+                first, and older work takes its share for review.
+
+        Returns:
+            The chance that its concepts are earned and its exams passed, and the minutes needed.
+
+        Raises:
+            InputError: The course makes the goal impossible to reach.
+        """
+        name = goal if isinstance(goal, str) else tuple(check.id_list("goal", goal))
+        aim = ConceptSet.of(self._catalog.goal_concepts(name))
+        request = request_for(
+            self._catalog, name if assignments is None else None, None, assignments
+        )
+        terms = Terms(aim, name, check.checked_time("by", by).timestamp(), minutes_per_day, request)
+        return self._read_as_learner(learner, at, partial(forecast, terms))
 
     def events(self, learner: Person) -> tuple[Event, ...]:
         """The learner's log in this course.

@@ -42,8 +42,11 @@ def test_the_path_holds_just_what_the_goal_needs():
     assert work(path) == [("learn", "a", 12), ("learn", "b", 30), ("learn", "goal", 10)]
     assert json.loads(path.to_json())["minutes"] == 52
     answer(tutor, "a", 3)
-    answer(tutor, "b", 1)  # of the three that master it
-    assert work(tutor.path("ada", "goal")) == [("learn", "b", 20), ("learn", "goal", 10)]
+    answer(tutor, "b", 1)
+    begun, last = tutor.path("ada", "goal").activities
+    # A good record shortens all that is left, and the begun concept by more.
+    assert (begun.concept, last.concept) == ("b", "goal")
+    assert begun.minutes / 30 < last.minutes / 10 < 1
     assert work(tutor.path("ada", "goal", at=LATER))[0] == ("review", "a", 1.5)
     assert tutor.path("ada", "a").activities == ()
 
@@ -59,9 +62,10 @@ def test_the_path_passes_the_exam_that_locks_the_goal():
 def test_a_plan_puts_reviews_first_and_splits_the_last_lesson():
     tutor = tutor_for(BRANCHED)
     answer(tutor, "a", 3)
-    plan = tutor.plan("ada", minutes=20, at=LATER)
-    assert work(plan) == [("review", "a", 1.5), ("learn", "b", 18.5)]
-    assert (plan.minutes, plan.then.concept, plan.then.minutes) == (20, "b", 11.5)
+    plan, whole = tutor.plan("ada", minutes=10, at=LATER), tutor.path("ada", "b").minutes
+    assert work(plan) == [("review", "a", 1.5), ("learn", "b", 8.5)]
+    assert (plan.minutes, plan.then.concept) == (10, "b")
+    assert plan.then.minutes == pytest.approx(whole - 8.5)
     assert tutor.plan("ada", minutes=1000).then is None
     assert tutor.state("ada", "b").total_attempts == 0
 

@@ -25,8 +25,9 @@ from graspkit.course.model import Course
 from graspkit.course.policy import BktParameters
 from graspkit.errors import DataError
 from graspkit.events.assistance import Assistance
+from graspkit.knowledge.bkt import shifted
 from graspkit.knowledge.knowledge import names_among
-from graspkit.simulation.learners import BktLearner, Traits, check_number, shifted
+from graspkit.simulation.learners import BktLearner, Traits, check_number
 from graspkit.simulation.population import Learner, LearnerMaker, Question, draw_answer
 from graspkit.simulation.results import Realism
 from graspkit.tables import listed
