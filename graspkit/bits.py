@@ -5,6 +5,8 @@ from typing import Generic, Self, TypeVar, cast
 
 # Setting one bit copies the whole integer, so larger sets are built from their digits.
 _FEW = 64
+# Taking bits off one at a time is quicker than reading the digits only for the smallest sets.
+_VERY_FEW = 8
 _ONE = ord("1")
 _DIGITS_TO_FLAGS = bytes.maketrans(b"01", b"\x00\x01")
 
@@ -18,6 +20,12 @@ def flags(mask: int, size: int) -> bytes:
 
 def members(mask: int) -> Iterator[int]:
     """The numbers in the set, rising."""
+    if mask.bit_count() < _VERY_FEW:
+        while mask:
+            bit = mask & -mask
+            yield bit.bit_length() - 1
+            mask ^= bit
+        return
     digits = bin(mask)[:1:-1]
     found = digits.find("1")
     while found >= 0:

@@ -14,7 +14,7 @@ from graspkit.assessment.papers import Papers, Question
 from graspkit.assessment.sittings import Sittings
 from graspkit.assessment.state import AssessmentState, DiagnosticRun, Reply
 from graspkit.bits import mask_of
-from graspkit.course.indexes import OfferIndex
+from graspkit.course.indexes import ConceptIndex, OfferIndex
 from graspkit.events.assistance import is_unaided_right
 from graspkit.events.opportunities import effective
 from graspkit.events.types import (
@@ -115,7 +115,7 @@ class Assessor:
             pair = ascii((learner, named.course, named.local_id)).encode()
             draw = int.from_bytes(hashlib.blake2b(pair, digest_size=4).digest()) / 2**32
             if qualifies and draw < named.policy.checks.share:
-                checks.append((at + named.policy.checks.after_days * DAY, concept))
+                checks.append((at + named.policy.checks.after_days * DAY, ConceptIndex(concept)))
             state.checks = tuple(sorted(checks))
 
     def start_diagnostic(

@@ -6,7 +6,7 @@ from itertools import compress
 from random import Random
 from typing import Protocol, overload, runtime_checkable
 
-from graspkit.bits import flags
+from graspkit.bits import flags, members
 from graspkit.course.indexes import OfferSet
 from graspkit.course.model import Problem
 from graspkit.practice.offers import Candidate, Offers
@@ -24,11 +24,12 @@ class Candidates(Sequence[Candidate]):
 
     def for_concept(self, concept: str) -> list[Candidate]:
         """Those that practise this concept."""
-        return [self._offers.all[place] for place in self._offers_for(concept)]
+        return [self._offers.all[place] for place in members(self.mask_for(concept))]
 
     def mask_for(self, concept: str) -> int:
         """The same as a bit mask, in which bit n stands for `at(n)`."""
-        return self._offers_for(concept).mask
+        own = self._offers.of_concept(self._offers.catalog.concept_number(concept))
+        return self._allowed.mask & own.mask
 
     def mask_of(self, problems: Iterable[Problem]) -> int:
         """Those of these problems that are candidates, as such a mask."""
@@ -83,9 +84,6 @@ class Candidates(Sequence[Candidate]):
     @cached_property
     def _listed(self) -> tuple[Candidate, ...]:
         return tuple(self)
-
-    def _offers_for(self, concept: str) -> OfferSet:
-        return self._allowed & self._offers.of_concept(self._offers.catalog.concept_number(concept))
 
     def _helpful_flags(self) -> bytes:
         return flags((self._allowed & self._helpful).mask, 0)

@@ -113,7 +113,7 @@ class Router:
         that has no other problem available.
         """
         offers = self._offers
-        beside = ConceptSet.union_of(map(offers.neighbours, concepts))
+        own, beside = offers.around(concepts)
         direct = gates.eligible - offers.of_concepts(beside - concepts - gates.claimed)
         wanted = (direct & offers.every_problem) - unwanted
         lacking = (
@@ -122,7 +122,7 @@ class Router:
             if not offers.of_concept(concept).overlaps(wanted)
         )
         return (
-            (offers.of_concepts(concepts) & direct)
+            (own & direct)
             | (offers.of_concepts(lacking) & gates.eligible)
             | offers.without_problem(concepts)
         )

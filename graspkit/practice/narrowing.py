@@ -53,13 +53,11 @@ def begun_work_returns(learner: Situation, offers: OfferSet) -> OfferSet:
 
 def long_problems_wait(learner: Situation, offers: OfferSet) -> OfferSet:
     """A long problem waits if it would keep such a concept away for more than five tasks."""
-    # A concept that has waited `SHORTEST_WAIT` tasks is back already, so short problems do no harm.
-    for steps in range(LONGEST_WAIT + 1 - SHORTEST_WAIT, LONGEST_WAIT + 1):
-        if not (long := learner.offers.longer_than(steps)):
-            break
-        if waiting := must_return(learner, offers, tasks_ahead=steps + 1):
-            return (offers - long) | waiting
-    return offers
+    if (concept := _longest_run_out(learner, offers)) is None:
+        return offers
+    waited = min(learner.place.tasks - learner.place.unfinished[concept], SHORTEST_WAIT)
+    too_long = learner.offers.longer_than(LONGEST_WAIT - waited)
+    return offers - (too_long - learner.offers.of_concept(concept))
 
 
 def unserved_problems_first(learner: Situation, offers: OfferSet) -> OfferSet:
@@ -92,39 +90,38 @@ def must_return(learner: Situation, offers: OfferSet, tasks_ahead: int = 0) -> O
 
     `tasks_ahead` is the number of tasks that would otherwise come first.
     """
-    place = learner.place
-    long_enough = min(SHORTEST_WAIT, LONGEST_WAIT + 1 - tasks_ahead)
-    for concept, last_task in place.unfinished.items():
-        if place.tasks - last_task < long_enough:
-            break
-        has_run_out = offers & learner.offers.of_concept(concept) <= learner.seen
-        if has_run_out and (own := _offers_to_finish(learner, concept, offers)):
-            return own
-    return NO_OFFERS
+    if (concept := _longest_run_out(learner, offers)) is None:
+        return NO_OFFERS
+    waited = learner.place.tasks - learner.place.unfinished[concept]
+    if waited < SHORTEST_WAIT and waited + tasks_ahead <= LONGEST_WAIT:
+        return NO_OFFERS
+    return offers & learner.offers.of_concept(concept)
+
+
+def _longest_run_out(learner: Situation, offers: OfferSet) -> ConceptIndex | None:
+    """Of the begun concepts whose offers have all been seen, the one that has waited longest."""
+    unseen = offers - learner.seen
+    for concept in learner.to_finish():
+        own = learner.offers.of_concept(concept)
+        if not own.overlaps(unseen) and own.overlaps(offers):
+            return concept
+    return None
 
 
 def _left_overnight(learner: Situation, offers: OfferSet) -> OfferSet:
     """The offers of the concept that has waited longest, if it is from an earlier sitting."""
     records = learner.state.knowledge.records
-    for concept in learner.place.unfinished:
+    for concept in learner.to_finish():
         if learner.now - (records[concept].last_at or 0.0) < OVERNIGHT:
             break
-        if own := _offers_to_finish(learner, concept, offers):
+        if own := offers & learner.offers.of_concept(concept):
             return own
     return NO_OFFERS
 
 
-def _offers_to_finish(learner: Situation, concept: ConceptIndex, offers: OfferSet) -> OfferSet:
-    """A begun concept's offers, if it is open and is not giving way for wheel-spinning."""
-    if concept not in learner.new or learner.tracer.turns_used(learner.state.knowledge, concept):
-        return NO_OFFERS
-    return offers & learner.offers.of_concept(concept)
-
-
 def _offers_beside(learner: Situation, concepts: ConceptSet) -> OfferSet:
     """The offers that practise a new concept other than these."""
-    offers = learner.offers
     # Looking only at neighbours is much quicker than looking at every new concept.
-    neighbours = ConceptSet.union_of(map(offers.neighbours, concepts))
-    shared = offers.of_concepts((neighbours & learner.new) - concepts)
-    return (learner.helpful - offers.of_concepts(concepts)) | (learner.helpful & shared)
+    own, neighbours = learner.offers.around(concepts)
+    shared = learner.offers.of_concepts((neighbours & learner.new) - concepts)
+    return learner.helpful - (own - shared)

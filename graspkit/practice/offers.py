@@ -41,7 +41,8 @@ class Offers:
         all: The `Candidate` that selectors see for each offer.
         concepts: The concepts of each offer.
         of_concept: Gives a concept's problems, together with its offer that has no problem.
-        longer_than: Gives the problems that have more than so many steps.
+        around: Gives the offers of a set of concepts, and the concepts that share any of them.
+        longer_than: Gives the problems that have several steps, and more than so many.
     """
 
     def __init__(self, catalog: Catalog) -> None:
@@ -55,7 +56,11 @@ class Offers:
         )
         self.concepts = (*catalog.concepts_of, *((concept,) for concept in self.every_concept))
         self.position = dict(zip(self.all, self.every_offer, strict=True))
+        lengths = zip(self.every_problem, (len(p.steps) for p in catalog.problems), strict=True)
+        self._multi_step = [(problem, length) for problem, length in lengths if length > 1]
+        self.on_one_concept = OfferSet.of(o for o in self.every_offer if len(self.concepts[o]) == 1)
         self.of_concept = lru_cache(maxsize=16384)(self._of_concept)
+        self.around = lru_cache(maxsize=256)(self._around)
         self.longer_than = cache(self._longer_than)
 
     def problem(self, offer: OfferIndex) -> ProblemIndex | None:
@@ -81,10 +86,6 @@ class Offers:
         return ConceptSet(self.catalog.neighbours(concept))
 
     @cached_property
-    def on_one_concept(self) -> OfferSet:
-        return OfferSet.of(offer for offer in self.every_offer if len(self.concepts[offer]) == 1)
-
-    @cached_property
     def patterns(self) -> list[int]:
         """A number for each candidate, shared by those whose steps have the same concepts."""
         numbers: dict[object, int] = {}
@@ -96,6 +97,8 @@ class Offers:
     def _of_concept(self, concept: ConceptIndex) -> OfferSet:
         return self.problems_of(concept) | self.without_problem(ConceptSet.of([concept]))
 
+    def _around(self, concepts: ConceptSet) -> tuple[OfferSet, ConceptSet]:
+        return self.of_concepts(concepts), ConceptSet.union_of(map(self.neighbours, concepts))
+
     def _longer_than(self, steps: int) -> OfferSet:
-        problems = self.catalog.problems
-        return OfferSet.of(each for each in self.every_problem if len(problems[each].steps) > steps)
+        return OfferSet.of(problem for problem, length in self._multi_step if length > steps)

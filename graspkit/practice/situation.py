@@ -67,6 +67,9 @@ class Situation:
         self.papers = setup.fold.assessor.papers
         self.place, self.tests = state.place, state.assessments
         self.seen, self.served = OfferSet(self.place.seen), OfferSet(self.place.served)
+        # These are worked out on first use. `cached_property` would take longer than they do.
+        self._spinning: ConceptSet | None = None
+        self._to_finish: list[ConceptIndex] | None = None
 
         due = to_review = self._spinning_reviews = NO_CONCEPTS
         if listed := state.knowledge.due(now):
@@ -147,15 +150,24 @@ class Situation:
 
     def wheel_spinning(self) -> ConceptSet:
         """The new concepts that have had so much practice in vain that they give way."""
-        begun = self.place.unfinished
-        spinning = ConceptSet(self.tracer.resting(self.state.knowledge, begun))
-        return (spinning | self._spinning_reviews) & self.new
+        if self._spinning is None:
+            begun = ConceptSet(self.tracer.resting(self.state.knowledge, self.place.unfinished))
+            self._spinning = (begun | self._spinning_reviews) & self.new
+        return self._spinning
+
+    def to_finish(self) -> list[ConceptIndex]:
+        """The new concepts that are begun and do not give way. The longest waiting is first."""
+        if self._to_finish is None:
+            active = self.new - self.wheel_spinning()
+            self._to_finish = [concept for concept in self.place.unfinished if concept in active]
+        return self._to_finish
 
     def unseen_lessons(self) -> OfferSet:
         """The problems of the unseen knowledge points of the concepts that were just mastered."""
-        view = self.view()
-        mastered = filter(view.is_mastered, view.current)
-        return self.offers.of_problems(each for c in mastered for each in view.unseen_lessons(c))
+        concepts = self.catalog.concepts
+        mastered = (concepts[each].id for each in self.place.focus if each in self.gates.mastered)
+        lessons = (each for concept in mastered for each in self.view().unseen_lessons(concept))
+        return self.offers.of_problems(lessons)
 
     def frontier(self) -> tuple[str, ...]:
         """The ids of the unmastered concepts on the route whose prerequisites are mastered."""

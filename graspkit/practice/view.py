@@ -1,7 +1,6 @@
 """What selectors and Fast-Forward strategies may read about a learner."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from itertools import compress
 from statistics import fmean
 
@@ -29,6 +28,7 @@ class LearnerView:
         self._tracer, self._catalog, self._at = fold.tracer, fold.catalog, fold.catalog.concept_at
         self._state, self._knowledge = state, state.knowledge
         self._now, self._skips, self._new = now, skips, new
+        self._frontier: tuple[str, ...] | None = None
         self._needs: dict[tuple[Rules, int], int | None] = {}  # shared by untouched concepts
 
     @property
@@ -44,10 +44,12 @@ class LearnerView:
         """The fitted model that the tutor was given, if any."""
         return self._tracer.knowledge.model
 
-    @cached_property
+    @property
     def frontier(self) -> tuple[str, ...]:
         """The concepts open to learn, prerequisites first. With a goal, those on the way to it."""
-        return tuple(compress(self.course.order, flags(self._new().mask, 0)))
+        if self._frontier is None:
+            self._frontier = tuple(compress(self.course.order, flags(self._new().mask, 0)))
+        return self._frontier
 
     @property
     def current(self) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ from random import Random
 from statistics import fmean
 from typing import Any, ClassVar
 
+from graspkit.course.model import Course
 from graspkit.practice.candidates import Candidates
 from graspkit.practice.offers import Candidate
 from graspkit.practice.view import LearnerView
@@ -38,13 +39,20 @@ class FixedOrder:
 
     def __init__(self, order: Sequence[str] | None = None) -> None:
         self.pool = None if order is None else tuple(dict.fromkeys(order))
-        self._rank = {name: rank for rank, name in enumerate(self.pool or ())}
+        self._indexed: tuple[Course, list[int]] | None = None
 
     def select(self, learner: LearnerView, candidates: Candidates, rng: Random) -> Candidate:
-        if self.pool is None:
-            return next(iter(candidates))
-        rank, last = self._rank, len(self._rank)
-        return min(candidates, key=lambda offer: rank[offer.problem.id] if offer.problem else last)
+        offered = candidates.offered
+        listed = filter(offered.__getitem__, self._places(learner.course))
+        return candidates.at(next(listed, offered.index(1)))
+
+    def _places(self, course: Course) -> list[int]:
+        """Where the problems of `order` stand among the candidates."""
+        indexed = self._indexed
+        if indexed is None or indexed[0] is not course:
+            in_file = {name: place for place, name in enumerate(course.problems)}
+            indexed = self._indexed = (course, [in_file[name] for name in self.pool or ()])
+        return indexed[1]
 
 
 # Difficulties this close are a tie, whatever the order in which floats were added.

@@ -79,10 +79,11 @@ class Guided:
         if index is None or index.course is not learner.course or index.model is not learner.model:
             index = self._index = _Index(learner)
         for concept in _in_order(learner, index):
-            offered = OfferSet(candidates.mask_for(concept))
-            if offered and learner.is_mastered(concept):
-                offered = OfferSet(candidates.mask_of(learner.unseen_lessons(concept)))
-            if offered:
+            mask = candidates.mask_for(concept)
+            if mask and learner.is_mastered(concept):
+                mask = candidates.mask_of(learner.unseen_lessons(concept))
+            if mask:
+                offered = OfferSet(mask)
                 groups = index.groups(concept, learner, candidates)
                 return candidates.at(_pick(groups, offered, learner.misses(concept) >= _FAILING))
         return candidates[0]
