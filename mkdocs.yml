@@ -60,5 +60,6 @@ nav:
       - course-format.md
       - rules.md
       - api.md
+      - glossary.md
       - architecture.md
       - evidence.md

@@ -169,7 +169,7 @@ class Timeline:
     def _note_arrival(self, event: Event) -> None:
         self.state.attempts.add(event)
         self.state.met.add(event)
-        # The count seeds the selector. Help and events of other courses must not change the next
+        # The count seeds the selector. `Help` and `Earned` events must not change the next
         # task, so they are not counted.
         if event.course in self.fold.catalog.courses and not isinstance(event, Help | Earned):
             self.state.count += 1
