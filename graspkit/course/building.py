@@ -1,6 +1,7 @@
-"""Turns checked files into a frozen `Course`, reporting the faults between their parts.
+"""Turns checked files into a frozen `Course`, and reports faults in how their parts refer to each
+other.
 
-A faulty part is left out, so a course always results and validation can look at the rest.
+A faulty part is left out. So there is always a course, and validation can check the rest of it.
 """
 
 from functools import cache, partial
@@ -48,21 +49,21 @@ _FEED_EXAMS = {"concepts", "id", "knowledgePoints", "problems", "section", "sect
 
 @attrs.frozen
 class Layout:
-    """A course, and where in its files each part was written."""
+    """A course, with the location of each of its parts in the files."""
 
     course: Course
     concepts: dict[str, Place]
     problems: dict[str, Place]
     sections: dict[str, Place]
     goals: dict[str, Place]
-    # By concept: the index in its `prerequisites` at which each is first named.
+    # For each concept, the index at which each prerequisite is first named in its `prerequisites`.
     needs: dict[str, dict[str, int]]
     policies: dict[str, Policy]  # by course
     shared_policy: Policy  # what each course's policy starts from
 
 
 def build(sources: Sources) -> Layout:
-    """Build the course from its files, of which at least one could be read."""
+    """Build the course from its files. At least one of them must have been read."""
     return _Builder(sources).run()
 
 
@@ -135,7 +136,10 @@ class _Builder:
         )
 
     def _profiles(self) -> dict[str, Profile]:
-        """An academy's profiles are in its manifest, as a learner has one for all its courses."""
+        """Build the profiles.
+
+        An academy has them in its manifest, because a learner has one profile for all its courses.
+        """
         manifest, courses = self.sources.manifest, self.sources.courses
         for source in courses if manifest else ():
             if source.spec.profiles:

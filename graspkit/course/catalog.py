@@ -1,4 +1,7 @@
-"""A course, numbered: the engine works on positions, while callers and events use ids."""
+"""Numbers the parts of a course.
+
+The engine works with these positions, while callers and events use ids.
+"""
 
 import copy
 import heapq
@@ -18,7 +21,8 @@ from graspkit.errors import InputError, NotFoundError, suggestion
 MAX_CREDITED = 32
 
 _LONGEST_ECHO = 100
-# Any order of equal items is right, but an event and the predictor need a chance below 1.
+# A guess can be certain to be right, as when all items to be ordered are equal. Events and the
+# predictor need a chance below 1, so this is the limit.
 _SUREST_GUESS = 0.99
 
 Credits = tuple[tuple[ConceptIndex, float], ...]
@@ -27,7 +31,9 @@ Index = TypeVar("Index", bound=int)
 
 @lru_cache(maxsize=65536)
 def full_name(course: str, stored_id: str) -> str:
-    """What an event of `course` names, as `:course-id:local-id`, which any course can read."""
+    """Expand an id in an event of `course` to `:course-id:local-id`, which means the same in every
+    course.
+    """
     return stored_id if stored_id.startswith(":") else f":{course}:{stored_id}"
 
 
@@ -119,7 +125,10 @@ class Catalog:
         return 1 if problem is None else len(self.problems[problem].steps)
 
     def offer(self, concepts: Sequence[int], problem: ProblemIndex | None) -> OfferIndex | None:
-        """A task's place among the offers: the problems, then each concept with no problem."""
+        """The position of a task's offer.
+
+        The problems come first, and then one offer for each concept with no problem.
+        """
         if problem is None and concepts:
             return OfferIndex(len(self.problems) + concepts[0])
         return problem
@@ -149,7 +158,7 @@ class Catalog:
     def _difficulty_and_guess(self, problem: int, step: int | None) -> tuple[float, float]:
         """A problem's stated difficulty, and the chance that a blind guess at a step is right."""
         asked = self.problems[problem]
-        # A step can be one that the problem has since lost.
+        # The problem may no longer have this step, after a course edit.
         steps = () if step is None else asked.steps[step : step + 1]
         guess = fmean([each.blind_chance for each in steps or asked.steps])
         return float(asked.difficulty), min(guess, _SUREST_GUESS)
@@ -166,7 +175,10 @@ class Catalog:
     def _locate(
         self, course: str, concepts: tuple[str, ...], problem: str | None
     ) -> tuple[tuple[ConceptIndex, ...], ProblemIndex | None]:
-        """The positions of an event's concepts and problem, as far as this course has them."""
+        """The positions of an event's concepts and problem.
+
+        Those that this course does not have are left out.
+        """
         numbers = (self.find(self.concept_at, course, name) for name in concepts)
         return (
             tuple(dict.fromkeys(number for number in numbers if number is not None)),
@@ -218,7 +230,7 @@ class Catalog:
     def _by_concept(
         self, owners: Iterable[Index], groups: Sequence[tuple[int, ...]]
     ) -> tuple[tuple[Index, ...], ...]:
-        """For each concept, the owners of the groups that it is in."""
+        """Build the reverse index: for each concept, the owners of the groups that contain it."""
         inverse: list[list[Index]] = [[] for _ in self.concepts]
         for number, concepts in zip(owners, groups, strict=True):
             for concept in concepts:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from graspkit.course.findings import Finding, KeyPath, Severity, quoted
 
-# Aliases let a few kilobytes hold more faults than there is memory to describe.
+# With YAML aliases, a few kilobytes can hold more faults than we have memory to describe.
 MAX_FAULTS = 100_000
 TOO_MANY_FAULTS = (
     f"Over {MAX_FAULTS:,} keys or values are faulty.",
@@ -18,7 +18,8 @@ TOO_MANY_FAULTS = (
 )
 
 _EXCERPT_REACH = 60
-# Each suggestion compares a name with every known one, so a flood of faults gets no more.
+# Each suggestion compares a name with every known name. After this many comparisons, faults get no
+# suggestion.
 _COMPARISONS = 50_000
 
 
@@ -30,7 +31,8 @@ class Document:
         self.text = text
         self.data: Any = None
         self.start = 0
-        # By id() of a container: each item's offset in the text, or each key's and its value's.
+        # For each list or dict, by its id(): the offset in the text of each item, or of each key
+        # and value.
         self.offsets: dict[int, Any] = {}
         self.containers: list[Any] = []  # kept alive, so that no id() is used twice
         self.findings: list[Finding] = []
@@ -53,14 +55,17 @@ class Document:
 
     @property
     def is_past_fault_limit(self) -> bool:
-        """Whether further faults go unreported, so that looking for them is wasted."""
+        """Whether the limit on faults has been reached.
+
+        Further faults are not reported, so there is no need to look for them.
+        """
         return len(self.findings) > MAX_FAULTS
 
     def mark_damaged(self, *containers: object) -> None:
         self._damaged.update(map(id, containers))
 
     def is_intact(self, path: KeyPath) -> bool:
-        """Whether the value at a path is all that the author wrote there."""
+        """Whether the value at a path is complete, with no faulty part cut out."""
         if not self._damaged:
             return True
         values = [self.data, *(container[key] for container, key in self.walk(path))]
@@ -125,7 +130,7 @@ class Document:
 
 
 class Place(NamedTuple):
-    """A value in a document."""
+    """The location of a value in a document."""
 
     document: Document
     path: KeyPath = ()
@@ -146,7 +151,7 @@ class Place(NamedTuple):
         return self.document.is_intact(self.path)
 
     def mark_damaged(self) -> None:
-        """Note that this value, and all that holds it, is not as the author meant it."""
+        """Record that this value is faulty, and so is every list or dict that contains it."""
         holders = [holder for holder, _ in self.document.walk(self.path)]
         self.document.mark_damaged(*holders, self.value)
 

@@ -47,7 +47,7 @@ class Finding(Value):
 
 
 def in_order(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    """Findings by place. A fault that several aliases lead to is kept once."""
+    """Sort findings by location. A fault that is reached through several aliases is kept once."""
     unique = {(found.location, found.rule, found.message): found for found in findings}
     return tuple(sorted(unique.values(), key=lambda found: (found.file, found.line, found.column)))
 

@@ -32,7 +32,8 @@ class Includer:
 
     def __init__(self, main: CoursePart) -> None:
         self.parts = [main]
-        self.documents: list[Document] = []  # every file opened, even if it is of no use
+        # every file that was opened, even if it could not be used
+        self.documents: list[Document] = []
         self._main = main.place.document
         path = Path(self._main.file)
         self._folder, self._seen = path.parent.resolve(), {path.resolve()}
@@ -43,13 +44,17 @@ class Includer:
             document.lost = self._main.lost
 
     def _follow(self, part: CoursePart, chain: tuple[Path, ...]) -> None:
-        """`chain` holds the real paths of the part's includers, and then its own."""
+        """Read the files that a part includes.
+
+        `chain` has the real paths of the files that include the part, and then its own.
+        """
         folder = Path(part.place.document.file).parent
         for index, pattern in enumerate(part.spec.include or ()):
             place = part.place.at("include", index)
             try:
                 paths = list(matching_files(folder, pattern, self._folder))
-                if _is_pattern(pattern):  # so that *.yaml may stand in one of the files it matches
+                # a pattern such as *.yaml may match the file that it is written in
+                if _is_pattern(pattern):
                     paths = [(path, real) for path, real in paths if real != chain[-1]]
                 if not paths:
                     mend = "Give the path from the folder of this file."
@@ -93,13 +98,16 @@ class Includer:
             self._refuse(Place(document), message, "Put its items under 'concepts' or 'problems'.")
 
     def _refuse(self, place: Place, message: str, mend: str) -> None:
-        """Report a fault. What the file would have held is then not reported as missing."""
+        """Report a fault in an include.
+
+        The file's contents are then not also reported as missing.
+        """
         place.report("include", message, mend)
         self._main.lost.update(LISTS)
 
 
 class OutsideFolder(Exception):
-    """A path, which is the argument, leads out of the course's folder."""
+    """A path leads out of the course's folder. The argument is that path."""
 
 
 def matching_files(folder: Path, pattern: str, top: Path) -> Iterator[tuple[Path, Path]]:
@@ -127,7 +135,7 @@ def _is_pattern(written: str) -> bool:
 
 
 def _by_name(path: Path) -> tuple[str, str]:
-    """The same order on every system, in which unit-2 comes before unit-10."""
+    """A sort key for file names. It is the same on every system, and puts unit-2 before unit-10."""
     name = path.as_posix()
     return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), name.casefold()), name
 

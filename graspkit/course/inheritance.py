@@ -13,7 +13,10 @@ T = TypeVar("T")
 
 
 def policy_from(base: Policy, spec: PolicySpec | ConceptSpec | None, place: Place) -> Policy:
-    """The policy at a place. A faulty setting is reported, and the inherited one kept."""
+    """Build the policy that is written at a location.
+
+    If a setting is faulty, report it and keep the inherited value.
+    """
     policy = _overlay(base, spec)
     if spec and spec.review and spec.review.model:
         policy = attrs.evolve(policy, review=attrs.evolve(policy.review, names_model=True))
@@ -49,7 +52,11 @@ def check_diagnostic(diagnostic: DiagnosticPolicy, place: Place) -> None:
 
 
 def degeneracy(bkt: BktParameters) -> tuple[str, str] | None:
-    """Why answers would say nothing, or the opposite of what they should; and the mend."""
+    """Check for BKT parameters under which answers tell nothing, or the opposite of what they
+    should.
+
+    Return the fault and its fix, if there is one.
+    """
     if bkt.guess + bkt.slip >= 1:
         return (
             f"With pG {bkt.guess:g} and pS {bkt.slip:g}, a right answer is no sign of knowing.",
@@ -66,7 +73,10 @@ def degeneracy(bkt: BktParameters) -> tuple[str, str] | None:
 
 
 def _certainty(bkt: BktParameters) -> tuple[str, str] | None:
-    """A fit may hold pG at 0 for study, but in a course it makes one lucky answer final."""
+    """Check for parameters that let one answer give certainty.
+
+    A research fit may hold pG at 0, but in a course one lucky answer would then prove mastery.
+    """
     if bkt.guess == 0 and bkt.forget == 0:
         return (
             "With pG 0, one right answer is certain proof, which misses cannot weigh against.",

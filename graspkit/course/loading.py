@@ -1,4 +1,4 @@
-"""The ways into a `Course`: a path, text, or Python objects."""
+"""Loads a `Course` from a path, from text or from Python objects."""
 
 import gc
 import os
@@ -22,7 +22,7 @@ from graspkit.errors import InputError
 
 @attrs.frozen
 class LoadAttempt:
-    """A file's findings, and as much of its course as could be built despite them."""
+    """The findings of a file, and the part of its course that could still be built."""
 
     sources: Sources
     layout: Layout | None
@@ -39,7 +39,10 @@ class LoadAttempt:
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Loading makes many objects that last, and scanning them takes a third of its time."""
+    """Pause the garbage collector.
+
+    Loading makes many long-lived objects, and scanning them would take a third of its time.
+    """
     was_running = gc.isenabled()
     gc.disable()
     try:
@@ -121,7 +124,10 @@ def read_objects(top: object, *courses: object) -> LoadAttempt:
 
 
 def open_document(path: str | os.PathLike[str], kind: str = "course or manifest") -> Document:
-    """Read a YAML file. `kind` is what an error tells the caller to name instead."""
+    """Read a YAML file.
+
+    If the path is wrong, the error tells the caller to name a file of this `kind`.
+    """
     if not isinstance(path, str | os.PathLike) or ("\n" in str(path) and not os.path.exists(path)):
         raise InputError("Give the path of a course file. For YAML text, use parse_course.")
     try:
@@ -134,7 +140,10 @@ def open_document(path: str | os.PathLike[str], kind: str = "course or manifest"
 def read(
     document: Document, location: CourseLocation | None, *, is_whole: bool = True
 ) -> LoadAttempt:
-    """Build what a document describes. If not `is_whole`, other courses may be referred to."""
+    """Build the course that a document describes.
+
+    If `is_whole` is false, references to other courses are allowed.
+    """
     sources = gather(document, location)
     sources.is_whole &= is_whole
     return LoadAttempt(sources, build(sources) if sources.courses else None)

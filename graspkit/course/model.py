@@ -77,7 +77,9 @@ class Step(Value):
 
 @attrs.frozen
 class Problem(Value):
-    """Steps to take in order. A knowledge point's has one, with its question and content.
+    """A list of steps to take in order.
+
+    A problem in a knowledge point has one step, which holds its question and content.
 
     A problem with `variables` is a template. A task's problem is one of its variants: the formulas
     are filled in, there are no `variables`, and `variant` names the values that were used.
@@ -93,7 +95,7 @@ class Problem(Value):
     knowledge_point: str | None = None
     extra: Mapping[str, Any] = attrs.field(default=_EMPTY, hash=False)
     content: tuple[Mapping[str, Any], ...] = attrs.field(default=(), hash=False)
-    locale: str | None = None  # its course's, so that a problem can be marked by itself
+    locale: str | None = None  # copied from its course, so that a problem can be marked by itself
     text_format: TextFormat = TextFormat.TEXT  # its own, or else its course's
     variables: tuple[Variable, ...] = ()
     variant: str | None = None
@@ -110,11 +112,11 @@ class KnowledgePoint(Value):
     instruction_content: tuple[Mapping[str, Any], ...] = attrs.field(default=(), hash=False)
     worked_example_content: tuple[Mapping[str, Any], ...] = attrs.field(default=(), hash=False)
     extra: Mapping[str, Any] = attrs.field(default=_EMPTY, hash=False)
-    text_format: TextFormat = TextFormat.TEXT  # its course's
+    text_format: TextFormat = TextFormat.TEXT  # copied from its course
 
 
 def lesson_file(lesson: str | None) -> str | None:
-    """The path that an instruction or worked example names, if that is all it says."""
+    """The path of a lesson file, if an instruction or worked example consists only of that path."""
     text = (lesson or "").strip()
     return text if _IS_PATH(text) else None
 
@@ -128,7 +130,8 @@ class Concept(Value):
     local_id: str
     name: str  # the local id, where the file gives no name
     policy: Policy
-    # The BktParameters fields this concept sets itself: they beat a fitted model.
+    # The `BktParameters` fields that this concept sets itself. They take priority over a fitted
+    # model.
     own_bkt: Mapping[str, float] = attrs.field(default=_EMPTY, hash=False)
     prerequisites: tuple[str, ...] = ()
     encompassing: Mapping[str, float] = attrs.field(default=_EMPTY, hash=False)

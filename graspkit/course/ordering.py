@@ -10,9 +10,10 @@ Needs = Mapping[str, Collection[str]]
 
 
 def prerequisites_first(needs: Needs) -> list[str]:
-    """Concepts in file order, but each after its needs. Those in or behind a cycle are left out.
+    """Sort concepts so that each comes after its prerequisites, and otherwise in file order.
 
-    Written out because networkx takes longer to import than a course takes to load.
+    Concepts that are in a cycle, or that depend on one, are left out. We do not use networkx here,
+    because importing it takes longer than loading a course.
     """
     names = list(needs)
     waiting = [len(needed) for needed in needs.values()]

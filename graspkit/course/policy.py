@@ -47,8 +47,9 @@ class MasteryPolicy(Value):
     def placement_threshold(self) -> float:
         """The least P(learned) at which a diagnostic places a concept.
 
-        A placement is not tested for `accuracy`. So a threshold that was lowered because that
-        condition does the work must not let a diagnostic place more.
+        A course may lower `threshold` because its `accuracy` condition keeps mastery strict. But a
+        placement is not tested for accuracy. So a lower threshold must not make a diagnostic place
+        more concepts.
         """
         return max(self.threshold, MasteryPolicy().threshold) if self.accuracy else self.threshold
 
@@ -72,7 +73,7 @@ class ReviewPolicy(Value):
 
 @attrs.frozen
 class CheckPolicy(Value):
-    """The share of `mastered` or `begun` concepts that get an unaided check, and its delay."""
+    """Which share of `mastered` or `begun` concepts get an unaided check, and after how long."""
 
     share: float = 0.0
     after_days: float = 14.0
@@ -81,7 +82,10 @@ class CheckPolicy(Value):
 
 @attrs.frozen
 class RemediationPolicy(Value):
-    """Misses in a row that count as stuck, and attempts that count as wheel-spinning. 0 is off."""
+    """How many misses in a row count as stuck, and how many attempts as wheel-spinning.
+
+    A value of 0 turns that rule off.
+    """
 
     stuck_after: int = 3
     wheel_spinning_after: int = 10

@@ -22,7 +22,10 @@ QUESTION_TYPES: Mapping[str, type[QuestionType]] = {each.name: each for each in 
 if TYPE_CHECKING:
 
     class ProblemType(StrEnum):
-        """A type checker cannot follow the search above, so it is told the members to expect."""
+        """The members are found at run time, which a type checker cannot follow.
+
+        This declaration lists them for it.
+        """
 
         BLANKS = "blanks"
         EXPRESSION = "expression"

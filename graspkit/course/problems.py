@@ -25,7 +25,8 @@ from graspkit.course.specs import (
 )
 from graspkit.course.variables import Variable
 
-# What a step holds just as it is written. A problem's own are defaults for its last step.
+# The fields that a step copies unchanged from the file. If they are written on a problem, they are
+# defaults for its last step.
 _ANSWER_FIELDS = {*AnswerSpec.model_fields, "blanks", "explanation"}
 MAX_VARIABLES = 50
 
@@ -96,7 +97,9 @@ def given_fields(spec: Spec) -> dict[str, Any]:
 
 
 def variables_of(spec: ProblemSpec, place: Place) -> tuple[Variable, ...]:
-    """A template's variables by name, so that the order of writing them changes no variant."""
+    """A template's variables, sorted by name so that their order in the file does not change the
+    variants.
+    """
     if not spec.variables:
         return ()
     if len(spec.variables) > MAX_VARIABLES:

@@ -42,7 +42,7 @@ class ConceptIds:
         return name in self.places or name in self._renamed
 
     def resolve(self, source: CourseSource, reference: str, place: Place) -> str | None:
-        """The full id that a reference means. One that means nothing is reported."""
+        """The full id that a reference means. A reference to no concept is reported as a fault."""
         local, trimmed = self._local[source.id], reference.strip()
         if found := local.get(reference) or local.get(trimmed):
             return found

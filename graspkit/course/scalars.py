@@ -1,4 +1,7 @@
-"""How scalars are read: the field decides, so `no`, `010` and `2026.10` stay text in an id."""
+"""Reads YAML scalars.
+
+The field decides the type, so `no`, `010` and `2026.10` stay text in an id.
+"""
 
 import math
 import re
@@ -56,7 +59,8 @@ def typed(value: Any) -> Any:
     """Free-form data with its literals read as numbers, truth values and nulls."""
     if isinstance(value, Unquoted):
         read = value.value
-        # A commit hash such as 12e4567 is no number that JSON can hold.
+        # A commit hash such as 12e4567 reads as an infinite number, which JSON cannot hold. Keep it
+        # as text.
         return str(value) if isinstance(read, float) and math.isinf(read) else read
     if isinstance(value, Mapping):
         return {key: typed(item) for key, item in value.items()}
@@ -119,7 +123,7 @@ def _plain_number(value: str) -> str:
 
 @attrs.define
 class FaultCount:
-    """The context of a validation: how many faults it has met, and how many it may."""
+    """Counts the faults that a validation has found, and holds the limit on them."""
 
     limit: int
     so_far: int = 0
@@ -130,7 +134,11 @@ class TooManyFaults(Exception):
 
 
 def _counting_faults(item: object, validate: Callable[[object], T], info: ValidationInfo) -> T:
-    """Left alone, pydantic describes every fault, at over a hundred times the file's size."""
+    """Stop validating when there are too many faults.
+
+    Otherwise pydantic describes every one, which can take a hundred times the file's size in
+    memory.
+    """
     count: FaultCount | None = info.context
     if count is None:
         return validate(item)

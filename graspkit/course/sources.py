@@ -45,7 +45,10 @@ class CourseSource:
 
 @attrs.define
 class Sources:
-    """Every document read, the first being the one asked for, and what could be made of them."""
+    """All documents that were read, and the courses found in them.
+
+    The first document is the one that the caller named.
+    """
 
     documents: list[Document]
     courses: list[CourseSource] = attrs.Factory(list)
@@ -91,7 +94,7 @@ def first_uses(noun: str, named: Iterable[tuple[str, Place]]) -> dict[str, Place
 
 
 def claim(taken: dict[str, Place], noun: str, name: str, place: Place) -> bool:
-    """Give an id to the object at a place, unless another has it."""
+    """Register an id for the object at this location, unless another object already has it."""
     first = taken.setdefault(name, place)
     if first is not place:
         where = first if first.document is place.document else f"{first.document.file}, {first}"

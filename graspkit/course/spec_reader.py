@@ -24,7 +24,8 @@ _HAS_COLON = re.compile(r"""["']?\s*:""").match
 # The lists whose items come in several forms.
 _MIXED_LISTS = ("content", "hints", "instructionContent", "workedExampleContent")
 _LINKING_LISTS = {"concepts", "knowledgePoints", "parts", "prerequisites", "problems", "sections"}
-# Words that authors reach for, which spelling alone would not lead to the right key.
+# Words that authors often use for a key. They are spelt too differently for the usual suggestion to
+# find the key.
 _SYNONYMS = {
     "answer": "correct", "choices": "options", "title": "name", "prereqs": "prerequisites",
     "requires": "prerequisites", "dependson": "prerequisites", "exam": "sectionExam",
@@ -51,7 +52,10 @@ _BOUNDS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
 
 
 def read_spec(document: Document, model: type[S]) -> S | None:
-    """The document as a model, less its faulty values; None if too little is left."""
+    """Read the document into a model, without its faulty values.
+
+    Return None if too little is left.
+    """
     if not _is_known_version(document):
         return None
     if _repeated_ids(document.data) > MAX_FAULTS:  # before a model is built for each
@@ -68,7 +72,8 @@ def read_spec(document: Document, model: type[S]) -> S | None:
             return None
         except ValidationError as failure:
             errors = failure.errors(include_url=False)
-        # Keys come first: a misspelt one is read as meant, and is then not missing too.
+        # Handle unknown keys first. A misspelt key is read as the right one, so that the right one
+        # is not also reported as missing.
         if unknown := [error for error in errors if error["type"] in UNKNOWN_KEY]:
             _mend_keys(document, model, [_path(error) for error in unknown])
             continue
@@ -116,7 +121,7 @@ def _path(error: ErrorDetails) -> KeyPath:
 
 
 def _causes(errors: list[ErrorDetails]) -> Iterator[ErrorDetails]:
-    """All but the complaints that a list is empty once its bad items are left out."""
+    """Drop the errors that say a list is empty only because its bad items were left out."""
     return (error for error in errors if error["type"] != "too_short" or not error["input"])
 
 
@@ -154,7 +159,10 @@ def _mend_keys(document: Document, model: type[Spec], paths: list[KeyPath]) -> N
 
 
 def _drop_fragments(place: Place, mapping: dict[str, Any], known: tuple[str, ...]) -> None:
-    """Within braces, each comma in an unquoted value starts a key. That is one fault."""
+    """Report an unquoted comma inside braces as one fault.
+
+    YAML reads the text after each such comma as a new key.
+    """
     document = place.document
     offsets = document.offsets.get(id(mapping), {})
     pieces: dict[str, list[str]] = {}
@@ -212,7 +220,10 @@ def _specs_in(annotation: Any) -> Iterator[type[Spec]]:
 
 
 def _cut(document: Document, paths: list[KeyPath]) -> bool:
-    """Remove each faulty value, or the object that lacks a value. False if that is the file."""
+    """Remove each faulty value, or the object that lacks a required value.
+
+    Return False if that would remove the whole file.
+    """
     cuts: dict[int, tuple[Any, set[Any]]] = {}
     for path in paths:
         trail = list(document.walk(path))

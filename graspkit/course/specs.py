@@ -68,7 +68,10 @@ def _optional(description: str, default: Any = None, *, alias: str | None = None
 
 
 class _RaisesInputError(ModelMetaclass):
-    """Turns pydantic's error into ours. An `__init__` would also run for each object in a file."""
+    """Turns pydantic's error into ours.
+
+    This is a metaclass because an `__init__` would also run for each object in a file.
+    """
 
     def __call__(cls, /, **fields: Any) -> Any:
         try:
@@ -278,7 +281,11 @@ class HintSpec(Spec):
 
 
 def _hint_form(value: object) -> str:
-    """An unquoted `Tip: add them` is a mapping too, but it is best reported as faulty text."""
+    """Tell which form a hint is written in.
+
+    YAML reads an unquoted `Tip: add them` as a mapping, but it is clearer to report it as faulty
+    text.
+    """
     has_hint_keys = isinstance(value, Mapping) and ("text" in value or "assistance" in value)
     return "mapping" if has_hint_keys or isinstance(value, HintSpec) else "text"
 
@@ -458,7 +465,7 @@ class ConceptSpec(LintedSpec):
 
 
 class GoalSpec(LintedSpec):
-    """A named set of concepts to work towards. Goals may overlap, and gate nothing."""
+    """A named set of concepts to work towards. Goals may overlap, and they do not lock anything."""
 
     id: Id = Field(description="Unique among the goals and concepts of the course.")
     name: Text | None = _optional("The title. Default: the id.")

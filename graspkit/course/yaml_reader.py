@@ -37,14 +37,15 @@ _CORE = "tag:yaml.org,2002:"
 _LITERAL_TAGS = {_CORE + name for name in ("int", "float", "bool", "null")}
 _TAGS = {"!", *_LITERAL_TAGS, *(_CORE + name for name in ("str", "map", "seq"))}
 _MERGE = Unquoted("<<")
-# Every key and value needs one of these, so their number bounds the work before any is done.
+# Every key and value needs one of these characters. Counting them limits the work before parsing
+# starts.
 _MARK = re.compile(r"[\[{,:]|[-?](?!\S)")
 # Git does not indent its markers, so a lesson that shows them in a text is not mistaken for one.
 _CONFLICT_MARKER = re.compile(r"\n(?:<{7}|>{7})(?!\S)")
 _TOO_LARGE = f"The file is larger than {MAX_BYTES // 2**20} MiB."
 _SPLIT = "Split the course into an academy of smaller files."
 _ODD_SPACES = "\xa0\u202f\u3000"  # no-break and wide
-# One of them where YAML needs a plain space: as indentation, or after a key or a dash.
+# An odd space where YAML needs a plain one: as indentation, or after a key or a dash.
 _ODD_SPACE = re.compile(rf"^ *(?:- ?)?(?:\w+:)?([{_ODD_SPACES}])", re.MULTILINE)
 
 
@@ -244,7 +245,8 @@ class _Builder:
             message = f"The key {quoted(key)} is repeated; it is first given on line {first}."
             mend = "Keep one, or start a new item with '- '."
             _refuse(document, "repeated-key", top.key_offset, message, mend)
-        # After a second id, a dash is missing: the keys that follow are the same fault.
+        # A second `id` means that a dash is missing. Repeated keys after it are part of the same
+        # fault.
         top.is_two_items |= key == "id"
         document.lost.add(key)
         document.mark_damaged(top.value, *(holder.value for holder in self.stack))
@@ -310,7 +312,7 @@ def _characters(value: Any) -> int:
 
 
 def _explain(error: yaml.MarkedYAMLError, document: Document) -> tuple[int, str, str]:
-    """The offset of the likely cause, the message and the mend."""
+    """Explain a YAML error. Return the offset of its likely cause, a message and a fix."""
     problem, context = error.problem or "", error.context or ""
     offset = error.problem_mark.index if error.problem_mark else 0
     began = error.context_mark.index if error.context_mark else offset

@@ -76,7 +76,10 @@ class Cells:
         return len(self.places)
 
     def refuse(self, faulty: pl.Series, column: str, why: str) -> None:
-        """Raise an error for the first faulty row, if any. `why` ends the error's sentence."""
+        """Raise an error for the first faulty row, if there is one.
+
+        `why` is the end of the message.
+        """
         rows = (faulty if self.in_use is None else faulty & self.in_use).arg_true()
         if len(rows):
             values, codes = self.coded(column)

@@ -1,4 +1,4 @@
-"""Reads CSV and TSV: finds the separator and the header, then lets polars parse each block."""
+"""Reads CSV and TSV. It finds the separator and the header, and then polars parses each block."""
 
 import csv
 import re
@@ -58,7 +58,7 @@ def _find_header(lines: list[str], expected: Collection[str]) -> tuple[int, str,
             continue
         for start, line in enumerate(lines):
             if best[0] > 2 and start > found[0]:
-                break  # three expected names are enough, so later rows need no look
+                break  # three expected names are enough, so do not look at later rows
             rest = (f"{text}\n" for text in lines[start:])
             reader = csv.reader(rest, delimiter=separator, skipinitialspace=True)
             try:
@@ -112,7 +112,7 @@ def _last_end_outside_quotes(text: str) -> int:
         start = text.rfind("\n", 0, end - 1) + 1
         quotes -= text.count('"', start, end)
         end = start
-    return len(text)  # no cell is this long, so the unpaired quote opens none
+    return len(text)  # no cell is this long, so the unpaired quote does not start a cell
 
 
 class _BlockParser:
@@ -122,7 +122,8 @@ class _BlockParser:
         self._header = header
         self._columns = list(unique_names(header))
         gap = rf"\x{ord(separator):02x}"
-        # Tab-separated exports quote nothing, so there a quote may open a cell and never close.
+        # Tab-separated exports do not quote cells. So a cell there may start with a quote that is
+        # never closed.
         quoted = r'"(?:[^"\t]|"")*"|"(?:[^"\n]|"")*"' if separator == "\t" else r'"(?:[^"]|"")*"'
         self._opens_quote = rf'(?m)(?:^|{gap}) *"'
         self._well_quoted = rf'\A(?:(?:{quoted}|[^"\n{gap}]*)[\n{gap}])*\z'

@@ -92,7 +92,10 @@ def _from_pandas(column: Any) -> pl.Series:
 
 
 def series_of(values: list[Any]) -> pl.Series:
-    """Python values as a column. All text, all bools or all floats stay so; others become text."""
+    """Make a column from Python values.
+
+    It keeps their type if they are all text, all bools or all floats. Otherwise they become text.
+    """
     kinds = set(map(type, values)) - {type(None)}
     if kinds in ({str}, {bool}, {float}):
         try:

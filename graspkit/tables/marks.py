@@ -12,7 +12,7 @@ from graspkit.errors import DataError
 from graspkit.tables.cells import Cells
 from graspkit.tables.numbers import TRUTH, parse_numbers, tidied
 
-# "Missing" is not among these: some gradebooks count it as 0.
+# "Missing" is not in this list, because some gradebooks count it as 0.
 _NOT_TAKEN = ("absent", "abs", "excused", "exempt", "ex", "not tested", "not taken")
 _WORDS = {word: str(number) for word, number in TRUTH.items()} | dict.fromkeys(_NOT_TAKEN)
 SCORE_WORDS = {"post", "posttest", "test", "exam", "score", "pct", "percent", "percentage"}

@@ -1,4 +1,4 @@
-"""Opens a file or a data frame as a `Table`. A file's kind is told by its content."""
+"""Opens a file or a data frame as a `Table`. The kind of file is detected from its content."""
 
 import os
 from collections.abc import Iterable

@@ -53,7 +53,7 @@ def is_zone(name: str) -> bool:
 
 @attrs.frozen(kw_only=True)
 class Spelling:
-    """The options that say how a file is written, where the file itself does not tell.
+    """The options that say how a file is written, for when that cannot be detected.
 
     `offered` is whether the user can set these, so that messages name only options that exist.
     """
@@ -76,7 +76,7 @@ class Spelling:
             raise InputError(f"{self.time_zone!r} is no time zone. Name one like Europe/Paris.")
 
     def or_name(self, name: str, value: str) -> str:
-        """The end of a sentence of advice, which names one of these options."""
+        """The end of a message, which suggests one of these options to the user."""
         return f", or give {option(name, value)}" if self.offered else ""
 
 

@@ -86,7 +86,8 @@ def in_utc(local: pl.Series, zone: str | None) -> pl.Series:
     def placed(times: pl.Series) -> pl.Series:
         return times.dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null")
 
-    # A clock that was not yet put forward shows a time that does not exist.
+    # A clock that was not yet changed to summer time can show a time that does not exist. Add an
+    # hour.
     return placed(local).fill_null(placed(local.dt.offset_by("1h"))).dt.convert_time_zone("UTC")
 
 

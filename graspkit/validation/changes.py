@@ -23,7 +23,7 @@ from graspkit.errors import InputError
 from graspkit.values import Value, to_json
 
 Key = tuple[str, str]
-# The settings that leave past answers as they were judged.
+# The settings that affect only future tasks. They do not change how past answers count.
 _STEERING = ("selector", "fastForward", "passScore", "retries", "review.maxShare")
 
 
@@ -47,7 +47,10 @@ class Change(Value):
 
 @attrs.frozen
 class Diff(Value):
-    """The changes, worst first. `ok` is false if any strands progress."""
+    """The changes, worst first.
+
+    `ok` is false if any change would make recorded progress stop counting.
+    """
 
     ok: bool
     changes: tuple[Change, ...]
@@ -59,7 +62,7 @@ def diff(
     *,
     allow: Iterable[str] = (),
 ) -> Diff:
-    """Compare two versions of a course, as its learners would feel the change.
+    """Compare two versions of a course, and say how the change would affect its learners.
 
     Args:
         old: The version that learners are on, loaded or as a path.
@@ -90,7 +93,7 @@ def diff(
 class _Comparison:
     def __init__(self, old: Course, new: Course) -> None:
         self.old, self.new = old, new
-        # The concept that progress under each id now goes to.
+        # For each id, the concept that now receives the progress stored under it.
         self.current_concepts = {
             (concept.course, name): concept
             for concept in new.concepts.values()
@@ -216,7 +219,7 @@ class _Comparison:
         yield from self._new_locks([section for key, section in new.items() if key in old])
 
     def _successor(self, section: Section, old: dict[Key, Section]) -> Section | None:
-        """The new exam that most of a section's concepts now come under."""
+        """The new exam that now covers most of a section's concepts."""
         homes = [
             self.new.concepts[self.renames[n]].section
             for n in section.concepts

@@ -29,10 +29,10 @@ _CONCEPT_KEYS = {"prerequisites", "knowledgePoints"}
 
 
 def find_courses(paths: Iterable[Path]) -> Iterator[LoadAttempt]:
-    """Each course or academy that the paths lead to.
+    """Find each course or academy that the paths lead to.
 
-    A course below a faulty manifest may be one that it meant to list. Its references to other
-    courses are then not reported, as the manifest's fault is their cause.
+    If a manifest is faulty, a course in its folder may be one that it meant to list. That course's
+    references to other courses are then not reported, because the manifest's fault causes them.
     """
     faulty_academies: list[Path] = []
     strays: list[tuple[Path, LoadAttempt]] = []
@@ -88,7 +88,7 @@ def folders_above(file: Path) -> Iterator[Path]:
 
 
 class _Manifests:
-    """Which manifests or courses name a file. They can only be in its folder or above."""
+    """Finds the manifests or courses that name a file. They can only be in its folder or above."""
 
     def __init__(self) -> None:
         self._listed: dict[Path, dict[Path, list[Path]]] = {}

@@ -73,7 +73,7 @@ class Levels:
 
 
 def misused_settings(sources: Sources) -> Iterator[Finding]:
-    """Report `lint` settings that have no effect, as an author would not notice them."""
+    """Report `lint` settings that have no effect, because an author would not notice that."""
     if sources.manifest:
         yield from _misuses(sources.manifest, Place(sources.documents[0]))
     for source in sources.courses:

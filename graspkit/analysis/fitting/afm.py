@@ -83,7 +83,7 @@ def fit_afm(rows: Rows, weights: Floats, concepts: list[str]) -> AfmFit:
 
 
 def _earlier(rows: Rows) -> Floats:
-    """For each (opportunity, concept): how many opportunities the learner had on it before."""
+    """For each concept of each opportunity, how many opportunities the learner had on it before."""
     pairs = pl.DataFrame(
         {"learner": np.repeat(rows.learner, np.diff(rows.starts)), "concept": rows.concept}
     )

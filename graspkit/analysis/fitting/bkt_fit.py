@@ -1,4 +1,6 @@
-"""Fits BKT: once to all concepts pooled, then to each concept, shrunk toward that.
+"""Fits BKT in two stages.
+
+The first fit pools all concepts. Then each concept is fitted, and shrunk towards the pooled result.
 
 Each fit finds the most probable parameters by Fisher scoring. A concept's result does not depend
 on which others share its batch, so an executor may split the work as it likes.
@@ -20,15 +22,16 @@ from graspkit.knowledge.model import ConceptFit
 
 # With fewer than either, a concept is flagged as thin.
 THIN_LEARNERS, THIN_OPPORTUNITIES = 20, 100
-# The pooled fit takes only openings, so that a few long histories do not decide it.
+# The pooled fit uses only the start of each history, so that a few long histories do not dominate
+# it.
 _POOLED_HISTORIES, _POOLED_LENGTH = 5_000, 20
 _BATCH_ANSWERS = 250_000
 _EXECUTOR_BATCHES = 32
 # The prior: positions are normal around a centre, with these standard deviations. Slip and guess
-# are held closer, as short histories cannot tell them from what was known at the start.
+# have a tighter prior, because short histories cannot separate them from initial knowledge.
 SPREAD = np.array([1.5, 1.5, 0.75, 0.75, 1.5])
-# A search ends when a further step promises less log likelihood than this, which is about a
-# third of a standard error from the top. Going closer did not help in cross-validation.
+# A search ends when the next step would gain less log likelihood than this. That is about a third
+# of a standard error from the maximum. Going closer did not help in cross-validation.
 TOLERANCE = 0.05
 MAX_ITERATIONS = 200
 _LONGEST_STEP = 1.5
@@ -92,7 +95,7 @@ def _estimate_batches(
 
 
 def _batches(histories: Histories, answers: int) -> Iterator[Histories]:
-    """Runs of whole concepts, with about so many answers each."""
+    """Split the concepts into batches that each have about the given number of answers."""
     sizes = histories.opportunities()
     cuts = np.flatnonzero(np.diff((sizes.cumsum() - sizes) // answers)) + 1
     for first, end in pairwise([0, *cuts.tolist(), len(sizes)]):
@@ -164,9 +167,10 @@ def _posterior(
 
 
 def _corrected(curvature: Floats, step: Floats, fall: Floats) -> Floats:
-    """The curvature, made to agree with the gradient's fall over a step (a damped BFGS update).
+    """Correct the curvature with the change of the gradient over a step (a damped BFGS update).
 
-    Real learners are not BKT's, so the Fisher information alone would only creep to the top.
+    Real learners do not follow BKT exactly, so with the Fisher information alone the search would
+    converge very slowly.
     """
     foreseen = (curvature @ step[..., None])[..., 0]
     expected, found = (step * foreseen).sum(axis=1), (step * fall).sum(axis=1)

@@ -47,7 +47,8 @@ def bkt_blocks(
 
 
 def _values(parameters: BktParameters) -> dict[str, str]:
-    # All five, or the policy's would show through. YAML 1.1 would read 1e-05 as text.
+    # Write all five parameters, or the missing ones would be inherited from the policy. Avoid
+    # exponents, because YAML 1.1 reads 1e-05 as text.
     numbers = (f"{Decimal(str(value)):f}" for value in attrs.astuple(parameters))
     return dict(zip(COURSE_KEYS, numbers, strict=True))
 
@@ -104,7 +105,10 @@ def _entries(mapping: Any) -> dict[str, tuple[Any, Any]]:
 
 
 def _place(text: str, concept: Any, newline: str) -> tuple[int, int, str]:
-    """The span of a concept's block, or where a new one goes; and the text that leads up to it."""
+    """Find where a concept's block is, or where a new one goes.
+
+    Also return the text to put before it.
+    """
     entries = _entries(concept)
     if "bkt" in entries:
         return entries["bkt"][0].start_mark.index, _end(text, *entries["bkt"]), ""

@@ -23,7 +23,7 @@ from graspkit.errors import InputError, suggestion
 FIELDS = tuple(attrs.fields_dict(BktParameters))
 COURSE_KEYS = ("pL0", "pT", "pS", "pG", "pF")
 _COLUMNS = {name: column for names in (FIELDS, COURSE_KEYS) for column, name in enumerate(names)}
-# Were either pair to reach 1, a wrong answer would leave P as high as a right one does.
+# If the sum of either pair reached 1, a wrong answer would leave P as high as a right one does.
 _PAIRS = ((SLIP, GUESS), (FORGET, LEARN))
 _SHORT_OF = 0.999  # keeps a parameter within its bound after rounding
 _MOST_SLIP, _MOST_GUESS, _MOST_PRIOR_ODDS = 0.3, 0.5, 4.0
@@ -35,13 +35,19 @@ _NUDGES = _NUDGE * np.vstack([np.zeros(5), np.eye(5), -np.eye(5)])
 
 
 class Bounds(NamedTuple):
-    """A free parameter is logistic(position) of its room, so that any position is allowed."""
+    """Maps positions, which can be any numbers, to allowed parameters.
+
+    A free parameter is logistic(position) times its upper limit.
+    """
 
     held: Mapping[int, float]  # by column
     teachable: bool
 
     def parameters(self, positions: Floats) -> Floats:
-        """The parameters at these positions. Each one's room depends on those before it."""
+        """The parameters at these positions.
+
+        The upper limit of each depends on the ones before it.
+        """
         shares, table = 1.0 / (1.0 + np.exp(-positions)), np.zeros_like(positions)
         table[..., list(self.held)] = list(self.held.values())
         for column in SLIP, GUESS, LEARN, PRIOR, FORGET:
@@ -85,7 +91,8 @@ class Bounds(NamedTuple):
             known = odds * (1.0 - slip) / guess
             reaching = (known + learn - odds * (1.0 - learn)) / (known * (1.0 + odds))
             most = np.minimum(reaching, 1.0 - learn)
-        room: Floats = np.maximum(_SHORT_OF * most, _NUDGE)  # held values may leave no room
+        # fixed values may leave no range for this parameter
+        room: Floats = np.maximum(_SHORT_OF * most, _NUDGE)
         return room
 
 

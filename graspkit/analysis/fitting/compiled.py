@@ -40,7 +40,8 @@ _EQUATIONS: tuple[Callable[..., Any], ...] = (
 for _equation in _EQUATIONS:
     register_jitable(error_model="numpy", forceinline=True)(_equation)
 
-# What machine code depends on besides its kernel's own file: the equations, and the options here.
+# The compiled code depends on its kernel's file, and also on the equations and on the options in
+# this file.
 _SOURCES = sorted({__file__, *map(getfile, _EQUATIONS)})
 _FINGERPRINT = sha256(b"".join(Path(name).read_bytes() for name in _SOURCES)).hexdigest()[:12]
 

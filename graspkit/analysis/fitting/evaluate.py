@@ -24,7 +24,8 @@ from graspkit.values import Value
 BASELINE, BUILT_IN = "skill-difficulty", "built-in"
 _Kind = Literal["bkt", "bkt-unbounded", "extended"]
 KINDS: tuple[_Kind, ...] = ("bkt", "bkt-unbounded", "extended")
-# The baseline counts the whole log's rate as so many more answers on each concept.
+# The baseline adds this many imaginary answers to each concept, at the success rate of the whole
+# log.
 _BASELINE_ANSWERS = 2.0
 
 
@@ -97,7 +98,7 @@ def evaluate(
         model = fit_to(training, "extended" if "extended" in kinds else "bkt")
         if test is not None:
             check_overlap(model, held_out)
-        # An extended model holds the very BKT model that `bkt` would give.
+        # An extended model already contains the BKT model that `bkt` would fit.
         fitted = {"extended": model, "bkt": attrs.evolve(model, extended=None, for_mastery=True)}
         if "bkt-unbounded" in kinds:
             fitted["bkt-unbounded"] = fit_to(training, "bkt", bounded=False)
@@ -134,7 +135,7 @@ def folds_of(log: Log, folds: int, seed: int) -> Iterator[tuple[Log, Log]]:
             f"{log.source} has fewer than two learners, so none can be held out. "
             "Give a larger log, or a test log."
         )
-    # A hash deals the same folds under every version of Python and numpy.
+    # A hash gives the same folds under every version of Python and numpy.
     dealt = sorted(log.learners, key=lambda name: blake2b(f"{seed} {name}".encode()).digest())
     for fold in range(folds):
         training = [name for place, name in enumerate(dealt) if place % folds != fold]

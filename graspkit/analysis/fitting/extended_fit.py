@@ -1,7 +1,8 @@
-"""Fits the extended model, from the built-in weights and drawn towards them.
+"""Fits the extended model. The fit starts from the built-in weights, and is shrunk towards them.
 
-Its trends depend on the difficulties and its difficulties on the trends, so the fit takes turns:
-replay the log to get each answer's features, then regress the outcomes on them.
+The trends depend on the difficulties, and the difficulties depend on the trends. So the fit
+alternates two steps: replay the log to get each answer's features, then regress the outcomes on
+those features.
 """
 
 from collections import Counter
@@ -38,17 +39,17 @@ from graspkit.knowledge.model_file import built_in
 # cross-validation on public logs.
 _SHARED_PRECISIONS, _CONCEPT_PRECISIONS = (2.0, 50.0), (3.0, 30.0)
 _CONCEPT_FORGETTING_PRECISION = 100.0
-_FEW_LEARNERS = 50.0  # with fewer than about so many, the priors grow tighter
+_FEW_LEARNERS = 50.0  # with fewer learners than about this, the priors are tighter
 _FIRST, _REPEAT, _PAUSE = map(
     CIRCUMSTANCES.index, ("first_weight", "repeat_weight", "pause_weight")
 )
-# Each round's share of a large log, and the Newton steps that it takes. The last has the whole
-# log, and starts near the top.
+# For each round: the share of a large log that it uses, and its number of Newton steps. The last
+# round uses the whole log, and starts near the maximum.
 _ROUNDS = ((1 / 64, 2), (1 / 8, 1), (1, 1))
 _SMALL_LOG = 250_000
 _TOLERANCE = 0.5
-# Each step is checked on so many answers. Their log loss may rise a little, as it does when the
-# fit goes on from a sample that held them to the whole log.
+# Each step is checked on `_CHECKED` answers. Their log loss may rise by `_SETBACK`, because it
+# rises a little when the fit moves from a sample that contained them to the whole log.
 _CHECKED, _SETBACK, _HALVINGS = 50_000, 0.05, 8
 # Reviews are scheduled by fitted forgetting only if so many answers came after a delay.
 _LEAST_DELAYED, _FADED_IN_A_DAY = 200, 0.4
@@ -59,8 +60,8 @@ class _Effects(NamedTuple):
 
     problems: list[str]
     steps: list[tuple[str, str]]
-    groups: Integers  # for each item, its places among those, or -1
-    concept: Integers  # for each of those, a concept that it practises
+    groups: Integers  # for each item, the indexes of its effects, or -1
+    concept: Integers  # for each effect, a concept that it practises
 
 
 class _Found(NamedTuple):
@@ -79,7 +80,7 @@ def fit_extended(log: Log, progress: Progress) -> Extended:
     weights = _without_needless_repeats(monotone(found.weights), answers)
     part = sample(answers, _SMALL_LOG)
     chances, _ = replay_extended(Predictor(start), part, _terms(part, weights, found.eases))
-    # The lift of a few learners is mostly their own ability.
+    # With few learners, the lift mostly measures their own ability, so trust it less.
     trust = 1.0 / (1.0 + (_scarcity(part.rows.learner) / 3) ** 2)
     lift = trust * lift_of(chances, part.outcomes) + (1.0 - trust) * built_in().lift
 
@@ -129,7 +130,8 @@ def _take_turns(
             design, part.outcomes, prior, coefficients, _TOLERANCE, newton_steps
         )
         coefficients = _safe_step(partial(_loss, predictor, check, design), coefficients, proposed)
-        # A spread can be read only from the whole step: part of one would look like a wide spread.
+        # Estimate the spread from the full Newton step. A shortened step would wrongly look like a
+        # wide spread.
         values, precision = design.parts(proposed)[2], design.parts(prior.precision)[2]
         # Problems differ much on some concepts and hardly on others, so each has its own spread.
         for kind in slice(problems), slice(problems, None):
@@ -142,10 +144,10 @@ def _take_turns(
 
 
 def _safe_step(loss: Callable[[Floats], float], old: Floats, new: Floats) -> Floats:
-    """As much of a step as holds up when the log is replayed with it.
+    """Shorten a step until it is still good when the log is replayed with it.
 
-    The regression takes the trends as given, though its own step changes them. On answers that
-    follow a script, it can step so far that every prediction is wrong.
+    The regression treats the trends as fixed, but its own step changes them. On very regular
+    answers, such as scripted ones, a full step can make every prediction wrong.
     """
     allowed = loss(old) + _SETBACK
     for _ in range(_HALVINGS):
@@ -181,10 +183,10 @@ def _delayed(design: Design) -> int:
 
 
 def _without_needless_repeats(weights: Floats, answers: Answers) -> Floats:
-    """The same predictions, but a concept's only problem counts as typical of it.
+    """Give the same predictions, but treat a concept's only problem as its typical problem.
 
-    Every later answer on such a concept is a repeat, so the log cannot tell what repeating adds.
-    That is not so if the problem has variants.
+    Every answer after the first on such a concept is a repeat. So the log cannot show how much
+    repeating helps. This does not apply if the problem has variants.
     """
     lowest, highest = np.full((2, len(weights)), [[answers.variant.max()], [0]], np.int32)
     variants = np.repeat(answers.variant, np.diff(answers.rows.starts))
@@ -207,7 +209,7 @@ def with_weights(model: Extended, weights: Sequence[float]) -> Extended:
 
 
 def sample(answers: Answers, size: float) -> Answers:
-    """About so many opportunities, of whole learners taken evenly."""
+    """A sample with about this many opportunities. It takes whole learners, evenly spaced."""
     if size >= len(answers.item):
         return answers
     learner = answers.rows.learner
@@ -229,14 +231,17 @@ def _effects_of(answers: Answers, keys: list[tuple[str | None, str | None]]) -> 
     groups = np.array([(place.get(key[0], -1), place.get(key, -1)) for key in keys], np.int32)
     by_item, by_effect = np.zeros(len(keys), np.int32), np.zeros(len(place) + 1, np.int32)
     by_item[answers.item] = answers.rows.concept[answers.rows.starts[:-1]]
-    by_effect[groups[used]] = by_item[used, None]  # the spare last place takes those of -1
+    by_effect[groups[used]] = by_item[used, None]  # the index -1 writes to the spare last entry
     return _Effects(list(step_counts), steps, groups[:, : 2 if steps else 1].copy(), by_effect[:-1])
 
 
 def _scarcity(learner: Integers) -> float:
-    """Above 1 with few learners, or if a few gave most of the answers.
+    """How scarce the data is.
 
-    One learner's answers are not independent, so a few learners say little, even at length.
+    It is above 1 with few learners, or if a few gave most of the answers.
+
+    One learner's answers are not independent. So a few learners give little information, even if
+    each has many answers.
     """
     sizes = np.bincount(learner).astype(float)
     return float(_FEW_LEARNERS * (sizes**2).sum() / sizes.sum() ** 2)

@@ -114,7 +114,7 @@ def fit(
     fitted = Model({concepts[c]: one for c, one in zip(present, fits, strict=True)}, rule, weights)
     if model == "bkt":
         return fitted
-    del rows, histories  # a large log needs the room
+    del rows, histories  # free the memory, which matters for a large log
     extended = fit_extended(log, lambda share: report(part + share * (1.0 - part)))
     return attrs.evolve(fitted, extended=extended, for_mastery=bool(for_mastery))
 

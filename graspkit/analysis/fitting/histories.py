@@ -1,6 +1,9 @@
-"""Regroups a log for the BKT fit: for each concept, one history of weighted answers a learner.
+"""Regroups a log for the BKT fit.
 
-Histories that begin alike are merged in a tree, so BKT is worked out once for each beginning.
+Each concept gets one history of weighted answers for each learner.
+
+Histories that start the same way are merged in a tree, so that BKT is computed only once for each
+shared prefix.
 """
 
 from typing import NamedTuple
@@ -27,7 +30,7 @@ class Histories(NamedTuple):
         return np.diff(np.append(self.starts, self.ends[-1:])[self.firsts])
 
     def part(self, first: int, end: int) -> "Histories":
-        """Those of the concepts from `first` up to `end`, without the others' answers."""
+        """The histories of the concepts from `first` up to `end`."""
         kept = slice(self.firsts[first], self.firsts[end])
         starts, ends = self.starts[kept], self.ends[kept]
         symbols = self.symbols[starts[0] : ends[-1]]
@@ -35,7 +38,9 @@ class Histories(NamedTuple):
         return Histories(self.weights, symbols, starts - starts[0], ends - starts[0], firsts)
 
     def pooled(self, histories: int, length: int) -> "Histories":
-        """The openings of about so many, taken evenly from all concepts, as if of one concept."""
+        """Pool the first answers of an even sample of all histories, as if they were on one
+        concept.
+        """
         every = max(1, len(self.starts) // histories)
         starts = self.starts[::every].copy()
         ends = np.minimum(self.ends[::every], starts + length)
@@ -87,10 +92,11 @@ def _deal(
 
 
 class Forest(NamedTuple):
-    """A tree for each concept. A node is a beginning after which some learner answered again.
+    """A prefix tree for each concept. A node is a prefix after which some learner answered again.
 
-    Nodes lie level by level, and within a level by their last answer. So a node seldom waits for
-    the one before it, and the processor foresees the branch that `bkt.update` takes.
+    Nodes are stored level by level, and within a level they are sorted by their last answer. This
+    is for speed: a node seldom depends on the one just before it, and the processor can predict the
+    branch that `bkt.update` takes.
     """
 
     weights: Floats

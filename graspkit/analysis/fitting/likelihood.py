@@ -1,4 +1,4 @@
-"""How well BKT parameters foretell a concept's answers, and which way they would do better.
+"""The likelihood of a concept's answers under BKT parameters, and its gradient.
 
 The log likelihood is Σ w log p + (1 − w) log(1 − p) over answers of weight w, where p is the
 chance that the tutor's own equations give just before the answer.
@@ -24,7 +24,8 @@ def likelihood(forest: Forest, trees: Integers, table: Floats) -> tuple[Floats, 
     """For each tree and its row of parameters: log likelihood, gradient and Fisher information."""
     count = len(trees)
     sums = np.empty(count), np.empty((count, 5)), np.empty((count, 5, 5))
-    # A parent is at most two levels back, and no level is wider than the root has answers.
+    # A node's parent is at most two levels back in the array. No level has more nodes than the root
+    # has answers.
     widest = int(forest.asked[forest.roots[trees]].max())
     ring = np.empty((1 << (2 * widest).bit_length(), 6))
     answers = np.empty((len(forest.weights), 3))
@@ -83,7 +84,8 @@ def _accumulate(
 
             chance = bkt.p_correct(odds, slip, guess)
             count, rights = float(asked[node]), right[node]
-            if count == 1.0 and rights * (1.0 - rights) == 0.0:  # most nodes: share one logarithm
+            # true for most nodes, which then need only one logarithm
+            if count == 1.0 and rights * (1.0 - rights) == 0.0:
                 product *= rights * chance + (1.0 - rights) * (1.0 - chance)
                 if product < 1e-250:
                     total, product = total + log(product), 1.0

@@ -21,7 +21,11 @@ class CalibrationBin(Value):
 
 @attrs.frozen
 class Scores(Value):
-    """`calibration_error` is the bins' mean gap between predicted and observed, by their counts."""
+    """How good some predictions are.
+
+    `calibration_error` is the mean gap between predicted and observed over the bins, weighted by
+    their counts.
+    """
 
     auc: float | None  # None when all outcomes are alike
     log_loss: float

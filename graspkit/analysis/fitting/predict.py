@@ -1,4 +1,4 @@
-"""`predict`: for each row of a log, the chance a model gave it beforehand."""
+"""`predict`: for each row of a log, the model's prediction before that answer."""
 
 import os
 from collections.abc import Sequence
@@ -84,7 +84,10 @@ def accuracy_after(
 
 
 class _Replay:
-    """A model, and perhaps a course, in the codes of a log."""
+    """Replays a log with a model and an optional course.
+
+    It refers to concepts and problems by the log's codes.
+    """
 
     def __init__(self, log: Log, model: Model | None, course: Course | None) -> None:
         self._log, self._model = log, model
@@ -144,7 +147,8 @@ class _Replay:
             else:
                 both = [_stated_alone(extended, [self._names[c] for c in codes], item)] * 2
             for question, (logits, floor) in zip((observed, predicted), both, strict=True):
-                # A fitted difficulty stands, as a log can name a step that a course only numbers.
+                # Keep a fitted difficulty if there is one. A log can have a name for a step that
+                # the course knows only by its number.
                 difficulty.append(difficulty[terms.question[rows[0]]] or logits)
                 guess.append(floor)
                 question[rows] = len(guess) - 1
@@ -189,7 +193,10 @@ def _stated_alone(model: Extended, concepts: Sequence[str], item: Item) -> tuple
 
 
 def check_overlap(model: Model, log: Log) -> None:
-    """Refuse a log whose every prediction would come from defaults."""
+    """Refuse a log that has none of the model's concepts.
+
+    Every prediction would come from defaults.
+    """
     if model.concepts.keys().isdisjoint(log.concepts):
         raise DataError(
             f"The model has none of the concepts in {log.source}: it has "

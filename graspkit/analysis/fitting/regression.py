@@ -20,7 +20,7 @@ from graspkit.knowledge.extended import logistic
 
 _MAX_DIRECTIONS = 100
 _EXACTNESS = 0.01  # a step is solved until this share of its squared residual is left
-# The belief that an estimated spread starts from: as if five effects of variance 0.5 were known.
+# The prior for an estimated spread. It has the weight of five known effects with variance 0.5.
 _KNOWN_EFFECTS, _KNOWN_VARIANCE = 5.0, 0.5
 FIRST_PRECISION = 1 / _KNOWN_VARIANCE
 PINNED = 1e12  # the precision that holds a coefficient at its prior mean
@@ -65,13 +65,16 @@ class Prior(NamedTuple):
 
 class Solution(NamedTuple):
     coefficients: Floats
-    information: Floats  # what the data alone hold on each effect, given all else
+    information: Floats  # the information that the data gives on each effect, with all else fixed
 
 
 def regress(
     design: Design, outcomes: Floats, prior: Prior, start: Floats, tolerance: float, steps: int = 50
 ) -> Solution:
-    """The most probable coefficients: within `tolerance` of the top, or after so many steps."""
+    """Find the most probable coefficients.
+
+    Stop within `tolerance` of the maximum, or at the limit on steps.
+    """
     residuals, variances = np.empty((2, len(outcomes)), np.float32)
 
     def log_posterior(coefficients: Floats) -> float:
@@ -98,9 +101,10 @@ def regress(
 def estimate_precision(
     effects: Floats, information: Floats, precision: Floats, family: Integers | None = None
 ) -> Floats:
-    """For effects of mean 0, fitted under `precision`: the spread they show (MacKay's update).
+    """Estimate how widely the effects are spread, with MacKay's update.
 
-    Each `family` gets a spread of its own, drawn towards that of all.
+    The effects have mean 0, and were fitted under `precision`. Each `family` gets its own spread,
+    which is shrunk towards the spread of all effects.
     """
     pull = effects * (information + precision)
     for _ in range(10):
@@ -132,7 +136,7 @@ def _derivatives(
 def _rough_solver(
     design: Design, blocks: Floats, information: Floats, precision: Floats
 ) -> Callable[[Floats], Floats]:
-    """Solves Newton's equations as if weights and effects had no bearing on each other."""
+    """Solve Newton's equations approximately, as if weights and effects were independent."""
     on_shared, on_adjustments, on_effects = design.parts(precision)
     own = np.linalg.inv(blocks + on_adjustments[..., None] * np.eye(len(on_shared)))
     passed_on = blocks @ own
@@ -203,7 +207,11 @@ def _differentiate(
     blocks: Floats,
     by_item: Floats,  # the gradient, then the information
 ) -> None:
-    """Terms between two concepts are left out of `blocks`, and made up for by the row's size."""
+    """Add up the gradient and the information.
+
+    Terms between two concepts are left out of `blocks`. Multiplying by the row's number of concepts
+    makes up for them.
+    """
     values = np.empty(design.features.shape[1])
     for row in range(len(residuals)):
         by_item[0, design.item[row]] += residuals[row]
@@ -229,7 +237,9 @@ def _times_information(
     by_concept: Floats,
     by_item: Floats,
 ) -> None:
-    """Add the information matrix times a direction to the last two."""
+    """Multiply the information matrix by a direction, and add the result to the last two
+    arguments.
+    """
     for row in range(len(variances)):
         amount = variances[row] * _score(design, row, weights, eases)
         by_item[design.item[row]] += amount

@@ -41,7 +41,10 @@ _CIRCUMSTANCES = len(extended.CIRCUMSTANCES)
 
 
 class Answers(NamedTuple):
-    """What the extended model reads of a log. All but `rows` are by opportunity."""
+    """The parts of a log that the extended model reads.
+
+    Every field except `rows` has one value for each opportunity.
+    """
 
     rows: Rows
     outcomes: Floats  # 1 for right without help, else 0
@@ -94,7 +97,7 @@ def _variants(log: Log, item: Integers) -> Integers:
     if not count:
         return item
     pairs = item.astype(np.int64) * (count + 1) + codes(log.frame["variant"]) + 1
-    # Without a problem a variant names nothing, so those keep the number 0.
+    # A variant has no meaning without a problem, so such answers keep the number 0.
     _, numbers = np.unique(np.append(0, pairs * (item > 0)), return_inverse=True)
     return numbers[1:].astype(np.int32)
 

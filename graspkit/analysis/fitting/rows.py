@@ -92,7 +92,10 @@ def by_answer(weights: EvidenceTable) -> Floats:
 
 
 def unaided_right(rows: Rows) -> Floats:
-    """1 for each opportunity that was right without help, else 0: what predictions are of."""
+    """1 for each opportunity that was right without help, and 0 for the others.
+
+    This is the outcome that models predict.
+    """
     return by_answer(tabulate(Strict())[1]).astype(np.float32)[rows.answer]
 
 
@@ -104,6 +107,9 @@ def parameter_table(parameters: Iterable[BktParameters]) -> Floats:
 
 
 def rounded(values: Floats) -> Any:
-    """Lists of six significant digits: more than data tell, fewer than processors disagree on."""
+    """Round to six significant digits, as lists.
+
+    That is more precise than the data, and it hides tiny differences between processors.
+    """
     scale = 10.0 ** (5 - np.floor(np.log10(np.maximum(abs(values), 1e-17))))
     return (np.rint(values * scale) / scale + 0.0).tolist()  # + 0.0 drops the sign of -0

@@ -25,9 +25,10 @@ Allowed = Callable[[str, str | None], bool]  # concept, problem
 
 # Where the course sets no convergenceThreshold: the mean entropy, in bits, that counts as sure.
 _DEFAULT_CONVERGENCE = 0.15
-# Questions beyond this many for each concept settle too little to be worth a learner's time.
+# More questions than this for each concept give too little information to be worth a learner's
+# time.
 _QUESTIONS_PER_CONCEPT = 0.45
-_FEW_QUESTIONS = 12  # no course is too small for these
+_FEW_QUESTIONS = 12  # even the smallest course may ask this many
 _BEGINNER_MISSES = 3
 
 
@@ -37,7 +38,8 @@ class Assessment(Value):
 
     p_learned: Mapping[str, float] = attrs.field(hash=False)
     question: tuple[str, str | None] | None
-    is_allowed: bool = True  # if not, nothing was, and the question is a concept with no problem
+    # False if no question was allowed. The question is then a concept with no problem.
+    is_allowed: bool = True
 
 
 class Diagnostic:
@@ -55,7 +57,9 @@ class Diagnostic:
         among: Iterable[str] = (),
         allowed: Allowed | None = None,
     ) -> Assessment:
-        """Say where a diagnostic stands. The same arguments give the same result in any process.
+        """Work out the estimates and the next question.
+
+        The same arguments give the same result in any process.
 
         Args:
             answers: The diagnostic's answers so far, one for each step.
@@ -78,7 +82,8 @@ class Diagnostic:
         estimates = dict(before)
         for name, p in assessed.items():
             estimates[name] = min(max(p, MARGIN), 1.0 - MARGIN)
-            if not any_right:  # the prior alone must neither raise an estimate nor place anyone
+            # With no right answer, the prior alone must not raise an estimate or place a concept.
+            if not any_right:
                 prior, unplaced = scope.limits[name]
                 estimates[name] = min(estimates[name], before.get(name, prior), unplaced)
 
@@ -131,7 +136,7 @@ class _Scope:
         self.population = Population(*with_model(network, ease, knowledge.model), self._bank.plain)
 
     def answered(self, answers: Sequence[Answer]) -> Answered:
-        """Each answer with its question, but for those on concepts outside the scope."""
+        """Each answer with its question. Answers on concepts outside the scope are left out."""
         answered, steps = [], Counter[str | None]()
         for name, problem, right in answers:
             if name in self.numbers:
@@ -144,7 +149,10 @@ class _Scope:
     def unasked(
         self, names: Iterable[str], answers: Sequence[Answer], allowed: Allowed | None
     ) -> tuple[dict[int, Question], dict[int, Question]]:
-        """By concept: its best allowed question, and a stand-in where one is not allowed."""
+        """For each concept, its best allowed question.
+
+        A concept with none gets a substitute question.
+        """
         used = Counter(problem for _, problem, _ in answers if problem)
         if answers and (last := answers[-1][1]) and (last, used[last]) in self._bank.steps:
             del used[last]  # its next step is still to come

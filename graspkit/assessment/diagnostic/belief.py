@@ -1,8 +1,9 @@
-"""What a learner probably knows, and which question would say most about it.
+"""Estimates what a learner knows, and finds the question that would tell most about it.
 
-There are two accounts of a learner. By the graph, they know a set of concepts that is closed under
-prerequisites. By ability, which needs a fitted model, they find hard what other learners found
-hard, as in item response theory. Each account is weighted by how well it explains the answers.
+Two models of a learner are combined. In the graph model, a learner who knows a concept also knows
+its prerequisites. In the ability model, they find hard what other learners found hard, as in item
+response theory. The ability model needs a fitted model. Each of the two is weighted by how well it
+explains the answers.
 """
 
 import math
@@ -54,7 +55,8 @@ class Belief:
 
     def most_informative(self, askable: Mapping[int, Question]) -> int:
         """The concept whose question is expected to remove most variance, summed over concepts."""
-        # A large course is judged by an even spread of the concepts still in doubt.
+        # For speed, a large course uses only an evenly spaced sample of the concepts that are still
+        # uncertain.
         in_doubt = [concept for concept, p in enumerate(self.p_learned) if p * (1.0 - p) > 0.01]
         stride = math.ceil(len(in_doubt) / _MOST_TARGETS) or 1
         promising = sorted(askable, key=lambda concept: -self._gain(askable[concept], (), 0))
@@ -64,7 +66,11 @@ class Belief:
         )
 
     def _all_known(self, concepts: tuple[int, ...]) -> tuple[int, float, float]:
-        """The samples that have all these concepts, the chance of that by ability, and in all."""
+        """Whether all these concepts are known.
+
+        Returns the samples in which they are, the chance under the ability model, and the combined
+        chance.
+        """
         where = reduce(and_, [self._samples[concept] for concept in concepts])
         by_ability = self._weight * math.prod([self._by_ability[concept] for concept in concepts])
         return where, by_ability, by_ability + (1.0 - self._weight) * where.bit_count() / SAMPLES
@@ -92,7 +98,8 @@ def _by_graph(
 ) -> tuple[list[int], float]:
     """The samples, and the log likelihood of the answers."""
     prerequisites, chances = list(network.prerequisites), list(network.chances)
-    # Practice is taken as read: it says nothing of what the learner knew beforehand.
+    # Estimates from practice are used as they are. They are not evidence of what the learner knew
+    # before practising.
     for concept, p in practised.items():
         chances[concept] = bytes([round(CERTAIN * p)]) * PROFILES
         if p == 1.0:

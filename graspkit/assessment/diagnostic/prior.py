@@ -17,9 +17,10 @@ from graspkit.knowledge.model import Model
 PROFILES = 256
 CERTAIN = 128  # a chance is one byte, from 0 to this
 _POSITIONS = 32  # along a scale
-_MOST_UNLOCKED = 40  # concepts that unlock more than this are alike
+_MOST_UNLOCKED = 40  # concepts that unlock more than this are all treated the same
 _CLEARLY_EASIER = 0.2  # in log odds
-# The log odds that the graph describes a learner, and their fall if every concept contradicts it.
+# `_TRUST` is the log odds that the graph describes a learner. They fall by `_DISTRUST` if every
+# concept contradicts the graph.
 _TRUST, _DISTRUST = 1.0, 25.0
 
 
@@ -27,7 +28,8 @@ class Network(NamedTuple):
     """Concepts by number, prerequisites first."""
 
     prerequisites: Sequence[tuple[int, ...]]
-    chances: Sequence[bytes]  # of knowing the concept once ready, by profile
+    # for each profile, the chance of knowing the concept if its prerequisites are known
+    chances: Sequence[bytes]
 
 
 def network_of(
@@ -48,10 +50,11 @@ def network_of(
         + _part_way(28, by_depth[concept], sharpness=4)
         + _part_way(16, by_depth[concept], sharpness=12)
         + _part_way(16, by_difficulty[concept], sharpness=8)
-        + _family(56, -0.7, 4.0)  # know a scattering
+        + _family(56, -0.7, 4.0)  # learners who know scattered concepts
         + _by_goals(72, above[concept], min((above[before] for before in needs), default=0))
-        + _family(36, 2.0 / (1 + above[concept]) - 0.5, 2.0)  # finish the topics that they begin
-        + bytes(8)  # know nothing
+        # learners who finish the topics that they begin
+        + _family(36, 2.0 / (1 + above[concept]) - 0.5, 2.0)
+        + bytes(8)  # learners who know nothing
         for concept, needs in enumerate(prerequisites)
     ]
     return Network(prerequisites, chances)
@@ -70,8 +73,9 @@ def with_model(
         return network, 0.0
     mean = fmean(ease)
     chances = [shifted(each, own - mean) for each, own in zip(network.chances, ease, strict=True)]
-    # A test shows how newcomers do on a concept. A log of practice, in which few answers are first
-    # ones, shows only how those who were ready for it did, and so cannot stand in for the graph.
+    # Test data shows how new learners do on a concept. A log of practice has few first answers, and
+    # shows only how learners did once they were ready for the concept. So it cannot replace the
+    # graph.
     fits = model.concepts.values()
     firsts = sum(fit.learners for fit in fits)
     like_a_test = (firsts / max(sum(fit.opportunities for fit in fits), firsts, 1)) ** 3
@@ -99,7 +103,7 @@ def _shift_table(log_odds: float) -> bytes:
 
 
 def _positions(values: Sequence[int]) -> list[int]:
-    """How far along each value lies among the others. Ties share the middle of their stretch."""
+    """The rank of each value among the others. Tied values share the middle of their ranks."""
     ranked = sorted(values)
     return [
         (bisect_left(ranked, value) + bisect_right(ranked, value)) * _POSITIONS // (2 * len(ranked))
@@ -115,7 +119,10 @@ def _family(size: int, beginner: float, rise: float) -> bytes:
 
 
 def _part_way(size: int, position: int, sharpness: float) -> bytes:
-    """Learners who know the course up to some point on a scale, where it ends this sharply."""
+    """Profiles of learners who know the course up to some point on a scale.
+
+    `sharpness` says how suddenly their knowledge ends there.
+    """
     # A soft edge must start further back for a beginner, and end further on for an expert.
     return _family(size, -1.5 - sharpness * (position + 0.5) / _POSITIONS, sharpness + 5)
 

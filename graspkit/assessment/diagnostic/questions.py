@@ -16,7 +16,8 @@ from graspkit.knowledge.knowledge import Item, Knowledge
 # No single answer is taken as proof, whatever the parameters say.
 _LEAST_NOISE = 0.02
 _LEAST_SLOPE, _USUAL_SLOPE = 0.3, 1.5
-# On real tests a fit's difficulties span this share of a Rasch model's, so slopes are scaled too.
+# On real tests, our fitted difficulties have this share of the range of a Rasch model's. The slopes
+# are scaled by the same amount.
 _SLOPE_SCALE = 0.75
 
 
@@ -36,7 +37,10 @@ class Question(NamedTuple):
         return chance if right else 1.0 - chance
 
     def log_ratio(self, right: bool, others: float = 1.0) -> float:
-        """log P(this answer | a concept is known) / P(it | not), given the chance of the others."""
+        """log(P(this answer | concept known) / P(this answer | concept not known)).
+
+        It depends on the chance that the question's other concepts are known.
+        """
         return math.log(self.likelihood(right, others) / self.likelihood(right, 0.0))
 
 
@@ -85,7 +89,10 @@ class QuestionBank:
     def _question(
         self, problem: str | None, concepts: tuple[int, ...], ease: float, blind_chance: float
     ) -> Question:
-        """A problem that is easier than its concepts is slipped on less and guessed more."""
+        """Make the question for a step.
+
+        If a problem is easier than its concepts, it gets a lower slip and a higher guess.
+        """
         easier = ease - fmean([self.ease[concept] for concept in concepts])
         given = [self._parameters[concept] for concept in concepts]
         slip = logistic(logit(fmean([each.slip for each in given])) - easier)
@@ -97,7 +104,10 @@ class QuestionBank:
 
 
 def _ease(knowledge: Knowledge, concepts: tuple[int, ...], item: Item | None) -> float:
-    """Blind guessing is left out, as a question allows for it apart from its difficulty."""
+    """The log odds of a right answer, without blind guessing.
+
+    A `Question` accounts for guessing separately.
+    """
     if knowledge.predictor is None:
         given = [knowledge.parameters[concept] for concept in concepts]
         return logit(fmean([p_correct(to_odds(g.prior), g.slip, g.guess) for g in given]))
@@ -106,7 +116,10 @@ def _ease(knowledge: Knowledge, concepts: tuple[int, ...], item: Item | None) ->
 
 
 def _slope(knowledge: Knowledge, concept: int) -> float:
-    """A fit weighs ability more where it tells learners further apart, so its weight serves."""
+    """How much ability matters on a concept.
+
+    We use the fitted weight of ability, which is larger where a concept separates learners better.
+    """
     if knowledge.predictor is None:
         return _USUAL_SLOPE
     weight = knowledge.predictor.model.ability_weight(knowledge.names[concept])

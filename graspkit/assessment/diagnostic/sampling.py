@@ -28,8 +28,8 @@ SAMPLES = _CHAINS * _SWEEPS
 # Draws from the prior times concepts, which bounds time and memory on a large course.
 _DRAW_BUDGET = 500_000
 _FEWEST_DRAWS, _MOST_DRAWS = 1024, 8192
-# Checking only this many of a dependent's other prerequisites keeps a sweep linear. It holds a
-# concept still more often than needed, which does not bias the samples.
+# To keep a sweep linear in time, check only this many of a dependent's other prerequisites. A
+# concept is then left unchanged more often than necessary, but the samples are not biased.
 _OTHER_PREREQUISITES = 4
 
 
@@ -43,7 +43,11 @@ class _Flags:
         self._low_bits = self.all - self.ones
 
     def draw(self, chances: int) -> int:
-        """Set each flag with its chance: a random 0 to 127 is added, and may carry into it."""
+        """Set each flag at random, with its chance.
+
+        A random number from 0 to 127 is added to the chance, and the flag is the bit that the sum
+        carries into.
+        """
         return ((self._random.getrandbits(8 * self.count) & self._low_bits) + chances) & self.all
 
 
@@ -100,7 +104,7 @@ def _resample(
         known[concept] = _where_known(would[concept], network.prerequisites[concept], known)
     scores = _log_likelihoods(flags, known, evidence)
     best = max(scores)
-    # In order of profile, so that evenly spaced picks give each profile its due share.
+    # Sort the draws by profile, so that evenly spaced picks give each profile its fair share.
     draws = [draw for first in range(PROFILES) for draw in range(first, flags.count, PROFILES)]
     totals = list(accumulate([math.exp(scores[draw] - best) for draw in draws]))
     kept = [draws[bisect(totals, (chain + 0.5) * totals[-1] / _CHAINS)] for chain in range(_CHAINS)]

@@ -31,7 +31,7 @@ class Blanks(QuestionType):
 
     @property
     def has_key(self) -> bool:
-        return True  # so that one with no `blanks` is a fault, as there would be nothing to show
+        return True  # always, so that a question with no `blanks` is reported as a fault
 
     def key(self) -> tuple[Hashable, ...]:
         if not self.step.blanks:

@@ -41,12 +41,14 @@ class MultiSelect(QuestionType):
 
     def score(self, answer: object, shown: Shown | None, typed: TypedMarker) -> float:
         chosen = picked(listed(answer), self.step.options, shown)
-        if not chosen:  # no key is empty, so asking again gives nothing away
+        if not chosen:  # The key is never empty, so asking again reveals nothing about it.
             raise UnreadableError("No option is chosen. Choose at least one.")
         return set(chosen) == self.key()
 
     @property
     def blind_chance(self) -> float:
-        """One among all the sets of options but the empty one."""
+        """The chance of picking the right set at random, from all the sets of options that are not
+        empty.
+        """
         sets = (1 << len(self.step.options)) - 1
         return 1 / sets if sets else 0.0

@@ -88,7 +88,11 @@ def unsolved(solved: tuple[str, ...], seed: str) -> tuple[str, ...]:
 
 
 def _shuffled(texts: Iterable[str], seed: str) -> tuple[str, ...]:
-    """The order does not depend on the written one, so knowing the seed tells nothing."""
+    """Shuffle the options.
+
+    The result does not depend on their written order, so a learner who knows the seed cannot work
+    out the key.
+    """
     return tuple(sorted(texts, key=lambda text: blake2b(ascii((seed, text)).encode()).digest()))
 
 
@@ -110,7 +114,8 @@ def _are_labels(options: Sequence[str]) -> bool:
 
 def picked(given: Sequence[object], options: Sequence[str], shown: Shown | None) -> tuple[str, ...]:
     """The options that some texts or indices stand for."""
-    # A form can trim a text or change its line ends. Spacing counts where it is all that differs.
+    # A web form can trim a text or change its line ends, so spacing is ignored. It matters only if
+    # two options differ in nothing else.
     by_text = {" ".join(text.split()): text for text in options} | {text: text for text in options}
 
     def option(item: object) -> str:

@@ -71,7 +71,7 @@ def few_problems(context: CheckContext) -> Iterator[Fault]:
         return
     for name, problems in context.problems_of.items():
         place = context.layout.concepts[name]
-        # A concept with knowledge points has had its finding above.
+        # A concept with knowledge points was already reported above.
         if (
             sum(map(_question_count, problems)) == 1
             and not context.course.concepts[name].knowledge_points
@@ -92,7 +92,10 @@ def _question_count(problem: Problem) -> int:
 
 
 def concepts_without_problems(context: CheckContext) -> Iterator[Fault]:
-    """A concept with knowledge points is left to `few_problems`."""
+    """Report concepts with no problems.
+
+    Those with knowledge points are reported by `few_problems`.
+    """
     if context.lost("problems", "steps", "concepts") or context.has_fault(
         "dangling-reference", "duplicate-id"
     ):
@@ -112,7 +115,10 @@ def concepts_without_problems(context: CheckContext) -> Iterator[Fault]:
 
 
 def flat_difficulty(context: CheckContext) -> Iterator[Fault]:
-    """Report concepts whose problems have one difficulty. A whole such course gets one finding."""
+    """Report concepts whose problems all have the same difficulty.
+
+    If that is true of the whole course, report it once.
+    """
     levels: dict[str, set[int]] = {}
     for problem in context.course.problems.values():
         levels.setdefault(problem.course, set()).add(problem.difficulty)

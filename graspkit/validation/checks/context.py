@@ -43,7 +43,7 @@ class CheckContext:
         self.files = {source.id: source.place for source in sources.courses}
 
     def lost(self, *keys: str) -> bool:
-        """Whether something faulty was left out under any of these keys."""
+        """Whether a faulty value was left out under any of these keys."""
         return any(document.lost.intersection(keys) for document in self.sources.documents)
 
     def has_fault(self, *rules: str) -> bool:
@@ -74,7 +74,7 @@ class CheckContext:
 
     @cached_property
     def inputs(self) -> list[Question]:
-        """Every step, and every blank of a step: all that has a key of its own."""
+        """Everything that has its own key: every step, and every blank of a step."""
         inputs = []
         for question in self.questions:
             inputs.append(question)

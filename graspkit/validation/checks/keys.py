@@ -18,8 +18,8 @@ from graspkit.grading.questions import expression_to_rewrite
 from graspkit.plugins.options import OptionsError
 from graspkit.validation.checks.context import CheckContext, Fault, Question
 
-# Keys are bunched if one position is right this much more often than chance would have it, and
-# keys placed at random would do that this rarely.
+# Keys are bunched if one position is right much more often than by chance. The first number is how
+# much more often. The second is how unlikely that must be for random keys.
 _EXCESS = 0.25
 _SIGNIFICANCE = 0.01
 # The fields of a step that only some types read.
@@ -49,7 +49,10 @@ def missing_keys(context: CheckContext) -> Iterator[Fault]:
 
 
 def unmarkable_keys(context: CheckContext) -> Iterator[Fault]:
-    """Each typed key is marked as an answer to itself. A missing grader is reported once."""
+    """Check that each typed key is marked right when it is given as the answer.
+
+    A missing grader is reported once.
+    """
     reported: set[str] = set()
     for question in context.inputs:
         problem, step = question.problem, question.step
@@ -169,7 +172,7 @@ def _bunch(keys: list[tuple[int, int]]) -> tuple[int, int] | None:
     chance = sum(1 / options for _, options in keys if position < options) / total
     if count / total < chance + _EXCESS:
         return None
-    # With mixed option counts the true tail is thinner than this binomial one, never fatter.
+    # With mixed option counts, this binomial tail is an upper bound on the true one.
     tail = sum(
         exp(
             lgamma(total + 1)

@@ -122,7 +122,7 @@ def _settings_are_intact(context: CheckContext, concept: Concept) -> bool:
 
 
 def _mastery_chance(rules: Rules, lucky: float) -> float:
-    """The chance of mastery within `_GUESSES` answers, if each is right with chance `lucky`."""
+    """The chance of mastery within `_GUESSES` answers, if each is right with the chance `lucky`."""
     predictor, asked = Predictor(built_in()), Asked(("",), NO_PROBLEM, 0.0, lucky)
 
     def onwards(old: machine.ConceptRecord, learner: History, concept: History, left: int) -> float:

@@ -30,7 +30,11 @@ def unusable_plugins(context: CheckContext) -> Iterator[Fault]:
 
 
 def ignored_settings(context: CheckContext) -> Iterator[Fault]:
-    """One tutor serves a whole academy, with one selector, Fast-Forward and diagnostic."""
+    """Report settings that an academy ignores.
+
+    One tutor serves all its courses, with one selector, one Fast-Forward strategy and one
+    diagnostic.
+    """
     used = context.course.policy
     for source in context.sources.courses:
         own, diagnostic = context.layout.policies[source.id], source.spec.course.diagnostic
@@ -74,7 +78,7 @@ def _named(context: CheckContext) -> Iterator[tuple[Group, PluginSpec, Place]]:
 
 
 def _verdict(context: CheckContext, group: Group, spec: PluginSpec) -> tuple[str, str] | None:
-    """The rule that a plugin breaks, and how."""
+    """The validation rule that a plugin breaks, if any, and the message."""
     try:
         plugin = build(group, spec.name, spec.options)
         if group is Group.EVIDENCE_RULES:
