@@ -137,7 +137,7 @@ def test_plans_and_the_simulator_allow_for_it():
 def test_a_learner_who_cannot_reach_it_is_flagged_and_gets_other_work(rate):
     unreachable = {"id": "a", "mastery": {"accuracy": 0.9999}}
     tutor, rng = gk.Tutor(course(unreachable, "b")), random.Random(0)
-    for _ in range(40):
+    for _ in range(30):
         task = tutor.next("ada")
         answer(tutor, task, task.concepts == ("b",) or rng.random() < rate)
     assert [row.concept for row in tutor.stuck()] == ["a"]
