@@ -10,8 +10,8 @@ from graspkit.errors import InputError, UnreadableError, needs_extra
 
 LONGEST_TEXT = 2000  # Unicode normalisation takes time quadratic in a run of accents
 
-# What keyboards and word processors put for plain characters. Unicode's compatibility forms would
-# go too far: they turn 10² into 102.
+# Maps the characters that keyboards and word processors produce to plain ones. Unicode's
+# compatibility forms would change too much: they turn 10² into 102.
 _LOOK_ALIKES = str.maketrans(
     {
         **dict.fromkeys("−‐‑‒–—―־", "-"),
@@ -68,7 +68,9 @@ class Separators:
     _other_decimals: str  # marks that are read as decimal where they cannot group thousands
 
     def to_point(self, text: str) -> str:
-        """The text with its numbers as keys have them: a decimal point, and no grouping."""
+        """Rewrite the numbers in a text as keys have them: with a decimal point, and no
+        grouping.
+        """
         return _NUMERAL.sub(self._numeral, text)
 
     def _numeral(self, found: re.Match[str]) -> str:
@@ -84,7 +86,10 @@ class Separators:
 
 @lru_cache(maxsize=256)
 def separators(locale: str | None) -> Separators:
-    """With no locale, a comma groups thousands where it can, and is otherwise a decimal mark."""
+    """The separators of a locale.
+
+    With no locale, a comma groups thousands if that is possible, and is otherwise a decimal mark.
+    """
     decimal, group, group_size = _conventions(locale) if locale else (".", ",", 3)
     marks = re.escape(f"{group} {_ARABIC_GROUP}")
     grouped = re.compile(

@@ -18,8 +18,8 @@ with needs_extra("math", "Marking an expression"):
 
 Number = Any  # mpmath's real or complex number
 
-# A context of our own leaves the host's precision alone. Only functions that never change a
-# context's precision are used, so threads can share it.
+# We use our own context so that the app's mpmath precision is not changed. Threads can share it,
+# because we call no function that changes its precision.
 _MP = mpmath.MPContext()
 _MP.prec = 320
 _NOISE_BITS = 260  # a result this many bits smaller than its inputs is only rounding error
@@ -35,7 +35,7 @@ _RECIPROCALS |= {f"{name}h": f"{other}h" for name, other in _RECIPROCALS.items()
 
 
 class _UndefinedError(ArithmeticError):
-    """There is no value here."""
+    """The expression has no value at this point."""
 
 
 class _OutOfRangeError(ArithmeticError):
@@ -52,9 +52,9 @@ class Point:
     def __init__(self, variables: Mapping[str, float], *, add_error: bool = False) -> None:
         self._variables = variables
         self._errors = Random(0) if add_error else None
-        self.lost_digits = False  # as a sum does whose terms nearly cancel
+        self.lost_digits = False  # set when the terms of a sum nearly cancel
         self.left_the_range = False
-        self.left_the_reals = False  # as √x does where x is negative
+        self.left_the_reals = False  # set by a complex value, such as √x for a negative x
 
     def value(self, node: Node) -> Number | None:
         try:
@@ -123,7 +123,10 @@ def _is_noise(result: Number, source: Number) -> bool:
 
 
 def _unknown_function(name: str, x: Number) -> Number:
-    """A stand-in for f or g. It differs for each name, and has no property such as being linear."""
+    """A made-up function to use for f or g.
+
+    It differs for each name, and has no special property such as being linear.
+    """
     draw = Random(name)
     a, b, c, d = (draw.uniform(0.5, 1.5) for _ in range(4))
     return a + b * x + (c + x) / (d + x * x)

@@ -24,15 +24,15 @@ from graspkit.grading.parsing import Node, parse, spelt_out, words
 from graspkit.grading.questions import letters_in, pieces_of_maths
 
 _MOST_WORK = 6000  # in one marking, as the number of nodes evaluated
-_SLOW_WORK = 10  # what a function, a root or a power that is not whole counts as
-# Small values show a small term beside a large power, and large ones the other way round.
+_SLOW_WORK = 10  # the work counted for a function, a root or a fractional power
+# Small values reveal a small term next to a large power. Large values reveal the large power.
 _SCALES = (0.6, 1.7, 0.15, 7, 150, -0.6, -7, -150)
 _LARGE = 20  # only the largest scales, and turning points, go past this
 _MOST_SIGN_FLIPS = 4
 _MOST_TURNING_POINTS = 3
 # As in y, a_1, f'(x), f^-1(x) and dy/dx.
 _NAME = re.compile(r"(d\w/d\w|[^\W\d](?:_\w|\d)?'*(?:(?:\^-1|\^\(-1\))?\([^\W\d][\w()]*\))?) ?[=≈]")
-# The numbers that only count solutions, in x_1 = 2, x_2 = 3 and in x_(1,2) = ±2.
+# Matches subscripts that only number the solutions, as in x_1 = 2, x_2 = 3 and x_(1,2) = ±2.
 _SOLUTION_NUMBER = re.compile(r"(?<=\b[^\W\d_])(?:_?\d|_?\(?1[,/] ?_?2\)?)(?= ?=)")
 _INTERVALS = re.compile(r"[\[(][^<>≤≥=]*[])]")
 _TAKES_A_COMMA = re.compile(r"(?:root|sqrt|log)\(")
@@ -68,7 +68,8 @@ class ExpressionGrader:
         ours, theirs = _comparable(given, wanted)
         check_shape(ours, theirs)
         comparison = _Comparison(self.tolerance, self.require_form is True)
-        # A letter that cancels out does no harm. Asking again for it would allow free guesses.
+        # An extra letter is accepted if it cancels out. Asking the learner again would give them
+        # free guesses.
         for name in _variables(ours):
             is_known = name in wanted.symbols or name[0] in letters or name == "∞"
             if not is_known and comparison.depends_on(ours, name):
@@ -173,7 +174,8 @@ def _symbols(*trees: Node) -> frozenset[str]:
 def _comparable(given: Expression, wanted: Expression) -> tuple[Node, Node]:
     """The two trees to compare, without any `y =` that only names the answer.
 
-    A list of values is made a set where the other is one, as its braces may be left off.
+    If one is a set and the other a list of values, the list becomes a set. Learners may leave off
+    the braces.
     """
     if given.name and wanted.name:
         is_value = _same_name(given.name, wanted.name)
@@ -204,7 +206,10 @@ def _same_name(one: str, other: str) -> bool:
 
 
 class _Comparison:
-    """One marking. It counts the work done, so that no answer can take long."""
+    """Compares one answer with one key.
+
+    It counts the work done, so that no answer can take long.
+    """
 
     def __init__(self, tolerance: float, require_form: bool) -> None:
         self._tolerance, self._require_form = exactly(tolerance), require_form
@@ -224,7 +229,7 @@ class _Comparison:
             return given.kind == key.kind and self._same_relation(given, key)
         self._spend(_cost(given, key))
         exact = exact_value(given), exact_value(key)
-        if not self._tolerance and None not in exact:  # which tells 2^300 - 1 from 2^300
+        if not self._tolerance and None not in exact:  # exact values can tell 2^300 - 1 from 2^300
             return exact[0] == exact[1]
         return self._agree(given, key, self._equal)
 
@@ -257,12 +262,14 @@ class _Comparison:
             return True
         if not alike or len(key.parts) > 2 or self._require_form:
             return False
-        if _is_solved(given) or _is_solved(key):  # 2x = 6 is no answer where the key is x = 3
+        if _is_solved(given) or _is_solved(key):  # 2x = 6 is not accepted if the key is x = 3
             return False
         return self._proportional(alike[0], key)
 
     def _proportional(self, given: Node, key: Node) -> bool:
-        """Whether one is the other with terms moved, or with both sides times a number."""
+        """Whether one equation becomes the other by moving terms, or by multiplying both sides by a
+        number.
+        """
         ratios: list[Number] = []
 
         def in_step(ours: Number, theirs: Number) -> bool:

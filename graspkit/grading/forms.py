@@ -14,12 +14,12 @@ from graspkit.grading.parsing import Node, number
 
 
 def has_form(given: Node, key: Node) -> bool:
-    """Whether it has the key's form, or that form with a root cleared from below the line."""
+    """Whether the answer has the key's form, or that form with the denominator rationalised."""
     return form(given) in (form(key), form(_rationalised(key)))
 
 
 def is_simplified(given: Node, key: Node) -> bool:
-    """Whether it has no working left, and no common factor that the key has cancelled.
+    """Whether the answer has no steps left to do, and no common factor that the key has cancelled.
 
     The top and bottom of a fraction may each be factorised or multiplied out.
     """
@@ -52,7 +52,7 @@ def _without_numbers(term: Node) -> Hashable:
 
 
 def _degree_below(node: Node) -> float:
-    """The degree of all that it divides by."""
+    """The total degree of the denominators."""
     if node.kind == "over":
         return _degree(node.parts[0])
     return sum(map(_degree_below, node.parts))
@@ -77,7 +77,7 @@ def _numbers(factors: list[Node]) -> list[str]:
 
 
 def _rationalised(node: Node) -> Node:
-    """The tree with a square root moved above the line: 2/√6 becomes √6/3."""
+    """The tree with a square root moved out of the denominator: 2/√6 becomes √6/3."""
     if node.kind in ("sum", "relation", "list"):
         return node._replace(parts=tuple(map(_rationalised, node.parts)))
     above, below = _above_and_below(node)
@@ -120,7 +120,7 @@ def _terms(node: Node) -> Iterator[Node]:
 
 
 def _gather(node: Node, above: list[Node], below: list[Node]) -> int:
-    """Sort a product's factors into those above and below the line, and count its minus signs."""
+    """Sort a product's factors into numerator and denominator, and count its minus signs."""
     if node.kind == "over":
         return _gather(node.parts[0], below, above)
     if node.kind in ("product", "minus"):

@@ -60,7 +60,10 @@ def marks_right(grader: Grader, answer: str, key: str, locale: str | None) -> bo
 
 
 def key_fault(grader: Grader, key: str, locale: str | None = None, typed: str = "") -> str | None:
-    """Why the grader would not accept a key, or its spelling `typed`, if it would not."""
+    """The reason why the grader would not accept a key, or its spelling `typed`.
+
+    None if it accepts it.
+    """
     try:
         return None if marks_right(grader, typed or key, key, locale) else "It is marked wrong."
     except UnreadableError as error:

@@ -59,7 +59,8 @@ def infer_marking(key: str, *question: str, is_math: bool) -> dict[str, Any]:
         if _REPLIES.fullmatch(key) and re.search(r"(?i)\b(yes|no|not)\b", whole):
             step |= {"caseSensitive": False}
         elif _is_word_in_place_of_maths(key, whole):
-            # As a blank, the step's type would tell the learner that the word is the answer.
+            # If this step were a text blank, its type would tell the learner that the word is the
+            # answer.
             step["type"] = "expression" if _ASKS_FOR_MORE_THAN_A_NUMBER.search(whole) else "number"
         elif bare := _without_unit(key):
             step |= {"type": "number", "accept": [bare]}
@@ -78,10 +79,11 @@ def infer_marking(key: str, *question: str, is_math: bool) -> dict[str, Any]:
 
 
 def disguise_word_answers(problems: Iterable[dict[str, Any]]) -> None:
-    """Give each step whose key is an offered word, such as UND, the usual type of its fellows.
+    """Hide which steps have an offered word, such as UND, as their key.
 
-    Its fellows are the steps on the same concepts that offer the same word, but have maths for a
-    key. If its type differed from theirs, a learner could tell that the word is the answer.
+    Each such step gets the usual type of similar steps: those on the same concepts that offer the
+    same word, but have maths for a key. With a different type, a learner could tell that the word
+    is the answer.
     """
     in_words = []
     types: dict[object, Counter[str]] = defaultdict(Counter)
@@ -125,7 +127,8 @@ def _with_unit(key: str, question: str) -> dict[str, Any]:
     question = re.sub(r"\s+", " ", question.replace("**", "^").replace("²", "^2"))
     unit = asked_unit(question)
     if unit == "%":
-        # The form keeps 0.17 from passing for 17. A key below 1 may be the share itself.
+        # Requiring the form stops 0.17 from being accepted for 17. A key below 1 may be a share and
+        # not a percentage.
         is_percentage = re.fullmatch(r"[1-9][\d.]*", key)
         return {"accept": [f"{key}%"], "requireForm": True} if is_percentage else {}
     answer = f"{key} {unit}"
@@ -133,9 +136,10 @@ def _with_unit(key: str, question: str) -> dict[str, Any]:
 
 
 def _formula_alone(key: str, question: tuple[str, ...]) -> str | None:
-    """The right side of `y = ...`, if only a whole equation can be copied and no form is named.
+    """The right side of a key `y = ...`, to use as the key instead.
 
-    As a key, it refuses the question's equation and takes any way of writing the formula.
+    This applies if the question names no form, and a learner could copy only a whole equation from
+    it. The new key refuses the question's own equation, and accepts any way of writing the formula.
     """
     formula, parsed = key.partition("=")[2].strip(), read_key(key)
     if not parsed.name or len(parsed.symbols) < 2 or key.count("=") != 1:
@@ -174,7 +178,7 @@ def _form(kind: type[Any], key: str, question: tuple[str, ...]) -> dict[str, boo
 
 
 def _with_any_simplified_fraction(step: dict[str, Any], question: str) -> dict[str, Any]:
-    """A fraction has many simplified forms, so the key's own is required only if one is named."""
+    """Accept any simplified form of a fraction, unless the question names one form."""
     tree = read_key(step["correct"]).tree
     kinds = {node.kind for node in tree.walk()}
     is_fraction = {"over", "sum", "symbol"} <= kinds <= _KINDS_IN_A_FRACTION
@@ -184,7 +188,7 @@ def _with_any_simplified_fraction(step: dict[str, Any], question: str) -> dict[s
 
 
 def differs_from_all(asked: str, keys: Sequence[str], tolerance: float = 0) -> bool:
-    """Whether an expression surely has another value than each of a step's keys."""
+    """Whether an expression certainly differs in value from every key of a step."""
     try:
         if not all(map(_is_one_value, (asked, *keys))):
             return False
@@ -194,7 +198,9 @@ def differs_from_all(asked: str, keys: Sequence[str], tolerance: float = 0) -> b
 
 
 def _is_one_value(maths: str) -> bool:
-    """Whether it is no equation, list, word or unknown function such as f(2)."""
+    """Whether it is a single value, and not an equation, list, word or unknown function such as
+    f(2).
+    """
     text = spelt_out(maths)
     has_words = max(map(len, words(text)), default=0) > _LONGEST_PRODUCT
     has_unit = re.search(r"\d [^\W\d]+$", maths)

@@ -111,7 +111,7 @@ class _TypedMarker:
         stem = f"{self.problem.question or ''} {self.asked.question or ''}"
         grader = grader_for(step, self.problem.question if step is self.asked else stem)
         keys = typed_keys(step, self.problem.locale)
-        # A Python number has no separators for a locale to settle.
+        # A Python number has no separators, so the locale does not apply.
         typed_in = self.locale if isinstance(answer, str) else None
         reasons = []
         for key in keys:
@@ -123,7 +123,8 @@ class _TypedMarker:
                     message = f"{self.place}: the key {key!r:.80} is of no use. {fault}"
                     raise DataError(message) from None
                 reasons.append(error.reason)
-        # If any key could read it, it is a miss. Asking again would give free guesses at that key.
+        # Ask again only if the answer is unreadable for every key. Otherwise it is a miss, or the
+        # learner would get free guesses.
         if len(reasons) == len(keys):
             raise UnreadableError(reasons[0])
         return False

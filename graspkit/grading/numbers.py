@@ -59,7 +59,8 @@ class NumberGrader:
         wanted, given = read_key(key), read_quantity(answer, locale)
         if not same_unit(given.unit, wanted.unit):
             factor = conversion_factor(given.unit, wanted.unit)
-            # It is not wrong, but to convert it may be the very task.
+            # The value is right but in another unit. Converting it may be the point of the
+            # question.
             if factor and abs(given.value * factor - wanted.value) <= _exactly(self.tolerance):
                 raise UnreadableError(f"Give the answer in {wanted.unit}.")
             return False

@@ -20,7 +20,8 @@ _TRIGONOMETRY = tuple(
 _ROOTS = {"sqrt": "2", "√": "2", "cbrt": "3", "∛": "3", "∜": "4", "root": "2"}
 _FUNCTIONS = {*_TRIGONOMETRY, *(f"arc{name}" for name in _TRIGONOMETRY), "ln", "log", "exp", "abs"}
 _SPELLINGS = {
-    **{name: letter for name, letter in GREEK.items() if name not in ("mu", "nu")},  # or m times u
+    # the other Greek names, as mu could mean m times u
+    **{name: letter for name, letter in GREEK.items() if name not in ("mu", "nu")},
     **{f"a{name}": f"arc{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
     **{f"ar{name}": f"arc{name}" for name in ("sinh", "cosh", "tanh")},
     "**": "^",

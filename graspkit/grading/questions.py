@@ -15,7 +15,7 @@ _REWRITE = (
     r"|calculate|compute|work out|rationali[sz]e|find the (?:sum|difference|product|quotient)"
 )
 _ASKS_TO_REWRITE = re.compile(rf"(?i)\b(?:{_REWRITE})\b")
-# All that may stand beside the expression. Any other word could change what is asked.
+# The only words that may appear next to the expression. Any other word could change what is asked.
 _PLAIN_INSTRUCTION = re.compile(
     rf"(?i)(?:(?:{_REWRITE}|and|the|this|following|expression|\w+nomial|completely|fully|please"
     r"|or|difference|[a-h](?=\)))\b|[\s.:,?()\\=_])*"

@@ -45,7 +45,8 @@ class MathsGrader:
             if as_words(answer) in words:
                 return True
             if not word_answer(answer, self.question):
-                # Unreadable text must be asked again here too, or it would reveal the key's kind.
+                # Ask again for unreadable text here too. Otherwise the reply would reveal that the
+                # key is a word.
                 self.by_value.read_any(answer, locale)
             return False
         if word_answer(answer, self.question) and as_words(answer) != as_words(key):

@@ -1,4 +1,4 @@
-"""The facade vendors hold, and the values it returns."""
+"""The `Tutor` class that apps call, and the values that it returns."""
 
 from graspkit.assessment.exams import ExamStanding
 from graspkit.events.types import Event

@@ -24,7 +24,7 @@ Exclude = str | Iterable[str] | Callable[[Problem], object]
 
 
 def checked_id(name: str, value: object, limit: int = MAX_ID_LENGTH) -> str:
-    """Text that every store can keep and index."""
+    """Check that an id is text that every store can keep and index."""
     if type(value) is str and value.isprintable() and 0 < len(value) <= limit:
         return value
     if not isinstance(value, str):
@@ -37,7 +37,10 @@ def checked_id(name: str, value: object, limit: int = MAX_ID_LENGTH) -> str:
 
 
 def person_id(name: str, value: object) -> str:
-    """A whole number or a UUID, as a table of users has, stands for its text."""
+    """Check a person's id.
+
+    A whole number or a UUID, such as a primary key, is converted to text.
+    """
     is_key = isinstance(value, UUID) or (type(value) is int and value.bit_length() <= 128)
     if not (is_key or isinstance(value, str)):
         raise InputError(
@@ -50,14 +53,14 @@ def person_id(name: str, value: object) -> str:
 def id_list(
     name: str, value: object, check: Callable[[str, object], str] = checked_id
 ) -> list[str]:
-    """One id or several, each once."""
+    """Check one id or several, and return them without repeats."""
     if isinstance(value, str) or not isinstance(value, Iterable):
         return [check(name, value)]
     return list(dict.fromkeys(check(name, item) for item in value))
 
 
 def checked_keys(secret: object) -> Keys:
-    """The error never shows the value."""
+    """Check the secrets that sign task ids. An error message never shows the value."""
     given = secret if isinstance(secret, list | tuple) else [secret]
     if not given or not all(isinstance(one, str | bytes) and one for one in given):
         raise InputError("secret must be text or bytes that is not empty, or a list of such.")
@@ -73,7 +76,7 @@ def checked_cursor(name: str, value: object) -> int:
 
 
 def checked_time(name: str, value: object) -> datetime:
-    """An aware datetime, or ISO 8601 text with an offset, in UTC."""
+    """Convert an aware datetime, or ISO 8601 text with an offset, to UTC."""
     if type(value) is datetime and value.tzinfo is UTC:
         return value
     example = "such as '2026-03-02T09:00:00Z'"
@@ -96,7 +99,7 @@ def checked_time(name: str, value: object) -> datetime:
 
 
 def past_time(moment: datetime, now: datetime) -> datetime:
-    """The time of something that has happened."""
+    """Check the time of something that has already happened."""
     if moment > now and moment - now > MAX_CLOCK_SKEW:
         raise InputError(
             f"at ({moment.isoformat()}) is more than five minutes ahead of the clock "

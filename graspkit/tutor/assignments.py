@@ -1,4 +1,4 @@
-"""Assignments as callers give them, and the request to the engine that `next` makes of them."""
+"""Assignments as callers give them, and the engine `Request` that `next` builds from them."""
 
 from collections.abc import Iterable
 from datetime import datetime

@@ -27,7 +27,8 @@ if TYPE_CHECKING:
 P = ParamSpec("P")
 T = TypeVar("T")
 
-# What an async hook returned during the call under way, to be awaited back on the loop.
+# The awaitables that async hooks returned during the current call. They are awaited on the event
+# loop.
 _HOOKS: ContextVar[list[Awaitable[object]]] = ContextVar("graspkit_hooks")
 
 
@@ -53,7 +54,10 @@ def _streamed(
 
 
 class AsyncRows:
-    """Rows that `async for` fetches off the loop. A plain `for` waits for them where it is."""
+    """Rows that `async for` fetches without blocking the event loop.
+
+    A plain `for` also works, but it blocks.
+    """
 
     def __init__(self, rows: Iterator[ConceptRow], run: Callable[..., Awaitable[Any]]) -> None:
         self._rows, self._run = rows, run
@@ -102,7 +106,7 @@ class AsyncTutor:
         )
         self.course, self.model, self.store = course, self._tutor.model, self._tutor.store
         self._hook_is_async = any(map(iscoroutinefunction, (on_transition, on_exam_result)))
-        self._connection: Any = None  # an async one, joined anew for each call
+        self._connection: Any = None  # an async connection, which each call joins again
         self._running: set[asyncio.Task[Any]] = set()  # the loop holds tasks only weakly
         self._turns = WeakValueDictionary[object, asyncio.Lock]()  # by loop and learner
 
@@ -159,7 +163,8 @@ class AsyncTutor:
                 "Pass an AsyncConnection or AsyncSession, or make the hook a plain function."
             )
         else:
-            # It may hold the lock that others wait for, so it must not wait behind them.
+            # Its transaction may hold the lock that other calls are waiting for, so it must not
+            # queue behind them.
             joined._tutor, joined._turns = self._tutor.within(connection), WeakValueDictionary()
         return joined
 
@@ -179,7 +184,11 @@ class AsyncTutor:
         return await asyncio.shield(task)
 
     async def _in_thread(self, call: Callable[[Tutor], T], learner: object) -> T:
-        """Writes for one learner wait here, where they take no thread from other learners."""
+        """Run a call in a thread.
+
+        Writes for one learner queue here first, so that they do not use up the threads that other
+        learners need.
+        """
         key = (asyncio.get_running_loop(), str(learner))
         turn = nullcontext() if learner is None else self._turns.setdefault(key, asyncio.Lock())
         hooks: list[Awaitable[object]] = []
@@ -196,7 +205,10 @@ class AsyncTutor:
 
 
 def _telling(hook: Callable[[T], object] | None) -> Callable[[T], object] | None:
-    """The hook as a plain function. What is no function is left for `Tutor` to refuse."""
+    """Wrap a hook as a plain function.
+
+    A value that is not a function is passed on, so that `Tutor` refuses it.
+    """
     return partial(_tell, hook) if callable(hook) else hook
 
 

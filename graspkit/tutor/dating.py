@@ -1,8 +1,10 @@
-"""Dates what a learner did at a task, also where their device's clock is wrong.
+"""Chooses the time of a learner's event at a task, even when their device's clock is wrong.
 
-A time that the caller states is kept unless it is impossible: before something that led to the
-task, or before an earlier try at it. A live write is then dated by the tutor's clock. One that was
-kept and synced later gets the earliest time that is possible, unless it is wrong by hours.
+The time that the caller gives is kept unless it is impossible. It is impossible if it is before
+something that led to the task, or before an earlier try at it.
+
+A live write with an impossible time gets the tutor's time. A write that was stored on the device
+and synced later gets the earliest possible time, unless its own time is wrong by hours.
 """
 
 from collections.abc import Iterator
@@ -27,12 +29,13 @@ class Arrival(NamedTuple):
     """How a write reached the tutor."""
 
     now: datetime
-    is_live: bool = True  # or else it is part of a batch, which may have been kept for days
-    device_error: timedelta | None = None  # to add to each time that it states, where that is known
+    is_live: bool = True  # False for part of a batch, which may have waited on a device for days
+    # the correction to add to each given time, if it is known
+    device_error: timedelta | None = None
 
 
 def stamp(journal: Journal, arrival: Arrival, at: datetime | None, name: str | None) -> Stamp:
-    """For a new event, with the time and id that the caller gave, if any."""
+    """Make the stamp of a new event, with the time and id that the caller gave, if any."""
     if at is None:
         return journal.stamp(arrival.now, None, name)
     if not arrival.device_error:
@@ -59,7 +62,8 @@ def task_stamp(
         limits += _due_dates(journal, ticket, at, arrival)
     if arrival.is_live:
         limits += _signs_of_a_slow_device(attempts, task, ticket, at)
-    # A device that was caught is not believed again while it is behind by the same amount.
+    # Once a device's clock was found to be slow, do not trust it while it is behind by the same
+    # amount.
     if attempts.slow_by > 2 * _SKEW and abs(now - at - attempts.slow_by) <= _SKEW:
         limits.append(inf)
     if at >= (earliest := max(limits)):
@@ -71,10 +75,11 @@ def task_stamp(
 
 
 def _earlier_tries(attempts: Attempts, task: str, ticket: Ticket, at: float) -> Iterator[float]:
-    """The time of the attempt before this one, and of a miss that this try follows.
+    """The times of earlier tries that this one must come after.
 
-    A try that is hours earlier is an opportunity of its own, except in a test. No try follows a
-    right one, so one that is dated before it is believed.
+    They are the previous attempt, and a miss in this attempt. A try that is hours earlier is a
+    separate opportunity, except in a test. A right try is always the last, so a time before a right
+    try is accepted.
     """
     key = attempt_key(task)
     if before := attempts.before(key):
@@ -85,9 +90,10 @@ def _earlier_tries(attempts: Attempts, task: str, ticket: Ticket, at: float) -> 
 
 
 def _due_dates(journal: Journal, ticket: Ticket, at: float, arrival: Arrival) -> Iterator[float]:
-    """When the work fell due that a review, check or remediation is for, if it is still open.
+    """The due times of the open review, check or remediation that this task is for.
 
-    In a batch, an answer from before the concept's last one is history, and served an earlier need.
+    In a batch, an answer may be dated before the concept's last answer. It then belongs to earlier
+    work, and today's due time does not apply.
     """
     if ticket.kind not in (TaskKind.REVIEW, TaskKind.CHECK, TaskKind.REMEDIATE):
         return
@@ -115,7 +121,8 @@ def _due_dates(journal: Journal, ticket: Ticket, at: float, arrival: Arrival) ->
 def _could_be_reviewed(journal: Journal, ticket: Ticket, at: float) -> bool:
     """Whether a review could have been served at this time, for any concept of the task's problem.
 
-    A later step always could: the concept that it was served for may have been passed by now.
+    This is always true for a later step. The review that the problem was served for may already
+    have been passed in an earlier step.
     """
     catalog, record = journal.fold.catalog, journal.state().knowledge.record
     concepts, problem = catalog.locate(ticket.course, ticket.concepts, ticket.problem)
@@ -126,7 +133,10 @@ def _could_be_reviewed(journal: Journal, ticket: Ticket, at: float) -> bool:
 def _signs_of_a_slow_device(
     attempts: Attempts, task: str, ticket: Ticket, at: float
 ) -> Iterator[float]:
-    """What a live write must have followed, though one that was synced late need not have."""
+    """Times that a live write must come after.
+
+    If it is dated earlier, the device's clock is slow. A write that was synced late may be earlier.
+    """
     for help in attempts.waiting_for(attempt_key(task), ticket.help_key(task)):
         yield help.at
     last = attempts.last_task

@@ -1,4 +1,4 @@
-"""Why a concept is mastered or not: a summary for a teacher, and then all the grounds."""
+"""Explains why a concept is mastered or not: a summary for a teacher, and then all the evidence."""
 
 from datetime import UTC, datetime
 
@@ -70,7 +70,7 @@ class Override(Value):
 
 @attrs.frozen
 class Explanation(Value):
-    """One learner's standing on one concept, with its grounds. `str()` gives it as prose."""
+    """Where one learner stands on one concept, and why. `str()` gives it as prose."""
 
     concept: str
     name: str
@@ -259,5 +259,5 @@ def _standing(validity: Validity | None, *, of_concept: bool) -> str:
 
 
 def _share(probability: float) -> str:
-    """Rounding must not suggest certainty."""
+    """Format a share, without rounding it to a value that suggests certainty."""
     return "over 0.999" if probability > 0.999 else f"{probability:.3f}"

@@ -28,13 +28,14 @@ def take_over(
             new = f"merged-{blake2b(new.encode(), digest_size=12).hexdigest()}"
         return new
 
-    # All ids are settled first, as an event may name one that arrived after it.
+    # Choose all new ids first, because an event may refer to one that arrived after it.
     named = {getattr(event, field, None) for event in events for field in _REFERENCES}
     ids = {old: free_id(old) for old in own_ids | named if old}
     for event in events:
         new_id = ids[event.id]
         if isinstance(event, Void) and ids[event.target] != event.target:
-            # A void's id follows from its target's, so that a second void of it is noticed.
+            # A void's id is computed from its target's id, so that a second void of the same event
+            # is noticed.
             new_id = free_id(derived_event_id(EventType.VOID, ids[event.target]))
         references = {f: ids[old] for f in _REFERENCES if (old := getattr(event, f, None))}
         journal.append(attrs.evolve(event, learner=journal.learner, id=new_id, **references))

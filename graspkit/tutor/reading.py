@@ -1,4 +1,6 @@
-"""What a tutor tells of its learners: their progress, a class, and a change's effect."""
+"""The results of reads: a learner's progress, a view of a class, and the effect of a
+course change.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -111,7 +113,11 @@ def class_view(
 
     @cache
     def blanks_under(rules: Fold) -> dict[int, tuple[Any, ...]]:
-        """Most cells are untouched, and those differ between learners only in their last field."""
+        """The states of untouched concepts.
+
+        Most cells of a class view are untouched, and those differ between learners only in their
+        last field.
+        """
         new = rules.start("").knowledge
         return {c: attrs.astuple(rules.tracer.concept_state(new, c, now))[:-1] for c in concepts}
 
@@ -135,7 +141,7 @@ def class_view(
 
 
 def preview(old: Fold, new: Fold, store: Store, learners: Sequence[str]) -> Preview:
-    """Replays each log under both folds, and so leaves nothing in the store."""
+    """Compare two folds by replaying each log under both. Nothing is written to the store."""
     successor = [
         new.catalog.find(new.catalog.concept_at, concept.course, concept.local_id)
         for concept in old.catalog.concepts

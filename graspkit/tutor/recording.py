@@ -37,7 +37,11 @@ from graspkit.tutor.writing import batch_result, finish
 
 
 class Recorder:
-    """It reads the clock once it has the journal, so that the times it fills in come in order."""
+    """Records answers, help and skips.
+
+    It reads the clock only after it has the learner's journal, so that the times it fills in are in
+    order.
+    """
 
     def __init__(self, engine: Engine, tickets: Tickets, now: Callable[[], datetime]) -> None:
         self._engine, self._tickets, self._now = engine, tickets, now
@@ -72,7 +76,8 @@ class Recorder:
         """Record many in one transaction, each learner's in order of time."""
         if isinstance(answers, Mapping | str) or not isinstance(answers, Iterable):
             raise InputError(f"Pass a list of answers, not {type(answers).__name__}.")
-        # Worked out first, as a wait for a lock is no part of the device's error.
+        # Work this out before taking any lock, so that the wait is not counted as the device's
+        # clock error.
         error = None
         if sent_at is not None:
             error = self._now() - check.checked_time("sent_at", sent_at)
@@ -97,7 +102,8 @@ class Recorder:
         def record_rows(journal: Journal) -> BatchResult:
             now, recorded, duplicates, rejected = self._now(), 0, 0, []
             arrival = Arrival(now, is_live=False, device_error=error)
-            # An answer that the clock dates stays where it was sent, after all that went before.
+            # An answer with no given time keeps its position in the batch, after all the answers
+            # before it.
             for _, run in groupby(rows[journal.learner], key=lambda row: row[1].at is None):
                 for index, given in sorted(run, key=lambda row: row[1].at or now):
                     try:
@@ -116,7 +122,7 @@ class Recorder:
         return joined([BatchResult(0, 0, (), tuple(unread)), *parts])
 
     def _resent(self, journal: Journal, given: WriteRequest, keys: Keys) -> Event | None:
-        """The event that has this id already, if it has the same content."""
+        """The stored event with this id, if there is one. It must have the same content."""
         if given.event_id is not None:
             if stored := journal.find(given.event_id):
                 require_same_request(self._engine.catalog, stored, given)
@@ -236,5 +242,5 @@ def _skip(given: WriteRequest, stamp: Stamp, ticket: Ticket) -> TaskSkip:
 
 
 def _skip_id(given: WriteRequest) -> str:
-    """An attempt is skipped once, however often that is sent."""
+    """The id of a skip. It is the same for every skip of one attempt, so a resend is noticed."""
     return derived_event_id(EventType.TASK_SKIP, attempt_key(str(given.task)))

@@ -1,4 +1,4 @@
-"""Tells a write that is sent again from another write that uses the same event id."""
+"""Decides whether a write with a known event id is a resend or a conflict."""
 
 from collections.abc import Iterable, Mapping
 from datetime import datetime
@@ -35,7 +35,10 @@ def require_same(stored: Event, sent: Mapping[str, object], at: datetime | None)
 
 
 def require_same_event(stored: Event, sent: Event) -> None:
-    """Two voids of one target are the same, whatever reasons they give."""
+    """Refuse a resend that differs from the stored event.
+
+    Two voids of one event count as the same, even with different reasons.
+    """
     ignored = _NOT_CONTENT | ({"reason"} if isinstance(sent, Void) else set())
     names = sorted({"type", *attrs.fields_dict(type(sent))} - ignored)
     at = sent.stated_at or (sent.at if sent.at_given else None)
@@ -43,7 +46,10 @@ def require_same_event(stored: Event, sent: Event) -> None:
 
 
 def require_same_request(catalog: Catalog, stored: Event, sent: WriteRequest) -> None:
-    """Only what the caller stated is compared, as the course may have been edited since."""
+    """Refuse a resend that differs from the stored event.
+
+    Only what the caller stated is compared, because the course may have been edited since.
+    """
     course = stored.course if stored.course in catalog.courses else None
     fields = {"type": sent.type, "course": course, "task": sent.task, "reason": sent.reason}
     was_raised = isinstance(stored, Answer) and stored.stated_assistance
@@ -82,7 +88,9 @@ def _answer(catalog: Catalog, stored: Event, sent: WriteRequest) -> dict[str, ob
 def _as_stored(
     catalog: Catalog, stored: Event, given: str | None, names: Iterable[str | None]
 ) -> str | None:
-    """The one of an event's names that the caller means, also if a concept has been renamed."""
+    """Find the name in a stored event that the caller means, even if the concept has been
+    renamed.
+    """
     for name in filter(None, names):
         renamed = catalog.find(catalog.concept_at, stored.course, name)
         current = name if renamed is None else catalog.concepts[renamed].id

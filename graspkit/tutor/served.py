@@ -11,12 +11,12 @@ from graspkit.practice.fold import Fold, LearnerState
 from graspkit.practice.task_ids import Ticket
 from graspkit.practice.tasks import task_of
 
-# With a blind guess as good as this, a second try could only be right.
+# If a blind guess is at least this likely to be right, a second try is certain to be right.
 _COIN_TOSS = 0.5
 
 
 class Served:
-    """Good for one state of the learner at one time, in seconds since 1970."""
+    """A served task, for one state of the learner at one time. Times are seconds since 1970."""
 
     def __init__(
         self, fold: Fold, state: LearnerState, now: float, task_id: str, ticket: Ticket
@@ -29,14 +29,18 @@ class Served:
 
     @cached_property
     def is_under_test(self) -> bool:
-        """Whether it is part of an exam or diagnostic, or would give away one that is under way."""
+        """Whether the task is part of an exam or diagnostic, or would reveal answers of one that is
+        under way.
+        """
         return self.task.kind in secrecy.SECRET_KINDS or secrecy.is_being_tested(
             self.fold.assessor.exams, self.state.assessments, self._concepts
         )
 
     @cached_property
     def is_secret(self) -> bool:
-        """As `is_under_test`, or it would give away the first question of a test."""
+        """Whether `is_under_test` is true, or the task would reveal the first question of
+        a test.
+        """
         if self.is_under_test:
             return True
         task, state = self.task, self.state
@@ -51,7 +55,10 @@ class Served:
         return self.task.kind not in TESTS and not self.is_secret
 
     def is_open(self) -> bool:
-        """Whether it takes an answer. Where the mark is secret, a retry would give that away."""
+        """Whether the task can still be answered.
+
+        If its mark is secret, there is no retry, because that would reveal the mark.
+        """
         retries = self.fold.catalog.concepts[self._concepts[0]].policy.retries
         if not self.allows_help or (self.step and self.step.blind_chance >= _COIN_TOSS):
             retries = 0

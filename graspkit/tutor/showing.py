@@ -121,7 +121,10 @@ def show(served: Served) -> TaskView:
 
 
 def hints_of(served: Served) -> tuple[Hint, ...]:
-    """The hints that the task may give. It has none in a test, or while one might ask it."""
+    """The hints that the task may give.
+
+    There are none in a test, or while a test might ask this question.
+    """
     if served.step is None or not served.allows_help:
         return ()
     step = served.step
@@ -144,7 +147,9 @@ def _lesson_to_read(served: Served) -> Lesson | None:
 
 
 def _points(course: Course, task: Task) -> Iterator[tuple[Concept, KnowledgePoint]]:
-    """The problem's own knowledge point, and those that no problem would bring up."""
+    """The knowledge points to teach: the problem's own, and those that have no problem to introduce
+    them.
+    """
     own = task.problem and task.problem.knowledge_point
     for concept in map(course.concepts.__getitem__, task.concepts):
         for point in concept.knowledge_points:
@@ -189,7 +194,7 @@ def _exam(served: Served) -> ExamView | None:
     name = catalog.course.concepts[served.task.concepts[0]].section
     section = catalog.course.sections[name] if name else None
     if section is None or (exam := section.exam) is None:
-        return None  # the exam has left the course
+        return None  # the course no longer has this exam
     view = ExamView(
         section.id,
         section.name,

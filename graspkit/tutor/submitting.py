@@ -40,7 +40,7 @@ class Marked:
 
     @property
     def event_id(self) -> str:
-        """The same answer to the same task is a resend, so it gets the same id."""
+        """An id computed from the task and the answer, so that a resend gets the same id."""
         return derived_event_id(EventType.ANSWER, f"{self.task} {self.response}")
 
 
@@ -76,7 +76,10 @@ class Submitter:
     def submit(
         self, marked: Marked, journal: Journal, given: WriteRequest, keys: Keys
     ) -> SubmitResult:
-        """`given` holds the event's id, and what else the caller said of this try."""
+        """Store a marked answer.
+
+        `given` holds the event's id, and the caller's other facts about this try.
+        """
         assert given.event_id is not None
         served = self._served(journal, marked.task, marked.ticket)
         if stored := journal.find(given.event_id):

@@ -1,4 +1,6 @@
-"""Works out what a caller says was asked: a task, or concepts and a problem of their choice."""
+"""Works out what was asked, from the caller's arguments: a task, or concepts and a problem that the
+caller chose.
+"""
 
 from functools import lru_cache
 
@@ -43,7 +45,7 @@ class Tickets:
         return ticket
 
     def chosen(self, concept: object, problem: str | None, step: int | None) -> Ticket:
-        """What a caller who does their own sequencing says was asked."""
+        """Describe a question that the caller chose without `next`."""
         catalog = self._catalog
         known = catalog.course.problems.get(problem) if problem else None
         if known and (step or 0) >= len(known.steps):

@@ -1,4 +1,7 @@
-"""The facade vendors hold. It checks arguments, takes the learner's lock and delegates."""
+"""The `Tutor` class that apps call.
+
+It checks arguments, locks the learner and calls the other packages.
+"""
 
 import copy
 import os
@@ -273,7 +276,7 @@ class Tutor:
         ticket = self._ticket(learner, task)
         try:
             marked = self._submitter.mark(task, ticket, answer, give_up, locale)
-        except UnreadableError:  # asking again is of no use if the task is closed
+        except UnreadableError:  # if the task is closed, report that instead of asking again
             self._read(
                 learner,
                 None,
@@ -504,8 +507,8 @@ class Tutor:
     ) -> RecordResult:
         """Start the clock of a section's exam, or give the sitting under way more time.
 
-        It is the invigilator's word, so it needs no mastery, and passes the limits on retakes.
-        `next` then serves the sitting, whatever the goal.
+        This is for the person who supervises the exam. So it needs no mastery, and ignores the
+        limits on retakes. `next` then serves the sitting, whatever the goal.
 
         Args:
             section: The id of a section that has an exam.
@@ -548,7 +551,7 @@ class Tutor:
         return self._write(learner, self._writer.record_exam, given, section)
 
     def void(self, learner: Person, event_id: str, *, reason: str | None = None) -> RecordResult:
-        """Make an event count no more. It stays in the log, beside its void.
+        """Cancel an event. It stays in the log, together with its void.
 
         It takes no `at`, because the event then counts at no time, past or future.
 
@@ -807,7 +810,8 @@ class Tutor:
             The events in order of time, voided ones too.
         """
         every = filter(self._fold.concerns, self.store.events(check.person_id("learner", learner)))
-        # The memory store holds these very events, so a caller must not reach their `meta`.
+        # Copy the events that have `meta`. The memory store keeps the same objects, and a caller
+        # must not be able to change them.
         own = (copy.deepcopy(event) if event.meta is not None else event for event in every)
         return tuple(sorted(own, key=attrgetter("at")))
 

@@ -149,9 +149,10 @@ class _Scope:
     def unasked(
         self, names: Iterable[str], answers: Sequence[Answer], allowed: Allowed | None
     ) -> tuple[dict[int, Question], dict[int, Question]]:
-        """For each concept, its best allowed question.
+        """For each concept, its best allowed question that was not yet asked.
 
-        A concept with none gets a substitute question.
+        The second result has a question with no problem for each concept whose best question is
+        not allowed.
         """
         used = Counter(problem for _, problem, _ in answers if problem)
         if answers and (last := answers[-1][1]) and (last, used[last]) in self._bank.steps:

@@ -18,8 +18,8 @@ from graspkit.grading.questions import expression_to_rewrite
 from graspkit.plugins.options import OptionsError
 from graspkit.validation.checks.context import CheckContext, Fault, Question
 
-# Keys are bunched if one position is right much more often than by chance. The first number is how
-# much more often. The second is how unlikely that must be for random keys.
+# Keys are bunched if one position is right much more often than by chance. `_EXCESS` is how
+# much more often. `_SIGNIFICANCE` is how unlikely that must be for random keys.
 _EXCESS = 0.25
 _SIGNIFICANCE = 0.01
 # The fields of a step that only some types read.
