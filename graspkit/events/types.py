@@ -139,7 +139,7 @@ class Event(Value):
 
     type: ClassVar[EventType]
     own_fields: ClassVar[tuple[str, ...]]
-    # Whether the type's own fields stand together under `detail` in its JSON.
+    # True if the JSON of this type puts its own fields under the key `detail`.
     has_detail: ClassVar[bool] = True
 
     id: Id
@@ -165,10 +165,11 @@ class Event(Value):
 
     @property
     def happened_at(self) -> datetime:
-        """The time for decay and deadlines.
+        """The time to use for forgetting and deadlines.
 
-        A time that the clock fills in is moved up to the learner's latest event, to keep their
-        order. One worker's fast clock must not age everything that follows, so that is undone here.
+        When the clock fills in `at`, it is moved forward to the learner's latest event if
+        necessary, to keep the events in order. This method undoes that move. Otherwise one worker
+        with a fast clock would push all later events into the future.
         """
         return self.at if self.at_given or self.at <= self.arrived_at else self.arrived_at
 
@@ -305,7 +306,7 @@ class SetMastery(Event):
 @_stored
 @attrs.frozen(kw_only=True)
 class Reset(Event):
-    """Someone has the event's concepts start afresh. Earlier answers still count for others."""
+    """Someone resets the event's concepts. Earlier answers still count for other concepts."""
 
     type = EventType.RESET
 
@@ -455,5 +456,5 @@ def new_event_id() -> str:
 
 
 def derived_event_id(type: EventType, cause: str) -> str:
-    """The id of the one event of a type that a cause may lead to, so that a repeat is found."""
+    """An event id that is computed from its cause and type, so that a repeat gets the same id."""
     return f"{type}-{blake2b(cause.encode(), digest_size=12).hexdigest()}"

@@ -55,7 +55,10 @@ def update(
 
 
 def ceiling(learn: float, slip: float, guess: float, forget: float) -> float:
-    """Where P settles under right answers alone. It is below 1 only with forgetting."""
+    """The value that P approaches if every answer is right.
+
+    It is below 1 only when the model has forgetting.
+    """
     odds = MAX_ODDS
     for _ in range(100 if forget else 0):
         odds = update(odds, 1.0, learn, slip, guess, forget)

@@ -49,10 +49,10 @@ class _Ahead:
 
 
 class Item(NamedTuple):
-    """The step that is asked. The problem is a local id of the course, or the vendor's own id.
+    """The step that is asked. The problem is a local id of the course, or the app's own id.
 
-    A `difficulty` or `guess` that is given takes the place of what the course states. An answer
-    is taken in without `asks_course`, so that no later edit to the course changes what it showed.
+    If `difficulty` or `guess` is given, it replaces the value in the course. Recorded answers are
+    read with `asks_course` off, so that a later edit to the course cannot change their effect.
     """
 
     course: str
@@ -64,7 +64,7 @@ class Item(NamedTuple):
     asks_course: bool = True
 
     def filled_in(self, difficulty: float, guess: float) -> "Item":
-        """This item with these facts, where it has none of its own."""
+        """A copy of this item in which these values fill the fields that are None."""
         return self._replace(
             difficulty=difficulty if self.difficulty is None else self.difficulty,
             guess=guess if self.guess is None else self.guess,
@@ -82,7 +82,9 @@ _USUAL = _Stated(USUAL_LEVEL, 0.0)
 
 
 class Knowledge:
-    """What a model, or the lack of one, means for a course. Concepts are `Catalog` positions.
+    """The parameters and predictions for a course, with or without a fitted model.
+
+    Concepts are `Catalog` positions.
 
     Attributes:
         names: What the model calls each concept.
@@ -116,13 +118,18 @@ class Knowledge:
         self._typical = lru_cache(None)(self._typical_problem)
 
     def description(self) -> str | None:
-        """Text that changes when `observe` would keep other histories for any concept."""
+        """Text for the fingerprint.
+
+        It changes whenever `observe` would compute different histories.
+        """
         if not (model := self._extended):
             return None
         return to_json((model, model.parameters, model.evidence, self._qualified))
 
     def concept_facts(self, concept: int, with_typical: bool) -> object:
-        """What `observe` uses of one concept, and if asked, what `accuracy` uses too."""
+        """The facts about one concept that `observe` depends on, and optionally those of
+        `accuracy`.
+        """
         has_one_problem = len(self._catalog.problems_of[concept]) == 1
         return self.names[concept], has_one_problem, with_typical and self._typical(concept)
 
@@ -152,8 +159,9 @@ class Knowledge:
             histories = [each.history for each in concepts.values()]
             question = self.question(tuple(concepts), item)
             return self.predictor.predict(ability, histories, question, at)
-        # Each concept is updated on the whole step's outcome, so each chance already estimates
-        # the step's. Their product would count its difficulty several times.
+        # Each concept is updated with the outcome of the whole step. So each concept's chance is
+        # already an estimate for the whole step. Multiplying them would count the step's difficulty
+        # several times.
         given = self.parameters
         return fmean(
             [p_correct(each.odds, given[c].slip, given[c].guess) for c, each in concepts.items()]
@@ -185,13 +193,17 @@ class Knowledge:
     def accuracy(
         self, ability: History, concept: int, odds: float, history: History, at: float
     ) -> float:
-        """The chance on a typical problem, were these a learner's odds and history."""
+        """The chance of a right answer to a typical problem, for a learner with these odds and
+        history.
+        """
         return self.predict(ability, {concept: _Ahead(odds, history)}, None, at)
 
     def accuracies_ahead(
         self, ability: History, concept: int, known: Estimate, at: float
     ) -> Iterator[float]:
-        """The accuracy on a typical problem after each of an endless run of right answers."""
+        """Yield the accuracy on a typical problem after one more right answer, after two, and so
+        on.
+        """
         given, odds, history = self.parameters[concept], known.odds, known.history
         while True:
             asked = {concept: _Ahead(odds, history)}
@@ -201,7 +213,9 @@ class Knowledge:
 
     @cached_property
     def alike(self) -> tuple[int, ...]:
-        """For each concept, the first with the same predictions for a learner new to both."""
+        """For each concept, find the first concept that has the same predictions for a
+        new learner.
+        """
         first: dict[object, int] = {}
         each = zip(self._matched, self.parameters, self._catalog.problems_of, strict=True)
         return tuple(
@@ -210,9 +224,10 @@ class Knowledge:
         )
 
     def forgetting(self, concept: int) -> tuple[float, float] | None:
-        """A concept's fitted rates of forgetting, after massed and spaced practice, if any.
+        """A concept's fitted rates of forgetting, after massed and spaced practice, if it has any.
 
-        A rate near 0 would put a review off for ever, so none is under half the course's.
+        A rate near 0 would delay a review for ever. So each rate is at least half the course's
+        rate.
         """
         if not (self.predictor and (model := self.predictor.model).fitted_forgetting):
             return None
@@ -220,7 +235,10 @@ class Knowledge:
         return max(own[0], shared[0] / 2), max(own[1], shared[1] / 2)
 
     def _suited(self, model: Extended) -> Extended:
-        """A concept with only one problem has no other typical one, so a repeat is no easier."""
+        """Adjust for a concept with only one problem.
+
+        Every answer to it is a repeat, so a repeat must not count as easier.
+        """
         no_repeats = [0.0] * (len(model.weights()) - 1)
         no_repeats[CIRCUMSTANCES.index("repeat_weight") - 1] = -model.repeat_weight
         alone = (
@@ -232,7 +250,10 @@ class Knowledge:
         return attrs.evolve(model, concept_adjustments=adjustments)
 
     def _question(self, concepts: tuple[int, ...], item: Item | None) -> Asked:
-        """What the model has measured, with what the course states in place of what it has not."""
+        """Describe a step to the predictor.
+
+        Use the model's fitted values where it has them, and otherwise what the course states.
+        """
         assert self.predictor
         model, names = self.predictor.model, tuple(self.names[c] for c in concepts)
         problem, step, key = None, None, NO_PROBLEM
@@ -273,7 +294,7 @@ class Knowledge:
         return _Stated(*map(fmean, zip(*self._steps(concept) or [_USUAL], strict=True)))
 
     def _least_guess(self, concept: int) -> float | None:
-        """The chance of a blind guess at its step that is hardest to guess. None if it has none."""
+        """The lowest chance of a blind guess among the concept's steps. None if it has no steps."""
         return min((step.guess for step in self._steps(concept)), default=None)
 
     def _steps(self, concept: int) -> list[_Stated]:
@@ -317,7 +338,10 @@ class Knowledge:
 
 
 def names_among(known: Collection[str], catalog: Catalog) -> list[str | None]:
-    """What a model or a log with these concepts calls each of a course's, or None."""
+    """For each concept of the course, its name in a model or log.
+
+    None for a concept that is not there.
+    """
     # A log of several courses names concepts with their course, and a log of one without.
     sharing = Counter(concept.local_id for concept in catalog.concepts)
     ids = [

@@ -27,16 +27,19 @@ class Candidates(Sequence[Candidate]):
         return [self._offers.all[place] for place in members(self.mask_for(concept))]
 
     def mask_for(self, concept: str) -> int:
-        """The same as a bit mask, in which bit n stands for `at(n)`."""
+        """The result of `for_concept` as a bit mask, in which bit n stands for `at(n)`."""
         own = self._offers.of_concept(self._offers.catalog.concept_number(concept))
         return self._allowed.mask & own.mask
 
     def mask_of(self, problems: Iterable[Problem]) -> int:
-        """Those of these problems that are candidates, as such a mask."""
+        """A bit mask, like that of `mask_for`, of the given problems that are candidates."""
         return (self._allowed & self._offers.of_problems(problems)).mask
 
     def all_problems(self, concept: str) -> list[tuple[int, Problem]]:
-        """Each of a concept's problems, candidate or not, with its place."""
+        """Every problem of a concept, with its index in `offered`.
+
+        This includes problems that are not candidates.
+        """
         catalog = self._offers.catalog
         places = catalog.problems_of[catalog.concept_number(concept)]
         return [(place, catalog.problems[place]) for place in places]
@@ -46,7 +49,9 @@ class Candidates(Sequence[Candidate]):
         return list(compress(self._offers.all, self._helpful_flags()))
 
     def distinct(self) -> list[Candidate]:
-        """As `helpful`, but only the first of those whose steps have the same concepts."""
+        """Like `helpful`, but keeps only the first of any candidates whose steps have the same
+        concepts.
+        """
         offers, useful = self._offers, self._helpful_flags()
         patterns = list(compress(offers.patterns, useful))
         first = dict(zip(patterns[::-1], list(compress(offers.all, useful))[::-1], strict=True))
@@ -61,7 +66,7 @@ class Candidates(Sequence[Candidate]):
         return flags(self._allowed.mask, len(self._offers.all))
 
     def at(self, place: int) -> Candidate:
-        """What stands at this place in `offered`."""
+        """The candidate at this index of `offered`."""
         return self._offers.all[place]
 
     def __len__(self) -> int:

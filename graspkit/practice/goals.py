@@ -21,11 +21,11 @@ Milestone = ConceptIndex | ExamOf
 
 
 class Route(NamedTuple):
-    """The way to a goal."""
+    """The concepts, exams and problems that lead to a goal."""
 
     goal: ConceptSet
     concepts: ConceptSet  # the goal's, and the unmastered ones that it waits for
-    related: ConceptSet  # those, and the mastered ones that they rest on directly
+    related: ConceptSet  # `concepts`, plus their direct prerequisites that are mastered
     exams: frozenset[int]  # the sections whose exams must be passed
     offers: OfferSet  # what may be served to learn from
     helpful: OfferSet  # the offers that practise a new concept of `concepts`
@@ -81,7 +81,10 @@ class Router:
         return self._catalog.prerequisites[milestone]
 
     def _locks(self, milestone: Milestone, gates: Gates, passed: frozenset[int]) -> list[int]:
-        """The sections whose exams must be passed first. No exam locks a review."""
+        """The sections whose exams must be passed before this concept opens.
+
+        Reviews are never locked.
+        """
         if isinstance(milestone, ExamOf):
             return self._exams.locking(milestone.section, passed)
         section = self._catalog.concepts[milestone].section

@@ -1,4 +1,4 @@
-"""The rules that narrow what there is to learn from, before the selector is asked.
+"""The rules that reduce the offers for new work before the selector chooses.
 
 They are why no selector can abandon a concept or drill one problem. Each rule takes the offers
 that are left, and returns those to keep. A rule is ignored if it would leave nothing that
@@ -23,7 +23,8 @@ def wheel_spinning_gives_way(learner: Situation, offers: OfferSet) -> OfferSet:
     """A wheel-spinning concept gives way to other new concepts, and such concepts take turns."""
     if not (spinning := learner.wheel_spinning()):
         return offers
-    # It does not give way to more practice on what is mastered, or it might never come back.
+    # Other new work and unseen lessons go first, but practice on mastered concepts does not.
+    # Otherwise the wheel-spinning concept might never be served again.
     lessons = offers & learner.unseen_lessons()
     if others := offers & _offers_beside(learner, spinning):
         return others | lessons
@@ -109,7 +110,7 @@ def _longest_run_out(learner: Situation, offers: OfferSet) -> ConceptIndex | Non
 
 
 def _left_overnight(learner: Situation, offers: OfferSet) -> OfferSet:
-    """The offers of the concept that has waited longest, if it is from an earlier sitting."""
+    """The offers of the concept that has waited longest, if it is from an earlier session."""
     records = learner.state.knowledge.records
     for concept in learner.to_finish():
         if learner.now - (records[concept].last_at or 0.0) < OVERNIGHT:

@@ -30,7 +30,10 @@ class Candidate(Value):
 
     @cached_property
     def opportunities(self) -> tuple[str, ...]:
-        """A concept for each time that one is practised."""
+        """The concepts of all steps in one list.
+
+        A concept appears once for each step that practises it.
+        """
         return tuple([concept for step in self.steps for concept in step])
 
 

@@ -10,8 +10,8 @@ from graspkit.mastery.memory import DAY
 
 OVERNIGHT = DAY / 2
 
-# Nearly every learner masters a concept within the first number of tasks. One who has not gets
-# about the second number on each later day.
+# Nearly every learner masters a concept within `_MOST_TASKS` tasks. A learner who has not gets
+# about `_TASKS_ON_LATER_DAYS` tasks on each later day.
 _MOST_TASKS = 30
 _TASKS_ON_LATER_DAYS = 10
 # With fewer setbacks than this in a day, a learner is not stuck, however long mastery takes.
@@ -20,7 +20,7 @@ _FEWEST_SETBACKS = 5
 
 @dataclass(frozen=True, slots=True)
 class Struggle:
-    """A learner's tasks on a concept since it last stood mastered.
+    """A learner's tasks on a concept since it was last mastered.
 
     A setback is a task that was missed or skipped, or whose answer did not count as right.
     """
@@ -33,7 +33,10 @@ class Struggle:
 
     @property
     def ends_at(self) -> float:
-        """When today ends for this concept, and any rest with it."""
+        """The time at which today ends for this concept.
+
+        If it is resting, the rest ends then too.
+        """
         return self.last_at + OVERNIGHT
 
     def after_task(self, at: float, is_setback: bool) -> "Struggle":

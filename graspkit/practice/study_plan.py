@@ -57,7 +57,7 @@ class GoalPath(Value):
 
     goal: str | tuple[str, ...]
     activities: tuple[Activity, ...]
-    concepts: tuple[str, ...]  # those to learn or review
+    concepts: tuple[str, ...]  # the concepts to learn or review
     minutes: float
 
 

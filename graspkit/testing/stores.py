@@ -1,4 +1,4 @@
-"""The conformance check for stores: what a tutor counts on, tried on a small course."""
+"""The conformance check for stores. It tests all that a tutor needs from one, on a small course."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -136,7 +136,10 @@ def _writes_all_or_nothing(store: Store) -> None:
 
 
 def _matches_a_replay(store: Store) -> None:
-    """Late events, retries and voids, through workers on two versions of a course and another."""
+    """Check that stored states equal a replay of the log, after late events, retries and voids.
+
+    The workers use two versions of one course, and a second course.
+    """
     tutors = (_tutor(store), _tutor(store, threshold=0.99), _tutor(store, "two"))
     rng = Random(0)
     for number in range(240):
@@ -175,7 +178,7 @@ def _erases(store: Store) -> None:
     require({event.learner for event in store.scan()} == {"bob"}, "erased too much or too little.")
     require(not two.state("ada", "a").total_attempts, "served an erased learner's state.")
     require(store.erase("ada") == 0, "erased a learner twice.")
-    # A new log as long as the old one must not be taken for it.
+    # The store must not mistake a new log for the old one because it has the same length.
     wrong = {"learner": "ada", **_RIGHT, "correct": False}
     two.record_many([wrong] * 100 + [{**wrong, "event_id": "again"}])
     for tutor in (one, two):

@@ -22,7 +22,10 @@ _LONGEST_NAME = 50
 
 
 class SavedProgress:
-    """Loads the file into the tutor, and only ever adds to it. With no path, keeps nothing."""
+    """Loads saved events into the tutor, and appends new ones to the file.
+
+    With no path, nothing is saved.
+    """
 
     def __init__(self, tutor: Tutor, learner: str, path: Path | None) -> None:
         self._tutor, self._learner, self._path = tutor, learner, path
@@ -44,7 +47,7 @@ class SavedProgress:
         """Add the events that are new since the last call."""
         new = self._tutor.store.events(self._learner)[self._count :]
         if new and self._path:
-            # Read again, so as to keep what a sitting in another terminal has added.
+            # Read the file again, to keep what a session in another terminal has added.
             text = f"{self._text()}\n{write_export(self._learner, new)}".lstrip()
             with replacing(self._path) as draft:
                 draft.write_text(text, encoding="utf-8")

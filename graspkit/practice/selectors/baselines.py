@@ -95,7 +95,7 @@ def _first_with(
     )
 
 
-# Keeps a draw possible where every weight would be 0.
+# A tiny weight, so that a random draw still works when every weight would be 0.
 _TRACE = 1e-15
 
 
