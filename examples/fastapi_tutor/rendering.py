@@ -9,7 +9,7 @@ from attrs import evolve
 import graspkit as gk
 from graspkit.course import TextFormat
 from graspkit.course.model import lesson_file
-from graspkit.grading import readable
+from graspkit.grading import readable, with_numbered_gaps
 from graspkit.render import to_html
 
 from .material import course_file
@@ -32,7 +32,7 @@ def view_in_html(view: gk.TaskView) -> gk.TaskView:
 
 
 def question_in_html(question: gk.ProblemView) -> gk.ProblemView:
-    text_format = question.text_format
+    question, text_format = with_numbered_gaps(question), question.text_format
     return evolve(
         question,
         stem=html(question.stem, text_format),

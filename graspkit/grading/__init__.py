@@ -13,7 +13,7 @@ and `inference` chooses a type for an imported key.
 from graspkit.grading.graders import Grader
 from graspkit.grading.latex import readable
 from graspkit.grading.marking import Answer, Grade, grade
-from graspkit.grading.presenting import BlankView, ProblemView, present
+from graspkit.grading.presenting import BlankView, ProblemView, present, with_numbered_gaps
 from graspkit.grading.templates import variant_of
 
 __all__ = [
@@ -26,4 +26,5 @@ __all__ = [
     "present",
     "readable",
     "variant_of",
+    "with_numbered_gaps",
 ]

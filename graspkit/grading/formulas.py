@@ -19,6 +19,7 @@ FORMULA = re.compile(r"\{\{([^{}]*)\}\}")
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+|/[0-9]+)?")
 _NAME = re.compile(r"[^\W\d_]\w*")
 _ROUND = re.compile(r"round ?\((.*), ?([0-9])\)")
+_REMAINDER = re.compile(r"% *[\w(]")
 _MOST_PLACES = 12  # a fraction that needs more decimal places is written as a fraction
 _IRRATIONAL_DIGITS = 6
 _LOOK_BEHIND = 40  # characters of the text before a number that decide how it is written
@@ -28,11 +29,12 @@ _AFTER_PLUS = re.compile(r"(?P<term>[\w)}\]|%°] *)?\+(?P<space> *)$")
 # "2x - ", but not "5 - ", where taking away a negative number may be the task, nor a dash in prose.
 _AFTER_ALGEBRA_MINUS = re.compile(r"(?<![^\W\d])[^\W\d](\^\{?\d+\}?|[²³])? *(?P<sign>[-−]) *$")
 _AFTER_OPERATOR = re.compile(r"([-−]|[\w)}] *([*×·÷/]|\\times|\\cdot|\\div)) *$|[\d)^]$")
+_AFTER_BULLET = re.compile(r"(^|\n) *[-+] +$")
 _AFTER_DIVISION = re.compile(r"([/÷]|\\div) *$|[\d^]$")
 _IS_LATEX_ARGUMENT = re.compile(r"(\\sqrt|\\([dt]?frac|binom)(\{[^{}]*\})?)$")
 # And these match the start of the text after it. Only x, y and z are surely not units.
 _BEFORE_UNKNOWN = re.compile(r"[xyz](?![^\W²³]|\{)")
-_BEFORE_POWER = re.compile(r" *\^|[²³]")
+_BEFORE_POWER = re.compile(r" *\^|[²³]|<sup>|&sup[23];")
 _BEFORE_FACTOR = re.compile(r"[^\W\d]|\(")
 
 
@@ -40,12 +42,17 @@ class FormulaError(ValueError):
     """A formula cannot be worked out. The message says which, and why."""
 
 
-def filled(text: str, values: Mapping[str, str], decimal_mark: str = ".") -> str:
-    """The text with each formula replaced by its value. `values` holds each variable's."""
+def filled(
+    text: str, values: Mapping[str, str], decimal_mark: str = ".", *, exact: bool = False
+) -> str:
+    """The text with each formula replaced by its value. `values` holds each variable's.
+
+    With `exact`, an irrational value is a fault, unless its formula rounds it.
+    """
     done, *rest = FORMULA.split(text)
     while rest:
         formula, after, *rest = rest
-        value = worked_out(formula, values)
+        value = worked_out(formula, values, exact=exact)
         if _NUMBER.fullmatch(value):
             in_latex = done.count("$$") % 2 == 1
             start, before = done[:-_LOOK_BEHIND], done[-_LOOK_BEHIND:]
@@ -64,7 +71,9 @@ def _fitted(before: str, number: str, after: str, in_latex: bool) -> tuple[str, 
     is_negative, is_fraction = number.startswith("-"), "/" in number
     if (is_negative or is_fraction) and _BEFORE_POWER.match(after):
         return before, f"({number})"
-    if is_negative and (plus := _AFTER_PLUS.search(before)):
+    if _AFTER_BULLET.search(before) and not in_latex:
+        pass  # the sign before it starts an item of a list
+    elif is_negative and (plus := _AFTER_PLUS.search(before)):
         before = before[: plus.start()] + (
             f"{plus['term']}-{plus['space']}" if plus["term"] else "-"
         )
@@ -82,13 +91,15 @@ def _fitted(before: str, number: str, after: str, in_latex: bool) -> tuple[str, 
     return before, number
 
 
-def worked_out(formula: str, values: Mapping[str, str]) -> str:
+def worked_out(formula: str, values: Mapping[str, str], *, exact: bool = False) -> str:
     """A formula's value as text. A variable by itself gives its value just as it was written."""
     formula = formula.strip()
     if formula in values:
         return values[formula]
     rounding = _ROUND.fullmatch(formula)
     try:
+        if _REMAINDER.search(formula):
+            raise UnreadableError("Here % means percent, and does not give a remainder.")
         with_numbers = _NAME.sub(
             lambda name: _in_place_of(name[0], values), rounding[1] if rounding else formula
         )
@@ -96,6 +107,11 @@ def worked_out(formula: str, values: Mapping[str, str]) -> str:
         value, is_exact = exact_value(tree), True
         if value is None:
             value, is_exact = _nearest_value(tree)
+        if exact and not (is_exact or rounding):
+            raise UnreadableError(
+                "It is irrational, so a right answer would not be equal to the key. Give a "
+                "`tolerance`, use round(), or write an expression such as sqrt({{a}})."
+            )
     except UnreadableError as error:
         shown = quoted("{{" + formula + "}}")
         raise FormulaError(f"{shown} cannot be worked out. {error.reason}") from None

@@ -1,7 +1,9 @@
 """The view of a step that may be sent to a learner."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
+from itertools import count
 from typing import Any
 
 import attrs
@@ -13,6 +15,8 @@ from graspkit.grading.characters import separators
 from graspkit.grading.graders import grader_for
 from graspkit.grading.templates import Seed, variant_of
 from graspkit.values import Value
+
+_GAP = re.compile("_{3,}")
 
 
 @attrs.frozen
@@ -100,6 +104,28 @@ def present(problem: Problem, *, step: int = 0, seed: Seed) -> ProblemView:
             for blank, inputs in zip(asked.blanks, shown.blanks, strict=False)
         ),
     )
+
+
+def with_numbered_gaps(view: ProblemView) -> ProblemView:
+    """Number the gaps in a question, for an app that asks for its blanks below the text.
+
+    Args:
+        view: What `present` or `Tutor.show` gave.
+
+    Returns:
+        The view with `___(1)`, `___(2)` and so on in its text. It is unchanged unless it has
+        several blanks, and its text has exactly one gap for each.
+    """
+
+    def numbered(text: str) -> str:
+        numbers = count(1)
+        return _GAP.sub(lambda gap: f"{gap[0]}({next(numbers)})", text)
+
+    for field, text in (("question", view.question), ("stem", view.stem)):
+        if text and len(_GAP.findall(text)) == len(view.blanks) > 1:
+            changed: dict[str, Any] = {field: numbered(text)}
+            return attrs.evolve(view, **changed)
+    return view
 
 
 def checked_step(problem: Problem, step: int, seed: Seed | None) -> tuple[Problem, Step]:

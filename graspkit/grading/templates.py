@@ -188,11 +188,13 @@ def with_values(template: Problem, values: Mapping[str, str]) -> Problem:
 class _Filler:
     values: Mapping[str, str]
     decimal_mark: str  # the course's, for what learners read
+    exact: bool = False  # whether an irrational value is a fault
 
     def step(self, step: Step) -> Step:
         shown = self.fields(step, ("question", "content", "options", "hints", "explanation"))
         # A key has a decimal point in every locale.
-        keys = _Filler(self.values, ".").fields(step, ("correct", "accept"))
+        exact = not (step.tolerance or step.grader)
+        keys = _Filler(self.values, ".", exact).fields(step, ("correct", "accept"))
         return attrs.evolve(step, **shown, **keys, **self.fields(step, ("blanks",)))
 
     def fields(self, owner: Problem | Step, names: tuple[str, ...]) -> dict[str, Any]:
@@ -202,7 +204,7 @@ class _Filler:
         try:
             match value:
                 case str():
-                    return filled(value, self.values, self.decimal_mark)
+                    return filled(value, self.values, self.decimal_mark, exact=self.exact)
                 case Step():
                     return self.step(value)
                 case tuple():

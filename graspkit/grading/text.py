@@ -28,6 +28,7 @@ _SPACE_IN_UNSPACED_SCRIPT = f"(?<={_UNSPACED_SCRIPT}) | (?={_UNSPACED_SCRIPT})"
 _FULL_STOP = re.compile(r"(?<=[^\s./\\*])[.।۔։።](?=\"?$)")
 # After a digit or a single Latin letter these marks may be maths or code, as in "n!" and "a?".
 _END_OF_SENTENCE = re.compile(r"(?:(?<=[^\W\d_]{2})|(?<=[^\x00-\x7f])) ?[!?؟]+(?=\"?$)")
+_GREEK_QUESTION_MARK = re.compile(r'(?<=[Ά-ώ]{2}) ?;(?="?$)')
 _KEYBOARD_FORMS = str.maketrans(
     {
         "→": "->",
@@ -103,6 +104,7 @@ class TextGrader:
         if not text.isascii():
             if self.ignore_accents:
                 text = _without_accents(text)
+            text = _GREEK_QUESTION_MARK.sub("?", text)
             text = re.sub(_SPACE_IN_UNSPACED_SCRIPT, "", text.translate(_KEYBOARD_FORMS)) or text
         text = _FULL_STOP.sub("", re.sub(r"(?<=\w)[`´](?=\w)", "'", text))
         # A case-sensitive key is often code, where println! is not println.

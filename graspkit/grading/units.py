@@ -73,6 +73,8 @@ def same_unit(given: str, wanted: str) -> bool:
     if not wanted:
         raise UnreadableError("Give the number alone, with no letters or unit.")
     ours, theirs = _powers(given), _powers(wanted)
+    # Without its degree sign, C is the coulomb and F the farad, but not beside a temperature.
+    ours = {f"°{name}" if f"°{name}" in theirs else name: power for name, power in ours.items()}
     if ours == theirs or _run_together(ours) == _run_together(theirs):
         return True
     differing = ours.keys() ^ theirs.keys()

@@ -54,6 +54,7 @@ def test_the_blanks_of_a_template_are_answered_together(device, site, learner):
     tab = PupilTab(device, site, learner, "lines")
     tab.page.set_viewport_size(PHONE)
     a = re.search(r"y = (\d)", tab.text())[1]
+    assert "x = ___(1), which is ___(2) the y-axis. Whole? ___(3)" in tab.text()
     tab.box.fill(a)
     for option in ("<b>on</b>", "True"):
         tab.page.get_by_role("radio", name=option).check()

@@ -179,6 +179,26 @@ def test_the_labels_of_a_figure_keep_their_order():
         (PRIMES | {"shuffle": False}, "a\nc, a\n", ["all that are right", "Not right.", "Right."]),
         (POINT, "2.5\non\n5/2\nright\n", ["Blank 2 of 2", "Partly right: 50%", "Right."]),
         (POINT, "1\nskip\n", ["Answer: 2.5\n        right"]),
+        (POINT | {"question": "At ___, so _____."}, "", ["At ___(1), so _____(2)."]),
+        (POINT | {"question": "Not ___ but ___, so ___."}, "", ["Not ___ but ___, so ___."]),
+        (
+            {
+                "textFormat": "html",
+                "question": "<style>p {}</style><p>Is <b>x</b><sup>2</sup>\n &lt; $$a<b$$?</p>"
+                "<table><tr><td>1</td> <td>2</td></tr></table><pre>if a:\n  b</pre>"
+                '<img src="x.png" alt="A plot">',
+                "type": "multiple_choice",
+                "options": ["<i>R&amp;D</i>", "no"],
+                "correct": 0,
+                "explanation": "<ul><li><p>One</p></li><li>Two</li></ul>",
+            },
+            "skip\n",
+            [
+                "\nIs x^(2) < a<b?\n1 | 2\nif a:\n  b\n[image] A plot x.png\n",
+                ") R&D\n",
+                "Answer: R&D\n- One\n- Two\n",
+            ],
+        ),
     ],
 )
 def test_the_terminal_asks_them(asked, lines, said, tmp_path, monkeypatch, capsys):

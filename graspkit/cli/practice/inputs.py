@@ -1,7 +1,7 @@
 """Each kind of input in a terminal: how to ask for it, and how to read the line that is typed."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from string import ascii_lowercase
 
 from graspkit.course import InputKind, ProblemType, Step
@@ -63,13 +63,15 @@ def read_answer(view: Input, line: str) -> OneAnswer | list[int] | None:
     return typed[0] if len(typed) == 1 else None
 
 
-def spelt(expected: Expected, step: Step) -> str:
-    """The right answer, with a line for each of its parts."""
+def spelt(expected: Expected, step: Step, option_text: Callable[[str], str]) -> str:
+    """The right answer, with a line for each of its parts. `option_text` shows one option."""
     if isinstance(expected, Mapping):
-        return readable("\n".join(f"{left} - {right}" for left, right in expected.items()))
+        return "\n".join(" - ".join(map(option_text, pair)) for pair in expected.items())
     if isinstance(expected, tuple):
-        is_blanks = step.question_type.input is InputKind.BLANKS
-        return "\n".join(map(spelt, expected, step.blanks if is_blanks else [step] * len(expected)))
+        steps = step.blanks or [step] * len(expected)
+        return "\n".join(spelt(*part, option_text) for part in zip(expected, steps, strict=True))
+    if step.options:
+        return option_text(str(expected))
     return (readable_maths if step.type in _HOW_TO_TYPE_MATHS else readable)(str(expected))
 
 

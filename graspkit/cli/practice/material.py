@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from graspkit.course.model import Concept, Course, lesson_file
+from graspkit.cli.practice.html_text import html_as_text
+from graspkit.course.model import Concept, Course, TextFormat, lesson_file
 from graspkit.grading.latex import readable
 from graspkit.tutor import Lesson
 
@@ -28,11 +29,14 @@ class Material:
                 ("Example", part.worked_example, part.worked_example_content),
             ):
                 if written:
-                    yield f"{label}: {self.text(concept, self._lesson(concept, written))}"
+                    text = self.text(concept, *self._lesson(concept, written, part.text_format))
+                    yield f"{label}: {text}"
                 yield from (self.block(concept, block) for block in blocks)
 
-    def text(self, concept: Concept, written: str) -> str:
-        """The text with readable maths, and with a link in place of each Markdown picture."""
+    def text(self, concept: Concept, written: str, text_format: TextFormat) -> str:
+        """Return the text with readable maths, no HTML tags, and a link for each picture."""
+        if text_format is TextFormat.HTML:
+            written = html_as_text(written)
         written = _BOLD_LINE.sub(r"\1", written)
         return _IMAGE.sub(
             lambda found: f"[image] {found[1]} {self._link(concept, found[2])}", readable(written)
@@ -45,13 +49,16 @@ class Material:
             parts.append(self._link(concept, url))
         return f"[{block['type']}] " + "\n".join(filter(None, parts))
 
-    def _lesson(self, concept: Concept, written: str) -> str:
-        """The text itself, or that of the file it names."""
+    def _lesson(
+        self, concept: Concept, written: str, text_format: TextFormat
+    ) -> tuple[str, TextFormat]:
+        """The text itself, or that of the file it names, with the format that it is in."""
         if (name := lesson_file(written)) is None:
-            return written
+            return written, text_format
         if path := self._file(concept, name):
-            return path.read_text(encoding="utf-8-sig", errors="replace")
-        return f"({name} is not in the course's folder.)"
+            text = path.read_text(encoding="utf-8-sig", errors="replace")
+            return text, TextFormat.HTML if path.suffix.lower() == ".html" else TextFormat.TEXT
+        return f"({name} is not in the course's folder.)", TextFormat.TEXT
 
     def _link(self, concept: Concept, url: str) -> str:
         """A file of the course becomes a link that a terminal can open."""

@@ -14,8 +14,7 @@ from graspkit.course import InputKind
 from graspkit.course.model import ProblemType, Step
 from graspkit.errors import InputError, UnreadableError
 from graspkit.events.assistance import Assistance
-from graspkit.grading import Answer, Grade, grade
-from graspkit.grading.latex import readable
+from graspkit.grading import Answer, Grade, grade, with_numbered_gaps
 from graspkit.tutor import Hint, Lesson, RecordResult, Task, Tutor
 from graspkit.tutor.showing import lesson_for
 
@@ -58,7 +57,8 @@ class Question:
         self._terminal, self._say = terminal, terminal.say
         self._material, self._reports, self._save = material, reports, save
         self._concept = tutor.course.concepts[task.concepts[0]]
-        self._text = partial(material.text, self._concept)
+        text_format = (task.problem or tutor.course).text_format
+        self._text = partial(material.text, self._concept, text_format=text_format)
         self._look = partial(tutor.show, learner, task.id)
         self._view = self._look().question
         self._step = task.problem.steps[task.step] if task.problem else Step(task.concepts)
@@ -94,7 +94,7 @@ class Question:
         self._prompt()
 
     def _show_question(self) -> None:
-        view = self._view
+        view = self._view and with_numbered_gaps(self._view)
         if view is None:
             self._say("The course has no question here, so set yourself one.")
         else:
@@ -106,7 +106,7 @@ class Question:
             if view.question or label:
                 self._say(self._text(view.question or ""), label)
             for number, side in enumerate(view.left, start=1):
-                self._say(readable(side), f"  {number}. ")
+                self._say(self._text(side), f"  {number}. ")
             if view.left:
                 self._say()
             self._show_options(view)
@@ -193,7 +193,7 @@ class Question:
         elif (marked := result.grade) is not None:
             self._say("Right." if marked.correct else self._why_wrong(answer, marked))
             if not marked.correct and marked.expected is not None:
-                self._say(inputs.spelt(marked.expected, self._step), "Answer: ")
+                self._say(inputs.spelt(marked.expected, self._step, self._text), "Answer: ")
             if marked.explanation:
                 self._say(self._text(marked.explanation))
         elif not result.counted:
