@@ -25,6 +25,7 @@ from graspkit.events.types import (
     DiagnosticStart,
     Event,
     ExamResult,
+    ExamStart,
     TaskKind,
     TaskSkip,
 )
@@ -163,18 +164,22 @@ class Assessor:
         ):
             self.marker.store_result(log, exam, now)
 
-    def start_of(self, log: Log, result: Event) -> str | None:
-        """The id of the start of the test that an event ended, if it is a result and has one."""
-        if isinstance(result, ExamResult):
-            return self.marker.start_of(log, result)
-        if isinstance(result, DiagnosticResult):
-            start = None
+    def voided_with(self, log: Log, target: Event) -> list[str]:
+        """The ids of the events that must be voided together with this one.
+
+        A test that was left without its result would only be marked again. And a sitting that
+        never began has no result.
+        """
+        if isinstance(target, ExamStart | ExamResult):
+            return self.marker.other_end(log, target)
+        if isinstance(target, DiagnosticResult):
+            start: list[str] = []
             for event in effective(log.events()):
-                if event.id == result.id:
+                if event.id == target.id:
                     return start
-                if event.course == result.course and isinstance(event, DiagnosticStart):
-                    start = event.id
-        return None
+                if event.course == target.course and isinstance(event, DiagnosticStart):
+                    start = [event.id]
+        return []
 
     def _answer_diagnostic(self, state: AssessmentState, reply: Reply) -> None:
         if (run := state.diagnostic) is None:

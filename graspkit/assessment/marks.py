@@ -16,6 +16,7 @@ from graspkit.events.types import (
     Event,
     ExamExtension,
     ExamResult,
+    ExamStart,
     ExamStrike,
     TaskKind,
     TaskSkip,
@@ -107,10 +108,14 @@ class Marker:
                 gave_credit = True
         return gave_credit
 
-    def start_of(self, log: Log, result: ExamResult) -> str | None:
-        """The id of the start of a result's sitting. An exam taken elsewhere has none."""
-        sittings = self._sittings.in_log(log.events())
-        return next((sitting.id for sitting, results in sittings if result in results), None)
+    def other_end(self, log: Log, event: ExamStart | ExamResult) -> list[str]:
+        """The id of a result's start, or those of a start's results."""
+        for sitting, results in self._sittings.in_log(log.events()):
+            if event in results:
+                return [sitting.id]
+            if event.id == sitting.id:
+                return [result.id for result in results]
+        return []
 
     def _append_strike(
         self,

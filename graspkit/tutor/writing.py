@@ -214,10 +214,8 @@ class Writer:
         void_id = derived_event_id(EventType.VOID, target.id)
         if journal.find(void_id):
             return RecordResult(void_id, duplicate=True)
-        # A test left without its result would only be marked again.
-        start_id = self._fold.assessor.start_of(journal, target)
-        start = journal.find(start_id) if start_id else None
-        take_out(journal, [start, target] if start else [target], given.reason, now)
+        others = map(journal.find, self._fold.assessor.voided_with(journal, target))
+        take_out(journal, [*filter(None, others), target], given.reason, now)
         return RecordResult(void_id, transitions=finish(journal, now, voids=True))
 
     def void_problem(

@@ -2,7 +2,8 @@
 
 The test keeps its own notes of what was served and helped, and holds the tutor to what users rely
 on: help is never lost, one step counts once, no test leaks, no assignment begins before it
-opens, a day ends for a learner who is stuck, and a learner who is always right finishes.
+opens, a day ends for a learner who is stuck, and a learner who is always right finishes. The
+grade never falls unasked, and a gradebook that is kept from the feed alone equals `progress`.
 """
 
 from contextlib import suppress
@@ -10,7 +11,7 @@ from datetime import timedelta
 
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 import graspkit as gk
 from graspkit.stores import SqlStore
@@ -18,21 +19,29 @@ from tests.tutor.builders import Clock, course, quizzed
 
 LEVELS = list(gk.Assistance)
 EXAM = {"questionCount": 3, "passingScore": 0.6, "timeLimitMinutes": 15}
+EXAM |= {"maxSittings": 3, "retakeAfterHours": 1}
 TWO_STEPS = [
     {"concepts": [name], "type": "fill_blank", "correct": "yes", "hints": ["Think."]}
     for name in "ab"
 ]
-COURSE = course(
-    quizzed("a", 3, section="one"),
-    quizzed(
-        "b", 2, section="one", prerequisites=["a"], encompassing=[{"concept": "a", "weight": 1}]
-    ),
-    {"id": "own", "section": "two"},
-    quizzed("free", 2),
-    sections=[{"id": "one", "sectionExam": EXAM}, {"id": "two"}],
-    problems=[{"id": "long", "steps": TWO_STEPS}],
-    policy={"checks": {"share": 0.5, "afterDays": 2}},
-)
+
+
+def version(threshold):
+    return course(
+        quizzed("a", 3, section="one"),
+        quizzed(
+            "b", 2, section="one", prerequisites=["a"], encompassing=[{"concept": "a", "weight": 1}]
+        ),
+        {"id": "own", "section": "two"},
+        quizzed("free", 2),
+        sections=[{"id": "one", "sectionExam": EXAM}, {"id": "two"}],
+        problems=[{"id": "long", "steps": TWO_STEPS}],
+        policy={"mastery": {"threshold": threshold}, "checks": {"share": 0.5, "afterDays": 2}},
+    )
+
+
+VERSIONS = [version(0.9), version(0.99)]
+COURSE = VERSIONS[0]
 
 workers = st.sampled_from([0, 1])
 concepts = st.sampled_from(list(COURSE.concepts))
@@ -51,8 +60,13 @@ class School(RuleBasedStateMachine):
         store = SqlStore("sqlite://")
         # The second worker's clock is a little slow.
         clocks = self.clock, lambda: self.clock.now - timedelta(seconds=40)
-        self.workers = [gk.Tutor(COURSE, store=store, clock=clock) for clock in clocks]
+        self.versions = [
+            [gk.Tutor(each, store=store, clock=clock) for clock in clocks] for each in VERSIONS
+        ]
+        self.workers = self.versions[0]
         self.tutor = self.workers[0]
+        self.earned = set()  # the concepts that must stay earned
+        self.cursor, self.book_concepts, self.book_exam = None, set(), gk.ExamStanding()
         self.served = []
         self.helped = {}  # by step: the most help that no answer has carried yet
         self.submitted = {}  # by task id: how many tries `submit` has stored
@@ -83,6 +97,18 @@ class School(RuleBasedStateMachine):
     def total_attempts(self):
         return sum(self.tutor.state("ada", name).total_attempts for name in COURSE.concepts)
 
+    @initialize(is_ready_for_the_exam=st.booleans())
+    def enrol(self, is_ready_for_the_exam):
+        if is_ready_for_the_exam:
+            self.tutor.set_mastery("ada", "one", by="teacher")
+
+    @rule(worker=workers, outcomes=st.lists(st.booleans(), min_size=1, max_size=3))
+    def sit(self, worker, outcomes):
+        for correct in outcomes:
+            if (task := self.workers[worker].next("ada")).kind == "exam":
+                self.served.append(task)
+                self.record(worker, 0, correct, None)
+
     @rule(worker=workers, goal=st.none() | concepts)
     def serve(self, worker, goal):
         task = self.workers[worker].next("ada", goal=goal)
@@ -109,7 +135,7 @@ class School(RuleBasedStateMachine):
                 self.skip(worker, 0, None)
             else:
                 self.record(worker, 0, False, None)
-            practised += task.kind != "diagnostic"
+            practised += task.kind not in ("diagnostic", "exam")
             # Up to two misses may leave the concept mastered, and those do not count.
             assert practised <= 32
         if tutor.state("ada", "free").mastery_state != "mastered":
@@ -221,6 +247,30 @@ class School(RuleBasedStateMachine):
     def overrule(self, worker, concept, grants):
         tutor = self.workers[worker]
         (tutor.set_mastery if grants else tutor.reset)("ada", concept, by="teacher")
+        if not grants:
+            self.earned.discard(concept)
+
+    @rule(version=workers, concept=concepts, correct=st.booleans())
+    def deploy(self, version, concept, correct):
+        if self.workers is not self.versions[version]:
+            self.workers, self.earned = self.versions[version], set()
+            self.tutor = self.workers[0]
+            self.by_concept(concept, correct, None)  # a version is live once it stores an event
+
+    @rule(
+        worker=workers,
+        minutes=st.sampled_from([None, 15, 30, 240]),
+        slow_by=st.sampled_from([None, None, 30, 16 * 60, 3600]),
+    )
+    def start_exam(self, worker, minutes, slow_by):
+        stored = len(self.tutor.events("ada"))
+        given = {"minutes": minutes, "at": self.device_time(slow_by), "event_id": f"start-{stored}"}
+        try:
+            self.workers[worker].start_exam("ada", "one", **given)
+        except (gk.ConflictError, gk.InputError):
+            assert len(self.tutor.events("ada")) == stored
+        else:
+            assert self.workers[1 - worker].start_exam("ada", "one", **given).duplicate
 
     @rule()
     def start_diagnostic(self):
@@ -235,10 +285,41 @@ class School(RuleBasedStateMachine):
         events = [e for e in self.tutor.events("ada") if e.type not in ("void", "help")]
         if len(events) > back:
             self.tutor.void("ada", events[-1 - back].id)
+            self.earned = set()
 
-    @rule(problem=st.sampled_from(["a0", "b1", "long"]))
-    def void_problem(self, problem):
-        self.tutor.void_problem(problem)
+    @rule(problem=st.sampled_from(["a0", "b1", "long"]), credit=st.booleans())
+    def void_problem(self, problem, credit):
+        had_passed = self.tutor.progress("ada").exams["one"]
+        self.tutor.void_problem(problem, credit=credit)
+        assert self.tutor.progress("ada").exams["one"] >= had_passed
+        self.earned -= set(COURSE.problems[problem].concepts)
+
+    def earned_now(self):
+        grades = {name: self.tutor.progress("ada", goal=name) for name in COURSE.concepts}
+        return {
+            name: each.concepts[name].basis for name, each in grades.items() if each.earned_share
+        }
+
+    @invariant()
+    def the_grade_never_falls_unasked(self):
+        now = self.earned_now()
+        assert self.earned <= now.keys()
+        self.earned |= {name for name, basis in now.items() if basis != "placement"}
+
+    @rule()  # reading the feed ends sittings, so it must not follow every step
+    def the_feed_gives_the_same_gradebook(self):
+        page = self.tutor.transitions(after=self.cursor)
+        self.cursor = page.cursor
+        for change in page.transitions:
+            (self.book_concepts.add if change.earned else self.book_concepts.discard)(
+                change.concept
+            )
+        for update in page.exam_results:
+            self.book_exam = gk.ExamStanding(update.passed, update.score, update.sittings)
+        assert self.book_exam == self.tutor.progress("ada").exam_results["one"]
+        # `progress` keeps back what the answers of a test under way have earned.
+        if self.tutor.next("ada", exclude=["long"]).kind not in ("exam", "diagnostic"):
+            assert self.book_concepts == self.earned_now().keys()
 
     @invariant()
     def a_view_holds_no_key(self):
@@ -249,15 +330,19 @@ class School(RuleBasedStateMachine):
                 assert (view.hints, view.hints_left, view.lesson) == ((), 0, None)
 
     def teardown(self):
-        replayed = gk.Tutor(COURSE, clock=self.clock)
+        self.the_feed_gives_the_same_gradebook()
+        replayed = gk.Tutor(self.tutor.course, clock=self.clock)
         replayed.import_events(self.tutor.export_events("ada"))
         assert replayed.progress("ada") == self.tutor.progress("ada")
         assert replayed.next("ada").problem == self.tutor.next("ada").problem
         self.clock.wait(hours=13)  # for any concept that rests
         for _ in range(80):
-            if (task := self.tutor.next("ada")).kind == "done":
+            if (task := self.tutor.next("ada")).kind != "done":
+                self.tutor.record("ada", task=task.id, correct=True, assistance="none")
+            elif task.reason.startswith(("No sitting", "The exam of")):
+                self.tutor.start_exam("ada", "one")
+            else:
                 break
-            self.tutor.record("ada", task=task.id, correct=True, assistance="none")
         progress = self.tutor.progress("ada")
         assert (task.kind, progress.earned_share, progress.exams) == ("done", 1, {"one": True})
         self.tutor.store.close()
