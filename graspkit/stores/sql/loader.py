@@ -66,7 +66,7 @@ class Loader:
         self._cache_size = cache_size
         # By learner and fingerprint, each with its bytes, the longest unused first.
         self._cache: OrderedDict[tuple[str, str], tuple[Folded, int]] = OrderedDict()
-        self._uncounted = 0  # about how many bytes were added since the cache was last measured
+        self._uncounted = 0  # bytes added since the cache was last measured, less its headroom
 
     def take(
         self, connection: Connection, ends: Mapping[str, End], fold: Fold, *, is_quick: bool = False
