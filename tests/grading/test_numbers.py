@@ -110,6 +110,7 @@ def test_the_locale_is_the_course_s_unless_the_call_gives_one():
         "correct": True,
         "expected": "3,125",
         "explanation": None,
+        "score": 1.0,
     }
     assert not gk.grade(asked, "3,125", locale="en")
     assert gk.grade(asked, "3.125", locale="en")
