@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from hashlib import blake2b
+from typing import Any
 
 import attrs
 
@@ -37,7 +38,9 @@ def take_over(
             # A void's id is computed from its target's id, so that a second void of the same event
             # is noticed.
             new_id = free_id(derived_event_id(EventType.VOID, ids[event.target]))
-        references = {f: ids[old] for f in _REFERENCES if (old := getattr(event, f, None))}
+        references: dict[str, Any] = {
+            f: ids[old] for f in _REFERENCES if (old := getattr(event, f, None))
+        }
         journal.append(attrs.evolve(event, learner=journal.learner, id=new_id, **references))
     if any(isinstance(event, ExamStart) for event in events):
         journal.fold.assessor.marker.correct(journal, now)
