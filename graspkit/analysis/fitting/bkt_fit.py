@@ -37,7 +37,7 @@ MAX_ITERATIONS = 200
 _LONGEST_STEP = 1.5
 
 
-class Estimates(NamedTuple):
+class BktEstimates(NamedTuple):
     """A row for each concept."""
 
     positions: Floats
@@ -75,7 +75,7 @@ def fit_bkt(
 
 def _estimate_batches(
     histories: Histories, bounds: Bounds, centre: Floats, executor: Executor | None
-) -> Iterator[tuple[Histories, Estimates]]:
+) -> Iterator[tuple[Histories, BktEstimates]]:
     if executor is None:
         for batch in _batches(histories, _BATCH_ANSWERS):
             yield batch, estimate(batch, bounds, centre)
@@ -102,7 +102,9 @@ def _batches(histories: Histories, answers: int) -> Iterator[Histories]:
         yield histories.part(first, end)
 
 
-def _concept_fits(batch: Histories, estimates: Estimates, bounds: Bounds) -> Iterator[ConceptFit]:
+def _concept_fits(
+    batch: Histories, estimates: BktEstimates, bounds: Bounds
+) -> Iterator[ConceptFit]:
     learners, opportunities = batch.learners(), batch.opportunities()
     return map(  # in the order of ConceptFit's fields
         ConceptFit,
@@ -117,7 +119,7 @@ def _concept_fits(batch: Histories, estimates: Estimates, bounds: Bounds) -> Ite
     )
 
 
-def estimate(histories: Histories, bounds: Bounds, centre: Floats) -> Estimates:
+def estimate(histories: Histories, bounds: Bounds, centre: Floats) -> BktEstimates:
     """Fit each concept, from `centre` and shrunk toward it."""
     forest = forest_of(histories)
     count = len(forest.roots) - 1
@@ -148,7 +150,7 @@ def estimate(histories: Histories, bounds: Bounds, centre: Floats) -> Estimates:
     _, stretch = bounds.with_derivatives(best.positions)
     covariance = stretch @ np.linalg.inv(best.information) @ stretch.mT
     errors = np.sqrt(covariance.diagonal(axis1=1, axis2=2))
-    return Estimates(best.positions, errors, best.log_likelihood, iterations, converged)
+    return BktEstimates(best.positions, errors, best.log_likelihood, iterations, converged)
 
 
 def _posterior(
