@@ -57,7 +57,7 @@ class Scores(NamedTuple):
     delay: Floats  # in days; NaN where unknown
 
 
-class Estimates(NamedTuple):
+class PracticeEstimates(NamedTuple):
     """What a rule made of the practice before each score. For a total, the mean over concepts."""
 
     final: Floats  # P(learned)
@@ -122,7 +122,7 @@ class Study:
             grouping.breakdown(found, group_measures(self.scale_known)) if grouping else None,
         )
 
-    def _estimates(self, rule: Rule) -> Estimates:
+    def _estimates(self, rule: Rule) -> PracticeEstimates:
         pairs, replayed = rule.pairs, rule.replay()
         claims = rule if self.claims is self.estimates else self.claims
         claimed = replayed if claims is rule else claims.replay()
@@ -135,10 +135,10 @@ class Study:
         )
         if self.are_totals:
             *others, share = (means(pairs.learner, each)[self.scores.learner] for each in columns)
-            return Estimates._make((*others, share == 1))
-        return Estimates._make(each[self.scores.pair] for each in columns)
+            return PracticeEstimates._make((*others, share == 1))
+        return PracticeEstimates._make(each[self.scores.pair] for each in columns)
 
-    def _figures(self, scores: Scores, estimates: Estimates) -> Iterator[tuple[Any, Draws]]:
+    def _figures(self, scores: Scores, estimates: PracticeEstimates) -> Iterator[tuple[Any, Draws]]:
         plain, fitted = (rule.jackknife(scores.learner) for rule in (self.claims, self.estimates))
         score, mastered = scores.score, estimates.mastered
         groups = {"all": None, "mastered": mastered, "not mastered": ~mastered}
@@ -161,7 +161,9 @@ class Study:
         yield ("final",), by_learner.correlation(final, scored)
         yield ("mean prediction",), by_learner.correlation(mean_prediction, scored)
 
-    def _measures(self, estimates: Estimates, clusters: Integers | None) -> dict[str, Observations]:
+    def _measures(
+        self, estimates: PracticeEstimates, clusters: Integers | None
+    ) -> dict[str, Observations]:
         learner, mastered = self.scores.learner, estimates.mastered
         plain = self.claims.jackknife(learner) if clusters is None else Jackknife(learner, clusters)
         score, gap = self.scores.score, estimates.promised - self.scores.score
@@ -172,7 +174,7 @@ class Study:
         }
 
     def _comparison(
-        self, figures: Figures, part: int | None, scores: Scores, estimates: Estimates
+        self, figures: Figures, part: int | None, scores: Scores, estimates: PracticeEstimates
     ) -> Comparison:
         def group(label: Any) -> tuple[int, int, Estimate | None, Estimate | None]:
             score, gap = figures[part, label, "score"], figures[part, label, "gap"]
