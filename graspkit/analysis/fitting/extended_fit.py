@@ -55,7 +55,7 @@ _CHECKED, _SETBACK, _HALVINGS = 50_000, 0.05, 8
 _LEAST_DELAYED, _FADED_IN_A_DAY = 200, 0.4
 
 
-class _Effects(NamedTuple):
+class _DifficultyEffects(NamedTuple):
     """The problems, and then the steps, that each get a difficulty."""
 
     problems: list[str]
@@ -112,7 +112,11 @@ def _usual_levels(log: Log) -> dict[str, float]:
 
 
 def _take_turns(
-    start: Extended, answers: Answers, concepts: int, effects: _Effects, progress: Progress
+    start: Extended,
+    answers: Answers,
+    concepts: int,
+    effects: _DifficultyEffects,
+    progress: Progress,
 ) -> _Found:
     prior = _prior(start.weights(), concepts, len(effects.concept), answers.rows.learner)
     coefficients, problems = prior.mean, len(effects.problems)
@@ -221,7 +225,7 @@ def sample(answers: Answers, size: float) -> Answers:
     return answers.only(kept[learner])
 
 
-def _effects_of(answers: Answers, keys: list[tuple[str | None, str | None]]) -> _Effects:
+def _effects_of(answers: Answers, keys: list[tuple[str | None, str | None]]) -> _DifficultyEffects:
     used = np.flatnonzero(np.bincount(answers.item)).tolist()
     asked = [(problem, step) for problem, step in map(keys.__getitem__, used) if problem]
     step_counts = Counter(problem for problem, _ in asked)
@@ -232,7 +236,9 @@ def _effects_of(answers: Answers, keys: list[tuple[str | None, str | None]]) -> 
     by_item, by_effect = np.zeros(len(keys), np.int32), np.zeros(len(place) + 1, np.int32)
     by_item[answers.item] = answers.rows.concept[answers.rows.starts[:-1]]
     by_effect[groups[used]] = by_item[used, None]  # the index -1 writes to the spare last entry
-    return _Effects(list(step_counts), steps, groups[:, : 2 if steps else 1].copy(), by_effect[:-1])
+    return _DifficultyEffects(
+        list(step_counts), steps, groups[:, : 2 if steps else 1].copy(), by_effect[:-1]
+    )
 
 
 def _scarcity(learner: Integers) -> float:
