@@ -39,7 +39,7 @@ from graspkit.analysis.reports.tutor_rule import (
     Tutoring,
     check_options,
 )
-from graspkit.analysis.reports.validity_figures import Scores, Study, join
+from graspkit.analysis.reports.validity_figures import ScoresWithPractice, Study, join
 from graspkit.analysis.reports.validity_result import (
     Matching,
     ValidityStudy,
@@ -235,7 +235,7 @@ def _check_joinable(log: Log, practice: Log, test: TestScores) -> None:
 
 
 def _matching(
-    log: Log, test: TestScores, scores: Scores, conflicts: Conflicts | None, later: int
+    log: Log, test: TestScores, scores: ScoresWithPractice, conflicts: Conflicts | None, later: int
 ) -> Matching:
     logged, scored = set(log.learners), set(test.frame["learner"])
     usable = test.frame.filter(

@@ -45,7 +45,7 @@ _DAY = 86_400_000_000  # microseconds
 _OVER_PREDICTED = 0.1
 
 
-class Scores(NamedTuple):
+class ScoresWithPractice(NamedTuple):
     """Test scores, with what the log says of each whatever the parameters."""
 
     learner: Integers
@@ -71,7 +71,7 @@ class PracticeEstimates(NamedTuple):
 class Study:
     """Some scores, and the rules to set them beside."""
 
-    scores: Scores
+    scores: ScoresWithPractice
     are_totals: bool
     scale_known: bool
     all_mastered: bool  # whatever the replay says
@@ -138,7 +138,9 @@ class Study:
             return PracticeEstimates._make((*others, share == 1))
         return PracticeEstimates._make(each[self.scores.pair] for each in columns)
 
-    def _figures(self, scores: Scores, estimates: PracticeEstimates) -> Iterator[tuple[Any, Draws]]:
+    def _figures(
+        self, scores: ScoresWithPractice, estimates: PracticeEstimates
+    ) -> Iterator[tuple[Any, Draws]]:
         plain, fitted = (rule.jackknife(scores.learner) for rule in (self.claims, self.estimates))
         score, mastered = scores.score, estimates.mastered
         groups = {"all": None, "mastered": mastered, "not mastered": ~mastered}
@@ -174,7 +176,11 @@ class Study:
         }
 
     def _comparison(
-        self, figures: Figures, part: int | None, scores: Scores, estimates: PracticeEstimates
+        self,
+        figures: Figures,
+        part: int | None,
+        scores: ScoresWithPractice,
+        estimates: PracticeEstimates,
     ) -> Comparison:
         def group(label: Any) -> tuple[int, int, Estimate | None, Estimate | None]:
             score, gap = figures[part, label, "score"], figures[part, label, "gap"]
@@ -247,7 +253,9 @@ class Findings(NamedTuple):
     by: Breakdown | None
 
 
-def join(test: pl.DataFrame, pairs: Pairs, delay_days: float | None, *, totals: bool) -> Scores:
+def join(
+    test: pl.DataFrame, pairs: Pairs, delay_days: float | None, *, totals: bool
+) -> ScoresWithPractice:
     """The test's totals, or its scores by concept, that have practice before them.
 
     `test` has the log's codes. `delay_days` stands in where either side has no date.
@@ -277,7 +285,7 @@ def join(test: pl.DataFrame, pairs: Pairs, delay_days: float | None, *, totals: 
         practice_band=(rank * len(_PRACTICE_BANDS)).cast(pl.Int8),
         delay=(waited / _DAY).fill_null(np.nan if delay_days is None else delay_days),
     )
-    return Scores._make(joined[name].to_numpy() for name in Scores._fields)
+    return ScoresWithPractice._make(joined[name].to_numpy() for name in ScoresWithPractice._fields)
 
 
 def _expected(rule: Rule, replayed: Replay) -> Floats:
@@ -292,11 +300,11 @@ def _part(columns: Any, which: Numbers) -> Any:
     return columns._make(column[which] for column in columns)
 
 
-def _practice_bands(scores: Scores) -> dict[Any, Flags]:
+def _practice_bands(scores: ScoresWithPractice) -> dict[Any, Flags]:
     band = scores.practice_band
     return {_PRACTICE_BANDS[each]: band == each for each in np.unique(band).tolist()}
 
 
-def _delay_bands(scores: Scores) -> dict[Any, Flags]:
+def _delay_bands(scores: ScoresWithPractice) -> dict[Any, Flags]:
     band = np.where(np.isnan(scores.delay), 0, np.digitize(scores.delay, _DELAY_BANDS))
     return {_DELAY_BANDS[each - 1]: band == each for each in np.unique(band).tolist() if each}
