@@ -25,7 +25,7 @@ _POWER = 0.8
 _CONTROL_NAMES = ["control", NO_PROFILE, "baseline"]
 
 
-class Design:
+class ExperimentDesign:
     """Which arm and cluster each learner is in. The test's columns count before the log's."""
 
     def __init__(

@@ -21,7 +21,7 @@ from graspkit.analysis.reports.before_test import (
     log_of_entries,
     split_off_test,
 )
-from graspkit.analysis.reports.experiment import Design
+from graspkit.analysis.reports.experiment import ExperimentDesign
 from graspkit.analysis.reports.groups import Grouping
 from graspkit.analysis.reports.page import with_verdict
 from graspkit.analysis.reports.posttest import (
@@ -145,7 +145,7 @@ def validity(
     _check_joinable(log, practice, test)
 
     pairs, internal = Pairs(practice), posttest is None and test_rows is None
-    design = None if by is None else Design(log, practice, test, by, cluster)
+    design = None if by is None else ExperimentDesign(log, practice, test, by, cluster)
     experiment = design.compare() if design else None
     grouping = Grouping(by, pairs) if by is not None and log.has_column(by) else None
     marks = with_log_codes(test.frame, log).with_columns(pl.col(_PAIR).to_physical().cast(pl.Int32))
