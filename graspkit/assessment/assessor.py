@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from graspkit.assessment.exams import Exams
 from graspkit.assessment.invigilator import Invigilator
-from graspkit.assessment.log import Log
+from graspkit.assessment.log import AssessmentLog
 from graspkit.assessment.marks import Marker
 from graspkit.assessment.papers import Papers, Question
 from graspkit.assessment.sittings import Sittings
@@ -150,7 +150,7 @@ class Assessor:
         (concept, problem), catalog = assessment.question, self._catalog
         return catalog.concept_at[concept], None if problem is None else catalog.problem_at[problem]
 
-    def store_results(self, log: Log, at: datetime, now: datetime) -> None:
+    def store_results(self, log: AssessmentLog, at: datetime, now: datetime) -> None:
         """Store the result of each test that is over by `at`, dated when it ended.
 
         A slow device's times cannot tell that time is up, so there the clock's `now` counts too.
@@ -164,7 +164,7 @@ class Assessor:
         ):
             self.marker.store_result(log, exam, now)
 
-    def voided_with(self, log: Log, target: Event) -> list[str]:
+    def voided_with(self, log: AssessmentLog, target: Event) -> list[str]:
         """The ids of the events that must be voided together with this one.
 
         A test that was left without its result would only be marked again. And a sitting that
@@ -190,7 +190,7 @@ class Assessor:
             last_at = max(reply.at, run.last_at)
             state.diagnostic = replace(run, answers=(*run.answers, answer), last_at=last_at)
 
-    def _placement(self, log: Log, run: DiagnosticRun, now: datetime) -> DiagnosticResult:
+    def _placement(self, log: AssessmentLog, run: DiagnosticRun, now: datetime) -> DiagnosticResult:
         catalog, estimates = self._catalog, self._assess(run, 0).p_learned
         course, concepts = catalog.course.courses[0], sorted(catalog.numbers(estimates))
         return DiagnosticResult(

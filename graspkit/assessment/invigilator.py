@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from math import inf
 
 from graspkit.assessment.exams import Exams
-from graspkit.assessment.log import Log
+from graspkit.assessment.log import AssessmentLog
 from graspkit.assessment.marks import Marker
 from graspkit.assessment.papers import Papers
 from graspkit.assessment.sittings import Sittings
@@ -38,7 +38,7 @@ class Invigilator:
 
     def begin_with(
         self,
-        log: Log,
+        log: AssessmentLog,
         answer: Answer | TaskSkip,
         section: int,
         problems: list[int],
@@ -68,7 +68,12 @@ class Invigilator:
         log.append(start)
 
     def start(
-        self, log: Log, stamp: Stamp, section: int, minutes: int | None, set_paper: PaperSetter
+        self,
+        log: AssessmentLog,
+        stamp: Stamp,
+        section: int,
+        minutes: int | None,
+        set_paper: PaperSetter,
     ) -> None:
         """Begin a sitting whatever the limits on retakes, or set the time of the one under way."""
         named, tests = self._catalog.sections[section], log.tests()
@@ -101,7 +106,7 @@ class Invigilator:
         )
         log.append(start)
 
-    def _under_way(self, log: Log, stamp: Stamp) -> Sitting | None:
+    def _under_way(self, log: AssessmentLog, stamp: Stamp) -> Sitting | None:
         """The sitting that was not over at the stamp's time. It may have its result by now."""
         tests, at = log.tests(), stamp["at"].timestamp()
         if not stamp["at_given"]:
@@ -120,7 +125,9 @@ class Invigilator:
             )
         return sitting
 
-    def _extend(self, log: Log, stamp: Stamp, sitting: Sitting, minutes: int | None) -> None:
+    def _extend(
+        self, log: AssessmentLog, stamp: Stamp, sitting: Sitting, minutes: int | None
+    ) -> None:
         """The event is dated at the sitting's start, so that its limit holds for every answer."""
         limit = None if sitting.time_limit == inf else round(sitting.time_limit / 60)
         if minutes and limit and minutes < limit:

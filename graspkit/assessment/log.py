@@ -8,7 +8,7 @@ from graspkit.assessment.state import AssessmentState
 from graspkit.events.types import Event, Stamp
 
 
-class Log(Protocol):
+class AssessmentLog(Protocol):
     def tests(self) -> AssessmentState: ...
 
     def events(self) -> Sequence[Event]: ...

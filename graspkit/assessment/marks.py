@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
 from graspkit.assessment.exams import Exams
-from graspkit.assessment.log import Log
+from graspkit.assessment.log import AssessmentLog
 from graspkit.assessment.sittings import Sittings
 from graspkit.assessment.state import Sitting
 from graspkit.events.types import (
@@ -27,7 +27,7 @@ class Marker:
     def __init__(self, exams: Exams, sittings: Sittings) -> None:
         self._exams, self._sittings, self._catalog = exams, sittings, exams.catalog
 
-    def store_result(self, log: Log, sitting: Sitting, now: datetime) -> None:
+    def store_result(self, log: AssessmentLog, sitting: Sitting, now: datetime) -> None:
         """The result is dated when the sitting ended. An unanswered question is wrong."""
         answers, section = sitting.answers, self._catalog.sections[sitting.section]
         missed = {concept for reply in answers if not reply.passed for concept in reply.concepts}
@@ -49,7 +49,7 @@ class Marker:
         )
         log.append(result)
 
-    def correct(self, log: Log, now: datetime) -> None:
+    def correct(self, log: AssessmentLog, now: datetime) -> None:
         """Void each stored result that is no longer right, and store one in its place."""
         for sitting, results in self._sittings.in_log(log.events()):
             right = next((result for result in results if _stands(result, sitting)), None)
@@ -60,13 +60,13 @@ class Marker:
             if results and right is None and sitting.size and sitting.is_over(now.timestamp()):
                 self.store_result(log, sitting, now)
 
-    def counts(self, log: Log, answer: Event) -> bool:
+    def counts(self, log: AssessmentLog, answer: Event) -> bool:
         """False for an exam answer that is no part of any mark, such as one after the deadline."""
         if answer.kind is not TaskKind.EXAM or is_in_open_sitting(log, answer):
             return True
         return any(sitting.holds(answer) for sitting, _ in self._sittings.in_log(log.events()))
 
-    def strike(self, log: Log, targets: Sequence[Event], now: datetime) -> None:
+    def strike(self, log: AssessmentLog, targets: Sequence[Event], now: datetime) -> None:
         """Take off their papers the questions of these answers, which are about to be voided."""
         ids = {target.id for target in targets if target.kind is TaskKind.EXAM}
         for sitting, _ in self._sittings.in_log(log.events()) if ids else ():
@@ -76,7 +76,7 @@ class Marker:
 
     def credit(
         self,
-        log: Log,
+        log: AssessmentLog,
         names: Sequence[str],
         answers: Sequence[Answer | TaskSkip],
         until: float,
@@ -108,7 +108,7 @@ class Marker:
                 gave_credit = True
         return gave_credit
 
-    def other_end(self, log: Log, event: ExamStart | ExamResult) -> list[str]:
+    def other_end(self, log: AssessmentLog, event: ExamStart | ExamResult) -> list[str]:
         """The id of a result's start, or those of a start's results."""
         for sitting, results in self._sittings.in_log(log.events()):
             if event in results:
@@ -119,7 +119,7 @@ class Marker:
 
     def _append_strike(
         self,
-        log: Log,
+        log: AssessmentLog,
         sitting: Sitting,
         question: str,
         now: datetime,
@@ -143,7 +143,7 @@ def bears_on_marks(event: Event) -> bool:
     return event.kind is TaskKind.EXAM or isinstance(event, ExamExtension | ExamStrike)
 
 
-def is_in_open_sitting(log: Log, answer: Event) -> bool:
+def is_in_open_sitting(log: AssessmentLog, answer: Event) -> bool:
     sitting = log.tests().exam
     return sitting is not None and sitting.holds(answer)
 
