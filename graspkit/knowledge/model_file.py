@@ -26,11 +26,11 @@ _Correlation = Annotated[float, Field(ge=-1, le=1, strict=True)]
 _Logits = Annotated[float, Field(ge=-1000, le=1000, strict=True)]
 
 
-class _Part(BaseModel):
+class _ModelPart(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
-class _Errors(_Part):
+class _Errors(_ModelPart):
     prior: Annotated[float, Field(ge=0)]
     learn: Annotated[float, Field(ge=0)]
     slip: Annotated[float, Field(ge=0)]
@@ -38,7 +38,7 @@ class _Errors(_Part):
     forget: Annotated[float, Field(ge=0)]
 
 
-class _Parameters(_Part):
+class _Parameters(_ModelPart):
     prior: _Chance
     learn: _Chance
     slip: _Chance
@@ -55,7 +55,7 @@ class _Parameters(_Part):
         return BktParameters(**vars(self))
 
 
-class _Concept(_Part):
+class _Concept(_ModelPart):
     parameters: _Parameters
     standard_errors: _Errors
     learners: _Count
@@ -71,13 +71,13 @@ class _Concept(_Part):
         return ConceptFit(**vars(self) | parts)
 
 
-class _Trend(_Part):
+class _Trend(_ModelPart):
     decay: _Chance
     damping: Annotated[float, Field(ge=1e-6)]
     weight: _Logits
 
 
-class _Extended(_Part):
+class _Extended(_ModelPart):
     """The extended model as stored.
 
     Of the fields with a default, version 1 has only `bkt_weight` and `typical`.
@@ -132,7 +132,7 @@ def _read_only(value: Any) -> Any:
     return MappingProxyType(value) if isinstance(value, dict) else value
 
 
-class _Validity(_Part):
+class _Validity(_ModelPart):
     test: str
     delay_days: float | None
     learners: _Count
@@ -146,12 +146,12 @@ class _Validity(_Part):
         return Validity(**vars(self) | parts)
 
 
-class _Evidence(_Part):
+class _Evidence(_ModelPart):
     name: str
     options: dict[str, Any]
 
 
-class _File(_Part):
+class _File(_ModelPart):
     format: str
     version: Annotated[int, Field(ge=1, strict=True)]
     concepts: dict[str, _Concept]
