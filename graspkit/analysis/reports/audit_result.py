@@ -148,7 +148,7 @@ class Overpractice(Value):
 
 
 @attrs.frozen
-class FastForward(Value):
+class FastForwardFigures(Value):
     """The steps that `remaining-mastered` would have skipped, and how learners did on them."""
 
     steps: int
@@ -183,7 +183,7 @@ class Audit(Report):
     sensitivity: tuple[Sensitivity, ...]
     overpractice: Overpractice
     overpractice_by_concept: Mapping[str, Overpractice] = attrs.field(hash=False)
-    fast_forward: FastForward | None
+    fast_forward: FastForwardFigures | None
     by: Breakdown | None
     version: int = AUDIT_VERSION
 

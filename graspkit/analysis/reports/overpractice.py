@@ -3,7 +3,7 @@
 import numpy as np
 
 from graspkit.analysis.fitting.rows import unaided_right
-from graspkit.analysis.reports.audit_result import FastForward, Overpractice
+from graspkit.analysis.reports.audit_result import FastForwardFigures, Overpractice
 from graspkit.analysis.reports.replay import Pairs, Replay
 from graspkit.analysis.reports.statistics import Flags, run_starts
 from graspkit.events.types import TESTS, TaskKind
@@ -12,7 +12,7 @@ from graspkit.mastery.machine import MASTERED
 
 def overpractice(
     pairs: Pairs, replayed: Replay
-) -> tuple[Overpractice, dict[str, Overpractice], FastForward | None]:
+) -> tuple[Overpractice, dict[str, Overpractice], FastForwardFigures | None]:
     """The whole log's overpractice, each concept's (most first), and Fast-Forwarding's saving."""
     log, mastered = pairs.log, replayed.stage >= MASTERED
     already = np.roll(mastered, 1) & (pairs.place > 0)
@@ -47,7 +47,7 @@ def overpractice(
         return total, by_concept, None
     count = int(skipped.sum())
     accuracy = int(unaided_right(pairs.rows)[skipped].sum(dtype=int)) / count if count else None
-    return total, by_concept, FastForward(len(log), count, count / len(log), accuracy)
+    return total, by_concept, FastForwardFigures(len(log), count, count / len(log), accuracy)
 
 
 def _skipped(pairs: Pairs, already: Flags) -> Flags | None:
