@@ -77,7 +77,7 @@ FLAGS = {
 
 
 @attrs.frozen(kw_only=True)
-class Finding(Value):
+class InspectionFinding(Value):
     """Something to mend. Its JSON also has its `title`, `evidence` and `next_step`.
 
     Attributes:
@@ -116,7 +116,7 @@ class Finding(Value):
 
 
 @attrs.frozen(kw_only=True)
-class ProblemFinding(Finding):
+class ProblemFinding(InspectionFinding):
     """A problem, or one step of it. Accuracy is the share that was right and unaided."""
 
     problem: str
@@ -153,7 +153,7 @@ class CurveStep(Value):
 
 
 @attrs.frozen(kw_only=True)
-class ConceptFinding(Finding):
+class ConceptFinding(InspectionFinding):
     """A concept, with its learning curve."""
 
     concept: str
@@ -213,7 +213,7 @@ class Inspection(Report):
     version: int = INSPECTION_VERSION
 
     @property
-    def findings(self) -> tuple[Finding, ...]:
+    def findings(self) -> tuple[InspectionFinding, ...]:
         """The two lists as one, the most urgent first."""
         return ranked((*self.problems, *self.concepts))
 
@@ -227,7 +227,7 @@ class Inspection(Report):
         verdict = _headline(self), *_coverage(self.coverage)
         return verdict, advice or ("Run this again when more learners have practised.",)
 
-    def _charts(self) -> dict[Finding, str]:
+    def _charts(self) -> dict[InspectionFinding, str]:
         def drawn(curve: tuple[CurveStep, ...]) -> str:
             missed = [(step.opportunity, step.missed) for step in curve]
             fitted = [(step.opportunity, step.fitted) for step in curve if step.fitted is not None]
@@ -237,7 +237,7 @@ class Inspection(Report):
         return {finding: drawn(finding.curve) for finding in self.concepts[:_CURVES_DRAWN]}
 
 
-_Finding = TypeVar("_Finding", bound=Finding)
+_Finding = TypeVar("_Finding", bound=InspectionFinding)
 
 
 def ranked(findings: Iterable[_Finding]) -> tuple[_Finding, ...]:
