@@ -42,12 +42,12 @@ from graspkit.analysis.reports.tune_result import (
     ANSWERS_AFTER,
     GUESSES,
     Change,
-    Finding,
     Outcome,
     PolicyResult,
     Practice,
     Trial,
     Tuning,
+    TuningReason,
 )
 from graspkit.analysis.reports.tune_simulation import Results, Screening, Simulation
 from graspkit.analysis.reports.tutor_rule import (
@@ -138,7 +138,7 @@ def tune(
     figures = study.figures([*shown, PLACEBO])
     results = {each: study.result(each, figures) for each in (None, *shown, PLACEBO)}
     recommended, change, cross_check = results[None], None, None
-    if finding is Finding.CHANGE:
+    if finding is TuningReason.CHANGE:
         assert best and trial
         # The verdict quotes the trial, so these two policies show the trial's figures throughout.
         for each in None, best:
@@ -325,18 +325,18 @@ class _Study:
 
 def _decide(
     study: _Study, candidates: list[MasteryPolicy], accuracy: float | None
-) -> tuple[Finding, MasteryPolicy | None, Trial | None]:
+) -> tuple[TuningReason, MasteryPolicy | None, Trial | None]:
     """The finding, the policy that came closest to being advised, and its trial if it had one."""
     now = study.logged(None)
     if study.learners < ENOUGH_LEARNERS:
-        return Finding.TOO_LITTLE_DATA, None, None
+        return TuningReason.TOO_LITTLE_DATA, None, None
     if study.is_skewed:
-        return Finding.SKEWED, None, None
+        return TuningReason.SKEWED, None, None
     if not now.claimed_share:
-        return Finding.NO_CLAIMS, None, None
+        return TuningReason.NO_CLAIMS, None, None
     wanted = accuracy or now.accuracy_after
     if wanted < study.logged(PLACEBO).accuracy_after + _PLACEBO_MARGIN:
-        return Finding.PLACEBO_TIES, None, None
+        return TuningReason.PLACEBO_TIES, None, None
 
     must_rise = now.accuracy_after < wanted
     good = list(study.good_on_log(candidates, accuracy, slice(None)))
@@ -346,14 +346,14 @@ def _decide(
     is_cheaper = held_out.answers_in_log < now.answers_in_log
     holds_up = held_out.accuracy_after >= wanted - _HELD_OUT_TOLERANCE
     if not (good and holds_up and (must_rise or is_cheaper)):
-        return Finding.OUT_OF_REACH if must_rise else Finding.NONE_BETTER, None, None
+        return TuningReason.OUT_OF_REACH if must_rise else TuningReason.NONE_BETTER, None, None
 
     best = good[0]
     trial = Trial(study.through_tutor(None).summary(), study.through_tutor(best).summary())
     holds = _holds(trial.candidate, trial.current, accuracy, _MORE_FALSE_IN_TRIAL)
     if holds and (must_rise or _saves(trial.candidate, trial.current)):
-        return Finding.CHANGE, best, trial
-    return Finding.FAILED_TRIAL, best, trial
+        return TuningReason.CHANGE, best, trial
+    return TuningReason.FAILED_TRIAL, best, trial
 
 
 def _holds(

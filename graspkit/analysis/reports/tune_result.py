@@ -26,7 +26,7 @@ _MORE_GUESSABLE = 0.03
 _MANY_UNFINISHED = 0.01
 
 
-class Finding(StrEnum):
+class TuningReason(StrEnum):
     """Why a change is advised, or is not."""
 
     CHANGE = "change"
@@ -147,7 +147,7 @@ class Tuning(Report):
 
     template = "tune.html"
 
-    finding: Finding
+    finding: TuningReason
     has_assistance: bool
     accuracy: float | None
     horizon: int
@@ -208,42 +208,42 @@ def _finding(tuning: Tuning) -> str:
     now, target = tuning.current, tuning.accuracy
     cost, worth = figure(now.answers, "number"), percent(now.accuracy_after)
     match tuning.finding:
-        case Finding.CHANGE:
+        case TuningReason.CHANGE:
             return _promise(tuning)
-        case Finding.TOO_LITTLE_DATA:
+        case TuningReason.TOO_LITTLE_DATA:
             return (
                 f"Too little data to tell: {counted(tuning.learners, 'learner')} practised a skill "
                 f"for long enough, and a recommendation needs {ENOUGH_LEARNERS}."
             )
-        case Finding.SKEWED:
+        case TuningReason.SKEWED:
             return (
                 "This log cannot show whether another rule would be better. Learners were let go "
                 "soon after their badge, so those who practised on are mostly the ones who "
                 "struggled."
             )
-        case Finding.NO_CLAIMS:
+        case TuningReason.NO_CLAIMS:
             return "Today's rule gave no badge in this log, so nothing can be compared with it."
-        case Finding.PLACEBO_TIES:
+        case TuningReason.PLACEBO_TIES:
             against = f"the {percent(target)} that you ask for" if target else f"{worth} today"
             return (
                 "This log cannot tell rules apart. After a badge for any one answer, right or "
                 f"wrong, {percent(tuning.placebo.accuracy_after)} of the next answers are right, "
                 f"against {against}."
             )
-        case Finding.FAILED_TRIAL:
+        case TuningReason.FAILED_TRIAL:
             assert tuning.trial
             return (
                 "A rule that looked better did not hold when a tutor served it to simulated "
                 f"learners. It {_in_trial(tuning.trial.candidate)}. Today's "
                 f"{_in_trial(tuning.trial.current)}."
             )
-        case Finding.OUT_OF_REACH:
+        case TuningReason.OUT_OF_REACH:
             return (
                 f"No rule that was tried reaches {percent(target)} right after a badge, on "
                 "learners who played no part in choosing it, and still lets nearly everyone "
                 f"finish. Today's gives {worth}."
             )
-        case Finding.NONE_BETTER:
+        case TuningReason.NONE_BETTER:
             return (
                 "Today's rule is already as good as any that was tried, as far as this log can "
                 f"show: a badge takes simulated learners {cost} answers, and in the log {worth} "
@@ -307,7 +307,10 @@ def _support(tuning: Tuning) -> Iterator[str]:
         )
     if tuning.realism and not tuning.realism.is_close:
         yield "The simulated learners are not clearly like this log's, so their figures are rough."
-    if tuning.finding is not Finding.PLACEBO_TIES and tuning.placebo.accuracy_after is not None:
+    if (
+        tuning.finding is not TuningReason.PLACEBO_TIES
+        and tuning.placebo.accuracy_after is not None
+    ):
         yield (
             "As a placebo, a badge for any one answer is followed by "
             f"{percent(tuning.placebo.accuracy_after)} right."
@@ -332,7 +335,7 @@ def _support(tuning: Tuning) -> Iterator[str]:
 
 
 def _advice(tuning: Tuning) -> Iterator[str]:
-    if tuning.finding in (Finding.TOO_LITTLE_DATA, Finding.SKEWED):
+    if tuning.finding in (TuningReason.TOO_LITTLE_DATA, TuningReason.SKEWED):
         yield (
             "Keep today's rule. Have a class give ten answers on each skill, badge or not, and "
             "run this again."
@@ -350,11 +353,11 @@ def _advice(tuning: Tuning) -> Iterator[str]:
                 f"Watch the weakest learners: they get {points(weakest)} less right after its "
                 "badge."
             )
-    elif tuning.finding is Finding.NO_CLAIMS:
+    elif tuning.finding is TuningReason.NO_CLAIMS:
         yield "Look for the skills that hold learners back, with the report on what to mend first."
-    elif tuning.finding is Finding.PLACEBO_TIES:
+    elif tuning.finding is TuningReason.PLACEBO_TIES:
         yield "Keep today's rule. To compare rules, judge them by a later test, with `validity`."
-    elif tuning.finding is Finding.OUT_OF_REACH:
+    elif tuning.finding is TuningReason.OUT_OF_REACH:
         yield "Aim lower, or first mend the problems and skills that hold learners back."
     else:
         yield "Keep today's rule, and run this again when the course or its learners change."
