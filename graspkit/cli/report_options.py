@@ -13,7 +13,7 @@ from graspkit.errors import shortened
 
 if TYPE_CHECKING:
     from graspkit.analysis.reports.groups import Breakdown
-    from graspkit.analysis.reports.page import Report
+    from graspkit.analysis.reports.page import ReportPage
 
 _WIDTH = 88
 # GitHub Actions runs a line that starts with `::` as a command. A name from a log could start a
@@ -79,7 +79,7 @@ def run(
     return deliver(result, arguments, details(result))
 
 
-def deliver(report: "Report", arguments: argparse.Namespace, details: Iterable[str]) -> int:
+def deliver(report: "ReportPage", arguments: argparse.Namespace, details: Iterable[str]) -> int:
     """Write the page if one is wanted, and print the report. `details` follow its advice."""
     for line in (report.rule.description, *report.notes):
         note(line)

@@ -9,7 +9,7 @@ import attrs
 
 from graspkit.analysis.fitting.metrics import CalibrationBin
 from graspkit.analysis.reports.groups import MASTERY_RATE_WORDS, Breakdown, Measure
-from graspkit.analysis.reports.page import Line, Report, chart
+from graspkit.analysis.reports.page import Line, ReportPage, chart
 from graspkit.analysis.reports.statistics import FEWEST_LEARNERS, Estimate, WithIntervals
 from graspkit.analysis.reports.wording import Words, counted, figure, percent
 from graspkit.events.assistance import ASSISTED
@@ -158,7 +158,7 @@ class FastForwardFigures(Value):
 
 
 @attrs.frozen(kw_only=True, repr=False)
-class Audit(Report):
+class Audit(ReportPage):
     """What a log's claims of mastery rest on.
 
     A log that records no assistance has no `rules`: `as_recorded` scores its answers as given.

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 import attrs
 import numpy as np
 
-from graspkit.analysis.reports.page import Line, Report, chart
+from graspkit.analysis.reports.page import Line, ReportPage, chart
 from graspkit.analysis.reports.statistics import ENOUGH_LEARNERS, Flags
 from graspkit.analysis.reports.wording import Words, counted, joined, percent, quoted
 from graspkit.values import Value
@@ -195,7 +195,7 @@ class Coverage(Value):
 
 
 @attrs.frozen(kw_only=True, repr=False)
-class Inspection(Report):
+class Inspection(ReportPage):
     """What to mend. The two lists hold only what was flagged, the most urgent first.
 
     Attributes:

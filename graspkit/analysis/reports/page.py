@@ -48,7 +48,7 @@ _STYLE = {
 
 
 @attrs.frozen(kw_only=True, repr=False)
-class Report(Value):
+class ReportPage(Value):
     """What the four reports share. `print` gives the verdict and the advice.
 
     Attributes:
@@ -111,7 +111,7 @@ class Report(Value):
         return f"<{type(self).__name__} of {self.source!r}>"
 
 
-_Report = TypeVar("_Report", bound=Report)
+_Report = TypeVar("_Report", bound=ReportPage)
 
 
 def with_verdict(report: _Report) -> _Report:

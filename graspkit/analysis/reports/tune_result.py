@@ -7,7 +7,7 @@ from typing import Any
 import attrs
 import yaml
 
-from graspkit.analysis.reports.page import Line, Report, chart
+from graspkit.analysis.reports.page import Line, ReportPage, chart
 from graspkit.analysis.reports.statistics import ENOUGH_LEARNERS, Estimate, WithIntervals
 from graspkit.analysis.reports.tutor_rule import policy_words
 from graspkit.analysis.reports.wording import Words, counted, figure, percent, points
@@ -121,7 +121,7 @@ class Change(Value):
 
 
 @attrs.frozen(kw_only=True, repr=False)
-class Tuning(Report):
+class Tuning(ReportPage):
     """What other mastery policies would have cost, and been worth.
 
     Attributes:

@@ -10,7 +10,7 @@ import attrs
 
 from graspkit.analysis.reports.experiment_result import Effect, Experiment
 from graspkit.analysis.reports.groups import MASTERY_RATE_WORDS, Breakdown, Measure
-from graspkit.analysis.reports.page import Line, Report, chart
+from graspkit.analysis.reports.page import Line, ReportPage, chart
 from graspkit.analysis.reports.statistics import ENOUGH_LEARNERS, FEWEST_LEARNERS, Estimate
 from graspkit.analysis.reports.wording import (
     Words,
@@ -143,7 +143,7 @@ class Matching(Value):
 
 
 @attrs.frozen(kw_only=True, repr=False)
-class ValidityStudy(Report):
+class ValidityStudy(ReportPage):
     """`overall` takes all scores together, and `concepts` is empty for a test with one score."""
 
     template = "validity.html"
