@@ -81,7 +81,7 @@ def read_marks(
     cells = Cells(table, table.columns)
     if not len(cells):
         raise DataError(f"{table.name} has a header but no scores.")
-    reader = _Reader(cells, roles, max_score)
+    reader = _PosttestReader(cells, roles, max_score)
     if "concept" in roles or "item" in roles:
         marks = _long(reader, others, concepts, mapping)
     else:
@@ -95,7 +95,7 @@ def read_marks(
     return marks
 
 
-class _Reader:
+class _PosttestReader:
     def __init__(self, cells: Cells, roles: Mapping[str, str], max_score: float | None) -> None:
         self.cells, self.roles, self._max_score = cells, roles, max_score
         self._sheet = SheetRows(cells, roles["learner"])
@@ -153,7 +153,9 @@ class _Reader:
         return self.cells.times(column)
 
 
-def _wide(reader: _Reader, others: list[str], concepts: _Concepts, mapping: NameMap) -> Marks:
+def _wide(
+    reader: _PosttestReader, others: list[str], concepts: _Concepts, mapping: NameMap
+) -> Marks:
     if concepts is None:
         concepts = [column for column in others if holds_scores(reader.cells, column)]
     matched = match(others, concepts, mapping)
@@ -170,7 +172,9 @@ def _wide(reader: _Reader, others: list[str], concepts: _Concepts, mapping: Name
     return Marks(frame, reader.learners(), matched, unmatched, total)
 
 
-def _long(reader: _Reader, others: list[str], concepts: _Concepts, mapping: NameMap) -> Marks:
+def _long(
+    reader: _PosttestReader, others: list[str], concepts: _Concepts, mapping: NameMap
+) -> Marks:
     marks = reader.score_marks(_only(reader.cells.table, reader.score_columns(others)))
     by_item = "concept" not in reader.roles
     if by_item and not mapping:
