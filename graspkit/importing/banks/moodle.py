@@ -43,7 +43,7 @@ def read_moodle(quiz: Element, file: str, bank: Bank) -> None:
         if element.get("type") == "description":
             bank.note("Texts that ask nothing, left out", question.label)
         else:
-            bank.add(question, _Reader(element, question, bank).read)
+            bank.add(question, _QuestionReader(element, question, bank).read)
 
 
 def _category(element: Element) -> Topic | None:
@@ -65,7 +65,7 @@ def _category(element: Element) -> Topic | None:
     )
 
 
-class _Reader:
+class _QuestionReader:
     """Reads one question."""
 
     def __init__(self, element: Element, question: Question, bank: Bank) -> None:
