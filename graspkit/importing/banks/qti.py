@@ -57,7 +57,7 @@ def read_qti(documents: dict[str, Element], bank: Bank, find: markup.FindFile) -
             elif _metadata(item, "question_type") == "text_only_question":
                 bank.note("Texts that ask nothing, left out", question.label)
             else:
-                bank.add(question, _Reader(item, items, question, bank, find).read)
+                bank.add(question, _ItemReader(item, items, question, bank, find).read)
 
 
 def _metadata(element: Element, label: str) -> str:
@@ -71,7 +71,7 @@ def _wording(item: Element | None) -> list[str]:
     )
 
 
-class _Reader:
+class _ItemReader:
     """Reads one item."""
 
     def __init__(
