@@ -35,7 +35,7 @@ USUAL_LEVEL, LOGITS_PER_LEVEL = 3.0, 0.4
 _CACHED_QUESTIONS = 2**14
 
 
-class Estimate(Protocol):
+class ConceptEstimate(Protocol):
     """What is known of one learner on one concept."""
 
     odds: float
@@ -149,7 +149,11 @@ class Knowledge:
         return f"the concept's own bkt block, and otherwise {rest}" if own else rest
 
     def predict(
-        self, ability: History, concepts: Mapping[int, Estimate], item: Item | None, at: float
+        self,
+        ability: History,
+        concepts: Mapping[int, ConceptEstimate],
+        item: Item | None,
+        at: float,
     ) -> float:
         """The chance of an unaided right answer at a time, in seconds since 1970.
 
@@ -170,7 +174,7 @@ class Knowledge:
     def observe(
         self,
         ability: History,
-        concepts: Mapping[int, Estimate],
+        concepts: Mapping[int, ConceptEstimate],
         item: Item | None,
         at: float,
         correct: bool,
@@ -199,7 +203,7 @@ class Knowledge:
         return self.predict(ability, {concept: _Ahead(odds, history)}, None, at)
 
     def accuracies_ahead(
-        self, ability: History, concept: int, known: Estimate, at: float
+        self, ability: History, concept: int, known: ConceptEstimate, at: float
     ) -> Iterator[float]:
         """Yield the accuracy on a typical problem after one more right answer, after two, and so
         on.
