@@ -52,7 +52,7 @@ class Validity(Value):
     concepts: Mapping[str, "Validity"] = attrs.field(factory=dict, converter=_read_only, hash=False)
 
 
-class _Study(Protocol):
+class _ValidityResult(Protocol):
     @property
     def validity(self) -> Validity: ...
 
