@@ -44,7 +44,7 @@ from graspkit.analysis.reports.tune_result import (
     Change,
     Outcome,
     PolicyResult,
-    Practice,
+    SimulatedPractice,
     Trial,
     Tuning,
     TuningReason,
@@ -357,7 +357,10 @@ def _decide(
 
 
 def _holds(
-    tried: Practice, today: Practice, accuracy: float | None, more_false: float = _MORE_FALSE
+    tried: SimulatedPractice,
+    today: SimulatedPractice,
+    accuracy: float | None,
+    more_false: float = _MORE_FALSE,
 ) -> bool:
     """Whether simulated learners are no worse off, apart from what the user asked for."""
     if tried.false_mastery is None:
@@ -371,7 +374,7 @@ def _holds(
     )
 
 
-def _saves(tried: Practice, today: Practice) -> bool:
+def _saves(tried: SimulatedPractice, today: SimulatedPractice) -> bool:
     return tried.answers <= (1 - _LEAST_SAVING) * today.answers
 
 
@@ -386,7 +389,9 @@ def _figures(policies: list[MasteryPolicy], horizon: int, rule: Rule) -> Figures
     }
 
 
-def _outcome(practice: Practice, draws: Mapping[str, Draws], *, is_everyone: bool) -> Outcome:
+def _outcome(
+    practice: SimulatedPractice, draws: Mapping[str, Draws], *, is_everyone: bool
+) -> Outcome:
     found = {name: each.estimate() for name, each in draws.items()}
     # Everyone's figure is given however few they are, and a quarter's only if it hides each one.
     if not is_everyone:

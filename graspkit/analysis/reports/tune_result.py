@@ -40,7 +40,7 @@ class TuningReason(StrEnum):
 
 
 @attrs.frozen(slots=False)  # so that `Outcome` can have a second base
-class Practice(Value):
+class SimulatedPractice(Value):
     """What a policy does to simulated learners, who practise a concept until it is mastered.
 
     Attributes:
@@ -57,7 +57,7 @@ class Practice(Value):
 
 
 @attrs.frozen
-class Outcome(Practice, WithIntervals):
+class Outcome(SimulatedPractice, WithIntervals):
     """What a policy does to simulated learners, and what it would have done on the log.
 
     Attributes:
@@ -76,8 +76,8 @@ class Outcome(Practice, WithIntervals):
 class Trial(Value):
     """Two policies, each served by a real tutor to the same new simulated learners."""
 
-    current: Practice
-    candidate: Practice
+    current: SimulatedPractice
+    candidate: SimulatedPractice
 
 
 @attrs.frozen
@@ -268,7 +268,7 @@ def _promise(tuning: Tuning) -> str:
     )
 
 
-def _in_trial(practice: Practice) -> str:
+def _in_trial(practice: SimulatedPractice) -> str:
     return (
         f"took {figure(practice.answers, 'number')} answers, or {figure(practice.tail, 'number')} "
         f"for the slowest tenth, and {figure(practice.false_mastery or 0.0, 'share')} of its "

@@ -20,7 +20,7 @@ from graspkit.analysis.logs.reading import read_log
 from graspkit.analysis.reports.replay import Pairs
 from graspkit.analysis.reports.statistics import Flags
 from graspkit.analysis.reports.tune_replay import quarters_by
-from graspkit.analysis.reports.tune_result import MOST_ANSWERS, Practice
+from graspkit.analysis.reports.tune_result import MOST_ANSWERS, SimulatedPractice
 from graspkit.analysis.reports.tutor_rule import Tutoring
 from graspkit.course.model import Concept, Course
 from graspkit.course.policy import MasteryPolicy
@@ -62,11 +62,11 @@ class Results(NamedTuple):
     knows: Flags  # after the last answer
     quarter: Integers  # by ability
 
-    def summary(self, quarter: int | None = None) -> Practice:
+    def summary(self, quarter: int | None = None) -> SimulatedPractice:
         """For everyone, or for one quarter. Where all are equally able, a quarter is everyone."""
         among = slice(None) if quarter not in self.quarter else self.quarter == quarter
         answers, mastered, knows = self.answers[among], self.mastered[among], self.knows[among]
-        return Practice(
+        return SimulatedPractice(
             answers=float(answers.mean()),
             tail=float(np.sort(answers)[-max(1, round(_SLOWEST_SHARE * len(answers))) :].mean()),
             unfinished_share=float(np.mean(~mastered)),
