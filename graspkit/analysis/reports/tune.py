@@ -42,7 +42,7 @@ from graspkit.analysis.reports.tune_result import (
     ANSWERS_AFTER,
     GUESSES,
     Change,
-    Outcome,
+    PolicyOutcome,
     PolicyResult,
     SimulatedPractice,
     Trial,
@@ -144,7 +144,7 @@ def tune(
         for each in None, best:
             results[each] = study.result(each, figures, study.through_tutor(each))
         recommended, change = results[best], _change(figures, best, trial)
-        cross_check = Outcome(
+        cross_check = PolicyOutcome(
             **attrs.asdict(trial.candidate), **study.held_out(candidates, accuracy)._asdict()
         )
     studied = study.on_log.studied
@@ -284,7 +284,7 @@ class _Study:
     ) -> PolicyResult:
         simulated = simulated or self.screened(policy)
 
-        def outcome(quarter: int | None) -> Outcome:
+        def outcome(quarter: int | None) -> PolicyOutcome:
             draws = {name: figures[policy, quarter, name] for name in _LOG_FIGURES}
             return _outcome(simulated.summary(quarter), draws, is_everyone=quarter is None)
 
@@ -391,13 +391,13 @@ def _figures(policies: list[MasteryPolicy], horizon: int, rule: Rule) -> Figures
 
 def _outcome(
     practice: SimulatedPractice, draws: Mapping[str, Draws], *, is_everyone: bool
-) -> Outcome:
+) -> PolicyOutcome:
     found = {name: each.estimate() for name, each in draws.items()}
     # Everyone's figure is given however few they are, and a quarter's only if it hides each one.
     if not is_everyone:
         found["accuracy_after"] = draws["accuracy_after"].shown()
     worth = found["accuracy_after"]
-    return Outcome(
+    return PolicyOutcome(
         **attrs.asdict(practice),
         answers_in_log=draws["answers_in_log"].value,
         claimed_share=draws["claimed_share"].value,

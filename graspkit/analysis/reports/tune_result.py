@@ -39,7 +39,7 @@ class TuningReason(StrEnum):
     TOO_LITTLE_DATA = "too-little-data"
 
 
-@attrs.frozen(slots=False)  # so that `Outcome` can have a second base
+@attrs.frozen(slots=False)  # so that `PolicyOutcome` can have a second base
 class SimulatedPractice(Value):
     """What a policy does to simulated learners, who practise a concept until it is mastered.
 
@@ -57,7 +57,7 @@ class SimulatedPractice(Value):
 
 
 @attrs.frozen
-class Outcome(SimulatedPractice, WithIntervals):
+class PolicyOutcome(SimulatedPractice, WithIntervals):
     """What a policy does to simulated learners, and what it would have done on the log.
 
     Attributes:
@@ -81,7 +81,7 @@ class Trial(Value):
 
 
 @attrs.frozen
-class PolicyResult(Outcome):
+class PolicyResult(PolicyOutcome):
     """A policy's outcome for everyone.
 
     Attributes:
@@ -93,7 +93,7 @@ class PolicyResult(Outcome):
 
     mastery: MasteryPolicy = attrs.field(metadata=NOT_IN_JSON)
     guesser: float
-    quarters: tuple[Outcome | None, ...]
+    quarters: tuple[PolicyOutcome | None, ...]
     policy: Mapping[str, Any] = attrs.field(init=False, hash=False)
 
     @policy.default
@@ -163,7 +163,7 @@ class Tuning(ReportPage):
     placebo: PolicyResult
     trial: Trial | None
     change: Change | None
-    cross_check: Outcome | None
+    cross_check: PolicyOutcome | None
     frontier: tuple[PolicyResult, ...]
     version: int = TUNING_VERSION
 
@@ -276,7 +276,7 @@ def _in_trial(practice: SimulatedPractice) -> str:
     )
 
 
-def _cost_and_worth(outcome: Outcome) -> str:
+def _cost_and_worth(outcome: PolicyOutcome) -> str:
     """With the share claimed, or a rule that picks only the strong would seem to cost nothing."""
     return (
         f"takes simulated learners {figure(outcome.answers, 'number')} answers, and in the log is "
