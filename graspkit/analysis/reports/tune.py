@@ -41,7 +41,7 @@ from graspkit.analysis.reports.tune_replay import (
 from graspkit.analysis.reports.tune_result import (
     ANSWERS_AFTER,
     GUESSES,
-    Change,
+    PolicyChange,
     PolicyOutcome,
     PolicyResult,
     SimulatedPractice,
@@ -406,11 +406,11 @@ def _outcome(
     )
 
 
-def _change(figures: Figures, best: MasteryPolicy, trial: Trial) -> Change:
+def _change(figures: Figures, best: MasteryPolicy, trial: Trial) -> PolicyChange:
     def gap(quarter: int | None, name: str) -> Estimate | None:
         return (figures[best, quarter, name] - figures[None, quarter, name]).shown()
 
-    return Change(
+    return PolicyChange(
         answers=Estimate(trial.candidate.answers - trial.current.answers),
         **{name: gap(None, name) for name in _LOG_FIGURES},
         weakest_accuracy_after=gap(0, "accuracy_after"),

@@ -110,7 +110,7 @@ class PolicyResult(PolicyOutcome):
 
 
 @attrs.frozen
-class Change(Value):
+class PolicyChange(Value):
     """The recommended policy's figures minus the current one's."""
 
     answers: Estimate  # simulated, so it has no interval
@@ -162,7 +162,7 @@ class Tuning(ReportPage):
     recommended: PolicyResult
     placebo: PolicyResult
     trial: Trial | None
-    change: Change | None
+    change: PolicyChange | None
     cross_check: PolicyOutcome | None
     frontier: tuple[PolicyResult, ...]
     version: int = TUNING_VERSION
