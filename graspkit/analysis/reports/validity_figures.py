@@ -30,8 +30,8 @@ from graspkit.analysis.reports.validity_result import (
     CurveBin,
     Delay,
     DelayBand,
-    Group,
     PracticeBand,
+    ScoreGroup,
     group_measures,
 )
 from graspkit.knowledge import bkt
@@ -218,8 +218,8 @@ class Study:
             by_delay=tuple(
                 DelayBand(*group(start), start, ends.get(start)) for start in _delay_bands(scores)
             ),
-            mastered=Group(*group("mastered")),
-            not_mastered=Group(*group("not mastered")),
+            mastered=ScoreGroup(*group("mastered")),
+            not_mastered=ScoreGroup(*group("not mastered")),
             shortfall=figures[part, "shortfall"].shown() if self.scale_known else None,
             mastered_lead=figures[part, "lead"].shown(),
             delay_days=Delay(*np.quantile(days, (0.5, 0, 1)).tolist()) if len(days) else None,

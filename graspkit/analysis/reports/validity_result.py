@@ -56,7 +56,7 @@ class Delay(Value):
 
 
 @attrs.frozen
-class Group(Value):
+class ScoreGroup(Value):
     """Some of the scores. Both estimates are None with too few learners."""
 
     learners: int
@@ -66,7 +66,7 @@ class Group(Value):
 
 
 @attrs.frozen
-class PracticeBand(Group):
+class PracticeBand(ScoreGroup):
     """Scores by amount of practice, beside that of others on the same concept.
 
     Equal amounts stay together, so the bands can be far from equal in size.
@@ -78,7 +78,7 @@ class PracticeBand(Group):
 
 
 @attrs.frozen
-class DelayBand(Group):
+class DelayBand(ScoreGroup):
     """Scores by the days from the last practice to the test."""
 
     from_days: float
@@ -94,7 +94,7 @@ class DelayBand(Group):
 
 
 @attrs.frozen
-class Comparison(Group):
+class Comparison(ScoreGroup):
     """Estimates beside scores. Correlations take one point for each learner.
 
     A correlation is None with too few learners, or where either side does not vary.
@@ -108,8 +108,8 @@ class Comparison(Group):
     expected_score: float  # P (1 - slip) + (1 - P) guess, at the final estimate
     by_practice: tuple[PracticeBand, ...]
     by_delay: tuple[DelayBand, ...]
-    mastered: Group
-    not_mastered: Group
+    mastered: ScoreGroup
+    not_mastered: ScoreGroup
     shortfall: Estimate | None  # what the claims' parameters expected of them, minus their score
     mastered_lead: Estimate | None  # their score minus the others', compared within each concept
     delay_days: Delay | None
