@@ -26,11 +26,11 @@ from graspkit.analysis.reports.statistics import (
 )
 from graspkit.analysis.reports.tutor_rule import Rule
 from graspkit.analysis.reports.validity_result import (
-    Comparison,
     CurveBin,
     Delay,
     DelayBand,
     PracticeBand,
+    ScoreComparison,
     ScoreGroup,
     group_measures,
 )
@@ -181,7 +181,7 @@ class Study:
         part: int | None,
         scores: ScoresWithPractice,
         estimates: PracticeEstimates,
-    ) -> Comparison:
+    ) -> ScoreComparison:
         def group(label: Any) -> tuple[int, int, Estimate | None, Estimate | None]:
             score, gap = figures[part, label, "score"], figures[part, label, "gap"]
             return (
@@ -201,7 +201,7 @@ class Study:
         days = scores.delay[~np.isnan(scores.delay)]
         ends = dict(pairwise(_DELAY_BANDS))
         concept = np.unique(scores.concept, return_inverse=True)[1]
-        return Comparison(
+        return ScoreComparison(
             *group("all"),
             too_little_data=figures[part, "all", "score"].learners < ENOUGH_LEARNERS,
             correlation=correlation("final"),
@@ -245,8 +245,8 @@ class Study:
 class Findings(NamedTuple):
     """The fields of a `ValidityStudy` that come from comparing."""
 
-    overall: Comparison
-    concepts: MappingProxyType[str, Comparison]
+    overall: ScoreComparison
+    concepts: MappingProxyType[str, ScoreComparison]
     over_predicted: tuple[str, ...]
     estimate_curve: tuple[CurveBin, ...]
     mean_prediction_curve: tuple[CurveBin, ...]

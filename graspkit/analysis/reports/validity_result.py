@@ -94,7 +94,7 @@ class DelayBand(ScoreGroup):
 
 
 @attrs.frozen
-class Comparison(ScoreGroup):
+class ScoreComparison(ScoreGroup):
     """Estimates beside scores. Correlations take one point for each learner.
 
     A correlation is None with too few learners, or where either side does not vary.
@@ -154,9 +154,9 @@ class ValidityStudy(ReportPage):
     threshold: float
     parameters: str  # "fitted", "given" or "default"
     scale_known: bool  # if not, scores are in the test's own points
-    overall: Comparison
-    concepts: Mapping[str, Comparison] = attrs.field(hash=False)
-    total: Comparison | None  # against the total of a test that also has scores by concept
+    overall: ScoreComparison
+    concepts: Mapping[str, ScoreComparison] = attrs.field(hash=False)
+    total: ScoreComparison | None  # against the total of a test that also has scores by concept
     over_predicted: tuple[str, ...]  # concepts that clearly promised over 10 points too much
     experiment: Experiment | None  # if `by` names two or more arms
     by: Breakdown | None
@@ -205,7 +205,7 @@ class ValidityStudy(ReportPage):
         return self.model.with_validity(self.validity)
 
     def _as_validity(
-        self, comparison: Comparison, concepts: dict[str, Validity]
+        self, comparison: ScoreComparison, concepts: dict[str, Validity]
     ) -> Validity | None:
         found, delay = comparison.correlation, comparison.delay_days
         if found is None or found.low is None or found.high is None:
@@ -299,7 +299,7 @@ def _verdict(study: ValidityStudy) -> Iterator[str]:
         )
 
 
-def _is_narrow(overall: Comparison) -> bool:
+def _is_narrow(overall: ScoreComparison) -> bool:
     nearly_all = overall.mastered.scores >= _NEARLY_ALL * overall.scores
     return nearly_all or overall.estimate_spread < _NARROW
 
@@ -412,7 +412,7 @@ def _correlation(study: ValidityStudy, narrow: bool) -> Iterator[str]:
     yield detail
 
 
-def _delay(overall: Comparison) -> str:
+def _delay(overall: ScoreComparison) -> str:
     if overall.delay_days is None:
         return "The time from practice to test is unknown, so this does not show that skills last."
     days = overall.delay_days.median
