@@ -14,7 +14,7 @@ from graspkit.cli.overwriting import refuse_overwriting
 from graspkit.errors import InputError, shortened
 
 if TYPE_CHECKING:
-    from graspkit.analysis.reports.validity_result import Matching
+    from graspkit.analysis.reports.validity_result import LogMatching
     from graspkit.tables.table import Spelling
 
 _HEADER = (
@@ -148,7 +148,7 @@ def _mapping(words: list[str], spelling: "Spelling") -> dict[str, list[str]]:
     return mapping
 
 
-def _names(matching: "Matching") -> Iterator[str]:
+def _names(matching: "LogMatching") -> Iterator[str]:
     from graspkit.tables.table import listed
 
     for label, names in (

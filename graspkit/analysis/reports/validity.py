@@ -41,7 +41,7 @@ from graspkit.analysis.reports.tutor_rule import (
 )
 from graspkit.analysis.reports.validity_figures import ScoresWithPractice, Study, join
 from graspkit.analysis.reports.validity_result import (
-    Matching,
+    LogMatching,
     ValidityStudy,
     matching_notes,
 )
@@ -236,13 +236,13 @@ def _check_joinable(log: Log, practice: Log, test: TestScores) -> None:
 
 def _matching(
     log: Log, test: TestScores, scores: ScoresWithPractice, conflicts: Conflicts | None, later: int
-) -> Matching:
+) -> LogMatching:
     logged, scored = set(log.learners), set(test.frame["learner"])
     usable = test.frame.filter(
         pl.col("learner").is_in(log.learners),
         pl.col("concept").is_not_null() == bool(test.concepts),
     )
-    return Matching(
+    return LogMatching(
         learners=len(np.unique(scores.learner)),
         only_in_test=tuple(learner for learner in test.learners if learner not in logged),
         only_in_log=tuple(sorted(logged - scored - set(test.conflicting))),

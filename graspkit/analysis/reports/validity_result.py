@@ -125,7 +125,7 @@ class CurveBin(Value):
 
 
 @attrs.frozen
-class Matching(Value):
+class LogMatching(Value):
     """How the test was joined to the log, and everything that was left out."""
 
     learners: int  # in both
@@ -162,7 +162,7 @@ class ValidityStudy(ReportPage):
     by: Breakdown | None
     estimate_curve: tuple[CurveBin, ...]
     mean_prediction_curve: tuple[CurveBin, ...]
-    matching: Matching
+    matching: LogMatching
     model: Model | None = attrs.field(metadata=NOT_IN_JSON)  # None: none was given or fitted
     version: int = VALIDITY_VERSION
     json_extras = (("effects", tuple[Effect, ...]),)
@@ -451,7 +451,7 @@ def _advice(study: ValidityStudy) -> Iterator[str]:
         yield "To see what lasts, test some days after the practice."
 
 
-def matching_notes(matching: Matching) -> Iterator[str]:
+def matching_notes(matching: LogMatching) -> Iterator[str]:
     if matching.conflicting and matching.conflicts:
         yield (
             f"The test has conflicting scores for {counted(len(matching.conflicting), 'learner')}: "
