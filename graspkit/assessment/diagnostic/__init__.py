@@ -12,7 +12,7 @@ from types import MappingProxyType
 
 import attrs
 
-from graspkit.assessment.diagnostic.belief import MARGIN, Answered, Belief, Population
+from graspkit.assessment.diagnostic.belief import MARGIN, Answered, Belief, Expectations
 from graspkit.assessment.diagnostic.prior import network_of, with_model
 from graspkit.assessment.diagnostic.questions import Question, QuestionBank
 from graspkit.course.catalog import Catalog
@@ -133,7 +133,9 @@ class _Scope:
         ]
         unlocks, ease = [catalog.unlocks[at] for at in positions], self._bank.ease
         network = network_of(needs, [concept.difficulty or 0 for concept in concepts], unlocks)
-        self.population = Population(*with_model(network, ease, knowledge.model), self._bank.plain)
+        self.population = Expectations(
+            *with_model(network, ease, knowledge.model), self._bank.plain
+        )
 
     def answered(self, answers: Sequence[Answer]) -> Answered:
         """Each answer with its question. Answers on concepts outside the scope are left out."""

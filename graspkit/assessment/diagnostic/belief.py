@@ -30,7 +30,7 @@ _ABILITY_PRIOR = [math.exp(-0.5 * ability**2) for ability in _ABILITIES]
 _HALF_LEARNED, _LEARNED_SLOPE = 0.3, 1.5
 
 
-class Population(NamedTuple):
+class Expectations(NamedTuple):
     """What is expected of a learner before any answer."""
 
     network: Network
@@ -42,7 +42,7 @@ class Belief:
     """The posterior over what one learner knows. `p_learned` is by concept number."""
 
     def __init__(
-        self, population: Population, answered: Answered, practised: Mapping[int, float]
+        self, population: Expectations, answered: Answered, practised: Mapping[int, float]
     ) -> None:
         """`practised` holds the estimates from earlier practice, with 1 for a mastered concept."""
         self._samples, graph_fit = _by_graph(population.network, answered, practised)
