@@ -14,7 +14,7 @@ import attrs
 
 from graspkit.assessment.diagnostic.belief import MARGIN, Answered, Belief, Expectations
 from graspkit.assessment.diagnostic.prior import network_of, with_model
-from graspkit.assessment.diagnostic.questions import Question, QuestionBank
+from graspkit.assessment.diagnostic.questions import DiagnosticQuestion, QuestionBank
 from graspkit.course.catalog import Catalog
 from graspkit.knowledge.knowledge import Knowledge
 from graspkit.values import Value
@@ -150,7 +150,7 @@ class _Scope:
 
     def unasked(
         self, names: Iterable[str], answers: Sequence[Answer], allowed: Allowed | None
-    ) -> tuple[dict[int, Question], dict[int, Question]]:
+    ) -> tuple[dict[int, DiagnosticQuestion], dict[int, DiagnosticQuestion]]:
         """For each concept, its best allowed question that was not yet asked.
 
         The second result has a question with no problem for each concept whose best question is
@@ -159,8 +159,8 @@ class _Scope:
         used = Counter(problem for _, problem, _ in answers if problem)
         if answers and (last := answers[-1][1]) and (last, used[last]) in self._bank.steps:
             del used[last]  # its next step is still to come
-        askable: dict[int, Question] = {}
-        barred: dict[int, Question] = {}
+        askable: dict[int, DiagnosticQuestion] = {}
+        barred: dict[int, DiagnosticQuestion] = {}
         for name in names:
             number = self.numbers[name]
             for question in self._bank.by_concept[number]:

@@ -15,11 +15,11 @@ from statistics import fmean
 from typing import NamedTuple
 
 from graspkit.assessment.diagnostic.prior import CERTAIN, PROFILES, Network
-from graspkit.assessment.diagnostic.questions import Question
+from graspkit.assessment.diagnostic.questions import DiagnosticQuestion
 from graspkit.assessment.diagnostic.sampling import SAMPLES, sample
 from graspkit.knowledge.extended import logistic, logit
 
-Answered = Sequence[tuple[Question, bool]]
+Answered = Sequence[tuple[DiagnosticQuestion, bool]]
 
 MARGIN = 0.01  # an estimate stays this far from 0 and 1, so that practice can still move it
 _MOST_CANDIDATES, _MOST_TARGETS = 48, 64
@@ -35,7 +35,7 @@ class Expectations(NamedTuple):
 
     network: Network
     by_ability: float  # the share of learners whom ability describes better than the graph
-    typical: Sequence[Question]  # by concept
+    typical: Sequence[DiagnosticQuestion]  # by concept
 
 
 class Belief:
@@ -53,7 +53,7 @@ class Belief:
             self._weight = logistic(logit(population.by_ability) + fit - graph_fit)
         self.p_learned = [self._all_known((concept,))[2] for concept in range(len(shares))]
 
-    def most_informative(self, askable: Mapping[int, Question]) -> int:
+    def most_informative(self, askable: Mapping[int, DiagnosticQuestion]) -> int:
         """The concept whose question is expected to remove most variance, summed over concepts."""
         # For speed, a large course uses only an evenly spaced sample of the concepts that are still
         # uncertain.
@@ -75,7 +75,7 @@ class Belief:
         by_ability = self._weight * math.prod([self._by_ability[concept] for concept in concepts])
         return where, by_ability, by_ability + (1.0 - self._weight) * where.bit_count() / SAMPLES
 
-    def _gain(self, question: Question, targets: Sequence[int], stride: int) -> float:
+    def _gain(self, question: DiagnosticQuestion, targets: Sequence[int], stride: int) -> float:
         """The variance that an answer removes from its own concepts and `stride` times the targets.
 
         From concept t it removes cov(t, k)² (1 − slip − guess)² / (q (1 − q)), where k is whether
@@ -113,7 +113,7 @@ def _by_graph(
 
 
 def _by_ability(
-    typical: Sequence[Question], answered: Answered, practised: Mapping[int, float]
+    typical: Sequence[DiagnosticQuestion], answered: Answered, practised: Mapping[int, float]
 ) -> tuple[list[float], float]:
     """Each concept's P, from the learner's ability and its own answers, and the log likelihood."""
     signed = [(q.ease, q.slope) if right else (-q.ease, -q.slope) for q, right in answered]

@@ -21,7 +21,7 @@ _LEAST_SLOPE, _USUAL_SLOPE = 0.3, 1.5
 _SLOPE_SCALE = 0.75
 
 
-class Question(NamedTuple):
+class DiagnosticQuestion(NamedTuple):
     """A step of a problem or, with no problem, a question from the vendor's own bank."""
 
     problem: str | None
@@ -71,7 +71,7 @@ class QuestionBank:
         self.ease = [fmean(eases[at] or [_ease(knowledge, (at,), None)]) for at in numbers]
         self.plain = [self._question(None, (n,), ease, 0.0) for n, ease in enumerate(self.ease)]
 
-        self.steps: dict[tuple[str | None, int], Question] = {}
+        self.steps: dict[tuple[str | None, int], DiagnosticQuestion] = {}
         ranked = defaultdict(list)
         for place, (problem, index, concepts, ease) in enumerate(steps):
             blind_chance = problem.steps[index].blind_chance
@@ -88,7 +88,7 @@ class QuestionBank:
 
     def _question(
         self, problem: str | None, concepts: tuple[int, ...], ease: float, blind_chance: float
-    ) -> Question:
+    ) -> DiagnosticQuestion:
         """Make the question for a step.
 
         If a problem is easier than its concepts, it gets a lower slip and a higher guess.
@@ -100,13 +100,13 @@ class QuestionBank:
         slip = min(max(slip, _LEAST_NOISE), 1.0 - _LEAST_NOISE)
         guess = min(max(guess, blind_chance, _LEAST_NOISE), 1.0 - slip)
         slope = fmean([self._slopes[concept] for concept in concepts])
-        return Question(problem, concepts, slip, guess, ease, slope)
+        return DiagnosticQuestion(problem, concepts, slip, guess, ease, slope)
 
 
 def _ease(knowledge: Knowledge, concepts: tuple[int, ...], item: Item | None) -> float:
     """The log odds of a right answer, without blind guessing.
 
-    A `Question` accounts for guessing separately.
+    A `DiagnosticQuestion` accounts for guessing separately.
     """
     if knowledge.predictor is None:
         given = [knowledge.parameters[concept] for concept in concepts]
