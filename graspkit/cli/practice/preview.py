@@ -6,7 +6,7 @@ from contextlib import suppress
 import attrs
 
 from graspkit.cli.practice.material import Material
-from graspkit.cli.practice.question import Question
+from graspkit.cli.practice.question import QuestionDialogue
 from graspkit.cli.practice.terminal import Terminal
 from graspkit.course import Concept, Course, Problem
 from graspkit.course.catalog import Catalog
@@ -23,7 +23,7 @@ def preview(name: str, material: Material, terminal: Terminal, seed: int) -> Non
         for step in range(len(problem.steps)):
             if (task := tutor.next(learner)).step != step:  # the problem was passed over
                 break
-            Question(tutor, learner, task, terminal, material, reports, lambda: None).ask()
+            QuestionDialogue(tutor, learner, task, terminal, material, reports, lambda: None).ask()
 
 
 def _alone(course: Course, problem: Problem) -> Course:

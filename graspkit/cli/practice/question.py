@@ -36,7 +36,7 @@ _NOTATION = (
 _SHORT = {"?": "hint", "q": "quit", "exit": "quit"}
 
 
-class Question:
+class QuestionDialogue:
     """Puts a task to the learner, and passes what they type to the tutor.
 
     `reports` are the commands that look beyond this question. `save` is called after each write,

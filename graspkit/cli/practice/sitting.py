@@ -6,7 +6,7 @@ from pathlib import Path
 
 from graspkit.cli.output import table
 from graspkit.cli.practice.material import Material
-from graspkit.cli.practice.question import COMMANDS, Question
+from graspkit.cli.practice.question import COMMANDS, QuestionDialogue
 from graspkit.cli.practice.terminal import Terminal
 from graspkit.course.model import Concept, Goal, Section
 from graspkit.errors import DataError, GraspkitError, InputError, shortened
@@ -107,7 +107,7 @@ class Sitting:
         reports = {"progress": self._progress, "plan": self._plan, "why": lambda: self._why(task)}
         tutor, learner = self._tutor, self._learner
         earlier = len(tutor.store.events(learner))
-        question = Question(
+        question = QuestionDialogue(
             tutor, learner, task, self._terminal, self._material, reports, self._saved.save
         )
         question.ask()
