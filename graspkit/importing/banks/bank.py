@@ -35,7 +35,7 @@ class Topic:
 
 
 @attrs.define
-class Question:
+class BankQuestion:
     """A question as its source has it. `keys` is filled in when it has been read."""
 
     topic: Topic
@@ -59,10 +59,10 @@ class Bank:
         self.conversion = Conversion()
         self.note = self.conversion.note
         self._header = {"id": slug(name), "name": name, "textFormat": text_format}
-        self._questions: list[Question] = []
+        self._questions: list[BankQuestion] = []
         self._first_files: dict[tuple[Topic, str], str] = {}
 
-    def add(self, question: Question, read: Callable[[], Keys]) -> None:
+    def add(self, question: BankQuestion, read: Callable[[], Keys]) -> None:
         """Keep a question, or note why `read` says that it cannot be kept."""
         try:
             question.keys = filled(read())

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable
 from urllib.parse import unquote
 
-from graspkit.importing.banks.bank import MISSING_PICTURE, Bank, Question
+from graspkit.importing.banks.bank import MISSING_PICTURE, Bank, BankQuestion
 
 PART_MARKS = "Questions with part marks for an answer, which now counts as wrong"
 CONDITIONAL_FEEDBACK = "Questions with feedback for only a right or a wrong result, in x-feedback"
@@ -32,7 +32,7 @@ def from_plain(text: str) -> str:
     return html.escape(text, quote=False).replace("\n", "<br>\n")
 
 
-def converted(text: str, bank: Bank, question: Question, find: FindFile) -> str:
+def converted(text: str, bank: Bank, question: BankQuestion, find: FindFile) -> str:
     """HTML with its maths between `$$`, and its pictures copied beside the course."""
     text = text.strip()
     if "<pre" not in text:
@@ -61,7 +61,7 @@ def explanation(general: Iterable[str], by_answer: Iterable[tuple[str, str]]) ->
     return "\n".join([*parts, "<ul>", *items, "</ul>"] if items else parts)
 
 
-def _copied_picture(tag: str, bank: Bank, question: Question, find: FindFile) -> str:
+def _copied_picture(tag: str, bank: Bank, question: BankQuestion, find: FindFile) -> str:
     source = _SOURCE.search(tag)
     address = html.unescape(source[1].strip("\"'")) if source else ""
     if "equation_image" in tag and (latex := _EQUATION.search(tag)):  # Canvas's formula editor

@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 from markdown_it import MarkdownIt
 
 from graspkit.importing.banks import keys, markup, moodle_answers
-from graspkit.importing.banks.bank import Bank, Question, Topic
+from graspkit.importing.banks.bank import Bank, BankQuestion, Topic
 from graspkit.importing.banks.keys import GAP, CannotHold, Keys, number
 from graspkit.importing.banks.moodle_answers import GAP_CODE, Answer
 from graspkit.importing.banks.xml import Element, text_at
@@ -39,7 +39,7 @@ def read_moodle(quiz: Element, file: str, bank: Bank) -> None:
             continue
         place = f"{file}, line {element.sourceline}"
         name = " ".join(text_at(element, "name/text").split())
-        question = Question(topic, file, place, name, text_at(element, "idnumber"))
+        question = BankQuestion(topic, file, place, name, text_at(element, "idnumber"))
         if element.get("type") == "description":
             bank.note("Texts that ask nothing, left out", question.label)
         else:
@@ -68,7 +68,7 @@ def _category(element: Element) -> Topic | None:
 class _QuestionReader:
     """Reads one question."""
 
-    def __init__(self, element: Element, question: Question, bank: Bank) -> None:
+    def __init__(self, element: Element, question: BankQuestion, bank: Bank) -> None:
         self._element, self._question, self._bank = element, question, bank
         self._body = element.find("questiontext")
         self._format = "html" if self._body is None else self._body.get("format", "html")

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from graspkit.importing.banks import keys
-from graspkit.importing.banks.bank import Question
+from graspkit.importing.banks.bank import BankQuestion
 from graspkit.importing.banks.keys import CannotHold, Keys, Range, number
 from graspkit.importing.banks.markup import PART_MARKS
 
@@ -27,14 +27,14 @@ class Answer(NamedTuple):
     tolerance: str = ""
 
 
-def fully_right(answers: Sequence[Answer], question: Question) -> list[int]:
+def fully_right(answers: Sequence[Answer], question: BankQuestion) -> list[int]:
     """The indices of the answers that earn full marks."""
     if any(0 < answer.percent < 100 for answer in answers):
         question.losses.append(PART_MARKS)
     return [index for index, answer in enumerate(answers) if answer.percent >= 100]
 
 
-def choice(answers: Sequence[Answer], question: Question, *, several: bool) -> Keys:
+def choice(answers: Sequence[Answer], question: BankQuestion, *, several: bool) -> Keys:
     if several:  # the right options share the marks
         right = [index for index, answer in enumerate(answers) if answer.percent > 0]
     else:
@@ -42,7 +42,9 @@ def choice(answers: Sequence[Answer], question: Question, *, several: bool) -> K
     return keys.choice([answer.text for answer in answers], right, several=several)
 
 
-def short_answer(answers: Sequence[Answer], question: Question, *, case_sensitive: bool) -> Keys:
+def short_answer(
+    answers: Sequence[Answer], question: BankQuestion, *, case_sensitive: bool
+) -> Keys:
     """In Moodle, `*` matches any text. That includes a `*`, as in `V*I`, so that much is kept."""
     right = [answers[index].text for index in fully_right(answers, question)]
     patterns = [text for text in right if _WILDCARD.search(text)]
@@ -55,7 +57,7 @@ def short_answer(answers: Sequence[Answer], question: Question, *, case_sensitiv
     return keys.typed(texts, case_sensitive=case_sensitive)
 
 
-def numerical(answers: Sequence[Answer], question: Question) -> Keys:
+def numerical(answers: Sequence[Answer], question: BankQuestion) -> Keys:
     right = [answers[index] for index in fully_right(answers, question)]
     return keys.numeric([Range(number(a.text), abs(number(a.tolerance or "0"))) for a in right])
 
@@ -72,7 +74,7 @@ def gap_answers(code: str) -> list[Answer]:
     return answers
 
 
-def gap(kind: str, answers: Sequence[Answer], question: Question) -> Keys:
+def gap(kind: str, answers: Sequence[Answer], question: BankQuestion) -> Keys:
     """The key of one gap. `kind` is its type, by its long name or its short one."""
     plain = [answer._replace(text=html.unescape(answer.text)) for answer in answers]
     if kind in ("SHORTANSWER", "SA", "MW", "SHORTANSWER_C", "SAC", "MWC"):

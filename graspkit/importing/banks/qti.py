@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from graspkit.importing.banks import keys, markup
-from graspkit.importing.banks.bank import Bank, Question, Topic
+from graspkit.importing.banks.bank import Bank, BankQuestion, Topic
 from graspkit.importing.banks.keys import GAP, CannotHold, Keys
 from graspkit.importing.banks.qti_scoring import Scoring
 from graspkit.importing.banks.xml import Element, text_at
@@ -50,7 +50,9 @@ def read_qti(documents: dict[str, Element], bank: Bank, find: markup.FindFile) -
             bank.note("Quizzes and banks with no questions of their own, left out", topic.name)
         for item in group.iter("item"):
             place = f"{file}, line {item.sourceline}"
-            question = Question(topic, file, place, item.get("title", ""), item.get("ident", ""))
+            question = BankQuestion(
+                topic, file, place, item.get("title", ""), item.get("ident", "")
+            )
             original = in_banks.get(_metadata(item, "assessment_question_identifierref") or "?")
             if original not in (None, item) and _wording(original) == _wording(item):
                 bank.note("Questions of a quiz that a bank has too, kept once", question.label)
@@ -78,7 +80,7 @@ class _ItemReader:
         self,
         item: Element,
         neighbours: dict[str, Element],
-        question: Question,
+        question: BankQuestion,
         bank: Bank,
         find: markup.FindFile,
     ) -> None:

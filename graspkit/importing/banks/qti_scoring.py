@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import NamedTuple
 
-from graspkit.importing.banks.bank import Question
+from graspkit.importing.banks.bank import BankQuestion
 from graspkit.importing.banks.keys import CannotHold, Range, number
 from graspkit.importing.banks.markup import PART_MARKS
 from graspkit.importing.banks.xml import Element, text_at
@@ -29,7 +29,7 @@ class _Rule(NamedTuple):
 class Scoring:
     """The rules of one item that earn points."""
 
-    def __init__(self, item: Element, question: Question) -> None:
+    def __init__(self, item: Element, question: BankQuestion) -> None:
         self._item, self._question = item, question
         self._rules = []
         for condition in item.iterfind("resprocessing/respcondition/conditionvar"):

@@ -9,7 +9,7 @@ from graspkit.course.findings import quoted
 from graspkit.errors import DataError, UnreadableError
 from graspkit.grading.numbers import read_quantity
 from graspkit.importing.banks import keys, markup
-from graspkit.importing.banks.bank import MISSING_PICTURE, Bank, Question, Topic
+from graspkit.importing.banks.bank import MISSING_PICTURE, Bank, BankQuestion, Topic
 from graspkit.importing.banks.key_columns import Choices, KeyColumns
 from graspkit.importing.banks.keys import CannotHold, Keys
 from graspkit.importing.conversion import Conversion, filled, slug
@@ -118,7 +118,7 @@ class _Sheet:
         seen: set[str] = set()
         for row, options in zip(self._rows, choices, strict=True):
             place, id = self._table.place(row.number), self._cell(row, "id")
-            question = Question(self._topic(row), self._table.name, place, identifier=id)
+            question = BankQuestion(self._topic(row), self._table.name, place, identifier=id)
             if id and id in seen:
                 question.losses.append("Questions that repeat an id, now with a number added")
             if "concept" in self._roles and not self._cell(row, "concept"):
@@ -151,7 +151,7 @@ class _Sheet:
                 "typed, add a column 'type' that says 'text' or 'number'."
             )
 
-    def _read(self, row: Row, choices: Choices, key: KeyColumns, question: Question) -> Keys:
+    def _read(self, row: Row, choices: Choices, key: KeyColumns, question: BankQuestion) -> Keys:
         text = self._cell(row, "question")
         if not any(row.cells[column] for column in self._key_columns):
             raise CannotHold("no answer is marked as right")
@@ -169,7 +169,7 @@ class _Sheet:
         others = {f"x-{slug(column)}": row.cells[column] for column in self._others}
         return {"question": text} | self._key(row, choices, key, question) | rest | others
 
-    def _key(self, row: Row, choices: Choices, key: KeyColumns, question: Question) -> Keys:
+    def _key(self, row: Row, choices: Choices, key: KeyColumns, question: BankQuestion) -> Keys:
         answer, written_type = self._cell(row, "correct"), folded(self._cell(row, "type"))
         if written_type in _UNMARKED_TYPES:
             raise CannotHold(f"its type is {self._cell(row, 'type')}")
@@ -236,7 +236,7 @@ class _Sheet:
         groups = set(map(_without_number, ids))
         return "" not in groups and 1 < len(groups) <= len(ids) / 2
 
-    def _pictures(self, row: Row, question: Question) -> list[Keys]:
+    def _pictures(self, row: Row, question: BankQuestion) -> list[Keys]:
         url = address = self._cell(row, "picture")
         if address and not re.match("https?://", address):
             content = self._files.find(address.replace("\\", "/"))
