@@ -9,7 +9,7 @@ from math import prod
 
 from graspkit.course.findings import quoted
 from graspkit.course.model import Problem
-from graspkit.validation.checks.context import CheckContext, Fault, Question
+from graspkit.validation.checks.context import CheckContext, Fault, KeyedStep
 
 _ENOUGH_PROBLEMS = 3
 # Two concepts overlap if they share this much of their joint vocabulary, and this many words
@@ -148,7 +148,7 @@ def _problem_list_is_intact(context: CheckContext, course: str) -> bool:
     )
 
 
-def _fingerprints(problem: Problem, steps: list[Question]) -> list[object]:
+def _fingerprints(problem: Problem, steps: list[KeyedStep]) -> list[object]:
     """Two problems are duplicates if they share one of these values.
 
     One holds the exact text. The other holds the normalised text together with the answers.

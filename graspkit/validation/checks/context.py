@@ -22,7 +22,7 @@ class Fault(NamedTuple):
     mend: str
 
 
-class Question(NamedTuple):
+class KeyedStep(NamedTuple):
     """A step with its key, or with the reason why the key does not fit."""
 
     problem: Problem
@@ -57,7 +57,7 @@ class CheckContext:
                 yield concept, point, self.layout.concepts[name].at("knowledgePoints", index)
 
     @cached_property
-    def questions(self) -> list[Question]:
+    def questions(self) -> list[KeyedStep]:
         """Every step of every problem, in file order. One variant stands for each template."""
         questions = []
         for name, written in self.course.problems.items():
@@ -73,7 +73,7 @@ class CheckContext:
         return questions
 
     @cached_property
-    def inputs(self) -> list[Question]:
+    def inputs(self) -> list[KeyedStep]:
         """Everything that has its own key: every step, and every blank of a step."""
         inputs = []
         for question in self.questions:
@@ -92,16 +92,16 @@ class CheckContext:
                 problems.setdefault(name, []).append(problem)
         return problems
 
-    def field(self, question: Question, key: str) -> Place:
+    def field(self, question: KeyedStep, key: str) -> Place:
         """Where a step's field is written: a last step may take it from its problem."""
         own = question.place.at(key)
         inherited = self.layout.problems[question.problem.id].at(key)
         return inherited if own.value is None and inherited.value is not None else own
 
 
-def _question(problem: Problem, step: Step, place: Place) -> Question:
+def _question(problem: Problem, step: Step, place: Place) -> KeyedStep:
     asked = step.question_type
     try:
-        return Question(problem, step, place, asked.key() if asked.has_key else None, None)
+        return KeyedStep(problem, step, place, asked.key() if asked.has_key else None, None)
     except KeyFault as misfit:
-        return Question(problem, step, place, None, misfit)
+        return KeyedStep(problem, step, place, None, misfit)

@@ -16,7 +16,7 @@ from graspkit.grading.graders import grader_for, key_fault, localised_key, typed
 from graspkit.grading.latex import readable_maths
 from graspkit.grading.questions import expression_to_rewrite
 from graspkit.plugins.options import OptionsError
-from graspkit.validation.checks.context import CheckContext, Fault, Question
+from graspkit.validation.checks.context import CheckContext, Fault, KeyedStep
 
 # Keys are bunched if one position is right much more often than by chance. `_EXCESS` is how
 # much more often. `_SIGNIFICANCE` is how unlikely that must be for random keys.
@@ -71,7 +71,7 @@ def unmarkable_keys(context: CheckContext) -> Iterator[Fault]:
                     yield Fault(rule, place, str(error), "")
 
 
-def _refused_keys(context: CheckContext, question: Question) -> Iterator[Fault]:
+def _refused_keys(context: CheckContext, question: KeyedStep) -> Iterator[Fault]:
     step, locale = question.step, question.problem.locale
     grader = grader_for(step, question.problem.question)
     for index, key in enumerate(typed_keys(step, locale)):
@@ -109,7 +109,7 @@ def unequal_keys(context: CheckContext) -> Iterator[Fault]:
             )
 
 
-def _keys_as_maths(question: Question) -> list[str]:
+def _keys_as_maths(question: KeyedStep) -> list[str]:
     step = question.step
     if isinstance(step.question_type, MultipleChoice):
         return [step.question_type.key()]
