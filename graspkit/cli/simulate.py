@@ -94,7 +94,7 @@ def run(arguments: argparse.Namespace) -> int:
             steps_per_day=arguments.steps_per_day,
             workers=arguments.workers,
             log=arguments.log,
-            progress=_Progress(),
+            progress=_ProgressLine(),
         )
     if arguments.format == "json":
         show_json(comparison)
@@ -193,7 +193,7 @@ def _lines(path: str) -> list[str]:
     return [line.strip() for line in lines if line.strip()]
 
 
-class _Progress:
+class _ProgressLine:
     """Rewrites one line on a terminal. Elsewhere it writes a line every few seconds."""
 
     def __init__(self) -> None:
