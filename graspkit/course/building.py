@@ -64,10 +64,10 @@ class Layout:
 
 def build(sources: Sources) -> Layout:
     """Build the course from its files. At least one of them must have been read."""
-    return _Builder(sources).run()
+    return _CourseBuilder(sources).run()
 
 
-class _Builder:
+class _CourseBuilder:
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
         self.top = Place(sources.documents[0])
