@@ -88,7 +88,7 @@ def read_text(text: str, file: str) -> Document:
         message = f"YAML does not allow the character U+{ord(odd[0]):04X}."
         return _refuse(document, "syntax", odd.start(), message, "Remove it.")
     try:
-        _Builder(document).run()
+        _DocumentBuilder(document).run()
     except _Refused as refusal:
         _refuse(document, *refusal.args)
     except yaml.MarkedYAMLError as error:
@@ -145,7 +145,7 @@ class _Open:
         self.merged: list[Any] = []
 
 
-class _Builder:
+class _DocumentBuilder:
     def __init__(self, document: Document) -> None:
         self.document = document
         # By name: the value, how many values it holds, and how deep it is.
