@@ -61,7 +61,7 @@ def field_schema(value_class: type, plain: Callable[[Any], Any]) -> CoreSchema:
 
 def _json_shape(value_class: type) -> CoreSchema:
     """The schema of what this class's `to_dict` gives, with every class and enum in it named."""
-    builder = _Builder()
+    builder = _SchemaBuilder()
     root = builder.schema(value_class)
     return core_schema.definitions_schema(root, list(builder.definitions.values()))
 
@@ -71,7 +71,7 @@ def _validator(value_class: type) -> SchemaValidator:
     return SchemaValidator(_json_shape(value_class))
 
 
-class _Builder:
+class _SchemaBuilder:
     """Turns annotations into schemas, and collects the named ones in `definitions`."""
 
     def __init__(self) -> None:
