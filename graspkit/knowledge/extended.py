@@ -310,7 +310,7 @@ class Extended(Value):
 
 
 @attrs.frozen
-class Asked:
+class PredictorStep:
     """A step as the predictor sees it. `concepts` are named as in the model."""
 
     concepts: tuple[str, ...]
@@ -336,7 +336,7 @@ class Predictor:
         }
 
     def predict(
-        self, learner: History, concepts: Sequence[History], asked: Asked, at: float
+        self, learner: History, concepts: Sequence[History], asked: PredictorStep, at: float
     ) -> float:
         """The chance of an unaided right answer. `concepts` has a history for each one asked."""
         learner = learner or self.new_learner
@@ -351,7 +351,7 @@ class Predictor:
         self,
         learner: History,
         concepts: Sequence[History],
-        asked: Asked,
+        asked: PredictorStep,
         at: float,
         correct: bool,
         assistance: Assistance,
@@ -380,7 +380,7 @@ class Predictor:
         return tuple(concept)
 
     def _expected(
-        self, learner: Sequence[float], concepts: Sequence[History], asked: Asked, at: float
+        self, learner: Sequence[float], concepts: Sequence[History], asked: PredictorStep, at: float
     ) -> float:
         total = 0.0
         for place, name in enumerate(asked.concepts):

@@ -20,10 +20,10 @@ from graspkit.knowledge.extended import (
     CIRCUMSTANCES,
     FORGETTING,
     NO_PROBLEM,
-    Asked,
     Extended,
     History,
     Predictor,
+    PredictorStep,
 )
 from graspkit.knowledge.model import Model, match_names
 from graspkit.knowledge.model_file import built_in
@@ -253,7 +253,7 @@ class Knowledge:
         adjustments = {**dict.fromkeys(alone, tuple(no_repeats)), **model.concept_adjustments}
         return attrs.evolve(model, concept_adjustments=adjustments)
 
-    def _question(self, concepts: tuple[int, ...], item: Item | None) -> Asked:
+    def _question(self, concepts: tuple[int, ...], item: Item | None) -> PredictorStep:
         """Describe a step to the predictor.
 
         Use the model's fitted values where it has them, and otherwise what the course states.
@@ -268,7 +268,7 @@ class Knowledge:
             # Unlike `hash`, a checksum is the same in every process that reads a stored state.
             key = 1.0 + crc32(ascii(named).encode())
         if model.typical or problem in model.problem_difficulty:  # version 1 ignores the course
-            return Asked(names, key, model.difficulty(problem, step), 0.0)
+            return PredictorStep(names, key, model.difficulty(problem, step), 0.0)
         asks_course = item is None or item.asks_course
         stated, levels, guesses = self._stated(item) if item and asks_course else None, [], []
         for concept in concepts:
@@ -285,7 +285,7 @@ class Knowledge:
                 guess = guess if item.guess is None else item.guess
             levels.append(level - usual)
             guesses.append(0.0 if is_fitted else guess)
-        return Asked(names, key, LOGITS_PER_LEVEL * fmean(levels), fmean(guesses))
+        return PredictorStep(names, key, LOGITS_PER_LEVEL * fmean(levels), fmean(guesses))
 
     def _stated(self, item: Item) -> _Stated | None:
         number = self._catalog.find(self._catalog.problem_at, item.course, item.problem or "")

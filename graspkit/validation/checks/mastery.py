@@ -11,7 +11,7 @@ from graspkit.course.model import Concept
 from graspkit.course.policy import PluginChoice, Policy
 from graspkit.errors import GraspkitError
 from graspkit.events.assistance import Assistance
-from graspkit.knowledge.extended import NO_PROBLEM, Asked, History, Predictor
+from graspkit.knowledge.extended import NO_PROBLEM, History, Predictor, PredictorStep
 from graspkit.knowledge.model_file import built_in
 from graspkit.mastery import machine
 from graspkit.mastery.evidence import EvidenceRule, Strict
@@ -123,7 +123,7 @@ def _settings_are_intact(context: CheckContext, concept: Concept) -> bool:
 
 def _mastery_chance(rules: Rules, lucky: float) -> float:
     """The chance of mastery within `_GUESSES` answers, if each is right with the chance `lucky`."""
-    predictor, asked = Predictor(built_in()), Asked(("",), NO_PROBLEM, 0.0, lucky)
+    predictor, asked = Predictor(built_in()), PredictorStep(("",), NO_PROBLEM, 0.0, lucky)
 
     def onwards(old: machine.ConceptRecord, learner: History, concept: History, left: int) -> float:
         if old.stage == machine.MASTERED or not left:
