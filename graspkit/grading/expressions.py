@@ -39,7 +39,7 @@ _TAKES_A_COMMA = re.compile(r"(?:root|sqrt|log)\(")
 _MIRRORED = str.maketrans("<>≤≥", "><≥≤")
 
 
-class Expression(NamedTuple):
+class ParsedExpression(NamedTuple):
     """`name` and `value` are the two sides of `y = 2x`, `f(x) = 2x` or `x = 1, x = 2`."""
 
     tree: Node
@@ -89,7 +89,7 @@ class ExpressionGrader:
 
 
 @lru_cache(maxsize=4096)
-def read_key(key: str) -> Expression:
+def read_key(key: str) -> ParsedExpression:
     return _read(spelt_out(key), None)
 
 
@@ -111,7 +111,7 @@ def _forms_in(question: str) -> Iterator[Hashable]:
             yield form(read_key(piece).tree)
 
 
-def _prepared(answer: str, key: Expression, locale: str | None) -> str:
+def _prepared(answer: str, key: ParsedExpression, locale: str | None) -> str:
     """The answer in the parser's notation. Where it could mean two things, the key decides."""
     text, marks = spelt_out(answer).removeprefix("=").removesuffix("."), separators(locale)
     if _has(key.tree, "plus-minus"):
@@ -139,7 +139,7 @@ def _read(
     symbols_of_key: frozenset[str] | None,
     functions: frozenset[str] = frozenset(),
     letters_of_question: frozenset[str] = frozenset(),
-) -> Expression:
+) -> ParsedExpression:
     """Read a key or, given the symbols of its key, an answer."""
     tree = parse(text, symbols_of_key, functions)
     if symbols_of_key and not _symbols(tree) <= symbols_of_key:
@@ -155,8 +155,8 @@ def _read(
             )
             value = Node("list", (value, *values))
         if name not in _symbols(value) and not _has(value, "relation"):
-            return Expression(tree, _symbols(tree), name, value)
-    return Expression(tree, _symbols(tree), None, tree)
+            return ParsedExpression(tree, _symbols(tree), name, value)
+    return ParsedExpression(tree, _symbols(tree), None, tree)
 
 
 def _is_bare_list(tree: Node) -> bool:
@@ -171,7 +171,7 @@ def _symbols(*trees: Node) -> frozenset[str]:
     return frozenset(node.text for tree in trees for node in tree.walk() if node.kind == "symbol")
 
 
-def _comparable(given: Expression, wanted: Expression) -> tuple[Node, Node]:
+def _comparable(given: ParsedExpression, wanted: ParsedExpression) -> tuple[Node, Node]:
     """The two trees to compare, without any `y =` that only names the answer.
 
     If one is a set and the other a list of values, the list becomes a set. Learners may leave off
