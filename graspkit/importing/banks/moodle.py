@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 from graspkit.importing.banks import keys, markup, moodle_answers
 from graspkit.importing.banks.bank import Bank, BankQuestion, Topic
 from graspkit.importing.banks.keys import GAP, CannotHold, Keys, number
-from graspkit.importing.banks.moodle_answers import GAP_CODE, Answer
+from graspkit.importing.banks.moodle_answers import GAP_CODE, MoodleAnswer
 from graspkit.importing.banks.xml import Element, text_at
 from graspkit.importing.conversion import filled
 
@@ -186,7 +186,7 @@ class _QuestionReader:
             inputs.append(keys.choice(options, [options.index(right)]) | order)
         return keys.with_gaps(self._text(_NUMBERED_GAP.sub(GAP, written)), inputs)
 
-    def _answers(self, *, as_html: bool = False) -> list[Answer]:
+    def _answers(self, *, as_html: bool = False) -> list[MoodleAnswer]:
         answers = []
         for element in self._element.iterfind("answer"):
             # Old files give a number with no <text> around it, and its share as an element.
@@ -196,7 +196,7 @@ class _QuestionReader:
             shown = markup.unwrapped(self._html(element)) if as_html else markup.from_plain(text)
             self._feedback.append((_shown(shown), self._html(element.find("feedback"))))
             tolerance = text_at(element, "tolerance")
-            answers.append(Answer(shown if as_html else text, percent, tolerance=tolerance))
+            answers.append(MoodleAnswer(shown if as_html else text, percent, tolerance=tolerance))
         return answers
 
     def _feedback_by_result(self) -> dict[str, str]:

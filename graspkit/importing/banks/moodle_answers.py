@@ -20,21 +20,21 @@ _MARK = re.compile(r"=|%(-?\d+(?:[.,]\d*)?)%")
 _ESCAPED = re.compile(r"\\([}#~])")
 
 
-class Answer(NamedTuple):
+class MoodleAnswer(NamedTuple):
     text: str
     percent: Decimal  # of the question's marks
     feedback: str = ""
     tolerance: str = ""
 
 
-def fully_right(answers: Sequence[Answer], question: BankQuestion) -> list[int]:
+def fully_right(answers: Sequence[MoodleAnswer], question: BankQuestion) -> list[int]:
     """The indices of the answers that earn full marks."""
     if any(0 < answer.percent < 100 for answer in answers):
         question.losses.append(PART_MARKS)
     return [index for index, answer in enumerate(answers) if answer.percent >= 100]
 
 
-def choice(answers: Sequence[Answer], question: BankQuestion, *, several: bool) -> Keys:
+def choice(answers: Sequence[MoodleAnswer], question: BankQuestion, *, several: bool) -> Keys:
     if several:  # the right options share the marks
         right = [index for index, answer in enumerate(answers) if answer.percent > 0]
     else:
@@ -43,7 +43,7 @@ def choice(answers: Sequence[Answer], question: BankQuestion, *, several: bool) 
 
 
 def short_answer(
-    answers: Sequence[Answer], question: BankQuestion, *, case_sensitive: bool
+    answers: Sequence[MoodleAnswer], question: BankQuestion, *, case_sensitive: bool
 ) -> Keys:
     """In Moodle, `*` matches any text. That includes a `*`, as in `V*I`, so that much is kept."""
     right = [answers[index].text for index in fully_right(answers, question)]
@@ -57,12 +57,12 @@ def short_answer(
     return keys.typed(texts, case_sensitive=case_sensitive)
 
 
-def numerical(answers: Sequence[Answer], question: BankQuestion) -> Keys:
+def numerical(answers: Sequence[MoodleAnswer], question: BankQuestion) -> Keys:
     right = [answers[index] for index in fully_right(answers, question)]
     return keys.numeric([Range(number(a.text), abs(number(a.tolerance or "0"))) for a in right])
 
 
-def gap_answers(code: str) -> list[Answer]:
+def gap_answers(code: str) -> list[MoodleAnswer]:
     """The answers of one gap. Their texts and feedback are still HTML."""
     answers = []
     for written in filter(str.strip, _BETWEEN_ANSWERS.split(code)):
@@ -70,11 +70,11 @@ def gap_answers(code: str) -> list[Answer]:
         percent = number(mark[1] or "100") if mark else Decimal(0)
         text, *feedback = _BEFORE_FEEDBACK.split(written[mark.end() if mark else 0 :], 1)
         text, said = (_ESCAPED.sub(r"\1", part).strip() for part in (text, "".join(feedback)))
-        answers.append(Answer(text, percent, said))
+        answers.append(MoodleAnswer(text, percent, said))
     return answers
 
 
-def gap(kind: str, answers: Sequence[Answer], question: BankQuestion) -> Keys:
+def gap(kind: str, answers: Sequence[MoodleAnswer], question: BankQuestion) -> Keys:
     """The key of one gap. `kind` is its type, by its long name or its short one."""
     plain = [answer._replace(text=html.unescape(answer.text)) for answer in answers]
     if kind in ("SHORTANSWER", "SA", "MW", "SHORTANSWER_C", "SAC", "MWC"):
