@@ -84,13 +84,13 @@ def diff(
         attrs.evolve(change, impact=Impact.AFFECTS)
         if change.impact is Impact.STRANDS and allowed.issuperset(change.ids)
         else change
-        for change in _Comparison(before, after).changes()
+        for change in _CourseComparison(before, after).changes()
     ]
     changes.sort(key=lambda change: list(Impact).index(change.impact))
     return Diff(all(change.impact is not Impact.STRANDS for change in changes), tuple(changes))
 
 
-class _Comparison:
+class _CourseComparison:
     def __init__(self, old: Course, new: Course) -> None:
         self.old, self.new = old, new
         # For each id, the concept that now receives the progress stored under it.
