@@ -46,7 +46,7 @@ class _Plan(SourceRecord):
     lessons: list[_Lesson]
 
 
-class _Parameters(SourceRecord):
+class _SkillParameters(SourceRecord):
     prior: float = Field(alias="probMastery")
     learn: float = Field(alias="probTransit")
     slip: float = Field(alias="probSlip")
@@ -93,7 +93,7 @@ class _Hint(_Template):
 
 
 _PLANS, _SKILLS = TypeAdapter(list[_Plan]), TypeAdapter(dict[str, list[str]])
-_PARAMETERS = TypeAdapter(dict[str, _Parameters])
+_PARAMETERS = TypeAdapter(dict[str, _SkillParameters])
 _PROBLEM, _STEP, _PATHWAY = TypeAdapter(_Problem), TypeAdapter(_Step), TypeAdapter(list[_Hint])
 
 
@@ -254,7 +254,7 @@ class _Library:
                     self._note("Lessons with no problem, left out", title)
 
     def _bkt(self, skills: Iterable[str]) -> dict[str, dict[str, float]]:
-        given: dict[str, _Parameters] = {}
+        given: dict[str, _SkillParameters] = {}
         if "bkt-params" in self._folder.names:
             folder = self._folder.folder("bkt-params")
             for name in sorted(folder.names):
@@ -534,7 +534,7 @@ def _credit(source: object, license: object) -> dict[str, str]:
     return {key: text for key, text in keys.items() if isinstance(text, str) and text.strip()}
 
 
-def _can_teach(own: _Parameters) -> bool:
+def _can_teach(own: _SkillParameters) -> bool:
     chances = (own.prior, own.learn, own.slip, own.guess)
     return (
         all(0 <= chance <= 1 for chance in chances)
