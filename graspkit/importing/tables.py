@@ -22,7 +22,7 @@ from graspkit.tables.roles import (
 )
 
 
-class ConceptRow(NamedTuple):
+class ImportedConcept(NamedTuple):
     place: str
     id: str
     name: str
@@ -44,7 +44,7 @@ def read_table(
 
 def read_concept_rows(
     path: Path, chosen: ChosenColumns, *, encoding: str, sheet: str | None
-) -> list[ConceptRow]:
+) -> list[ImportedConcept]:
     """The rows of a sheet that gives prerequisites to concepts that exist."""
     check_chosen(chosen)
     expected = [*EXPECTED_HEADERS, *expected_headers({}, chosen)]
@@ -56,5 +56,5 @@ def read_concept_rows(
     found = []
     for row in table.rows():
         id, name, section = (row.cells.get(roles.get(r, ""), "") for r in ("id", "name", "section"))
-        found.append(ConceptRow(row.place, id, name, section, [row.cells[c] for c in columns]))
+        found.append(ImportedConcept(row.place, id, name, section, [row.cells[c] for c in columns]))
     return found
