@@ -43,7 +43,7 @@ class ConceptEstimate(Protocol):
 
 
 @attrs.define
-class _Ahead:
+class _AccuraciesAhead:
     odds: float
     history: History
 
@@ -200,7 +200,7 @@ class Knowledge:
         """The chance of a right answer to a typical problem, for a learner with these odds and
         history.
         """
-        return self.predict(ability, {concept: _Ahead(odds, history)}, None, at)
+        return self.predict(ability, {concept: _AccuraciesAhead(odds, history)}, None, at)
 
     def accuracies_ahead(
         self, ability: History, concept: int, known: ConceptEstimate, at: float
@@ -210,7 +210,7 @@ class Knowledge:
         """
         given, odds, history = self.parameters[concept], known.odds, known.history
         while True:
-            asked = {concept: _Ahead(odds, history)}
+            asked = {concept: _AccuraciesAhead(odds, history)}
             ability, (history,) = self.observe(ability, asked, None, at, True, Assistance.NONE)
             odds = update(odds, 1.0, given.learn, given.slip, given.guess, given.forget)
             yield self.accuracy(ability, concept, odds, history, at)
