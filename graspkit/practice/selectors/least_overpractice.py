@@ -75,7 +75,7 @@ class Shape:
         return (self._sizes[masks[1]] + self._sizes[masks[few]] / few) / 2 - 1
 
 
-class Pool:
+class ShapePool:
     """The shapes of each concept, with the lowest `burden` first."""
 
     def __init__(self, course: Course, skips: str) -> None:
@@ -146,7 +146,7 @@ class _Needs(dict[str, int]):
 
 class Plan:
     def __init__(
-        self, pool: Pool, learner: LearnerView, frontier: Sequence[str], offered: bytes
+        self, pool: ShapePool, learner: LearnerView, frontier: Sequence[str], offered: bytes
     ) -> None:
         self._pool, self._offered, self._needs = pool, offered, _Needs(learner)
         self._stock: dict[Shape, int] = {}  # problems not yet served
@@ -333,7 +333,7 @@ class LeastOverpractice:
     """Looks ahead to mastery, and serves the problem that leads there with least overpractice."""
 
     def __init__(self) -> None:
-        self._indexed: tuple[Pool, dict[object, int]] | None = None
+        self._indexed: tuple[ShapePool, dict[object, int]] | None = None
 
     def prepare(self, course: Course) -> None:
         self._index(course, "endings")
@@ -350,8 +350,8 @@ class LeastOverpractice:
             place = picks[point] = Plan(pool, learner, frontier, offered).pick()
         return candidates.at(place)
 
-    def _index(self, course: Course, skips: str) -> tuple[Pool, dict[object, int]]:
+    def _index(self, course: Course, skips: str) -> tuple[ShapePool, dict[object, int]]:
         indexed = self._indexed
         if indexed is None or indexed[0].course is not course or indexed[0].skips != skips:
-            indexed = self._indexed = (Pool(course, skips), {})
+            indexed = self._indexed = (ShapePool(course, skips), {})
         return indexed
