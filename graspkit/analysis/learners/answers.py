@@ -15,7 +15,7 @@ from graspkit.mastery.memory import DAY
 StepKey = tuple[str, str | None]
 
 
-class Answers(NamedTuple):
+class AnswerArrays(NamedTuple):
     """Each array has an entry for each concept of each opportunity. Ids are the log's codes."""
 
     opportunity: Integers  # the row of the log's frame
@@ -25,7 +25,7 @@ class Answers(NamedTuple):
     right: NDArray[np.bool_]  # and without help
 
     @classmethod
-    def of(cls, log: Log) -> "Answers":
+    def of(cls, log: Log) -> "AnswerArrays":
         rows = rows_of(log)
         order = np.argsort(rows.concept, kind="stable")
         opportunity = np.repeat(np.arange(len(log)), np.diff(rows.starts))[order]
@@ -61,7 +61,7 @@ def number_steps(asked: pl.DataFrame) -> tuple[list[StepKey], Integers]:
     return steps.rows(), numbered["index"].cast(pl.Int64).fill_null(-1).to_numpy()
 
 
-def spacing(answers: Answers, day: Floats) -> tuple[Floats, Integers]:
+def spacing(answers: AnswerArrays, day: Floats) -> tuple[Floats, Integers]:
     """For each entry: the days since the concept's last, and on how many it was practised."""
     waited = np.maximum(np.diff(day[answers.opportunity], prepend=0.0), 0.0) * (answers.place > 0)
     breaks = np.cumsum(waited > 0)

@@ -32,7 +32,7 @@ from graspkit.analysis.fitting.rows import (
     parameter_table,
 )
 from graspkit.analysis.learners.answers import (
-    Answers,
+    AnswerArrays,
     StepKey,
     circumstances,
     number_steps,
@@ -76,7 +76,7 @@ class Estimates(NamedTuple):
 
 
 class _Chances(NamedTuple):
-    """For each entry of `Answers`, with the learner's ability and the step's difficulty applied."""
+    """For each entry of `AnswerArrays`, with the learner's ability and the step's difficulty applied."""
 
     prior: Floats
     learn: Floats
@@ -133,7 +133,7 @@ class _Fit:
     """The estimates so far."""
 
     def __init__(self, log: Log, asked: pl.DataFrame, step: Integers) -> None:
-        self._answers = answers = Answers.of(log)
+        self._answers = answers = AnswerArrays.of(log)
         self._stated = asked["difficulty"].to_numpy()[answers.opportunity]
         self._blind = asked["guess"].to_numpy()[answers.opportunity]
         self._waited, self._days_practised = spacing(answers, asked["day"].to_numpy())

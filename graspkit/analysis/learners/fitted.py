@@ -14,7 +14,7 @@ import polars as pl
 
 from graspkit.analysis.fitting.fit import reporter
 from graspkit.analysis.fitting.rows import Progress, rows_of, unaided_right
-from graspkit.analysis.learners.answers import Answers, StepKey, circumstances
+from graspkit.analysis.learners.answers import AnswerArrays, StepKey, circumstances
 from graspkit.analysis.learners.estimation import estimate
 from graspkit.analysis.learners.realism import measure
 from graspkit.analysis.learners.selection import Selection, workloads
@@ -136,7 +136,7 @@ class FittedLearners(Traits):
     def compare(self, log: "Log | LogSource", seed: int = 0) -> Realism:
         """How far `imitate` is from a log. Give one of other learners for a fair test."""
         log = read_log(log)
-        real, imitated = Answers.of(log), self.imitate(log, seed)
+        real, imitated = AnswerArrays.of(log), self.imitate(log, seed)
         right = imitated["correct"] & (imitated["assistance"] != Assistance.HINT.value)
         return measure(real, right.to_numpy()[real.opportunity])
 

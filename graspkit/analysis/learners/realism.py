@@ -5,7 +5,7 @@ from types import MappingProxyType
 import numpy as np
 from numpy.typing import NDArray
 
-from graspkit.analysis.learners.answers import Answers
+from graspkit.analysis.learners.answers import AnswerArrays
 from graspkit.simulation.results import Likeness, Realism
 
 _OPPORTUNITIES = (1, 3, 5, 10)
@@ -17,7 +17,7 @@ _ANSWERS_EACH, _ENOUGH_LEARNERS = 20, 20
 _CLOSE_ACCURACY, _CLOSE_GAP, _CLOSE_SPREAD = 0.04, 0.06, 0.2
 
 
-def measure(real: Answers, simulated: NDArray[np.bool_]) -> Realism:
+def measure(real: AnswerArrays, simulated: NDArray[np.bool_]) -> Realism:
     """Compare the real answers with other outcomes for the same entries."""
     imitated = real._replace(right=simulated)
     accuracy = {
@@ -42,18 +42,18 @@ def _share(right: NDArray[np.bool_]) -> float | None:
     return float(right.mean()) if len(right) >= _ENOUGH_ANSWERS else None
 
 
-def _accuracy(answers: Answers, opportunity: int) -> float | None:
+def _accuracy(answers: AnswerArrays, opportunity: int) -> float | None:
     return _share(answers.right[answers.place == opportunity - 1])
 
 
-def _streak_gap(answers: Answers) -> float | None:
+def _streak_gap(answers: AnswerArrays) -> float | None:
     later = np.flatnonzero(answers.place > 0)
     right, before = answers.right[later], answers.right[later - 1]
     after_right, after_miss = _share(right[before]), _share(right[~before])
     return None if after_right is None or after_miss is None else after_right - after_miss
 
 
-def _learner_sd(answers: Answers) -> float | None:
+def _learner_sd(answers: AnswerArrays) -> float | None:
     counts = np.bincount(answers.learner)
     enough = counts >= _ANSWERS_EACH
     shares = np.bincount(answers.learner, answers.right)[enough] / counts[enough]
