@@ -19,7 +19,7 @@ _WIDTH = 88
 # GitHub Actions runs a line that starts with `::` as a command. A name from a log could start a
 # line that way.
 _CI_COMMAND = re.compile(r"^( *)::", re.MULTILINE)
-_Report = TypeVar("_Report", bound="Report")
+_Report = TypeVar("_Report", bound="ReportPage")
 
 
 def add_report_options(parser: argparse.ArgumentParser) -> None:

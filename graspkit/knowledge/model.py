@@ -84,7 +84,7 @@ class Model(Value):
         fitted = self.concepts.get(concept_id)
         return None if fitted is None else fitted.parameters
 
-    def with_validity(self, study: "Validity | _Study | None") -> "Model":
+    def with_validity(self, study: "Validity | _ValidityResult | None") -> "Model":
         """This model, with the result of a validity study attached."""
         validity = getattr(study, "validity", study)
         if validity is not None and not isinstance(validity, Validity):

@@ -76,7 +76,7 @@ class Estimates(NamedTuple):
 
 
 class _Chances(NamedTuple):
-    """For each entry of `AnswerArrays`, with the learner's ability and the step's difficulty applied."""
+    """For each entry of `AnswerArrays`, given the learner's ability and the step's difficulty."""
 
     prior: Floats
     learn: Floats
