@@ -33,7 +33,7 @@ from graspkit.course.problems import (
 from graspkit.course.references import ConceptIds
 from graspkit.course.scalars import frozen
 from graspkit.course.sections import build_section, exam_pools
-from graspkit.course.sources import CourseSource, Sources, claim, first_uses
+from graspkit.course.sources import CourseSource, Sources, first_uses, register_id
 from graspkit.course.specs import (
     NOTHING,
     ConceptSpec,
@@ -189,7 +189,7 @@ class _CourseBuilder:
         points = []
         for index, point in enumerate(spec.knowledge_points):
             here, point_id = place.at("knowledgePoints", index), point.id or str(index + 1)
-            claim(point_ids, "knowledge point", point_id, here)
+            register_id(point_ids, "knowledge point", point_id, here)
             points.append(self._knowledge_point(point, point_id, name, source, here))
         self.needs[name] = needs
         self.concepts[name] = Concept(
@@ -290,7 +290,7 @@ class _CourseBuilder:
     ) -> Problem | None:
         name = self.names.full(source, spec.id)
         check_listed_keys(spec, steps[-1].type, place)
-        if not claim(self.problem_places, "problem", name, place):
+        if not register_id(self.problem_places, "problem", name, place):
             self.pools_are_whole = False
             place.mark_damaged()
             return None
@@ -355,7 +355,7 @@ class _CourseBuilder:
                 if self.names.is_concept(name):
                     message = f"The goal id {quoted(name)} also names a concept."
                     place.at("id").report("duplicate-id", message, "Give the goal its own id.")
-                elif claim(self.goal_places, "goal", name, place):
+                elif register_id(self.goal_places, "goal", name, place):
                     goals[name] = Goal(
                         id=name,
                         name=spec.name or spec.id,

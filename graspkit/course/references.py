@@ -5,7 +5,7 @@ from functools import cached_property
 
 from graspkit.course.document import Place
 from graspkit.course.findings import quoted
-from graspkit.course.sources import CourseSource, Sources, claim
+from graspkit.course.sources import CourseSource, Sources, register_id
 from graspkit.course.specs import ConceptSpec
 
 
@@ -26,7 +26,7 @@ class ConceptIds:
             local = self._local[source.id] = {}
             for spec, place in source.items("concepts"):
                 name = self.full(source, spec.id)
-                is_first = claim(self.places, "concept", name, place)
+                is_first = register_id(self.places, "concept", name, place)
                 self.declared.append((name if is_first else None, spec, source, place))
                 local[spec.id] = name
         self._renamed: dict[str, str] = {}

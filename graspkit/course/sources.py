@@ -89,11 +89,11 @@ def first_uses(noun: str, named: Iterable[tuple[str, Place]]) -> dict[str, Place
     """Where each id is first given. Later uses are reported."""
     first: dict[str, Place] = {}
     for name, place in named:
-        claim(first, noun, name, place)
+        register_id(first, noun, name, place)
     return first
 
 
-def claim(taken: dict[str, Place], noun: str, name: str, place: Place) -> bool:
+def register_id(taken: dict[str, Place], noun: str, name: str, place: Place) -> bool:
     """Register an id for the object at this location, unless another object already has it."""
     first = taken.setdefault(name, place)
     if first is not place:
@@ -151,7 +151,7 @@ def _gather_courses(sources: Sources, manifest: AcademyFile, location: CourseLoc
             place.at("part").report(
                 "dangling-reference", f"No part is named {quoted(entry.part)}.", mend
             )
-        if not claim(ids, "course", entry.id, place):
+        if not register_id(ids, "course", entry.id, place):
             continue
         if isinstance(location, Path):
             document = _open(entry, place.at("file"), location, paths)
