@@ -70,6 +70,8 @@ def read_spreadsheet(path: Path, table: Table, chosen: ChosenColumns) -> Convers
         roles = find_roles(table, USUAL_HEADERS, chosen, required=("from", "to"))
         curriculum.read_links(rows, roles["from"], roles["to"])
     elif prerequisites and concept and _lists_links(rows, roles, prerequisites):
+        if "id" not in chosen:
+            _ask_about_unread_ids(table, rows, concept, prerequisites[0])
         curriculum.read_links(rows, prerequisites[0], concept)
     elif not prerequisites and (ends := _link_columns(table)):
         curriculum.read_links(rows, *ends)
@@ -84,7 +86,9 @@ def read_spreadsheet(path: Path, table: Table, chosen: ChosenColumns) -> Convers
         raise DataError(
             f"{table.name} has no column of concepts. It has {listed(table.columns)}. Name them "
             "'id', 'name' and 'prerequisites', or for a row for each link, 'from' and 'to'. Or "
-            f"give a column its role, as with {column_option('id', table.columns[0])}."
+            f"give a column its role, as with {column_option('id', table.columns[0])}. If each "
+            "row is a question, name the columns with the roles 'question' and 'correct', as with "
+            f"{column_option('question', table.columns[0])}."
         )
     return curriculum.finish(path)
 
@@ -111,6 +115,23 @@ def _lists_links(rows: list[Row], roles: Roles, prerequisites: list[str]) -> boo
     concepts = [row.cells[roles["id"]] for row in rows]
     is_singular = not re.search(r"(s|list|knowledge)$", folded(prerequisites[0]))
     return is_singular or len(set(concepts)) < len(concepts)
+
+
+def _ask_about_unread_ids(table: Table, rows: list[Row], concept: str, prerequisites: str) -> None:
+    """Stop if the prerequisites are ids from an unread column, as each would become a concept."""
+    needs = {item for row in rows for item in parts(row.cells[prerequisites].replace(",", ";"))}
+
+    def known_in(column: str) -> int:
+        return len(needs & {row.cells[column] for row in rows})
+
+    for column in table.columns:
+        is_unread = column not in (concept, prerequisites)
+        if is_unread and known_in(column) > max(known_in(concept), len(needs) / 2):
+            raise DataError(
+                f"{table.name}: the cells of {prerequisites!r} name those of {column!r}. If these "
+                f"are the concepts' ids, give {column_option('id', column)}. If not, give "
+                f"{column_option('id', concept)}."
+            )
 
 
 class _Curriculum:

@@ -153,6 +153,7 @@ def test_a_description_on_a_concept_is_not_taken_for_a_misspelling():
     "last",
     [
         "All the above",
+        "None of them",
         "All these choices are correct",
         "None of these answers",
         "<p>None of the above.</p>",

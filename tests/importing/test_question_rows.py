@@ -106,3 +106,16 @@ def test_a_decimal_comma_in_a_key_is_read_or_named(sheet, only_problem):
     problem, notes = only_problem(sheet("question;answer;tolerance\nPi?;3,14;0,01\nFar?;1,500;1"))
     assert (problem.steps[0].correct, problem.steps[0].tolerance) == ("3.14", 0.01)
     assert "may be decimal" in notes[LEFT_OUT][0]
+
+
+def test_a_bank_with_unknown_headers_is_told_how_to_name_them(sheet, imported):
+    path = sheet("Front,Back\nperro,dog")
+    with pytest.raises(gk.DataError, match="--column question=Front"):
+        gk.import_course(path)
+    assert len(imported(path, columns={"question": "Front", "correct": "Back"})[0].problems) == 1
+
+
+def test_sections_stand_in_for_concepts_and_the_note_says_so(sheet, imported):
+    course, notes = imported(sheet("Subject,Question,Answer\nart,Red?,rose\nlaw,Who?,judge"))
+    [note] = notes
+    assert list(course.concepts) == ["art", "law"] and "a concept for each section" in note

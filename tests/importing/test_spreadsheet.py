@@ -150,6 +150,13 @@ def test_an_unread_column_of_ids_is_asked_about(sheet, imported):
     assert not imported(path, columns={"prerequisites": None})[0].graph.edges
 
 
+def test_ids_under_an_unknown_header_do_not_become_concepts_beside_their_names(sheet, imported):
+    path = sheet("Node,Title,Builds On\na,Add,\nb,Borrow,a\nc,Carry,a|b")
+    with pytest.raises(gk.DataError, match="--column id=Node"):
+        gk.import_course(path)
+    assert set(imported(path, columns={"id": "Node"})[0].graph.edges) == EDGES
+
+
 def test_the_columns_of_a_table_of_links_can_be_named(sheet, imported):
     course, _ = imported(
         sheet("Luego,Antes\nb,a\nc,a\nc,b"), columns={"from": "Antes", "to": "Luego"}

@@ -14,7 +14,7 @@ _INDEX = re.compile(r"0*([0-9]{1,9})(\.0+)?")
 # An option about all the others, such as "None of the above". One line for each language.
 _SUMS_UP = r"""(?ix) \W* (?:<[^<>]*>\W*)* (?:
     (?:all|none|both|neither|any) \s (?:
-        (?:of\s)? (?:the\s)? (?:above|preceding|foregoing) | of\s(?:these|the\sothers)
+        (?:of\s)? (?:the\s)? (?:above|preceding|foregoing) | of\s(?:these|them|the\sothers)
       | (?:of\s)? (?:the\s|these\s)? (?:other\s|previous\s)? (?:answers|choices|options)
       | (?:are|is)\s(?:correct|true|right) )
   | (?:tod[ao]s|ningun[ao]|ninguna|ambas|nenhuma) \b .{0,30}?

@@ -135,7 +135,8 @@ class _Sheet:
             for topic in self._topics.values():
                 self._bank.note(what, topic.name)
         elif "concept" not in self._roles:
-            what = "Tables with no column of concepts (see --column), read as one concept"
+            how = "a concept for each section" if "section" in self._roles else "one concept"
+            what = f"Tables with no column of concepts (see --column), read as {how}"
             self._bank.note(what, self._table.name)
         return self._bank.finish()
 
