@@ -1,10 +1,13 @@
 """The learner's routes. Each hands the request to the tutor, which makes every decision."""
 
+from datetime import datetime
+
 from fastapi import APIRouter
 from pydantic import BaseModel
 
 import graspkit as gk
 
+from .assignments import assignments, title
 from .rendering import result_in_html, view_in_html
 from .settings import Learner, course, tutor
 
@@ -33,9 +36,33 @@ class Submission(AboutTask):
     give_up: bool = False
 
 
+class SetWork(BaseModel):
+    title: str
+    opens: datetime | None
+    due: datetime | None
+    earned_share: float
+    exams_passed: bool
+
+
+@router.get("/assignments")
+def set_work(learner: Learner) -> list[SetWork]:
+    return [
+        SetWork(
+            title=title(each),
+            opens=each.opens,
+            due=each.due,
+            earned_share=(done := tutor.progress(learner, goal=each.goal)).earned_share,
+            exams_passed=all(done.exams.values()),
+        )
+        for each in assignments()
+    ]
+
+
 @router.get("/next")
 def next_task(learner: Learner, goal: str | None = None) -> gk.Task:
-    return tutor.next(learner, goal=goal, exclude=MARKED_BY_HAND)
+    """A learner who has picked no goal works on the assignments, or else on the whole course."""
+    work = None if goal else assignments() or None
+    return tutor.next(learner, goal=goal, assignments=work, exclude=MARKED_BY_HAND)
 
 
 @router.get("/show")

@@ -10,6 +10,7 @@ import graspkit as gk
 
 CIRCUITS = Path(__file__).parent.parent / "courses" / "circuits.yaml"
 COURSE_FILE = Path(os.environ.get("COURSE", CIRCUITS))
+MINUTES_PER_DAY = float(os.environ.get("MINUTES_PER_DAY", 15))  # that a learner is to practise
 
 course = gk.load_course(COURSE_FILE)
 tutor = gk.Tutor(course, store=os.environ.get("DATABASE_URL", "sqlite:///tutor.db"))

@@ -204,11 +204,10 @@ def _mean(answers: dict[Kind, tuple[int, ...]], kinds: dict[Kind, float]) -> flo
 def _questions(engine: Engine, concept: ConceptIndex) -> _Questions:
     """The difficulty is rounded, so that more concepts are alike."""
     knowledge, rules = engine.fold.knowledge, engine.fold.tracer.rules[concept]
-    steps = knowledge.steps(concept) or [(USUAL_LEVEL, 0.0)]
-    levels, guesses = zip(*steps, strict=True)
+    levels = [step.level for step in knowledge.steps(concept)] or [USUAL_LEVEL]
+    guesses = sorted(step.guess for step in knowledge.steps(concept)) or [0.0]
     difficulty = round(2 * LOGITS_PER_LEVEL * (fmean(levels) - USUAL_LEVEL)) / 2
-    usual = sorted(guesses)
-    three = tuple(usual[len(usual) * sixths // 6] for sixths in (1, 3, 5))
+    three = tuple(guesses[len(guesses) * sixths // 6] for sixths in (1, 3, 5))
     return _Questions(rules, knowledge.fitted[concept], difficulty, three)
 
 

@@ -143,7 +143,7 @@ def _rehearse(
         elif choice.kind is TaskKind.LEARN:
             for concept in concepts_asked(catalog, choice):
                 if concept not in listed and not _is_mastered(state, concept, now):
-                    yield _study(engine, state, concept, now, effort)
+                    yield _study(engine, state, ConceptIndex(concept), now, effort)
                     listed.add(concept)
                     repeats = 0
         elif choice.concept is not None and choice.concept not in listed:

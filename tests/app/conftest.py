@@ -53,6 +53,7 @@ def site(request):
     running = request.getfixturevalue(request.param)
     yield running
     running.set_clock_ahead(0)
+    running.assign()
 
 
 @pytest.fixture

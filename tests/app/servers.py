@@ -1,5 +1,6 @@
 """One course, served by two workers that share a PostgreSQL schema."""
 
+import json
 import os
 import socket
 import subprocess
@@ -19,6 +20,12 @@ class Site:
     tutor: gk.Tutor  # the test's own, on the same database
     workers: list[str]
     minutes_ahead_file: Path
+    assignments_file: Path
+
+    def assign(self, *work):
+        draft = self.assignments_file.with_suffix(".new")
+        draft.write_text(json.dumps(work, default=str))
+        draft.replace(self.assignments_file)
 
     def set_clock_ahead(self, minutes):
         # Replaced in one step, so that a worker never reads half a file.
@@ -36,11 +43,14 @@ def serving(course_file, folder):
         postgres.missing("set GRASPKIT_TEST_POSTGRES to a server's URL")
     clock_file = folder / "minutes-ahead"
     clock_file.write_text("0")
+    work_file = folder / "assignments.json"
+    work_file.write_text("[]")
     with postgres.own_schema() as url, ExitStack() as stack:
         settings = {"COURSE": course_file, "DATABASE_URL": url, "MINUTES_AHEAD_FILE": clock_file}
+        settings["ASSIGNMENTS"] = work_file
         workers = [stack.enter_context(worker(settings)) for _ in range(2)]
         tutor = stack.enter_context(gk.Tutor(gk.load_course(course_file), store=url))
-        yield Site(course_file, tutor, workers, clock_file)
+        yield Site(course_file, tutor, workers, clock_file, work_file)
 
 
 @contextmanager

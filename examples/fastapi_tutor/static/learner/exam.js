@@ -1,9 +1,7 @@
 // An exam's rules, clock and result.
 
 import { serverNow } from "../shared/api.js";
-import { $, count, courseText, element } from "../shared/dom.js";
-
-const percent = (share) => `${Math.round(share * 100)}%`;
+import { $, count, courseText, element, percent } from "../shared/dom.js";
 
 export const isOver = (exam) => typeof exam?.passed === "boolean";
 
@@ -22,7 +20,7 @@ export function examRules(exam) {
 
 export function examResult(exam) {
   const className = exam.passed ? "score passed" : "score";
-  const advice = exam.passed ? "Well done." : "After some more practice you can take it again.";
+  const advice = exam.passed ? "Well done." : "Continue to see what comes next.";
   return [
     element("p", { className }, `Your score: ${percent(exam.score)}`),
     element("p", {}, `The pass mark is ${percent(exam.passing_score)}. ${advice}`),

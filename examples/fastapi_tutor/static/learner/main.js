@@ -8,7 +8,7 @@ import { isOver } from "./exam.js";
 import { clearFeedback, say, showGrade } from "./feedback.js";
 import * as memory from "./memory.js";
 import * as outbox from "./outbox.js";
-import { showProgress } from "./progress.js";
+import { showAssignments, showProgress } from "./progress.js";
 import * as screens from "./screens.js";
 import * as server from "./server.js";
 
@@ -21,7 +21,8 @@ let hintId;
 
 async function start() {
   await loadCourse();
-  offerGoals({ wholeCourse: true, onChange: () => run(moveOn) });
+  const noGoal = (await server.assignments()).length ? "My assignments" : "The whole course";
+  offerGoals({ noGoal, onChange: () => run(moveOn) });
   const leftovers = await outbox.sendLeftovers();
   notify([...new Set(leftovers.map(fateOf))].join(" "));
 
@@ -72,7 +73,7 @@ async function present(served, view) {
   memory.place.write({ ...kept, task, goal: currentGoal() });
   if (view?.exam) memory.examTask.write(task.id);
 
-  if (!view) screens.showDone(task);
+  if (!view) screens.showDone(task, await server.progress());
   else if (kept.introduced) ask(view);
   else if (view.exam?.answered === 0) screens.showExamRules(view.exam, () => ask(view));
   else if (view.lesson) screens.showLesson(view.lesson, () => ask(view));
@@ -91,7 +92,11 @@ function remember(changes) {
 }
 
 function refreshProgress() {
-  return andThen(async () => showProgress(await server.progress(), task?.concepts ?? []));
+  return andThen(async () => {
+    const [progress, assignments] = await Promise.all([server.progress(), server.assignments()]);
+    showProgress(progress, task?.concepts ?? []);
+    showAssignments(assignments);
+  });
 }
 
 async function takeHint() {

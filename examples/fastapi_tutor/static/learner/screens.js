@@ -1,7 +1,7 @@
 // Draws the main card: a question, or something to read. It never calls the server.
 
 import { pressed } from "../shared/actions.js";
-import { $, courseText, element } from "../shared/dom.js";
+import { $, courseText, element, when } from "../shared/dom.js";
 import { examResult, examRules, showTimeLeft } from "./exam.js";
 import { askForAnotherTry, clearFeedback } from "./feedback.js";
 import { answerFields } from "./fields.js";
@@ -20,11 +20,13 @@ export function showExamResult(exam, onward) {
   showReading(`Exam: ${exam.name}`, title, examResult(exam), "Continue", onward);
 }
 
-export function showDone(task) {
-  const style = { dateStyle: "full", timeStyle: "short" };
-  const due = task.next_review_at && new Date(task.next_review_at).toLocaleString([], style);
-  const lines = [task.reason, due && `Your next review is on ${due}.`].filter(Boolean);
-  showReading("", "All done for now", lines.map((line) => element("p", {}, line)));
+export function showDone({ concepts: stuckOn, reason, next_review_at: back }, progress) {
+  const awaitsExam = Object.values(progress.exam_results).some((exam) => exam.sittings && !exam.passed);
+  let title = "All done for now";
+  if (awaitsExam) title = "Your exam must wait";
+  if (stuckOn.length) title = "Time to ask for help";
+  const lines = [reason, back && `There is more for you on ${when(back)}.`].filter(Boolean);
+  showReading("", title, lines.map((line) => element("p", {}, line)));
 }
 
 export function showNoQuestion(task, onward) {

@@ -25,8 +25,9 @@ export async function loadCourse() {
   document.title = $("h1").textContent = course.name;
 }
 
-export function offerGoals({ wholeCourse, onChange }) {
-  const goals = [...(wholeCourse ? [{ id: "", name: "The whole course" }] : []), ...course.goals];
+// `noGoal` is the name of the choice that sets no goal, if that is offered.
+export function offerGoals({ noGoal, onChange }) {
+  const goals = [...(noGoal ? [{ id: "", name: noGoal }] : []), ...course.goals];
   const goal = currentGoal() || goals[0].id;
   // A link may name a single concept as its goal.
   if (!goals.some(({ id }) => id === goal)) goals.push({ id: goal, name: conceptName(goal) });

@@ -21,3 +21,11 @@ export function notify(...parts) {
 export function count(number, noun) {
   return `${number} ${noun}${number === 1 ? "" : "s"}`;
 }
+
+export const percent = (share) => `${Math.round(share * 100)}%`;
+
+// A time from the server, in the device's own time zone.
+export function when(time) {
+  const style = { weekday: "long", day: "numeric", month: "long", hour: "numeric", minute: "2-digit" };
+  return new Date(time).toLocaleString([], style);
+}

@@ -37,7 +37,8 @@ export async function offerDecision(learner, concept, onChange) {
   $("input[name=action]").focus();
 }
 
-function describe({ evidence, override }) {
+function describe({ summary, evidence, override }) {
+  $("#summary").textContent = summary;
   $("#answers").textContent =
     `Without help: ${evidence.unaided_right} right and ${evidence.unaided_wrong} wrong. ` +
     `With help or more than one try: ${evidence.assisted}.`;

@@ -1,10 +1,11 @@
-// The teacher's page: who is stuck, and the class, one goal at a time.
+// The teacher's page: an overview, and then the class, one goal at a time.
 
 import { pressed, run } from "../shared/actions.js";
 import { get } from "../shared/api.js";
 import * as names from "../shared/course.js";
 import { $, element } from "../shared/dom.js";
 import { offerDecision } from "./decision.js";
+import { showDates, showExams, showStuck } from "./overview.js";
 
 const { conceptName, course } = names;
 
@@ -12,28 +13,27 @@ async function start() {
   await names.loadCourse();
   // A table of a long course is too wide to read, so it is shown only by goal.
   const wholeCourse = course.concepts.length <= names.FEW_TOPICS || !course.goals.length;
-  names.offerGoals({ wholeCourse, onChange: () => run(refresh) });
+  names.offerGoals({ noGoal: wholeCourse && "The whole course", onChange: () => run(refresh) });
   await refresh();
 }
 
 async function refresh() {
   const [view, stuck] = await Promise.all([get("class", { goal: names.currentGoal() }), get("stuck")]);
   const focused = document.activeElement;
-  showStuck(stuck);
+  showStuck(stuck, decideButton);
   showClass(view);
   // The button that had the focus was drawn anew, or has gone.
   if (!focused.isConnected) (document.getElementById(focused.id) ?? $("#class-title")).focus();
+
+  // These take longer for a large class, so the rest is drawn first.
+  const [dates, exams] = await Promise.all([get("dates"), get("exams")]);
+  showDates(dates);
+  showExams(exams);
 }
 
-function showStuck(rows) {
-  const items = rows.map(({ learner, concept }) => {
-    const topic = conceptName(concept);
-    const button = opener("stuck", learner, concept, "Decide", `Decide for ${learner} on ${topic}`);
-    const why = element("p", { className: "quiet" }, `Stuck on ${topic}.`);
-    return element("li", {}, element("div", {}, element("h3", {}, learner), why), button);
-  });
-  const nobody = element("li", { className: "quiet" }, "Nobody is stuck.");
-  $("#stuck").replaceChildren(...(items.length ? items : [nobody]));
+function decideButton(learner, concept) {
+  const label = `Decide for ${learner} on ${conceptName(concept)}`;
+  return opener("stuck", learner, concept, "Decide", label);
 }
 
 function showClass({ concepts, learners }) {
