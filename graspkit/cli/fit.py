@@ -34,7 +34,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="have a tutor judge mastery with the fitted BKT parameters; it may take more practice",
     )
-    add("--unbounded", action="store_true", help="lift the bounds that make BKT fit to teach with")
+    add(
+        "--unbounded",
+        action="store_true",
+        help="remove the limits that keep BKT parameters usable for teaching",
+    )
     add(
         "--write-into",
         metavar="COURSE",
@@ -136,7 +140,7 @@ def _bkt_table(model: Model, losses: dict[str, float]) -> str:
         "policy. Standard errors are in brackets."
     )
     if any(fit.thin for fit in model.concepts.values()):
-        legend += " A thin concept has little data, and leans on the others."
+        legend += " A thin concept has little data, so its parameters stay close to the others'."
     both = ", ".join(f"{loss:.4f} {name}" for name, loss in losses.items())
     notes = [lines, legend, f"BKT's log loss on this log: {both}."]
     if model.extended:

@@ -27,7 +27,7 @@ def add_log_options(
 ) -> None:
     """`course` is the help for `--course`, or None if the command names its course already."""
     add = parser.add_argument_group("reading the log").add_argument
-    add("--log-format", metavar="NAME", help="the kind of log, if its columns mislead")
+    add("--log-format", metavar="NAME", help="the kind of log, if it is detected wrongly")
     add(
         "--column",
         action="append",

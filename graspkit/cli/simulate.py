@@ -47,9 +47,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--like", metavar="LOG", help="learners fitted to this log file or database URL")
     add("--afm", metavar="CSV", help="concept, intercept, slope (default: BKT learners)")
     add("--ability-sd", type=float, metavar="X", help="in log-odds (default: 0)")
-    add("--hint-rate", type=float, metavar="P", help="share of misses a hint saves")
+    add(
+        "--hint-rate",
+        type=float,
+        metavar="P",
+        help="the share of misses that a hint turns into right answers",
+    )
     add("--half-life-days", type=float, metavar="X", help="how fast learners forget overnight")
-    add("--knows-at", type=float, metavar="P", help="AFM success that is knowing (default: 0.8)")
+    add(
+        "--knows-at",
+        type=float,
+        metavar="P",
+        help="the AFM success rate that counts as knowing (default: 0.8)",
+    )
     add("--seed", type=int, default=0, metavar="S", help="(default: 0)")
 
     add = parser.add_argument_group("limits (default: one sitting, until done)").add_argument

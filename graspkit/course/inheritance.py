@@ -47,7 +47,7 @@ def check_diagnostic(diagnostic: DiagnosticPolicy, place: Place) -> None:
         place.at("minQuestions").report(
             "invalid-value",
             f"'minQuestions' is above 'maxQuestions', which is {diagnostic.max_questions}.",
-            "Lower the one or raise the other.",
+            "Lower 'minQuestions' or raise 'maxQuestions'.",
         )
 
 
@@ -59,7 +59,7 @@ def degeneracy(bkt: BktParameters) -> tuple[str, str] | None:
     """
     if bkt.guess + bkt.slip >= 1:
         return (
-            f"With pG {bkt.guess:g} and pS {bkt.slip:g}, a right answer is no sign of knowing.",
+            f"With pG {bkt.guess:g} and pS {bkt.slip:g}, a right answer does not show knowledge.",
             "Keep pG + pS below 1.",
         )
     if bkt.learn + bkt.forget >= 1:
@@ -79,7 +79,7 @@ def _certainty(bkt: BktParameters) -> tuple[str, str] | None:
     """
     if bkt.guess == 0 and bkt.forget == 0:
         return (
-            "With pG 0, one right answer is certain proof, which misses cannot weigh against.",
+            "With pG 0, one right answer proves mastery, and later misses cannot undo that.",
             "Keep pG above 0, such as 0.01 for typed answers.",
         )
     return None

@@ -34,7 +34,7 @@ class MasteryPolicy(Value):
 
     Attributes:
         accuracy: The least predicted chance of a right answer. None means that any will do.
-        guess_risk: The most chance that a blind guesser has of ever being called mastered.
+        guess_risk: The highest chance that a blind guesser is ever called mastered.
     """
 
     threshold: float = 0.85

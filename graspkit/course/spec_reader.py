@@ -103,7 +103,7 @@ def _is_known_version(document: Document) -> bool:
     message = f"The format version is {quoted(version)}, but this graspkit reads {FORMAT_VERSION}."
     mend = "Upgrade graspkit if the file comes from a newer one."
     if type(version) is not int:
-        message, mend = "The format version is no whole number.", "Write it without quotes."
+        message, mend = "The format version is not a whole number.", "Write it without quotes."
     Place(document, ("formatVersion",)).report("format-version", message, mend)
     return False
 

@@ -440,7 +440,7 @@ class EncompassingSpec(Spec):
     """A concept that is exercised whenever this one is."""
 
     concept: Id = Field(description="A concept id, or course-id:concept-id in an academy.")
-    weight: Fraction = Field(description="How much of a review of it that is worth.")
+    weight: Fraction = Field(description="How much this counts as a review of that concept.")
 
 
 class ConceptSpec(LintedSpec):

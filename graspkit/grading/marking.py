@@ -120,7 +120,7 @@ class _TypedMarker:
                     return True
             except UnreadableError as error:
                 if fault := key_fault(grader, key):
-                    message = f"{self.place}: the key {key!r:.80} is of no use. {fault}"
+                    message = f"{self.place}: the key {key!r:.80} cannot be used. {fault}"
                     raise DataError(message) from None
                 reasons.append(error.reason)
         # Ask again only if the answer is unreadable for every key. Otherwise it is a miss, or the

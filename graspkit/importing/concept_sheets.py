@@ -137,7 +137,7 @@ def merge_prerequisites(
     after = [(need, id) for id in needs for need in needs[id]]
     added, removed = _without(after, before), _without(before, after)
     changes = {id: list(needs[id]) for _, id in (*added, *removed)}
-    # Importing problems again keeps the prerequisites, so then a merge is no edit to protect.
+    # A later import keeps the prerequisites. So a merge does not mark the file as edited.
     set_prerequisites(Path(course), changes, keep_stamp=bool(loaded.problems))
     return MergeResult(added, removed, notes.notes())
 

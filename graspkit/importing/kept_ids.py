@@ -21,7 +21,8 @@ _SAME_PROBLEM: tuple[Callable[[Problem], Hashable], ...] = (
     lambda problem: problem.extra.get(IDENTIFIER),
     lambda problem: (_asked(problem), _answers(problem)),
     lambda problem: (problem.concepts, _asked(problem)),
-    # Reworded. A name such as "Question 3" may have moved on, so the options go before it.
+    # Match a reworded question by its options. They are tried before its name, because a name such
+    # as "Question 3" may now belong to another question.
     lambda problem: len(problem.steps[0].options) > 2 and (problem.concepts, _answers(problem)),
     lambda problem: "x-name" in problem.extra and (problem.concepts, problem.extra["x-name"]),
     lambda problem: problem.id,
@@ -104,7 +105,10 @@ def _unique(values: Mapping[str, Hashable]) -> dict[Hashable, str]:
 def _renamed_concepts(
     new: Course, earlier: Course, problems: _Matches, concepts: _Matches
 ) -> _Matches:
-    """A category with a new name is known by holding most of an earlier one's problems."""
+    """Find categories that were renamed.
+
+    Such a category holds most of the problems of an earlier one.
+    """
     shared = Counter(
         (new.problems[id].concepts[0], earlier.problems[earlier_id].concepts[0])
         for id, earlier_id in problems.items()
@@ -124,6 +128,10 @@ def _renamed_concepts(
 
 
 def _ids(new: Iterable[str], earlier: Mapping[str, object], matches: _Matches) -> dict[str, str]:
-    """A new thing never takes an earlier one's id, or it would take its learners' progress too."""
+    """Choose the ids.
+
+    A new thing never gets the id of an earlier one, because it would then get its learners'
+    progress too.
+    """
     free = FreeIds(earlier)
     return {id: matches.get(id) or free.take(id) for id in new}

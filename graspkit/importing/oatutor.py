@@ -201,7 +201,8 @@ class _Library:
             skill: {"id": skill, "name": _concept_name(skill)} for skill in place
         }
         settings = {"bkt": self._bkt(place), "mastery": self._mastery(taught, thresholds)}
-        # What most skills share is the policy, since a concept's own would beat a fitted model.
+        # The values that most skills share become the policy. On a concept, they would take
+        # priority over a fitted model.
         policy = {key: _commonest(by_skill.values()) for key, by_skill in settings.items()}
         for key, by_skill in settings.items():
             for skill, own in by_skill.items():
@@ -345,7 +346,10 @@ class _ProblemReader:
             self._note("Steps whose key is not equal to the expression asked, kept to check", name)
 
     def _shown_as_markdown(self, marking: Mapping[str, Any]) -> dict[str, Any]:
-        """The keys that a learner is shown. A typed key is not, so it stays as it is."""
+        """Convert the keys that a learner is shown to Markdown.
+
+        A typed key is not shown, so it is not converted.
+        """
         keys = dict(marking)
         if "options" in keys:
             keys["options"] = [self._markdown(text, inline=True) for text in keys["options"]]

@@ -55,7 +55,9 @@ def split_by_section(file: dict[str, Any], output: Path) -> dict[Path, dict[str,
 def write_course(
     texts: Mapping[Path, str], figures: Mapping[Path, Path | bytes], *, overwrite: bool
 ) -> None:
-    """No file takes its place until all are written. The first text is the last to do so.
+    """Write all files as drafts, and only then put them in place.
+
+    The first text is put in place last.
 
     A file that only the earlier import included is deleted, unless someone has edited it.
     """

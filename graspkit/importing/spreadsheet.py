@@ -64,7 +64,8 @@ def read_spreadsheet(path: Path, table: Table, chosen: ChosenColumns) -> Convers
     rows = curriculum.rows()
     roles = find_roles(table, USUAL_HEADERS, chosen)
     if not (table.find(*_IDS) or table.find(*_NAMES) or chosen.get("id") or chosen.get("name")):
-        roles.pop("name", None)  # a concept that goes by its name needs no description for one
+        # the description is not needed as a name, because the id is the name
+        roles.pop("name", None)
     concept, prerequisites = roles.get("id"), prerequisite_columns(table, roles, chosen)
     if "from" in chosen or "to" in chosen:
         roles = find_roles(table, USUAL_HEADERS, chosen, required=("from", "to"))
@@ -190,7 +191,8 @@ class _Curriculum:
                 for row, items in cells
                 for item in items
             ]
-            # Numbers such as levels pass for ids too, but then no cell is empty or a list.
+            # A column of numbers, such as levels, can also look like ids. But such a column has no
+            # empty cells and no lists.
             are_numbers = all(len(items) == 1 and items[0].isdigit() for _, items in cells)
             if others and sum(others) >= 0.8 * len(others) and not are_numbers:
                 raise DataError(
@@ -200,7 +202,10 @@ class _Curriculum:
                 )
 
     def read_links(self, rows: list[Row], before: str, after: str) -> None:
-        """Every name is a concept. Those alone in a cell go first, to tell lists from names."""
+        """Read a table of links, in which every name is a concept.
+
+        Cells with a single name are read first. That helps to tell a list from a name with a comma.
+        """
         for column in self._table.columns:
             if column not in (before, after) and any(row.cells[column] for row in rows):
                 self._note("Columns of a table of links, left out", column)

@@ -91,7 +91,7 @@ class _Job(NamedTuple):
 
 
 def forecast(terms: Terms, engine: Engine, state: LearnerState, now: float) -> Forecast:
-    """It leaves the state unchanged, and gives the same result each time."""
+    """Make a forecast. This does not change the state, and gives the same result each time."""
     ahead = _Ahead(terms, engine, state, now)
     if not ahead.wanted:
         return Forecast(terms.name, 1.0, 0.0)

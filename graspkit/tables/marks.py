@@ -128,14 +128,17 @@ def read_points(
     unread = above.is_null() | (text.str.contains("/") & ~(below > 0).fill_null(False))
     refuse(
         unread & text.is_not_null(),
-        "is no score. Write 7, 0.7, 70%, 7/10, right or wrong, and leave a missing one blank.",
+        "is not a score. Write 7, 0.7, 70%, 7/10, right or wrong, and leave a missing one blank.",
     )
     points, out_of = cells.spread(column, above), cells.spread(column, below)
     cells.refuse(points < 0, column, "is below 0. Leave a missing score blank.")
 
     signed = text.str.contains("%")
     if out_of.count():
-        refuse(above.is_not_null() & below.is_null(), "is no fraction like 7/10, as others are.")
+        refuse(
+            above.is_not_null() & below.is_null(),
+            "is not a fraction like 7/10, but other scores are.",
+        )
     elif signed.any():
         refuse(~signed & (above > 1), "has no % sign, while other scores there have one.")
         out_of = out_of.fill_null(1.0)

@@ -38,7 +38,7 @@ def find_roles(
     for role in chosen:
         if role not in usual:
             raise InputError(
-                f"{role!r} is no role of a column in this kind of table. The roles are "
+                f"{role!r} is not a column role in this kind of table. The roles are "
                 f"{', '.join(usual)}.{suggestion(str(role), usual)}"
             )
     roles = {role: table.require(name) for role, name in chosen.items() if name}

@@ -71,9 +71,11 @@ class Spelling:
         try:
             "a".encode(self.encoding)
         except (LookupError, TypeError, ValueError):
-            raise InputError(f"{self.encoding!r} is no encoding. Name one like cp1252.") from None
+            raise InputError(
+                f"{self.encoding!r} is not an encoding. Name one like cp1252."
+            ) from None
         if self.time_zone is not None and not is_zone(str(self.time_zone)):
-            raise InputError(f"{self.time_zone!r} is no time zone. Name one like Europe/Paris.")
+            raise InputError(f"{self.time_zone!r} is not a time zone. Name one like Europe/Paris.")
 
     def or_name(self, name: str, value: str) -> str:
         """The end of a message, which suggests one of these options to the user."""

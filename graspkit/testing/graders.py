@@ -50,14 +50,16 @@ def check_grader(grader: object, *, keys: Iterable[str] | None = None) -> None:
             require(
                 not fault,
                 f"does not accept the key {key!r} as its own answer. {fault} "
-                "If that is no key of its kind, list some in its `example_keys`.",
+                "If that is not a valid key for it, list some in its `example_keys`.",
             )
             for answer in _JUNK:
                 require(not _mark(built, answer, key), f"passes {answer!r:.40} for {key!r}.")
         pairs = [(answer, key) for key in keys for answer in (*keys, *_JUNK)]
         forwards = [_mark(built, *pair) for pair in pairs]
         backwards = [_mark(built, *pair) for pair in reversed(pairs)]
-        require(forwards == backwards[::-1], "marked one answer in two ways. Keep it pure.")
+        require(
+            forwards == backwards[::-1], "gave the same answer two different marks. Keep it pure."
+        )
 
 
 def _mark(grader: Grader, answer: str, key: str) -> bool | None:

@@ -33,7 +33,8 @@ def check_evidence_rule(rule: object) -> None:
         )
         require(
             all(table == first for table in again),
-            "weighed the same answer in two ways. It is called once per answer kind: keep it pure.",
+            "gave the same answer two different weights. It is called only once for each kind "
+            "of answer, so it must be a pure function.",
         )
         best = first[Assistance.NONE][True][0]
         require(

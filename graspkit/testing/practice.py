@@ -17,7 +17,7 @@ _LEARNERS = {"perfect": 1.0, "good": 0.85, "weak": 0.5}
 _STEPS_OF_OTHERS = 80
 _NOW = datetime(2020, 1, 6, tzinfo=UTC)
 _IMPURE = (
-    "decided in two ways on the same history. Draw only from the rng it is given, and keep "
+    "made different choices on the same history. Draw only from the rng it is given, and keep "
     "nothing about learners between calls."
 )
 

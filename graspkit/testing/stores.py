@@ -57,7 +57,10 @@ def _require_replay(tutor: Tutor, learner: str, when: str) -> None:
     replay = Tutor(tutor.course, clock=lambda: _NOW)
     replay.import_events(tutor.export_events(learner))
     expected = replay.progress(learner)
-    require(tutor.progress(learner) == expected, f"gave a state unlike its log's replay {when}.")
+    require(
+        tutor.progress(learner) == expected,
+        f"gave a state that differs from a replay of its log {when}.",
+    )
     in_class = tutor.class_view([learner, "nobody"]).learners[learner]
     require(in_class == expected.concepts, f"gave a stale state from states() {when}.")
 
@@ -102,7 +105,7 @@ def _keeps_ids_apart(store: Store) -> None:
     tutor.record_many({"learner": a, "event_id": b, **_RIGHT} for a in names for b in names)
     require(list(tutor.learners()) == sorted(names), "merged, lost or misordered learners.")
     rows = tutor.class_view(names[::-1]).learners
-    require(list(rows) == names[::-1], "gave states in another order than asked.")
+    require(list(rows) == names[::-1], "gave states in a different order from the one requested.")
     for name in names:
         require([e.id for e in store.events(name)] == names, f"mixed up the ids of {name!r}.")
         require(rows[name]["a"].total_attempts == len(names), f"lost the state of {name!r}.")
@@ -206,7 +209,10 @@ def _feeds_transitions(store: Store) -> None:
     caused = tuple(change for result in results for change in result.transitions)
     first = tutor.transitions(limit=4)
     rest = tutor.transitions(after=first.cursor)
-    require(first.transitions + rest.transitions == caused, "fed other transitions than it had.")
+    require(
+        first.transitions + rest.transitions == caused,
+        "gave transitions in the feed that differ from those it stored.",
+    )
     require(tutor.trim_transitions(first.cursor) == 4, "miscounted the transitions it trimmed.")
     require(tutor.transitions() == rest, "trimmed too much or too little of the feed.")
     store.erase("cy")

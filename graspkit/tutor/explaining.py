@@ -119,7 +119,7 @@ class Explanation(Value):
             f"Its review is due on {self.review_due_at:%Y-%m-%d at %H:%M} UTC."
             if self.review_due_at and self.mastery_state is MasteryState.MASTERED
             else "",
-            "Much practice has brought no mastery: a teacher should look."
+            "The learner has practised a lot without mastery, so a teacher should help."
             if self.wheel_spinning
             else "",
             f"The estimate is {self.standing}.",

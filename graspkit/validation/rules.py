@@ -55,7 +55,7 @@ _WARNINGS = {
     "overlapping-concepts": "Two concepts ask nearly the same things.",
     "few-problems": "A knowledge point has fewer than three problems, or a concept only one.",
     "flat-difficulty": "A concept's problems all have one difficulty.",
-    "long-instruction": "A lesson is a wall of text.",
+    "long-instruction": "A lesson is long, with no picture or callout.",
     "few-worked-examples": "Fewer than half of the taught concepts have a worked example.",
     "missing-lesson": "A lesson file does not exist.",
     "redundant-prerequisite": "A prerequisite is already needed by another one.",

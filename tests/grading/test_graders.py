@@ -76,7 +76,7 @@ def test_an_installed_grader_marks_the_steps_that_name_it(install, course):  # n
         (lambda answer, key, locale: False, "does not accept the key '1'"),
         (lambda answer, key, locale: int(answer == key), "Return True or False"),
         (lambda answer, key, locale: int(answer) == int(key), "ValueError"),
-        (lambda answer, key, locale: answer == key and next(CALLS) < 2, "two ways"),
+        (lambda answer, key, locale: answer == key and next(CALLS) < 2, "two different marks"),
     ],
 )
 def test_faulty_graders_fail_the_check(accepts, message):

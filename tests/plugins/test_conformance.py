@@ -32,8 +32,8 @@ def test_every_built_in_conforms(group, name):
     [
         (lambda learner, offers, rng: None, "not eligible"),
         (lambda learner, offers, rng: offers[0].problem, "not eligible"),
-        (lambda learner, offers, rng: OWN_GENERATOR.choice(offers), "two ways"),
-        (lambda learner, offers, rng: offers[next(CALLS) % len(offers)], "two ways"),
+        (lambda learner, offers, rng: OWN_GENERATOR.choice(offers), "different choices"),
+        (lambda learner, offers, rng: offers[next(CALLS) % len(offers)], "different choices"),
         (lambda learner, offers, rng: min(offers, key=lambda o: o.problem.id), "AttributeError"),
     ],
 )
@@ -62,7 +62,7 @@ def test_a_check_on_ones_own_course_ends_even_if_no_learner_could():
                 all(map(learner.is_mastered, remaining[0].concepts))
                 and OWN_GENERATOR.random() < 0.5
             ),
-            "two ways",
+            "different choices",
         ),
     ],
 )
@@ -78,7 +78,7 @@ def test_faulty_strategies_fail(skip, message):
         (lambda correct, level: None, "nothing can be mastered"),
         (lambda correct, level: math.nan, "from 0 to 1"),
         (lambda correct, level: {"none": float(correct)}[level], "KeyError"),
-        (lambda correct, level: OWN_GENERATOR.random(), "two ways"),
+        (lambda correct, level: OWN_GENERATOR.random(), "two different weights"),
         (lambda correct, level: float(not correct), "unaided right answer as a miss"),
         (lambda correct, level: 1.0, "wrong answer at the level 'none' as right"),
         (

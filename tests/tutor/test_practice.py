@@ -241,7 +241,7 @@ def test_wheel_spinning_is_flagged_and_other_work_is_offered(clock, selector, si
         answer(tutor, task, task.concepts != (hard,))
     assert tutor.frontier("ada") == (hard,)
     assert tutor.state("ada", hard).wheel_spinning
-    assert "a teacher should look" in str(tutor.explain("ada", hard))
+    assert "a teacher should help" in str(tutor.explain("ada", hard))
     finish(tutor)
     assert not tutor.state("ada", hard).wheel_spinning
 

@@ -123,7 +123,7 @@ def _apart(training: Log, test: Log) -> tuple[Log, Log]:
         raise DataError(
             f"The learners overlap: {len(shared):,} of the {len(test.learners):,} in {test.source} "
             f"are also in {training.source}, such as {shared[0]!r:.60}, so the scores would "
-            "flatter the models. Leave out the test log to have learners held out, or give it "
+            "be too good. Leave out the test log to have learners held out, or give it "
             "only other learners, with ids of their own."
         )
     return training, test

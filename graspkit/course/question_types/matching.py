@@ -38,7 +38,7 @@ class Matching(QuestionType):
         for option in options:
             left, _, right = (side.strip() for side in option.partition("|"))
             if not left or not right:
-                message = f"The option {quoted(option)} is no pair."
+                message = f"The option {quoted(option)} is not a left|right pair."
                 raise KeyFault(message, "Write it as left|right.", "options")
             if left in pairs:
                 message = f"Two options have the left side {quoted(left)}."

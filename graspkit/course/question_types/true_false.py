@@ -28,7 +28,7 @@ class TrueFalse(QuestionType):
         # A number is an index where there are options; otherwise 0 is false and 1 is true.
         choices = self.step.options or ("false", "true")
         if (index := index_in(written, choices)) is None:
-            message = f"`correct` is {quoted(written)}, which is no truth value."
+            message = f"`correct` is {quoted(written)}, which is not true or false."
             raise KeyFault(message, "Write true or false.")
         chosen = choices[index].strip()
         if chosen.casefold() not in TRUTHS:

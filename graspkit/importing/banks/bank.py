@@ -29,7 +29,7 @@ class Topic:
 
     name: str
     section: str = ""
-    identifier: str = ""  # tells it from others of the same name, and stays if it is renamed
+    identifier: str = ""  # identifies it among topics with the same name, and survives a rename
     wanted_id: str = attrs.field(default="", eq=False)
     description: str = attrs.field(default="", eq=False)
 
@@ -78,9 +78,11 @@ class Bank:
         self._questions.append(question)
 
     def picture(self, name: str, content: bytes) -> str | None:
-        """Keep a picture, and give its address in the course. None if it is no picture.
+        """Store a picture, and return its address in the course.
 
-        Its name is made from its content, so equal pictures are stored once and none clash.
+        Return None if it is not a picture.
+
+        Its name is made from its content. So equal pictures are stored once, and names never clash.
         """
         suffixes = (end for start, end in _PICTURE_STARTS.items() if content.startswith(start))
         suffix = next(suffixes, PurePosixPath(name).suffix.lower())
@@ -140,7 +142,11 @@ class Bank:
         return filled(file)
 
     def _problems(self, concepts: dict[Topic, str]) -> list[Keys]:
-        """No id depends on a question's position, so adding or moving one changes no other."""
+        """Make the problems and their ids.
+
+        An id does not depend on the question's position, so adding or moving a question changes no
+        other id.
+        """
         names = Counter((question.topic, question.name) for question in self._questions)
         taken, problems = FreeIds(), []
         for question in self._questions:

@@ -92,7 +92,10 @@ class KeyColumns:
 
 
 def _best_readings(column: str, rows: list[Choices]) -> list[str]:
-    """The readings that fit the most rows. Of those that give the same keys, only the first."""
+    """The readings that fit the most rows.
+
+    If several give the same keys, only the first is kept.
+    """
     results: dict[str, list[list[int]]] = {}
     for name, reading in _READINGS.items():
         result = [reading(row.cells[column], row.options) for row in rows]
@@ -109,7 +112,10 @@ def _best_readings(column: str, rows: list[Choices]) -> list[str]:
 
 
 def _in_words(cell: str, options: list[str]) -> list[int]:
-    """A row may give a letter or a text where the others do not. A stray number is not trusted."""
+    """Read a cell as a letter or a text.
+
+    One row may do this even if the others do not. A number in just one row is not trusted.
+    """
     by_letter, by_text = _READINGS["letters"](cell, options), _by_text(cell, options)
     if cell.isdigit() or (by_letter and by_text and by_letter != by_text):
         return []

@@ -138,7 +138,10 @@ class _QuestionReader:
         return key | filled({"correct": first, "accept": others})
 
     def _matching(self) -> Keys:
-        """A pair with no left side adds a right side that fits nothing."""
+        """Read a matching question.
+
+        A pair with no left side adds a right side that matches nothing.
+        """
         pairs = [
             (markup.unwrapped(self._html(pair)), self._plain(text_at(pair, "answer/text")))
             for pair in self._element.iterfind("subquestion")

@@ -45,7 +45,11 @@ def choice(answers: Sequence[MoodleAnswer], question: BankQuestion, *, several: 
 def short_answer(
     answers: Sequence[MoodleAnswer], question: BankQuestion, *, case_sensitive: bool
 ) -> Keys:
-    """In Moodle, `*` matches any text. That includes a `*`, as in `V*I`, so that much is kept."""
+    """Read a short-answer key.
+
+    In Moodle, `*` matches any text, including a real `*` as in `V*I`. We keep only that literal
+    meaning.
+    """
     right = [answers[index].text for index in fully_right(answers, question)]
     patterns = [text for text in right if _WILDCARD.search(text)]
     exact = [text for text in right if text not in patterns]

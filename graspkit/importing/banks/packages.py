@@ -54,6 +54,8 @@ def read_package(path: Path) -> tuple[Literal["moodle", "qti"], Conversion]:
 
 
 def _picture(files: SourceFiles, address: str) -> bytes | None:
-    """An address is relative to a folder that differs between tools, so its end is matched."""
+    """Find a picture by the end of its address, because the folder that it is relative to differs
+    between tools.
+    """
     parts = [part for part in PurePosixPath(_FILE_BASE.sub("", address)).parts if part != ".."]
     return files.find("/".join(parts))

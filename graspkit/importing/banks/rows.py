@@ -85,7 +85,7 @@ def _item_columns(table: Table, role: str, chosen: ChosenColumns) -> list[str]:
     found = [column for column in free if _ITEM_HEADERS[role].fullmatch(folded(column))]
     if role == "options" and len(letters := [c for c in found if len(folded(c)) == 1]) > 1:
         found = letters  # beside A to D, "Answer 1" is no option
-    # The key's letter or number means the header's, wherever that column stands.
+    # A letter or number in the key refers to the column with that header, wherever that column is.
     return sorted(found, key=lambda column: (len(folded(column)), folded(column)))
 
 
@@ -141,7 +141,10 @@ class _Sheet:
         return self._bank.finish()
 
     def _refuse_unread_options(self, with_options: list[Choices]) -> None:
-        """Without its options, a choice would become a question whose answer is to type `B`."""
+        """Refuse a table whose options were not found.
+
+        Otherwise a choice would become a question whose answer is to type `B`.
+        """
         answers = {self._cell(row, "correct").lower() for row in self._rows} - {""}
         are_labels = answers <= set("abcde") or answers <= set("012345")
         if not with_options and are_labels and len(self._others) > 1 and "type" not in self._roles:

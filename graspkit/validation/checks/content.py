@@ -136,7 +136,9 @@ def flat_difficulty(context: CheckContext) -> Iterator[Fault]:
         if len(levels[course]) == 1 and len(names) > 1:
             places = {"this course": context.files[course].at("course")}
         for what, place in places.items():
-            message = f"All problems of {what} have one difficulty, so none leads up to another."
+            message = (
+                f"All problems of {what} have one difficulty, so they cannot go from easy to hard."
+            )
             yield Fault("flat-difficulty", place, message, "Set 'difficulty' on each, from 1 to 5.")
 
 

@@ -160,7 +160,7 @@ def bunched_keys(context: CheckContext) -> Iterator[Fault]:
                     "bunched-keys",
                     context.files[course].at("course"),
                     f"The key is {answer} in {count:,} of {len(keys):,} {kind} problems, so "
-                    "always giving that answer pays.",
+                    "a learner can score by always giving that answer.",
                     "Spread the right answers evenly.",
                 )
 
