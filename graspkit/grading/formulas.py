@@ -26,13 +26,14 @@ _LOOK_BEHIND = 40  # characters of the text before a number that decide how it i
 
 # These match the end of the text before a number.
 _AFTER_PLUS = re.compile(r"(?P<term>[\w)}\]|%°] *)?\+(?P<space> *)$")
-# "2x - ", but not "5 - ", where taking away a negative number may be the task, nor a dash in prose.
+# Matches "2x - ". It does not match "5 - ", where subtracting a negative number may be the point of
+# the question, or a dash in prose.
 _AFTER_ALGEBRA_MINUS = re.compile(r"(?<![^\W\d])[^\W\d](\^\{?\d+\}?|[²³])? *(?P<sign>[-−]) *$")
 _AFTER_OPERATOR = re.compile(r"([-−]|[\w)}] *([*×·÷/]|\\times|\\cdot|\\div)) *$|[\d)^]$")
 _AFTER_BULLET = re.compile(r"(^|\n) *[-+] +$")
 _AFTER_DIVISION = re.compile(r"([/÷]|\\div) *$|[\d^]$")
 _IS_LATEX_ARGUMENT = re.compile(r"(\\sqrt|\\([dt]?frac|binom)(\{[^{}]*\})?)$")
-# And these match the start of the text after it. Only x, y and z are surely not units.
+# These match the start of the text after a number. Only x, y and z are certain not to be units.
 _BEFORE_UNKNOWN = re.compile(r"[xyz](?![^\W²³]|\{)")
 _BEFORE_POWER = re.compile(r" *\^|[²³]|<sup>|&sup[23];")
 _BEFORE_FACTOR = re.compile(r"[^\W\d]|\(")
@@ -126,7 +127,10 @@ def worked_out(formula: str, values: Mapping[str, str], *, exact: bool = False) 
 
 
 def _in_place_of(name: str, values: Mapping[str, str]) -> str:
-    """What the parser is given for a name. If a and b are variables, ab is their product."""
+    """The text that the parser gets in place of a name.
+
+    If a and b are variables, ab is their product.
+    """
     if name not in values and (name == "e" or not words(name) or name == "π"):
         return name  # a function or a constant
     factors = [name] if name in values else list(name)
@@ -140,7 +144,10 @@ def _in_place_of(name: str, values: Mapping[str, str]) -> str:
 
 
 def _nearest_value(tree: Node) -> tuple[Fraction, bool]:
-    """The value of more than plain arithmetic, and whether it is a simple fraction, as √9 is."""
+    """Evaluate a formula that is more than plain arithmetic.
+
+    Also say whether the result is a simple fraction, as √9 is.
+    """
     no_value = UnreadableError("It divides by zero, is not one real number, or is too large.")
     if not any(node.kind in ("root", "call", "symbol", "power") for node in tree.walk()):
         raise no_value

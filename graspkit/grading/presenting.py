@@ -75,8 +75,8 @@ def present(problem: Problem, *, step: int = 0, seed: Seed) -> ProblemView:
         DataError: The key does not fit its step.
     """
     problem, asked = checked_step(problem, step, seed)
-    # Load libraries while the learner reads, so that their answer does not wait. Any fault is for
-    # `grade` to raise: an app may show a step that it marks itself.
+    # Load the grader's libraries now, while the learner reads, so that marking is quick. Ignore any
+    # error here, because an app may show a step that it marks itself. `grade` will raise it.
     for part in (asked, *asked.blanks):
         if part.question_type.input is InputKind.TEXT and part.question_type.has_key:
             with suppress(GraspkitError):

@@ -46,7 +46,10 @@ class Draw(NamedTuple):
 
     @classmethod
     def from_seed(cls, template: Problem, seed: Seed) -> "Draw":
-        """The draw that a task's id holds. Any other seed stands for the start of some order."""
+        """Read the draw from a task's id.
+
+        Any other seed gives the first turn of an order that depends on that seed.
+        """
         found = _DRAW.search(seed) if isinstance(seed, str) else None
         if found is None:
             return cls(_hashed(seed), 0, _checksum(template))
@@ -59,7 +62,7 @@ class Draw(NamedTuple):
         return draw
 
     def __str__(self) -> str:
-        """As a task's id holds it, just before the dot of its signature."""
+        """The draw as it is written in a task's id, just before the dot of the signature."""
         return f"~{self.order}~{self.turn}~{self.checksum}"
 
 

@@ -18,7 +18,7 @@ from graspkit.grading.units import is_si_symbol
 _NUMBER = re.compile(r"(?:(-) ?|\+)?(?=\.?\d)(\d*)(?:\.(\d*))?([^\d.,].*|)")  # and what follows it
 _SIGNS = r"[-+*/=<>×÷:^,;()\[\]{}%°]"
 _UNSPACED_SCRIPT = "[\u3040-\u30ff\u3400-\u9fff]"  # kana and Han
-# The spaces of "2x + 1", "(1, 2)" and "5 V" mean nothing. Those of "ls -l" and "1 -2" do.
+# Spaces do not matter in "2x + 1", "(1, 2)" and "5 V". They do matter in "ls -l" and "1 -2".
 _IDLE_SPACE = re.compile(
     rf"(?P<kept>(?<=[^\W\d]{{2}}) (?=-[^\d ])|(?<=\d) (?=-\d))"
     rf"| (?={_SIGNS})|(?<={_SIGNS}) |(?<=\d) (?=[^\W\d])| (?=[!?])"
@@ -96,7 +96,7 @@ class TextGrader:
             return False
         if self.case_sensitive is False:
             return True
-        # NO is the one short word that is a compound, while No is an element.
+        # NO is a compound and No is an element. No other short word has this problem.
         return (key, answer) != ("NO", "No") and _symbols_agree(answer, key)
 
     def _normalised(self, text: str) -> str:
@@ -137,7 +137,8 @@ def _same_digits(given: re.Match[str], wanted: re.Match[str]) -> bool:
 
 
 def _same_but_for_case(answer: str, key: str, locale: str | None) -> bool:
-    # Folding turns ß into ss. That is right only beside capitals: Maße and Masse are two words.
+    # Case folding turns ß into ss. That is right only when comparing with capitals: Maße and Masse
+    # are different words.
     same_sharp_s = answer.lower().count("ß") == key.lower().count("ß")
     if not (same_sharp_s or answer.isupper() or key.isupper()):
         return False
@@ -167,7 +168,7 @@ def _symbols_agree(answer: str, key: str) -> bool:
 
 
 def _case_counts(word: str, typed: str, neighbours: str, in_prose: bool) -> bool:
-    """Whether a word of the key is a symbol, which means something else when it is typed so."""
+    """Whether a word of the key is a symbol whose meaning changes with the case that was typed."""
     is_short = _SYMBOL_LETTERS.fullmatch(word)
     if not (word.islower() or word.isupper() or word.istitle()):  # kWh, NaHCO3; not JavaScript
         return bool(is_short or _FORMULA.fullmatch(word))
