@@ -161,8 +161,7 @@ class Engine:
         if not work.concepts:  # lessons on what is mastered
             return _learning_task(learner, self._selector.select(learner, offers, NO_OFFERS))
         # Beside the helpful offers, a selector may pick a problem on what is mastered.
-        candidates = offers | ((learner.gates.eligible & learner.route.offers) - avoided)
-        candidates = narrowed(learner, candidates)
+        candidates = narrowed(learner, learner.learnable - avoided)
         return _learning_task(learner, self._selector.select(learner, candidates, offers))
 
 

@@ -51,7 +51,8 @@ class Situation:
         route: What leads to the goal.
         new: The concepts to learn that are open and on the route.
         to_review: The concepts on the route that are due for review.
-        helpful: The offers that may be served and that practise a new concept.
+        learnable: The eligible offers on the route.
+        helpful: Those of them that practise a new concept.
         seen: The problems that the learner has ever answered.
         served: The problems answered since their concept last ran out of problems.
         resting: The concepts that get no more tasks until tomorrow.
@@ -90,10 +91,12 @@ class Situation:
         if (goal := request.goal_at(now)) is None:
             self.route = setup.router.whole_course
             self.new, self.to_review, self.helpful = gates.new, to_review, gates.helpful
+            self.learnable = gates.eligible
         else:
             self.route = route = setup.router.route(goal, gates, self.tests, self.declined)
             self.new, self.to_review = gates.new & route.concepts, to_review & route.concepts
-            self.helpful = gates.eligible & route.offers & route.helpful
+            self.learnable = gates.eligible & route.offers
+            self.helpful = self.learnable & route.helpful
 
         self.unwanted = self.declined
         if self.place.last_problem is not None:
@@ -145,6 +148,7 @@ class Situation:
     def also_helped_by(self, offers: OfferSet) -> "Situation":
         """The same situation, in which these offers count as helpful too."""
         twin = copy(self)
+        twin.learnable |= offers
         twin.helpful |= offers
         return twin
 

@@ -48,8 +48,13 @@ class LearnerView:
     def frontier(self) -> tuple[str, ...]:
         """The concepts open to learn, prerequisites first. With a goal, those on the way to it."""
         if self._frontier is None:
-            self._frontier = tuple(compress(self.course.order, flags(self._new().mask, 0)))
+            self._frontier = tuple(compress(self.course.order, self.on_frontier))
         return self._frontier
+
+    @property
+    def on_frontier(self) -> bytes:
+        """For a selector with an index of its own: 1 or 0 for each concept of `course.order`."""
+        return flags(self._new().mask, len(self._catalog.concepts))
 
     @property
     def current(self) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import compress
 from random import Random
 from typing import NamedTuple
 
@@ -54,6 +55,8 @@ class _Index:
         # Concepts that unlock most come first, then those earlier in the file.
         self.ranked = sorted(self.course.concepts, key=learner.unlocks, reverse=True)
         self.rank = {name: rank for rank, name in enumerate(self.ranked)}
+        in_order = {name: position for position, name in enumerate(self.course.order)}
+        self.positions = [in_order[name] for name in self.ranked]
         self._groups: dict[str, _Groups] = {}
 
     def groups(self, concept: str, learner: LearnerView, candidates: Candidates) -> _Groups:
@@ -96,7 +99,7 @@ def _in_order(learner: LearnerView, index: _Index) -> Iterator[str]:
     current = sorted(learner.current, key=lambda c: (not learner.is_mastered(c), index.rank[c]))
     yield from (c for c in current if c in begun or learner.is_mastered(c) or c in learner.frontier)
     yield from begun
-    yield from filter(set(learner.frontier).__contains__, index.ranked)
+    yield from compress(index.ranked, map(learner.on_frontier.__getitem__, index.positions))
 
 
 def _pick(groups: _Groups, offered: OfferSet, is_failing: bool) -> OfferIndex:
