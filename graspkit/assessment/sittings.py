@@ -140,6 +140,8 @@ class Sittings:
     def in_log(self, events: Sequence[Event]) -> list[tuple[Sitting, list[ExamResult]]]:
         """Each sitting in a learner's log, with the stored results that claim to be its own."""
         standing = effective(events)
+        # These two hold from a sitting's start, even if they came after its result.
+        extensions = [event for event in standing if isinstance(event, ExamExtension)]
         strikes = [event for event in standing if isinstance(event, ExamStrike)]
         strikes.sort(key=lambda strike: not strike.gives_credit)  # credit wins, whenever it came
         state, found = AssessmentState(), dict[str, Sitting]()
@@ -153,12 +155,12 @@ class Sittings:
                         found[event.id] = replace(
                             state.exam, paper=(), own_questions=(), answers=()
                         )
+                    for extension in extensions:
+                        self.extend(state, extension)
                     for strike in strikes:
                         self.strike(state, strike)
                 case Answer(kind=TaskKind.EXAM) | TaskSkip(kind=TaskKind.EXAM):
                     self.answer(state, self.reply(event))
-                case ExamExtension():
-                    self.extend(state, event)
                 case ExamResult():
                     if own := event.sitting or _sitting_ended_by(event, state.exam):
                         results[own].append(event)

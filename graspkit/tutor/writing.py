@@ -214,6 +214,7 @@ class Writer:
         void_id = derived_event_id(EventType.VOID, target.id)
         if journal.find(void_id):
             return RecordResult(void_id, duplicate=True)
+        store_results(journal, now, now)  # a sitting that timed out keeps the pass that it had
         others = map(journal.find, self._fold.assessor.voided_with(journal, target))
         take_out(journal, [*filter(None, others), target], given.reason, now)
         return RecordResult(void_id, transitions=finish(journal, now, voids=True))
@@ -248,12 +249,14 @@ class Writer:
                 and given.step in (None, event.step or 0)
                 and event.happened_at.timestamp() <= until
             ]
+            store_results(journal, now, now)  # as in `void`
             marker = self._fold.assessor.marker
-            if credit and marker.credit(journal, names, answers, until, now):
-                marker.correct(journal, now)
+            gave_credit = credit and marker.credit(journal, names, answers, until, now)
             voided = voided_ids(events)
             new = [answer for answer in answers if answer.id not in voided]
             take_out(journal, new, given.reason, now)
+            if gave_credit:
+                marker.correct(journal, now)
             return batch_result(journal, len(new), len(answers) - len(new), now, voids=True)
 
         for learner in learners:

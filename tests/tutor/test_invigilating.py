@@ -157,6 +157,16 @@ def test_time_that_is_given_late_takes_back_a_time_out(ready, clock, synced_afte
     assert standing(tutor) == Standing(True, 0.75, 1)
 
 
+def test_a_start_that_was_synced_late_can_be_given_more_time(ready, clock):
+    tutor, began = ready(), clock.now
+    clock.wait(minutes=30)
+    sit(tutor, "1111")
+    tutor.start_exam("ada", "one", at=began)
+    assert standing(tutor) == Standing(False, 0.0, 1)
+    tutor.start_exam("ada", "one", minutes=40, at=began)
+    assert standing(tutor) == Standing(True, 1.0, 1)
+
+
 def test_a_resend_starts_and_extends_nothing(ready, clock):
     tutor, began = ready(), clock.now
     sent = [("start", 20, None), ("same", 20, None), ("more", 30, began)]
@@ -285,6 +295,14 @@ def test_credit_for_a_question_that_was_not_reached(ready, clock, minutes):
     tutor.void_problem(bad, credit=True)
     if not minutes:
         assert sit(tutor, "0")[0].problem.id != bad
+    assert standing(tutor) == Standing(True, 0.75, 1)
+
+
+def test_a_pass_that_timed_out_unread_is_not_struck_away(ready, clock):
+    tutor = ready()
+    asked = sit(tutor, "111")[0].problem.id
+    clock.wait(minutes=11)
+    tutor.void_problem(asked)
     assert standing(tutor) == Standing(True, 0.75, 1)
 
 
