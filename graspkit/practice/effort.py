@@ -28,7 +28,9 @@ QUESTION_MINUTES = 1.5
 CONCEPT_MINUTES = 10.0  # where the course gives no estimatedMinutes
 MOST_ANSWERS = 150  # a learner who needs this many for one concept is taken never to earn it
 
-_SAMPLES = 32  # of the answers that one kind of learner needs for one concept
+# How many samples are drawn of the answers that one kind of learner needs for one concept. A kind
+# whose chance is below the last number gets fewer.
+_SAMPLES, _FEW_SAMPLES, _RARE = 32, 8, 0.05
 _RECENT_CONCEPTS = 20
 _LEAST_WEIGHT = 0.002  # a kind of learner that is less likely than this is left out
 # No real learner is exactly of one kind, so their answers count for less than the model says.
@@ -141,9 +143,7 @@ class Effort:
         streak = self._streak_for_accuracy(self._state.knowledge, concept)
         # A concept that has lapsed was known once, so its first answers say little of it now.
         so_far = record.first_answers if record.earned_at is None else record.later_answers
-        return {
-            kind: _answers_needed(questions, kind, so_far, progress, streak) for kind in self.kinds
-        }
+        return _samples(questions, self.kinds, so_far, progress, streak)
 
     def concept_minutes(self, concept: ConceptIndex) -> float:
         """The expected time until a concept is mastered."""
@@ -198,7 +198,7 @@ class Effort:
 
 
 def _mean(answers: dict[Kind, tuple[int, ...]], kinds: dict[Kind, float]) -> float:
-    return fsum(weight * sum(answers[kind]) for kind, weight in kinds.items()) / _SAMPLES
+    return fsum(weight * fmean(answers[kind]) for kind, weight in kinds.items())
 
 
 def _questions(engine: Engine, concept: ConceptIndex) -> _Questions:
@@ -215,8 +215,7 @@ def _questions(engine: Engine, concept: ConceptIndex) -> _Questions:
 def _usual_answers(questions: _Questions, streak: int) -> float:
     """The mean number of answers that a learner with no record needs."""
     start = _Progress(machine.fresh(questions.rules).odds, 0, 0.0, 0)
-    answers = {kind: _answers_needed(questions, kind, "", start, streak) for kind in _POPULATION}
-    return _mean(answers, _POPULATION)
+    return _mean(_samples(questions, _POPULATION, "", start, streak), _POPULATION)
 
 
 @lru_cache(maxsize=16384)
@@ -233,38 +232,52 @@ def _follow(questions: _Questions, kind: Kind, answers: str) -> tuple[float, flo
     return likelihood, knows
 
 
+def _samples(
+    questions: _Questions, kinds: dict[Kind, float], so_far: str, start: _Progress, streak: int
+) -> dict[Kind, tuple[int, ...]]:
+    return {
+        kind: _answers_needed(
+            questions, kind, so_far, start, streak, _FEW_SAMPLES if weight < _RARE else _SAMPLES
+        )
+        for kind, weight in kinds.items()
+    }
+
+
 @lru_cache(maxsize=16384)
 def _answers_needed(
-    questions: _Questions, kind: Kind, so_far: str, start: _Progress, streak: int
+    questions: _Questions,
+    kind: Kind,
+    so_far: str,
+    start: _Progress,
+    least_streak: int,
+    samples: int,
 ) -> tuple[int, ...]:
-    """Samples of the further answers that bring mastery, with a run of at least `streak`."""
+    """Samples of the further answers that bring mastery, with a run of at least `least_streak`."""
+    rules, guesses = questions.rules, questions.guesses
     when_unknown, when_known = questions.right_chances(kind)
-    learns = shifted(questions.bkt.learn, kind.ability)
+    learns, risk = shifted(questions.bkt.learn, kind.ability), rules.policy.mastery.guess_risk
     random, counts = Random(repr(kind)).random, []
     knows_now = _follow(questions, kind, so_far)[1]
-    for sample in range(_SAMPLES):
+    for sample in range(samples):
         # The samples are spread evenly over the moment of learning, so that few are enough.
-        luck, knows, progress = (sample + 0.5) / _SAMPLES, knows_now, start
+        luck, knows = (sample + 0.5) / samples, knows_now
+        odds, streak, ratio, earlier = start
         count, is_done = 0, False
         while count < MOST_ANSWERS and not is_done:
             right = random() < (when_known if luck < knows else when_unknown)
-            guess = questions.guesses[(sample + count) % len(questions.guesses)]
-            progress, is_mastered = _judged(questions.rules, guess, progress, right)
-            count, is_done = count + 1, is_mastered and progress.streak >= streak
-            knows += (1.0 - knows) * learns
+            guess = guesses[(sample + count) % len(guesses)]
+            ratio = guessing.ratio_after(ratio, earlier + count, right, guess, risk)
+            odds, streak, is_mastered = _judged(rules, odds, streak, right)
+            is_done = is_mastered and streak >= least_streak and guessing.allows_claim(ratio, guess)
+            count, knows = count + 1, knows + (1.0 - knows) * learns
         counts.append(count)
     return tuple(counts)
 
 
 @lru_cache(maxsize=32768)
-def _judged(rules: Rules, guess: float, old: _Progress, right: bool) -> tuple[_Progress, bool]:
-    """The progress after an unaided answer, and whether the concept is then mastered."""
-    risk = rules.policy.mastery.guess_risk
-    ratio = guessing.ratio_after(old.guessing_ratio, old.guessing_count, right, guess, risk)
-    standing = machine.Standing(machine.LEARNING, old.odds, old.streak)
-    weight = rules.weights[Assistance.NONE][right][0]
-    machine.judge(standing, weight, False, rules, 1.0, guessing.allows_claim(ratio, guess))
+def _judged(rules: Rules, odds: float, streak: int, right: bool) -> tuple[float, int, bool]:
+    """The odds and the streak after an unaided answer, and whether they are enough for mastery."""
+    standing = machine.Standing(machine.LEARNING, odds, streak)
+    machine.judge(standing, rules.weights[Assistance.NONE][right][0], False, rules, 1.0, True)
     # Only two significant digits are kept, so that most steps are found in the cache.
-    count = old.guessing_count + 1 if ratio != guessing.PASSED else 0
-    new = _Progress(float(f"{standing.odds:.2g}"), standing.streak, float(f"{ratio:.2g}"), count)
-    return new, standing.stage == machine.MASTERED
+    return float(f"{standing.odds:.2g}"), standing.streak, standing.stage == machine.MASTERED

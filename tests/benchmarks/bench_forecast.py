@@ -42,6 +42,7 @@ POPULATIONS = {"BKT": bkt_learners, "AFM": afm_learners}
 
 class Case(NamedTuple):
     has_record: bool
+    has_assignments: bool
     forecast: gk.Forecast
     placebo: gk.Forecast
     finished: bool
@@ -59,11 +60,11 @@ class Pupil:
         self.seconds = 60 * usual / 10 * rng.lognormvariate(0, 0.5)
         self.minutes = 0.0
 
-    def practise(self, number, minutes, goal):
+    def practise(self, number, minutes, **steering):
         """One day's sitting. A question that is begun in time is finished."""
         self.clock.now = day(number)
         while self.clock.now < day(number) + timedelta(minutes=minutes):
-            if (task := self.tutor.next(self.name, goal=goal)).kind == "done":
+            if (task := self.tutor.next(self.name, **steering)).kind == "done":
                 break
             asked = (
                 Question.of(task.problem, task.step) if task.problem else Question(task.concepts)
@@ -93,13 +94,15 @@ def cases(course, population, count, seed):
         pupil = Pupil(tutor, clock, f"pupil-{number}", new_mind(rng), rng)
         has_record = number % 2 == 1
         today = rng.randint(1, 3) if has_record else 0
+        goals = [*course.goals, *course.concepts] if len(course.goals) < 10 else [*course.goals]
+        # Half of those with a record work by assignments, and may not have finished the last one.
+        older = [gk.Assignment(rng.choice(goals), due=day(today))] if number % 4 == 3 else None
         for earlier in range(today):
-            pupil.practise(earlier, 1.5 * pupil.usual_minutes, None)
+            pupil.practise(earlier, 1.5 * pupil.usual_minutes, assignments=older)
         clock.now, twin = day(today), f"twin-{number}"
         states = tutor.progress(pupil.name).concepts
         if claimed := [name for name, state in states.items() if state.basis]:
             tutor.set_mastery(twin, claimed, by="teacher", at=day(today - 1))
-        goals = [*course.goals, *course.concepts] if len(course.goals) < 10 else [*course.goals]
         sizes = {goal: tutor.path(twin, goal).activities for goal in rng.sample(goals, 6)}
         sizes = {g: sum(each.kind != "review" for each in work) for g, work in sizes.items()}
         near = [g for g, size in sizes.items() if 0 < size <= 6 and not pupil.has_finished(g)]
@@ -109,15 +112,21 @@ def cases(course, population, count, seed):
         usual = sizes[goal] * pupil.usual_minutes
         minutes = max(5, round(usual * rng.lognormvariate(0, 0.6) / days))
         terms = {"by": day(today + days - 0.5), "minutes_per_day": minutes}
+        steering = {"goal": goal}
+        if older:
+            steering = {"assignments": [*older, gk.Assignment(goal, due=terms["by"])]}
+            terms |= steering
         start = time.process_time()
         forecast = tutor.forecast(pupil.name, goal, **terms)
         took = time.process_time() - start
         placebo = tutor.forecast(twin, goal, **terms)
         pupil.minutes, days_taken = 0.0, 0
-        while days_taken < 60 and not pupil.has_finished(goal):
-            pupil.practise(today + days_taken, minutes, goal)
+        while days_taken < 100 and not pupil.has_finished(goal):
+            pupil.practise(today + days_taken, minutes, **steering)
             days_taken += 1
-        yield Case(has_record, forecast, placebo, days_taken <= days, pupil.minutes, took)
+        yield Case(
+            has_record, bool(older), forecast, placebo, days_taken <= days, pupil.minutes, took
+        )
 
 
 def fifths(found):
@@ -139,7 +148,9 @@ def rows(name, found):
     scores = brier(found, "forecast"), brier(found, "placebo")
     yield Row(f"{name}: Brier score", scores[0], "score", "", "placebo", scores[1])
     ratio = fmean(case.minutes for case in found) / fmean(case.forecast.minutes for case in found)
-    yield Row(f"{name}: minutes taken / minutes forecast", ratio, "ratio")
+    yield Row(f"{name}: all minutes taken / all minutes forecast", ratio, "ratio")
+    ratio = median(case.minutes / case.forecast.minutes for case in found)
+    yield Row(f"{name}: the same, for the median learner", ratio, "ratio")
 
 
 def courses():
@@ -167,3 +178,4 @@ def measure():
     every = [case for own in found.values() for case in own]
     yield from rows("new learners", [case for case in every if not case.has_record])
     yield from rows("learners with a record", [case for case in every if case.has_record])
+    yield from rows("learners with assignments", [case for case in every if case.has_assignments])

@@ -26,6 +26,6 @@ export const percent = (share) => `${Math.round(share * 100)}%`;
 
 // A time from the server, in the device's own time zone.
 export function when(time) {
-  const style = { weekday: "long", day: "numeric", month: "long", hour: "numeric", minute: "2-digit" };
+  const style = { weekday: "short", day: "numeric", month: "short", hour: "numeric", minute: "2-digit" };
   return new Date(time).toLocaleString([], style);
 }

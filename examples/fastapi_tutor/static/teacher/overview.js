@@ -23,7 +23,8 @@ export function showStuck(cases, decideButton) {
   const items = cases.map(({ learner, reason, concepts: [first, ...others], summary }) => {
     const more = others.length ? ` Also on ${others.map(conceptName).join(", ")}.` : "";
     const heading = element("h3", {}, `${learner} `, badge("stuck", REASONS[reason] ?? reason));
-    const where = quiet(`Stuck on ${conceptName(first)}.${more}`);
+    const covered = `The exam covers ${[first, ...others].map(conceptName).join(", ")}.`;
+    const where = quiet(reason === "failed_exams" ? covered : `Stuck on ${conceptName(first)}.${more}`);
     const about = element("div", {}, heading, where, element("p", { className: "why" }, summary));
     return element("li", {}, about, decideButton(learner, first));
   });
@@ -32,7 +33,7 @@ export function showStuck(cases, decideButton) {
 }
 
 export function showDates(outlooks) {
-  $("#dates").hidden = !outlooks.length;
+  $("#dates").hidden = $("#to-dates").hidden = !outlooks.length;
   $("#dates div").replaceChildren(...outlooks.map(outlook));
 }
 
@@ -60,7 +61,7 @@ function atRisk(learner, { chance, minutes }, isPast) {
 }
 
 export function showExams(exams) {
-  $("#exams").hidden = !exams.length;
+  $("#exams").hidden = $("#to-exams").hidden = !exams.length;
   $("#exams div").replaceChildren(...exams.map(exam));
 }
 
