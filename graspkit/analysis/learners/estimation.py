@@ -109,8 +109,8 @@ class _Effects:
         tried = self.values.copy()
         tried[self.present] += rng.normal(0.0, reach[self.present])
         fit, new_fit = fit_of(self.of_entries()), fit_of(tried[self._owner])
-        gain = np.bincount(self._owner, new_fit - fit)
-        gain = gain + (self.values**2 - tried**2) / (2 * self.sd**2)
+        gain_in_prior = (self.values**2 - tried**2) / (2 * self.sd**2)
+        gain = np.bincount(self._owner, new_fit - fit) + gain_in_prior
         accepted = gain > -rng.exponential(size=len(gain))
         self.values = np.where(accepted, tried, self.values)
         self._stretch(fit_of, np.where(accepted[self._owner], new_fit, fit).sum())
