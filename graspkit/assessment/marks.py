@@ -20,6 +20,7 @@ from graspkit.events.types import (
     ExamStrike,
     TaskKind,
     TaskSkip,
+    task_kind,
 )
 
 
@@ -62,13 +63,13 @@ class Marker:
 
     def counts(self, log: AssessmentLog, answer: Event) -> bool:
         """False for an exam answer that is no part of any mark, such as one after the deadline."""
-        if answer.kind is not TaskKind.EXAM or is_in_open_sitting(log, answer):
+        if task_kind(answer) is not TaskKind.EXAM or is_in_open_sitting(log, answer):
             return True
         return any(sitting.holds(answer) for sitting, _ in self._sittings.in_log(log.events()))
 
     def strike(self, log: AssessmentLog, targets: Sequence[Event], now: datetime) -> None:
         """Take off their papers the questions of these answers, which are about to be voided."""
-        ids = {target.id for target in targets if target.kind is TaskKind.EXAM}
+        ids = {target.id for target in targets if task_kind(target) is TaskKind.EXAM}
         for sitting, _ in self._sittings.in_log(log.events()) if ids else ():
             for reply in sitting.answers:
                 if reply.id in ids:
@@ -140,7 +141,7 @@ class Marker:
 
 def bears_on_marks(event: Event) -> bool:
     """Whether adding or voiding this event may change the mark of a sitting that is over."""
-    return event.kind is TaskKind.EXAM or isinstance(event, ExamExtension | ExamStrike)
+    return task_kind(event) is TaskKind.EXAM or isinstance(event, ExamExtension | ExamStrike)
 
 
 def is_in_open_sitting(log: AssessmentLog, answer: Event) -> bool:

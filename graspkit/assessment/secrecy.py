@@ -6,7 +6,7 @@ from dataclasses import replace
 from graspkit.assessment.exams import Exams
 from graspkit.assessment.state import AssessmentState, BeforeTest
 from graspkit.bits import mask_of
-from graspkit.events.types import Event, TaskKind
+from graspkit.events.types import Event, TaskKind, task_kind
 from graspkit.knowledge.extended import History
 from graspkit.mastery.tracer import KnowledgeState, Replaced
 
@@ -46,7 +46,7 @@ def follow(state: AssessmentState, event: Event, replaced: Replaced, ability: Hi
     kept = state.before_test
     if not (state.exam or state.diagnostic):
         state.before_test = None
-    elif event.kind in SECRET_KINDS:
+    elif task_kind(event) in SECRET_KINDS:
         kept = kept or BeforeTest({}, ability)
         state.before_test = BeforeTest(replaced | kept.records, kept.ability)
     elif kept and replaced:

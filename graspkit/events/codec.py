@@ -73,12 +73,14 @@ def from_json(text: str | bytes, where: str = "The event") -> Event:
 
 
 def to_row(event: Event) -> tuple[Any, ...]:
-    """The values of `COLUMNS`."""
+    """The values of `COLUMNS`. One that its type of event does not have is None."""
     detail = {
         name: plain(value)
         for name in _detail_fields(event.type)
         if (value := getattr(event, name)) is not None
     }
+    task, kind = getattr(event, "task", None), getattr(event, "kind", None)
+    assistance = getattr(event, "assistance", None)
     return (
         event.learner,
         event.version,
@@ -89,14 +91,14 @@ def to_row(event: Event) -> tuple[Any, ...]:
         (event.arrived_at - _EPOCH) // _MICROSECOND,
         event.at_given,
         _compact(event.concepts),
-        event.problem,
-        event.step,
-        event.task,
-        event.kind and str(event.kind),
-        # with a task, the opportunity key is the task's id
-        None if event.task else event.opportunity,
-        event.correct,
-        event.assistance and str(event.assistance),
+        getattr(event, "problem", None),
+        getattr(event, "step", None),
+        task,
+        kind and str(kind),
+        # With a task, the opportunity key is the task's id.
+        None if task else getattr(event, "opportunity", None),
+        getattr(event, "correct", None),
+        assistance and str(assistance),
         _compact(detail) if detail else None,
     )
 

@@ -1,9 +1,11 @@
-"""A learner's log as text: JSON Lines to move it, or one JSON document to keep as a snapshot.
+"""A learner's log as text: an export, in JSON Lines.
 
-Both hold the events, not the state, so they stay good through course changes and upgrades.
+It holds the events and not the state, so it stays good through course changes and upgrades.
+Releases before 0.3.0 also wrote snapshots, as one JSON document. Those are still read.
 """
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -14,6 +16,7 @@ from graspkit.values import to_json
 
 EXPORT_FORMAT, EXPORT_VERSION = "graspkit-learner", 1
 SNAPSHOT_FORMAT, SNAPSHOT_VERSION = "graspkit-snapshot", 1
+_EXPORT_HEADER = re.compile(rf'[\ufeff\s]*{{"format": ?"{EXPORT_FORMAT}"')
 
 
 def write_export(learner: str, events: Sequence[Event]) -> str:
@@ -50,20 +53,12 @@ def read_export(text: str | Iterable[str]) -> list[Event]:
     return [event for _, events in parts for event in events]
 
 
-def write_snapshot(learner: str, events: Sequence[Event]) -> str:
-    return to_json(
-        {
-            "format": SNAPSHOT_FORMAT,
-            "version": SNAPSHOT_VERSION,
-            "learner": learner,
-            "events": events,
-        }
-    )
-
-
 def read_snapshot(text: str) -> list[Event]:
+    """The events of an export, or of a snapshot that an earlier release wrote."""
     if not isinstance(text, str):
         raise InputError(f"Pass the text that snapshot() gave, not {type(text).__name__}.")
+    if _EXPORT_HEADER.match(text):
+        return read_export(text)
     fields = _object(text.lstrip("\ufeff"), "The snapshot")
     _check_header(fields, SNAPSHOT_FORMAT, SNAPSHOT_VERSION, "The snapshot")
     if not isinstance(fields.get("events"), list):

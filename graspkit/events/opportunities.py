@@ -49,7 +49,7 @@ def tried_again(so_far: Event, later: Event) -> Event:
     The result has the time of the first try and the mark of the last. Its assistance is the most
     that any try had, and at least `retry`.
     """
-    assert isinstance(so_far, Answer)
+    assert isinstance(so_far, Answer) and isinstance(later, Answer)
     if so_far.correct:
         return so_far
     level = after_failed_try(so_far.assistance, later.assistance)

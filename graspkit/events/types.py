@@ -5,10 +5,9 @@ import os
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
-from functools import cache
 from hashlib import blake2b
 from itertools import chain, islice
-from typing import Annotated, Any, ClassVar, TypedDict, TypeVar, cast
+from typing import Annotated, Any, ClassVar, TypedDict, TypeVar
 
 import attrs
 from pydantic import AfterValidator, AwareDatetime, Field, GetPydanticSchema
@@ -124,8 +123,6 @@ class Stamp(TypedDict):
 class Event(Value):
     """One thing that happened to a learner. Each `type` is a subclass with fields of its own.
 
-    The fields of an answer can be read on any event, and are None where they do not apply.
-
     Attributes:
         id: Unique among the learner's events.
         course: The course whose local ids name its concepts, problems and sections. One of
@@ -151,17 +148,6 @@ class Event(Value):
     stated_at: Time | None = None
     concepts: tuple[Text, ...] = ()
     version: Annotated[int, Field(ge=1, le=EVENT_VERSION)] = EVENT_VERSION
-
-    problem = step = task = kind = opportunity = correct = assistance = cast(Any, None)
-    variant = difficulty = guess = cast(Any, None)
-    score = duration = meta = selector = fast_forward = cast(Any, None)
-
-    @property
-    def detail(self) -> Any:
-        """The fields of this event's own type as one value. None for answers and skips."""
-        if not self.has_detail:
-            return None
-        return _detail_class(self.type)(*(getattr(self, name) for name in self.own_fields))
 
     @property
     def happened_at(self) -> datetime:
@@ -443,11 +429,19 @@ class ExamResult(Event):
     sitting: Id | None = None
 
 
-@cache
-def _detail_class(type: EventType) -> Any:
-    event_class = EVENT_CLASSES[type]
-    name, fields = f"{event_class.__name__}Detail", list(event_class.own_fields)
-    return attrs.make_class(name, fields, bases=(Value,), frozen=True)
+# The events about one step of a problem or about a vendor's question, and those of them at a task.
+StepEvent = Answer | Help | StepSkip | TaskSkip
+TaskEvent = Answer | Help | TaskSkip
+
+
+def problem_in(event: Event) -> str | None:
+    """The problem that an event is about, if it is about one."""
+    return event.problem if isinstance(event, StepEvent) else None
+
+
+def task_kind(event: Event) -> TaskKind | None:
+    """The kind of task that an event belongs to, if it belongs to one."""
+    return event.kind if isinstance(event, TaskEvent) else None
 
 
 def new_event_id() -> str:

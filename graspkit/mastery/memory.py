@@ -28,11 +28,11 @@ _KEPT_OF_EACH_REVIEW = 0.98  # so roughly the last fifty reviews count
 class ReviewRecord(NamedTuple):
     """A learner's recent reviews, of all concepts. Older ones count less."""
 
-    count: float = 0.0
+    reviews: float = 0.0
     miss_share: float = 0.0
 
     def after(self, passed: bool) -> "ReviewRecord":
-        count = self.count * _KEPT_OF_EACH_REVIEW + 1.0
+        count = self.reviews * _KEPT_OF_EACH_REVIEW + 1.0
         return ReviewRecord(count, self.miss_share + ((not passed) - self.miss_share) / count)
 
 

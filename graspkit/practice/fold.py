@@ -29,6 +29,7 @@ from graspkit.events.types import (
     StepSkip,
     TaskKind,
     TaskSkip,
+    problem_in,
 )
 from graspkit.knowledge.knowledge import Knowledge
 from graspkit.knowledge.model import Model
@@ -131,7 +132,7 @@ class Fold:
         knowledge, tests = state.knowledge, state.assessments
         if self._profiles and (fold := self.of(state)) is not self:
             return fold.apply(state, event)
-        concepts, problem = self.catalog.locate(event.course, event.concepts, event.problem)
+        concepts, problem = self.catalog.locate(event.course, event.concepts, problem_in(event))
         at, ability = event.happened_at.timestamp(), knowledge.ability
         before: Replaced = {}
         match event:

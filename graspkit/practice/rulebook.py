@@ -16,7 +16,7 @@ from graspkit.assessment.state import AssessmentState
 from graspkit.bits import members
 from graspkit.course.catalog import full_name
 from graspkit.course.model import Section
-from graspkit.events.types import Answer, Event, ExamResult, ExamStart, SetProfile
+from graspkit.events.types import Answer, Event, ExamResult, ExamStart, SetProfile, problem_in
 from graspkit.mastery.rules import Rules
 from graspkit.mastery.tracer import Tracer
 from graspkit.practice.place import Place
@@ -42,8 +42,8 @@ class Met:
 
     def add(self, event: Event) -> None:
         self.concepts.update(_full_names(event.course, event.concepts))
-        if event.problem:
-            self.problems.add(full_name(event.course, event.problem))
+        if problem := problem_in(event):
+            self.problems.add(full_name(event.course, problem))
         match event:
             case Answer():
                 pass

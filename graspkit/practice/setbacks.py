@@ -38,7 +38,7 @@ class Setbacks:
         return Setbacks(skipped=skipped) if skipped else NO_SETBACKS
 
     def after_skip(self, concepts: Iterable[ConceptIndex]) -> "Setbacks":
-        counts = {concept: self.skipped.get(concept, 0) + 1 for concept in concepts}
+        counts: dict[int, int] = {concept: self.skipped.get(concept, 0) + 1 for concept in concepts}
         return replace(self, skips=self.skips + 1, skipped={**self.skipped, **counts})
 
     def after_override(self, concepts: tuple[ConceptIndex, ...]) -> "Setbacks":

@@ -11,7 +11,7 @@ from datetime import datetime
 from typing import TypeVar
 
 from graspkit.errors import InputError
-from graspkit.events.types import Event
+from graspkit.events.types import Event, problem_in
 from graspkit.practice.fold import Fold, LearnerState
 from graspkit.practice.journal import Journal, ListJournal
 from graspkit.stores.cohorts import CohortQuery, ConceptRow, TransitionPage
@@ -117,7 +117,7 @@ class Store(ABC):
         def matches(event: Event) -> bool:
             if problem is None:
                 return not courses_of(event).isdisjoint(courses)
-            return event.course in courses and event.problem == problem
+            return event.course in courses and problem_in(event) == problem
 
         return sorted({event.learner for event in self.scan() if matches(event)})
 

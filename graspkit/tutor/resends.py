@@ -51,14 +51,20 @@ def require_same_request(catalog: Catalog, stored: Event, sent: WriteRequest) ->
     Only what the caller stated is compared, because the course may have been edited since.
     """
     course = stored.course if stored.course in catalog.courses else None
-    fields = {"type": sent.type, "course": course, "task": sent.task, "reason": sent.reason}
+    fields: dict[str, object] = {
+        "type": sent.type,
+        "course": course,
+        "task": sent.task,
+        "reason": sent.reason,
+    }
     was_raised = isinstance(stored, Answer) and stored.stated_assistance
     fields["stated_assistance" if was_raised else "assistance"] = sent.assistance
-    is_answer = isinstance(stored, Answer) and sent.type is stored.type
-    require_same(stored, fields | (_answer(catalog, stored, sent) if is_answer else {}), sent.at)
+    if isinstance(stored, Answer) and sent.type is stored.type:
+        fields |= _answer(catalog, stored, sent)
+    require_same(stored, fields, sent.at)
 
 
-def _answer(catalog: Catalog, stored: Event, sent: WriteRequest) -> dict[str, object]:
+def _answer(catalog: Catalog, stored: Answer, sent: WriteRequest) -> dict[str, object]:
     """The fields that a request states of an answer, with names spelt as they are stored."""
     names = ["score", "duration", "meta", "variant", "difficulty", "guess", "correct"]
     fields = {name: getattr(sent, name) for name in names}

@@ -105,7 +105,7 @@ class Submitter:
             given.correct = marked.grade.correct if marked.score is None else None
             result = self._recorder.record(journal, given, keys)
             stored = journal.find(result.event_id)
-        assert stored is not None
+        assert isinstance(stored, Answer)
         can_retry = (
             not (is_secret or stored.correct)
             and self._served(journal, marked.task, marked.ticket).is_open()

@@ -812,7 +812,10 @@ class Tutor:
         every = filter(self._fold.concerns, self.store.events(check.person_id("learner", learner)))
         # Copy the events that have `meta`. The memory store keeps the same objects, and a caller
         # must not be able to change them.
-        own = (copy.deepcopy(event) if event.meta is not None else event for event in every)
+        own = (
+            copy.deepcopy(event) if getattr(event, "meta", None) is not None else event
+            for event in every
+        )
         return tuple(sorted(own, key=attrgetter("at")))
 
     def learners(self) -> tuple[str, ...]:
@@ -970,19 +973,18 @@ class Tutor:
         return result
 
     def snapshot(self, learner: Person) -> str:
-        """The learner as one document, for a vendor with no database to keep.
+        """The learner as text to `restore` later, for a vendor with no database to keep.
 
         Returns:
-            JSON text. It holds the events, so it stays good through course changes and upgrades.
+            Their export, as `export_events` gives it.
         """
-        name = check.person_id("learner", learner)
-        return exports.write_snapshot(name, self.store.events(name))
+        return self.export_events(learner)
 
     def restore(self, snapshot: str) -> BatchResult:
         """Take a snapshot back. Its transitions are old, and reach neither hook nor feed.
 
         Args:
-            snapshot: What `snapshot` gave.
+            snapshot: What `snapshot` gave, in this release or an earlier one.
 
         Returns:
             How many events were stored or were there already.

@@ -25,6 +25,7 @@ from graspkit.events.types import (
     Reset,
     SetMastery,
     SetProfile,
+    TaskEvent,
     TaskKind,
     TaskSkip,
     Void,
@@ -108,7 +109,7 @@ class Writer:
             try:
                 stored_at = min(event.arrived_at, now + _FASTEST_CLOCK)
                 check.past_time(event.happened_at, max(now, stored_at))
-                if event.task:
+                if isinstance(event, TaskEvent) and event.task:
                     check.checked_id("task", event.task, MAX_TASK_ID_LENGTH)
             except InputError as error:
                 raise InputError(f"The event {event.id!r} of {event.learner!r}: {error}") from None

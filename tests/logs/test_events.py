@@ -66,7 +66,9 @@ def test_every_source_of_events_gives_the_same_log(saved, tmp_path):
         assert (log.format, rows(log, *FIELDS)) == ("graspkit", EXPECTED)
         assert dropped(log) == {"voided": 1, "an event that is no answer": 1}
         assert len(log.opportunity_of_row()) == log.table().height == 7
-    assert rows(read_log(saved(tutor.snapshot("bo"))), *FIELDS) == EXPECTED[2:]
+    own = [event.to_dict() for event in tutor.events("bo")]
+    old_snapshot = {"format": "graspkit-snapshot", "version": 1, "learner": "bo", "events": own}
+    assert rows(read_log(saved(json.dumps(old_snapshot))), *FIELDS) == EXPECTED[2:]
 
 
 def test_overlapping_exports_count_once(saved):

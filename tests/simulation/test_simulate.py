@@ -161,7 +161,7 @@ def test_the_simulator_serves_what_a_tutor_would(tmp_path_factory, family, seed,
 def test_an_academy_with_exams_is_simulated_as_a_tutor_serves_it(tmp_path):
     course = gk.load_course(DATA / "courses" / "academy" / "academy.yaml")
     events = assert_a_tutor_does_the_same(course, "guided", tmp_path / "log.jsonl", days=2)
-    assert sum(event.type == "exam_result" and event.detail.passed for event in events) == 2 * 7
+    assert sum(event.type == "exam_result" and event.passed for event in events) == 2 * 7
 
 
 def test_a_log_of_several_runs_imports_into_a_tutor(tmp_path):

@@ -40,9 +40,7 @@ def sit(tutor, outcomes, assistance="none"):
 
 
 def results(tutor):
-    return [
-        (e.detail.passed, e.detail.score) for e in tutor.events("ada") if e.type == "exam_result"
-    ]
+    return [(e.passed, e.score) for e in tutor.events("ada") if e.type == "exam_result"]
 
 
 def test_passing_opens_the_next_section(tutor):

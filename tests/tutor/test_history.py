@@ -130,7 +130,7 @@ def test_a_void_keeps_the_audit_trail(tutor):
     assert tutor.void("ada", "x").duplicate
     assert practise(tutor, "a", "1", event_id="x").duplicate
     *_, voided, void = tutor.events("ada")
-    assert (voided.id, void.detail.target, void.detail.reason) == ("x", "x", "cheated")
+    assert (voided.id, void.target, void.reason) == ("x", "x", "cheated")
     with pytest.raises(gk.NotFoundError):
         tutor.void("ada", "y")
     with pytest.raises(gk.InputError, match="itself a void"):

@@ -46,9 +46,9 @@ def sit(tutor, outcomes, learner="ada"):
 def marks(tutor, learner="ada"):
     """Those that stand."""
     events = tutor.events(learner)
-    voided = {event.detail.target for event in events if event.type == "void"}
+    voided = {event.target for event in events if event.type == "void"}
     results = [e for e in events if e.type == "exam_result" and e.id not in voided]
-    return [(result.detail.passed, result.detail.score) for result in results]
+    return [(result.passed, result.score) for result in results]
 
 
 def test_workers_with_two_banks_and_pass_marks_share_a_sitting(store, clock):
@@ -121,7 +121,7 @@ def test_voiding_the_only_missed_question_marks_the_exam_again(tutor):
     for _ in range(2):
         tutor.void_problem(paper[2].problem.id, reason="wrong key")
         assert marks(tutor) == [(True, 1.0)]
-    assert [e.detail.passed for e in tutor.events("ada") if e.type == "exam_result"] == [
+    assert [e.passed for e in tutor.events("ada") if e.type == "exam_result"] == [
         False,
         True,
     ]

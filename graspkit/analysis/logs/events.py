@@ -36,21 +36,18 @@ _FIELDS: dict[str, Any] = dict.fromkeys((*_TEXT, "selector", "fast_forward"), pl
     "score": pl.Float64,
     "duration": pl.Float64,
     "at_given": pl.Boolean,
-}
-# The fields that only some types of event have.
-_OF_SOME: dict[str, Any] = {
     "profile": pl.String,
     "variant": pl.String,
     "difficulty": pl.Float64,
     "guess": pl.Float64,
 }
 _TIMES = ("at", "arrived_at")
-_ALL = (*_FIELDS, *_OF_SOME, *_TIMES, "concepts", "meta", "detail")
+_ALL = (*_FIELDS, *_TIMES, "concepts", "meta", "detail")
 _PLAIN_TYPES = {pl.String: str, pl.Boolean: bool, pl.Int64: int, pl.Float64: float}
 # A line of an export: an event, or the header above one learner's.
 _Line: Any = msgspec.defstruct(
     "_Line",
-    [(name, _PLAIN_TYPES[dtype] | None, None) for name, dtype in (_FIELDS | _OF_SOME).items()]
+    [(name, _PLAIN_TYPES[dtype] | None, None) for name, dtype in _FIELDS.items()]
     + [(name, str | None, None) for name in _TIMES]
     + [("concepts", tuple[str, ...], ())]
     + [(name, dict[str, Any] | None, None) for name in ("meta", "detail")]
@@ -149,17 +146,23 @@ def _frame(events: Sequence[Any], time: Any) -> pl.DataFrame:
     concepts = text("concepts", (ITEM_BREAK.join(event.concepts) for event in events))
     return pl.DataFrame(
         [
-            *(field_of(events, name, dtype) for name, dtype in _FIELDS.items()),
-            *(field_of(events, name, time) for name in _TIMES),
-            concepts.replace("", None).str.split(ITEM_BREAK),
-            text("meta", (meta_text(event.meta) for event in events)),
-            text("detail", (meta_text(event.detail) for event in events)),
             *(
                 pl.Series(name, [getattr(event, name, None) for event in events], dtype)
-                for name, dtype in _OF_SOME.items()
+                for name, dtype in _FIELDS.items()
             ),
+            *(field_of(events, name, time) for name in _TIMES),
+            concepts.replace("", None).str.split(ITEM_BREAK),
+            text("meta", (meta_text(getattr(event, "meta", None)) for event in events)),
+            text("detail", (meta_text(_detail(event)) for event in events)),
         ]
     )
+
+
+def _detail(event: Any) -> object:
+    """What an event, or a line of an export, holds under `detail` in its JSON."""
+    if not isinstance(event, Event):
+        return event.detail
+    return event.to_dict()["detail"] if event.has_detail else None
 
 
 def read_events(table: Table, course: Course | None) -> Log:

@@ -10,7 +10,7 @@ from uuid import NAMESPACE_URL, uuid5
 
 from graspkit.errors import InputError
 from graspkit.events.opportunities import attempt_key, opportunity_key
-from graspkit.events.types import Event, EventType, Help, Void
+from graspkit.events.types import Answer, Event, EventType, Help, StepSkip, Void
 from graspkit.values import plain
 
 ANSWERED = "http://adlnet.gov/expapi/verbs/answered"
@@ -57,7 +57,7 @@ def to_xapi(events: Iterable[Event], *, home_page: str) -> list[Statement]:
     unsent = {(event.learner, event.id) for event in given if event.type not in _VERBS}
     statements = []
     for event in given:
-        if event.type in _VERBS:
+        if isinstance(event, Answer | Help | StepSkip):
             statements.append(_about_a_step(event, home_page))
         elif isinstance(event, Void) and (event.learner, event.target) not in unsent:
             target = _uuid(home_page, event.learner, event.target)
@@ -66,7 +66,7 @@ def to_xapi(events: Iterable[Event], *, home_page: str) -> list[Statement]:
     return statements
 
 
-def _about_a_step(event: Event, home_page: str) -> Statement:
+def _about_a_step(event: Answer | Help | StepSkip, home_page: str) -> Statement:
     course = f"{home_page.rstrip('/')}/courses/{quote(event.course, safe='')}"
     concepts = [quote(concept, safe="") for concept in event.concepts]
     if event.problem is None:
@@ -77,7 +77,7 @@ def _about_a_step(event: Event, home_page: str) -> Statement:
     question = _activity(activity, INTERACTION)
     question["definition"]["interactionType"] = "other"
     statement = _statement(event, home_page, _VERBS[event.type], question)
-    if event.correct is not None:
+    if isinstance(event, Answer):
         statement["result"] = _result(event)
     related = {
         "grouping": [_activity(course, COURSE)],
@@ -88,7 +88,7 @@ def _about_a_step(event: Event, home_page: str) -> Statement:
     fields = {name: plain(getattr(event, name, None)) for name in _OWN_FIELDS}
     # A statement cannot change once it is sent. So help that was synced late is not added to its
     # answer here, and a reader is given what it needs for that. Older events gain no field.
-    if event.task and event.version >= _FIRST_VERSION_WITH_HELP:
+    if getattr(event, "task", None) and event.version >= _FIRST_VERSION_WITH_HELP:
         fields["arrived_at"] = event.arrived_at.isoformat()
     if isinstance(event, Help):
         key, fields["at_given"] = attempt_key(event.task), event.at_given
@@ -101,7 +101,7 @@ def _about_a_step(event: Event, home_page: str) -> Statement:
     return statement
 
 
-def _result(event: Event) -> Statement:
+def _result(event: Answer) -> Statement:
     result: Statement = {"success": event.correct}
     if event.score is not None:
         result["score"] = {"scaled": event.score}
