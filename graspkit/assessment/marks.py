@@ -162,8 +162,9 @@ def _stands(result: ExamResult, sitting: Sitting) -> bool:
         return False
     if sitting.size and result.score == _score(sitting):
         return True
-    # Striking a question takes no pass away.
-    return result.passed and not _passes(sitting) and bool(sitting.struck or not sitting.size)
+    # Withdrawing a question takes no pass away.
+    lost_a_question = bool(sitting.struck or sitting.credited or not sitting.size)
+    return result.passed and not _passes(sitting) and lost_a_question
 
 
 def _has_stand_ins(sitting: Sitting) -> bool:
