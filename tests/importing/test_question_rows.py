@@ -119,3 +119,8 @@ def test_sections_stand_in_for_concepts_and_the_note_says_so(sheet, imported):
     course, notes = imported(sheet("Subject,Question,Answer\nart,Red?,rose\nlaw,Who?,judge"))
     [note] = notes
     assert list(course.concepts) == ["art", "law"] and "a concept for each section" in note
+
+
+def test_an_accent_typed_as_a_separate_mark_names_the_same_concept(sheet, imported):
+    course, _ = imported(sheet("Topic,Question,Answer\nCafe\u0301,Hot?,tea\nCaf\u00e9,Cold?,ice"))
+    assert list(course.concepts) == ["Caf\u00e9"]

@@ -4,6 +4,7 @@ import re
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from unicodedata import normalize
 
 from graspkit.course.findings import quoted
 from graspkit.errors import DataError, UnreadableError
@@ -230,6 +231,7 @@ class _Sheet:
             name = _without_number(self._cell(row, "id"))
         if not name:
             name, section = section or self._default_topic, ""
+        name, section = normalize("NFC", name), normalize("NFC", section)  # macOS splits accents
         spelling = " ".join(name.casefold().split()), " ".join(section.casefold().split())
         own_id = "" if " " in name or name == self._default_topic else name  # such as 3.OA.1
         return self._topics.setdefault(spelling, Topic(name, section, wanted_id=own_id))
