@@ -445,7 +445,10 @@ def task_kind(event: Event) -> TaskKind | None:
 
 
 def new_event_id() -> str:
-    """Random, and not from the seed: workers with the same seed must never make the same id."""
+    """A random event id.
+
+    It does not use the seed, because workers with the same seed must never make the same id.
+    """
     return os.urandom(16).hex()
 
 

@@ -19,7 +19,7 @@ from graspkit.seeding import LazyRandom
 
 @dataclass(frozen=True, slots=True)
 class Setup:
-    """What the situations of all an engine's learners share."""
+    """The parts of a `Situation` that are the same for every learner of one engine."""
 
     fold: Fold
     offers: Offers
@@ -75,7 +75,8 @@ class Situation:
         due = to_review = self._spinning_reviews = NO_CONCEPTS
         if listed := state.knowledge.due(now):
             due = ConceptSet(mask_of(listed))
-            # A review that is never passed takes turns with new work, and holds nothing back.
+            # A review that the learner keeps failing takes turns with new work, and does not block
+            # it.
             self._spinning_reviews = ConceptSet(self.tracer.resting(state.knowledge, listed))
             to_review = due - self._spinning_reviews
         self.gates = gates = setup.gatekeeper.gates(state, due, to_review)
@@ -128,9 +129,11 @@ class Situation:
         return ConceptSet.of(each for each in unearned if record(each).claimed_at is None)
 
     def avoidances(self, barred: OfferSet) -> Iterator[OfferSet]:
-        """What to keep from the learner: first all that they might mind, and last only `barred`.
+        """Sets of offers to avoid, from the largest to the smallest.
 
-        The problem just served is the first to be let back, and then skipped ones, oldest first.
+        The first set has all that the learner might mind, and the last has only `barred`. The
+        problem that was just served is allowed again first. Then the skipped ones are, oldest
+        first.
         """
         skipped, last = self.place.skipped, self.place.last_problem
         if last is not None:
@@ -153,7 +156,9 @@ class Situation:
         return twin
 
     def wheel_spinning(self) -> ConceptSet:
-        """The new concepts that have had so much practice in vain that they give way."""
+        """The new concepts that have had much practice without mastery, and should give way to
+        others.
+        """
         if self._spinning is None:
             begun = ConceptSet(self.tracer.resting(self.state.knowledge, self.place.unfinished))
             self._spinning = (begun | self._spinning_reviews) & self.new

@@ -97,11 +97,15 @@ class LearnerView:
         return self._needs[kind]
 
     def parameters(self, concept: str) -> BktParameters:
-        """Those in force, with the model and the concept's overrides applied."""
+        """The BKT parameters that are in use, with the model and the concept's overrides
+        applied.
+        """
         return self._tracer.knowledge.parameters[self._at[concept]]
 
     def fitted_parameters(self, concept: str) -> BktParameters:
-        """The model's if it has any, even where mastery is judged with the course's."""
+        """The model's BKT parameters if it has any, even when mastery is judged with the
+        course's.
+        """
         return self._tracer.knowledge.fitted[self._at[concept]]
 
     def unlocks(self, concept: str) -> int:

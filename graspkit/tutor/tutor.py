@@ -1058,7 +1058,7 @@ class Tutor:
             return ask(engine, with_results(self._fold, state, now), now.timestamp())
 
     def _read_as_learner(self, learner: Person, at: Time | None, ask: Reading[T]) -> T:
-        """As `_read`, for what a learner may be shown while a test is under way."""
+        """Like `_read`, but hides what the learner must not see while a test is under way."""
 
         def ask_without_marks(engine: Engine, state: LearnerState, now: float) -> T:
             tests, knowledge = without_marks(state.assessments, state.knowledge)
@@ -1082,7 +1082,9 @@ class Tutor:
         given: WriteRequest,
         write: Callable[[Journal, WriteRequest, Keys], T],
     ) -> T:
-        """As `_write`, but the store is told what to look up, which saves it a round trip."""
+        """Like `_write`, but tells the store in advance what to look up, which saves a
+        round trip.
+        """
         name, keys, task = check.person_id("learner", learner), self._keys(), given.task
         task = task if isinstance(task, str) and task.isascii() else None  # others are refused
         return self._update(name, lambda journal: write(journal, given, keys), given.event_id, task)

@@ -49,7 +49,11 @@ _FASTEST_CLOCK = timedelta(days=7)
 
 
 class Writer:
-    """It reads the clock once it has the journal, so that the times it fills in come in order."""
+    """Makes these writes.
+
+    It reads the clock only after it has the learner's journal, so that the times it fills in are in
+    order.
+    """
 
     def __init__(self, engine: Engine, tickets: Tickets, now: Callable[[], datetime]) -> None:
         self._engine, self._catalog, self._fold = engine, engine.catalog, engine.fold
@@ -90,7 +94,7 @@ class Writer:
     def import_events(
         self, store: Store, events: Sequence[Event], *, announce: bool
     ) -> BatchResult:
-        """Store events as they are. The skips and results that they led to are among them."""
+        """Store events unchanged. They already include the skips and results that they led to."""
         by_learner = defaultdict[str, list[Event]](list)
         for event in events:
             by_learner[event.learner].append(event)
@@ -115,7 +119,8 @@ class Writer:
                 raise InputError(f"The event {event.id!r} of {event.learner!r}: {error}") from None
             journal.append(event)
             added.append(event)
-        # An export brings its own marks, but what it adds to a sitting here may change one.
+        # An export includes its own exam results. But the events that it adds to a sitting here may
+        # change a stored result.
         if any(map(bears_on_marks, added)):
             new = {event.id for event in added}
             if any(isinstance(e, ExamStart) and e.id not in new for e in journal.events()):
@@ -230,14 +235,16 @@ class Writer:
         courses, local_id = ({owner}, local_id) if qualified else (set(catalog.courses), name)
         learners = store.learners(courses, local_id)
         names = [full_name(course, local_id) for course in courses if not given.step]
-        if credit:  # no index of the store knows who had it on a paper, and did not reach it
+        # The store has no index of learners who had the problem on a paper but never reached it.
+        if credit:
             logs = store.logs(store.learners(courses))
             learners = sorted(
                 {*learners, *(who for who, log in logs if _is_on_a_paper(names, log))}
             )
         until = check.past_time(given.at, self._now()).timestamp() if given.at else inf
         if not learners:
-            catalog.problem_number(name)  # a misspelt id must not pass for one nobody answered
+            # refuse a misspelt id, which would look like a problem that nobody answered
+            catalog.problem_number(name)
 
         def void_answers(journal: Journal) -> BatchResult:
             now, events = self._now(), journal.events()
@@ -282,7 +289,10 @@ def _is_marked(event: Event) -> TypeGuard[Answer | TaskSkip]:
 
 
 def _resent(journal: Journal, event: Event) -> Event | None:
-    """The event that has this one's id already, if it has the same content."""
+    """The stored event with the same id as this one, if there is one.
+
+    It must have the same content.
+    """
     if stored := journal.find(event.id):
         require_same_event(stored, event)
     return stored
@@ -296,10 +306,11 @@ def _appended(journal: Journal, event: Event, now: datetime) -> RecordResult:
 
 
 def finish(journal: Journal, now: datetime, *, voids: bool = False) -> tuple[Transition, ...]:
-    """Every write ends by marking any test that is over, and saying what has changed.
+    """End a write: mark any test that is over, and work out what has changed.
 
-    That is as of the learner's last event, so that history which is synced late still announces
-    its mastery. A void happens now, and an event that a fast clock dated cannot be later.
+    Changes are taken as of the learner's last event. That way, old answers that are synced late
+    still announce the mastery that they earned. The current time is used instead after a void, or
+    if a fast clock dated the last event.
     """
     at = journal.latest() or now
     if voids or at - now > MAX_CLOCK_SKEW:

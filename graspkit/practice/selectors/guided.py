@@ -94,7 +94,8 @@ class Guided:
 
 def _in_order(learner: LearnerView, index: _Index) -> Iterator[str]:
     """The current concepts, then those left unfinished, then new ones."""
-    # Those just mastered go first, or their unseen lessons would be left.
+    # Concepts that were just mastered go first. Otherwise their unseen lessons would never be
+    # shown.
     begun = learner.begun
     current = sorted(learner.current, key=lambda c: (not learner.is_mastered(c), index.rank[c]))
     yield from (c for c in current if c in begun or learner.is_mastered(c) or c in learner.frontier)
