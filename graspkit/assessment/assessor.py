@@ -88,7 +88,7 @@ class Assessor:
             )
 
     def stop_work_on(self, state: AssessmentState, concepts: tuple[int, ...]) -> None:
-        """A teacher's ruling on a concept settles the review that it owed."""
+        """A teacher's override on a concept settles the review that it owed."""
         state.owed = tuple(concept for concept in state.owed if concept not in concepts)
 
     def schedule_checks(

@@ -73,7 +73,7 @@ class Standing:
 
 
 @dataclass(frozen=True, slots=True)
-class Ruling:
+class TeacherOverride:
     """A teacher's latest decision on a concept: to grant mastery, or to reset it."""
 
     grants: bool  # True grants mastery, and False resets the concept
@@ -115,7 +115,7 @@ class ConceptRecord(Standing):
     due: float = inf
     # The problem of every right answer so far: None before the first, and "" once they differ.
     only_problem: str | None = None
-    ruling: Ruling | None = None
+    override: TeacherOverride | None = None
     history: tuple[float, ...] = ()  # the predictor's
 
     @property
@@ -130,7 +130,7 @@ class ConceptRecord(Standing):
     @property
     def is_granted(self) -> bool:
         """Whether a teacher has granted mastery. The policy's accuracy is then not required."""
-        return self.ruling is not None and self.ruling.grants
+        return self.override is not None and self.override.grants
 
 
 @dataclass(slots=True)
@@ -354,27 +354,29 @@ def place(record: ConceptRecord, rules: Rules, at: float, estimate: float) -> Co
     return replace(record, effort=0, memory=memory, due=due)
 
 
-def overrule(record: ConceptRecord, rules: Rules, ruling: Ruling) -> ConceptRecord:
+def apply_override(record: ConceptRecord, rules: Rules, override: TeacherOverride) -> ConceptRecord:
     """The record after a teacher resets the concept or grants mastery.
 
     A grant does not raise the stricter standings to mastered. So the basis is `teacher` until the
     learner's own answers earn mastery.
     """
-    if not ruling.grants:
-        return replace(fresh(rules), ruling=ruling)
+    if not override.grants:
+        return replace(fresh(rules), override=override)
     stage, odds, misses = after_grant(record.odds, rules.policy.mastery.threshold)
-    earned_at = ruling.at if record.earned_at is None else record.earned_at
+    earned_at = override.at if record.earned_at is None else record.earned_at
     record = replace(record, earned_at=earned_at)
-    if record.stage == MASTERED and ruling.at <= record.due:
-        return replace(record, odds=odds, misses=misses, ruling=ruling)
+    if record.stage == MASTERED and override.at <= record.due:
+        return replace(record, odds=odds, misses=misses, override=override)
     strict, unaided = (
         Standing(min(each.stage, SHAKY), each.odds, each.streak, each.misses)
         for each in record.shadows or (record, record)
     )
-    memory, due = rules.remember(record.memory, ruling.at, True, 1.0)
-    claimed_at = record.claimed_at if record.is_claimed else ruling.at
+    memory, due = rules.remember(record.memory, override.at, True, 1.0)
+    claimed_at = record.claimed_at if record.is_claimed else override.at
     record = replace(record, stage=stage, odds=odds, misses=misses, shadows=(strict, unaided))
-    return replace(record, effort=0, memory=memory, due=due, ruling=ruling, claimed_at=claimed_at)
+    return replace(
+        record, effort=0, memory=memory, due=due, override=override, claimed_at=claimed_at
+    )
 
 
 def refresh(

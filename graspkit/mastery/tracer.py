@@ -165,14 +165,16 @@ class Tracer:
                 _put(state, concept, placed, before)
         return before
 
-    def overrule(
+    def apply_override(
         self, state: KnowledgeState, event: SetMastery | Reset, concepts: Iterable[int], at: float
     ) -> Replaced:
         """Apply a teacher's override."""
-        ruling = machine.Ruling(isinstance(event, SetMastery), event.by, event.reason, at)
+        override = machine.TeacherOverride(
+            isinstance(event, SetMastery), event.by, event.reason, at
+        )
         before: Replaced = {}
         for concept in concepts:
-            new = machine.overrule(state.record(concept), self.rules[concept], ruling)
+            new = machine.apply_override(state.record(concept), self.rules[concept], override)
             _put(state, concept, new, before)
         return before
 

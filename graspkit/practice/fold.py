@@ -154,7 +154,7 @@ class Fold:
                 self.assessor.skip(tests, event, self.catalog.offer(concepts, problem))
             case SetMastery() | Reset():
                 state.setbacks = state.setbacks.after_override(concepts)
-                before = self.tracer.overrule(knowledge, event, concepts, at)
+                before = self.tracer.apply_override(knowledge, event, concepts, at)
                 self._places.stop_work_on(state.place, concepts)
                 self.assessor.stop_work_on(tests, concepts)
             case SetProfile():

@@ -211,4 +211,4 @@ def _causes(
             locks = fold.assessor.exams.locking(fold.catalog.section_at[name], ())
             yield from (each.at for each in tests.outcomes if each.section in locks)
     yield from (record(concept).claimed_at or 0.0 for concept in claimed)
-    yield from (ruling.at for concept in concepts if (ruling := record(concept).ruling))
+    yield from (override.at for concept in concepts if (override := record(concept).override))

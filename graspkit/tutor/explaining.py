@@ -178,7 +178,7 @@ def explain(engine: Engine, state: LearnerState, number: int, now: float) -> Exp
         current.wheel_spinning,
         _standing(own or validity, of_concept=bool(own)),
         own or validity,
-        _override(record.ruling) if record.ruling else None,
+        _override(record.override) if record.override else None,
         current.accuracy,
         fold.knowledge.source(number),
         stuck_reason(fold, state, number, wider_reasons(fold, state)),
@@ -231,9 +231,9 @@ def _what_to_do(
     return f"Have them practise until they give {_answers_in_words(found.right_answers_needed)}."
 
 
-def _override(ruling: machine.Ruling) -> Override:
-    action = EventType.SET_MASTERY if ruling.grants else EventType.RESET
-    return Override(action, ruling.by, ruling.reason, datetime.fromtimestamp(ruling.at, UTC))
+def _override(override: machine.TeacherOverride) -> Override:
+    action = EventType.SET_MASTERY if override.grants else EventType.RESET
+    return Override(action, override.by, override.reason, datetime.fromtimestamp(override.at, UTC))
 
 
 def _answers_in_words(needed: int | None) -> str:
