@@ -92,7 +92,7 @@ class ConceptRecord(Standing):
     # The standing as it would be under two stricter rules: `strict`, and `strict` without the right
     # answers of unknown assistance. Comparing them with the real standing gives the basis of a
     # claim. This is None while all three are equal.
-    shadows: tuple[Standing, Standing] | None = None
+    stricter_standings: tuple[Standing, Standing] | None = None
     effort: int = 0  # opportunities since the concept was last mastered
     unaided_right: int = 0
     unaided_wrong: int = 0
@@ -260,8 +260,8 @@ def advance(
     beyond_guessing = guessing.allows_claim(new.guessing_ratio, answer.guess or 0.0)
     credited = 1.0 if old.is_granted else accuracy
     judge(new, weight, overdue, rules, credited, beyond_guessing)
-    if old.shadows or credited != accuracy or not weight == strict == unaided:
-        new.shadows = first, second = _shadows_of(old)
+    if old.stricter_standings or credited != accuracy or not weight == strict == unaided:
+        new.stricter_standings = first, second = _stricter_standings_of(old)
         judge(first, strict, overdue, rules, accuracy, beyond_guessing)
         judge(second, unaided, overdue, rules, accuracy, beyond_guessing)
 
@@ -313,9 +313,9 @@ def _test_for_guessing(
     record.last_guess = answer.guess or 0.0
 
 
-def _shadows_of(record: ConceptRecord) -> tuple[Standing, Standing]:
+def _stricter_standings_of(record: ConceptRecord) -> tuple[Standing, Standing]:
     """Copies of a record's two stricter standings, which the caller may change."""
-    first, second = record.shadows or (record, record)
+    first, second = record.stricter_standings or (record, record)
     return (
         Standing(first.stage, first.odds, first.streak, first.misses),
         Standing(second.stage, second.odds, second.streak, second.misses),
@@ -350,7 +350,7 @@ def place(record: ConceptRecord, rules: Rules, at: float, estimate: float) -> Co
         # the basis still reflects those answers.
         return record
     memory, due = rules.remember(None, at, True, 1.0)
-    record = replace(record, shadows=None, only_problem="", claimed_at=at)
+    record = replace(record, stricter_standings=None, only_problem="", claimed_at=at)
     return replace(record, effort=0, memory=memory, due=due)
 
 
@@ -369,11 +369,13 @@ def apply_override(record: ConceptRecord, rules: Rules, override: TeacherOverrid
         return replace(record, odds=odds, misses=misses, override=override)
     strict, unaided = (
         Standing(min(each.stage, SHAKY), each.odds, each.streak, each.misses)
-        for each in record.shadows or (record, record)
+        for each in record.stricter_standings or (record, record)
     )
     memory, due = rules.remember(record.memory, override.at, True, 1.0)
     claimed_at = record.claimed_at if record.is_claimed else override.at
-    record = replace(record, stage=stage, odds=odds, misses=misses, shadows=(strict, unaided))
+    record = replace(
+        record, stage=stage, odds=odds, misses=misses, stricter_standings=(strict, unaided)
+    )
     return replace(
         record, effort=0, memory=memory, due=due, override=override, claimed_at=claimed_at
     )
@@ -452,7 +454,7 @@ def basis(record: ConceptRecord) -> Basis | None:
         return None
     if record.stage == PLACED:
         return Basis.PLACEMENT
-    strict, unaided = record.shadows or (record, record)
+    strict, unaided = record.stricter_standings or (record, record)
     if strict.stage < record.stage:
         return Basis.TEACHER if record.is_granted else Basis.ASSISTED
     if not record.stage <= unaided.stage < PLACED:

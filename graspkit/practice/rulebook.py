@@ -23,7 +23,7 @@ from graspkit.practice.place import Place
 
 # Raise this when the same events would fold to another state, or a part of the state changes its
 # fields. Stored states are then rebuilt.
-FOLD_VERSION = 12
+FOLD_VERSION = 13
 # Prefixes that keep the names of profiles and exams different from the names of concepts.
 _PROFILE, _EXAM = "profile ", "exam "
 
