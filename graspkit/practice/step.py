@@ -23,7 +23,7 @@ from graspkit.practice.attempts import sitting_number
 from graspkit.practice.engine import Engine
 from graspkit.practice.fold import Fold, LearnerState
 from graspkit.practice.journal import Journal
-from graspkit.practice.tasks import Choice, ticket_for
+from graspkit.practice.tasks import Choice, payload_for
 
 
 def practise(
@@ -158,7 +158,7 @@ class Rehearsal(Journal):
         self, engine: Engine, choice: Choice, correct: bool, assistance: Assistance, now: float
     ) -> tuple[int, ...]:
         """Take the step that the engine chose, at a time in seconds."""
-        ticket, at = ticket_for(engine.catalog, choice), datetime.fromtimestamp(now, UTC)
+        payload, at = payload_for(engine.catalog, choice), datetime.fromtimestamp(now, UTC)
         event_id, difficulty, guess, variant = self.new_id(), None, None, None
         if choice.problem is not None:
             difficulty, guess = engine.catalog.difficulty_and_guess(choice.problem, choice.step)
@@ -169,20 +169,20 @@ class Rehearsal(Journal):
             learner=self.learner,
             at=at,
             arrived_at=at,
-            course=ticket.course,
-            concepts=ticket.concepts,
-            problem=ticket.problem,
-            step=ticket.step,
+            course=payload.course,
+            concepts=payload.concepts,
+            problem=payload.problem,
+            step=payload.step,
             variant=variant,
             difficulty=difficulty,
             guess=guess,
-            kind=ticket.kind,
+            kind=payload.kind,
             correct=correct,
             assistance=assistance,
             selector=engine.selector_name,
             fast_forward=engine.fast_forward_name,
         )
-        return practise(engine, self, answer, ticket.opens_exam)
+        return practise(engine, self, answer, payload.opens_exam)
 
     def find(self, event_id: str) -> None:
         """Always None, because a rehearsal never sends an id twice."""

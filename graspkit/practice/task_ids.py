@@ -24,7 +24,7 @@ MAX_TASK_ID_LENGTH = 16_384
 _LAST_SECOND = 253_402_214_400  # in the year 9999
 
 
-class Ticket(NamedTuple):
+class TaskPayload(NamedTuple):
     """What a task's id says about the task, with the ids that events use.
 
     Its JSON is the body of the task's id.
@@ -46,13 +46,15 @@ class Ticket(NamedTuple):
         return help_key(self.step_key, self.kind, self.step is not None, task_id)
 
 
-def write_task_id(learner: str, attempt: str, ticket: Ticket, keys: Keys, draw: str = "") -> str:
+def write_task_id(
+    learner: str, attempt: str, payload: TaskPayload, keys: Keys, draw: str = ""
+) -> str:
     """Make a task's id. `draw` starts with ~, and says which variant of a template is asked."""
-    body = f"{attempt}.{_encoded(ticket)}{draw}"
+    body = f"{attempt}.{_encoded(payload)}{draw}"
     return f"{body}.{_signature(learner, body, keys[0] if keys else b'')}"
 
 
-def read_task_id(learner: str, task: object, keys: Keys) -> Ticket:
+def read_task_id(learner: str, task: object, keys: Keys) -> TaskPayload:
     if type(task) is not str:
         raise InputError(f"task must be a task's id (task.id), not {type(task).__name__}.")
     body, _, signature = task.rpartition(".")
@@ -80,25 +82,25 @@ def _signature(learner: str, body: str, key: bytes) -> str:
     return base64.urlsafe_b64encode(digest[:18]).decode()
 
 
-def _encoded(ticket: Ticket) -> str:
-    fields = ticket if ticket.not_before else ticket[:-1]
+def _encoded(payload: TaskPayload) -> str:
+    fields = payload if payload.not_before else payload[:-1]
     text = json.dumps(fields, separators=(",", ":"), ensure_ascii=False)
     return base64.urlsafe_b64encode(text.encode()).decode().rstrip("=")
 
 
 @lru_cache(maxsize=4096)
-def _decoded(text: str) -> Ticket:
+def _decoded(text: str) -> TaskPayload:
     kind, course, concepts, *rest = json.loads(base64.urlsafe_b64decode(text + "=="))
-    ticket = Ticket(TaskKind(kind), course, tuple(concepts), *rest)
-    optional = (name for name in (ticket.problem, ticket.opens_exam) if name is not None)
-    names, step = (course, *concepts, *optional), ticket.step
+    payload = TaskPayload(TaskKind(kind), course, tuple(concepts), *rest)
+    optional = (name for name in (payload.problem, payload.opens_exam) if name is not None)
+    names, step = (course, *concepts, *optional), payload.step
     sound = (
-        ticket.kind is not TaskKind.DONE
+        payload.kind is not TaskKind.DONE
         and concepts
         and all(isinstance(name, str) and name and "\x00" not in name for name in names)
         and (step is None or (type(step) is int and 0 <= step < 2**31))
-        and 0 <= ticket.not_before < _LAST_SECOND
+        and 0 <= payload.not_before < _LAST_SECOND
     )
-    if not sound or _encoded(ticket) != text:
+    if not sound or _encoded(payload) != text:
         raise ValueError(text)
-    return ticket
+    return payload

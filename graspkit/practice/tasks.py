@@ -17,7 +17,7 @@ from graspkit.grading.templates import Draw, variant_if_any
 from graspkit.mastery.tracer import to_datetime
 from graspkit.practice.attempts import slot_of
 from graspkit.practice.fold import Fold, LearnerState
-from graspkit.practice.task_ids import DONE_ID, Keys, Ticket, write_task_id
+from graspkit.practice.task_ids import DONE_ID, Keys, TaskPayload, write_task_id
 from graspkit.values import NOT_IN_JSON, Value
 
 # After help on so many opportunities in a row, a learner should try one alone.
@@ -82,7 +82,7 @@ class Choice(NamedTuple):
     exam_opens_at: float | None = None  # of `done`: when an exam that it waits for may be retaken
 
 
-def ticket_for(catalog: Catalog, choice: Choice) -> Ticket:
+def payload_for(catalog: Catalog, choice: Choice) -> TaskPayload:
     concepts: tuple[str, ...]
     if choice.problem is None:
         assert choice.concept is not None
@@ -94,7 +94,7 @@ def ticket_for(catalog: Catalog, choice: Choice) -> Ticket:
         concepts = catalog.stored_concepts(choice.problem, choice.step)
     section = None if choice.opens_exam is None else catalog.sections[choice.opens_exam]
     opens = catalog.stored_id(course, section) if section else None
-    return Ticket(choice.kind, course, concepts, problem, step, opens)
+    return TaskPayload(choice.kind, course, concepts, problem, step, opens)
 
 
 def task_for(fold: Fold, state: LearnerState, choice: Choice, keys: Keys) -> Task:
@@ -105,12 +105,12 @@ def task_for(fold: Fold, state: LearnerState, choice: Choice, keys: Keys) -> Tas
         return Task(DONE_ID, choice.kind, stuck, None, 0, choice.reason, next_review_at=until)
     concepts = concepts_asked(catalog, choice)
     not_before = max([0.0, *_causes(fold, state, choice, concepts)])
-    ticket = ticket_for(catalog, choice)._replace(not_before=not_before)
+    payload = payload_for(catalog, choice)._replace(not_before=not_before)
     sitting = state.assessments.sittings + (choice.opens_exam is not None)
-    attempt = state.attempts.next_key(slot_of(ticket.step_key, choice.kind, sitting))
+    attempt = state.attempts.next_key(slot_of(payload.step_key, choice.kind, sitting))
     problem = None if choice.problem is None else catalog.problems[choice.problem]
-    draw = str(_draw(state, ticket, problem)) if problem and problem.variables else ""
-    task_id = write_task_id(state.learner, attempt, ticket, keys, draw)
+    draw = str(_draw(state, payload, problem)) if problem and problem.variables else ""
+    task_id = write_task_id(state.learner, attempt, payload, keys, draw)
     return Task(
         id=task_id,
         kind=choice.kind,
@@ -123,50 +123,50 @@ def task_for(fold: Fold, state: LearnerState, choice: Choice, keys: Keys) -> Tas
     )
 
 
-def task_of(fold: Fold, state: LearnerState, task: str, ticket: Ticket, now: float) -> Task:
+def task_of(fold: Fold, state: LearnerState, task: str, payload: TaskPayload, now: float) -> Task:
     """Rebuild a task from its id.
 
     The id does not hold the reason, so the task gets a general one.
     """
     catalog, sitting = fold.catalog, state.assessments.exam
-    problem = problem_of(catalog, task, ticket)
-    concepts, _ = catalog.locate(ticket.course, ticket.concepts, None)
-    assert ticket.kind is not None
-    is_timed = ticket.kind is TaskKind.EXAM and ticket.opens_exam is None
+    problem = problem_of(catalog, task, payload)
+    concepts, _ = catalog.locate(payload.course, payload.concepts, None)
+    assert payload.kind is not None
+    is_timed = payload.kind is TaskKind.EXAM and payload.opens_exam is None
     return Task(
         id=task,
-        kind=ticket.kind,
+        kind=payload.kind,
         concepts=tuple(catalog.concepts[concept].id for concept in concepts),
         problem=problem,
-        step=ticket.step or 0,
-        reason=REASONS[ticket.kind].format(", ".join(catalog.concepts[c].name for c in concepts)),
+        step=payload.step or 0,
+        reason=REASONS[payload.kind].format(", ".join(catalog.concepts[c].name for c in concepts)),
         expires_at=to_datetime(sitting.deadline(now)) if sitting and is_timed else None,
-        wants_unaided=_wants_unaided(fold, state, ticket.kind, concepts),
+        wants_unaided=_wants_unaided(fold, state, payload.kind, concepts),
     )
 
 
-def problem_of(catalog: Catalog, task: str, ticket: Ticket) -> Problem | None:
+def problem_of(catalog: Catalog, task: str, payload: TaskPayload) -> Problem | None:
     """The problem that a task asks, if it has one.
 
     Raises an error if the course no longer has it.
     """
-    concepts, problem = catalog.locate(ticket.course, ticket.concepts, ticket.problem)
-    has_step = problem is not None and (ticket.step or 0) < catalog.length(problem)
-    if not concepts or (ticket.problem and not has_step):
+    concepts, problem = catalog.locate(payload.course, payload.concepts, payload.problem)
+    has_step = problem is not None and (payload.step or 0) < catalog.length(problem)
+    if not concepts or (payload.problem and not has_step):
         raise NotFoundError(
-            f"The task asks about {ticket.problem or ticket.concepts[0]!r:.60}, which has left the "
-            "course or changed. It can still be recorded or skipped."
+            f"The task asks about {payload.problem or payload.concepts[0]!r:.60}, which has left "
+            "the course or changed. It can still be recorded or skipped."
         )
     return None if problem is None else variant_if_any(catalog.problems[problem], task)
 
 
-def _draw(state: LearnerState, ticket: Ticket, template: Problem) -> Draw:
+def _draw(state: LearnerState, payload: TaskPayload, template: Problem) -> Draw:
     """Each attempt at a template's first step takes the next variant. Later steps keep that one."""
-    first = ticket._replace(step=0).step_key
+    first = payload._replace(step=0).step_key
     sittings = range(state.assessments.sittings + 2)
     slots = {slot_of(first, kind, sitting) for kind in TaskKind for sitting in sittings}
     begun = sum(state.attempts.numbers.get(slot, 0) for slot in slots)
-    return Draw.for_learner(template, state.learner, max(begun - 1, 0) if ticket.step else begun)
+    return Draw.for_learner(template, state.learner, max(begun - 1, 0) if payload.step else begun)
 
 
 def concepts_asked(catalog: Catalog, choice: Choice) -> tuple[int, ...]:

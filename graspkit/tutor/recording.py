@@ -24,14 +24,14 @@ from graspkit.grading.templates import variant_of
 from graspkit.practice.engine import Engine
 from graspkit.practice.journal import Journal
 from graspkit.practice.step import keep_earned, practise
-from graspkit.practice.task_ids import Keys, Ticket
+from graspkit.practice.task_ids import Keys, TaskPayload
 from graspkit.stores.base import Store
 from graspkit.tutor import arguments as check
 from graspkit.tutor import dating
 from graspkit.tutor.dating import Arrival
+from graspkit.tutor.payloads import PayloadReader
 from graspkit.tutor.resends import require_same_request
 from graspkit.tutor.results import BatchResult, RecordResult, Rejection, joined
-from graspkit.tutor.tickets import Tickets
 from graspkit.tutor.write_request import WriteRequest, read_row
 from graspkit.tutor.writing import batch_result, finish
 
@@ -43,8 +43,10 @@ class Recorder:
     order.
     """
 
-    def __init__(self, engine: Engine, tickets: Tickets, now: Callable[[], datetime]) -> None:
-        self._engine, self._tickets, self._now = engine, tickets, now
+    def __init__(
+        self, engine: Engine, payloads: PayloadReader, now: Callable[[], datetime]
+    ) -> None:
+        self._engine, self._payloads, self._now = engine, payloads, now
 
     def record(self, journal: Journal, given: WriteRequest, keys: Keys) -> RecordResult:
         if stored := self._resent(journal, given, keys):
@@ -128,7 +130,7 @@ class Recorder:
                 require_same_request(self._engine.catalog, stored, given)
             return stored
         if given.type is EventType.TASK_SKIP:
-            self._tickets.of_task(journal.learner, given.task, keys)
+            self._payloads.of_task(journal.learner, given.task, keys)
             return journal.find(_skip_id(given))
         return None
 
@@ -136,25 +138,25 @@ class Recorder:
         self, journal: Journal, given: WriteRequest, arrival: Arrival, keys: Keys
     ) -> tuple[Event, tuple[int, ...]]:
         """Returns the new event, and the steps that were fast-forwarded after it."""
-        ticket = self._tickets.of(journal.learner, given, keys)
+        payload = self._payloads.of(journal.learner, given, keys)
         is_skip = given.type is EventType.TASK_SKIP
         event_id = _skip_id(given) if is_skip and given.event_id is None else given.event_id
         stamp = dating.stamp(journal, arrival, given.at, event_id)
         if given.task is not None:
-            stamp = dating.task_stamp(journal, arrival, stamp, given.task, ticket)
+            stamp = dating.task_stamp(journal, arrival, stamp, given.task, payload)
         at = stamp["at"] if stamp["at_given"] else arrival.now
         engine = self._engine.under(journal.profile_at(stamp["at"]))
         event: Answer | TaskSkip
         if given.type is EventType.ANSWER:
-            event = _answer(engine, journal, given, stamp, ticket, at)
+            event = _answer(engine, journal, given, stamp, payload, at)
         elif is_skip:
-            event = _skip(given, stamp, ticket)
+            event = _skip(given, stamp, payload)
         else:
-            journal.append(help := _help(given, stamp, ticket))
+            journal.append(help := _help(given, stamp, payload))
             return help, ()
         # Only a time that `sent_at` has corrected is known to be on the workers' clock.
         is_live = arrival.device_error is None or not event.at_given
-        return event, practise(engine, journal, event, ticket.opens_exam, is_live=is_live)
+        return event, practise(engine, journal, event, payload.opens_exam, is_live=is_live)
 
 
 def _answer(
@@ -162,19 +164,19 @@ def _answer(
     journal: Journal,
     given: WriteRequest,
     stamp: Stamp,
-    ticket: Ticket,
+    payload: TaskPayload,
     at: datetime,
 ) -> Answer:
     """The answer that a request states, with what the course and the log add to it."""
-    catalog, kind, correct = engine.catalog, ticket.kind, given.correct
-    concepts, problem = catalog.locate(ticket.course, ticket.concepts, ticket.problem)
+    catalog, kind, correct = engine.catalog, payload.kind, given.correct
+    concepts, problem = catalog.locate(payload.course, payload.concepts, payload.problem)
     if correct is None:
         assert given.score is not None
         policy = (catalog.concepts[concepts[0]] if concepts else catalog.course).policy
         correct = given.score >= policy.pass_score
     difficulty, guess, variant = given.difficulty, given.guess, given.variant
     if problem is not None:
-        stated_difficulty, stated_guess = catalog.difficulty_and_guess(problem, ticket.step)
+        stated_difficulty, stated_guess = catalog.difficulty_and_guess(problem, payload.step)
         difficulty = stated_difficulty if difficulty is None else difficulty
         guess = stated_guess if guess is None else guess
         if given.task is not None and variant is None:
@@ -185,10 +187,10 @@ def _answer(
     assert given.assistance is not None
     answer = Answer(
         **stamp,
-        course=ticket.course,
-        concepts=ticket.concepts,
-        problem=ticket.problem or given.problem,
-        step=ticket.step,
+        course=payload.course,
+        concepts=payload.concepts,
+        problem=payload.problem or given.problem,
+        step=payload.step,
         variant=variant,
         difficulty=difficulty,
         guess=guess,
@@ -212,31 +214,31 @@ def _answer(
     return answer
 
 
-def _help(given: WriteRequest, stamp: Stamp, ticket: Ticket) -> Help:
-    assert given.task and given.assistance and ticket.kind
+def _help(given: WriteRequest, stamp: Stamp, payload: TaskPayload) -> Help:
+    assert given.task and given.assistance and payload.kind
     return Help(
         **stamp,
-        course=ticket.course,
-        concepts=ticket.concepts,
-        problem=ticket.problem,
-        step=ticket.step,
+        course=payload.course,
+        concepts=payload.concepts,
+        problem=payload.problem,
+        step=payload.step,
         task=given.task,
-        kind=ticket.kind,
+        kind=payload.kind,
         assistance=given.assistance,
         hint=given.hint,
     )
 
 
-def _skip(given: WriteRequest, stamp: Stamp, ticket: Ticket) -> TaskSkip:
-    assert given.task is not None and ticket.kind is not None
+def _skip(given: WriteRequest, stamp: Stamp, payload: TaskPayload) -> TaskSkip:
+    assert given.task is not None and payload.kind is not None
     return TaskSkip(
         **stamp,
-        course=ticket.course,
-        concepts=ticket.concepts,
-        problem=ticket.problem,
-        step=ticket.step,
+        course=payload.course,
+        concepts=payload.concepts,
+        problem=payload.problem,
+        step=payload.step,
         task=given.task,
-        kind=ticket.kind,
+        kind=payload.kind,
         reason=given.reason,
     )
 

@@ -8,7 +8,7 @@ from graspkit.events.opportunities import attempt_key
 from graspkit.events.types import TESTS, TaskKind
 from graspkit.practice.attempts import sitting_number
 from graspkit.practice.fold import Fold, LearnerState
-from graspkit.practice.task_ids import Ticket
+from graspkit.practice.task_ids import TaskPayload
 from graspkit.practice.tasks import task_of
 
 # If a blind guess is at least this likely to be right, a second try is certain to be right.
@@ -19,10 +19,10 @@ class Served:
     """A served task, for one state of the learner at one time. Times are seconds since 1970."""
 
     def __init__(
-        self, fold: Fold, state: LearnerState, now: float, task_id: str, ticket: Ticket
+        self, fold: Fold, state: LearnerState, now: float, task_id: str, payload: TaskPayload
     ) -> None:
-        self.fold, self.state, self.now, self._ticket = fold, state, now, ticket
-        self.task = task_of(fold, state, task_id, ticket, now)
+        self.fold, self.state, self.now, self._payload = fold, state, now, payload
+        self.task = task_of(fold, state, task_id, payload, now)
         self.step = self.task.problem.steps[self.task.step] if self.task.problem else None
         self._key = attempt_key(task_id)
         self._concepts = fold.catalog.numbers(self.task.concepts)
@@ -77,7 +77,7 @@ class Served:
         return tried.tries if tried else 0
 
     def hints_given(self) -> int:
-        return self.state.attempts.hints_given(self._key, self._ticket.help_key(self.task.id))
+        return self.state.attempts.hints_given(self._key, self._payload.help_key(self.task.id))
 
     def _is_superseded(self) -> bool:
         """A question left over from one sitting must not begin another, or count in it."""
@@ -86,9 +86,9 @@ class Served:
             return False
         if tests.exam:
             return number != tests.sittings
-        if self._ticket.opens_exam is None:
+        if self._payload.opens_exam is None:
             return False
-        section = self.fold.assessor.exams.find(self._ticket.course, self._ticket.opens_exam)
+        section = self.fold.assessor.exams.find(self._payload.course, self._payload.opens_exam)
         must_wait = (
             section is not None and self.fold.assessor.exams.opens_at(tests, section) > self.now
         )

@@ -16,7 +16,7 @@ from graspkit.grading.marking import expected_answer
 from graspkit.practice.fold import Fold
 from graspkit.practice.journal import Journal
 from graspkit.practice.step import with_results
-from graspkit.practice.task_ids import Keys, Ticket
+from graspkit.practice.task_ids import Keys, TaskPayload
 from graspkit.practice.tasks import problem_of
 from graspkit.tutor import arguments as check
 from graspkit.tutor.recording import Recorder
@@ -33,7 +33,7 @@ class Marked:
     """An answer to a task, marked before the learner is locked."""
 
     task: str
-    ticket: Ticket
+    payload: TaskPayload
     grade: Grade
     response: str  # as JSON
     score: float | None = None  # where an answer can be partly right
@@ -51,12 +51,12 @@ class Submitter:
     def mark(
         self,
         task: str,
-        ticket: Ticket,
+        payload: TaskPayload,
         answer: LearnerAnswer | None,
         give_up: bool,
         locale: str | None,
     ) -> Marked:
-        problem, step = problem_of(self._fold.catalog, task, ticket), ticket.step or 0
+        problem, step = problem_of(self._fold.catalog, task, payload), payload.step or 0
         if problem is None:
             raise InputError(
                 "This task has no problem to mark. Ask a question of your own, and use record()."
@@ -67,11 +67,11 @@ class Submitter:
             problem = variant_of(problem, task)  # raises if the template is broken
             expected = expected_answer(problem, step, locale)
             shown = Grade(False, expected, problem.steps[step].explanation)
-            return Marked(task, ticket, shown, GAVE_UP)
+            return Marked(task, payload, shown, GAVE_UP)
         marked = grade(problem, answer, step=step, seed=task, locale=locale)
         response = json.dumps(plain(answer), sort_keys=True, default=str)
         is_scored = problem.steps[step].question_type.gives_partial_credit
-        return Marked(task, ticket, marked, response, marked.score if is_scored else None)
+        return Marked(task, payload, marked, response, marked.score if is_scored else None)
 
     def submit(
         self, marked: Marked, journal: Journal, given: WriteRequest, keys: Keys
@@ -81,7 +81,7 @@ class Submitter:
         `given` holds the event's id, and the caller's other facts about this try.
         """
         assert given.event_id is not None
-        served = self._served(journal, marked.task, marked.ticket)
+        served = self._served(journal, marked.task, marked.payload)
         if stored := journal.find(given.event_id):
             require_same(stored, {"task": marked.task, "response": marked.response}, given.at)
             assert isinstance(stored, Answer)
@@ -108,7 +108,7 @@ class Submitter:
         assert isinstance(stored, Answer)
         can_retry = (
             not (is_secret or stored.correct)
-            and self._served(journal, marked.task, marked.ticket).is_open()
+            and self._served(journal, marked.task, marked.payload).is_open()
         )
         shown = attrs.evolve(marked.grade, correct=stored.correct)
         if can_retry:
@@ -124,9 +124,9 @@ class Submitter:
             can_retry=can_retry,
         )
 
-    def hint(self, journal: Journal, ticket: Ticket, given: WriteRequest, keys: Keys) -> Hint:
+    def hint(self, journal: Journal, payload: TaskPayload, given: WriteRequest, keys: Keys) -> Hint:
         assert given.task is not None
-        served = self._served(journal, given.task, ticket)
+        served = self._served(journal, given.task, payload)
         if not served.allows_help:
             raise InputError("There are no hints during a test.")
         hints, index, stored = hints_of(served), served.hints_given(), None
@@ -145,7 +145,7 @@ class Submitter:
             self._recorder.record(journal, given, keys)
         return hints[index]
 
-    def _served(self, journal: Journal, task: str, ticket: Ticket) -> Served:
+    def _served(self, journal: Journal, task: str, payload: TaskPayload) -> Served:
         now = self._now()
         state = with_results(self._fold, journal.state(), now)
-        return Served(self._fold.of(state), state, now.timestamp(), task, ticket)
+        return Served(self._fold.of(state), state, now.timestamp(), task, payload)

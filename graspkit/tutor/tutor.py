@@ -33,7 +33,7 @@ from graspkit.practice.journal import Journal
 from graspkit.practice.news import ExamUpdate, Transition
 from graspkit.practice.step import with_results
 from graspkit.practice.study_plan import GoalPath, StudyPlan, path_to, study_plan
-from graspkit.practice.task_ids import Keys, Ticket
+from graspkit.practice.task_ids import Keys, TaskPayload
 from graspkit.practice.tasks import Task, task_for, task_of
 from graspkit.stores import Store, open_store
 from graspkit.stores.base import feed_page
@@ -44,13 +44,13 @@ from graspkit.tutor.arguments import Exclude, Goal, Person, Secret, Time
 from graspkit.tutor.assignments import Assignment, request_for
 from graspkit.tutor.explaining import Explanation, explain
 from graspkit.tutor.merging import take_over
+from graspkit.tutor.payloads import PayloadReader
 from graspkit.tutor.reading import ClassView, Preview, Progress
 from graspkit.tutor.recording import Recorder
 from graspkit.tutor.results import BatchResult, RecordResult, SubmitResult, joined
 from graspkit.tutor.served import Served
 from graspkit.tutor.showing import Hint, TaskView, show
 from graspkit.tutor.submitting import Submitter
-from graspkit.tutor.tickets import Tickets
 from graspkit.tutor.write_request import WriteRequest
 from graspkit.tutor.writing import Writer
 
@@ -123,9 +123,9 @@ class Tutor:
         self._catalog = self._fold.catalog
         self._engine = Engine(self._fold, selector, fast_forward, seed)
         self._clock = clock or partial(datetime.now, UTC)
-        self._tickets = Tickets(self._catalog)
-        self._writer = Writer(self._engine, self._tickets, self._now)
-        self._recorder = Recorder(self._engine, self._tickets, self._now)
+        self._payloads = PayloadReader(self._catalog)
+        self._writer = Writer(self._engine, self._payloads, self._now)
+        self._recorder = Recorder(self._engine, self._payloads, self._now)
         self._submitter = Submitter(self._fold, self._recorder, self._now)
         self._on_transition, self._on_exam_result = on_transition, on_exam_result
         self._secrets = None if secret is None else check.checked_keys(secret)
@@ -176,9 +176,11 @@ class Tutor:
             InputError: The id is another learner's, or was altered.
             NotFoundError: Its problem has left the course.
         """
-        ticket = self._ticket(learner, task)
+        payload = self._payload(learner, task)
         return self._read(
-            learner, None, lambda engine, state, now: task_of(engine.fold, state, task, ticket, now)
+            learner,
+            None,
+            lambda engine, state, now: task_of(engine.fold, state, task, payload, now),
         )
 
     def show(self, learner: Person, task: str, *, at: Time | None = None) -> TaskView:
@@ -193,11 +195,11 @@ class Tutor:
         Raises:
             NotFoundError: Its problem has left the course.
         """
-        ticket = self._ticket(learner, task)
+        payload = self._payload(learner, task)
         return self._read(
             learner,
             at,
-            lambda engine, state, now: show(Served(engine.fold, state, now, task, ticket)),
+            lambda engine, state, now: show(Served(engine.fold, state, now, task, payload)),
         )
 
     def hint(
@@ -216,7 +218,7 @@ class Tutor:
             ConflictError: The task was already answered or skipped.
         """
         given = WriteRequest(EventType.HELP, task=task, event_id=event_id, at=at)
-        hint = partial(self._submitter.hint, ticket=self._ticket(learner, task))
+        hint = partial(self._submitter.hint, payload=self._payload(learner, task))
         return self._write(learner, hint, given=given, keys=self._keys())
 
     def record_help(
@@ -273,14 +275,16 @@ class Tutor:
             ConflictError: The task was already answered or skipped.
             InputError: The answer has the wrong shape, or the task has no problem or no key.
         """
-        ticket = self._ticket(learner, task)
+        payload = self._payload(learner, task)
         try:
-            marked = self._submitter.mark(task, ticket, answer, give_up, locale)
+            marked = self._submitter.mark(task, payload, answer, give_up, locale)
         except UnreadableError:  # if the task is closed, report that instead of asking again
             self._read(
                 learner,
                 None,
-                lambda engine, state, t: Served(engine.fold, state, t, task, ticket).require_open(),
+                lambda engine, state, t: Served(
+                    engine.fold, state, t, task, payload
+                ).require_open(),
             )
             raise
         event_id = marked.event_id if event_id is None else event_id
@@ -700,7 +704,7 @@ class Tutor:
             difficulty=difficulty,
             guess=guess,
         )
-        asked = self._tickets.chosen(concept, given.problem, given.step)
+        asked = self._payloads.chosen(concept, given.problem, given.step)
         concepts, _ = self._catalog.locate(asked.course, asked.concepts, None)
         stated = given.variant, given.difficulty, given.guess
         item = Item(asked.course, asked.problem, asked.step, *stated)
@@ -1023,8 +1027,8 @@ class Tutor:
     def _now(self) -> datetime:
         return check.checked_time("The clock's time", self._clock())
 
-    def _ticket(self, learner: Person, task: str) -> Ticket:
-        return self._tickets.of_task(check.person_id("learner", learner), task, self._keys())
+    def _payload(self, learner: Person, task: str) -> TaskPayload:
+        return self._payloads.of_task(check.person_id("learner", learner), task, self._keys())
 
     def _time(self, at: Time | None) -> datetime:
         return self._now() if at is None else check.checked_time("at", at)

@@ -24,7 +24,7 @@ _LEVELS: dict[object, Assistance] = {level.value: level for level in ANSWER_LEVE
 class WriteRequest:
     """What a caller asks to have stored. An argument that they left out is None.
 
-    The task, concepts and problem are checked later, against the course: see `Tickets`.
+    The task, concepts and problem are checked later, against the course: see `PayloadReader`.
     """
 
     task: str | None = None

@@ -39,9 +39,9 @@ from graspkit.practice.task_ids import MAX_TASK_ID_LENGTH
 from graspkit.stores.base import Store
 from graspkit.tutor import arguments as check
 from graspkit.tutor.dating import Arrival, stamp
+from graspkit.tutor.payloads import PayloadReader
 from graspkit.tutor.resends import require_same, require_same_event
 from graspkit.tutor.results import BatchResult, RecordResult, joined
-from graspkit.tutor.tickets import Tickets
 from graspkit.tutor.write_request import WriteRequest
 
 # An imported event may have been stored by a worker whose clock was ahead by this much.
@@ -55,9 +55,11 @@ class Writer:
     order.
     """
 
-    def __init__(self, engine: Engine, tickets: Tickets, now: Callable[[], datetime]) -> None:
+    def __init__(
+        self, engine: Engine, payloads: PayloadReader, now: Callable[[], datetime]
+    ) -> None:
         self._engine, self._catalog, self._fold = engine, engine.catalog, engine.fold
-        self._tickets, self._now = tickets, now
+        self._payloads, self._now = payloads, now
 
     def overrule(
         self,
@@ -68,7 +70,7 @@ class Writer:
         names = sorted({concept for each in listed for concept in groups.get(each, [each])})
         if not names:
             raise InputError("Name at least one concept.")
-        named, now = self._tickets.chosen(names, None, None), self._now()
+        named, now = self._payloads.chosen(names, None, None), self._now()
         event = (Reset if given.type is EventType.RESET else SetMastery)(
             **stamp(journal, Arrival(now), given.at, given.event_id),
             course=named.course,

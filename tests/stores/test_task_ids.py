@@ -13,13 +13,13 @@ ANSWER = {"correct": True, "assistance": "none"}
 
 def edited(task):
     """Ids that a client who has read the source could make from the one it was served."""
-    number, ticket, check = task.split(".")
-    text = base64.urlsafe_b64decode(ticket + "==").replace(b'["a"]', b'["a","b"]')
+    number, payload, check = task.split(".")
+    text = base64.urlsafe_b64decode(payload + "==").replace(b'["a"]', b'["a","b"]')
     wider = base64.urlsafe_b64encode(text).decode().rstrip("=")
-    for body in (f"{number}.{wider}", f"7.{ticket}"):
+    for body in (f"{number}.{wider}", f"7.{payload}"):
         yield f"{body}.{check}"
         yield f"{body}.{crc32(f'ada{body}'.encode())}"
-    yield from (f"{task}=", f"{task} ", f"{number}.{ticket}.", f"{number}.{ticket}.é\ud800")
+    yield from (f"{task}=", f"{task} ", f"{number}.{payload}.", f"{number}.{payload}.é\ud800")
 
 
 def test_with_a_database_an_edited_id_is_refused_by_default(url):

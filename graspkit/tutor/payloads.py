@@ -7,17 +7,17 @@ from functools import lru_cache
 from graspkit.course.catalog import Catalog
 from graspkit.errors import InputError
 from graspkit.events.types import EventType
-from graspkit.practice.task_ids import Keys, Ticket, read_task_id
+from graspkit.practice.task_ids import Keys, TaskPayload, read_task_id
 from graspkit.tutor.arguments import id_list
 from graspkit.tutor.write_request import WriteRequest
 
 
-class Tickets:
+class PayloadReader:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
         self._chosen_before = lru_cache(maxsize=16384)(self.chosen)
 
-    def of(self, learner: str, given: WriteRequest, keys: Keys) -> Ticket:
+    def of(self, learner: str, given: WriteRequest, keys: Keys) -> TaskPayload:
         if given.task is None and given.type is EventType.ANSWER:
             is_hashable = given.concept is None or type(given.concept) is str
             chosen = self._chosen_before if is_hashable else self.chosen
@@ -27,24 +27,24 @@ class Tickets:
                 "A task already names its concepts, step and opportunity. "
                 "Pass task= alone, or leave it out and pass those."
             )
-        ticket = self.of_task(learner, given.task, keys)
-        if given.problem is not None and ticket.problem is not None:
+        payload = self.of_task(learner, given.task, keys)
+        if given.problem is not None and payload.problem is not None:
             raise InputError(
-                f"This task asks the course's problem {ticket.problem!r}. Pass problem= only "
+                f"This task asks the course's problem {payload.problem!r}. Pass problem= only "
                 "beside a task that has none, for a question of your own."
             )
-        return ticket
+        return payload
 
-    def of_task(self, learner: str, task: object, keys: Keys) -> Ticket:
-        ticket = read_task_id(learner, task, keys)
-        if ticket.course not in self._catalog.courses:
+    def of_task(self, learner: str, task: object, keys: Keys) -> TaskPayload:
+        payload = read_task_id(learner, task, keys)
+        if payload.course not in self._catalog.courses:
             raise InputError(
-                f"The task is from the course {ticket.course!r:.60}, and this tutor teaches "
+                f"The task is from the course {payload.course!r:.60}, and this tutor teaches "
                 f"{self._catalog.course.id!r}. Record it with that course's tutor."
             )
-        return ticket
+        return payload
 
-    def chosen(self, concept: object, problem: str | None, step: int | None) -> Ticket:
+    def chosen(self, concept: object, problem: str | None, step: int | None) -> TaskPayload:
         """Describe a question that the caller chose without `next`."""
         catalog = self._catalog
         known = catalog.course.problems.get(problem) if problem else None
@@ -71,4 +71,4 @@ class Tickets:
             name.removeprefix(catalog.public_id(owner, "")) if owner == course else f":{name}"
             for name, owner in zip(names, owners, strict=True)
         )
-        return Ticket(None, course, stored, known.local_id if known else problem, step)
+        return TaskPayload(None, course, stored, known.local_id if known else problem, step)
