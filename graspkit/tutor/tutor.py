@@ -427,7 +427,7 @@ class Tutor:
         given = WriteRequest(
             EventType.SET_MASTERY, concept=concept, by=by, reason=reason, event_id=event_id, at=at
         )
-        return self._write(learner, self._writer.overrule, given)
+        return self._write(learner, self._writer.override, given)
 
     def reset(
         self,
@@ -452,7 +452,7 @@ class Tutor:
         given = WriteRequest(
             EventType.RESET, concept=concept, by=by, reason=reason, event_id=event_id, at=at
         )
-        return self._write(learner, self._writer.overrule, given)
+        return self._write(learner, self._writer.override, given)
 
     def set_profile(
         self,

@@ -61,7 +61,7 @@ class Writer:
         self._engine, self._catalog, self._fold = engine, engine.catalog, engine.fold
         self._payloads, self._now = payloads, now
 
-    def overrule(
+    def override(
         self,
         journal: Journal,
         given: WriteRequest,
