@@ -160,13 +160,13 @@ class Effort:
 
     def pace_spread(self) -> float:
         """How unsure the pace is, as the standard deviation of its logarithm."""
-        unknown = _COURSE_PACE_COUNTS / (_COURSE_PACE_COUNTS + self._state.place.pace.timed)
+        unknown = _COURSE_PACE_COUNTS / (_COURSE_PACE_COUNTS + self._state.practice.pace.timed)
         return sqrt(unknown * _PACE_BETWEEN_LEARNERS**2 + _PACE_BETWEEN_DAYS**2)
 
     @cached_property
     def _slowness(self) -> float:
         """The learner's time for an answer, over the course's estimate for the same concepts."""
-        if not (self._recent and self._state.place.pace.timed):
+        if not (self._recent and self._state.practice.pace.timed):
             return 1.0
         record = self._state.knowledge.record
         usual = fmean(
@@ -185,7 +185,7 @@ class Effort:
 
     def _towards_own_pace(self, minutes: float) -> float:
         """An estimate for one answer, moved further to the learner's pace the more were timed."""
-        pace = self._state.place.pace
+        pace = self._state.practice.pace
         own_share = pace.timed / (pace.timed + _COURSE_PACE_COUNTS)
         return minutes * exp(own_share * log(pace.seconds / 60 / minutes)) if own_share else minutes
 

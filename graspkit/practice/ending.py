@@ -28,7 +28,10 @@ def done(learner: Situation) -> Choice:
     stuck = learner.resting & learner.route.concepts
     if not stuck and (missing or learner.to_review):
         stuck = learner.resting  # the remaining concepts share their problems with these
-    times = [*_times_of_work(learner), *(ceil(learner.place.struggles[c].ends_at) for c in stuck)]
+    times = [
+        *_times_of_work(learner),
+        *(ceil(learner.practice.struggles[c].ends_at) for c in stuck),
+    ]
     reason, opens_at = _reason(learner, stuck, missing), None
     if retakes := _awaited_retakes(learner):
         opens_at, section = min(retakes)

@@ -78,8 +78,8 @@ class Engine:
     def choose(self, state: LearnerState, now: float, request: Request = WHOLE_COURSE) -> Choice:
         """The next task. `state` must have no exam left unmarked: see `step.with_results`."""
         # This is what `finish_the_problem` gives. Most tasks are such steps, so it saves much time.
-        begun = None if state.assessments.exam else state.place.begun
-        if begun and request.is_plain and not state.place.resting(now):
+        begun = None if state.assessments.exam else state.practice.begun
+        if begun and request.is_plain and not state.practice.resting(now):
             return rules.next_step(begun)
 
         learner = Situation(self._setup, state, now, request)
@@ -112,7 +112,7 @@ class Engine:
 
     def steps_to_skip(self, state: LearnerState, now: float) -> range:
         """The steps of the begun problem to fast-forward, after an answer to the one before."""
-        begun = state.place.begun
+        begun = state.practice.begun
         if begun is None or begun.kind in _NEVER_SKIPPED or state.assessments.owed:
             return range(0)
         remaining = self.catalog.problems[begun.problem].steps[begun.step :]

@@ -35,7 +35,7 @@ from graspkit.knowledge.knowledge import Knowledge
 from graspkit.knowledge.model import Model
 from graspkit.mastery.tracer import KnowledgeState, Replaced, Tracer
 from graspkit.practice.attempts import Attempts
-from graspkit.practice.place import Place, PlaceKeeper
+from graspkit.practice.practice_state import PracticeKeeper, PracticeState
 from graspkit.practice.rulebook import Met, Rulebook
 from graspkit.practice.setbacks import NO_SETBACKS, Setbacks
 from graspkit.values import copied
@@ -50,7 +50,7 @@ class LearnerState:
 
     learner: str
     knowledge: KnowledgeState  # owned by mastery.Tracer
-    place: Place  # owned by practice.PlaceKeeper
+    practice: PracticeState  # owned by practice.PracticeKeeper
     assessments: AssessmentState  # owned by assessment.Assessor
     # These two, and `count`, follow the events in order of arrival. The `Timeline` keeps them.
     attempts: Attempts
@@ -63,7 +63,7 @@ class LearnerState:
 
         It shares data with this state, but applying events never changes shared data.
         """
-        parts = self.knowledge.copy(), self.place.copy(), copied(self.assessments)
+        parts = self.knowledge.copy(), self.practice.copy(), copied(self.assessments)
         return LearnerState(
             self.learner, *parts, self.attempts, self.met, self.setbacks, self.count
         )
@@ -85,7 +85,7 @@ class Fold:
         self.knowledge = Knowledge(self.catalog, model)
         self.tracer = Tracer(self.catalog, self.knowledge)
         self.assessor = Assessor(self.tracer)
-        self._places = PlaceKeeper(self.tracer)
+        self._practice_keeper = PracticeKeeper(self.tracer)
 
     def under(self, profile: str | None) -> "Fold":
         """The fold with a profile's rules.
@@ -107,7 +107,9 @@ class Fold:
 
     def start(self, learner: str) -> LearnerState:
         knowledge = KnowledgeState(untouched=self.tracer.untouched)
-        return LearnerState(learner, knowledge, Place(), AssessmentState(), Attempts(), Met())
+        return LearnerState(
+            learner, knowledge, PracticeState(), AssessmentState(), Attempts(), Met()
+        )
 
     @property
     def fingerprint(self) -> str:
@@ -143,19 +145,21 @@ class Fold:
                     is_right = event.correct and event.assistance is not Assistance.ANSWER
                     state.setbacks = state.setbacks.after_answer(concepts, is_right)
                 before = self.tracer.answer(knowledge, event, concepts, problem, at)
-                self._places.answer(state.place, knowledge, event, concepts, problem, before, at)
+                self._practice_keeper.answer(
+                    state.practice, knowledge, event, concepts, problem, before, at
+                )
                 self.assessor.answer(tests, knowledge, event, concepts, at)
             case StepSkip():
-                self._places.fast_forward(state.place, event, problem)
+                self._practice_keeper.fast_forward(state.practice, event, problem)
             case TaskSkip():
                 if event.kind not in secrecy.SECRET_KINDS:
                     state.setbacks = state.setbacks.after_skip(concepts)
-                self._places.skip(state.place, knowledge, event, concepts, problem)
+                self._practice_keeper.skip(state.practice, knowledge, event, concepts, problem)
                 self.assessor.skip(tests, event, self.catalog.offer(concepts, problem))
             case SetMastery() | Reset():
                 state.setbacks = state.setbacks.after_override(concepts)
                 before = self.tracer.apply_override(knowledge, event, concepts, at)
-                self._places.stop_work_on(state.place, concepts)
+                self._practice_keeper.stop_work_on(state.practice, concepts)
                 self.assessor.stop_work_on(tests, concepts)
             case SetProfile():
                 knowledge.profiles += ((event.at.timestamp(), event.profile),)
@@ -167,7 +171,7 @@ class Fold:
             case DiagnosticResult():
                 before = self.tracer.place(knowledge, event, at)
                 self.assessor.end_diagnostic(tests)
-                self._places.end_diagnostic(state.place, knowledge, before)
+                self._practice_keeper.end_diagnostic(state.practice, knowledge, before)
             case ExamStart():
                 self.assessor.sittings.start(tests, event)
             case ExamExtension():
@@ -190,7 +194,7 @@ class Fold:
 
         This is worked out here and not stored, so the order in which answers arrive cannot matter.
         """
-        stuck = state.place.stuck
+        stuck = state.practice.stuck
         if stuck is None or stuck in concepts or not self.catalog.prerequisites[stuck]:
             return False
         return self.tracer.weakest_prerequisite(state.knowledge, stuck, at) in concepts

@@ -25,7 +25,7 @@ from graspkit.practice.effort import MOST_ANSWERS, Effort, Kind
 from graspkit.practice.engine import Engine
 from graspkit.practice.fold import LearnerState
 from graspkit.practice.goals import ExamOf, Milestone
-from graspkit.practice.place import RECENT_TASKS
+from graspkit.practice.practice_state import RECENT_TASKS
 from graspkit.practice.request import Assigned, Request
 from graspkit.practice.study_plan import diagnostic_minutes, exam_minutes, in_order
 from graspkit.values import Value
@@ -235,7 +235,7 @@ class _Run:
         self._due, self._passed = dict(ahead.due), dict[ConceptIndex, int]()
         self._queue = [(due, c) for c, due in self._due.items() if c in ahead.reviewed]
         heapify(self._queue)
-        spent = ahead.state.place.pace.spent_today(ahead.now) / 60
+        spent = ahead.state.practice.pace.spent_today(ahead.now) / 60
         self._left = max(ahead.terms.minutes_per_day - spent, 0.0) - ahead.test_minutes  # today
         self._day = self._steps = 0
         self.finished_at, self.extra_minutes = inf, 0.0

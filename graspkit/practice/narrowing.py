@@ -56,7 +56,7 @@ def long_problems_wait(learner: Situation, offers: OfferSet) -> OfferSet:
     """A long problem waits if it would keep such a concept away for more than five tasks."""
     if (concept := _longest_run_out(learner, offers)) is None:
         return offers
-    waited = min(learner.place.tasks - learner.place.unfinished[concept], SHORTEST_WAIT)
+    waited = min(learner.practice.tasks - learner.practice.unfinished[concept], SHORTEST_WAIT)
     too_long = learner.offers.longer_than(LONGEST_WAIT - waited)
     return offers - (too_long - learner.offers.of_concept(concept))
 
@@ -93,7 +93,7 @@ def must_return(learner: Situation, offers: OfferSet, tasks_ahead: int = 0) -> O
     """
     if (concept := _longest_run_out(learner, offers)) is None:
         return NO_OFFERS
-    waited = learner.place.tasks - learner.place.unfinished[concept]
+    waited = learner.practice.tasks - learner.practice.unfinished[concept]
     if waited < SHORTEST_WAIT and waited + tasks_ahead <= LONGEST_WAIT:
         return NO_OFFERS
     return offers & learner.offers.of_concept(concept)

@@ -8,7 +8,7 @@ from graspkit.course.indexes import ConceptIndex, ConceptSet, OfferIndex, OfferS
 from graspkit.mastery import machine
 from graspkit.mastery.memory import DAY
 from graspkit.practice.goals import Route
-from graspkit.practice.place import RECENT_TASKS
+from graspkit.practice.practice_state import RECENT_TASKS
 from graspkit.practice.situation import Situation
 
 # While an assignment with a due date is not yet earned, at most this many of any ten tasks are
@@ -31,7 +31,7 @@ def always_come_first(learner: Situation) -> bool:
 def room(learner: Situation) -> int:
     """How many review tasks may come now, one after another, without passing their share."""
     most, window = share(learner), (1 << RECENT_TASKS) - 1
-    recent = learner.place.recent_reviews
+    recent = learner.practice.recent_reviews
     for count in range(most):
         recent = (recent << 1 | 1) & window
         if recent.bit_count() > most:
@@ -122,7 +122,7 @@ def _held_up(learner: Situation, route: Route) -> Iterator[ConceptIndex]:
     catalog, gates = learner.catalog, learner.gates
     shut = route.concepts - gates.claimed - gates.locked - gates.new
     dependents = (each for due in learner.to_review for each in catalog.dependents[due])
-    for concept in chain(learner.place.unfinished, dependents):
+    for concept in chain(learner.practice.unfinished, dependents):
         needs = catalog.prerequisites[concept]
         if concept in shut and all(each in gates.claimed for each in needs):
             yield concept

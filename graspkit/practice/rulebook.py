@@ -19,11 +19,11 @@ from graspkit.course.model import Section
 from graspkit.events.types import Answer, Event, ExamResult, ExamStart, SetProfile, problem_in
 from graspkit.mastery.rules import Rules
 from graspkit.mastery.tracer import Tracer
-from graspkit.practice.place import Place
+from graspkit.practice.practice_state import PracticeState
 
 # Raise this when the same events would fold to another state, or a part of the state changes its
 # fields. Stored states are then rebuilt.
-FOLD_VERSION = 13
+FOLD_VERSION = 14
 # Prefixes that keep the names of profiles and exams different from the names of concepts.
 _PROFILE, _EXAM = "profile ", "exam "
 
@@ -58,7 +58,7 @@ class Met:
 
 class _Learner(Protocol):
     met: Met
-    place: Place
+    practice: PracticeState
     assessments: AssessmentState
 
 
@@ -150,7 +150,7 @@ class Rulebook:
         If it is equal under two rulebooks, the learner's events give the same state under both.
         """
         catalog, met = self._catalog, learner.met
-        compared = [catalog.concepts[concept].id for concept in members(learner.place.compared)]
+        compared = [catalog.concepts[concept].id for concept in members(learner.practice.compared)]
         facts = (
             self._whole,
             self._predictor,

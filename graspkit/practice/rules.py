@@ -21,7 +21,7 @@ from graspkit.course.indexes import NO_CONCEPTS, ConceptIndex, ConceptSet, Offer
 from graspkit.events.types import TaskKind
 from graspkit.practice import reviews
 from graspkit.practice.narrowing import must_return
-from graspkit.practice.place import Begun
+from graspkit.practice.practice_state import Begun
 from graspkit.practice.situation import Situation
 from graspkit.practice.tasks import REASONS, Choice
 
@@ -50,7 +50,7 @@ def continue_the_exam(learner: Situation) -> Iterator[Choice]:
 
 def finish_the_problem(learner: Situation) -> Iterator[Choice]:
     """A problem under way goes on to its next step."""
-    begun = learner.place.begun
+    begun = learner.practice.begun
     if begun and begun.problem not in learner.request.excluded:
         concepts = ConceptSet.of(learner.catalog.concepts_of[begun.problem])
         is_wanted = concepts.overlaps(learner.route.related) and begun.problem not in learner.barred
@@ -106,7 +106,7 @@ def review_within_the_share(learner: Situation) -> Iterator[Work]:
 
 def remediate(learner: Situation) -> Iterator[Work]:
     """A learner who keeps missing a concept goes back to its weakest prerequisite."""
-    stuck = learner.place.stuck
+    stuck = learner.practice.stuck
     if stuck is not None and stuck in learner.new and learner.catalog.prerequisites[stuck]:
         concept = learner.tracer.weakest_prerequisite(learner.state.knowledge, stuck, learner.now)
         reason = "{} is the weakest prerequisite of a concept that keeps being missed."

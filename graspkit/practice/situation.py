@@ -40,7 +40,7 @@ class Setup:
             if step_key(problem.course, (), problem.local_id, 0) in state.attempts.waiting
         )
         papers = self.fold.assessor.papers
-        return papers.paper(state.assessments, section, state.place.seen, helped, rng)
+        return papers.paper(state.assessments, section, state.practice.seen, helped, rng)
 
 
 class Situation:
@@ -66,8 +66,8 @@ class Situation:
         self.catalog, self.offers = setup.fold.catalog, setup.offers
         self.tracer, self.exams = setup.fold.tracer, setup.fold.assessor.exams
         self.papers = setup.fold.assessor.papers
-        self.place, self.tests = state.place, state.assessments
-        self.seen, self.served = OfferSet(self.place.seen), OfferSet(self.place.served)
+        self.practice, self.tests = state.practice, state.assessments
+        self.seen, self.served = OfferSet(self.practice.seen), OfferSet(self.practice.served)
         # These are worked out on first use. `cached_property` would take longer than they do.
         self._spinning: ConceptSet | None = None
         self._to_finish: list[ConceptIndex] | None = None
@@ -82,12 +82,12 @@ class Situation:
         self.gates = gates = setup.gatekeeper.gates(state, due, to_review)
 
         self.resting, self.barred = NO_CONCEPTS, request.excluded
-        if request.has_days and (resting := self.place.resting(now)):
+        if request.has_days and (resting := self.practice.resting(now)):
             self.resting = ConceptSet.of(resting)
             self.barred |= self.offers.of_concepts(resting)
         self.declined = self.barred
-        if self.place.skipped:
-            self.declined |= OfferSet.of(self.place.skipped)
+        if self.practice.skipped:
+            self.declined |= OfferSet.of(self.practice.skipped)
 
         if (goal := request.goal_at(now)) is None:
             self.route = setup.router.whole_course
@@ -100,8 +100,8 @@ class Situation:
             self.helpful = self.learnable & route.helpful
 
         self.unwanted = self.declined
-        if self.place.last_problem is not None:
-            self.unwanted = self.unwanted.with_member(self.place.last_problem)
+        if self.practice.last_problem is not None:
+            self.unwanted = self.unwanted.with_member(self.practice.last_problem)
 
     def assigned_routes(self) -> Iterator[Route]:
         """The way to each open assignment that is not yet earned. The first one due is first.
@@ -135,7 +135,7 @@ class Situation:
         problem that was just served is allowed again first. Then the skipped ones are, oldest
         first.
         """
-        skipped, last = self.place.skipped, self.place.last_problem
+        skipped, last = self.practice.skipped, self.practice.last_problem
         if last is not None:
             yield barred | OfferSet.of([*skipped, last])
         while skipped:
@@ -160,7 +160,7 @@ class Situation:
         others.
         """
         if self._spinning is None:
-            begun = ConceptSet(self.tracer.resting(self.state.knowledge, self.place.unfinished))
+            begun = ConceptSet(self.tracer.resting(self.state.knowledge, self.practice.unfinished))
             self._spinning = (begun | self._spinning_reviews) & self.new
         return self._spinning
 
@@ -168,13 +168,15 @@ class Situation:
         """The new concepts that are begun and do not give way. The longest waiting is first."""
         if self._to_finish is None:
             active = self.new - self.wheel_spinning()
-            self._to_finish = [concept for concept in self.place.unfinished if concept in active]
+            self._to_finish = [concept for concept in self.practice.unfinished if concept in active]
         return self._to_finish
 
     def unseen_lessons(self) -> OfferSet:
         """The problems of the unseen knowledge points of the concepts that were just mastered."""
         concepts = self.catalog.concepts
-        mastered = (concepts[each].id for each in self.place.focus if each in self.gates.mastered)
+        mastered = (
+            concepts[each].id for each in self.practice.focus if each in self.gates.mastered
+        )
         lessons = (each for concept in mastered for each in self.view().unseen_lessons(concept))
         return self.offers.of_problems(lessons)
 

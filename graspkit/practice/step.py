@@ -116,7 +116,7 @@ def _begin_exam(
 
 
 def _fast_forward(engine: Engine, journal: Journal, answer: Answer) -> tuple[int, ...]:
-    """Skip steps if the answer is to the step just before the learner's place."""
+    """Skip steps if the answer is to the step just before the learner's next step."""
     catalog, following = engine.catalog, (answer.step or 0) + 1
     problem = catalog.locate(answer.course, answer.concepts, answer.problem)[1]
     # Do not fast-forward after an answer that is dated far back. It would need a replay, and one
@@ -129,7 +129,7 @@ def _fast_forward(engine: Engine, journal: Journal, answer: Answer) -> tuple[int
         journal, answer.happened_at, answer.arrived_at
     )  # a failed exam stops the skipping
     state = journal.state()
-    if not (begun := state.place.begun) or (begun.problem, begun.step) != (problem, following):
+    if not (begun := state.practice.begun) or (begun.problem, begun.step) != (problem, following):
         return ()
     steps = engine.steps_to_skip(state, answer.happened_at.timestamp())
     for step in steps:

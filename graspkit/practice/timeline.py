@@ -122,7 +122,9 @@ class Timeline:
         state, copies = self.state, len(self._checkpoints)
         records = len(state.knowledge.records)
         names = len(state.attempts.numbers) + len(state.met.problems) + len(state.met.concepts)
-        masks = (state.place.seen.bit_length() // 4 + _BYTES_PER_COPIED_RECORD * records) * copies
+        masks = (
+            state.practice.seen.bit_length() // 4 + _BYTES_PER_COPIED_RECORD * records
+        ) * copies
         recent = len(self._recent) + len(state.attempts.recent)
         return (
             _BYTES_WHEN_EMPTY

@@ -59,13 +59,13 @@ class LearnerView:
     @property
     def current(self) -> tuple[str, ...]:
         """The concepts that the last `learn` task was for. They may be mastered by now."""
-        return tuple([self.course.order[concept] for concept in self._state.place.focus])
+        return tuple([self.course.order[concept] for concept in self._state.practice.focus])
 
     @property
     def begun(self) -> tuple[str, ...]:
         """Those of `frontier` that have been practised, the one that has waited longest first."""
         new, order = self._new(), self.course.order
-        return tuple([order[c] for c in self._state.place.unfinished if c in new])
+        return tuple([order[c] for c in self._state.practice.unfinished if c in new])
 
     @property
     def skips(self) -> str:
@@ -133,7 +133,7 @@ class LearnerView:
 
     def has_seen(self, problem: Problem) -> bool:
         """Whether the learner has ever answered it."""
-        return bool(self._state.place.seen >> self._catalog.problem_at[problem.id] & 1)
+        return bool(self._state.practice.seen >> self._catalog.problem_at[problem.id] & 1)
 
     def unseen_lessons(self, concept: str) -> list[Problem]:
         """The problems of those knowledge points from which the learner has answered nothing."""

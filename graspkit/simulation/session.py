@@ -103,7 +103,7 @@ class Session:
         limits = self._room.limits
         if self._steps >= limits.max_steps:
             return True
-        return self._problems >= (limits.max_problems or inf) and not self._state.place.begun
+        return self._problems >= (limits.max_problems or inf) and not self._state.practice.begun
 
     def _sit(self) -> bool:
         """One day's practice, which ends between problems. True if nothing was left to do."""
@@ -117,7 +117,9 @@ class Session:
             if choice.kind is TaskKind.DONE:
                 self._has_no_sitting_left = choice.exam_opens_at == inf and not choice.stuck
                 return not choice.stuck and choice.exam_opens_at is None
-            is_tired = self._steps >= enough and not (state.place.begun or state.assessments.exam)
+            is_tired = self._steps >= enough and not (
+                state.practice.begun or state.assessments.exam
+            )
             if is_tired or self._is_spent():
                 return False
             self._answer(choice)

@@ -102,7 +102,7 @@ def _due_dates(
     if payload.kind not in (TaskKind.REVIEW, TaskKind.CHECK, TaskKind.REMEDIATE):
         return
     state, now = journal.state(), arrival.now.timestamp()
-    tests, stuck = state.assessments, state.place.stuck
+    tests, stuck = state.assessments, state.practice.stuck
     for concept in journal.fold.catalog.locate(payload.course, payload.concepts, None)[0]:
         record = state.knowledge.record(concept)
         last_at = record.last_at or 0.0

@@ -161,13 +161,13 @@ def _needs_teaching(
     fold: Fold, state: LearnerState, task: Task, concept: Concept, point: KnowledgePoint
 ) -> bool:
     """Whether the concept was just missed, or the knowledge point is new to the learner."""
-    number, place = fold.catalog.concept_at[concept.id], state.place
+    number, practice = fold.catalog.concept_at[concept.id], state.practice
     record = state.knowledge.record(number)
     if record.misses:
         return True
     if task.problem and task.problem.knowledge_point == point.id:
-        return not any(place.served >> fold.catalog.problem_at[p.id] & 1 for p in point.problems)
-    return not record.is_claimed and number not in place.unfinished
+        return not any(practice.served >> fold.catalog.problem_at[p.id] & 1 for p in point.problems)
+    return not record.is_claimed and number not in practice.unfinished
 
 
 def _lesson(points: list[tuple[Concept, KnowledgePoint]]) -> Lesson | None:

@@ -33,7 +33,7 @@ class Begun:
 
 
 @dataclass(slots=True)
-class Place:
+class PracticeState:
     """Where a learner is in practice. Concepts and problems are `Catalog` positions."""
 
     tasks: int = 0  # how many have been answered or skipped
@@ -53,7 +53,7 @@ class Place:
     struggles: dict[StoredConcept, Struggle] = field(default_factory=dict)
     pace: Pace = field(default_factory=Pace)
 
-    def copy(self) -> "Place":
+    def copy(self) -> "PracticeState":
         twin = copied(self)
         twin.unfinished = self.unfinished.copy()
         twin.struggles = self.struggles.copy()
@@ -64,15 +64,15 @@ class Place:
         return [concept for concept, each in self.struggles.items() if each.is_resting(now)]
 
 
-class PlaceKeeper:
-    """Updates a learner's `Place`. No other class changes it."""
+class PracticeKeeper:
+    """Updates a learner's `PracticeState`. No other class changes it."""
 
     def __init__(self, tracer: Tracer) -> None:
         self._catalog, self._rules = tracer.catalog, tracer.rules
 
     def answer(
         self,
-        place: Place,
+        practice: PracticeState,
         knowledge: KnowledgeState,
         answer: Answer,
         concepts: tuple[ConceptIndex, ...],
@@ -81,116 +81,125 @@ class PlaceKeeper:
         at: float,
     ) -> None:
         """Apply an answer. `knowledge` must already include it."""
-        place.pace = place.pace.after(at, answer.duration)
+        practice.pace = practice.pace.after(at, answer.duration)
         kind = answer.kind
         if kind is not None:
             if answer.step is not None:
                 begun = self._from_step(problem, answer.step + 1, kind)
             else:  # a question that the caller chose does not end the problem under way
-                begun = None if answer.task else place.begun
-            self._move(place, answer, problem, begun)
-        if place.skipped and (offer := self._catalog.offer(concepts, problem)) in place.skipped:
-            place.skipped = tuple(each for each in place.skipped if each != offer)
+                begun = None if answer.task else practice.begun
+            self._move(practice, answer, problem, begun)
+        if (
+            practice.skipped
+            and (offer := self._catalog.offer(concepts, problem)) in practice.skipped
+        ):
+            practice.skipped = tuple(each for each in practice.skipped if each != offer)
         if problem is not None and not answer.step:
-            self._serve(place, problem, kind)
+            self._serve(practice, problem, kind)
         if kind is TaskKind.LEARN and not answer.step:
             taught = concepts if problem is None else self._catalog.concepts_of[problem]
-            if taught != place.focus:
+            if taught != practice.focus:
                 unclaimed = tuple([c for c in taught if not knowledge.claimed >> c & 1])
-                place.focus = unclaimed or place.focus
+                practice.focus = unclaimed or practice.focus
         for concept in concepts if kind is not TaskKind.DIAGNOSTIC else ():
             new = knowledge.records[concept]
-            place.unfinished.pop(concept, None)
+            practice.unfinished.pop(concept, None)
             if new.stage == machine.LEARNING:
-                place.unfinished[concept] = place.tasks
-            if new.misses or place.stuck is not None:
-                self._watch_for_trouble(place, concept, before[concept], new, kind)
+                practice.unfinished[concept] = practice.tasks
+            if new.misses or practice.stuck is not None:
+                self._watch_for_trouble(practice, concept, before[concept], new, kind)
             if new.stage >= machine.MASTERED and at <= new.due:
-                place.struggles.pop(concept, None)
-            elif (is_setback := new.streak <= before[concept].streak) or concept in place.struggles:
-                _count_task(place, concept, before[concept], at, is_setback)
+                practice.struggles.pop(concept, None)
+            elif (
+                is_setback := new.streak <= before[concept].streak
+            ) or concept in practice.struggles:
+                _count_task(practice, concept, before[concept], at, is_setback)
 
     def skip(
         self,
-        place: Place,
+        practice: PracticeState,
         knowledge: KnowledgeState,
         skip: TaskSkip,
         concepts: tuple[ConceptIndex, ...],
         problem: ProblemIndex | None,
     ) -> None:
         """The learner leaves the whole problem."""
-        self._move(place, skip, problem, None)
+        self._move(practice, skip, problem, None)
         if (offer := self._catalog.offer(concepts, problem)) is not None:
-            others = (each for each in place.skipped if each != offer)
-            place.skipped = (*others, offer)[-_MOST_SKIPPED:]
+            others = (each for each in practice.skipped if each != offer)
+            practice.skipped = (*others, offer)[-_MOST_SKIPPED:]
         if skip.kind not in (TaskKind.EXAM, TaskKind.DIAGNOSTIC):
             # A problem may have been served for the concept of a later step.
             at, record = skip.happened_at.timestamp(), knowledge.record
             asked = concepts if problem is None else self._catalog.concepts_of[problem]
             unmastered = [each for each in asked if not machine.is_mastered(record(each), at)]
             for concept in unmastered or concepts:
-                _count_task(place, concept, record(concept), at, is_setback=True)
+                _count_task(practice, concept, record(concept), at, is_setback=True)
 
-    def fast_forward(self, place: Place, skip: StepSkip, problem: ProblemIndex | None) -> None:
-        if (begun := place.begun) and (begun.problem, begun.step) == (problem, skip.step):
-            place.begun = self._from_step(begun.problem, begun.step + 1, begun.kind)
+    def fast_forward(
+        self, practice: PracticeState, skip: StepSkip, problem: ProblemIndex | None
+    ) -> None:
+        if (begun := practice.begun) and (begun.problem, begun.step) == (problem, skip.step):
+            practice.begun = self._from_step(begun.problem, begun.step + 1, begun.kind)
 
-    def end_diagnostic(self, place: Place, knowledge: KnowledgeState, before: Replaced) -> None:
+    def end_diagnostic(
+        self, practice: PracticeState, knowledge: KnowledgeState, before: Replaced
+    ) -> None:
         """End a diagnostic.
 
         Drop the rest of its last problem, and stop work on the concepts that it placed.
         """
-        if place.begun and place.begun.kind is TaskKind.DIAGNOSTIC:
-            place.begun = None
+        if practice.begun and practice.begun.kind is TaskKind.DIAGNOSTIC:
+            practice.begun = None
         placed = (ConceptIndex(c) for c in before if knowledge.record(c).stage != before[c].stage)
-        self.stop_work_on(place, placed)
+        self.stop_work_on(practice, placed)
 
-    def stop_work_on(self, place: Place, concepts: Iterable[ConceptIndex]) -> None:
+    def stop_work_on(self, practice: PracticeState, concepts: Iterable[ConceptIndex]) -> None:
         """Stop work on concepts that a diagnostic placed or a teacher overrode.
 
         Their problems may be served again.
         """
         for concept in concepts:
-            place.unfinished.pop(concept, None)
-            place.struggles.pop(concept, None)
-            place.focus = tuple(each for each in place.focus if each != concept)
-            place.served &= ~self._catalog.problem_mask(concept)
-            if place.stuck == concept:
-                place.stuck = None
-            if place.begun and concept in self._catalog.concepts_of[place.begun.problem]:
-                place.begun = None
+            practice.unfinished.pop(concept, None)
+            practice.struggles.pop(concept, None)
+            practice.focus = tuple(each for each in practice.focus if each != concept)
+            practice.served &= ~self._catalog.problem_mask(concept)
+            if practice.stuck == concept:
+                practice.stuck = None
+            if practice.begun and concept in self._catalog.concepts_of[practice.begun.problem]:
+                practice.begun = None
 
     def _move(
         self,
-        place: Place,
+        practice: PracticeState,
         event: Answer | TaskSkip,
         problem: ProblemIndex | None,
         begun: Begun | None,
     ) -> None:
-        place.tasks += 1
-        recent = place.recent_reviews << 1 | (event.kind is TaskKind.REVIEW)
-        place.recent_reviews = recent & ((1 << RECENT_TASKS) - 1)
-        place.last_problem, place.begun = problem, begun
+        practice.tasks += 1
+        recent = practice.recent_reviews << 1 | (event.kind is TaskKind.REVIEW)
+        practice.recent_reviews = recent & ((1 << RECENT_TASKS) - 1)
+        practice.last_problem, practice.begun = problem, begun
 
-    def _serve(self, place: Place, problem: ProblemIndex, kind: TaskKind | None) -> None:
+    def _serve(self, practice: PracticeState, problem: ProblemIndex, kind: TaskKind | None) -> None:
         """Mark a problem as served.
 
         If it is a repeat for learning, its concept has run out of problems, so they all become
         available again.
         """
         bit = 1 << problem
-        if kind is TaskKind.LEARN and place.served & bit:
+        if kind is TaskKind.LEARN and practice.served & bit:
             own = self._catalog.concepts_of[problem]
-            begun = [concept for concept in own if concept in place.unfinished]
+            begun = [concept for concept in own if concept in practice.unfinished]
             masks = list(map(self._catalog.problem_mask, begun or own))
             if len(masks) > 1:
-                place.compared |= mask_of(begun or own)
-            place.served &= ~min(masks, key=lambda mask: (mask & ~place.served).bit_count())
+                practice.compared |= mask_of(begun or own)
+            practice.served &= ~min(masks, key=lambda mask: (mask & ~practice.served).bit_count())
         if kind is not TaskKind.DIAGNOSTIC:  # a diagnostic teaches nothing
-            place.served |= bit
-        place.seen |= bit
+            practice.served |= bit
+        practice.seen |= bit
         if kind is None:
-            place.last_problem = problem
+            practice.last_problem = problem
 
     def _from_step(self, problem: ProblemIndex | None, step: int, kind: TaskKind) -> Begun | None:
         if problem is None or step >= self._catalog.length(problem):
@@ -199,7 +208,7 @@ class PlaceKeeper:
 
     def _watch_for_trouble(
         self,
-        place: Place,
+        practice: PracticeState,
         concept: ConceptIndex,
         old: machine.ConceptRecord,
         new: machine.ConceptRecord,
@@ -213,19 +222,23 @@ class PlaceKeeper:
         every = self._rules[concept].policy.remediation.stuck_after
         if kind is TaskKind.REMEDIATE:
             if not (missed and new.stage >= machine.MASTERED):
-                place.stuck = None
+                practice.stuck = None
         elif missed and every and new.misses % every == 0 and not old.is_claimed:
-            place.stuck = concept
-        elif place.stuck == concept and not missed:
-            place.stuck = None
+            practice.stuck = concept
+        elif practice.stuck == concept and not missed:
+            practice.stuck = None
 
 
 def _count_task(
-    place: Place, concept: ConceptIndex, before: machine.ConceptRecord, at: float, is_setback: bool
+    practice: PracticeState,
+    concept: ConceptIndex,
+    before: machine.ConceptRecord,
+    at: float,
+    is_setback: bool,
 ) -> None:
     """Count a task for the daily limit.
 
     Counting starts at the first setback, and includes the concept's earlier answers.
     """
-    struggle = place.struggles.get(concept) or Struggle(before.effort, at)
-    place.struggles[concept] = struggle.after_task(at, is_setback)
+    struggle = practice.struggles.get(concept) or Struggle(before.effort, at)
+    practice.struggles[concept] = struggle.after_task(at, is_setback)
