@@ -62,7 +62,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--seed", type=int, default=0, metavar="S", help="(default: 0)")
 
-    add = parser.add_argument_group("limits (default: one sitting, until done)").add_argument
+    add = parser.add_argument_group("limits (default: one session, until done)").add_argument
     add("--goal", action="append", metavar="ID", help="a goal or concept to work to; repeatable")
     add("--max-problems", type=int, metavar="N", help="for each learner")
     add("--max-steps", type=int, metavar="N", help="for each learner")

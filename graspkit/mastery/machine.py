@@ -50,7 +50,7 @@ _STATES = (
 )
 
 # Skip implicit credit for a concept that was answered this recently, as it would gain very little.
-SITTING = 3600.0
+SESSION_SECONDS = 3600.0
 # Implicit credit cannot delay a concept's own review for longer than this. Otherwise a weight that
 # is too high in the course would never be noticed.
 _LONGEST_UNASKED = 60 * DAY
@@ -391,7 +391,7 @@ def refresh(
     unasked = at - (record.last_at or 0.0)
     if record.stage != MASTERED or record.misses or record.due == inf:
         return record
-    if not SITTING <= unasked <= _LONGEST_UNASKED:
+    if not SESSION_SECONDS <= unasked <= _LONGEST_UNASKED:
         return record
     memory, due = rules.remember(record.memory, at, True, weight, miss_share)
     return replace(record, memory=memory, due=due)
@@ -412,7 +412,7 @@ def is_mastered(record: ConceptRecord, now: float) -> bool:
 
 def is_review(record: ConceptRecord, at: float) -> bool:
     """Whether an answer tests memory: it is the first for some time on a mastered concept."""
-    return record.stage == MASTERED and at - (record.last_at or at) >= SITTING
+    return record.stage == MASTERED and at - (record.last_at or at) >= SESSION_SECONDS
 
 
 def is_earned(record: ConceptRecord) -> bool:

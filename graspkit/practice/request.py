@@ -18,7 +18,7 @@ class Request(NamedTuple):
 
     Attributes:
         assignments: If given, they take the place of `goal`. The first one due is first.
-        has_days: False for a simulation that is one endless sitting. With no tomorrow, no concept
+        has_days: False for a simulation that is one endless session. With no tomorrow, no concept
             rests, and no review is served before it is due.
     """
 

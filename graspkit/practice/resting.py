@@ -1,7 +1,7 @@
 """An end to the day: a concept that a learner keeps missing or skipping rests until tomorrow.
 
 The library knows no time zone. So "tomorrow" is twelve hours after the last task on the concept,
-which is past the end of any sitting, and before the same lesson on the next day.
+which is past the end of any session, and before the same lesson on the next day.
 """
 
 from dataclasses import dataclass

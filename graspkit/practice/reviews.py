@@ -174,7 +174,7 @@ def _cleared(learner: Situation, concept: ConceptIndex) -> ConceptSet:
         target
         for target, weight in learner.catalog.credits(concept)
         if now > (record := knowledge.record(target)).due
-        and machine.refresh(record, rules[target], now, weight).due > now + machine.SITTING
+        and machine.refresh(record, rules[target], now, weight).due > now + machine.SESSION_SECONDS
     )
 
 

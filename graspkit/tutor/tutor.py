@@ -744,10 +744,10 @@ class Tutor:
         exclude: Exclude | None = None,
         at: Time | None = None,
     ) -> StudyPlan:
-        """What `next` would serve in one sitting, if every answer were right.
+        """What `next` would serve in one session, if every answer were right.
 
         Args:
-            minutes: The length of the sitting.
+            minutes: The length of the session.
             goal: As for `next`.
             assignments: As for `next`.
             exclude: As for `next`.

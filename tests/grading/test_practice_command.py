@@ -25,7 +25,7 @@ concepts:
 
 @pytest.fixture
 def practise(tmp_path, monkeypatch, capsys):
-    """Runs a sitting on some lines, or on a function from the screen to a line."""
+    """Runs a session on some lines, or on a function from the screen to a line."""
     monkeypatch.chdir(tmp_path)
 
     def run(course, typist, *options, status=0):
@@ -93,7 +93,7 @@ def expert(path):
     return answer
 
 
-def test_an_expert_finishes_and_the_next_sitting_knows_it(practise):
+def test_an_expert_finishes_and_the_next_session_knows_it(practise):
     screen = practise(CIRCUITS, expert(CIRCUITS))
     assert "Not right" not in screen
     assert screen.count("Lesson: Voltage is the energy") == 1
@@ -139,7 +139,7 @@ def test_help_is_stored_with_the_answer(practise, tmp_path, lines, stored):
     assert saved_answers(path) == stored
 
 
-def test_a_hint_waits_for_the_next_sitting(practise, tmp_path):
+def test_a_hint_waits_for_the_next_session(practise, tmp_path):
     practise(path := tiny(tmp_path), ["hint", "quit"])
     assert "Hint: Think" in practise(path, ["it"])
     assert saved_answers(path) == [(True, "hint")]
@@ -308,7 +308,7 @@ def test_a_file_that_is_not_progress_is_left_alone(practise, tmp_path, content):
     assert notes.read_bytes() == content
 
 
-def test_two_sittings_share_a_file(practise, tmp_path):
+def test_two_sessions_share_a_file(practise, tmp_path):
     path, other = tiny(tmp_path), gk.Tutor(gk.load_course(tiny(tmp_path)))
     other.record("me", concept="a", correct=False, assistance="none")
     lines = ["it"]

@@ -1,6 +1,6 @@
 """`graspkit practice`: take a course in the terminal, as a learner would.
 
-`sitting` runs the tutor's loop and saves progress, and `preview` opens one problem. `question` puts
+`session` runs the tutor's loop and saves progress, and `preview` opens one problem. `question` puts
 one question, `inputs` reads its answer, `material` turns a course's lessons, pictures and maths
 into text, and `terminal` reads and writes lines. The rules about hints, retries, lessons and secret
 marks are the tutor's.
@@ -13,7 +13,7 @@ from pathlib import Path
 from graspkit.cli.output import add_format, note, show_json
 from graspkit.cli.practice.material import Material
 from graspkit.cli.practice.preview import preview
-from graspkit.cli.practice.sitting import SavedProgress, Sitting
+from graspkit.cli.practice.session import PracticeSession, SavedProgress
 from graspkit.cli.practice.terminal import Terminal
 from graspkit.course import load_course
 from graspkit.errors import InputError
@@ -61,7 +61,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.diagnostic:
         tutor.start_diagnostic(learner, goal=arguments.goal)
     try:
-        Sitting(tutor, learner, arguments.goal, terminal, material, saved).run()
+        PracticeSession(tutor, learner, arguments.goal, terminal, material, saved).run()
     finally:  # Ctrl-C too
         if path and path.exists():
             note(f"Progress is saved in {path}.")

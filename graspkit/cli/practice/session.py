@@ -59,7 +59,7 @@ class SavedProgress:
         return self._path.read_text(encoding="utf-8").strip()
 
 
-class Sitting:
+class PracticeSession:
     """`goals` are ids of goals or concepts. With none, it works through the whole course."""
 
     def __init__(
