@@ -107,7 +107,7 @@ class _SchemaBuilder:
         return core_schema.typed_dict_schema(fields, extra_behavior="forbid")
 
     def _enum(self, enum: type[Enum]) -> CoreSchema:
-        # This is pydantic's own schema, so a vendor's model with the same enum shares its name.
+        # This is pydantic's own schema, so an app's model with the same enum shares its name.
         schema: Any = TypeAdapter(enum).core_schema
         self.definitions[schema["ref"]] = schema
         return core_schema.definition_reference_schema(schema["ref"])
@@ -179,7 +179,7 @@ def _event_types(cls: type) -> dict[str, type]:
 
 
 def _name(cls: type) -> str:
-    """An event's name ends in `Event`, since a vendor is likely to have an `Answer` of its own."""
+    """An event's name ends in `Event`, since an app is likely to have an `Answer` of its own."""
     if _is_event_type(cls):
         return cls.__name__.removesuffix("Event") + "Event"
     return cls.__name__

@@ -152,7 +152,7 @@ class Invigilator:
     def _stored_paper(
         self, course: str, section: int, problems: list[int]
     ) -> tuple[list[str], list[str]]:
-        """A paper's problems, and the concepts of the vendor's questions, as events name them."""
+        """A paper's problems, and the concepts of the app's questions, as events name them."""
         catalog, own = self._catalog, self._papers.own_questions(section, problems)
         paper = [catalog.stored_id(course, catalog.problems[problem]) for problem in problems]
         return paper, list(catalog.stored_ids(course, own))

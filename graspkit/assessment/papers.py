@@ -47,17 +47,17 @@ class Papers:
             own = [problem for problem in pool if concept in catalog.concepts_of[problem]]
             for problem in own[: max(0, least - asked[concept])]:
                 take(problem)
-        left_to_vendor = sum(
+        left_to_app = sum(
             max(0, least - asked[catalog.concept_at[name]])
             for name, least in exam.blueprint.items()
         )
-        while pool and len(paper) + left_to_vendor < exam.question_count:
+        while pool and len(paper) + left_to_app < exam.question_count:
             take(min(pool, key=rank))
         rng.shuffle(paper)
         return paper
 
     def own_questions(self, section: int, paper: Sequence[int]) -> list[ConceptIndex]:
-        """A concept for each question that a paper lacks. The vendor asks those from their bank.
+        """A concept for each question that a paper lacks. The app asks those from its bank.
 
         The blueprint's come first. The rest go to the concepts that have been asked least.
         """

@@ -32,7 +32,7 @@ class Sittings:
         assert event.kind is not None
         if event.problem and event.step is not None:
             question = full_name(event.course, event.problem)
-        else:  # a vendor may ask one template twice, so its name does not tell questions apart
+        else:  # an app may ask one template twice, so its name does not tell questions apart
             question = attempt_key(event.task) if event.task else event.id
         return Reply(
             id=event.id,

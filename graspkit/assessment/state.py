@@ -55,7 +55,7 @@ class Sitting:
     time_limit: float  # in seconds
     started_at: float  # its place in the order of events
     received_at: float  # the same moment, on the clock of the worker that recorded it
-    own_questions: tuple[StoredConcept, ...] = ()  # a concept for each that the vendor is to ask
+    own_questions: tuple[StoredConcept, ...] = ()  # a concept for each that the app is to ask
     answers: tuple[Reply, ...] = ()
     struck: tuple[str, ...] = ()  # questions that are no part of the mark
     credited: tuple[str, ...] = ()  # questions that count as right; each has a reply in `answers`
@@ -125,7 +125,7 @@ class Sitting:
 def unasked_questions(
     own_questions: Sequence[ConceptIndex], answers: Sequence[Reply]
 ) -> list[ConceptIndex]:
-    """The concepts of the vendor's questions that are still to come, in order."""
+    """The concepts of the app's questions that are still to come, in order."""
     left = list(own_questions)
     for reply in answers:
         if reply.problem is None and reply.concepts and reply.concepts[0] in left:

@@ -37,7 +37,7 @@ def build_section(
     """A section and its exam, which may ask the problems in `pool`.
 
     `pool` is None where other faults may have cost it problems, so that a shortage is not reported.
-    `written` holds the concepts that have a problem. On any other, the vendor asks its own
+    `written` holds the concepts that have a problem. On any other, the app asks its own
     questions, as many as the exam needs.
     """
     exam = None

@@ -86,7 +86,7 @@ class _RaisesInputError(ModelMetaclass):
 
 
 class Spec(BaseModel, metaclass=_RaisesInputError):
-    """Keys are camelCase in a file and snake_case in Python. `x-` keys are the vendor's."""
+    """Keys are camelCase in a file and snake_case in Python. `x-` keys are the app's."""
 
     # Deferred, so that only the model at the top of a file is ever compiled.
     model_config = ConfigDict(

@@ -236,7 +236,7 @@ class Answer(Event):
 class Help(Event):
     """Help with a step. It is no evidence by itself: the next answer to that step carries it.
 
-    `hint` is the index of the step's hint that was given, or None for the vendor's own help.
+    `hint` is the index of the step's hint that was given, or None for the app's own help.
     """
 
     type = EventType.HELP
@@ -366,7 +366,7 @@ class ExamStart(Event):
     version 1 it has no `passing_score`, and both come from the course.
 
     Attributes:
-        own_questions: A concept for each question that the vendor is to ask from their own bank.
+        own_questions: A concept for each question that the app is to ask from its own bank.
         is_live: The workers time it from `arrived_at`, as `at` may be from a slow device.
         is_invigilated: `start_exam` began it, and not the learner's first answer.
     """
@@ -429,7 +429,7 @@ class ExamResult(Event):
     sitting: Id | None = None
 
 
-# The events about one step of a problem or about a vendor's question, and those of them at a task.
+# The events about one step of a problem or about an app's question, and those of them at a task.
 StepEvent = Answer | Help | StepSkip | TaskSkip
 TaskEvent = Answer | Help | TaskSkip
 

@@ -220,7 +220,7 @@ class Tracer:
         if rules.policy.mastery.accuracy:
             ahead = self.knowledge.accuracies_ahead(state.ability, concept, record, now)
         guess = self.knowledge.least_guess(concept)
-        if guess is None:  # the vendor asks their own questions
+        if guess is None:  # the app asks its own questions
             guess = record.last_guess or 0.0
         return machine.right_answers_needed(record, rules, now, ahead, guess)
 

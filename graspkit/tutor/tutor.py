@@ -977,7 +977,7 @@ class Tutor:
         return result
 
     def snapshot(self, learner: Person) -> str:
-        """The learner as text to `restore` later, for a vendor with no database to keep.
+        """The learner as text to `restore` later, for an app with no database to keep.
 
         Returns:
             Their export, as `export_events` gives it.

@@ -22,7 +22,7 @@ _SLOPE_SCALE = 0.75
 
 
 class DiagnosticQuestion(NamedTuple):
-    """A step of a problem or, with no problem, a question from the vendor's own bank."""
+    """A step of a problem or, with no problem, a question from the app's own bank."""
 
     problem: str | None
     concepts: tuple[int, ...]
