@@ -10,8 +10,8 @@ from graspkit.cli.output import table
 _SETTINGS = ("threshold", "streak", "accuracy")
 _FIGURES = ("answers", "tail", "false", "claimed", "right after", "guesser")
 _KEY = """\
-Simulated: answers to a badge, the same for the slowest tenth (tail), and the share of
-badges that came too soon (false). From the log: claimed, and right after."""
+Simulated: answers to a claim, the same for the slowest tenth (tail), and the share of
+claims that came too soon (false). From the log: claimed, and right after."""
 _IN_SAMPLE = "The rule was chosen on this table's learners. The verdict's figures are held out."
 _SERVING = """\
 # Keep the policy's other settings. Serve this with the model that `graspkit fit` makes

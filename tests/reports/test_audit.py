@@ -159,7 +159,7 @@ def test_a_fit_scores_every_learner_and_never_on_their_own_answers():
     assert result.rules["strict"].auc == pytest.approx(audit(log, fit=False).rules["strict"].auc)
 
 
-def test_no_fit_and_no_seed_moves_the_badges():
+def test_no_fit_and_no_seed_moves_the_claims():
     log = read_log(cohort(60, hints=0.5).log)
     assert audit(log, seed=1).badges == audit(log, seed=2).badges == audit(log, fit=False).badges
 
@@ -181,7 +181,7 @@ def test_sensitivity_repeats_the_comparison_under_other_parameters():
 
 def test_the_verdict_finds_planted_inflation():
     verdict = str(audit(cohort(400, hints=0.6).log))
-    assert "badges rest on that help" in verdict
+    assert "claims rest on that help" in verdict
     assert "held up worse" in verdict
 
 

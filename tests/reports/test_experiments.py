@@ -165,3 +165,28 @@ def test_a_profile_is_read_from_a_tutor_an_export_and_xapi(tmp_path):
         assert dict(log.frame["profile"].value_counts().rows()) == {None: 30, "new": 30}
         assert log.column("profile").to_list() == log.frame["profile"].to_list()
     assert read_log(path).assigned_profiles.height == 20
+
+
+def test_unequal_classes_have_bell_and_mccaffreys_degrees_of_freedom():
+    log, test = trial(2, classes=8, by_class=True, sizes=[90, 12, 10, 30, 15, 8, 20, 25])
+    # The general form, with a regression's matrices: each row is how one class's removal moves the
+    # coefficient, as a linear function of the scores.
+    design = np.c_[np.ones(test.height), test["arm"] == "new"]
+    room, rows = test["class"].to_numpy(), []
+    for left_out in range(8):
+        without = np.linalg.pinv(design * (room != left_out)[:, None])
+        rows.append((without - np.linalg.pinv(design))[1] * np.sqrt(3 / 4))
+    moves = np.array(rows)
+    eigenvalues = np.linalg.eigvalsh(moves @ moves.T)
+    freedom = eigenvalues.sum() ** 2 / np.square(eigenvalues).sum()
+    reach = stats.t.ppf(0.975, freedom) * np.linalg.norm(moves @ test["score"].to_numpy())
+    score = compared(log, test, cluster="class").effects[0].score
+    assert freedom < 3
+    assert ends(score) == pytest.approx((score.value - reach, score.value + reach))
+
+
+def test_a_group_of_one_class_has_no_interval_among_the_figures_about_claims():
+    study = compared(*trial(0, classes=2, by_class=True, sizes=40), cluster="class")
+    for group in study.by.groups.values():
+        assert ends(group.figures["mastered_share"]) == (None, None)
+        assert not group.differs_in

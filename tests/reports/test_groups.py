@@ -60,7 +60,7 @@ def test_equal_groups_seldom_differ():
     assert sum("no group clearly differs" in verdict for verdict in verdicts) >= 26
 
 
-def test_a_badge_that_is_worth_less_in_one_group_is_found():
+def test_a_claim_that_is_worth_less_in_one_group_is_found():
     group = cohort(300)
     test = group.test.with_columns(pl.col("score") * pl.when(NUMBER < 180).then(1).otherwise(0.7))
     study = validity(split(group.log, 180, "north", "south"), test, by="arm")
@@ -70,7 +70,7 @@ def test_a_badge_that_is_worth_less_in_one_group_is_found():
         < -0.3 * 0.87
         < south.differences["mastered_score"].high
     )
-    assert "lower with a badge" in study.verdict[-1]
+    assert "lower with a claim" in study.verdict[-1]
 
 
 def test_a_small_group_is_not_even_named():
@@ -96,7 +96,7 @@ def test_one_learner_cannot_be_found_by_subtraction(stray):
     assert 41 * scores.mean() - 40 * shown != pytest.approx(scores[-1], abs=0.01)
 
 
-def test_the_one_badge_in_a_group_that_is_shown_is_hidden_too():
+def test_the_one_claim_in_a_group_that_is_shown_is_hidden_too():
     log = split(spelt(*["111"] * 40, *["000"] * 19, "0011111"), 40)
     by = audit(log, by="arm", fit=False).by
     assert by.groups["new"].figures["answers"] is None

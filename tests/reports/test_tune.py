@@ -110,9 +110,9 @@ def test_a_policy_that_only_looks_good_by_luck_is_not_advised():
     assert result.change is None
 
 
-def test_a_log_without_badges_gets_a_verdict_without_missing_figures():
+def test_a_log_without_claims_gets_a_verdict_without_missing_figures():
     result = tune(spelt(*["0" * 10] * 40), accuracy=0.6)
-    assert result.verdict[0].startswith("Today's rule gave no badge")
+    assert result.verdict[0].startswith("Today's rule gave no claim")
     assert " -" not in str(result)
 
 

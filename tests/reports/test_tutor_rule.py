@@ -170,7 +170,7 @@ def test_the_headline_is_the_share_that_a_lenient_tutor_calls_assisted(course):
     assert audit(tutor).verdict[0].startswith(f"{share:.1%} of the")
 
 
-def test_a_badge_that_help_only_brought_sooner_rests_on_help():
+def test_a_claim_that_help_only_brought_sooner_rests_on_help():
     result = audit(spelt(*["hh1111"] * 3, *["1111"] * 9), fit=False)
     assert result.contrasts["face_value"].mastered_share.value == 0
     assert "25.0% of the" in result.verdict[0]

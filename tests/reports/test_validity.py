@@ -133,7 +133,7 @@ def test_a_kept_promise_is_called_that_though_everyone_has_the_same_estimate():
     log, test = taught(300)
     study = validity(log, test)
     assert study.overall.not_mastered.scores == 0
-    assert study.verdict[0].startswith("The badge's promise was kept")
+    assert study.verdict[0].startswith("The claim's promise was kept")
     assert "says little here" in str(study) and "weakly" not in str(study)
     assert "promised too much" in validity(log, test.with_columns(pl.col("score") * 0.8)).verdict[0]
 
@@ -287,7 +287,7 @@ def test_forget_se_names_its_conflicts_and_then_shows_a_weak_correlation():
 
 
 @needs_data
-def test_badges_on_facts_fade_over_days():
+def test_claims_on_facts_fade_over_days():
     study = validity(DATA / "logs" / "cloze.csv.gz", test_rows=("phase", "posttest"))
     assert "promised too much" in study.verdict[0]
     at_once, next_day, later = (band.score.value for band in study.overall.by_delay[:3])

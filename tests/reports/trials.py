@@ -11,10 +11,10 @@ import polars as pl
 from graspkit.analysis import validity
 
 
-def trial(seed, classes=12, *, by_class=False, effect=0.0, uneven=False):
-    """A log and a test. Classes differ in level, and have 20 learners each unless `uneven`."""
+def trial(seed, classes=12, *, by_class=False, effect=0.0, uneven=False, sizes=20):
+    """A log and a test. Classes differ in level, and have these `sizes` unless `uneven`."""
     rng = np.random.default_rng(seed)
-    room = np.repeat(np.arange(classes), rng.integers(8, 35, classes) if uneven else 20)
+    room = np.repeat(np.arange(classes), rng.integers(8, 35, classes) if uneven else sizes)
     learner = np.arange(len(room))
     is_new = room % 2 == 1 if by_class else learner % 2 == 1
     if not by_class and uneven:

@@ -1,9 +1,8 @@
-"""`audit`: did help earn the badge?"""
+"""`audit`: did help earn the claim?"""
 
 from collections.abc import Iterator, Mapping
 from functools import partial
 from itertools import permutations
-from pathlib import PurePath
 from types import MappingProxyType
 
 import attrs
@@ -30,7 +29,7 @@ from graspkit.analysis.reports.audit_result import (
     RULES,
     STRICT,
     Audit,
-    Badges,
+    ClaimSummary,
     Contrast,
     CurvePoint,
     EarlyClaims,
@@ -41,7 +40,6 @@ from graspkit.analysis.reports.audit_result import (
 )
 from graspkit.analysis.reports.groups import Breakdown, Grouping, Observations
 from graspkit.analysis.reports.overpractice import overpractice
-from graspkit.analysis.reports.page import with_verdict
 from graspkit.analysis.reports.replay import Pairs
 from graspkit.analysis.reports.statistics import (
     FEWEST_LEARNERS,
@@ -49,7 +47,6 @@ from graspkit.analysis.reports.statistics import (
     Flags,
     Jackknife,
     auc_terms,
-    intervals,
 )
 from graspkit.analysis.reports.tutor_rule import (
     CourseSource,
@@ -131,14 +128,13 @@ def audit(
     breakdown = _breakdown(grouping, claims) if grouping else None
     levels = dict(log.frame["assistance"].value_counts().iter_rows())
     rule = tutoring.describe(threshold)
-    result = Audit(
+    result = Audit.of_log(
+        log,
         notes=(
             *tutoring.notes(log),
             *_notes(log, tutoring.wants_fit(fit), levels),
             *(breakdown.notes() if breakdown else ()),
         ),
-        source=PurePath(log.source).name,
-        dropped_rows=sum(dropped.count for dropped in log.dropped),
         rule=rule,
         threshold=rule.policy.threshold,
         fitted_learners=0 if estimates.fold is None else len(log.learners),
@@ -148,7 +144,7 @@ def audit(
         has_assistance=compares,
         assistance=MappingProxyType({level.value: levels.get(level, 0) for level in ANSWER_LEVELS}),
         accuracy=float(unaided_right(pairs.rows).mean(dtype=float)),
-        badges=Badges(
+        badges=ClaimSummary(
             granted=int((replayed.claimed < pairs.lengths).sum()),
             standing=int(replayed.standing.sum()),
             **{name: figures[name].estimate() for name in MEASURES},
@@ -167,11 +163,11 @@ def audit(
         by=breakdown,
     )
     report(1.0)
-    return with_verdict(result)
+    return result
 
 
-def _badge_measures(rule: Rule) -> dict[str, Observations]:
-    """What the tutor's own badges cost and were worth."""
+def _claim_measures(rule: Rule) -> dict[str, Observations]:
+    """What the tutor's own claims cost and were worth."""
     pairs, claimed = rule.pairs, rule.replay().claimed
     jackknife, granted = rule.jackknife(pairs.learner), claimed < pairs.lengths
     on_help = rule.reading_help_as(STRICT).replay().claimed > claimed
@@ -186,9 +182,9 @@ def _badge_measures(rule: Rule) -> dict[str, Observations]:
 def _breakdown(grouping: Grouping, claims: Rule) -> Breakdown:
     pairs = claims.pairs
     figures = claims.resample(
-        lambda rule: grouping.figures(np.arange(len(pairs)), pairs.concept, _badge_measures(rule))
+        lambda rule: grouping.figures(np.arange(len(pairs)), pairs.concept, _claim_measures(rule))
     )
-    on_help = _badge_measures(claims)["on_help"].above.any()
+    on_help = _claim_measures(claims)["on_help"].above.any()
     return grouping.breakdown(
         figures, {key: each for key, each in MEASURES.items() if on_help or key != "on_help"}
     )
@@ -196,7 +192,7 @@ def _breakdown(grouping: Grouping, claims: Rule) -> Breakdown:
 
 def _claim_figures(names: tuple[str, ...], rule: Rule) -> Figures:
     pairs, jackknife = rule.pairs, rule.jackknife(rule.pairs.learner)
-    figures: Figures = {name: each.draws() for name, each in _badge_measures(rule).items()}
+    figures: Figures = {name: each.draws() for name, each in _claim_measures(rule).items()}
     claimed = {name: rule.reading_help_as(name).replay().claimed for name in names}
     for name, place in claimed.items():
         granted, early = place < pairs.lengths, claimed[STRICT] > place
@@ -236,18 +232,13 @@ def _rule_result(name: str, figures: Figures, estimates: Rule) -> RuleResult:
         key: figures[name, key].estimate() for key in ("auc", "within_skill_auc", "mastered_share")
     }
     found["hint_correlation"] = figures[name, "hint_correlation"].correlation()
-    values = {key: each.value for key, each in found.items() if each}
     pairs, chances = estimates.pairs, estimates.reading_help_as(name).replay().chance
     counts, rights, predicted = (
         np.bincount(pairs.place, each)[:_CURVE_LENGTH].tolist()
         for each in (None, pairs.right, chances)
     )
-    return RuleResult(
-        auc=values.get("auc"),
-        within_skill_auc=values.get("within_skill_auc"),
-        mastered_share=values["mastered_share"],
-        hint_correlation=values.get("hint_correlation"),
-        intervals=intervals(found),
+    return RuleResult.from_estimates(
+        found,
         calibration=score(pairs.by_opportunity(chances), unaided_right(pairs.rows)).calibration,
         learning_curve=tuple(
             CurvePoint(place + 1, count, rights[place] / count, predicted[place] / count)

@@ -22,22 +22,22 @@ RULES = (STRICT, *LENIENT, "base_rate")
 MEASURES = {
     "mastered_share": Measure("Skills mastered", "percent", *MASTERY_RATE_WORDS),
     "answers": Measure(
-        "Answers to a badge",
+        "Answers to a claim",
         "number",
-        "took {} more answers to earn a badge",
-        "took {} fewer answers to earn a badge",
+        "took {} more answers to earn a claim",
+        "took {} fewer answers to earn a claim",
     ),
     "accuracy_after": Measure(
         "Right afterwards",
         "percent",
-        "scored {} higher after a badge",
-        "scored {} lower after a badge",
+        "scored {} higher after a claim",
+        "scored {} lower after a claim",
     ),
     "on_help": Measure(
-        "Badges that rest on help",
+        "Claims that rest on help",
         "percent",
-        "had a share of helped badges {} higher",
-        "had a share of helped badges {} lower",
+        "had a share of helped claims {} higher",
+        "had a share of helped claims {} lower",
     ),
 }
 _RULE_WORDS = {
@@ -52,15 +52,15 @@ _MUCH_OVERPRACTICE, _LOW_ACCURACY = 0.25, 0.75
 
 
 @attrs.frozen
-class Badges(Value):
+class ClaimSummary(Value):
     """The tutor's own claims, with help read as its own evidence rule reads it."""
 
     granted: int  # pairs that were mastered at some time
     standing: int  # those that still have their claim as the log ends
     mastered_share: Estimate | None  # granted, of all pairs
-    answers: Estimate | None  # that a badge took
+    answers: Estimate | None  # that a claim took
     accuracy_after: Estimate | None  # the share of later answers that was right and unaided
-    on_help: Estimate | None  # the share of badges that `strict` had not granted
+    on_help: Estimate | None  # the share of claims that `strict` had not granted
 
 
 @attrs.frozen
@@ -174,7 +174,7 @@ class Audit(ReportPage):
     has_assistance: bool
     assistance: Mapping[str, int] = attrs.field(hash=False)  # opportunities by level
     accuracy: float  # the share that was right and unaided
-    badges: Badges
+    badges: ClaimSummary  # the manual and the JSON have this name
     rules: Mapping[str, RuleResult] = attrs.field(hash=False)
     as_recorded: RuleResult | None
     contrasts: Mapping[str, Contrast] = attrs.field(hash=False)
@@ -217,16 +217,16 @@ class Audit(ReportPage):
 
 def _verdict(audit: Audit) -> Iterator[str]:
     if not audit.has_assistance:
-        yield "This log has no assistance data, so it cannot show whether help earned its badges."
+        yield "This log has no assistance data, so it cannot show whether help earned its claims."
     elif not audit.had_help:
-        yield "No help was recorded for any answer, so no badge rests on help."
+        yield "No help was recorded for any answer, so no claim rests on help."
     elif audit.learners < FEWEST_LEARNERS:
         yield f"Too little data to tell: the log has only {counted(audit.learners, 'learner')}."
     else:
         yield from _help(audit)
         yield from _later_work(audit)
         yield from _prediction(audit)
-    yield _badges(audit)
+    yield _claims(audit)
     yield _overpractice(audit)
 
 
@@ -236,17 +236,17 @@ def _help(audit: Audit) -> Iterator[str]:
     if not lenient.badges:
         yield 'Nobody was called "mastered", however help is counted.'
     elif audit.rule.source == "course" and own and own.value:
-        yield f'{figure(own, "share")} of the "mastered" badges rest on work done with help.'
+        yield f"{figure(own, 'share')} of the claims of mastery rest on work done with help."
     elif audit.rule.source == "course":
-        yield f'None of the "mastered" badges rests on help. If help were credited, {share} would.'
+        yield f"None of the claims of mastery rests on help. If help were credited, {share} would."
     else:
         yield (
             f'If answers that needed hints or retries count as right, {share} of the "mastered" '
-            "badges rest on that help."
+            "claims rest on that help."
         )
     if lenient.badges:
         yield (
-            "A badge rests on help if unaided work alone had not yet earned it. Learners can "
+            "A claim rests on help if unaided work alone had not yet earned it. Learners can "
             "still earn it later: crediting help masters "
             f"{percent(audit.rules[FACE_VALUE].mastered_share)} of the skills that learners began, "
             f"and unaided work alone {percent(audit.rules[STRICT].mastered_share)}."
@@ -257,7 +257,7 @@ def _later_work(audit: Audit) -> Iterator[str]:
     claims = audit.early_claims[FACE_VALUE]
     gap = claims.difference
     if gap is None or gap.low is None:
-        yield "Too few learners practised on after a badge to show whether such badges held up."
+        yield "Too few learners practised on after a claim to show whether such claims held up."
         return
     if gap.is_below(0):
         finding = "held up worse"
@@ -266,9 +266,9 @@ def _later_work(audit: Audit) -> Iterator[str]:
     else:
         finding = "did not clearly differ from the others"
     yield (
-        f"Badges that rest on help {finding}: those learners then got "
+        f"Claims that rest on help {finding}: those learners then got "
         f"{percent(claims.early.accuracy)} right on their own, against "
-        f"{percent(claims.agreed.accuracy)} where unaided work had earned the badge."
+        f"{percent(claims.agreed.accuracy)} where unaided work had earned the claim."
     )
 
 
@@ -292,14 +292,14 @@ def _prediction(audit: Audit) -> Iterator[str]:
     )
 
 
-def _badges(audit: Audit) -> str:
-    badges = audit.badges
-    found = f"Learners mastered {figure(badges.mastered_share, 'share')} of the skills they began"
-    if badges.answers:
-        found += f", after {figure(badges.answers, 'number')} answers on average"
-    if badges.accuracy_after:
+def _claims(audit: Audit) -> str:
+    claims = audit.badges
+    found = f"Learners mastered {figure(claims.mastered_share, 'share')} of the skills they began"
+    if claims.answers:
+        found += f", after {figure(claims.answers, 'number')} answers on average"
+    if claims.accuracy_after:
         unaided = " on their own" * audit.has_assistance
-        found += f". Those who practised on got {percent(badges.accuracy_after)} right{unaided}"
+        found += f". Those who practised on got {percent(claims.accuracy_after)} right{unaided}"
     return f"{found}."
 
 
@@ -315,7 +315,7 @@ def _overpractice(audit: Audit) -> str:
 
 
 def _advice(audit: Audit) -> Iterator[str]:
-    badges = audit.badges
+    claims = audit.badges
     if audit.learners < FEWEST_LEARNERS:
         yield f"Run this again once at least {FEWEST_LEARNERS} learners have practised."
         return
@@ -324,20 +324,20 @@ def _advice(audit: Audit) -> Iterator[str]:
             "Have the software record the help behind each answer: hints, retries and answers "
             "shown."
         )
-    elif badges.on_help and badges.on_help.value:
+    elif claims.on_help and claims.on_help.value:
         yield (
-            "Count only first, unaided tries towards a badge. Until then, retest those skills "
+            "Count only first, unaided tries towards a claim. Until then, retest those skills "
             "without help."
         )
     elif audit.rule.source != "course" and audit.rules and _early_share(audit):
         yield "Ask whether the software counts helped answers as right. If so, change that."
-    if badges.accuracy_after and badges.accuracy_after.is_below(_LOW_ACCURACY):
-        share = percent(badges.accuracy_after)
-        yield f"Consider a stricter rule: only {share} of answers after a badge were right."
+    if claims.accuracy_after and claims.accuracy_after.is_below(_LOW_ACCURACY):
+        share = percent(claims.accuracy_after)
+        yield f"Consider a stricter rule: only {share} of answers after a claim were right."
     elif audit.overpractice.share >= _MUCH_OVERPRACTICE:
         share = percent(audit.overpractice.share)
         yield f"Let learners move on sooner: {share} of practice was on skills already mastered."
-    yield "Check the badges against a later test, taken without help."
+    yield "Check the claims against a later test, taken without help."
 
 
 def _early_share(audit: Audit) -> float:

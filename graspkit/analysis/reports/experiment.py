@@ -16,7 +16,8 @@ from graspkit.analysis.logs.log import Log
 from graspkit.analysis.reports.experiment_result import Arm, Effect, Experiment
 from graspkit.analysis.reports.groups import NO_PROFILE, check_group_count, withheld_at_random
 from graspkit.analysis.reports.posttest import TestScores
-from graspkit.analysis.reports.statistics import ERROR_RATE, FEWEST_LEARNERS, Estimate
+from graspkit.analysis.reports.statistics import FEWEST_LEARNERS, Estimate, critical_value
+from graspkit.analysis.reports.wording import counted
 from graspkit.errors import DataError
 
 _UNIT = ["learner", "arm"]
@@ -80,7 +81,7 @@ class ExperimentDesign:
             self.notes.append("The arms are too small to show without giving a learner away.")
             return None
         self.notes.append(
-            "The arms include learners who never practised. The figures about badges do not."
+            "The arms include learners who never practised. The figures about claims do not."
         )
         return Experiment(
             column=self._by,
@@ -123,7 +124,10 @@ class ExperimentDesign:
         stated = self._stated(pl.concat(rows), "cluster", self._cluster)
         found = learners.join(stated.unique("learner", keep="first"), "learner", "left")
         if alone := found["cluster"].null_count():
-            self.notes.append(f"Learners with no cluster each count as one: {alone:,}.")
+            self.notes.append(
+                f"No cluster is named for {counted(alone, 'learner')}, so each counts as a cluster "
+                "of one. If they were assigned with a class, name it in a column of the test."
+            )
         cluster = pl.col("cluster")
         key = pl.struct(cluster, alone=pl.when(cluster.is_null()).then("learner"))
         return found.with_columns(cluster=key.rank("dense") - 1)
@@ -174,10 +178,14 @@ class ExperimentDesign:
 
 
 class _Mean:
-    """An arm's mean of one measure, or a difference of two, with its error between clusters.
+    """An arm's mean of one measure, or a difference of two arms' means, with its standard error.
 
-    The error comes from leaving out one cluster at a time. Where each learner is a cluster, it is
-    the error of Welch's t test, or that of the paired t test if learners are in both arms.
+    The error comes from leaving out one cluster at a time (a jackknife). Its degrees of freedom are
+    Satterthwaite's, worked out from the clusters' sizes as Bell and McCaffrey (2002) do. So an arm
+    in which one large class outweighs the others counts as having fewer classes.
+
+    Where each learner is a cluster, the error is that of Welch's t test. If the learners are in
+    both arms, it is that of the paired t test.
     """
 
     def __init__(self, measure: str, arm: pl.DataFrame, minus: pl.DataFrame | None = None) -> None:
@@ -186,34 +194,27 @@ class _Mean:
         self.value, shifts, sizes = 0.0, np.zeros(size), []
         for sign, rows in signed:
             known = rows.drop_nulls(measure)
-            values, cluster = (
-                known[measure].cast(pl.Float64).to_numpy(),
-                known["cluster"].to_numpy(),
-            )
+            values = known[measure].cast(pl.Float64).to_numpy()
+            cluster = known["cluster"].to_numpy()
             self.value += sign * float(values.mean())
-            sizes.append(len(np.unique(cluster)))
-            if sizes[-1] > 1:
+            sizes.append(np.bincount(cluster, minlength=size))
+            if np.count_nonzero(sizes[-1]) > 1:
                 shifts += sign * _shifts(values, cluster, size)
         self._error = sqrt(np.square(shifts).sum())
-        self._freedom = None
-        if min(sizes) > 1:
-            # Satterthwaite's degrees of freedom. They are fewer if the arms share their clusters.
-            apart = sum(1 / n for n in sizes) ** 2 / sum(1 / (n * n * (n - 1)) for n in sizes)
-            clusters = pl.concat(rows.drop_nulls(measure)["cluster"] for _, rows in signed)
-            self._freedom = min(apart, clusters.n_unique() - 1)
+        self._freedom = _degrees_of_freedom(sizes)
 
     def estimate(self, tests: int = 1) -> Estimate:
-        """With several `tests`, the interval is widened so that all hold 95% of the time."""
+        """The value and its interval. `tests` is as in `critical_value`."""
         if self._freedom is None:
             return Estimate(self.value)
-        reach = self._error * float(stdtrit(self._freedom, 1 - ERROR_RATE / 2 / tests))
-        return Estimate(self.value, self.value - reach, self.value + reach)
+        return Estimate.from_error(self.value, self._error, self._freedom, tests)
 
     def detectable(self, tests: int) -> float | None:
+        """The true value at which four studies in five would have an interval that excludes 0."""
         if self._freedom is None:
             return None
-        quantiles = stdtrit(self._freedom, np.array([1 - ERROR_RATE / 2 / tests, _POWER]))
-        return self._error * float(quantiles.sum())
+        margin = float(stdtrit(self._freedom, _POWER))
+        return self._error * (critical_value(self._freedom, tests) + margin)
 
 
 def _shifts(values: Floats, cluster: Integers, size: int) -> Floats:
@@ -223,6 +224,30 @@ def _shifts(values: Floats, cluster: Integers, size: int) -> Floats:
     surplus = np.bincount(cluster, values - values.mean(), size)
     shifts: Floats = surplus / (len(values) - counts) * sqrt((clusters - 1) / clusters)
     return shifts
+
+
+def _degrees_of_freedom(arms: list[Integers]) -> float | None:
+    """Satterthwaite's degrees of freedom, given the size of each cluster in each arm.
+
+    They are mean² / (variance / 2) of the sum of the squared `_shifts`, for independent scores with
+    equal variance. The result is None if an arm has only one cluster.
+    """
+    mean = half_variance = 0.0
+    for sizes in arms:
+        counts = sizes[sizes > 0]
+        clusters, learners = len(counts), counts.sum()
+        if clusters < 2:
+            return None
+        # A cluster's shift is the gap between its mean and the arm's, times a weight. That gap has
+        # the variance 1 / count - 1 / learners, and two gaps have the covariance -1 / learners.
+        squared_weights = (counts / (learners - counts)) ** 2 * (clusters - 1) / clusters
+        variances = squared_weights * (1 / counts - 1 / learners)
+        pairs_of_weights = squared_weights.sum() ** 2 - np.square(squared_weights).sum()
+        mean += variances.sum()
+        half_variance += np.square(variances).sum() + pairs_of_weights / learners**2
+    # Arms that share their clusters have no more freedom than those clusters give.
+    all_clusters = np.count_nonzero(np.sum(arms, axis=0))
+    return float(min(mean**2 / half_variance, all_clusters - 1))
 
 
 def _arm(units: pl.DataFrame) -> Arm:

@@ -144,7 +144,7 @@ class Breakdown(Value):
                 f"Split by {quoted(self.column)}, no group clearly differs from group {reference}."
             )
         else:
-            yield f"The groups of {quoted(self.column)} share too few skills and badges to compare."
+            yield f"The groups of {quoted(self.column)} share too few skills and claims to compare."
 
     def _advice(self) -> str:
         if self.differs:

@@ -1,6 +1,5 @@
 """`inspect`: what should an author mend first?"""
 
-from pathlib import PurePath
 from types import MappingProxyType
 
 from graspkit.analysis.fitting.fit import reporter
@@ -10,7 +9,6 @@ from graspkit.analysis.logs.reading import LogSource
 from graspkit.analysis.reports.inspect_concepts import inspect_concepts
 from graspkit.analysis.reports.inspect_problems import inspect_problems
 from graspkit.analysis.reports.inspect_result import Inspection, ranked
-from graspkit.analysis.reports.page import with_verdict
 from graspkit.analysis.reports.replay import Pairs
 from graspkit.analysis.reports.tutor_rule import CourseSource, ModelSource, Tutoring
 
@@ -46,10 +44,9 @@ def inspect(
     spinning_after = tutoring.policy.remediation.wheel_spinning_after
     concepts, of_concepts = inspect_concepts(pairs, replayed, spinning_after)
     report(1.0)
-    result = Inspection(
+    return Inspection.of_log(
+        log,
         notes=tuple(tutoring.notes(log)),
-        source=PurePath(log.source).name,
-        dropped_rows=sum(dropped.count for dropped in log.dropped),
         rule=tutoring.describe(),
         learners=len(log.learners),
         opportunities=len(log),
@@ -58,4 +55,3 @@ def inspect(
         concepts=ranked(concepts),
         coverage=MappingProxyType({"problems": of_problems, "concepts": of_concepts}),
     )
-    return with_verdict(result)

@@ -8,10 +8,12 @@ import os
 from base64 import b64encode
 from collections.abc import Sequence
 from io import BytesIO
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import attrs
 
+from graspkit.analysis.logs.log import Log
 from graspkit.analysis.reports import wording
 from graspkit.analysis.reports.statistics import ENOUGH_LEARNERS, FEWEST_LEARNERS, FOLDS, Estimate
 from graspkit.analysis.reports.tutor_rule import MasteryRule
@@ -69,6 +71,19 @@ class ReportPage(Value):
     dropped_rows: int
     rule: MasteryRule
 
+    @classmethod
+    def of_log(cls, log: Log, **fields: Any) -> Self:
+        """Make a report. The verdict and advice are written last, as they quote its figures.
+
+        Args:
+            log: The log that was studied.
+            **fields: The report's findings.
+        """
+        dropped_rows = sum(dropped.count for dropped in log.dropped)
+        report = cls(source=PurePath(log.source).name, dropped_rows=dropped_rows, **fields)
+        verdict, advice = report._verdict_and_advice()
+        return attrs.evolve(report, verdict=verdict, advice=advice)
+
     def to_html(self) -> str:
         """One self-contained page. It holds no learner ids."""
         from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -109,15 +124,6 @@ class ReportPage(Value):
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {self.source!r}>"
-
-
-_Report = TypeVar("_Report", bound=ReportPage)
-
-
-def with_verdict(report: _Report) -> _Report:
-    """The report with its verdict and advice, which are written last as they quote its figures."""
-    verdict, advice = report._verdict_and_advice()
-    return attrs.evolve(report, verdict=verdict, advice=advice)
 
 
 class Line(NamedTuple):

@@ -7,7 +7,7 @@ with each learner left out. The difference of two draws is a paired contrast.
 from collections.abc import Mapping, Sequence
 from math import cosh, sqrt, tanh
 from types import MappingProxyType
-from typing import Any
+from typing import Any, Self
 
 import attrs
 import numpy as np
@@ -43,6 +43,12 @@ class Estimate(Value):
     low: float | None = None
     high: float | None = None
 
+    @classmethod
+    def from_error(cls, value: float, error: float, freedom: float, tests: int = 1) -> Self:
+        """Student's interval, from a standard error and its degrees of freedom."""
+        reach = critical_value(freedom, tests) * error
+        return cls(value, value - reach, value + reach)
+
     def is_above(self, mark: float) -> bool:
         """Whether the whole interval is above `mark`."""
         return self.low is not None and self.low > mark
@@ -58,9 +64,24 @@ class Estimate(Value):
 
 @attrs.frozen(kw_only=True)
 class WithIntervals(Value):
-    """Figures that are plain numbers, with their 95% `intervals` under the same names."""
+    """A result that shows its `Estimate`s as plain numbers, with their `intervals` beside them.
+
+    The manual gives `audit`'s rules and `tune`'s outcomes in this shape. Code should build one with
+    `from_estimates`, and read it with `estimate`, so that it deals only in `Estimate`s.
+    """
 
     intervals: Mapping[str, tuple[float, float]] = attrs.field(factory=dict, hash=False)
+
+    @classmethod
+    def from_estimates(cls, estimates: Mapping[str, Estimate | None], **others: Any) -> Self:
+        """`estimates` has the fields that have an interval, and `others` has the rest."""
+        values = {name: each.value if each else None for name, each in estimates.items()}
+        intervals = {
+            name: (each.low, each.high)
+            for name, each in estimates.items()
+            if each and each.low is not None and each.high is not None
+        }
+        return cls(**values | others, intervals=MappingProxyType(intervals))
 
     def estimate(self, name: str) -> Estimate | None:
         """One of the figures, with its interval."""
@@ -70,13 +91,23 @@ class WithIntervals(Value):
 
 @attrs.frozen(eq=False)
 class Draws:
-    """A figure, followed by what it is without each part of the sample. NaN where undefined."""
+    """A figure, and how it changes when each part of the sample is left out in turn.
+
+    Attributes:
+        values: The figure itself, and then its value without each part. NaN means undefined.
+        learners: How many learners the figure rests on.
+        count: How many observations it rests on.
+        parts: How many parts (learners, folds or classes) have any of those observations.
+        is_share: Whether the figure must lie between 0 and 1.
+        fit_variance: The variance that comes from a fitted model, if `values` do not include it.
+    """
 
     values: Floats
-    learners: int  # that it rests on
-    count: int  # of observations
+    learners: int
+    count: int
+    parts: int
     is_share: bool = False
-    fit_variance: float = 0.0  # where the draws leave out learners, and so cannot hold it
+    fit_variance: float = 0.0
 
     @property
     def value(self) -> float:
@@ -84,26 +115,25 @@ class Draws:
 
     def __sub__(self, other: "Draws") -> "Draws":
         fewer = min(self, other, key=lambda draws: draws.learners)
-        return Draws(self.values - other.values, fewer.learners, fewer.count)
+        return Draws(self.values - other.values, fewer.learners, fewer.count, fewer.parts)
 
     def estimate(self, tests: int = 1) -> Estimate | None:
-        """Student's interval or, for a share, Wilson's, which holds near both ends.
+        """The figure with Student's interval. A share gets Wilson's, which works near 0 and 1.
 
-        With several `tests`, it is widened so that all of theirs hold together 95% of the time.
+        `tests` is as in `critical_value`.
         """
         value = self.value
         if np.isnan(value):
             return None
-        if self.learners < FEWEST_LEARNERS:
+        if self.learners < FEWEST_LEARNERS or self.parts < 2:
             return Estimate(value)
-        quantile, variance = self._quantile(tests), _variance(self.values) + self.fit_variance
+        variance = _variance(self.values) + self.fit_variance
         if not self.is_share:
-            reach = quantile * sqrt(variance)
-            return Estimate(value, value - reach, value + reach)
+            return Estimate.from_error(value, sqrt(variance), self.parts - 1, tests)
         spread = max(value * (1.0 - value), 0.0)
         # As many independent right-or-wrong answers as would be this precise.
         answers = spread / variance if min(spread, variance) > _ROUNDING else self.learners
-        pull = quantile**2 / answers
+        pull = critical_value(self.parts - 1, tests) ** 2 / answers
         centre = (value + pull / 2) / (1.0 + pull)
         reach = sqrt(pull * spread + pull**2 / 4) / (1.0 + pull)
         low, high = max(centre - reach, 0.0), min(centre + reach, 1.0)
@@ -125,13 +155,9 @@ class Draws:
         z = np.arctanh(np.clip(np.nan_to_num(self.values), -_NEARLY_ONE, _NEARLY_ONE))
         fisher = float(ndtri(1 - ERROR_RATE / 2)) / sqrt(self.count - 3)
         variance = _variance(z) + self.fit_variance * cosh(z[0]) ** 4
-        reach = max(fisher, self._quantile(1) * sqrt(variance))
+        reach = max(fisher, critical_value(self.parts - 1) * sqrt(variance))
         low, high = tanh(z[0] - reach), tanh(z[0] + reach)
         return Estimate(self.value, min(low, self.value), max(high, self.value))
-
-    def _quantile(self, tests: int) -> float:
-        parts = min(self.learners, len(self.values) - 1)
-        return float(stdtrit(parts - 1, 1 - ERROR_RATE / 2 / tests))
 
 
 Figures = dict[Any, Draws]
@@ -146,9 +172,10 @@ class Jackknife:
     def __init__(self, learner: Integers, fold: Integers | None = None) -> None:
         present = np.bincount(learner) > 0
         self._learner = (present.cumsum() - 1)[learner]
-        self._learners = int(present.sum())
-        self._part = self._learner if fold is None else fold[learner]
-        self._parts = self._learners if fold is None else int(fold.max()) + 1
+        codes = np.flatnonzero(present)
+        self._part_of_learner = np.arange(len(codes)) if fold is None else fold[codes]
+        self._part = self._part_of_learner[self._learner]
+        self._parts = len(codes) if fold is None else int(fold.max()) + 1
 
     def ratio(self, above: Numbers, below: Numbers, among: Flags | None = None) -> Draws:
         """One sum over another."""
@@ -194,7 +221,8 @@ class Jackknife:
         widening = sqrt(gap.count / max(gap.count - int(mixed.sum()), 1))
         values = gap.value + (gap.values - gap.value) * widening
         sides = (self._draws(values, compared & side) for side in (first, second))
-        return min(sides, key=lambda draws: draws.learners)
+        smaller, larger = sorted(sides, key=lambda draws: draws.learners)
+        return attrs.evolve(smaller, parts=min(smaller.parts, larger.parts))
 
     def _sum(self, values: Numbers, among: Flags | None = None) -> Floats:
         values = values if among is None else np.where(among, values, 0)
@@ -203,10 +231,10 @@ class Jackknife:
         return without_each
 
     def _draws(self, values: Floats, among: Flags | None) -> Draws:
-        if among is None:
-            return Draws(values, self._learners, len(self._learner))
-        chosen = self._learner[among]
-        return Draws(values, int(np.count_nonzero(np.bincount(chosen))), len(chosen))
+        chosen = self._learner if among is None else self._learner[among]
+        learners = np.flatnonzero(np.bincount(chosen))
+        parts = np.count_nonzero(np.bincount(self._part_of_learner[learners]))
+        return Draws(values, len(learners), len(chosen), int(parts))
 
 
 def with_fit_error(figures: Figures, refitted: Sequence[Mapping[Any, Draws]]) -> Figures:
@@ -230,15 +258,13 @@ def with_fit_error(figures: Figures, refitted: Sequence[Mapping[Any, Draws]]) ->
     return {key: shifted(key, draws) for key, draws in figures.items()}
 
 
-def intervals(estimates: Mapping[str, Estimate | None]) -> Mapping[str, tuple[float, float]]:
-    """The intervals that there are, by name."""
-    return MappingProxyType(
-        {
-            name: (each.low, each.high)
-            for name, each in estimates.items()
-            if each and each.low is not None and each.high is not None
-        }
-    )
+def critical_value(freedom: float, tests: int = 1) -> float:
+    """How many standard errors a 95% interval reaches on each side, by Student's t.
+
+    With several `tests`, it reaches further, so that all their intervals hold together 95% of the
+    time (Bonferroni's rule).
+    """
+    return float(stdtrit(freedom, 1 - ERROR_RATE / 2 / tests))
 
 
 def discoveries(p_values: Floats) -> Flags:

@@ -8,7 +8,6 @@ learners. It is advised only if it holds there too, and if the log can tell it f
 from collections.abc import Iterator, Mapping
 from functools import cache, partial
 from itertools import product
-from pathlib import PurePath
 from typing import NamedTuple
 
 import attrs
@@ -19,7 +18,6 @@ from graspkit.analysis.fitting.fit import fit, reporter
 from graspkit.analysis.fitting.rows import Floats, Integers, Progress, names
 from graspkit.analysis.logs.log import Log
 from graspkit.analysis.logs.reading import LogSource, read_log
-from graspkit.analysis.reports.page import with_verdict
 from graspkit.analysis.reports.replay import Pairs
 from graspkit.analysis.reports.statistics import (
     ENOUGH_LEARNERS,
@@ -29,7 +27,6 @@ from graspkit.analysis.reports.statistics import (
     Figures,
     Flags,
     divide,
-    intervals,
 )
 from graspkit.analysis.reports.tune_replay import (
     Claims,
@@ -148,10 +145,9 @@ def tune(
             **attrs.asdict(trial.candidate), **study.held_out(candidates, accuracy)._asdict()
         )
     studied = study.on_log.studied
-    result = Tuning(
+    result = Tuning.of_log(
+        log,
         notes=(*tutoring.notes(log), *_notes(tutoring)),
-        source=PurePath(log.source).name,
-        dropped_rows=sum(dropped.count for dropped in log.dropped),
         rule=tutoring.describe(),
         finding=finding,
         has_assistance=log.has_assistance,
@@ -173,7 +169,7 @@ def tune(
         frontier=tuple(results[each] for each in shown),
     )
     report(1.0)
-    return with_verdict(result)
+    return result
 
 
 class _OnLog(NamedTuple):
@@ -396,14 +392,7 @@ def _outcome(
     # Everyone's figure is given however few they are, and a quarter's only if it hides each one.
     if not is_everyone:
         found["accuracy_after"] = draws["accuracy_after"].shown()
-    worth = found["accuracy_after"]
-    return PolicyOutcome(
-        **attrs.asdict(practice),
-        answers_in_log=draws["answers_in_log"].value,
-        claimed_share=draws["claimed_share"].value,
-        accuracy_after=worth.value if worth else None,
-        intervals=intervals(found),
-    )
+    return PolicyOutcome.from_estimates(found, **attrs.asdict(practice))
 
 
 def _change(figures: Figures, best: MasteryPolicy, trial: Trial) -> PolicyChange:

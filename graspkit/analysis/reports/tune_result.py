@@ -194,7 +194,7 @@ class Tuning(ReportPage):
                 return None
             return chart(
                 lines,
-                "Answers to a badge, simulated",
+                "Answers to a claim, simulated",
                 up,
                 whole_range=False,
                 small=quarter is not None,
@@ -218,15 +218,15 @@ def _finding(tuning: Tuning) -> str:
         case TuningReason.SKEWED:
             return (
                 "This log cannot show whether another rule would be better. Learners were let go "
-                "soon after their badge, so those who practised on are mostly the ones who "
+                "soon after their claim, so those who practised on are mostly the ones who "
                 "struggled."
             )
         case TuningReason.NO_CLAIMS:
-            return "Today's rule gave no badge in this log, so nothing can be compared with it."
+            return "Today's rule gave no claim in this log, so nothing can be compared with it."
         case TuningReason.PLACEBO_TIES:
             against = f"the {percent(target)} that you ask for" if target else f"{worth} today"
             return (
-                "This log cannot tell rules apart. After a badge for any one answer, right or "
+                "This log cannot tell rules apart. After a claim for any one answer, right or "
                 f"wrong, {percent(tuning.placebo.accuracy_after)} of the next answers are right, "
                 f"against {against}."
             )
@@ -239,14 +239,14 @@ def _finding(tuning: Tuning) -> str:
             )
         case TuningReason.OUT_OF_REACH:
             return (
-                f"No rule that was tried reaches {percent(target)} right after a badge, on "
+                f"No rule that was tried reaches {percent(target)} right after a claim, on "
                 "learners who played no part in choosing it, and still lets nearly everyone "
                 f"finish. Today's gives {worth}."
             )
         case TuningReason.NONE_BETTER:
             return (
                 "Today's rule is already as good as any that was tried, as far as this log can "
-                f"show: a badge takes simulated learners {cost} answers, and in the log {worth} "
+                f"show: a claim takes simulated learners {cost} answers, and in the log {worth} "
                 "of the next ones are right."
             )
 
@@ -256,11 +256,11 @@ def _promise(tuning: Tuning) -> str:
     assert new
     if tuning.accuracy:
         return (
-            f"A rule that aims at {percent(tuning.accuracy)} right after a badge "
+            f"A rule that aims at {percent(tuning.accuracy)} right after a claim "
             f"{_cost_and_worth(new)}. Today's {_cost_and_worth(now)}."
         )
     return (
-        f"A badge could take {percent(1 - new.answers / now.answers)} fewer answers and be worth "
+        f"A claim could take {percent(1 - new.answers / now.answers)} fewer answers and be worth "
         f"about as much: {figure(new.answers, 'number')} instead of "
         f"{figure(now.answers, 'number')} for simulated learners. In the log, "
         f"{percent(new.accuracy_after)} are right afterwards, against "
@@ -272,7 +272,7 @@ def _in_trial(practice: SimulatedPractice) -> str:
     return (
         f"took {figure(practice.answers, 'number')} answers, or {figure(practice.tail, 'number')} "
         f"for the slowest tenth, and {figure(practice.false_mastery or 0.0, 'share')} of its "
-        "badges came before the skill was known"
+        "claims came before the skill was known"
     )
 
 
@@ -288,7 +288,7 @@ def _cost_and_worth(outcome: PolicyOutcome) -> str:
 def _support(tuning: Tuning) -> Iterator[str]:
     now, new, check = tuning.current, tuning.recommended, tuning.cross_check
     guessing = (
-        f"Guessing among four options earns a badge within {GUESSES} tries {percent(now.guesser)} "
+        f"Guessing among four options earns a claim within {GUESSES} tries {percent(now.guesser)} "
         "of the time"
     )
     if check:
@@ -302,7 +302,7 @@ def _support(tuning: Tuning) -> Iterator[str]:
         yield f"With simulated learners, today's rule {_in_trial(now)}."
     if new.unfinished_share >= _MANY_UNFINISHED:
         yield (
-            f"In {percent(new.unfinished_share)} of cases, a simulated learner still had no badge "
+            f"In {percent(new.unfinished_share)} of cases, a simulated learner still had no claim "
             f"after {MOST_ANSWERS} answers. The count stops there, so the true cost is higher."
         )
     if tuning.realism and not tuning.realism.is_close:
@@ -312,7 +312,7 @@ def _support(tuning: Tuning) -> Iterator[str]:
         and tuning.placebo.accuracy_after is not None
     ):
         yield (
-            "As a placebo, a badge for any one answer is followed by "
+            "As a placebo, a claim for any one answer is followed by "
             f"{percent(tuning.placebo.accuracy_after)} right."
         )
     yield f"{guessing}."
@@ -337,7 +337,7 @@ def _support(tuning: Tuning) -> Iterator[str]:
 def _advice(tuning: Tuning) -> Iterator[str]:
     if tuning.finding in (TuningReason.TOO_LITTLE_DATA, TuningReason.SKEWED):
         yield (
-            "Keep today's rule. Have a class give ten answers on each skill, badge or not, and "
+            "Keep today's rule. Have a class give ten answers on each skill, claim or not, and "
             "run this again."
         )
     elif tuning.change:
@@ -351,7 +351,7 @@ def _advice(tuning: Tuning) -> Iterator[str]:
         if (weakest := tuning.change.weakest_accuracy_after) and weakest.is_below(0):
             yield (
                 f"Watch the weakest learners: they get {points(weakest)} less right after its "
-                "badge."
+                "claim."
             )
     elif tuning.finding is TuningReason.NO_CLAIMS:
         yield "Look for the skills that hold learners back, with the report on what to mend first."

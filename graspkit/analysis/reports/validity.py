@@ -1,4 +1,4 @@
-"""`validity`: does the badge predict a later, unaided test?"""
+"""`validity`: does the claim predict a later, unaided test?"""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -23,7 +23,6 @@ from graspkit.analysis.reports.before_test import (
 )
 from graspkit.analysis.reports.experiment import ExperimentDesign
 from graspkit.analysis.reports.groups import Grouping
-from graspkit.analysis.reports.page import with_verdict
 from graspkit.analysis.reports.posttest import (
     Conflicts,
     TestOptions,
@@ -169,7 +168,8 @@ def validity(
     fitted = estimates.fold is not None
     matching = _matching(log, test, scores, conflicts, len(log) - len(practice) - answered)
     rule = tutoring.describe(threshold)
-    result = ValidityStudy(
+    result = ValidityStudy.of_log(
+        log,
         notes=(
             *test.notes,
             *matching_notes(matching),
@@ -178,8 +178,6 @@ def validity(
             *(design.notes if design else ()),
             *(findings.by.notes() if findings.by else ()),
         ),
-        source=PurePath(log.source).name,
-        dropped_rows=sum(dropped.count for dropped in log.dropped),
         rule=rule,
         test=name or _title(posttest, test),
         internal=internal,
@@ -194,7 +192,7 @@ def validity(
         **findings._asdict(),
     )
     report(1.0)
-    return with_verdict(result)
+    return result
 
 
 def _checks_only_mastered(tutoring: Tutoring, log: Log) -> bool:

@@ -230,11 +230,11 @@ class ValidityStudy(ReportPage):
         verdict, advice = tuple(_verdict(self)), tuple(_advice(self))
         if self.experiment is None:
             return self.by.added_to(verdict, advice) if self.by else (verdict, advice)
-        # Badges are earned during the trial, so a gap in them is no effect. It comes last.
-        of_badges = self.by.findings() if self.by and self.by.differs else ()
+        # Claims are earned during the trial, so a gap in them is no effect. It comes last.
+        of_claims = self.by.findings() if self.by and self.by.differs else ()
         warning = [_BIASED_CHECKS] if self.only_mastered else []
         return (
-            (*warning, *self.experiment.findings(self.scale_known), *verdict, *of_badges),
+            (*warning, *self.experiment.findings(self.scale_known), *verdict, *of_claims),
             (*self.experiment.advice(), *advice),
         )
 
@@ -256,12 +256,12 @@ class ValidityStudy(ReportPage):
 def group_measures(scale_known: bool) -> dict[str, Measure]:
     measures = {
         "mastered_score": Measure(
-            "Score with a badge",
+            "Score with a claim",
             "percent" if scale_known else "score",
-            "scored {} higher with a badge",
-            "scored {} lower with a badge",
+            "scored {} higher with a claim",
+            "scored {} lower with a claim",
         ),
-        "mastered_share": Measure("Had the badge", "percent", *MASTERY_RATE_WORDS),
+        "mastered_share": Measure("Had the claim", "percent", *MASTERY_RATE_WORDS),
         "shortfall": Measure(
             "Promised minus scored",
             "points",
@@ -319,11 +319,11 @@ def _promise(study: ValidityStudy) -> str:
     if gap is None:
         return f"On average, {who} scored {figure(score, 'score')}."
     if _falls_short(study):
-        finding = "The badge promised too much"
+        finding = "The claim promised too much"
     elif gap.value <= _CLOSE_ENOUGH:
-        finding = "The badge's promise was kept"
+        finding = "The claim's promise was kept"
     else:
-        finding = "It is not clear whether the badge promised too much"
+        finding = "It is not clear whether the claim promised too much"
     return (
         f"{finding}: {who} scored {percent(score)}, where {percent(study.promised)} was expected."
     )
@@ -383,7 +383,7 @@ def _over_prediction(study: ValidityStudy) -> Iterator[str]:
     else:
         finding = f"there is no clear over-prediction: {model}"
     yield (
-        f"With or without a badge, {finding} expected a score of "
+        f"With or without a claim, {finding} expected a score of "
         f"{percent(overall.expected_score)}, and the real one was {percent(overall.score)}."
     )
 
@@ -394,7 +394,7 @@ def _correlation(study: ValidityStudy, narrow: bool) -> Iterator[str]:
         yield (
             "Learners ended practice with much the same estimate, as they do when a tutor teaches "
             "to mastery. So its correlation with the score says little here, however good the "
-            "badge."
+            "claim."
         )
     if overall.correlation is None:
         return
@@ -436,12 +436,12 @@ def _advice(study: ValidityStudy) -> Iterator[str]:
     if overall.mastered.score is None:
         yield 'Test again once more learners have reached "mastered".'
     elif study.promised is None:
-        yield "State the test's full marks, to see whether the badge promised too much."
+        yield "State the test's full marks, to see whether the claim promised too much."
     elif _falls_short(study):
         score = percent(overall.mastered.score)
-        yield f"Read the badge as about {score} on a test like this, and review skills before one."
+        yield f"Read the claim as about {score} on a test like this, and review skills before one."
     else:
-        yield "Keep the rule for the badge, and repeat this check when the course changes."
+        yield "Keep the rule for the claim, and repeat this check when the course changes."
     if study.over_predicted:
         skills = joined(list(map(quoted, study.over_predicted[:3])))
         yield f"Check that the practice matches what the test asks, first for skill {skills}."
