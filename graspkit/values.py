@@ -11,7 +11,7 @@ from typing import Any, ClassVar, NoReturn, TypeVar
 
 import attrs
 
-# Field metadata for what is no part of a value's JSON, such as a cache.
+# Field metadata for what is not part of a value's JSON, such as a cache.
 NOT_IN_JSON = {"json": False}
 T = TypeVar("T")
 _ALREADY_PLAIN = frozenset({str, int, float, bool, type(None)})

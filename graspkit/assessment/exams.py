@@ -18,7 +18,7 @@ SITTINGS_IN_A_TURN = 3
 
 @attrs.frozen
 class ExamStanding(Value):
-    """Where a learner stands on a section's exam. A sitting that is under way is no part of it.
+    """Where a learner stands on a section's exam. A sitting that is under way is not part of it.
 
     Attributes:
         passed: Whether any result is a pass.

@@ -62,7 +62,7 @@ class Marker:
                 self.store_result(log, sitting, now)
 
     def counts(self, log: AssessmentLog, answer: Event) -> bool:
-        """False for an exam answer that is no part of any mark, such as one after the deadline."""
+        """False for an exam answer that is not part of any mark, such as one after the deadline."""
         if task_kind(answer) is not TaskKind.EXAM or is_in_open_sitting(log, answer):
             return True
         return any(sitting.holds(answer) for sitting, _ in self._sittings.in_log(log.events()))

@@ -57,7 +57,7 @@ class Sitting:
     received_at: float  # the same moment, on the clock of the worker that recorded it
     own_questions: tuple[StoredConcept, ...] = ()  # a concept for each that the app is to ask
     answers: tuple[Reply, ...] = ()
-    struck: tuple[str, ...] = ()  # questions that are no part of the mark
+    struck: tuple[str, ...] = ()  # questions that are not part of the mark
     credited: tuple[str, ...] = ()  # questions that count as right; each has a reply in `answers`
     is_invigilated: bool = False  # `start_exam` began it, or set its time
     time_used: float = 0.0  # seconds for which the invigilator's clock ran before `started_at`

@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    with redirect_stdout(sys.stderr):  # what a plugin prints is no part of the result
+    with redirect_stdout(sys.stderr):  # what a plugin prints is not part of the result
         plugins = _named(installed(), arguments.names)
         checks = [_checked(plugin, arguments.names) for plugin in plugins if arguments.check]
         plugins = [plugin for plugin, _ in checks] or plugins

@@ -88,7 +88,7 @@ def run(arguments: argparse.Namespace) -> int:
         if folder.is_file():
             raise InputError(f"{folder} is a file. Give --figures a folder.")
         folder.mkdir(parents=True, exist_ok=True)
-    with redirect_stdout(sys.stderr):  # what a plugin prints is no part of the result
+    with redirect_stdout(sys.stderr):  # what a plugin prints is not part of the result
         comparison = simulate(
             course,
             selectors=_plugins(Group.SELECTORS, arguments.selector),

@@ -93,7 +93,7 @@ class Includer:
             self._follow(part, (*chain, real))
         elif document.findings:
             self._main.lost.update(LISTS)
-        elif data:  # an empty file adds nothing, and is no fault
+        elif data:  # an empty file adds nothing, and is not a fault
             message = "The file is not a mapping of keys to values."
             self._refuse(Place(document), message, "Put its items under 'concepts' or 'problems'.")
 

@@ -111,13 +111,15 @@ def _not_blank(value: str) -> str:
 
 def _language_tag(value: str) -> str:
     if not re.fullmatch(_LANGUAGE_TAG, value):
-        raise ValueError("is no language tag", "Write one such as de, pt-BR or fr_CH.")
+        raise ValueError("is not a language tag", "Write one such as de, pt-BR or fr_CH.")
     return value
 
 
 def _plain_number(value: str) -> str:
     if not re.fullmatch(_PLAIN_NUMBER, value):
-        raise ValueError("is no plain number", "Write one such as -3 or 0.25, of up to 12 digits.")
+        raise ValueError(
+            "is not a plain number", "Write one such as -3 or 0.25, of up to 12 digits."
+        )
     return value
 
 

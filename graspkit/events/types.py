@@ -234,7 +234,7 @@ class Answer(Event):
 @_stored
 @attrs.frozen(kw_only=True)
 class Help(Event):
-    """Help with a step. It is no evidence by itself: the next answer to that step carries it.
+    """Help with a step. It is not evidence by itself: the next answer to that step carries it.
 
     `hint` is the index of the step's hint that was given, or None for the app's own help.
     """
@@ -266,7 +266,7 @@ class StepSkip(Event):
 @_stored
 @attrs.frozen(kw_only=True)
 class TaskSkip(Event):
-    """A task that was passed over. It is no evidence, but in an exam its question is wrong."""
+    """A task that was passed over. It is not evidence, but in an exam its question is wrong."""
 
     type = EventType.TASK_SKIP
     has_detail = False

@@ -73,7 +73,7 @@ class NumberGrader:
         return abs(given.value - wanted.value) <= _exactly(self.tolerance)
 
     def read_any(self, answer: str, locale: str | None) -> None:
-        """Raise `UnreadableError` for text that is no answer to a plain number."""
+        """Raise `UnreadableError` for text that is not an answer to a plain number."""
         self.accepts(answer, "0", locale)
 
 

@@ -115,7 +115,7 @@ def _full_size(found: re.Match[str]) -> str:
 
 
 def words(text: str) -> list[str]:
-    """The runs of letters that are no function or constant: products such as xy, or prose."""
+    """The runs of letters that are not a function or constant: products such as xy, or prose."""
     letters = (found["letter"] or " " for found in re.finditer(f"{_TOKEN.pattern}| ", text))
     return "".join(letter[0] for letter in letters).split()
 

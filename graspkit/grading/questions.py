@@ -69,5 +69,5 @@ def expression_to_rewrite(stem: str, question: str) -> str | None:
     if not _PLAIN_INSTRUCTION.fullmatch(f"{before} {after}"):
         return None
     expression = found[0][0].strip("$ .:?=_")
-    # A lone number is no task by itself: "Add 5" means to add it to something else.
+    # A lone number is not a task by itself: "Add 5" means to add it to something else.
     return None if re.fullmatch(r"-?[\w.]+", expression) else expression

@@ -111,7 +111,7 @@ def merge_prerequisites(
         if id := names.one(written, place) or names.one(written.removeprefix("'"), place):
             return id
         raise DataError(
-            f"{place}: {quoted(written)} is no concept of {course}."
+            f"{place}: {quoted(written)} is not a concept of {course}."
             + (suggestion(written[:200], loaded.concepts) or " Add it to the course first.")
         )
 

@@ -82,7 +82,7 @@ def import_course(
     """
     path = Path(source)
     if not (os.path.isdir(path) or os.path.isfile(path)):
-        raise InputError(f"{source} is no file or folder. Name the content to import.")
+        raise InputError(f"{source} is not a file or folder. Name the content to import.")
     if output is not None and os.path.realpath(output) == os.path.realpath(path):
         raise InputError(f"Writing {output} would overwrite the source. Name another file.")
     found = source_kind(path)

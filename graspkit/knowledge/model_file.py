@@ -217,7 +217,7 @@ def load_model(path: str | os.PathLike[str]) -> Model:
 
     Raises:
         InputError: The file cannot be read.
-        DataError: It is no model, has a fault (whose place is named), or is of a later version.
+        DataError: It is not a model, has a fault (whose place is named), or is of a later version.
     """
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"Give a fitted bkt or extended model, or its path, not {path!r:.60}.")

@@ -13,7 +13,7 @@ class EvidenceRule(Protocol):
     """
 
     def weigh(self, correct: bool, assistance: Assistance) -> float | None:
-        """From 0 (a miss) to 1 (right), or None if the opportunity is no evidence.
+        """From 0 (a miss) to 1 (right), or None if the opportunity is not evidence.
 
         Above 0.5 it counts as right for streaks and reviews.
         """
@@ -61,7 +61,7 @@ class Tempered:
 
 
 class UnaidedOnly:
-    """An assisted opportunity is no evidence."""
+    """An assisted opportunity is not evidence."""
 
     def weigh(self, correct: bool, assistance: Assistance) -> float | None:
         return None if assistance in ASSISTED else float(correct)

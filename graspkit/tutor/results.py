@@ -17,7 +17,7 @@ class RecordResult(Value):
     Attributes:
         duplicate: It was there already, and nothing changed.
         skipped: The indices of the steps that were fast-forwarded.
-        counted: False for an exam answer that is no part of the mark, as it came after the
+        counted: False for an exam answer that is not part of the mark, as it came after the
             deadline or after another answer to that question. It is still stored.
         exam_results: The exams whose result it gave or corrected.
     """

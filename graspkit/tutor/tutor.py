@@ -271,7 +271,7 @@ class Tutor:
             The grade unless it is secret, the assistance, and whether the learner may try again.
 
         Raises:
-            UnreadableError: The typed text is neither right nor wrong. It was no try: ask again.
+            UnreadableError: The typed text is neither right nor wrong. It was not a try: ask again.
             ConflictError: The task was already answered or skipped.
             InputError: The answer has the wrong shape, or the task has no problem or no key.
         """

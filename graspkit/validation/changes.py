@@ -74,7 +74,7 @@ def diff(
 
     Raises:
         CourseError: Either version has structural faults.
-        InputError: A path cannot be read, or `allow` is no list.
+        InputError: A path cannot be read, or `allow` is not a list.
     """
     before, after = (c if isinstance(c, Course) else load_course(c) for c in (old, new))
     if isinstance(allow, str):

@@ -31,7 +31,7 @@ _FIXED = {
     "duplicate-id": "Two things share an id.",
     "dangling-reference": "A reference names nothing.",
     "cycle": "Prerequisites form a cycle.",
-    "degenerate-bkt": "With these BKT parameters, answers are no evidence.",
+    "degenerate-bkt": "With these BKT parameters, answers are not evidence.",
     "exam": "An exam cannot be built from its section's problems.",
     "academy-file": "A manifest's course file is missing, misplaced or another course.",
     "include": "An included file is missing, misplaced, a course itself or part of a cycle.",

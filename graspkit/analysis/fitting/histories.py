@@ -15,7 +15,7 @@ from graspkit.analysis.fitting.rows import Floats, Integers, Rows
 
 
 class Histories(NamedTuple):
-    """Histories, concept after concept. Answers that are no evidence are left out."""
+    """Histories, concept after concept. Answers that are not evidence are left out."""
 
     weights: Floats  # the distinct weights that the evidence rule gives
     symbols: Integers  # each answer, as an index into `weights`

@@ -87,7 +87,7 @@ def tabulate(evidence: Evidence) -> tuple[PluginChoice, EvidenceTable]:
 
 
 def by_answer(weights: EvidenceTable) -> Floats:
-    """The weight of each value of `Rows.answer`: NaN where it is no evidence."""
+    """The weight of each value of `Rows.answer`: NaN where it is not evidence."""
     return np.array([weights[level] for level in ANSWER_LEVELS], dtype=float).ravel()
 
 

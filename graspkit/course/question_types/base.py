@@ -66,7 +66,7 @@ class KeyFault(ValueError):
 
 
 class MalformedAnswer(Exception):
-    """The caller gave something that is no answer to this question, right or wrong."""
+    """The caller gave something that is not an answer to this question, right or wrong."""
 
 
 class QuestionType(ABC):

@@ -85,7 +85,7 @@ def _item_columns(table: Table, role: str, chosen: ChosenColumns) -> list[str]:
     free = (column for column in table.columns if column not in chosen.values())
     found = [column for column in free if _ITEM_HEADERS[role].fullmatch(folded(column))]
     if role == "options" and len(letters := [c for c in found if len(folded(c)) == 1]) > 1:
-        found = letters  # beside A to D, "Answer 1" is no option
+        found = letters  # beside A to D, "Answer 1" is not an option
     # A letter or number in the key refers to the column with that header, wherever that column is.
     return sorted(found, key=lambda column: (len(folded(column)), folded(column)))
 
