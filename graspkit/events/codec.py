@@ -90,7 +90,7 @@ def to_row(event: Event) -> tuple[Any, ...]:
         (event.at - _EPOCH) // _MICROSECOND,
         (event.arrived_at - _EPOCH) // _MICROSECOND,
         event.at_given,
-        _compact(event.concepts),
+        _names_text(event.concepts),
         getattr(event, "problem", None),
         getattr(event, "step", None),
         task,
@@ -128,13 +128,26 @@ def from_row(values: Sequence[Any]) -> Event:
     }
     for name in _idle_columns(type):
         del fields[name]
-    for name, value in json.loads(detail).items() if detail else ():
-        value = tuple(value) if isinstance(value, list) else value
-        fields[name] = _FROM_TEXT[name](value) if name in _FROM_TEXT else value
+    if detail:
+        # `meta` can be changed by its reader, so each event needs its own.
+        fields.update(_read_detail(detail) if '"meta"' in detail else _read_usual_detail(detail))
     return _built(EVENT_CLASSES[type], fields)
 
 
-@lru_cache(maxsize=4096)  # Without the cache, every replay would take a tenth longer.
+def _read_detail(text: str) -> dict[str, Any]:
+    fields = {}
+    for name, value in json.loads(text).items():
+        value = tuple(value) if isinstance(value, list) else value
+        fields[name] = _FROM_TEXT[name](value) if name in _FROM_TEXT else value
+    return fields
+
+
+# Few different texts fill most rows. Without these caches, a replay would take a fifth longer.
+_read_usual_detail = lru_cache(maxsize=1024)(_read_detail)
+_names_text = lru_cache(maxsize=4096)(_compact)
+
+
+@lru_cache(maxsize=4096)
 def _names(text: str) -> tuple[str, ...]:
     return tuple(json.loads(text))
 

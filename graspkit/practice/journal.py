@@ -45,6 +45,8 @@ class Journal(ABC):
         self._before: Replaced = {}
         # the knowledge before a late event made a replay necessary
         self._before_replay: KnowledgeState | None = None
+        if timeline:
+            timeline.refolded = 0
         self._latest = timeline.latest if timeline else None
         self._attempts = timeline.state.attempts if timeline else None
 

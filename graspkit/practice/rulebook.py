@@ -13,13 +13,11 @@ from hashlib import blake2b
 from typing import Any, NamedTuple, Protocol
 
 from graspkit.assessment.state import AssessmentState
-from graspkit.bits import members
 from graspkit.course.catalog import full_name
 from graspkit.course.model import Section
 from graspkit.events.types import Answer, Event, ExamResult, ExamStart, SetProfile, problem_in
 from graspkit.mastery.rules import Rules
 from graspkit.mastery.tracer import Tracer
-from graspkit.practice.practice_state import PracticeState
 
 # Raise this when the same events would fold to another state, or a part of the state changes its
 # fields. Stored states are then rebuilt.
@@ -58,7 +56,6 @@ class Met:
 
 class _Learner(Protocol):
     met: Met
-    practice: PracticeState
     assessments: AssessmentState
 
 
@@ -88,7 +85,9 @@ class Rulebook:
         self._profiles = tracer.catalog.course.profiles
         self._described = cache(Rules.description)
         self._concept = cache(self._concept_digest)
-        self._problem = cache(self._problem_facts)
+        self._named_concept = self._by_name(self._catalog.concept_at, self._snapshot_facts)
+        self._named_problem = self._by_name(self._catalog.problem_at, self._problem_facts)
+        self._named_section = self._by_name(self._catalog.section_at, self._section_facts)
         # Predictions decide a claim of mastery only where the policy asks for an accuracy.
         policies = [concept.policy for concept in self._catalog.concepts]
         policies += [each for own in self._profiles.values() for each in own.concepts.values()]
@@ -144,31 +143,23 @@ class Rulebook:
             | {_EXAM + name for name in met.sections - passed}
         )
 
-    def digest_for(self, learner: _Learner) -> str:
+    def digest_for(self, met: Met, compared: Iterable[str]) -> str:
         """A hash of the rules that one learner has met.
 
         If it is equal under two rulebooks, the learner's events give the same state under both.
+        `compared` are the ids of the concepts whose whole lists of problems the state has used.
         """
-        catalog, met = self._catalog, learner.met
-        compared = [catalog.concepts[concept].id for concept in members(learner.practice.compared)]
-        facts = (
-            self._whole,
-            self._predictor,
-            self._each(met.concepts, catalog.concept_at, self._snapshot_facts),
-            [
-                (
-                    name,
-                    self._each(
-                        met.concepts, catalog.concept_at, self._profile(name)._concept_facts
-                    ),
-                )
-                for name in sorted(met.profiles & self._profiles.keys())
-            ],
-            self._each(met.problems, catalog.problem_at, self._problem),
-            self._each(met.sections, catalog.section_at, self._section_facts),
-            [(name, self._problems_of(catalog.concept_at[name])) for name in sorted(compared)],
-        )
-        return _digest(facts)
+        catalog, concepts = self._catalog, sorted(met.concepts)
+        parts = [
+            _digest((self._whole, self._predictor)),
+            *map(self._named_concept, concepts),
+            *map(self._named_problem, sorted(met.problems)),
+            *map(self._named_section, sorted(met.sections)),
+            *(_digest(self._problems_of(catalog.concept_at[name])) for name in sorted(compared)),
+        ]
+        for profile in sorted(met.profiles & self._profiles.keys()):
+            parts += [profile, *map(self._profile(profile)._named_concept, concepts)]
+        return blake2b(" ".join(parts).encode(), digest_size=16).hexdigest()
 
     @cached_property
     def fingerprint(self) -> str:
@@ -178,7 +169,7 @@ class Rulebook:
             self._whole,
             self._predictor,
             list(map(self._snapshot_facts, range(len(catalog.concepts)))),
-            list(map(self._problem, range(len(catalog.problems)))),
+            list(map(self._problem_facts, range(len(catalog.problems)))),
             list(map(self._section_facts, range(len(catalog.sections)))),
             [(name, self._profile(name)._concept_digests(True)) for name in self._profiles],
         )
@@ -262,12 +253,17 @@ class Rulebook:
         catalog = self._catalog
         return sorted(catalog.problems[problem].id for problem in catalog.problems_of[concept])
 
-    def _each(
-        self, names: Iterable[str], positions: Mapping[str, int], facts: Callable[[int], object]
-    ) -> list[object]:
-        """The facts about each thing that is named, or None if the course does not have it."""
-        found = (self._catalog.find(positions, "", name) for name in sorted(names))
-        return [None if number is None else facts(number) for number in found]
+    def _by_name(
+        self, positions: Mapping[str, int], facts: Callable[[int], object]
+    ) -> Callable[[str], str]:
+        """A function from a name in `Met` to a hash of its facts, or "-" if it is unknown."""
+
+        @lru_cache(maxsize=65536)
+        def digest(name: str) -> str:
+            number = self._catalog.find(positions, "", name)
+            return "-" if number is None else _digest(facts(number), size=8)
+
+        return digest
 
 
 @lru_cache(maxsize=16384)

@@ -1,21 +1,22 @@
 """A learner's state, kept equal to an in-order replay while events arrive in any order.
 
-A timeline keeps the last few opportunities, and checkpoints of the state among them. A retry, a
-void or a late event that falls there is folded again from a checkpoint. One from further back
-needs the whole log. The timeline replayed from it keeps more, as a learner who had one such event
-is likely to have others.
+A timeline keeps the opportunities of about the last two days, and checkpoints of the state among
+them. A retry, a void or a late event that falls there is folded again from a checkpoint. One from
+further back needs the whole log. The timeline replayed from it keeps more, as a learner who had one
+such event is likely to have others.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from functools import cache
 from operator import attrgetter
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import ConfigDict, PlainSerializer, PlainValidator, TypeAdapter, ValidationError
 
+from graspkit.bits import members
 from graspkit.events.codec import from_row, to_row
 from graspkit.events.opportunities import (
     RETRY_WINDOW,
@@ -27,16 +28,19 @@ from graspkit.events.opportunities import (
 from graspkit.events.types import Earned, Event, Help, Void
 from graspkit.mastery.tracer import Replaced
 from graspkit.practice.fold import Fold, LearnerState
+from graspkit.practice.rulebook import Met
 
-WINDOW = 8
-_WIDEST = 512
-# Measured with tracemalloc, and rounded up. A recent event takes about as much as a record.
-_BYTES_WHEN_EMPTY, _BYTES_PER_RECORD, _BYTES_PER_COPIED_RECORD, _BYTES_PER_NAME = (
-    4000,
-    1300,
-    60,
-    150,
-)
+# The fewest and the most opportunities that a timeline keeps.
+WINDOW, _WIDEST = 8, 512
+# Between those numbers, it keeps the opportunities of this span, so that a sync a day late fits.
+_KEPT_SPAN = timedelta(days=2)
+# Checkpoints take memory, so the older ones are this many opportunities apart.
+_LONG_SEGMENT = 64
+# In bytes. Measured with tracemalloc, and rounded up.
+_SIZE_WHEN_EMPTY = 4000
+_SIZE_OF_RECORD = 1300  # or of a recent event, which takes about as much
+_SIZE_OF_COPIED_RECORD = 60
+_SIZE_OF_NAME = 150
 
 
 @dataclass(slots=True)
@@ -47,15 +51,31 @@ class Entry:
     retried_at: datetime | None = None  # the time of the last try, where there are several
 
 
+@dataclass(slots=True)
+class _Segment:
+    """Some entries in order of time, and the state before the first of them."""
+
+    checkpoint: LearnerState
+    entries: list[Entry]
+
+
 @dataclass
-class _Saved:
+class _Header:
+    """The first line of a snapshot. It tells whether the rest is worth reading."""
+
+    met: Met
+    compared: list[str]
+    digest: str
+
+
+@dataclass
+class _Body:
     __pydantic_config__ = ConfigDict(ser_json_inf_nan="constants")
 
     checkpoint: LearnerState
     recent: list[Entry]
     horizon: datetime | None
     count: int
-    digest: str  # of what the state depends on, from `Rulebook.digest_for`
 
 
 class Timeline:
@@ -63,9 +83,9 @@ class Timeline:
 
     def __init__(self, fold: Fold, state: LearnerState, window: int = WINDOW) -> None:
         self.fold, self.state, self.window = fold, state, window
-        self._stride = max(WINDOW, window // 8)
-        self._recent: list[Entry] = []
-        self._checkpoints: list[LearnerState] = []  # the state before every stride-th entry
+        self.latest: datetime | None = None  # the time of the last event that counts
+        self.refolded = 0  # how many entries were folded again, since a journal last set this to 0
+        self._segments: list[_Segment] = []
         self._horizon: datetime | None = None  # the time of the last entry that was dropped
 
     @classmethod
@@ -76,10 +96,13 @@ class Timeline:
         timeline = cls(fold, fold.start(learner), window)
         own = list(filter(fold.concerns, events))
         groups = grouped(own)
-        for tries in groups[:-window]:
+        old = bisect_left(groups, -_KEPT_SPAN, key=lambda tries: tries[0].at - groups[-1][0].at)
+        dropped = max(0, min(old, len(groups) - window), len(groups) - _WIDEST)
+        for tries in groups[:dropped]:
             fold.apply(timeline.state, summed(tries))
-            timeline._horizon = tries[0].at
-        for tries in groups[-window:]:
+        if dropped:
+            timeline._horizon = groups[dropped - 1][0].at
+        for tries in groups[dropped:]:
             timeline._push(Entry(summed(tries), tries[-1].at if len(tries) > 1 else None))
         for event in own:
             timeline._note_arrival(event)
@@ -88,55 +111,55 @@ class Timeline:
     @classmethod
     def from_json(cls, fold: Fold, text: str) -> "Timeline | None":
         """Read what `to_json` wrote. None if something that the learner met has changed since."""
+        first_line, _, rest = text.partition("\n")
         try:
-            saved = _codec().validate_json(text, context=fold.catalog)
+            header = _codec(_Header).validate_json(first_line)
+            if header.digest != fold.rulebook.digest_for(header.met, header.compared):
+                return None
+            body = _codec(_Body).validate_json(rest, context=fold.catalog)
         except (KeyError, ValidationError):  # an id is gone, or another release wrote the text
             return None
-        if saved.digest != fold.rulebook.digest_for(saved.checkpoint):
-            return None
-        saved.checkpoint.knowledge.untouched = fold.of(saved.checkpoint).tracer.untouched
-        timeline = cls(fold, saved.checkpoint)
-        timeline._horizon = saved.horizon
-        for entry in saved.recent:
+        state = body.checkpoint
+        state.met, state.knowledge.untouched = header.met, fold.of(state).tracer.untouched
+        timeline = cls(fold, state)
+        timeline.latest = timeline._horizon = body.horizon
+        for entry in body.recent:
             timeline._push(entry)
-        timeline.state.count = saved.count
+        timeline.state.count = body.count
         return timeline
 
     def to_json(self) -> str:
-        """A checkpoint and what came after it, by field name, for a store to cache."""
-        number = max(len(self._recent) - WINDOW, 0) // self._stride
-        first = number * self._stride
-        checkpoint = self._checkpoints[number] if self._recent else self.state
-        saved = _Saved(
-            checkpoint=checkpoint,
-            recent=self._recent[first:],
-            horizon=self._recent[first - 1].event.at if first else self._horizon,
+        """A recent checkpoint and what came after it, as two lines of JSON for a store to cache."""
+        older, newer = self._segments[:-2], self._segments[-2:]
+        checkpoint = newer[0].checkpoint if newer else self.state
+        catalog, met = self.fold.catalog, checkpoint.met
+        compared = [catalog.concepts[each].id for each in members(checkpoint.practice.compared)]
+        header = _Header(met, compared, self.fold.rulebook.digest_for(met, compared))
+        body = _Body(
+            checkpoint=replace(checkpoint, met=Met()),
+            recent=[entry for segment in newer for entry in segment.entries],
+            horizon=older[-1].entries[-1].event.at if older else self._horizon,
             count=self.state.count,
-            digest=self.fold.rulebook.digest_for(checkpoint),
         )
-        return _codec().dump_json(saved, exclude_defaults=True, context=self.fold.catalog).decode()
+        lines = (
+            _codec(_Header).dump_json(header),
+            _codec(_Body).dump_json(body, exclude_defaults=True, context=catalog),
+        )
+        return b"\n".join(lines).decode()
 
     @property
     def size(self) -> int:
         """About how many bytes of memory this timeline takes."""
-        state, copies = self.state, len(self._checkpoints)
-        records = len(state.knowledge.records)
+        state, records = self.state, len(self.state.knowledge.records)
         names = len(state.attempts.numbers) + len(state.met.problems) + len(state.met.concepts)
-        masks = (
-            state.practice.seen.bit_length() // 4 + _BYTES_PER_COPIED_RECORD * records
-        ) * copies
-        recent = len(self._recent) + len(state.attempts.recent)
+        checkpoint = state.practice.seen.bit_length() // 4 + _SIZE_OF_COPIED_RECORD * records
+        recent = self._length() + len(state.attempts.recent)
         return (
-            _BYTES_WHEN_EMPTY
-            + _BYTES_PER_RECORD * (records + recent)
-            + _BYTES_PER_NAME * names
-            + masks
+            _SIZE_WHEN_EMPTY
+            + _SIZE_OF_RECORD * (records + recent)
+            + _SIZE_OF_NAME * names
+            + checkpoint * len(self._segments)
         )
-
-    @property
-    def latest(self) -> datetime | None:
-        """The time of the last event that counts."""
-        return self._recent[-1].event.at if self._recent else self._horizon
 
     @property
     def next_window(self) -> int:
@@ -165,8 +188,11 @@ class Timeline:
             return self._push(Entry(event))
         if self._horizon and event.at < self._horizon:
             return None
-        index = bisect_right(self._recent, event.at, key=attrgetter("event.at"))
-        return self._refold(index, [Entry(event), *self._recent[index:]])
+        if self.refolded > max(self.state.count, _LONG_SEGMENT):
+            return None  # this is a batch of late events, and one replay after it costs less
+        recent = self._recent()
+        index = bisect_right(recent, event.at, key=attrgetter("event.at"))
+        return self._refold(index, [Entry(event), *recent[index:]])
 
     def _note_arrival(self, event: Event) -> None:
         self.state.attempts.add(event)
@@ -181,8 +207,9 @@ class Timeline:
 
         If that one was too long ago, start a new opportunity.
         """
-        key = opportunity_key(event)
-        for index, entry in reversed(list(enumerate(self._recent))):
+        key, recent = opportunity_key(event), self._recent()
+        for index in reversed(range(len(recent))):
+            entry = recent[index]
             if opportunity_key(entry.event) != key:
                 continue
             last_try_at = entry.retried_at or entry.event.at
@@ -191,7 +218,7 @@ class Timeline:
             if event.at - last_try_at > RETRY_WINDOW:
                 return self._insert(event)
             total = Entry(tried_again(entry.event, event), event.at)
-            return self._refold(index, [total, *self._recent[index + 1 :]])
+            return self._refold(index, [total, *recent[index + 1 :]])
         return None
 
     def _take_out(self, event_id: str) -> Replaced | None:
@@ -200,34 +227,56 @@ class Timeline:
         One try of several cannot be undone here, because the others might then be grouped
         differently.
         """
-        for index, entry in enumerate(self._recent):
+        recent = self._recent()
+        for index, entry in enumerate(recent):
             if entry.event.id == event_id and entry.retried_at is None:
-                return self._refold(index, self._recent[index + 1 :])
+                return self._refold(index, recent[index + 1 :])
         return None
 
     def _refold(self, index: int, entries: list[Entry]) -> Replaced:
         """Replace all entries from `index` on with `entries`, and fold them again."""
-        number = index // self._stride
-        first = number * self._stride
-        old, self.state = self.state, self._checkpoints[number]
-        entries = self._recent[first:index] + entries
-        del self._recent[first:], self._checkpoints[number:]
-        for entry in entries:
+        recent, old = self._recent(), self.state
+        first = len(recent)
+        while first > index or self.state is old:
+            segment = self._segments.pop()
+            first, self.state = first - len(segment.entries), segment.checkpoint
+        self.latest = recent[first - 1].event.at if first else self._horizon
+        for entry in recent[first:index] + entries:
             self._push(entry)
         self.state.count = old.count
+        self.refolded += len(entries)
         return old.knowledge.replaced_by(self.state.knowledge)
 
     def _push(self, entry: Entry) -> Replaced:
-        recent, stride = self._recent, self._stride
-        if len(recent) % stride == 0:
-            if len(recent) >= self.window + stride:
-                self._horizon = recent[stride - 1].event.at
-                del recent[:stride], self._checkpoints[0]
-            self._checkpoints.append(self.state.copy())
-        recent.append(entry)
+        """Fold in an entry that comes after all the others."""
+        segments, self.latest = self._segments, entry.event.at
+        if not segments or len(segments[-1].entries) >= WINDOW:
+            self._thin_out(entry.event.at)
+            segments.append(_Segment(self.state.copy(), []))
+        segments[-1].entries.append(entry)
         return self.fold.apply(self.state, entry.event)
+
+    def _thin_out(self, now: datetime) -> None:
+        """Drop the oldest entries that are no longer needed, and a checkpoint among the others."""
+        segments = self._segments
+        while len(segments) > 1:
+            last_at = segments[0].entries[-1].event.at
+            needed = _WIDEST if now - last_at <= _KEPT_SPAN else self.window
+            if self._length() - len(segments[0].entries) < needed:
+                break
+            self._horizon = last_at
+            del segments[0]
+        if len(segments) > 2 and len(segments[-3].entries) < _LONG_SEGMENT:
+            segments[-3].entries.extend(segments[-2].entries)
+            del segments[-2]
+
+    def _recent(self) -> list[Entry]:
+        return [entry for segment in self._segments for entry in segment.entries]
+
+    def _length(self) -> int:
+        return sum([len(segment.entries) for segment in self._segments])
 
 
 @cache
-def _codec() -> TypeAdapter[_Saved]:
-    return TypeAdapter(_Saved)
+def _codec(part: type) -> TypeAdapter[Any]:
+    return TypeAdapter(part)

@@ -308,3 +308,17 @@ def test_a_huge_id_is_refused_in_few_words(tutor):
         with pytest.raises(gk.InputError) as refusal:
             call()
         assert len(str(refusal.value)) < 300
+
+
+def test_an_event_a_day_late_needs_no_replay(store, clock, monkeypatch):
+    loaded = course("a", "b")
+    tutor, in_order = gk.Tutor(loaded, store=store, clock=clock), gk.Tutor(loaded, clock=clock)
+    clock.wait(days=5)
+    answer = {"learner": "ada", "concept": "a", "assistance": "none"}
+    rows = [{**answer, "correct": n % 3 > 0, "at": day(n / 100)} for n in range(500)]
+    late = {**answer, "correct": False, "at": day(4.005)}
+    tutor.record_many(rows)
+    in_order.record_many([*rows, late])
+    monkeypatch.delattr(Timeline, "replay")
+    tutor.record(**late)
+    assert states(tutor) == states(in_order)
