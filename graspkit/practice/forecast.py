@@ -32,7 +32,7 @@ from graspkit.values import Value
 
 _LAST_DAY = 1000  # a run that has not finished by then never does
 # A long run takes more time to play, so a large goal gets fewer runs.
-_FEWEST_RUNS, _MOST_RUNS, _STEPS_FOR_ALL_RUNS = 16, 256, 12_000
+_FEWEST_RUNS, _MOST_RUNS, _STEPS_FOR_ALL_RUNS = 16, 256, 8_000
 # Before any review is seen, a learner is taken to remember this share of what they knew. That
 # counts as so many reviews.
 _USUALLY_REMEMBERED, _USUAL_COUNTS = 0.93, 8.0
@@ -88,6 +88,7 @@ class _Job(NamedTuple):
     rests_on: tuple[ConceptIndex, ...]  # if one of these is due, its review comes first
     answers: dict[Kind, tuple[int, ...]]  # empty for an exam
     minutes: float  # for one answer, or for the first sitting of the exam
+    gives_way_after: float = inf  # so many more answers make it wheel-spinning
 
 
 def forecast(terms: Terms, engine: Engine, state: LearnerState, now: float) -> Forecast:
@@ -154,14 +155,12 @@ class _Ahead:
         return waits[min(passed, _REVIEWS_AHEAD - 1)]
 
     def _jobs_in_order(self) -> list[_Job]:
-        """The goal's jobs, after those of the assignments that are due before it."""
+        """The jobs of the assignments that are due first, as far as the goal's last job."""
         jobs: dict[Milestone, _Job] = {}
         for assigned in _due_first(self.terms):
-            if self.wanted <= jobs.keys():
-                break
             opens = self._first_day(assigned.opens)
             for milestone, after in self._still_to_do(assigned.goal).items():
-                if milestone not in jobs:
+                if milestone not in jobs and not self.wanted <= jobs.keys():
                     jobs[milestone] = self._job(milestone, opens, after)
         return list(jobs.values())
 
@@ -199,7 +198,9 @@ class _Ahead:
             opens = max(opens, 1)
         rests_on = self.engine.catalog.prerequisites[milestone]
         answers, minutes = effort.answers(milestone), effort.answer_minutes(milestone)
-        return _Job(milestone, opens, frozenset(after), rests_on, answers, minutes)
+        limit = self.engine.fold.tracer.rules[milestone].policy.remediation.wheel_spinning_after
+        gives_way_after = (limit or inf) - self.state.knowledge.record(milestone).effort
+        return _Job(milestone, opens, frozenset(after), rests_on, answers, minutes, gives_way_after)
 
 
 def _due_first(terms: Terms) -> list[Assigned]:
@@ -226,6 +227,7 @@ class _Run:
 
         self._jobs = list(ahead.jobs)
         self._done: set[Milestone] = set()
+        self._left_for_today: set[Milestone] = set()
         self._answers_left: dict[Milestone, float] = {}
         self._answers_given: dict[Milestone, float] = {}
         self._sittings, self._retake_day = Counter[int](), dict[int, int]()
@@ -248,27 +250,32 @@ class _Run:
                 self._left += self._question / 2
             today = self._left
             self._review_until(today * (1.0 - ahead.review_share))
-            for job in self._jobs[:]:
-                if self._left <= 0:
-                    break
-                self._steps += 1
-                if job.opens > self._day or not job.after <= self._done:
-                    continue
-                if not self._work_on(job):
-                    continue
-                self._jobs.remove(job)
-                self._done.add(job.milestone)
+            self._left_for_today.clear()
+            while self._left > 0 and (job := self._next_job()):
+                if self._work_on(job):
+                    self._jobs.remove(job)
+                    self._done.add(job.milestone)
                 if ahead.wanted <= self._done:
                     self.finished_at = ahead.now + self._day * DAY + (today - self._left) * 60
                     return self._steps
             self._review_until(0.0)
             # A task that ran over the day's minutes takes them from the next day.
-            self._day, self._left = (
-                self._day + 1,
-                ahead.terms.minutes_per_day + min(self._left, 0.0),
-            )
+            self._left = ahead.terms.minutes_per_day + min(self._left, 0.0)
+            self._day += 1
             self._steps += 1
         return self._steps
+
+    def _next_job(self) -> _Job | None:
+        """The first that is open. Wheel-spinning concepts give way to the others."""
+        self._steps += 1
+        first_spinning = None
+        for job in self._jobs:
+            is_open = job.opens <= self._day and job.after <= self._done
+            if is_open and job.milestone not in self._left_for_today:
+                if self._answers_given.get(job.milestone, 0) < job.gives_way_after:
+                    return job
+                first_spinning = first_spinning or job
+        return first_spinning
 
     def _work_on(self, job: _Job) -> bool:
         """Spend what is left of the day on a job. Returns whether that finished it."""
@@ -278,6 +285,7 @@ class _Run:
         if self._left <= 0:
             return False
         if isinstance(job.milestone, ExamOf):
+            self._left_for_today.add(job.milestone)
             return self._sit(job, job.milestone.section)
         return self._learn(job, job.milestone)
 
@@ -285,16 +293,22 @@ class _Run:
         if concept not in self._answers_left:
             self._answers_left[concept] = self._random.choice(job.answers[self._kind])
         given, each = self._answers_given.get(concept, 0), job.minutes * self._slowness
-        before = self._ahead.state.knowledge.record(concept).effort + given
-        allowed = resting.tasks_in_a_day(before)
-        count = min(self._answers_left[concept], self._left / each, allowed)
-        self._left -= count * each
+        if given < job.gives_way_after:
+            allowed = job.gives_way_after - given
+        else:
+            self._left_for_today.add(concept)
+            allowed = resting.tasks_in_a_day(
+                self._ahead.state.knowledge.record(concept).effort + given
+            )
+        time_allows = self._left / each
+        count = min(self._answers_left[concept], time_allows, allowed)
+        self._left = (time_allows - count) * each  # exactly 0 if the time ran out
         self._answers_left[concept] -= count
-        self._answers_given[concept] = given + count
-        if self._answers_left[concept] > 0:
+        self._answers_given[concept] = round(given + count, 9)  # so that it reaches whole numbers
+        if self._answers_left[concept] > 1e-6:
             return False
         if round(given + count) >= MOST_ANSWERS:
-            self._is_hopeless = True
+            self._give_up(job)
             return False
         self._schedule(concept)
         return True
@@ -314,11 +328,16 @@ class _Run:
             if right / exam.question_count >= exam.passing_score:
                 return True
             if earlier + self._sittings[section] >= (exam.max_sittings or earlier + _MOST_SITTINGS):
-                self._is_hopeless = True
+                self._give_up(job)
                 break
             self._spend_extra((exam.question_count - right) / self._recall)
             self._retake_day[section] = self._day + ceil((exam.retake_after_hours or 0.0) / 24)
         return False
+
+    def _give_up(self, job: _Job) -> None:
+        """The job will never be done. The goal may still be, if it does not need that job."""
+        self._jobs.remove(job)
+        self._is_hopeless |= job.milestone in self._ahead.wanted
 
     def _review_until(self, minutes_left: float) -> None:
         while self._left > minutes_left and self._queue and self._queue[0][0] < self._day:

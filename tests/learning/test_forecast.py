@@ -167,6 +167,18 @@ def test_earlier_assignments_come_first_and_none_begins_before_it_opens(tutor):
     assert ahead(tutor, "h", assignments=[shut]).chance == 0
 
 
+def test_earlier_work_counts_only_as_far_as_it_stands_in_the_way(tutor):
+    wide = [gk.Assignment(list(NAMES), due=day(1))]
+    assert ahead(tutor, "a", minutes=600, assignments=wide).minutes < 11
+
+    for learner in ("ada", "bo"):
+        practise(tutor, "a", "0" * 12, learner=learner)
+    work = [gk.Assignment("a", due=day(1)), gk.Assignment("h", due=day(2))]
+    assert tutor.next("ada", assignments=work).concepts == ("h",)  # the stuck concept gives way
+    alone = ahead(tutor, "h", learner="bo").chance
+    assert ahead(tutor, "h", assignments=work).chance == pytest.approx(alone, abs=0.1)
+
+
 @pytest.mark.parametrize("minutes", [0, -1, 1441, float("nan"), "30", True])
 def test_bad_minutes_are_refused(tutor, minutes):
     with pytest.raises(gk.InputError, match="minutes_per_day"):
