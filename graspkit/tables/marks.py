@@ -13,7 +13,10 @@ from graspkit.tables.cells import Cells
 from graspkit.tables.numbers import TRUTH, parse_numbers, tidied
 
 # "Missing" is not in this list, because some gradebooks count it as 0.
-_NOT_TAKEN = ("absent", "abs", "excused", "exempt", "ex", "not tested", "not taken")
+_NOT_TAKEN = (
+    *("absent", "abs", "excused", "exempt", "ex", "not tested", "not taken"),
+    *("requires grading", "not yet graded"),  # Moodle, for an essay that nobody has marked
+)
 _WORDS = {word: str(number) for word, number in TRUTH.items()} | dict.fromkeys(_NOT_TAKEN)
 SCORE_WORDS = {"post", "posttest", "test", "exam", "score", "pct", "percent", "percentage"}
 _TOTALS = SCORE_WORDS | {

@@ -87,3 +87,18 @@ def test_a_total_that_nothing_links_to_its_items_is_refused():
     part, whole = attempt("a1", "https://a.example/7/items/1"), attempt("a2", "https://a.example/7")
     assert "isPartOf" in refusal([graded(1, part, 2), graded(2, whole, 2)])
     assert len(read_log([graded(1, part | {"isPartOf": "a2"}, 2), graded(2, whole, 2)])) == 1
+
+
+def test_grades_of_attempts_without_an_id_are_all_read():
+    events = [graded(1, attempt(None, item("q1")), 2), graded(2, attempt(None, item("q2")), 0)]
+    assert rows(read_log(events), "problem", "correct") == [("q1", True), ("q2", False)]
+
+
+def test_an_item_that_is_worth_no_points_is_not_a_miss():
+    events = [graded(1, attempt("a1", item("q1")), 2), graded(2, attempt("a2", item("poll")), 0, 0)]
+    assert rows(read_log(events), "problem", "correct") == [("q1", True)]
+
+
+def test_a_single_objective_need_not_be_in_a_list():
+    alone = item("q1") | {"learningObjectives": {"id": "add"}}
+    assert read_log([graded(1, attempt("a1", alone), 2)]).concepts == ("add",)

@@ -306,7 +306,7 @@ def test_a_teachers_acts_and_skipped_tasks_are_no_answers(saved):
     for source in (tutor, saved(tutor.export_events("ada"))):
         log = read_log(source)
         assert rows(log) == [("ada", ["add"], True)]
-        assert log.rulings.drop("learner", "p_learned", "at").rows() == [
+        assert log.rulings.drop("learner", "p_learned", "at", "profile").rows() == [
             ("sub", 0, "set_mastery"),
             ("add", 1, "reset"),
             ("sub", 1, "reset"),

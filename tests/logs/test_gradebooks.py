@@ -91,3 +91,10 @@ def test_moodle_gives_full_marks_in_the_header_and_a_row_for_each_attempt(saved)
 def test_canvass_student_analysis_is_refused_by_name(saved):
     header = "name,id,attempt,7: Two and two?,1.0,8: Name a prime,1.0,n correct,n incorrect,score\n"
     assert "Student Analysis" in refusal(saved(header + "a,1,1,four,1.0,nine,0.0,1,1,1.0\n"))
+
+
+def test_an_essay_that_moodle_has_not_marked_is_blank(saved):
+    text = "Username,Q. 1 /1.00,Q. 2 /2.00\na,0.00,2.00\nb,1.00,Requires grading\nMean,0.50,2.00\n"
+    log = read_log(saved(text))
+    assert log.frame["correct"].to_list() == [False, True, True]
+    assert log.dropped[0].examples == ("line 4",)

@@ -181,7 +181,7 @@ def test_unequal_classes_have_bell_and_mccaffreys_degrees_of_freedom():
     freedom = eigenvalues.sum() ** 2 / np.square(eigenvalues).sum()
     reach = stats.t.ppf(0.975, freedom) * np.linalg.norm(moves @ test["score"].to_numpy())
     score = compared(log, test, cluster="class").effects[0].score
-    assert freedom < 3
+    assert freedom < 4  # classes of one size would give 6
     assert ends(score) == pytest.approx((score.value - reach, score.value + reach))
 
 

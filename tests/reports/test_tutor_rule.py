@@ -97,6 +97,47 @@ def test_the_audits_claims_are_the_tutors(course, policy, history):
         assert result.badges.granted == len({t.concept for t in claims if t.to_state == "mastered"})
 
 
+PROFILES = """
+profiles:
+  loose: {evidence: face_value, bkt: {pL0: 0.5}, mastery: {threshold: 0.6, consecutiveCorrect: 1}}
+  strict: {bkt: {pT: 0.05}, mastery: {threshold: 0.99, lapseAfter: 0}}
+concepts: [{id: a}]
+"""
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_replay_follows_profiles_that_change_are_dated_back_or_are_voided(course, seed):
+    now, rng = START + timedelta(days=1), random.Random(seed)
+    tutor, learners = gk.Tutor(course("{}", PROFILES), clock=lambda: now), list("abcdefghi")
+    for learner in learners:
+        for minute in range(12):
+            at = START + timedelta(minutes=minute)
+            level = rng.choice(["none", "none", "hint"])
+            tutor.record(learner, concept="a", correct=rng.random() < 0.7, assistance=level, at=at)
+            if rng.random() < 0.15:
+                rng.choice([tutor.reset, tutor.set_mastery])(learner, "a", by="teacher", at=at)
+            if rng.random() < 0.3:
+                dated = at - timedelta(seconds=rng.choice([0, 150]))
+                profile, name = rng.choice(["loose", "strict", None]), f"profile-{minute}"
+                tutor.set_profile(learner, profile, at=dated, event_id=name)
+                if rng.random() < 0.3:
+                    tutor.void(learner, name)
+    test = pl.DataFrame({"learner": learners, "a": 1})
+    states = [tutor.state(learner, "a") for learner in learners]
+    overall = validity(tutor, test).overall
+    assert overall.mastered.scores == sum(state.basis is not None for state in states)
+    assert overall.mean_estimate == pytest.approx(sum(state.p_learned for state in states) / 9)
+
+
+def test_a_profile_in_another_course_of_the_store_is_no_arm(course):
+    tutor = gk.Tutor(course("{}", PROFILES))
+    other = gk.Tutor(gk.parse_course(f"course: {{id: other}}\n{PROFILES}"), store=tutor.store)
+    other.set_profile("ada", "loose")
+    tutor.record("ada", concept="a", correct=True, assistance="none")
+    log = read_log(tutor)
+    assert log.assigned_profiles.is_empty() and log.frame["profile"].to_list() == [None]
+
+
 def test_claims_follow_the_difficulty_and_guess_of_a_vendors_questions(course):
     own = course("{mastery: {threshold: 0.5, accuracy: 0.8}}", "concepts: [{id: a}]")
     counts = set()

@@ -29,8 +29,11 @@ def read_caliper(records: Records, options: Options) -> Log:
     in_order = sorted((event for _, event in events), key=lambda each: str(each.get("eventTime")))
     entities = _Entities(in_order)
     # A teacher may mark an attempt again. Its last grade stands.
+    # Grades of attempts that have no id cannot be told to be of one attempt, so they all stand.
     grades = {
-        _id(event.get("object")): event for event in in_order if event.get("type") == "GradeEvent"
+        _id(event.get("object")) or number: event
+        for number, event in enumerate(in_order)
+        if event.get("type") == "GradeEvent"
     }
     attempts = [entities.get(event.get("object")) for event in grades.values()]
     _refuse_unlinked_totals(records.name, attempts, entities)
@@ -116,7 +119,9 @@ def _refuse_unlinked_totals(name: str, attempts: Sequence[Record], entities: _En
 def _statement(event: Record, entities: _Entities) -> Record:
     attempt, score = entities.get(event.get("object")), entities.get(event.get("generated"))
     item = entities.get(attempt.get("assignable"))
-    objectives = item.get("learningObjectives")
+    objectives = item.get("learningObjectives") or []
+    if not isinstance(objectives, list):  # JSON-LD may write a list of one as that one alone
+        objectives = [objectives]
     by_group = entities.get(attempt.get("assignee")).get("type") == "Group"
     return {
         "id": event.get("id"),
@@ -135,9 +140,7 @@ def _statement(event: Record, entities: _Entities) -> Record:
             "contextActivities": {"parent": [{"id": entities.quiz(attempt)}]},
             "extensions": {
                 terms.ATTEMPT: attempt.get("count"),
-                f"{terms.OWN}concepts": [*map(_id, objectives)]
-                if isinstance(objectives, list)
-                else [],
+                f"{terms.OWN}concepts": [*map(_id, objectives)],
             },
         },
     }

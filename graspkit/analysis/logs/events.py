@@ -55,10 +55,11 @@ _Line: Any = msgspec.defstruct(
     gc=False,
 )
 _TYPE = pl.Enum([kind.value for kind in EventType])
-_RULINGS = [EventType.DIAGNOSTIC_RESULT.value, EventType.SET_MASTERY.value, EventType.RESET.value]
+_RULINGS = EventType.DIAGNOSTIC_RESULT, EventType.SET_MASTERY, EventType.RESET, EventType.EARNED
 _EVENTS_AT_ONCE = 50_000
 _IS_ANSWER = pl.col("type") == EventType.ANSWER.value
 _IS_HELP = pl.col("type") == EventType.HELP.value
+_SETS_PROFILE = pl.col("type") == EventType.SET_PROFILE.value
 _to_json = msgspec.json.Encoder(order="sorted", enc_hook=plain).encode
 
 
@@ -168,6 +169,10 @@ def _detail(event: Any) -> object:
 def read_events(table: Table, course: Course | None) -> Log:
     tries, ids = _load(table, course)
     _drop_repeats(tries)
+    if course is not None:
+        is_foreign = ~pl.col("course").is_in(list(Catalog(course).courses))
+        tries.drop(_SETS_PROFILE & is_foreign, "a profile in another course")
+    with_profiles = tries.rows.filter(_SETS_PROFILE)["learner"]
     _drop_voided(tries)
     tries.drop(pl.col("type") == EventType.SKIP.value, SKIPPED)
     tries.drop(_IS_ANSWER & pl.col("tag").is_null(), "no concept of this course")
@@ -175,6 +180,8 @@ def read_events(table: Table, course: Course | None) -> Log:
     tries.add(attempt=pl.when(_IS_ANSWER | _IS_HELP).then(attempt_keys(pl.col("task"))))
     take_out_help(tries, _IS_HELP, attempt="attempt", level="assistance")
     tries.sort("at")
+    if course is not None and len(with_profiles):
+        _follow_profiles(tries, with_profiles)
     # This follows `opportunity_key`. A key that the caller gave joins only answers on the same
     # concepts. A task's key joins all the answers to that task.
     has_key = _IS_ANSWER & pl.col("opportunity").is_not_null()
@@ -184,7 +191,7 @@ def read_events(table: Table, course: Course | None) -> Log:
     )
     tries.sum_attempts(["learner", "scope", "key"])
     rulings = _rulings(tries, ids)
-    assigned = tries.rows.filter(type=EventType.SET_PROFILE.value).select(*ASSIGNED).cast(ASSIGNED)
+    assigned = tries.rows.filter(_SETS_PROFILE).select(*ASSIGNED).cast(ASSIGNED)
     tries.drop(~_IS_ANSWER, "an event that is no answer")
     log = tries.to_log(LogFormat.GRASPKIT, {})
     return attrs.evolve(log, rulings=rulings, assigned_profiles=assigned)
@@ -294,14 +301,31 @@ def _drop_voided(tries: Tries) -> None:
         tries.drop(pl.col("row").is_in(voided.implode()), "voided")
 
 
+def _follow_profiles(tries: Tries, learners: pl.Series) -> None:
+    """Give each event of these learners the profile that was last set before it.
+
+    The tutor judges answers by that profile. It differs from the one that an answer recorded if
+    `set_profile` was later dated back or voided.
+    """
+    last_set = pl.when(_SETS_PROFILE).then(pl.int_range(pl.len())).forward_fill()
+    current = pl.col("profile").gather(last_set).over("learner")
+    is_known = pl.col("learner").is_in(learners.implode())
+    tries.add(profile=pl.when(is_known).then(current).otherwise("profile"))
+
+
 def _rulings(tries: Tries, ids: CourseIds) -> pl.DataFrame:
     after = _IS_ANSWER.cum_sum().over("learner").alias("after")
-    events = tries.rows.select("learner", "type", "course", "concepts", "detail", "at", after)
-    events = events.filter(pl.col("type").is_in(_RULINGS))
+    columns = "learner", "type", "course", "concepts", "detail", "at", "profile"
+    events = tries.rows.select(*columns, after)
+    events = events.filter(pl.col("type").is_in([kind.value for kind in _RULINGS]))
     rows = []
-    for learner, type, course, concepts, detail, at, before in events.iter_rows():
+    for learner, type, course, concepts, detail, at, profile, before in events.iter_rows():
         stored = split(concepts or "", "~~")
         estimates = json.loads(detail or "{}").get("p_learned") or [None] * len(stored)
         named = zip((ids.concept(course, concept) for concept in stored), estimates, strict=False)
-        rows += [(learner, concept, before, type, p, at) for concept, p in named if concept]
+        rows += [
+            (learner, concept, before, type, estimate, at, profile)
+            for concept, estimate in named
+            if concept
+        ]
     return pl.DataFrame(rows, RULINGS, orient="row")

@@ -24,6 +24,7 @@ RULINGS = pl.Schema(
         "type": pl.String(),
         "p_learned": pl.Float64(),
         "at": pl.Datetime("us", "UTC"),
+        "profile": pl.String(),
     }
 )
 ASSIGNED = pl.Schema({"learner": pl.String(), "profile": pl.String()})
@@ -140,8 +141,9 @@ class Log(Value):
     def rulings(self) -> pl.DataFrame:
         """A tutor's events that set mastery without an answer, a row for each concept.
 
-        Placements, overrides and resets have `learner`, `concept`, `type`, `p_learned`, `at`, and
-        `after`: how many of the learner's opportunities came before. Other logs have no rows.
+        These are placements, overrides, resets and `earned` events. The columns are `learner`,
+        `concept`, `type`, `p_learned`, `at`, `profile` and `after`, which counts the learner's
+        opportunities that came before. Logs from other software have no rows here.
         """
         return self._rulings.clone()
 

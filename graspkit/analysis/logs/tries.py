@@ -236,7 +236,8 @@ class Tries:
 
     def _report(self, rows: pl.Series, reason: str) -> None:
         if len(rows):
-            examples = tuple(self.place(row) for row in rows.bottom_k(3).sort())
+            # The marks of a gradebook's learner are separate rows here, but share one line.
+            examples = tuple(dict.fromkeys(self.place(row) for row in rows.bottom_k(3).sort()))
             self._dropped.append(Dropped(reason, len(rows), examples))
 
     def to_log(self, format: LogFormat, roles: Mapping[str, str]) -> Log:

@@ -175,7 +175,10 @@ def _drop_what_is_no_evidence(tries: Tries, parents: pl.DataFrame) -> None:
     other = _ACT.is_in([Act.OTHER.value, Act.VOID.value])
     tries.drop(other | ungraded, "neither an answer nor help")
     tries.drop_blank(learner=NO_LEARNER, activity="its object has no id")
-    tries.drop(~_IS_HELP & no_result, NO_OUTCOME)
+    out_of_nothing = pl.col("max").eq_missing(0) & pl.all_horizontal(
+        pl.col("success", "score").is_null()
+    )
+    tries.drop(~_IS_HELP & (no_result | out_of_nothing), NO_OUTCOME)
     if tries.rows["id"].n_unique() < tries.rows.height:
         tries.add(identity=pl.coalesce("id", pl.when(_AT.is_not_null()).then(pl.lit(""))))
         tries.drop_repeats(["learner", "verb", "activity", "at", "success", "score", "identity"])

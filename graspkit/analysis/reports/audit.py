@@ -40,7 +40,7 @@ from graspkit.analysis.reports.audit_result import (
 )
 from graspkit.analysis.reports.groups import Breakdown, Grouping, Observations
 from graspkit.analysis.reports.overpractice import overpractice
-from graspkit.analysis.reports.replay import Pairs
+from graspkit.analysis.reports.replay import Pairs, Replay
 from graspkit.analysis.reports.statistics import (
     FEWEST_LEARNERS,
     Figures,
@@ -56,6 +56,7 @@ from graspkit.analysis.reports.tutor_rule import (
     check_options,
     cross_fit,
 )
+from graspkit.analysis.reports.wording import counted
 from graspkit.course.policy import BktParameters
 from graspkit.events.assistance import ANSWER_LEVELS, Assistance
 
@@ -133,6 +134,7 @@ def audit(
         notes=(
             *tutoring.notes(log),
             *_notes(log, tutoring.wants_fit(fit), levels),
+            *_late_answer_notes(claims, replayed),
             *(breakdown.notes() if breakdown else ()),
         ),
         rule=rule,
@@ -145,7 +147,7 @@ def audit(
         assistance=MappingProxyType({level.value: levels.get(level, 0) for level in ANSWER_LEVELS}),
         accuracy=float(unaided_right(pairs.rows).mean(dtype=float)),
         badges=ClaimSummary(
-            granted=int((replayed.claimed < pairs.lengths).sum()),
+            granted=int((claims.first_claims(replayed) < pairs.lengths).sum()),
             standing=int(replayed.standing.sum()),
             **{name: figures[name].estimate() for name in MEASURES},
         ),
@@ -168,9 +170,10 @@ def audit(
 
 def _claim_measures(rule: Rule) -> dict[str, Observations]:
     """What the tutor's own claims cost and were worth."""
-    pairs, claimed = rule.pairs, rule.replay().claimed
+    pairs, replayed = rule.pairs, rule.replay()
+    claimed = rule.first_claims(replayed)
     jackknife, granted = rule.jackknife(pairs.learner), claimed < pairs.lengths
-    on_help = rule.reading_help_as(STRICT).replay().claimed > claimed
+    on_help = rule.reading_help_as(STRICT).replay().claimed > replayed.claimed
     return {
         "mastered_share": Observations(jackknife, granted, np.ones(len(pairs))),
         "answers": Observations(jackknife, (claimed + 1) * granted, granted, is_share=False),
@@ -321,6 +324,15 @@ def _other_parameters(rule: Rule) -> Iterator[tuple[str, dict[str, Floats]]]:
 
 def _leads(one: float | None, other: float | None) -> bool:
     return one is not None and other is not None and one > other + _AUC_TIE
+
+
+def _late_answer_notes(rule: Rule, replayed: Replay) -> Iterator[str]:
+    if count := int((rule.first_claims(replayed) < replayed.claimed).sum()):
+        yield (
+            f"The tutor made {counted(count, 'claim')} before it received earlier answers that "
+            "were synced late. They count among its own claims. The comparison of rules reads all "
+            "answers in the order in which they were given, so it may not show them."
+        )
 
 
 def _notes(log: Log, wants_fit: bool, levels: Mapping[str, int]) -> Iterator[str]:

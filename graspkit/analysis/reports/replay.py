@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from graspkit.analysis.fitting.compiled import kernel
-from graspkit.analysis.fitting.rows import Floats, Integers, names, rows_of, unaided_right
+from graspkit.analysis.fitting.rows import PRIOR, Floats, Integers, names, rows_of, unaided_right
 from graspkit.analysis.logs.log import Log
 from graspkit.analysis.reports.statistics import Flags, Numbers, run_starts, stable_order
 from graspkit.course.policy import MasteryPolicy
@@ -37,6 +37,7 @@ class Rulings(NamedTuple):
     place: Integers  # how many of the pair's entries came before
     kind: Integers
     estimate: Floats  # of a placement
+    log_row: Integers  # its row in `Log.rulings`
 
 
 class Pairs:
@@ -61,7 +62,7 @@ class Pairs:
         self.right = unaided_right(rows)[self.opportunity] > 0
         # How many entries of its pair came before.
         self.place = (np.arange(len(self.order)) - self.spread(self.starts)).astype(np.int32)
-        self.rulings = self._rulings()
+        self.rulings = self._rulings(_RULINGS)
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -109,11 +110,21 @@ class Pairs:
 
     def restarts(self) -> Flags:
         """Whether each entry is its pair's first after a reset, in the log's own order."""
-        pair, place, kind, _ = self.rulings
+        pair, place, kind = self.rulings.pair, self.rulings.place, self.rulings.kind
         entries = (self.starts[pair] + place)[(kind == _RESET) & (place < self.lengths[pair])]
         flags = np.zeros(len(self.order), bool)
         flags[self.order[entries]] = True
         return flags
+
+    def earned(self) -> Integers:
+        """The place of the last answer before each pair's `earned` event, or else its length.
+
+        The tutor stores that event when an answer that was synced late breaks the run of right
+        answers behind a claim. The claim was made, but a replay of the answers does not show it.
+        """
+        events, places = self._rulings({EventType.EARNED.value: _GRANT}), self.lengths.copy()
+        np.minimum.at(places, events.pair, events.place - 1)
+        return places
 
     @cached_property
     def _clock(self) -> Numbers:
@@ -121,11 +132,13 @@ class Pairs:
         clock: Numbers = self.spread(np.arange(len(self))) * (len(self.log) + 1) + self.opportunity
         return clock
 
-    def _rulings(self) -> Rulings:
+    def _rulings(self, kinds: dict[str, int]) -> Rulings:
+        """The log's rulings of some types. `kinds` gives each of those types its code."""
         own = pl.DataFrame({"learner": self.learner, "concept": self.concept}).with_row_index(
             "pair"
         )
-        given = with_log_codes(self.log.rulings, self.log).with_columns(
+        wanted = self.log.rulings.with_row_index().filter(pl.col("type").is_in(list(kinds)))
+        given = with_log_codes(wanted, self.log).with_columns(
             pl.col("learner", "concept").to_physical().cast(pl.Int32)
         )
         found = given.join(own, ["learner", "concept"], maintain_order="left").sort(
@@ -136,8 +149,9 @@ class Pairs:
         return Rulings(
             pair,
             self.entry_at(pair, moment) - self.starts[pair],
-            found["type"].replace_strict(_RULINGS, return_dtype=pl.Int64).to_numpy(writable=True),
+            found["type"].replace_strict(kinds, return_dtype=pl.Int64).to_numpy(writable=True),
             found["p_learned"].to_numpy(writable=True),
+            found["index"].to_numpy().astype(np.intp),
         )
 
 
@@ -162,6 +176,19 @@ class Replay(NamedTuple):
     standing: Flags  # whether it has a claim then
 
 
+class Settings(NamedTuple):
+    """A rule's BKT parameters and policies, and which of them apply to each entry and ruling.
+
+    The row can change within a pair, because a learner's profile can.
+    """
+
+    parameters: Floats  # one or more tables, with a row for each concept under each profile
+    policies: Floats  # one table, with the same rows
+    table_of_pair: Integers
+    row_of_entry: Integers
+    row_of_ruling: Integers
+
+
 def policy_row(policy: MasteryPolicy) -> Floats:
     """A policy as the kernels take it."""
     counts = policy.consecutive_correct, policy.lapse_after
@@ -171,13 +198,12 @@ def policy_row(policy: MasteryPolicy) -> Floats:
 
 def replay(
     pairs: Pairs,
-    parameters: Floats,
-    policies: Floats,
+    settings: Settings,
     weights: Floats,
     accuracy: Floats,
     guesses: Floats,
 ) -> Replay:
-    """`parameters` and `policies` have a row for each pair. The others have a value per entry.
+    """Replay every pair. `weights`, `accuracy` and `guesses` have a value for each entry.
 
     `guesses` are the chances of a blind guess: 0 if unknown, and NaN in a diagnostic.
     """
@@ -193,7 +219,7 @@ def replay(
     )
     seems_known = (weights > 0.5) & ~pairs.used(Assistance.RETRY)
     evidence = weights, accuracy, guesses, seems_known
-    _replay(pairs.starts, pairs.lengths, pairs.rulings, parameters, policies, evidence, found)
+    _replay(pairs.starts, pairs.lengths, pairs.rulings, settings, evidence, found)
     return found
 
 
@@ -202,23 +228,24 @@ def _replay(
     starts: Integers,
     lengths: Integers,
     rulings: Rulings,
-    parameters: Floats,
-    policies: Floats,
+    settings: Settings,
     evidence: tuple[Floats, Floats, Floats, Flags],
     found: Replay,
 ) -> None:
     weights, accuracy, guesses, seems_known = evidence
     ruling = 0
     for pair in range(len(starts)):
-        prior, learn, slip, guess, forget = parameters[pair]
-        policy = policies[pair]
-        stage, odds, streak, misses = machine.UNSTARTED, bkt.to_odds(prior), 0, 0
+        parameters = settings.parameters[settings.table_of_pair[pair]]
+        # The prior is that of the profile under which the pair's first event came.
+        row = settings.row_of_entry[starts[pair]]
+        if _is_at(rulings, ruling, pair, 0):
+            row = settings.row_of_ruling[ruling]
+        stage, odds, streak, misses = machine.UNSTARTED, bkt.to_odds(parameters[row, PRIOR]), 0, 0
         granted, ratio, tested = False, 0.0, 0
         for place in range(lengths[pair] + 1):
-            while ruling < len(rulings.pair) and (rulings.pair[ruling], rulings.place[ruling]) == (
-                pair,
-                place,
-            ):
+            while _is_at(rulings, ruling, pair, place):
+                row = settings.row_of_ruling[ruling]
+                prior, policy = parameters[row, PRIOR], settings.policies[row]
                 if rulings.kind[ruling] == _PLACEMENT:
                     estimate = rulings.estimate[ruling]
                     stage, odds, misses = machine.after_placement(
@@ -236,6 +263,9 @@ def _replay(
             if place == lengths[pair]:
                 break
             entry = starts[pair] + place
+            row = settings.row_of_entry[entry]
+            _, learn, slip, guess, forget = parameters[row]
+            policy = settings.policies[row]
             found.chance[entry] = bkt.p_correct(odds, slip, guess)
             if not np.isnan(guesses[entry]):
                 right, risk = seems_known[entry], policy[GUESS_RISK]
@@ -253,6 +283,14 @@ def _replay(
             if stage >= machine.SHAKY:
                 found.claimed[pair] = min(found.claimed[pair], place)
         found.final[pair], found.standing[pair] = bkt.to_probability(odds), stage >= machine.SHAKY
+
+
+@kernel
+def _is_at(rulings: Rulings, ruling: int, pair: int, place: int) -> bool:
+    """Whether this ruling exists, and comes just before this place in this pair."""
+    if ruling == len(rulings.pair):
+        return False
+    return bool(rulings.pair[ruling] == pair and rulings.place[ruling] == place)
 
 
 @kernel

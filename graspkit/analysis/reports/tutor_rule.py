@@ -28,9 +28,9 @@ from graspkit.analysis.fitting.rows import (
 )
 from graspkit.analysis.logs.log import Log
 from graspkit.analysis.logs.reading import LogSource, read_log
-from graspkit.analysis.reports.replay import ACCURACY, Pairs, Replay, policy_row, replay
+from graspkit.analysis.reports.replay import ACCURACY, Pairs, Replay, Settings, policy_row, replay
 from graspkit.analysis.reports.statistics import FOLDS, Figures, Jackknife, with_fit_error
-from graspkit.analysis.reports.wording import counted, joined
+from graspkit.analysis.reports.wording import counted, joined, quoted
 from graspkit.course import Course, load_course
 from graspkit.course.catalog import Catalog
 from graspkit.course.policy import BktParameters, MasteryPolicy, Policy
@@ -80,24 +80,49 @@ class Rule:
     fold: Integers | None = None  # each learner's, if the parameters are cross-fitted
     predictors: tuple[Model | None, ...] = ()  # each fold's model, if `accuracy` is cross-fitted
     profiles: tuple[str, ...] = ()
+    is_tutors: bool = True  # False once its policy or its reading of help has been replaced
 
     @cached_property
-    def _rows(self) -> Integers:
-        """Each pair's row in the tables: its concept's, under the profile that it began in."""
+    def _entry_rows(self) -> Integers:
+        """Each entry's row in the tables: that of its concept, under the learner's profile then."""
         pairs = self.pairs
-        if not self.profiles:
-            return pairs.concept
-        numbers = {name: number for number, name in enumerate(self.profiles, 1)}
-        began_in = pairs.log.frame["profile"].gather(pairs.opportunity[pairs.starts])
-        number = began_in.cast(pl.String).replace_strict(numbers, default=0).to_numpy()
-        rows: Integers = pairs.concept + len(pairs.concepts) * number
+        first_rows = self._first_rows(pairs.log.frame["profile"])
+        rows: Integers = pairs.spread(pairs.concept) + first_rows[pairs.opportunity]
         return rows
 
+    def _first_rows(self, profiles: pl.Series) -> Integers:
+        """The row at which the set of each of these profiles begins."""
+        if not self.profiles:
+            return np.zeros(len(profiles), np.intp)
+        size = len(self.pairs.concepts)
+        starts = {name: size * number for number, name in enumerate(self.profiles, 1)}
+        found = profiles.cast(pl.String).replace_strict(starts, default=0)
+        return found.to_numpy().astype(np.intp)
+
+    def _settings(self) -> Settings:
+        pairs, tables = self.pairs, self.parameters
+        fold = np.zeros(len(pairs), np.intp) if self.fold is None else self.fold[pairs.learner]
+        first_rows = self._first_rows(pairs.log.rulings["profile"])[pairs.rulings.log_row]
+        # Fitted parameters have one set of rows, which is repeated here for every profile.
+        repeats = len(self.policies) // tables.shape[1]
+        return Settings(
+            parameters=np.tile(tables, (1, repeats, 1)),
+            policies=self.policies,
+            table_of_pair=fold % len(tables),
+            row_of_entry=self._entry_rows,
+            row_of_ruling=pairs.concept[pairs.rulings.pair] + first_rows,
+        )
+
     def replay(self) -> Replay:
-        pairs = self.pairs
-        policies = self.policies[self._rows]
         evidence = self.entry_weights(), self.accuracy, self.entry_guesses()
-        return replay(pairs, self.pair_parameters(), policies, *evidence)
+        return replay(self.pairs, self._settings(), *evidence)
+
+    def first_claims(self, replayed: Replay) -> Integers:
+        """`replayed.claimed`, with the claims that the tutor made before a late answer arrived."""
+        if not self.is_tutors:
+            return replayed.claimed
+        claimed: Integers = np.minimum(replayed.claimed, self.pairs.earned())
+        return claimed
 
     def entry_guesses(self) -> Floats:
         """The chance of a blind guess: the answer's own, or the course's, or else 0.
@@ -117,23 +142,25 @@ class Rule:
         return np.where(pairs.of_kind(TaskKind.DIAGNOSTIC), np.nan, known)[pairs.opportunity]
 
     def pair_parameters(self) -> Floats:
-        table = 0 if self.fold is None else self.fold[self.pairs.learner] % len(self.parameters)
-        # Fitted parameters have one set of rows, which every profile shares.
-        found: Floats = self.parameters[table, self._rows % self.parameters.shape[1]]
+        """The BKT parameters that applied to each pair's last answer."""
+        settings = self._settings()
+        last_row = self.pairs.last(settings.row_of_entry)
+        found: Floats = settings.parameters[settings.table_of_pair, last_row]
         return found
 
     def entry_weights(self) -> Floats:
         """NaN for what is no evidence. A diagnostic's answers count through its result alone."""
         pairs = self.pairs
-        weights = self.weights[pairs.spread(self._rows), pairs.answer]
+        weights = self.weights[self._entry_rows, pairs.answer]
         return np.where(pairs.of_kind(TaskKind.DIAGNOSTIC)[pairs.opportunity], np.nan, weights)
 
     def reading_help_as(self, evidence: Evidence) -> "Rule":
         weights = np.broadcast_to(by_answer(tabulate(evidence)[1]), self.weights.shape)
-        return attrs.evolve(self, weights=weights)
+        return attrs.evolve(self, weights=weights, is_tutors=False)
 
     def under(self, policy: MasteryPolicy) -> "Rule":
-        return attrs.evolve(self, policies=np.tile(policy_row(policy), (len(self.policies), 1)))
+        policies = np.tile(policy_row(policy), (len(self.policies), 1))
+        return attrs.evolve(self, policies=policies, is_tutors=False)
 
     def with_fits(self, fold: Integers, models: Sequence[Model | None]) -> "Rule":
         """This rule, giving each learner the parameters of their fold's model."""
@@ -242,7 +269,7 @@ class Tutoring:
 
     def profiles(self, log: Log) -> tuple[str, ...]:
         """The course's profiles under which any of the log's answers were given."""
-        used = set(log.frame["profile"].unique())
+        used = {*log.frame["profile"].unique(), *log.rulings["profile"]}
         return tuple(name for name in self.course.profiles if name in used) if self.course else ()
 
     def _tables(self, concepts: Sequence[str]) -> tuple[Floats, Floats, Floats]:
@@ -289,6 +316,8 @@ class Tutoring:
             source = "course"
             words = '"Mastered" follows the course\'s own rule: {}. Its settings are those of the '
             words += "model." if self.model_for_mastery else "course, and were not fitted."
+            if self.course.profiles:
+                words += " While a learner has a profile, the rule of that profile applies instead."
         elif self.model_for_mastery:
             source = "model"
             words = (
@@ -305,11 +334,10 @@ class Tutoring:
 
     def notes(self, log: Log) -> Iterator[str]:
         concepts = set(log.concepts)
-        if profiles := self.profiles(log):
-            yield (
-                f"Learners with a profile ({listed(profiles)}) are judged by its rule. If their "
-                "profile changed, each skill keeps the rule under which it was begun."
-            )
+        if self.course and (profiles := self.profiles(log)):
+            for name in profiles:
+                words = policy_words(self.course.profiles[name].policy.mastery)
+                yield f'In the profile {quoted(name)}, the rule for "mastered" is {words}.'
         elif log.frame["profile"].count():
             yield "The log names profiles, but their rules are unknown. Give the course with them."
         if self.course is not None:
