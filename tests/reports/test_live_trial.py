@@ -7,6 +7,7 @@ from datetime import timedelta
 import pytest
 
 import graspkit as gk
+from graspkit.analysis import audit, read_log, to_xapi
 from graspkit.cli import main
 from tests.support import START
 

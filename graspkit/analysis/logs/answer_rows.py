@@ -19,7 +19,10 @@ _FEWEST_OF_EACH = 10
 
 
 def join_answer_rows(tries: Tries, roles: Roles, chosen: bool) -> None:
-    """`tries` are sorted. `chosen` is whether the caller named the `opportunity` column."""
+    """Join the rows of each answer, and drop exact copies.
+
+    `tries` must be sorted. `chosen` says whether the caller named the `opportunity` column.
+    """
     if folded(roles.get("order", "")) in ("orderid", "problemlogid"):
         _join_by_order_id(tries)
     _drop_copies(tries)

@@ -27,15 +27,10 @@ def check_questions(tries: Tries) -> None:
 
 
 def take_out_help(tries: Tries, is_help: pl.Expr, *, attempt: str, level: str) -> None:
-    """Drop the tutor's help, once help that was synced late is added to its answers.
+    """Add late help to the answers that it belongs to, and then drop the rows of help.
 
     An answer is stored with the help that had arrived by then. Help that arrived after an answer,
     but is dated before it, is added here.
-
-    Args:
-        is_help: Which rows are the tutor's help.
-        attempt: The column that the help and the answers of one attempt share.
-        level: The column of their assistance.
     """
     if not tries.holds(is_help).any():
         return

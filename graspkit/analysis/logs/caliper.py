@@ -47,7 +47,7 @@ def read_caliper(records: Records, options: Options) -> Log:
 
 
 def _events(records: Records) -> Iterator[tuple[str, Record]]:
-    """Also those that a sensor sends together, as an envelope's `data`."""
+    """Each event with its place in the file. This unpacks the `data` of a sensor's envelope."""
     for place, record in records:
         data = record.get("data")
         for number, event in enumerate(data, 1) if isinstance(data, list) else [(0, record)]:
@@ -58,7 +58,7 @@ def _events(records: Records) -> Iterator[tuple[str, Record]]:
 
 
 class _Entities:
-    """All that the events say about each IRI. Where they disagree, the later one stands."""
+    """Everything that the events say about each IRI. If two disagree, the later one is used."""
 
     def __init__(self, events: Iterable[Record]) -> None:
         self._described: dict[str, dict[str, Any]] = defaultdict(dict)

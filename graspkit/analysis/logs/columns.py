@@ -117,9 +117,10 @@ def load_tries(
     concepts: Callable[[Tags], pl.Series] | None = None,
     **own: Callable[[], pl.Series],
 ) -> Tries:
-    """Each role as a column of tries. A format may read the concepts, or any role, its `own` way.
+    """Read the column of each role into a table of tries.
 
-    A role that is no outcome, time, count or level is an id.
+    A format can supply its `own` reading of the concepts, or of any role. A role that is not an
+    outcome, a time, a count or a level of help is read as an id.
     """
     tags = Tags(options)
     tag = concepts(tags) if concepts else tags.read(cells, roles["concept"])

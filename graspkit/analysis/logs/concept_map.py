@@ -13,7 +13,10 @@ _PROBLEM = (*NAMES["problem"], "activity", "activity_id")
 
 
 def read_concept_map(source: ConceptMap, encoding: str) -> dict[str, list[str]]:
-    """A table gives a problem its concepts in one cell, in a row each, or as a Q-matrix."""
+    """Read the concepts of each problem.
+
+    A table can list them in one cell, give each its own row, or be a Q-matrix.
+    """
     if isinstance(source, Mapping):
         return {str(problem): _names(concepts) for problem, concepts in source.items()}
     table = open_table(source, (*_PROBLEM, *NAMES["concept"]), Spelling(encoding=encoding))
@@ -29,7 +32,7 @@ def read_concept_map(source: ConceptMap, encoding: str) -> dict[str, list[str]]:
 
 
 def _matrix(table: Table, problem: str) -> dict[str, list[str]]:
-    """A column for each concept, with 1 where the row's problem needs it."""
+    """Read a Q-matrix: each concept has a column, with 1 for the problems that need it."""
     found = {}
     for _, _, cells in table.rows():
         name = cells.pop(problem)

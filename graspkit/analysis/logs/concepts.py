@@ -1,4 +1,4 @@
-"""The concepts of a row, as one number: its tag. Rows with the same concepts have the same tag."""
+"""Gives each set of concepts a number, called its tag, so that rows are quick to compare."""
 
 import ast
 import re
@@ -66,9 +66,10 @@ class Tags:
 
 
 def _refuse_unnamed_lists(cells: Cells, column: str, names: pl.Series, *, numbers: bool) -> None:
-    """Ask about cells that look like lists, joined by something that nobody named.
+    """Refuse cells that look like lists of concepts, if the caller did not name their separator.
 
-    `numbers` is whether to ask about 4_9 too, which a format with its own ids has settled.
+    If `numbers` is true, a cell such as 4_9 is refused too. A format that has its own ids already
+    says what such a cell means.
     """
     listed = names.str.contains(r"^\[|~~|\x1f")
     joined = names.str.contains(r"[;,|]|^\d+([_+&]\d+)+$" if numbers else "[;,|]") & ~listed

@@ -144,7 +144,7 @@ def _load(table: Table, names: UsualHeaders, options: Options) -> tuple[Tries, R
     cells = load_cells(table, roles, skills)
 
     def concepts(tags: Tags) -> pl.Series:
-        """A transaction's skills stand in several columns of one name."""
+        """Gather a transaction's skills, which are in several columns with the same name."""
         each = [tags.read(cells, column, _unless_blank) for column in skills]
         return tags.united(pl.select(pl.concat_list(each)).to_series()) if each[1:] else each[0]
 

@@ -41,7 +41,10 @@ def _unused(table: Table, roles: Roles) -> list[str]:
 
 
 def refuse_unused_help(table: Table, roles: Roles, options: Options) -> None:
-    """Ask about a column that seems to count hints or tries, where no other has that role."""
+    """Refuse a table if an unused column seems to count hints or tries.
+
+    The message asks whether to use it. Nothing is asked if another column has that role.
+    """
     settled = {*roles, *options.columns}
     if settled & {"attempt", "attempts", "retries"}:
         settled |= {"attempts", "retries"}
@@ -64,7 +67,10 @@ def refuse_unused_help(table: Table, roles: Roles, options: Options) -> None:
 
 
 def unused_time(table: Table, roles: Roles, options: Options) -> str | None:
-    """A column of times under an unusual name. It is asked about if it would reorder the rows."""
+    """Find a column of times that has an unusual name.
+
+    If sorting by it would change the order of the rows, the caller is asked whether to use it.
+    """
     if "time" in roles or "time" in options.columns or not _unused(table, roles):
         return None
     found = None
@@ -110,7 +116,7 @@ def refuse_durations(tries: Tries, roles: Roles, options: Options) -> None:
 
 
 def refuse_unstated_first_try(tries: Tries, roles: Roles) -> None:
-    """Ask which try `correct` is of, if answers that had help are next to never right."""
+    """Ask which try `correct` describes, if answers that had help are almost never right."""
     if "assistance" in roles or not tries.having("hints", "attempts", "answer_shown"):
         return
     helped = tries.holds(pl.col("assistance") >= Assistance.RETRY.value)
@@ -125,7 +131,7 @@ def refuse_unstated_first_try(tries: Tries, roles: Roles) -> None:
 
 
 def refuse_sequences(table: Table) -> None:
-    """Say so if a table that cannot be read has a learner's whole history in each row."""
+    """Explain the fault if each row of an unreadable table holds a learner's whole history."""
     texts = [as_text(column).fill_null("") for column in table.sample()]
     items = [text.str.replace_all(r"""[\[\]"' ]""", "").str.split(",") for text in texts]
     items = [cells.list.join(ITEM_BREAK).str.split(ITEM_BREAK) for cells in items]

@@ -64,9 +64,10 @@ _to_json = msgspec.json.Encoder(order="sorted", enc_hook=plain).encode
 
 
 class CourseIds:
-    """What a log calls the concepts and problems of events, which hold a course and a local id.
+    """Turns the course and local id that an event stores into the name that a log uses.
 
-    With a course: its own current ids. Without: local ids, or `course:id` among several.
+    If a course is given, the names are its current ids. Otherwise they are the local ids, or
+    `course:id` if the events come from several courses.
     """
 
     def __init__(self, courses: Collection[str], course: Course | None) -> None:
@@ -91,14 +92,14 @@ class CourseIds:
 
 
 def meta_text(value: object) -> str | None:
-    """JSON that is the same whichever way the value came."""
+    """The value as JSON with sorted keys, so that equal values from any source give equal text."""
     return None if value is None else _to_json(value).decode()
 
 
 def events_table(
     events: Iterable[Event], name: str, on_count: Callable[[int], object] = lambda _: None
 ) -> Table:
-    """Each event is read once, so the log stays as it is when the store moves on."""
+    """Copy events into a table, so that later writes to their store do not change the log."""
     remaining = iter(events)
     frames = [_frame([], TIME)]
     while some := list(islice(remaining, _EVENTS_AT_ONCE)):
@@ -109,7 +110,7 @@ def events_table(
 
 
 def export_table(records: Records) -> Table:
-    """An export's events, once each header's version and count are checked."""
+    """Read the events of an export, and check the version and the count in each header."""
     frames, places, headers = [], [], []
     for where, lines in records.decoded(_Line, "an event"):
         events = []
@@ -261,7 +262,10 @@ def _load(table: Table, course: Course | None) -> tuple[Tries, CourseIds]:
 
 
 def _named(text: pl.DataFrame, ids: CourseIds, tags: Tags) -> dict[str, pl.Series]:
-    """`tag` and `problem` under the log's names, and `stored`, a tag for the ids as stored."""
+    """The columns `tag` and `problem`, which use the log's names, and `stored`.
+
+    `stored` is a tag for the concepts' ids as the event stored them.
+    """
 
     def distinct(column: str) -> tuple[list[tuple[Any, ...]], pl.Series]:
         pairs = text.select("course", column)
@@ -288,7 +292,7 @@ def _drop_repeats(tries: Tries) -> None:
     if tries.rows["id"].n_unique() < tries.rows.height:
         again = ~pl.struct("learner", "id").is_first_distinct()
         differs = pl.struct(pl.exclude("row", "arrived_at")).is_first_distinct()
-        tries.refuse(again & differs, "has an earlier event's id, and differs.")
+        tries.refuse(again & differs, "has the same id as an earlier event, but other contents.")
         tries.drop_repeats(["learner", "id"])
 
 

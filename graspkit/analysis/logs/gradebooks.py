@@ -40,7 +40,7 @@ _LEAST_SHARE_DISTINCT = 0.8
 
 
 def is_gradebook(table: Table, options: Options) -> bool:
-    """Whether no column names a row's item or outcome, and learners have a row each."""
+    """Whether the table has a row for each learner, and no column for an item or an outcome."""
     outcome = [name for name in NAMES["correct"] if name != "score"]
     if any(map(table.all_named, [*NAMES["concept"], *NAMES["problem"], *outcome])):
         return False
@@ -56,7 +56,10 @@ def is_gradebook(table: Table, options: Options) -> bool:
 
 
 def read_gradebook(table: Table, options: Options) -> Log:
-    """Each mark is an answer, in the order of the columns. Without a map, an item is a concept."""
+    """Read each mark as an answer, in the order of the columns.
+
+    Without a concept map, each item is a concept of its own.
+    """
     if table.all_named("n correct") and table.all_named("n incorrect"):
         raise DataError(
             f"{table.name} is a Student Analysis from Canvas, which cannot be read as it is: its "

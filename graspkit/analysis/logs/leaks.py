@@ -1,7 +1,8 @@
 """Refuses a table in which one answer seems to be on several rows that no exact key joins.
 
-Learning and streaks make an outcome correlate with the one before it, but hardly more than with
-earlier ones. A copy correlates much more with its own original. That excess is what is measured.
+Because learners improve and have streaks, an outcome correlates with the one before it. But it
+correlates almost as much with earlier outcomes. A copied row correlates far more with its original
+than with earlier rows. This module measures that difference, and calls it the excess.
 """
 
 from collections.abc import Iterator
@@ -30,7 +31,7 @@ def refuse_leaks(tries: Tries) -> None:
     """Raise `DataError` if neighbouring rows agree more often than separate answers do."""
     if _sign_of_leak(tries, tries.rows) is None:
         return
-    # Learners who all answered alike are no more evidence than one of them.
+    # Learners who gave exactly the same answers count as one, because they add no evidence.
     histories = tries.rows.group_by("learner").agg("tag", "correct").sort("learner")
     distinct = histories.unique(["tag", "correct"], keep="first")["learner"]
     if sign := _sign_of_leak(tries, tries.rows.filter(pl.col("learner").is_in(distinct.implode()))):
@@ -65,7 +66,7 @@ def _sign_of_leak(tries: Tries, rows: pl.DataFrame) -> str | None:
 
 
 def _suspects(tries: Tries) -> Iterator[tuple[pl.Expr, float]]:
-    """Kinds of rows that may belong to the row before, each with the excess that it may show."""
+    """The kinds of rows that may be copies of the row before, and the excess allowed for each."""
     same_problem = same_as_previous("learner", *tries.having("problem"))
     same_step = same_problem & same_as_previous("learner", *tries.having("step"))
     same_concept, close = same_as_previous("tag"), tries.seconds_since_previous() <= _CLOSE_SECONDS
@@ -77,12 +78,14 @@ def _suspects(tries: Tries) -> Iterator[tuple[pl.Expr, float]]:
 
 
 def _standardised(correct: NDArray[np.bool_], tag: NDArray[np.uint32]) -> NDArray[np.float64]:
-    """Outcomes less their concept's rate, scaled so that a mean product is a correlation.
+    """Subtract each concept's success rate from its outcomes, and scale them to variance 1.
 
-    A test in a fixed order has runs of easy and of hard concepts, which are no sign of a leak.
+    The mean product of two such columns is their correlation. The rates are subtracted because a
+    test in a fixed order has runs of easy and of hard concepts, and those are not a leak.
     """
     centred = correct - correct.mean()
-    rates = np.bincount(tag, centred) / (np.bincount(tag) + 5)  # a rare concept's counts for less
+    # The rate of a rare concept is uncertain, so it is given less weight.
+    rates = np.bincount(tag, centred) / (np.bincount(tag) + 5)
     surprise: NDArray[np.float64] = centred - rates[tag]
     return surprise / (surprise.std() or 1)
 

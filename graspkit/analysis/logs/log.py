@@ -43,7 +43,7 @@ class LogFormat(StrEnum):
 
 
 class CorrectMeans(StrEnum):
-    """Which try the input's outcome is of, where a row stands for several."""
+    """Says whether a row's outcome is that of its first try or of its last."""
 
     FIRST_TRY = "first-try"
     LAST_TRY = "last-try"
@@ -68,7 +68,8 @@ class Input(NamedTuple):
 
     table: Table
     height: int
-    merged: tuple[pl.DataFrame, ...]  # in turn, each `row` that became part of a `leader`
+    # One frame for each step that joined rows. It gives each `row` and the `leader` that it joined.
+    merged: tuple[pl.DataFrame, ...]
 
 
 @attrs.frozen(eq=False, repr=False)
@@ -126,7 +127,7 @@ class Log(Value):
 
         The categories of the id columns are sorted text, so `to_physical()` gives codes that do
         not depend on the order of the input. A category may be unused. The frame shares memory
-        with the log, but changing it leaves the log be.
+        with the log, but changing it does not change the log.
         """
         return self._frame.clone()
 
@@ -225,7 +226,7 @@ class Log(Value):
         return bool(self._input.table.find(name)) or self._key_of_meta(name) is not None
 
     def _key_of_meta(self, name: str) -> pl.Series | None:
-        """None if no opportunity has the key."""
+        """Each opportunity's value for a key of `meta`, or None if no opportunity has the key."""
         meta = self._frame["meta"]
         found = {text: json.loads(text).get(name) for text in meta.drop_nulls().unique()}
         values = {

@@ -13,7 +13,10 @@ from graspkit.tables.table import check_choice
 
 @attrs.frozen(kw_only=True)
 class Options:
-    """See `read_log`. How the file is written is a `Spelling`."""
+    """The options that say what a log means. `read_log` describes each of them.
+
+    The options that say how its file is written are in `Spelling`.
+    """
 
     columns: Mapping[str, str | None] = attrs.field(factory=dict)
     correct_means: str | None = None

@@ -1,4 +1,4 @@
-"""Reads what is more than a table: stores, databases, JSON files, folders and lists of records."""
+"""Opens sources that are not plain tables: stores, databases, JSON, folders and lists."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -24,9 +24,9 @@ from graspkit.tutor import Tutor
 
 
 def open_source(source: Any, spelling: Spelling, progress: Progress) -> Table | Records:
-    """A table, or the records of xAPI or Caliper.
+    """Open a source as a table, or as the records of xAPI or Caliper.
 
-    A file comes as a `File`, so text is a database URL and a path is a folder.
+    A file arrives here as a `File`. So a string must be a database URL, and a path a folder.
     """
     if isinstance(source, Tutor):
         source = source.store

@@ -1,7 +1,7 @@
-"""The fields of xAPI 1.0.3 statements that a log uses, and their flattening into rows.
+"""Declares the fields of xAPI 1.0.3 statements that a log uses, and turns statements into rows.
 
-A log repeats a few actors and activities many times, so those stay undecoded until each distinct
-one is read once.
+A log repeats a few actors and activities many times. To save time, each distinct one is decoded
+only once.
 """
 
 import re
@@ -174,7 +174,7 @@ def is_statement(record: Any) -> bool:
 
 
 def flatten(records: Records) -> tuple[pl.DataFrame, list[Subject]]:
-    """A row for each statement, and the subjects that its `subject` indexes."""
+    """A row for each statement, and the list of subjects that the rows' `subject` indexes."""
     subjects: dict[Subject, int] = {}
     actors: dict[tuple[str | None, str | None], int] = {}
 
@@ -316,7 +316,7 @@ def _act(verb: str, word: str, activity: _Activity) -> Act:
 
 
 def _identity(actor: _Actor) -> tuple[str | None, str | None]:
-    """An actor's name and home page. A group gets neither, as its work is not one learner's."""
+    """An actor's name and home page. A group has neither, because it is not one learner."""
     if actor.object_type == "Group":
         return None, None
     if account := actor.account:

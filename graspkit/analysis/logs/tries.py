@@ -1,4 +1,4 @@
-"""A log's tries, and the steps from there to opportunities that every format shares."""
+"""Holds a log's tries, and turns them into opportunities. Every format shares these steps."""
 
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
@@ -57,11 +57,11 @@ def same_as_previous(*columns: str) -> pl.Expr:
 
 
 class Tries:
-    """Rows on their way from the input to a `Log`, with a record of those that were left out.
+    """The rows of a log while it is being read, with a record of the rows that were left out.
 
-    `rows` has the columns of `Log.frame` that the source gives, with `tag` for the concepts,
-    `row` for the index in the input, and whatever else a format works with. A time that is a
-    number and no date is `numeric_time`.
+    `rows` has those columns of `Log.frame` that the source gives. It also has `tag` for the
+    concepts, `row` for the position in the input, and any columns that the format needs. A time
+    that is only a number, and not a date, is in `numeric_time`.
     """
 
     def __init__(self, cells: Cells, columns: Mapping[str, pl.Series], tags: Tags) -> None:
@@ -153,16 +153,16 @@ class Tries:
         self.rows = pl.DataFrame(columns)
 
     def join_concepts(self, key: Sequence[str]) -> None:
-        """Rows that share a key are one answer, written once for each of its concepts."""
+        """Join the rows that share a key into one answer, which has all of their concepts."""
         groups = self._groups(key)
         self._merge(groups, self._totals(groups))
 
     def sum_tries(self, key: Sequence[str]) -> None:
-        """Rows that share a key are the tries of one opportunity, in order.
+        """Combine the rows that share a key into one opportunity. They are its tries, in order.
 
-        This is the tutor's rule (`events.opportunities.summed`) for all of them at once: a right
-        try ends them, the last gives the outcome, and the help is the most that any had, and no
-        less than `retry`.
+        This applies the tutor's rule (`events.opportunities.summed`) to the whole log at once. A
+        right try ends the opportunity, and the last try gives its outcome. Its help is the most
+        that any try had, and at least `retry`.
         """
         self._sum(self._groups(key))
 
@@ -194,7 +194,7 @@ class Tries:
         self._merge(groups, totals.drop("len"))
 
     def sum_numbered(self, step: Sequence[str], first: int = 1) -> None:
-        """Sum the tries at a `step`, which `attempt` counts from `first` in each opportunity."""
+        """Combine the tries at a `step`. In each opportunity, `attempt` counts from `first`."""
         self.add(turn=(pl.col("attempt") <= first).fill_null(False).cum_sum().over(step))
         self.sum_tries([*step, "turn"])
 
@@ -264,7 +264,10 @@ class Tries:
         )
 
     def _number_sittings(self) -> None:
-        """Number the visits to problems. A new problem, or its first step again, begins one."""
+        """Number the visits to problems.
+
+        A visit begins with a new problem, or when the first step of the same problem comes again.
+        """
         new_run = ~same_as_previous("learner", *self.having("problem"))
         step = pl.col("step").to_physical()
         first_step = pl.when(new_run).then(step).forward_fill()

@@ -1,4 +1,4 @@
-"""xAPI statements. Help and tries come as statements of their own, and are tied to the answer."""
+"""Reads xAPI statements. Each hint and each try is a statement, and is joined to its answer."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -34,7 +34,7 @@ from graspkit.tables.table import ITEM_BREAK
 LONGEST_PAUSE = timedelta(hours=1)
 # Two verbs this close together, with one result, report one submission.
 _ONE_SUBMISSION = timedelta(minutes=1)
-# Open edX counts tries in `attempt-id`. Others put a database's id there.
+# Open edX counts tries in `attempt-id`. Other systems put a large database id there.
 _MOST_ATTEMPTS = 99
 _DURATION = r"^P(?:([\d.]+)D)?(?:T(?:([\d.]+)H)?(?:([\d.]+)M)?(?:([\d.]+)S)?)?$"
 _SHOWN = (
@@ -58,7 +58,7 @@ def read_xapi(records: Records, options: Options, course: Course | None) -> Log:
     _drop_what_is_no_evidence(tries, parents)
     _mark(tries, options.pass_score)
     check_questions(tries)
-    # Record stores send the last that they stored first, also where their times tie.
+    # Record stores list the newest statement first, even among those with the same time.
     if tries.varies("stored") and tries.rows["stored"].is_sorted(descending=True):
         tries.rows = tries.rows.reverse()
     take_out_help(tries, _IS_TUTORS_HELP, attempt="opportunity", level="stated")
@@ -71,7 +71,7 @@ def read_xapi(records: Records, options: Options, course: Course | None) -> Log:
 
 
 def _load(records: Records, options: Options, course: Course | None) -> tuple[Tries, pl.DataFrame]:
-    """The statements as tries, and each `subject` with each activity that is its `parent`."""
+    """Load the statements as tries. Also return a table of each `subject` and its `parent`s."""
     rows, subjects = flatten(records)
     tags = Tags(options)
     about = _about(subjects, options, course, tags)
@@ -218,7 +218,10 @@ def _mark(tries: Tries, pass_score: float | None) -> None:
 
 
 def _drop_second_verbs(tries: Tries) -> None:
-    """A submission may be reported twice, as `answered` and `evaluated` for one."""
+    """Keep one statement of a submission that was sent with two verbs.
+
+    An example is `answered` followed by `evaluated`.
+    """
     if tries.rows.filter(~_IS_HELP)["verb"].n_unique() < 2:
         return
     verb, activity = pl.col("verb"), ("learner", "activity", "act")
@@ -229,9 +232,9 @@ def _drop_second_verbs(tries: Tries) -> None:
 
 
 def _attach_help(tries: Tries) -> None:
-    """Help counts for the learner's next answer to that problem, with all of its parts."""
+    """Add help to the learner's next answer to that problem, and to every part of that answer."""
     problem, stated = ("learner", "problem"), pl.col("stated").to_physical()
-    # Unless a source reports help at all, its silence does not show that there was none.
+    # If a source never reports help, we cannot conclude that its answers had none.
     reports_help = tries.holds(_IS_HELP).any()
     if reports_help:
         same_submission = (_AT.shift() == _AT) & (pl.col("step") != pl.col("step").shift())

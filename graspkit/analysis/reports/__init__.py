@@ -1,6 +1,9 @@
 """Reports on a tutor's claims of mastery: `audit`, `validity`, `tune` and `inspect`.
 
-All four `replay` a log under the `tutor_rule`, take their intervals from `statistics`, and are
-shown by `page`. Each has a module of its name, which computes, and a `_result` module, which holds
-what it returns and puts that into words.
+Each report has two modules. The one with its name computes the figures. The `_result` module
+declares what the report returns, and writes its verdict.
+
+The reports share `tutor_rule` (which rule of mastery applies), `replay` (which applies it to a
+log), `statistics` (the intervals), `wording` (how figures are printed) and `page` (the `Report`
+class and its HTML).
 """

@@ -36,13 +36,13 @@ MEASURES = {
     "on_help": Measure(
         "Claims that rest on help",
         "percent",
-        "had a share of helped claims {} higher",
-        "had a share of helped claims {} lower",
+        "had a share of claims that rest on help {} higher",
+        "had a share of claims that rest on help {} lower",
     ),
 }
 _RULE_WORDS = {
-    FACE_VALUE: "Crediting helped answers",
-    "tempered": "Crediting helped answers in part",
+    FACE_VALUE: "Counting helped answers as right",
+    "tempered": "Counting helped answers as partly right",
     "unaided_only": "Ignoring helped answers",
 }
 # A point of a curve that rests on fewer answers is mostly noise.
@@ -53,7 +53,7 @@ _MUCH_OVERPRACTICE, _LOW_ACCURACY = 0.25, 0.75
 
 @attrs.frozen
 class ClaimSummary(Value):
-    """The tutor's own claims, with help read as its own evidence rule reads it."""
+    """The claims that the tutor made, under its own rule for answers that had help."""
 
     granted: int  # pairs that were mastered at some time
     standing: int  # those that still have their claim as the log ends
@@ -96,7 +96,7 @@ class Contrast(Value):
 
 @attrs.frozen
 class LaterWork(Value):
-    """Pairs that went on practising after some point, and their unaided accuracy after it."""
+    """Pairs that kept practising after some point, and how often they were then right unaided."""
 
     pairs: int
     opportunities: int
@@ -247,9 +247,9 @@ def _help(audit: Audit) -> Iterator[str]:
     if lenient.badges:
         yield (
             "A claim rests on help if unaided work alone had not yet earned it. Learners can "
-            "still earn it later: crediting help masters "
-            f"{percent(audit.rules[FACE_VALUE].mastered_share)} of the skills that learners began, "
-            f"and unaided work alone {percent(audit.rules[STRICT].mastered_share)}."
+            "still earn it later. If helped answers count as right, they master "
+            f"{percent(audit.rules[FACE_VALUE].mastered_share)} of the skills that they began, "
+            f"and if not, {percent(audit.rules[STRICT].mastered_share)}."
         )
 
 
@@ -305,7 +305,7 @@ def _claims(audit: Audit) -> str:
 
 def _overpractice(audit: Audit) -> str:
     share = percent(audit.overpractice.share)
-    found = f"Of all practice, {share} came once the skill had reached mastery and stayed there."
+    found = f"Of all practice, {share} was on skills that were already mastered, and stayed so."
     if audit.fast_forward:
         found += (
             " Ending each problem once its remaining steps were mastered would have saved "

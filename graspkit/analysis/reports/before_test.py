@@ -59,10 +59,11 @@ def split_off_test(log: Log, rows: tuple[str, str] | None) -> tuple[TestScores, 
 
 
 def entries_before_test(log: Log, scores: pl.DataFrame) -> pl.DataFrame:
-    """The log's entries, without those dated after the test.
+    """The log's entries, without those that are dated after the test.
 
-    A pair's test is its own score, or the learner's total if that came first. Without either, it
-    is the learner's last score, or else anyone's: later work must not shape the fit either.
+    The date of the test for a pair is that of its own score, or of the learner's total if that is
+    earlier. If the pair has neither, the date is that of the learner's last score, or else of the
+    last score of anyone. Untested pairs need a date too, because they affect the fit.
     """
     entries = _entries(log)
     if scores["at"].count() == 0 or log.frame["at"].count() == 0:

@@ -4,6 +4,7 @@ Comparing only the learners who were mastered would hide an arm's failures. So e
 once in their arm, whatever they went on to do.
 """
 
+from collections.abc import Sequence
 from math import sqrt
 from types import MappingProxyType
 
@@ -142,7 +143,10 @@ class ExperimentDesign:
         return rows.join(first, pair, "left").with_columns(arm=pl.coalesce("arm", "of_pair"))
 
     def _units(self) -> pl.DataFrame:
-        """A row for each learner in each of their arms. The arm is null if none is known."""
+        """The units of analysis: a row for each learner in each of their arms.
+
+        The arm is null if it is not known.
+        """
         has_concept = pl.col("concept").is_not_null()
         marks = self._test.by_arm.filter(has_concept == bool(self._test.concepts))
         scores = (
@@ -160,7 +164,7 @@ class ExperimentDesign:
         )
 
     def _for_showing(self, units: pl.DataFrame, shown: list[str]) -> pl.DataFrame:
-        """The units, less a few if the report's total minus its arms would give someone away."""
+        """Leave out a few units, if the total minus the arms would reveal a learner's score."""
         arm = units["arm"].cast(pl.Enum(shown), strict=False).to_physical().cast(pl.Int32)
         is_tested = units["score"].is_not_null().to_numpy()
         group = np.where(is_tested, arm.fill_null(-1).to_numpy(), -1)
@@ -226,7 +230,7 @@ def _shifts(values: Floats, cluster: Integers, size: int) -> Floats:
     return shifts
 
 
-def _degrees_of_freedom(arms: list[Integers]) -> float | None:
+def _degrees_of_freedom(arms: Sequence[Integers]) -> float | None:
     """Satterthwaite's degrees of freedom, given the size of each cluster in each arm.
 
     They are mean² / (variance / 2) of the sum of the squared `_shifts`, for independent scores with
@@ -247,7 +251,7 @@ def _degrees_of_freedom(arms: list[Integers]) -> float | None:
         half_variance += np.square(variances).sum() + pairs_of_weights / learners**2
     # Arms that share their clusters have no more freedom than those clusters give.
     all_clusters = np.count_nonzero(np.sum(arms, axis=0))
-    return float(min(mean**2 / half_variance, all_clusters - 1))
+    return min(float(mean**2 / half_variance), int(all_clusters) - 1)
 
 
 def _arm(units: pl.DataFrame) -> Arm:

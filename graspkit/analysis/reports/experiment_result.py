@@ -113,9 +113,9 @@ class Experiment(Value):
     def advice(self) -> Iterator[str]:
         """What to check before acting on the effects."""
         if any("score" in effect.differs_in for effect in self.effects):
-            yield "Take the difference for an effect only if the arms were assigned by chance."
+            yield "The difference was caused by the arms only if learners were assigned at random."
         else:
-            yield "Before you call the arms equal, see how large a loss the interval still allows."
+            yield "The arms may still differ by anything within the interval, so check its ends."
         if self.cluster is None and not self.within_learners:
             yield (
                 "If whole classes were assigned together, name their column with --cluster. "

@@ -99,7 +99,10 @@ class Breakdown(Value):
 
     @property
     def pictured(self) -> str | None:
-        """The measure to draw, preferring one in which groups differ. It cannot be a signed one."""
+        """The measure to draw as bars, preferably one in which the groups differ.
+
+        A measure that can be negative is never chosen.
+        """
         differing = (key for group in self.groups.values() for key in group.differs_in)
         for key in (*differing, *self.measures):
             shown = sum(group.figures[key] is not None for group in self.groups.values())
@@ -116,7 +119,10 @@ class Breakdown(Value):
         return any(group.differs_in for group in self.groups.values())
 
     def added_to(self, verdict: Words, advice: Words) -> tuple[Words, Words]:
-        """A report's verdict and advice, with the groups' first if they can be compared."""
+        """Add the groups' findings to a verdict and advice.
+
+        They come first if the groups can be compared, and otherwise last.
+        """
         if self.can_compare:
             return (*self.findings(), *verdict), (self._advice(), *advice)
         return (*verdict, *self.findings()), advice
@@ -149,10 +155,10 @@ class Breakdown(Value):
     def _advice(self) -> str:
         if self.differs:
             return (
-                "Check how learners came to be in each group. Only if it was by chance does the "
-                "gap show an effect."
+                "Check how learners came to be in each group. The gap shows an effect only if "
+                "they were assigned at random."
             )
-        return "Before calling the groups equal, see how wide a gap the intervals still allow."
+        return "The groups may still differ by anything within the intervals. Look at their ends."
 
     def notes(self) -> Iterator[str]:
         if self.hidden_groups:
@@ -167,7 +173,10 @@ class Breakdown(Value):
 
 
 class Grouping:
-    """Puts each pair in the group that it began in, so that its results cannot change its group."""
+    """Puts each pair in the group of its first answer.
+
+    A later group is not used, because it could be a consequence of how well the learner did.
+    """
 
     def __init__(self, column: str, pairs: Pairs) -> None:
         values = pairs.log.column(column).gather(pairs.opportunity)
@@ -192,7 +201,7 @@ class Grouping:
     def figures(
         self, pair: Integers, concept: Integers, measures: Mapping[str, Observations]
     ) -> Figures:
-        """`pair` and `concept` say which each observation belongs to."""
+        """Each group's figures. `pair` and `concept` have a value for each observation."""
         found: Figures = {}
         for name, measure in measures.items():
             group = np.where(measure.below > 0, self._group[pair], -1)

@@ -1,8 +1,9 @@
-"""Finds concepts that practice does not help, that everyone knows, or where many spin their wheels.
+"""Finds concepts that practice does not help, that everyone knows, or on which many are stuck.
 
-A plain learning curve is flat wherever those who do well leave early. So the curve is fitted, with
-a level for each learner: logit P(right) = start + slope · log(nth answer) + the learner's level.
-As leaving depends only on answers that the fit sees, it does not bias the slope.
+If the learners who do well stop early, a plain learning curve looks flat even though everyone
+learns. So the curve is fitted with a level for each learner: logit P(right) = start + slope ·
+log(nth answer) + the learner's level. Stopping early does not bias that slope, because it depends
+only on answers that the fit has seen.
 """
 
 import numpy as np

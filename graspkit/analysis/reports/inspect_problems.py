@@ -114,9 +114,10 @@ def _relative_ability(
     learner: Integers,
     concept: Integers,
 ) -> Floats:
-    """How much better than the item's other learners each answer's learner should do.
+    """For each answer, how much stronger its learner is than the others who answered that item.
 
-    It weighs their answers to other items, those of this concept apart, and their practice.
+    Strength is judged from the learner's answers to other items, and from how much they have
+    practised. Answers on the same concept get a weight of their own.
     """
 
     def elsewhere(group: Integers) -> Floats:
@@ -156,9 +157,10 @@ def _slopes(
 def _extremes(
     accuracy: Floats, learners: Integers, enough: Flags, concept: Integers
 ) -> tuple[Floats, Flags, Flags]:
-    """The accuracy of each item's peers, and whether it is far too hard, or far too easy.
+    """The accuracy of each item's peers, and whether the item is far too hard or far too easy.
 
-    Its peers are its concept's items or, where those are few, the log's. A learner counts once.
+    Its peers are the items of its concept. If there are few of those, they are all the log's items.
+    Each learner counts once.
     """
     peers = np.full(len(accuracy), np.median(accuracy[enough]))
     for code in np.flatnonzero(np.bincount(concept[enough]) >= _FEWEST_PEERS):

@@ -144,7 +144,7 @@ class ProblemFinding(InspectionFinding):
 
 @attrs.frozen
 class CurveStep(Value):
-    """Everyone's nth answer on a concept: the share missed, and that share had nobody left."""
+    """The share of everyone's nth answers that was missed, and that share if nobody had left."""
 
     opportunity: int
     learners: int
@@ -241,7 +241,7 @@ _Finding = TypeVar("_Finding", bound=InspectionFinding)
 
 
 def ranked(findings: Iterable[_Finding]) -> tuple[_Finding, ...]:
-    """By the urgency of the first flag, and then by how many answers each touches."""
+    """Sort findings by the urgency of their first flag, and then by their number of answers."""
     urgency = list(FLAGS)
     return tuple(sorted(findings, key=lambda each: (urgency.index(each.flags[0]), -each.answers)))
 

@@ -51,10 +51,10 @@ def overpractice(
 
 
 def _skipped(pairs: Pairs, already: Flags) -> Flags | None:
-    """For each opportunity: whether its problem would have ended before it. None without steps.
+    """Whether Fast-Forwarding would have skipped each opportunity. None if the log has no steps.
 
-    A problem ends, though never before its first step, once every concept of its remaining steps
-    is mastered. `already` says whether an entry's pair was mastered as that entry began.
+    It ends a problem when all the concepts of the remaining steps are mastered, but never before
+    the first step. `already` says whether each entry's pair was mastered before that entry.
     """
     sitting = pairs.log.frame["sitting"]
     if sitting.drop_nulls().n_unique() == sitting.count():

@@ -1,6 +1,6 @@
-"""What every report is, and the one page that shows it.
+"""The `Report` class, which all four reports extend, and the HTML page that shows one.
 
-Everything on a page is escaped. It loads nothing, runs no script and names no learner. Text from
+All text on a page is escaped. A page loads nothing, runs no script and names no learner. Text from
 a log is never drawn in a chart.
 """
 

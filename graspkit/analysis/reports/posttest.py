@@ -1,4 +1,4 @@
-"""Reads a post-test: settles repeated marks and their scale, then sums them by concept."""
+"""Reads a post-test. It resolves repeated marks, scales the marks, and sums them by concept."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -50,7 +50,7 @@ class TestScores:
 
 @attrs.frozen(kw_only=True)
 class TestOptions:
-    """What a post-test may leave open. `validity` describes each."""
+    """The options that say how to read a post-test. `validity` describes each of them."""
 
     mapping: NameMap | None = None
     conflicts: Conflicts | None = None
@@ -199,7 +199,7 @@ def _dated(marks: pl.DataFrame, given: datetime | None, notes: list[str]) -> pl.
 
 
 def _scaled(marks: pl.DataFrame, log: Log, notes: list[str]) -> tuple[pl.DataFrame, bool]:
-    """Adds each mark's share of full marks, or its points if those are unknown, and its weight."""
+    """Add each mark's weight, and its share of full marks (or its points, if those are unknown)."""
     # A total beside scores by concept has a scale of its own, and so has a row of sums.
     main = pl.col("name").is_not_null() == bool(marks["name"].count())
     open_ended = marks.filter(

@@ -1,7 +1,9 @@
-"""Replays a log through the tutor's own equations and state machine, a pair at a time.
+"""Replays a log through the tutor's own equations and state machine, one pair at a time.
 
-A pair is one learner on one concept, and an entry is one concept of one opportunity. Time is left
-out: a review that falls due neither makes a claim of mastery nor takes one away.
+A pair is one learner on one concept. An entry is one concept of one opportunity. A ruling is a
+placement, a teacher's grant or a reset.
+
+The replay ignores time, because a review that falls due does not make or remove a claim of mastery.
 """
 
 from functools import cached_property
@@ -68,7 +70,7 @@ class Pairs:
         return len(self.starts)
 
     def spread(self, values: Numbers) -> Numbers:
-        """One value per pair, as one per entry."""
+        """Repeat each pair's value for each of its entries."""
         return np.repeat(values, self.lengths)
 
     def total(self, values: Numbers) -> Floats:
@@ -128,7 +130,7 @@ class Pairs:
 
     @cached_property
     def _clock(self) -> Numbers:
-        """Rises through the entries, by pair and then by time."""
+        """A number for each entry that sorts them by pair and then by time, for binary search."""
         clock: Numbers = self.spread(np.arange(len(self))) * (len(self.log) + 1) + self.opportunity
         return clock
 
@@ -156,7 +158,7 @@ class Pairs:
 
 
 def with_log_codes(rows: pl.DataFrame, log: Log) -> pl.DataFrame:
-    """The rows of the log's learners, with its own types for `learner` and `concept`."""
+    """Keep the rows of the log's learners, and cast `learner` and `concept` to the log's types."""
     frame = log.frame.clear().explode("concepts")
     return rows.with_columns(
         pl.col("learner").cast(frame["learner"].dtype, strict=False),
@@ -165,7 +167,7 @@ def with_log_codes(rows: pl.DataFrame, log: Log) -> pl.DataFrame:
 
 
 class Replay(NamedTuple):
-    """What a tutor would have made of each entry, and of each pair."""
+    """What the tutor would have concluded after each entry, and at the end of each pair."""
 
     chance: Floats  # of a right answer, before the entry
     known: Floats  # P(learned) after it

@@ -1,7 +1,11 @@
-"""95% intervals that treat learners, not answers, as what was sampled.
+"""Computes the reports' 95% intervals. Every interval is an `Estimate`.
 
-Every figure is a function of sums. A `Jackknife` gives it as `Draws`: its value, and its value
-with each learner left out. The difference of two draws is a paired contrast.
+One learner's answers are not independent, so the intervals treat learners as the sample. They use
+the jackknife: a figure is computed again with each learner left out, and the spread of those values
+gives its standard error. That is quick, because every figure is a function of sums.
+
+A `Jackknife` returns those values as `Draws`. Subtracting two `Draws` compares two figures on the
+same learners.
 """
 
 from collections.abc import Mapping, Sequence
@@ -30,7 +34,7 @@ FOLDS = 10
 # This many average answers are added to each learner's own, so that a few lucky answers do not
 # decide their ability.
 SHRINKAGE_ANSWERS = 5
-# A variance this small beside the mean square is rounding error.
+# A variance below this share of the mean square is only rounding error.
 _ROUNDING = 1e-12
 _NEARLY_ONE = 1.0 - 1e-12
 
@@ -131,7 +135,7 @@ class Draws:
         if not self.is_share:
             return Estimate.from_error(value, sqrt(variance), self.parts - 1, tests)
         spread = max(value * (1.0 - value), 0.0)
-        # As many independent right-or-wrong answers as would be this precise.
+        # Find how many independent right-or-wrong answers would give the same precision.
         answers = spread / variance if min(spread, variance) > _ROUNDING else self.learners
         pull = critical_value(self.parts - 1, tests) ** 2 / answers
         centre = (value + pull / 2) / (1.0 + pull)
@@ -140,7 +144,7 @@ class Draws:
         return Estimate(value, min(low, value), max(high, value))
 
     def shown(self) -> Estimate | None:
-        """The estimate, unless it rests on so few learners that it could give one away."""
+        """The estimate, or None if it rests on so few learners that it could reveal a result."""
         return self.estimate() if self.learners >= FEWEST_LEARNERS else None
 
     def correlation(self) -> Estimate | None:
@@ -151,7 +155,7 @@ class Draws:
         """
         if np.isnan(self.value) or self.learners < FEWEST_LEARNERS:
             return self.estimate()
-        # Where one learner holds all the variation, the others alone show no relation.
+        # A draw is NaN if the learner left out was the only one who varied. Count that as 0.
         z = np.arctanh(np.clip(np.nan_to_num(self.values), -_NEARLY_ONE, _NEARLY_ONE))
         fisher = float(ndtri(1 - ERROR_RATE / 2)) / sqrt(self.count - 3)
         variance = _variance(z) + self.fit_variance * cosh(z[0]) ** 4
@@ -164,9 +168,11 @@ Figures = dict[Any, Draws]
 
 
 class Jackknife:
-    """Leaves out one learner at a time, or one fold or class, if `fold` gives each learner's.
+    """Computes figures with one learner left out at a time.
 
-    `learner` says whose each observation is, and `among` picks the observations to use.
+    `learner` gives the learner of each observation. If `fold` gives each learner's fold or class,
+    one of those is left out at a time instead. In the methods, `among` picks the observations to
+    use.
     """
 
     def __init__(self, learner: Integers, fold: Integers | None = None) -> None:
@@ -238,11 +244,15 @@ class Jackknife:
 
 
 def with_fit_error(figures: Figures, refitted: Sequence[Mapping[Any, Draws]]) -> Figures:
-    """Figures whose draws leave a fold out of the fit, as well as out of the sums.
+    """Add the uncertainty of a fitted model to figures that depend on it.
 
-    `refitted` has the same figures under each fold's model, which is the fit without that fold.
-    Draws that leave out single learners get the fit's variance added instead. That is steadier,
-    but right only for a figure such as a correlation, whose sampling error the fit does not share.
+    `refitted` has the same figures under each fold's model, which was fitted without that fold. If
+    a figure's draws leave out folds, each draw is moved by the effect of leaving its fold out of
+    the fit too.
+
+    If the draws leave out single learners, the variance of the fit is added instead. That is less
+    noisy. But it is right only if the figure's sampling error is independent of the fit's, as it is
+    for a correlation.
     """
 
     def shifted(key: Any, draws: Draws) -> Draws:
@@ -280,12 +290,14 @@ def discoveries(p_values: Floats) -> Flags:
 
 
 def auc_terms(chances: Floats, right: Flags, group: Integers) -> Floats:
-    """Terms whose mean is the mean of the groups' AUCs, weighted by their answers.
+    """A term for each answer, such that their mean is the AUC within groups.
 
-    An answer's placement is the share of its group's answers with the other outcome that it is
-    ranked correctly against. Its term is its group's AUC plus its own influence on it, so the
-    mean over a resample is that resample's AUC to first order, with no new sort. NaN in a group
-    with one outcome.
+    That is the mean of the groups' AUCs, weighted by their numbers of answers. Writing it as a mean
+    lets the jackknife leave out learners without sorting the answers again.
+
+    An answer's placement is the share of its group's answers with the other outcome against which
+    it is ranked correctly. Its term is its group's AUC plus its own influence on that AUC, to first
+    order. The terms are NaN in a group whose answers are all right or all wrong.
     """
     order = np.argsort(chances)
     order = order[stable_order(group[order])]
@@ -326,7 +338,10 @@ def means(group: Integers, values: Numbers) -> Floats:
 
 
 def stable_order(codes: Integers) -> Integers:
-    """The order that sorts codes and keeps ties. Up to 16 bits, numpy takes linear time."""
+    """The order that sorts the codes, and leaves equal codes as they were.
+
+    The codes are cast to the smallest type, because numpy sorts up to 16 bits in linear time.
+    """
     return np.argsort(codes.astype(np.min_scalar_type(int(codes.max()))), kind="stable")
 
 

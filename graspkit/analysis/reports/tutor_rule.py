@@ -1,8 +1,11 @@
-"""Whose rule of mastery a report replays, and the fits that stand in for unknown parameters.
+"""Decides which rule of mastery a report replays, and fits parameters that are not known.
 
-Claims follow the tutor's rule: that of the tutor, or of the course and model, or else the default
-policy. No fit changes them. Estimates and predictions use the same parameters where those are
-known, and are otherwise cross-fitted. Only an explicit threshold makes claims from those.
+Claims of mastery follow the tutor's own rule. It comes from the tutor, or from the course and the
+model. If none is given, the default policy is assumed. Fitting does not change the claims.
+
+Estimates and predictions use the tutor's parameters if those are known. Otherwise they are
+cross-fitted: each learner gets parameters that were fitted to other learners. Claims use those
+parameters only if the caller gives a `threshold`.
 """
 
 import os
@@ -149,7 +152,10 @@ class Rule:
         return found
 
     def entry_weights(self) -> Floats:
-        """NaN for what is no evidence. A diagnostic's answers count through its result alone."""
+        """The weight of each entry as evidence, or NaN if it is not evidence.
+
+        A diagnostic's answers are not evidence, because they count through its result.
+        """
         pairs = self.pairs
         weights = self.weights[self._entry_rows, pairs.answer]
         return np.where(pairs.of_kind(TaskKind.DIAGNOSTIC)[pairs.opportunity], np.nan, weights)
@@ -188,9 +194,9 @@ class Rule:
         return Jackknife(learner, self.fold)
 
     def resample(self, figures: Callable[["Rule"], Figures], *, most: int | None = None) -> Figures:
-        """Figures made under this rule, with the error of its fit, if it has one.
+        """Compute figures under this rule. If it was fitted, include the uncertainty of the fit.
 
-        To save time, the fit's effect on them is measured on about `most` opportunities.
+        To save time, that uncertainty is measured on a sample of about `most` opportunities.
         """
         if self.fold is None:
             return figures(self)
@@ -223,7 +229,7 @@ class Tutoring:
         model: ModelSource | None,
         evidence: Evidence | None = None,
     ) -> "Tutoring":
-        """What was given or, for the rest, what a log that is a tutor has."""
+        """Use the given course and model. If the log is a `Tutor`, its own are the defaults."""
         if isinstance(log, Tutor):
             course, model = course or log.course, model or log.model
         if not isinstance(course, Course | None):
@@ -357,7 +363,7 @@ class Tutoring:
         seed: int,
         progress: Progress,
     ) -> tuple[Rule, Rule]:
-        """The rule behind the claims, and the one behind estimates and predictions."""
+        """Return two rules: one for claims of mastery, and one for estimates and predictions."""
         claims = self.rule(pairs)
         if threshold is not None:
             claims = claims.under(_threshold_only(threshold))
@@ -401,12 +407,16 @@ def cross_fit(
     progress: Progress,
     most: int | None = None,
 ) -> list[Model | None]:
-    """For each fold, a model of the others' learners: of all, or of about `most` opportunities."""
+    """For each fold, fit a model to the learners of the other folds.
+
+    If `most` is given, the fits use a sample of about that many opportunities.
+    """
     training = log if most is None else sample_of(log, most)
     learners, models = np.array(names(log, "learner"), object), []
     for left_out in range(FOLDS):
         model = None
-        with suppress(DataError):  # the others gave no evidence, so the defaults stand
+        # If the other folds have nothing to fit, this fold keeps the default parameters.
+        with suppress(DataError):
             model = fit(training.subset(learners[fold != left_out]))
         models.append(model)
         progress((left_out + 1) / FOLDS)
@@ -416,7 +426,8 @@ def cross_fit(
 def policy_words(policy: MasteryPolicy) -> str:
     """A policy's conditions, for a reader who has never seen a course file."""
     words = []
-    if not policy.accuracy or policy.threshold >= 0.5:  # beside an accuracy, less hardly matters
+    # If the policy requires an accuracy, a threshold below 50% is not worth mentioning.
+    if not policy.accuracy or policy.threshold >= 0.5:
         words.append(f"a chance of at least {100 * policy.threshold:g}% that the skill is known")
     if policy.consecutive_correct == 1:
         words.append("a right answer")

@@ -130,7 +130,8 @@ def validity(
     )
     written = _spelling(spelling)
     with also_checking_posttest(posttest, options, written):
-        log = tutoring.read(log, written.time_zone)  # or the two would be on different clocks
+        # Read the log in the same time zone as the test, so that their times can be compared.
+        log = tutoring.read(log, written.time_zone)
     if posttest is None:
         if options != TestOptions(delay_days=delay_days, by=by, cluster=cluster):
             raise InputError("Options for a post-test were given, but no post-test. Name it.")

@@ -1,4 +1,4 @@
-"""Sets each test score beside what the log said beforehand, and compares the two."""
+"""Compares each test score with what the log predicted before the test."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -41,7 +41,7 @@ _PRACTICE_BANDS = ("least", "middle", "most")
 _DELAY_BANDS = (0, 0.5, 2, 7, 30)
 _MOST_CURVE_BINS, _LEARNERS_PER_BIN = 8, 20
 _DAY = 86_400_000_000  # microseconds
-# A skill is named if it is over-predicted by this much, beyond doubt.
+# The verdict names a skill if the whole interval of its over-prediction is above this.
 _OVER_PREDICTED = 0.1
 
 
@@ -69,12 +69,13 @@ class PracticeEstimates(NamedTuple):
 
 @attrs.frozen(eq=False)
 class Study:
-    """Some scores, and the rules to set them beside."""
+    """Test scores, and the rules whose claims and estimates are compared with them."""
 
     scores: ScoresWithPractice
     are_totals: bool
     scale_known: bool
-    all_mastered: bool  # whatever the replay says
+    # Whether to count every score as mastered, because only mastered concepts were checked.
+    all_mastered: bool
     claims: Rule
     estimates: Rule
 

@@ -256,12 +256,12 @@ class ValidityStudy(ReportPage):
 def group_measures(scale_known: bool) -> dict[str, Measure]:
     measures = {
         "mastered_score": Measure(
-            "Score with a claim",
+            "Score when mastered",
             "percent" if scale_known else "score",
             "scored {} higher with a claim",
             "scored {} lower with a claim",
         ),
-        "mastered_share": Measure("Had the claim", "percent", *MASTERY_RATE_WORDS),
+        "mastered_share": Measure("Mastered at the test", "percent", *MASTERY_RATE_WORDS),
         "shortfall": Measure(
             "Promised minus scored",
             "points",
@@ -383,7 +383,7 @@ def _over_prediction(study: ValidityStudy) -> Iterator[str]:
     else:
         finding = f"there is no clear over-prediction: {model}"
     yield (
-        f"With or without a claim, {finding} expected a score of "
+        f"Over all skills, mastered or not, {finding} expected a score of "
         f"{percent(overall.expected_score)}, and the real one was {percent(overall.score)}."
     )
 
@@ -394,7 +394,7 @@ def _correlation(study: ValidityStudy, narrow: bool) -> Iterator[str]:
         yield (
             "Learners ended practice with much the same estimate, as they do when a tutor teaches "
             "to mastery. So its correlation with the score says little here, however good the "
-            "claim."
+            "claims are."
         )
     if overall.correlation is None:
         return
@@ -439,9 +439,12 @@ def _advice(study: ValidityStudy) -> Iterator[str]:
         yield "State the test's full marks, to see whether the claim promised too much."
     elif _falls_short(study):
         score = percent(overall.mastered.score)
-        yield f"Read the claim as about {score} on a test like this, and review skills before one."
+        yield (
+            f'Expect "mastered" to mean a score of about {score} on a test like this. Have '
+            "learners review their skills before a test."
+        )
     else:
-        yield "Keep the rule for the claim, and repeat this check when the course changes."
+        yield "Keep the rule for mastery, and repeat this check when the course changes."
     if study.over_predicted:
         skills = joined(list(map(quoted, study.over_predicted[:3])))
         yield f"Check that the practice matches what the test asks, first for skill {skills}."

@@ -1,4 +1,4 @@
-"""Figures as the verdicts, tables and pages spell them."""
+"""Formats figures and intervals. The verdicts, the tables and the pages all use these."""
 
 from collections.abc import Sequence
 
@@ -24,7 +24,7 @@ _FORMATS = {
 
 
 def figure(value: Estimate | float | None, kind: str) -> str:
-    """A figure alone."""
+    """A figure without its interval."""
     if value is None:
         return MISSING
     scale, layout = _FORMATS[kind]
@@ -36,13 +36,13 @@ def percent(value: Estimate | float | None) -> str:
 
 
 def points(gap: Estimate | float) -> str:
-    """The size of a difference of shares."""
+    """The size of a difference between shares, in percentage points and without its sign."""
     size = abs(gap.value if isinstance(gap, Estimate) else gap)
     return counted(round(100 * size), "point")
 
 
 def interval(estimate: Estimate | float | None, kind: str) -> str:
-    """A figure's interval alone, or nothing."""
+    """A figure's interval, such as `3% to 8%`. It is empty if the figure has none."""
     if not isinstance(estimate, Estimate) or estimate.low is None:
         return ""
     return f"{figure(estimate.low, kind)} to {figure(estimate.high, kind)}"
