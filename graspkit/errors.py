@@ -1,4 +1,4 @@
-"""The errors graspkit raises. Each message says what is wrong, where, and how to mend it."""
+"""The errors graspkit raises. Each message says what is wrong, where, and how to fix it."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager

@@ -34,7 +34,7 @@ COMMANDS = {
     "audit": "show what mastery claims rest on",
     "validity": "compare mastery estimates with a later test",
     "tune": "find the mastery policy that costs the fewest answers",
-    "inspect": "find the problems and concepts to mend",
+    "inspect": "find the problems and concepts to fix",
 }
 
 

@@ -29,5 +29,5 @@ def run(arguments: argparse.Namespace) -> int:
         if not result.changes:
             show("Nothing changes for learners.")
         elif not result.ok:
-            note("Some progress would be lost. Mend the course, or accept it with --allow ID.")
+            note("Some progress would be lost. Fix the course, or accept it with --allow ID.")
     return int(not result.ok)

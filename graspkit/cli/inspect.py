@@ -1,4 +1,4 @@
-"""`graspkit inspect`: find the problems and concepts to mend."""
+"""`graspkit inspect`: find the problems and concepts to fix."""
 
 import argparse
 from collections.abc import Iterator

@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _explained(found: Finding) -> str:
-    """The finding, its source line with a caret, and the mend."""
+    """The finding, its source line with a caret, and the fix."""
     fault = found.message.removesuffix(found.mend).rstrip()
     lines = [f"{found.location}: {found.severity}: {fault} [{found.rule}]"]
     margin = " " * len(str(found.line))

@@ -219,9 +219,9 @@ class _CourseBuilder:
         self.pools_are_whole = False
         if not {"sections", "id"} & place.document.lost:
             known = [section.id for section in source.spec.sections]
-            mend = place.document.suggestion(spec.section, known) or "Declare it under 'sections'."
+            fix = place.document.suggestion(spec.section, known) or "Declare it under 'sections'."
             message = f"No section is named {quoted(spec.section)}."
-            place.at("section").report("dangling-reference", message, mend)
+            place.at("section").report("dangling-reference", message, fix)
         return None
 
     def _knowledge_point(

@@ -81,11 +81,11 @@ class Document:
         return found
 
     def finding(
-        self, rule: str, offset: int, message: str, mend: str, path: KeyPath = ()
+        self, rule: str, offset: int, message: str, fix: str, path: KeyPath = ()
     ) -> Finding:
-        whole = f"{message} {mend.strip()}".rstrip()
+        whole = f"{message} {fix.strip()}".rstrip()
         if not self.text and path:
-            return Finding(rule, Severity.ERROR, self.file, 0, 0, whole, mend.strip(), path)
+            return Finding(rule, Severity.ERROR, self.file, 0, 0, whole, fix.strip(), path)
         line = self.line_at(offset)
         start = self._line_starts[line - 1]
         left = max(start, offset - _EXCERPT_REACH)
@@ -98,7 +98,7 @@ class Document:
             line,
             column,
             whole,
-            mend.strip(),
+            fix.strip(),
             path,
             excerpt,
             offset - left,
@@ -155,15 +155,15 @@ class Place(NamedTuple):
         holders = [holder for holder, _ in self.document.walk(self.path)]
         self.document.mark_damaged(*holders, self.value)
 
-    def finding(self, rule: str, message: str, mend: str, *, at_key: bool = False) -> Finding:
+    def finding(self, rule: str, message: str, fix: str, *, at_key: bool = False) -> Finding:
         offset = self.document.offset(self.path, at_key=at_key)
-        return self.document.finding(rule, offset, message, mend, self.path)
+        return self.document.finding(rule, offset, message, fix, self.path)
 
-    def report(self, rule: str, message: str, mend: str, *, at_key: bool = False) -> None:
+    def report(self, rule: str, message: str, fix: str, *, at_key: bool = False) -> None:
         """Record a structural fault here, unless the file is past the limit on faults."""
         findings = self.document.findings
         if len(findings) < MAX_FAULTS:
-            findings.append(self.finding(rule, message, mend, at_key=at_key))
+            findings.append(self.finding(rule, message, fix, at_key=at_key))
         elif len(findings) == MAX_FAULTS:
             findings.append(Place(self.document).finding("limit", *TOO_MANY_FAULTS))
 

@@ -29,7 +29,7 @@ class Finding(Value):
     line: int
     column: int
     message: str
-    mend: str = ""
+    mend: str = ""  # how to fix the fault
     path: KeyPath = attrs.field(default=(), eq=False)
     # The source line, cut to a window around the fault, and the fault's index in it.
     excerpt: str = attrs.field(default="", eq=False, repr=False, metadata=NOT_IN_JSON)

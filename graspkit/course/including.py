@@ -57,8 +57,8 @@ class Includer:
                 if _is_pattern(pattern):
                     paths = [(path, real) for path, real in paths if real != chain[-1]]
                 if not paths:
-                    mend = "Give the path from the folder of this file."
-                    self._refuse(place, f"No file matches {quoted(pattern)}.", mend)
+                    fix = "Give the path from the folder of this file."
+                    self._refuse(place, f"No file matches {quoted(pattern)}.", fix)
                 for path, real in paths:
                     self._include(path, real, place, part, chain)
             except OutsideFolder as outside:
@@ -97,12 +97,12 @@ class Includer:
             message = "The file is not a mapping of keys to values."
             self._refuse(Place(document), message, "Put its items under 'concepts' or 'problems'.")
 
-    def _refuse(self, place: Place, message: str, mend: str) -> None:
+    def _refuse(self, place: Place, message: str, fix: str) -> None:
         """Report a fault in an include.
 
         The file's contents are then not also reported as missing.
         """
-        place.report("include", message, mend)
+        place.report("include", message, fix)
         self._main.lost.update(LISTS)
 
 

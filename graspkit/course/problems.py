@@ -37,8 +37,8 @@ def report_shape(spec: MultiStepProblemSpec, place: Place) -> None:
         message = "A problem with 'steps' names its concepts in each step."
         place.at("concepts").report("invalid-value", message, "Remove this.", at_key=True)
     elif place.is_intact:
-        mend = "Name the concepts that this problem practises, or give it 'steps'."
-        place.report("missing-key", "The key 'concepts' is missing.", mend)
+        fix = "Name the concepts that this problem practises, or give it 'steps'."
+        place.report("missing-key", "The key 'concepts' is missing.", fix)
     place.mark_damaged()
 
 
@@ -48,13 +48,13 @@ def check_listed_keys(spec: AnswerSpec, kind: str | None, place: Place) -> None:
         check_listed_keys(blank, blank.type, place.at("blanks", index))
     if not (kind and isinstance(spec.correct, tuple)) or QUESTION_TYPES[kind].takes_list:
         return
-    mend = "Put quotes around it if it is one answer, or list other answers under 'accept'."
+    fix = "Put quotes around it if it is one answer, or list other answers under 'accept'."
     if spec.options:
-        mend = "Give one index. For several right options, use the type multi_select."
+        fix = "Give one index. For several right options, use the type multi_select."
     elif "blanks" in QUESTION_TYPES[kind].settings:
-        mend = "Give each item of 'blanks' its own 'correct'."
+        fix = "Give each item of 'blanks' its own 'correct'."
     message = f"'correct' is a list, which the type {kind} does not take."
-    place.at("correct").report("invalid-value", message, mend)
+    place.at("correct").report("invalid-value", message, fix)
     place.mark_damaged()
 
 
@@ -121,7 +121,7 @@ def variables_of(spec: ProblemSpec, place: Place) -> tuple[Variable, ...]:
 
 
 def _variable_fault(name: str, spec: VariableSpec) -> tuple[str, str] | None:
-    """What is wrong with a variable, and how to mend it."""
+    """What is wrong with a variable, and how to fix it."""
     if not re.fullmatch(r"[^\W\d_]\w*", name):
         return f"{quoted(name)} cannot name a variable.", "Use a letter, then letters, digits or _."
     if spec.one_of and spec.min is None and spec.max is None:

@@ -53,8 +53,8 @@ class ConceptIds:
             return found
         is_foreign = bool(name) and course not in self._local
         if not self._lost and (self._is_whole or not is_foreign):
-            mend = self._mend(source, trimmed, is_foreign, place)
-            place.report("dangling-reference", f"No concept is named {quoted(trimmed)}.", mend)
+            fix = self._fix_for(source, trimmed, is_foreign, place)
+            place.report("dangling-reference", f"No concept is named {quoted(trimmed)}.", fix)
         return None
 
     def resolve_all(
@@ -70,7 +70,7 @@ class ConceptIds:
                 break
         return found
 
-    def _mend(self, source: CourseSource, reference: str, is_foreign: bool, place: Place) -> str:
+    def _fix_for(self, source: CourseSource, reference: str, is_foreign: bool, place: Place) -> str:
         if new := self._renamed.get(self.full(source, reference)) or self._renamed.get(reference):
             return f"It was renamed: use {quoted(new)}."
         if is_foreign and not self._is_academy:
@@ -92,11 +92,11 @@ class ConceptIds:
         course, _, local_id = old.partition(":")
         if self._is_academy and local_id and course in self._local:
             message = f"Progress cannot follow a concept out of the course {quoted(course)}."
-            mend = "Keep the concept in that course, or remove this and give up its progress."
+            fix = "Keep the concept in that course, or remove this and give up its progress."
             if course == source.id:
                 message = "'renamedFrom' takes ids without their course."
-                mend = f"Write {quoted(local_id)}."
-            place.report("invalid-value", message, mend)
+                fix = f"Write {quoted(local_id)}."
+            place.report("invalid-value", message, fix)
             return
         if old in self._local[source.id]:
             message = f"{quoted(old)} is still the id of a concept."

@@ -147,9 +147,9 @@ def _gather_courses(sources: Sources, manifest: AcademyFile, location: CourseLoc
     for index, entry in enumerate(manifest.courses):
         place = top.at("courses", index)
         if entry.part is not None and entry.part not in parts and "parts" not in top.document.lost:
-            mend = top.document.suggestion(entry.part, parts) or "Declare it under 'parts'."
+            fix = top.document.suggestion(entry.part, parts) or "Declare it under 'parts'."
             place.at("part").report(
-                "dangling-reference", f"No part is named {quoted(entry.part)}.", mend
+                "dangling-reference", f"No part is named {quoted(entry.part)}.", fix
             )
         if not register_id(ids, "course", entry.id, place):
             continue
@@ -181,15 +181,15 @@ def _open(entry: CourseEntry, place: Place, folder: Path, seen: set[Path]) -> Do
     try:
         real = path.resolve()
         if not real.is_relative_to(folder.resolve()):
-            fault, mend = "is outside the manifest's folder", "Move it into that folder."
+            fault, fix = "is outside the manifest's folder", "Move it into that folder."
         elif real in seen:
-            fault, mend = "is already part of the academy", "List each course file once."
+            fault, fix = "is already part of the academy", "List each course file once."
         elif not real.is_file():
-            fault, mend = "is not a file", "Give its path from the manifest's folder."
+            fault, fix = "is not a file", "Give its path from the manifest's folder."
         else:
             seen.add(real)
             return read_file(path)
     except (OSError, ValueError, RuntimeError) as error:  # the last two: a NUL, a link loop
-        fault, mend = f"cannot be read ({getattr(error, 'strerror', error)})", "Check the path."
-    place.report("academy-file", f"{quoted(entry.file)} {fault}.", mend)
+        fault, fix = f"cannot be read ({getattr(error, 'strerror', error)})", "Check the path."
+    place.report("academy-file", f"{quoted(entry.file)} {fault}.", fix)
     return None

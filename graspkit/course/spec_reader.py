@@ -75,7 +75,7 @@ def read_spec(document: Document, model: type[S]) -> S | None:
         # Handle unknown keys first. A misspelt key is read as the right one, so that the right one
         # is not also reported as missing.
         if unknown := [error for error in errors if error["type"] in UNKNOWN_KEY]:
-            _mend_keys(document, model, [_path(error) for error in unknown])
+            _fix_keys(document, model, [_path(error) for error in unknown])
             continue
         if reporting:
             for error in _causes(errors):
@@ -101,10 +101,10 @@ def _is_known_version(document: Document) -> bool:
     if version == FORMAT_VERSION and version is not True:
         return True
     message = f"The format version is {quoted(version)}, but this graspkit reads {FORMAT_VERSION}."
-    mend = "Upgrade graspkit if the file comes from a newer one."
+    fix = "Upgrade graspkit if the file comes from a newer one."
     if type(version) is not int:
-        message, mend = "The format version is not a whole number.", "Write it without quotes."
-    Place(document, ("formatVersion",)).report("format-version", message, mend)
+        message, fix = "The format version is not a whole number.", "Write it without quotes."
+    Place(document, ("formatVersion",)).report("format-version", message, fix)
     return False
 
 
@@ -125,7 +125,7 @@ def _causes(errors: list[ErrorDetails]) -> Iterator[ErrorDetails]:
     return (error for error in errors if error["type"] != "too_short" or not error["input"])
 
 
-def _mend_keys(document: Document, model: type[Spec], paths: list[KeyPath]) -> None:
+def _fix_keys(document: Document, model: type[Spec], paths: list[KeyPath]) -> None:
     # Look all up before any change: through an alias, two paths may lead to one key.
     found = [(path, list(document.walk(path))) for path in paths]
     guess = cache(partial(_meant, document))  # a generated file repeats its misspellings
@@ -139,13 +139,11 @@ def _mend_keys(document: Document, model: type[Spec], paths: list[KeyPath]) -> N
             continue
         known = known_in[id(mapping)]
         meant = guess(str(key), known)
-        mend = f"Did you mean {meant!r}?" if meant else ""
+        fix = f"Did you mean {meant!r}?" if meant else ""
         if key == "description" and "knowledgePoints" in known:
-            meant, mend = None, _NO_DESCRIPTION
-        mend = mend or f"Use one of {', '.join(known)}; or start a key of your own with 'x-'."
-        Place(document, path).report(
-            "unknown-key", f"Unknown key {quoted(key)}.", mend, at_key=True
-        )
+            meant, fix = None, _NO_DESCRIPTION
+        fix = fix or f"Use one of {', '.join(known)}; or start a key of your own with 'x-'."
+        Place(document, path).report("unknown-key", f"Unknown key {quoted(key)}.", fix, at_key=True)
         value = mapping.pop(key)
         if meant and meant not in mapping:
             mapping[meant] = value
@@ -179,12 +177,12 @@ def _drop_fragments(place: Place, mapping: dict[str, Any], known: tuple[str, ...
             owner = None
     for owner, keys in pieces.items():
         whole = ",".join([mapping[owner], *keys])
-        mend = f"If it is part of the value of {owner!r}, put quotes around that value."
+        fix = f"If it is part of the value of {owner!r}, put quotes around that value."
         if owner != "correct" and _IS_DECIMAL(whole):
             mapping[owner] = Unquoted(whole.replace(",", "."))
-            mend = "Write numbers with a decimal point and no comma."
+            fix = "Write numbers with a decimal point and no comma."
         message = f"Unknown key {quoted(keys[0])}: within braces, a comma ends a value."
-        place.at(keys[0]).report("unknown-key", message, mend, at_key=True)
+        place.at(keys[0]).report("unknown-key", message, fix, at_key=True)
         for key in keys:
             del mapping[key]
         document.lost.add(owner)
@@ -248,8 +246,8 @@ def _report(place: Place, error: ErrorDetails) -> None:
     kind, context = error["type"], error.get("ctx", {})
     if kind in ("missing", "union_tag_not_found"):
         key = place.path[-1] if kind == "missing" else "type"
-        mend = _INCLUDED_ALONE if place.path == ("course",) else "Add it."
-        place.report("missing-key", f"The key {key!r} is missing.", mend)
+        fix = _INCLUDED_ALONE if place.path == ("course",) else "Add it."
+        place.report("missing-key", f"The key {key!r} is missing.", fix)
         return
     if kind == "union_tag_invalid":
         place = place.at("type")
@@ -258,23 +256,23 @@ def _report(place: Place, error: ErrorDetails) -> None:
     name = next(key for key in reversed(place.path) if isinstance(key, str))
     subject = quoted(key) if isinstance(key, str) else f"An item of {quoted(name)}"
     if isinstance(value, Unquoted) and not value:
-        message, mend = "has no value.", "Give it one, or remove it."
+        message, fix = "has no value.", "Give it one, or remove it."
     elif bound := next((bound for bound in _BOUNDS if bound in context), None):
-        message, mend = f"is {value}.", f"Make it {_BOUNDS[bound]} {context[bound]:g}."
+        message, fix = f"is {value}.", f"Make it {_BOUNDS[bound]} {context[bound]:g}."
     elif choices := context.get("expected") or context.get("expected_tags"):
         nearest = place.document.suggestion(str(value), re.findall("'(.+?)'", choices))
-        message, mend = f"cannot be {_shown(value)}.", nearest or f"Use {choices}."
+        message, fix = f"cannot be {_shown(value)}.", nearest or f"Use {choices}."
     elif kind in _EXPECTED:
         message = f"must be {_EXPECTED[kind]}, but is {_shown(value)}."
-        mend = _mend_type(kind, value, name)
+        fix = _fix_for_type(kind, value, name)
     elif kind == "too_short":
-        message, mend = "is empty.", "Add at least one item."
+        message, fix = "is empty.", "Add at least one item."
     elif kind == "value_error":
-        fault, mend = context["error"].args
+        fault, fix = context["error"].args
         message = f"{fault}."
     else:
-        message, mend = f"is not valid: {error['msg']}.", "Change it."
-    place.report("invalid-value", f"{subject} {message}", mend)
+        message, fix = f"is not valid: {error['msg']}.", "Change it."
+    place.report("invalid-value", f"{subject} {message}", fix)
 
 
 def _shown(value: object) -> str:
@@ -286,7 +284,7 @@ def _shown(value: object) -> str:
     return f"the text {quoted(value)}" if is_text else quoted(value)[1:-1]
 
 
-def _mend_type(kind: str, value: object, key: str) -> str:
+def _fix_for_type(kind: str, value: object, key: str) -> str:
     if kind == "string_type":
         return "Put quotes around it, if it is meant as text."
     if key == "review" and isinstance(value, str):

@@ -82,8 +82,8 @@ def read_text(text: str, file: str) -> Document:
     document = Document(file, text.lstrip("\ufeff"))
     if marker := _CONFLICT_MARKER.search(f"\n{document.text}"):
         message = "A merge conflict is not resolved: the file holds git's conflict markers."
-        mend = "Keep the lines that you want, and delete the <<<<<<<, ======= and >>>>>>> lines."
-        return _refuse(document, "merge-conflict", marker.start(), message, mend)
+        fix = "Keep the lines that you want, and delete the <<<<<<<, ======= and >>>>>>> lines."
+        return _refuse(document, "merge-conflict", marker.start(), message, fix)
     if odd := yaml.reader.Reader.NON_PRINTABLE.search(document.text):
         message = f"YAML does not allow the character U+{ord(odd[0]):04X}."
         return _refuse(document, "syntax", odd.start(), message, "Remove it.")
@@ -111,8 +111,8 @@ def size_fault(text: str) -> str | None:
     return None
 
 
-def _refuse(document: Document, rule: str, offset: int, message: str, mend: str) -> Document:
-    document.findings.append(document.finding(rule, offset, message, mend))
+def _refuse(document: Document, rule: str, offset: int, message: str, fix: str) -> Document:
+    document.findings.append(document.finding(rule, offset, message, fix))
     return document
 
 
@@ -243,8 +243,8 @@ class _DocumentBuilder:
         if not top.is_two_items:
             first = document.line_at(top.offsets[key][0])
             message = f"The key {quoted(key)} is repeated; it is first given on line {first}."
-            mend = "Keep one, or start a new item with '- '."
-            _refuse(document, "repeated-key", top.key_offset, message, mend)
+            fix = "Keep one, or start a new item with '- '."
+            _refuse(document, "repeated-key", top.key_offset, message, fix)
         # A second `id` means that a dash is missing. Repeated keys after it are part of the same
         # fault.
         top.is_two_items |= key == "id"
@@ -295,8 +295,8 @@ class _DocumentBuilder:
     def _check_tag(event: Any) -> None:
         if event.tag and event.tag not in _TAGS:
             message = f"The tag {quoted(event.tag)} is not supported."
-            mend = "Remove it, or put quotes around text that starts with '!'."
-            raise _Refused("syntax", event.start_mark.index, message, mend)
+            fix = "Remove it, or put quotes around text that starts with '!'."
+            raise _Refused("syntax", event.start_mark.index, message, fix)
 
     @staticmethod
     def _check_depth(depth: int, offset: int) -> None:
@@ -316,24 +316,24 @@ def _explain(error: yaml.MarkedYAMLError, document: Document) -> tuple[int, str,
     problem, context = error.problem or "", error.context or ""
     offset = error.problem_mark.index if error.problem_mark else 0
     began = error.context_mark.index if error.context_mark else offset
-    mend = "Check the indentation, and put quotes around text that holds punctuation."
+    fix = "Check the indentation, and put quotes around text that holds punctuation."
     if "\t" in document.text[max(0, offset - 1) : offset + 1]:
-        mend = "Indent with spaces, not tabs."
+        fix = "Indent with spaces, not tabs."
     elif document.text.startswith("```", offset):
-        mend = "Remove the Markdown fence."
+        fix = "Remove the Markdown fence."
     elif odd := _ODD_SPACE.search(document.text, max(0, offset - 200), offset + 1):
-        offset, mend = odd.start(1), _replace_space(odd[1])
+        offset, fix = odd.start(1), _replace_space(odd[1])
     elif "mapping values" in problem:
-        mend = "Put quotes around text that holds ': ', or mend the indentation."
+        fix = "Put quotes around text that holds ': ', or fix the indentation."
     elif "escape" in problem or "hexdecimal" in problem:
-        mend = "Use single quotes around text that holds a backslash."
+        fix = "Use single quotes around text that holds a backslash."
     elif "quoted scalar" in context:
-        offset, mend = began, "Close the quote that opens here."
+        offset, fix = began, "Close the quote that opens here."
     elif "simple key" in context:
-        offset, mend = began, "Follow the key with ': ', or indent the line."
+        offset, fix = began, "Follow the key with ': ', or indent the line."
     elif "flow" in context:
-        mend = f"Check the brackets and commas from line {document.line_at(began)} on."
-    return offset, f"This is not valid YAML: {f'{problem} {context}'.strip()}.", mend
+        fix = f"Check the brackets and commas from line {document.line_at(began)} on."
+    return offset, f"This is not valid YAML: {f'{problem} {context}'.strip()}.", fix
 
 
 def _replace_space(space: str) -> str:

@@ -237,7 +237,7 @@ def load_model(path: str | os.PathLike[str]) -> Model:
         fault = error.errors()[0]
         place = " > ".join(map(str, fault["loc"])) or "the top level"
         reason = fault["msg"].removeprefix("Value error, ")
-        raise DataError(f"{name}, at {place}: {reason}. Mend it, or fit the model again.") from None
+        raise DataError(f"{name}, at {place}: {reason}. Fix it, or fit the model again.") from None
 
 
 def _parse(name: str) -> Any:

@@ -153,7 +153,7 @@ def read_points(
         cells.refuse(lacking, max_column, "must give the full marks, above 0.")
     elif full_marks:
         out_of = out_of.fill_null(full_marks)
-    cells.refuse(points > out_of, column, "is above full marks. Mend it, or the full marks.")
+    cells.refuse(points > out_of, column, "is above full marks. Fix it, or the full marks.")
     return points, out_of
 
 

@@ -588,7 +588,7 @@ class Tutor:
             credit: Count it as right in every exam that had it on the paper. By default it is
                 struck from the papers of those who answered it. This reads every learner's log.
             reason: Kept in the log.
-            at: When the problem was mended. Later answers and sittings are left alone.
+            at: When the problem was fixed. Later answers and sittings are left alone.
 
         Returns:
             How many answers were voided or were void already, and the transitions.

@@ -45,9 +45,9 @@ def validate(
         findings += misused_settings(attempt.sources)
         findings += _findings_of_checks(attempt, Levels(attempt.sources, configs.levels_for(top)))
     if not files:
-        mend = "Name a folder that holds a .yaml or .yml file with a top-level 'course' key."
-        message = f"No course was found here. {mend}"
-        findings.append(Finding("no-course", Severity.ERROR, str(paths[0]), 1, 1, message, mend))
+        fix = "Name a folder that holds a .yaml or .yml file with a top-level 'course' key."
+        message = f"No course was found here. {fix}"
+        findings.append(Finding("no-course", Severity.ERROR, str(paths[0]), 1, 1, message, fix))
     return Report(in_order(findings + configs.findings), tuple(dict.fromkeys(files)))
 
 
@@ -63,6 +63,6 @@ def _attempts(
 def _findings_of_checks(attempt: LoadAttempt, levels: Levels) -> Iterator[Finding]:
     if attempt.layout is None:
         return
-    for rule, place, message, mend in faults_in(CheckContext(attempt.sources, attempt.layout)):
+    for rule, place, message, fix in faults_in(CheckContext(attempt.sources, attempt.layout)):
         if (level := levels.at(place, rule)) != "off":
-            yield attrs.evolve(place.finding(rule, message, mend), severity=Severity(level))
+            yield attrs.evolve(place.finding(rule, message, fix), severity=Severity(level))

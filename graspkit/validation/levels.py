@@ -41,8 +41,8 @@ class Configs:
             if isinstance(document.data, dict):
                 spec = read_spec(document, FileSpec)
             elif document.data:
-                mend = "Write it as 'lint: {rule-id: off}'."
-                Place(document).report("invalid-value", "The file is not a mapping.", mend)
+                fix = "Write it as 'lint: {rule-id: off}'."
+                Place(document).report("invalid-value", "The file is not a mapping.", fix)
             self.findings += document.findings
             self.findings += _misuses(spec, Place(document)) if spec else ()
             self._read[path] = (spec.lint if spec else None) or {}
@@ -96,12 +96,12 @@ def _misuses(spec: LintedSpec, place: Place) -> Iterator[Finding]:
     for name, level in (spec.lint or {}).items():
         if name not in RULES:
             message = f"No rule is named {quoted(name)}."
-            mend = place.document.suggestion(name, RULES) or "Use the id shown with a finding."
+            fix = place.document.suggestion(name, RULES) or "Use the id shown with a finding."
         elif RULES[name].fixed and level != "error":
-            message, mend = f"The rule {name!r} is always an error.", "Remove this setting."
+            message, fix = f"The rule {name!r} is always an error.", "Remove this setting."
         else:
             continue
-        yield place.at("lint", name).finding("rule-setting", message, mend, at_key=True)
+        yield place.at("lint", name).finding("rule-setting", message, fix, at_key=True)
     for field in _HOLDERS.keys() & spec.model_fields_set:
         for index, inner in enumerate(getattr(spec, field)):
             if isinstance(inner, LintedSpec):

@@ -77,7 +77,7 @@ def _annotation(found: Finding) -> str:
 def _help(rule: Rule) -> str:
     setting = f"To allow it, set '{rule.id}: off' under 'lint' in the course or in .graspkit.yaml."
     level = "It is always an error." if rule.fixed else setting
-    return f"{rule.summary} Each finding says how to mend it. {level}"
+    return f"{rule.summary} Each finding says how to fix it. {level}"
 
 
 def _result(found: Finding) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""`inspect`: what should an author mend first?"""
+"""`inspect`: what should an author fix first?"""
 
 from types import MappingProxyType
 

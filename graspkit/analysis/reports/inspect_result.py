@@ -29,7 +29,7 @@ FLAGS = {
         "problem",
         "may have a wrong answer key",
         "may have a wrong answer key",
-        "Work it yourself. If its key is wrong, mend that and cancel the marks it gave.",
+        "Work it yourself. If its key is wrong, fix that and cancel the marks it gave.",
     ),
     "rising": Flag(
         "skill",
@@ -78,7 +78,7 @@ FLAGS = {
 
 @attrs.frozen(kw_only=True)
 class InspectionFinding(Value):
-    """Something to mend. Its JSON also has its `title`, `evidence` and `next_step`.
+    """Something to fix. Its JSON also has its `title`, `evidence` and `next_step`.
 
     Attributes:
         flags: What seems wrong, the most urgent first.
@@ -196,7 +196,7 @@ class Coverage(Value):
 
 @attrs.frozen(kw_only=True, repr=False)
 class Inspection(ReportPage):
-    """What to mend. The two lists hold only what was flagged, the most urgent first.
+    """What to fix. The two lists hold only what was flagged, the most urgent first.
 
     Attributes:
         coverage: For `problems` and for `concepts`.

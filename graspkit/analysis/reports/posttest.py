@@ -238,7 +238,7 @@ def _resolve_repeats(
         doubt = " So many suggests that it holds two tests: remove any pre-test's rows." * most
         raise DataError(
             f"{name} has conflicting scores for {counted(len(conflicting), 'learner')}: "
-            f"{listed(conflicting, _MOST_IDS)}. Mend the file, or say how to treat them with "
+            f"{listed(conflicting, _MOST_IDS)}. Fix the file, or say how to treat them with "
             f"{option('conflicts', 'drop')}, mean, first or last.{doubt}"
         )
     theirs = pl.col("learner").is_in(conflicting)

@@ -354,10 +354,10 @@ def _advice(tuning: Tuning) -> Iterator[str]:
                 "claim."
             )
     elif tuning.finding is TuningReason.NO_CLAIMS:
-        yield "Look for the skills that hold learners back, with the report on what to mend first."
+        yield "Look for the skills that hold learners back, with the report on what to fix first."
     elif tuning.finding is TuningReason.PLACEBO_TIES:
         yield "Keep today's rule. To compare rules, judge them by a later test, with `validity`."
     elif tuning.finding is TuningReason.OUT_OF_REACH:
-        yield "Aim lower, or first mend the problems and skills that hold learners back."
+        yield "Aim lower, or first fix the problems and skills that hold learners back."
     else:
         yield "Keep today's rule, and run this again when the course or its learners change."

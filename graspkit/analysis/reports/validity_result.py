@@ -477,7 +477,7 @@ def matching_notes(matching: LogMatching) -> Iterator[str]:
     if alike := sum(_as_retyped(learner) in in_log for learner in matching.only_in_test):
         yield (
             f"Only letter case or leading zeros keep {counted(alike, 'id')} in the test from "
-            "matching the log. If the learners are the same, mend the ids."
+            "matching the log. If the learners are the same, fix the ids."
         )
 
 

@@ -60,9 +60,9 @@ class Shown(NamedTuple):
 class KeyFault(ValueError):
     """The author's key does not fit the question. `path` leads from the step to the fault."""
 
-    def __init__(self, message: str, mend: str, *path: str | int) -> None:
-        super().__init__(f"{message} {mend}")
-        self.message, self.mend, self.path = message, mend, path or ("correct",)
+    def __init__(self, message: str, fix: str, *path: str | int) -> None:
+        super().__init__(f"{message} {fix}")
+        self.message, self.fix, self.path = message, fix, path or ("correct",)
 
 
 class MalformedAnswer(Exception):

@@ -81,11 +81,11 @@ class Blanks(QuestionType):
 def _key_of(blank: QuestionType, index: int) -> Hashable:
     if blank.input not in _INPUTS:
         message = f"A blank cannot have the type {blank.name}."
-        mend = "Use a type that is typed, or that has one right option."
-        raise KeyFault(message, mend, "blanks", index, "type")
+        fix = "Use a type that is typed, or that has one right option."
+        raise KeyFault(message, fix, "blanks", index, "type")
     if not blank.has_key:
         raise KeyFault("A blank needs a `type` and a `correct`.", "Add them.", "blanks", index)
     try:
         return blank.key()
     except KeyFault as fault:
-        raise KeyFault(fault.message, fault.mend, "blanks", index, *fault.path) from None
+        raise KeyFault(fault.message, fault.fix, "blanks", index, *fault.path) from None

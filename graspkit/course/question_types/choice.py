@@ -22,15 +22,15 @@ class MultipleChoice(QuestionType):
         options, written = at_least_two(self.step, self.name), self.written_key
         if (index := index_in(written, options)) is not None:
             return index
-        mend = "Count the options from 0."
+        fix = "Count the options from 0."
         if written in options:
-            mend = f"That option has index {options.index(written)}."
+            fix = f"That option has index {options.index(written)}."
         elif all(index_in(part, options) is not None for part in written.split(",")):
-            mend = "For several right options, use the type multi_select."
+            fix = "For several right options, use the type multi_select."
         raise KeyFault(
             f"`correct` is {quoted(written)}, but must be the index of an option, "
             f"from 0 to {len(options) - 1}.",
-            mend,
+            fix,
         )
 
     def key(self) -> str:

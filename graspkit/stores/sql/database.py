@@ -129,7 +129,7 @@ class EngineDatabase(Database):
             cause = "another connection's transaction is open" if locked else error.__cause__
             raise type(error)(
                 "The rows are deleted, but old copies of them could not be wiped from SQLite's "
-                f"files ({getattr(cause, 'orig', cause)}). Erase again once that is mended."
+                f"files ({getattr(cause, 'orig', cause)}). Erase again once that is fixed."
             ) from error.__cause__
 
     def close(self) -> None:

@@ -19,7 +19,7 @@ class Fault(NamedTuple):
     rule: str
     place: Place
     message: str
-    mend: str
+    fix: str
 
 
 class KeyedStep(NamedTuple):

@@ -35,8 +35,8 @@ def missing_lessons(context: CheckContext) -> Iterator[Fault]:
             path = lesson_file(text)
             if path and not _exists(path, concept.course, context):
                 message = f"The lesson file {quoted(path)} does not exist."
-                mend = "Add it, relative to the course file, or write the lesson here."
-                yield Fault("missing-lesson", place.at(key), message, mend)
+                fix = "Add it, relative to the course file, or write the lesson here."
+                yield Fault("missing-lesson", place.at(key), message, fix)
 
 
 def missing_images(context: CheckContext) -> Iterator[Fault]:
@@ -51,8 +51,8 @@ def missing_images(context: CheckContext) -> Iterator[Fault]:
         spellings = (url, unquote(re.split("[?#]", url)[0]))
         if not any(_exists(path, course, context) for path in spellings):
             message = f"The picture {quoted(url)} does not exist."
-            mend = "Add it, relative to the course file, or give its full address."
-            yield Fault("missing-image", place, message, mend)
+            fix = "Add it, relative to the course file, or give its full address."
+            yield Fault("missing-image", place, message, fix)
 
 
 def _exists(path: str, course: str, context: CheckContext) -> bool:

@@ -144,8 +144,8 @@ def orphans(context: CheckContext) -> Iterator[Fault]:
     for name, concept in concepts.items():
         if name not in linked and concept.course in with_edges:
             message = f"{quoted(name)} needs no concept, and no concept needs it."
-            mend = "Give it a prerequisite, or make it one."
-            yield Fault("orphan", context.layout.concepts[name], message, mend)
+            fix = "Give it a prerequisite, or make it one."
+            yield Fault("orphan", context.layout.concepts[name], message, fix)
     for source in context.sources.courses:
         if joined and source.entry and source.id not in joined and source.spec.concepts:
             message = f"The course {quoted(source.id)} is linked to no other course."

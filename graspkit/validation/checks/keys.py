@@ -31,7 +31,7 @@ def misfit_keys(context: CheckContext) -> Iterator[Fault]:
         if (fault := question.misfit) and context.layout.problems[question.problem.id].is_intact:
             key, *within = fault.path
             place = context.field(question, str(key)).at(*within)
-            yield Fault("answer-key", place, fault.message, fault.mend)
+            yield Fault("answer-key", place, fault.message, fault.fix)
 
 
 def missing_keys(context: CheckContext) -> Iterator[Fault]:
@@ -125,8 +125,8 @@ def idle_marking_keys(context: CheckContext) -> Iterator[Fault]:
                 key = to_camel(field)
                 types = [name for name, each in QUESTION_TYPES.items() if field in each.settings]
                 message = f"A step of the type {step.type} makes no use of {key!r}."
-                mend = f"Remove it, or use the type {' or '.join(types)}."
-                yield Fault("ignored-setting", context.field(question, key), message, mend)
+                fix = f"Remove it, or use the type {' or '.join(types)}."
+                yield Fault("ignored-setting", context.field(question, key), message, fix)
 
 
 def duplicate_options(context: CheckContext) -> Iterator[Fault]:

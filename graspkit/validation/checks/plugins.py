@@ -93,7 +93,7 @@ def _verdict(context: CheckContext, group: Group, spec: PluginSpec) -> tuple[str
     if group is Group.SELECTORS and not context.lost("concepts", "knowledgePoints", "problems"):
         for name in getattr(plugin, "pool", None) or ():
             if name not in context.course.problems:
-                mend = context.top.document.suggestion(name, context.course.problems)
+                fix = context.top.document.suggestion(name, context.course.problems)
                 message = f"The selector lists {quoted(name)}, but no problem has that id."
-                return "plugin-options", f"{message} {mend or 'Remove it.'}"
+                return "plugin-options", f"{message} {fix or 'Remove it.'}"
     return None
