@@ -56,7 +56,7 @@ class Forecast(Value):
 
 
 @attrs.frozen
-class Terms:
+class ForecastRequest:
     """What a forecast is asked.
 
     Attributes:
@@ -91,7 +91,7 @@ class _Job(NamedTuple):
     gives_way_after: float = inf  # so many more answers make it wheel-spinning
 
 
-def forecast(terms: Terms, engine: Engine, state: LearnerState, now: float) -> Forecast:
+def forecast(terms: ForecastRequest, engine: Engine, state: LearnerState, now: float) -> Forecast:
     """Make a forecast. This does not change the state, and gives the same result each time."""
     ahead = _Ahead(terms, engine, state, now)
     if not ahead.wanted:
@@ -110,7 +110,9 @@ def forecast(terms: Terms, engine: Engine, state: LearnerState, now: float) -> F
 class _Ahead:
     """The work that lies ahead of a learner, which is the same in every run."""
 
-    def __init__(self, terms: Terms, engine: Engine, state: LearnerState, now: float) -> None:
+    def __init__(
+        self, terms: ForecastRequest, engine: Engine, state: LearnerState, now: float
+    ) -> None:
         self.terms, self.engine, self.state, self.now = terms, engine, state, now
         self.effort = effort = Effort(engine, state, now)
         self.later_answers, self.random = effort.later_answers(), Random(0)
@@ -203,7 +205,7 @@ class _Ahead:
         return _Job(milestone, opens, frozenset(after), rests_on, answers, minutes, gives_way_after)
 
 
-def _due_first(terms: Terms) -> list[Assigned]:
+def _due_first(terms: ForecastRequest) -> list[Assigned]:
     """The assignments that are due no later than the goal, in order, and then the goal itself."""
     every, goal = terms.request.assignments or (), terms.goal
     last = next((each.due for each in every if goal <= each.goal), terms.by)

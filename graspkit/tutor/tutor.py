@@ -28,7 +28,7 @@ from graspkit.mastery.tracer import ConceptState
 from graspkit.practice import FastForward, Selector
 from graspkit.practice.engine import Engine
 from graspkit.practice.fold import Fold, LearnerState
-from graspkit.practice.forecast import Forecast, Terms, forecast
+from graspkit.practice.forecast import Forecast, ForecastRequest, forecast
 from graspkit.practice.journal import Journal
 from graspkit.practice.news import ExamUpdate, Transition
 from graspkit.practice.step import with_results
@@ -804,7 +804,9 @@ class Tutor:
         request = request_for(
             self._catalog, name if assignments is None else None, None, assignments
         )
-        terms = Terms(aim, name, check.checked_time("by", by).timestamp(), minutes_per_day, request)
+        terms = ForecastRequest(
+            aim, name, check.checked_time("by", by).timestamp(), minutes_per_day, request
+        )
         return self._read_as_learner(learner, at, partial(forecast, terms))
 
     def events(self, learner: Person) -> tuple[Event, ...]:
