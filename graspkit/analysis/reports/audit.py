@@ -51,8 +51,8 @@ from graspkit.analysis.reports.statistics import (
 from graspkit.analysis.reports.tutor_rule import (
     CourseSource,
     ModelSource,
-    Rule,
     Tutoring,
+    TutorRule,
     check_options,
     cross_fit,
 )
@@ -168,7 +168,7 @@ def audit(
     return result
 
 
-def _claim_measures(rule: Rule) -> dict[str, Observations]:
+def _claim_measures(rule: TutorRule) -> dict[str, Observations]:
     """What the tutor's own claims cost and were worth."""
     pairs, replayed = rule.pairs, rule.replay()
     claimed = rule.first_claims(replayed)
@@ -182,7 +182,7 @@ def _claim_measures(rule: Rule) -> dict[str, Observations]:
     }
 
 
-def _breakdown(grouping: Grouping, claims: Rule) -> Breakdown:
+def _breakdown(grouping: Grouping, claims: TutorRule) -> Breakdown:
     pairs = claims.pairs
     figures = claims.resample(
         lambda rule: grouping.figures(np.arange(len(pairs)), pairs.concept, _claim_measures(rule))
@@ -193,7 +193,7 @@ def _breakdown(grouping: Grouping, claims: Rule) -> Breakdown:
     )
 
 
-def _claim_figures(names: tuple[str, ...], rule: Rule) -> Figures:
+def _claim_figures(names: tuple[str, ...], rule: TutorRule) -> Figures:
     pairs, jackknife = rule.pairs, rule.jackknife(rule.pairs.learner)
     figures: Figures = {name: each.draws() for name, each in _claim_measures(rule).items()}
     claimed = {name: rule.reading_help_as(name).replay().claimed for name in names}
@@ -209,7 +209,7 @@ def _claim_figures(names: tuple[str, ...], rule: Rule) -> Figures:
     return figures
 
 
-def _prediction_figures(names: tuple[str, ...], rule: Rule) -> Figures:
+def _prediction_figures(names: tuple[str, ...], rule: TutorRule) -> Figures:
     pairs, rows = rule.pairs, rule.pairs.rows
     learners = rows.learner, pairs.spread(pairs.learner), pairs.learner
     by_opportunity, by_entry, by_pair = map(rule.jackknife, learners)
@@ -230,7 +230,7 @@ def _prediction_figures(names: tuple[str, ...], rule: Rule) -> Figures:
     return figures
 
 
-def _rule_result(name: str, figures: Figures, estimates: Rule) -> RuleResult:
+def _rule_result(name: str, figures: Figures, estimates: TutorRule) -> RuleResult:
     found = {
         key: figures[name, key].estimate() for key in ("auc", "within_skill_auc", "mastered_share")
     }
@@ -288,7 +288,7 @@ def _three_correct(pairs: Pairs) -> ThreeCorrect:
     )
 
 
-def _sensitivity(estimates: Rule, results: Mapping[str, RuleResult]) -> Iterator[Sensitivity]:
+def _sensitivity(estimates: TutorRule, results: Mapping[str, RuleResult]) -> Iterator[Sensitivity]:
     pairs, outcomes = estimates.pairs, unaided_right(estimates.pairs.rows)
     for label, by_rule in _other_parameters(estimates):
         aucs, shares = {}, {}
@@ -305,7 +305,7 @@ def _sensitivity(estimates: Rule, results: Mapping[str, RuleResult]) -> Iterator
         yield Sensitivity(label, MappingProxyType(aucs), MappingProxyType(shares), not swapped)
 
 
-def _other_parameters(rule: Rule) -> Iterator[tuple[str, dict[str, Floats]]]:
+def _other_parameters(rule: TutorRule) -> Iterator[tuple[str, dict[str, Floats]]]:
     if rule.fold is not None:
         # Parameters fitted under one reading of help suit it best, so each also gets its own.
         own = dict.fromkeys(RULES, rule.parameters)
@@ -326,7 +326,7 @@ def _leads(one: float | None, other: float | None) -> bool:
     return one is not None and other is not None and one > other + _AUC_TIE
 
 
-def _late_answer_notes(rule: Rule, replayed: Replay) -> Iterator[str]:
+def _late_answer_notes(rule: TutorRule, replayed: Replay) -> Iterator[str]:
     if count := int((rule.first_claims(replayed) < replayed.claimed).sum()):
         yield (
             f"The tutor made {counted(count, 'claim')} before it received earlier answers that "

@@ -50,8 +50,8 @@ from graspkit.analysis.reports.tune_simulation import Results, Screening, Simula
 from graspkit.analysis.reports.tutor_rule import (
     CourseSource,
     ModelSource,
-    Rule,
     Tutoring,
+    TutorRule,
     check_options,
     cross_fit,
     deal_folds,
@@ -295,7 +295,7 @@ class _Study:
             ),
         )
 
-    def _with_fit(self, pairs: Pairs, fold: Integers | None = None) -> Rule:
+    def _with_fit(self, pairs: Pairs, fold: Integers | None = None) -> TutorRule:
         """The rule of a tutor that serves what `fit` makes. Simulated learners need no folds."""
         rule = attrs.evolve(self._tutoring, model=None).rule(pairs)
         rule = rule.under(self._tutoring.policy.mastery)
@@ -374,7 +374,7 @@ def _saves(tried: SimulatedPractice, today: SimulatedPractice) -> bool:
     return tried.answers <= (1 - _LEAST_SAVING) * today.answers
 
 
-def _figures(policies: list[MasteryPolicy], horizon: int, rule: Rule) -> Figures:
+def _figures(policies: list[MasteryPolicy], horizon: int, rule: TutorRule) -> Figures:
     if not long_enough(rule.pairs, horizon).any():  # as a sample of a large log may not be
         return {}
     replay = LogReplay(rule, horizon)
@@ -406,7 +406,7 @@ def _change(figures: Figures, best: MasteryPolicy, trial: Trial) -> PolicyChange
     )
 
 
-def _guessers(rule: Rule, studied: Flags, seed: int) -> Pairs:
+def _guessers(rule: TutorRule, studied: Flags, seed: int) -> Pairs:
     """New learners who pick blindly among four options, each on one of the studied concepts.
 
     The tutor is told the chance of a guess if it knew that for most of the log's answers.

@@ -20,7 +20,7 @@ from graspkit.analysis.reports.statistics import (
     means,
 )
 from graspkit.analysis.reports.tune_result import ANSWERS_AFTER
-from graspkit.analysis.reports.tutor_rule import Rule
+from graspkit.analysis.reports.tutor_rule import TutorRule
 from graspkit.course.policy import MasteryPolicy
 from graspkit.errors import DataError
 
@@ -33,7 +33,7 @@ _SKEWED_BELOW = 0.75
 class Claims:
     """Finds where any policy would first claim mastery, from one replay of the equations."""
 
-    def __init__(self, rule: Rule, starts: Integers, lengths: Integers) -> None:
+    def __init__(self, rule: TutorRule, starts: Integers, lengths: Integers) -> None:
         replayed = rule.replay()
         evidence = replayed.known, rule.entry_weights(), rule.accuracy, replayed.beyond_guessing
         self._arguments = starts, lengths, evidence
@@ -46,7 +46,7 @@ class Claims:
 class LogReplay:
     """The pairs that are long enough, ready for any policy. The rule must have folds."""
 
-    def __init__(self, rule: Rule, horizon: int) -> None:
+    def __init__(self, rule: TutorRule, horizon: int) -> None:
         self._pairs = pairs = rule.pairs
         room = _room_for_claims(pairs)
         self.studied = room >= horizon

@@ -68,7 +68,7 @@ class MasteryRule(Value):
 
 
 @attrs.frozen(eq=False)
-class Rule:
+class TutorRule:
     """A mastery rule as tables, with a row for each of a log's concepts.
 
     After the rows of the course's own policy comes a further set for each of `profiles`.
@@ -160,20 +160,20 @@ class Rule:
         weights = self.weights[self._entry_rows, pairs.answer]
         return np.where(pairs.of_kind(TaskKind.DIAGNOSTIC)[pairs.opportunity], np.nan, weights)
 
-    def reading_help_as(self, evidence: Evidence) -> "Rule":
+    def reading_help_as(self, evidence: Evidence) -> "TutorRule":
         weights = np.broadcast_to(by_answer(tabulate(evidence)[1]), self.weights.shape)
         return attrs.evolve(self, weights=weights, is_tutors=False)
 
-    def under(self, policy: MasteryPolicy) -> "Rule":
+    def under(self, policy: MasteryPolicy) -> "TutorRule":
         policies = np.tile(policy_row(policy), (len(self.policies), 1))
         return attrs.evolve(self, policies=policies, is_tutors=False)
 
-    def with_fits(self, fold: Integers, models: Sequence[Model | None]) -> "Rule":
+    def with_fits(self, fold: Integers, models: Sequence[Model | None]) -> "TutorRule":
         """This rule, giving each learner the parameters of their fold's model."""
         tables = [_parameters(model, self.pairs.concepts, BktParameters()) for model in models]
         return attrs.evolve(self, parameters=np.array(tables), fold=fold)
 
-    def with_predictors(self, models: Sequence[Model | None]) -> "Rule":
+    def with_predictors(self, models: Sequence[Model | None]) -> "TutorRule":
         """This rule, with each learner's accuracy as their fold's model predicts it."""
         assert self.fold is not None
         log, rows = self.pairs.log, self.pairs.rows
@@ -193,7 +193,9 @@ class Rule:
     def jackknife(self, learner: Integers) -> Jackknife:
         return Jackknife(learner, self.fold)
 
-    def resample(self, figures: Callable[["Rule"], Figures], *, most: int | None = None) -> Figures:
+    def resample(
+        self, figures: Callable[["TutorRule"], Figures], *, most: int | None = None
+    ) -> Figures:
         """Compute figures under this rule. If it was fitted, include the uncertainty of the fit.
 
         To save time, that uncertainty is measured on a sample of about `most` opportunities.
@@ -296,7 +298,7 @@ class Tutoring:
                     weights[code] = by_answer(table)
         return parameters, policies, weights
 
-    def rule(self, pairs: Pairs) -> Rule:
+    def rule(self, pairs: Pairs) -> TutorRule:
         """The tutor's rule. A concept that the course lacks gets the course-wide policy."""
         profiles, tables = self.profiles(pairs.log), [self._tables(pairs.concepts)]
         if self.course is not None:
@@ -309,7 +311,7 @@ class Tutoring:
             accuracy = accuracy_after(pairs.log, self.model, self.course, pairs.restarts())[
                 pairs.order
             ]
-        return Rule(
+        return TutorRule(
             pairs, self.course, parameters[None], policies, weights, accuracy, profiles=profiles
         )
 
@@ -362,7 +364,7 @@ class Tutoring:
         threshold: float | None,
         seed: int,
         progress: Progress,
-    ) -> tuple[Rule, Rule]:
+    ) -> tuple[TutorRule, TutorRule]:
         """Return two rules: one for claims of mastery, and one for estimates and predictions."""
         claims = self.rule(pairs)
         if threshold is not None:

@@ -24,7 +24,7 @@ from graspkit.analysis.reports.statistics import (
     Numbers,
     means,
 )
-from graspkit.analysis.reports.tutor_rule import Rule
+from graspkit.analysis.reports.tutor_rule import TutorRule
 from graspkit.analysis.reports.validity_result import (
     CurveBin,
     Delay,
@@ -76,8 +76,8 @@ class Study:
     scale_known: bool
     # Whether to count every score as mastered, because only mastered concepts were checked.
     all_mastered: bool
-    claims: Rule
-    estimates: Rule
+    claims: TutorRule
+    estimates: TutorRule
 
     def compare(
         self, grouping: Grouping | None = None, clusters: Integers | None = None
@@ -89,7 +89,7 @@ class Study:
             codes, starts = np.unique(scores.concept, return_index=True)
             parts |= zip(codes.tolist(), np.split(parts[None], starts[1:]), strict=True)
 
-        def figures(rule: Rule) -> Figures:
+        def figures(rule: TutorRule) -> Figures:
             estimates = self._estimates(rule)
             found: Figures = {}
             for part, which in parts.items():
@@ -123,7 +123,7 @@ class Study:
             grouping.breakdown(found, group_measures(self.scale_known)) if grouping else None,
         )
 
-    def _estimates(self, rule: Rule) -> PracticeEstimates:
+    def _estimates(self, rule: TutorRule) -> PracticeEstimates:
         pairs, replayed = rule.pairs, rule.replay()
         claims = rule if self.claims is self.estimates else self.claims
         claimed = replayed if claims is rule else claims.replay()
@@ -289,7 +289,7 @@ def join(
     return ScoresWithPractice._make(joined[name].to_numpy() for name in ScoresWithPractice._fields)
 
 
-def _expected(rule: Rule, replayed: Replay) -> Floats:
+def _expected(rule: TutorRule, replayed: Replay) -> Floats:
     """P (1 - slip) + (1 - P) guess, at each pair's final estimate."""
     slip, guess = rule.pair_parameters()[:, [SLIP, GUESS]].T
     known, unknown = (bkt.p_correct(odds, slip, guess) for odds in (bkt.MAX_ODDS, 0.0))
