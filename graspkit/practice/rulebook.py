@@ -247,7 +247,8 @@ class Rulebook:
     def _section_facts(self, number: int) -> object:
         section = self._catalog.sections[number]
         exam = section.exam
-        return section.id, exam and (section.concepts, exam.time_limit_minutes, exam.passing_score)
+        terms = exam and (exam.time_limit_minutes, exam.passing_score, exam.max_sittings)
+        return section.id, terms and (section.concepts, *terms)
 
     def _problems_of(self, concept: int) -> list[str]:
         catalog = self._catalog

@@ -1,6 +1,7 @@
 """Who needs a person, on which concepts, and why."""
 
 from enum import StrEnum
+from math import inf
 
 from graspkit.assessment.exams import SITTINGS_IN_A_TURN
 from graspkit.mastery import machine
@@ -13,7 +14,7 @@ class StuckReason(StrEnum):
     WHEEL_SPINNING = "wheel_spinning"  # much practice on the concept has brought no mastery
     REPEATED_MISSES = "repeated_misses"  # ten misses in a row, over several concepts
     REPEATED_SKIPS = "repeated_skips"  # ten skips with no right answer, or on this one concept
-    FAILED_EXAMS = "failed_exams"  # three failed sittings of the exam of the concept's section
+    FAILED_EXAMS = "failed_exams"  # its section's exam was failed three times, or at the last try
 
 
 def stuck_reason(
@@ -31,7 +32,8 @@ def wider_reasons(fold: Fold, state: LearnerState) -> dict[int, StuckReason]:
     reasons: dict[int, StuckReason] = {}
     tests, setbacks, catalog = state.assessments, state.setbacks, fold.catalog
     for section in set(tests.failed) - tests.passed if tests.failed else ():
-        if tests.failed.count(section) >= SITTINGS_IN_A_TURN:
+        has_no_sitting_left = fold.assessor.exams.opens_at(tests, section) == inf
+        if has_no_sitting_left or tests.failed.count(section) >= SITTINGS_IN_A_TURN:
             concepts = catalog.numbers(catalog.sections[section].concepts)
             met = [concept for concept in concepts if concept in state.knowledge.records]
             reasons |= dict.fromkeys(met or concepts[:1], StuckReason.FAILED_EXAMS)

@@ -248,6 +248,14 @@ def test_after_the_last_sitting_only_a_teacher_allows_another(ready):
     assert standing(tutor) == Standing(True, 1.0, 3)
 
 
+def test_a_learner_with_no_sitting_left_is_listed_as_stuck(ready, store, clock):
+    tutor = ready(maxSittings=2)
+    fail_and_review(tutor)
+    assert list(tutor.stuck()) == []
+    stricter = gk.Tutor(examined(maxSittings=1), store=store, clock=clock)
+    assert [(row.concept, row.reason) for row in stricter.stuck()] == [("a", "failed_exams")]
+
+
 def test_hints_are_given_while_a_retake_waits(ready, clock):
     tutor = ready(maxSittings=1)
     sit(tutor, "0011")
