@@ -2,6 +2,7 @@
 
 import copy
 from dataclasses import dataclass
+from functools import cached_property
 
 import attrs
 
@@ -111,7 +112,7 @@ class Fold:
             learner, knowledge, PracticeState(), AssessmentState(), Attempts(), Met()
         )
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
         """A hash of the rules.
 

@@ -39,7 +39,7 @@ class Journal(ABC):
         self.announced: tuple[Transition, ...] = ()
         self.announced_exams: tuple[ExamUpdate, ...] = ()
         self.window = WINDOW  # for the next replay
-        self.has_appended = self._may_change_profile = False
+        self.has_appended = self._has_lost_timeline = self._may_change_profile = False
         self._outcomes_before = timeline.state.assessments.outcomes if timeline else ()
         self._stuck_before = wider_reasons(fold, timeline.state) if timeline else {}
         self._before: Replaced = {}
@@ -134,7 +134,7 @@ class Journal(ABC):
         if (replaced := timeline.add(event, repeat)) is None:
             self._before_replay = timeline.state.knowledge
             self.window = max(self.window, timeline.next_window)
-            self.timeline = None
+            self.timeline, self._has_lost_timeline = None, True
         else:
             self._note(replaced)
 
@@ -167,6 +167,11 @@ class Journal(ABC):
         if state.assessments.outcomes is not self._outcomes_before:
             exams = fold.assessor.exams.standings(self._outcomes_before)
             self.announced_exams = news.exam_updates(fold, state, exams, at)
+
+    @property
+    def has_refolded(self) -> bool:
+        """Whether this write has had earlier events folded again, as a late one or a retry does."""
+        return self._has_lost_timeline or bool(self.timeline and self.timeline.refolded)
 
     def no_longer_earned(self) -> dict[int, float]:
         """The concepts that were earned before this write but are not now, each with the time it

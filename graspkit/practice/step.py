@@ -94,6 +94,8 @@ def _earned_with(journal: Journal, targets: Sequence[Event]) -> list[Event]:
 
 def keep_earned(journal: Journal, now: datetime) -> None:
     """Keep concepts earned when a late answer breaks the run of right answers that earned them."""
+    if not journal.has_refolded:
+        return
     for concept, earned_at in journal.no_longer_earned().items():
         named = journal.fold.catalog.concepts[concept]
         stamp = journal.derived_stamp(now, datetime.fromtimestamp(earned_at, UTC))

@@ -244,7 +244,7 @@ class Timeline:
         for entry in recent[first:index] + entries:
             self._push(entry)
         self.state.count = old.count
-        self.refolded += len(entries)
+        self.refolded += len(entries) + 1
         return old.knowledge.replaced_by(self.state.knowledge)
 
     def _push(self, entry: Entry) -> Replaced:

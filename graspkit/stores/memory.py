@@ -115,7 +115,8 @@ class MemoryStore(Store):
 
     @contextmanager
     def write(self, learner: str, fold: Fold) -> Iterator[Journal]:
-        with self._locked(learner) as log:
+        log = self._lock(learner)
+        try:
             journal, length = log.open(learner, fold), len(log.events)
             told = log.told[fold.catalog.course.id]
             if length and (told.length != length or told.fingerprint != fold.fingerprint):
@@ -133,6 +134,8 @@ class MemoryStore(Store):
                 if self._live.get(fold.catalog.course.id) is not fold:
                     self._make_live(fold)
             log.close(journal)
+        finally:
+            log.lock.release()
 
     @contextmanager
     def write_many(
@@ -209,15 +212,14 @@ class MemoryStore(Store):
             del feed[:end]
         return end
 
-    @contextmanager
-    def _locked(self, learner: str) -> Iterator[_Log]:
-        """The learner's log. If it was erased or merged while this waited, a new one."""
+    def _lock(self, learner: str) -> _Log:
+        """Lock the learner's log. If it was erased or merged while this waited, a new one."""
         while True:
             log = self._logs.get(learner) or self._logs.setdefault(learner, _Log())
-            with log.lock:
-                if self._logs.get(learner) is log:
-                    yield log
-                    return
+            log.lock.acquire()
+            if self._logs.get(learner) is log:
+                return log
+            log.lock.release()
 
     def _is_live(self, fold: Fold) -> bool:
         live = self._live.get(fold.catalog.course.id)

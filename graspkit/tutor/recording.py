@@ -145,7 +145,9 @@ class Recorder:
         if given.task is not None:
             stamp = dating.task_stamp(journal, arrival, stamp, given.task, payload)
         at = stamp["at"] if stamp["at_given"] else arrival.now
-        engine = self._engine.under(journal.profile_at(stamp["at"]))
+        engine = self._engine
+        if engine.catalog.course.profiles:
+            engine = engine.under(journal.profile_at(stamp["at"]))
         event: Answer | TaskSkip
         if given.type is EventType.ANSWER:
             event = _answer(engine, journal, given, stamp, payload, at)
@@ -183,7 +185,9 @@ def _answer(
             with suppress(GraspkitError):  # the template is broken, or has changed since
                 variant = variant_of(catalog.problems[problem], given.task).variant
     if kind is None and not journal.awaits_replay:
-        kind = engine.open_work_on(journal.state(), concepts, at.timestamp())
+        state = journal.state()
+        if state.assessments.diagnostic or state.assessments.checks:
+            kind = engine.open_work_on(state, concepts, at.timestamp())
     assert given.assistance is not None
     answer = Answer(
         **stamp,
