@@ -7,9 +7,13 @@ does not apply. It can yield two things:
   has an offer the learner can take, so a rule need not think about skips or exclusions.
 - A `Choice` is a finished task, which is served as it is.
 
-To add a rule, write such a function, put it in `RULES`, and add the first line of its docstring to
-the list in docs/practice.md. The rules that narrow new work for the selector are in `narrowing`.
-When no rule has anything to serve, `ending` says what happens.
+A rule stores nothing, so it must tell from the learner's state whether it has already been served.
+Put a new rule after `finish_the_problem`: `Engine.choose` usually serves the next step of a problem
+without running the rules. `Tutor.plan` and the simulator run the rules too, but `forecast` does
+not. CONTRIBUTING.md lists the steps to add a rule.
+
+The rules that narrow new work for the selector are in `narrowing`. When no rule has anything to
+serve, `ending` says what happens.
 """
 
 from collections.abc import Callable, Iterator
@@ -30,7 +34,8 @@ class Work(NamedTuple):
     """A set of offers from which the engine may serve any one.
 
     For work of the kind `learn`, the selector chooses. Every other kind is about one mastered
-    concept.
+    concept, and `reviews.best_offer` chooses. Only `next` gives the `reason`: a task that is looked
+    up later by its id has the general reason for its kind.
     """
 
     kind: TaskKind

@@ -47,7 +47,13 @@ class Situation:
     """A learner's state, with what follows from it at one time and for one request.
 
     Attributes:
-        gates: What is open in the whole course.
+        now: The time, in seconds since 1970.
+        catalog: The course, by position. `catalog.concepts[concept]` is a `Concept`.
+        offers: All that can be served. `offers.all[offer].problem` is a `Problem`, or None.
+        practice: Where the learner is in practice. `practice.pace.last_at` is the time of their
+            last answer, or 0.
+        tests: Their exams, diagnostic and checks.
+        gates: What is mastered and what is open, in the whole course.
         route: What leads to the goal.
         new: The concepts to learn that are open and on the route.
         to_review: The concepts on the route that are due for review.

@@ -1,6 +1,7 @@
 """multi_select, blanks, problems that stand alone, and options that keep their place."""
 
 import io
+import re
 from itertools import combinations, product
 
 import pytest
@@ -8,8 +9,10 @@ import pytest
 import graspkit as gk
 from graspkit.cli import main
 from graspkit.course import build_course, dump_course, parse_course
+from graspkit.course.problem_types import QUESTION_TYPES
 from graspkit.validation import diff
 from tests.grading.steps import problem
+from tests.support import ROOT
 
 PRIMES = {"type": "multi_select", "options": ["2", "4", "5"], "correct": [0, 2]}
 SIDE = {"type": "multiple_choice", "options": ["left", "on", "right"], "correct": 2}
@@ -29,6 +32,20 @@ def findings(asked):
     except gk.CourseError as error:
         found = error.findings
     return [each for each in found if each.rule not in ("few-problems", "guessable")]
+
+
+@pytest.mark.parametrize(
+    ("file", "line"),
+    [
+        ("graspkit/course/problem_types.py", r'^ +\w+ = "{}"$'),
+        ("docs/course-format.md", r"^\|.*`{}`"),
+        ("docs/grading.md", r"^\|.*`{}`"),
+    ],
+)
+def test_every_type_is_listed(file, line):
+    text = (ROOT / file).read_text(encoding="utf-8")
+    missing = [name for name in QUESTION_TYPES if not re.search(line.format(name), text, re.M)]
+    assert not missing, f"Add {missing} to the list of question types in {file}."
 
 
 def test_only_the_exact_set_of_options_is_right():

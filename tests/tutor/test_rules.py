@@ -55,7 +55,8 @@ def test_the_manual_lists_every_rule_in_order():
     manual = (Path(__file__).parents[2] / "docs" / "practice.md").read_text(encoding="utf-8")
     for listed in (rules.RULES, narrowing.NARROWING_RULES):
         sentences = [rule.__doc__.splitlines()[0] for rule in listed]
-        assert "".join(f"{n}. {text}\n" for n, text in enumerate(sentences, 1)) + "\n" in manual
+        lines = "".join(f"{n}. {text}\n" for n, text in enumerate(sentences, 1))
+        assert lines + "\n" in manual, f"Put this list in docs/practice.md:\n{lines}"
     assert ending.review_early.__doc__ in manual
     assert ending.done.__doc__ in manual
 

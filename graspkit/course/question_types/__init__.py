@@ -2,5 +2,5 @@
 
 To add a type, add a module here with such a class. `graspkit.course.problem_types` finds it, and
 then the file format, `validate`, the tutor, the terminal and the example app all know it.
-`options` holds what the types with options share.
+CONTRIBUTING.md lists the other steps. `options` holds what the types with options share.
 """

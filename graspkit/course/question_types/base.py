@@ -77,7 +77,7 @@ class QuestionType(ABC):
     input: ClassVar[InputKind]
     #: The fields of a step that it reads, beside `options`, `correct` and `shuffle`.
     settings: ClassVar[tuple[str, ...]] = ()
-    #: Whether `correct` may be written as a list.
+    #: Whether `correct` may be written as a list. The step then has it as text, such as "0,2".
     takes_list: ClassVar[bool] = False
     #: Whether an answer can be partly right.
     gives_partial_credit: ClassVar[bool] = False
