@@ -272,7 +272,10 @@ def advance(
     # Workers' clocks differ a little, and a memory model must never see time run backwards.
     new.last_at = at if old.last_at is None or at > old.last_at else old.last_at
     if new.stage == LEARNING:
-        new.effort, new.memory, new.due = old.effort + 1, None, inf
+        # A learner who only has to show that they are not guessing is not wheel-spinning.
+        is_likely = to_probability(new.odds) >= rules.policy.mastery.threshold
+        is_proving_it = not beyond_guessing and is_likely and new.streak > old.streak
+        new.effort, new.memory, new.due = old.effort + (not is_proving_it), None, inf
     elif weight is None:
         new.effort += overdue
     else:

@@ -186,7 +186,8 @@ def explain(engine: Engine, state: LearnerState, number: int, now: float) -> Exp
     )
     first = catalog.course.concepts[blocked_by[0]].name if blocked_by else None
     exam = catalog.sections[locks[0]].name if locks else None
-    may_be_guessing = bool(record.last_guess) and record.guessing_ratio != guessing.PASSED
+    is_guessable = bool(record.last_guess) and record.guessing_ratio != guessing.PASSED
+    may_be_guessing = is_guessable and record.unaided_right > 0
     sentences = (
         f"{concept.name} {_STATE_WORDS[current.mastery_state]}.",
         _RESTS_ON[current.basis] if current.basis else _answers_so_far(explanation.evidence),

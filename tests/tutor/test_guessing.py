@@ -69,6 +69,12 @@ def test_second_tries_do_not_help_a_guesser_under_a_kind_rule(rule):
     assert tutor.state("ada", "a").mastery_state == "in_progress"
 
 
+def test_a_good_learner_on_true_or_false_is_not_called_stuck():
+    tutor = gk.Tutor(course("a"), clock=Clock())
+    practise(tutor, "a", "1111011110111", guess=0.5)
+    assert (tutor.state("ada", "a").mastery_state, list(tutor.stuck())) == ("in_progress", [])
+
+
 def test_explain_tells_partly_right_from_wrong():
     tutor = gk.Tutor(course("a"), clock=Clock())
     for score in (0.95, 0.95, 0, 1):

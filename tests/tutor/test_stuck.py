@@ -76,7 +76,7 @@ def test_failed_exams(tutor, store, clock):
         ("a", "111", {"problem": "a-0-0"}, "To be sure, have them answer a new question"),
         ("a", "1", {}, "Have them practise until they give 2 right answers in a row without help."),
         ("a", "0" * 10, {}, "0 with help. Go through a problem with them"),
-        ("a", "01" * 6, {"guess": 0.5}, "these answers could be guesses."),
+        ("a", "01" * 9, {"guess": 0.5}, "these answers could be guesses."),
     ],
 )
 def test_a_teacher_reads_plain_words_first(clock, concept, outcomes, facts, summary):
