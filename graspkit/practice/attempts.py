@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from hashlib import blake2b
+from string import digits
 
 from graspkit.events.assistance import Assistance, most_help
 from graspkit.events.opportunities import RETRY_WINDOW, attempt_key
@@ -68,6 +69,13 @@ class Attempts:
 
     def next_key(self, slot: str) -> str:
         return f"{self.numbers.get(slot, 0)}-{slot}"
+
+    def numbered_after(self, task_id: str) -> str:
+        """Another learner's task id, with its attempt's number moved past all those here."""
+        number, slot = _parts(task_id)
+        if slot not in self.numbers:
+            return task_id
+        return f"{number + self.numbers[slot]}{task_id.lstrip(digits)}"
 
     def is_new(self, key: str) -> bool:
         """Whether an attempt has been neither tried nor skipped."""

@@ -97,9 +97,13 @@ def keep_earned(journal: Journal, now: datetime) -> None:
     if not journal.has_refolded:
         return
     for concept, earned_at in journal.no_longer_earned().items():
-        named = journal.fold.catalog.concepts[concept]
-        stamp = journal.derived_stamp(now, datetime.fromtimestamp(earned_at, UTC))
-        journal.append(Earned(**stamp, course=named.course, concepts=(named.local_id,)))
+        store_earned(journal, concept, earned_at, now)
+
+
+def store_earned(journal: Journal, concept: int, earned_at: float, now: datetime) -> None:
+    named = journal.fold.catalog.concepts[concept]
+    stamp = journal.derived_stamp(now, datetime.fromtimestamp(earned_at, UTC))
+    journal.append(Earned(**stamp, course=named.course, concepts=(named.local_id,)))
 
 
 def _begin_exam(

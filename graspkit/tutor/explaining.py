@@ -29,7 +29,7 @@ _WHEN_STUCK = {
     StuckReason.WHEEL_SPINNING: "Go through a problem with them, as much practice has not helped.",
     StuckReason.REPEATED_MISSES: "Talk to them, as they have missed many questions in a row.",
     StuckReason.REPEATED_SKIPS: "Ask them why they keep skipping its questions.",
-    StuckReason.FAILED_EXAMS: "Go through the exam's topics with them, as they keep failing it.",
+    StuckReason.FAILED_EXAMS: "Go through the exam's topics with them before they sit it again.",
 }
 _STATE_WORDS = {
     MasteryState.UNSTARTED: "is not started",

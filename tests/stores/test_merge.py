@@ -64,3 +64,56 @@ def test_a_merge_that_fails_leaves_both_as_they_were(tutor, monkeypatch):
     with pytest.raises(gk.InputError, match="themselves"):
         tutor.merge("ada", into="ada")
     assert (list(tutor.store.scan()), tutor.state("ada", "b").total_attempts) == (before, 1)
+
+
+@pytest.mark.parametrize(("earner", "other"), [("ada", "guest"), ("guest", "ada")])
+def test_misses_by_one_do_not_take_away_what_the_other_earned(tutor, clock, earner, other):
+    for _ in range(3):
+        for learner, outcome in ((earner, "1"), (other, "0")):
+            clock.wait(minutes=1)
+            practise(tutor, "b", outcome, learner=learner)
+    tutor.merge("guest", into="ada")
+    assert tutor.progress("ada", goal="b").earned_share == 1
+    assert [each.earned for each in tutor.transitions().transitions if each.learner == "ada"][-1]
+
+
+def test_the_kept_learner_stays_under_their_own_profile(store, clock):
+    profiles = {name: {"mastery": {"consecutiveCorrect": n}} for name, n in (("x", 5), ("y", 7))}
+    tutor = gk.Tutor(course("a", "b", profiles=profiles), store=store, clock=clock)
+    tutor.set_profile("ada", "x")
+    practise(tutor, "b", "1", learner="bo")
+    for kept, needed in (("ada", 5), ("bo", 3), ("new", 7)):
+        clock.wait(minutes=1)
+        tutor.set_profile("guest", "y")
+        tutor.merge("guest", into=kept)
+        assert tutor.explain(kept, "a").right_answers_needed == needed
+
+
+def test_answers_by_both_to_one_exam_are_two_sittings(tutor, clock):
+    for learner in ("guest", "ada"):
+        practise(tutor, "a", "1" * 6, learner=learner)
+    paper = {}
+    for learner in ("guest", "ada"):
+        tutor.start_exam(learner, "s")
+        for _ in range(2):
+            clock.wait(minutes=1)
+            task = tutor.next(learner, exclude=lambda problem: problem.id > "a-0-1")
+            paper.setdefault(learner, set()).add(task.problem.id)
+            answer(tutor, task, correct=learner == "ada", learner=learner)
+    assert paper["guest"] == paper["ada"]
+    tutor.merge("guest", into="ada")
+    result = tutor.progress("ada").exam_results["s"]
+    assert (result.passed, result.score, result.sittings) == (True, 1, 2)
+    assert tutor.explain("ada", "a").evidence.assisted == 0
+
+
+def test_a_pass_is_kept_where_two_sittings_overlap(tutor, clock):
+    for learner in ("ada", "guest"):
+        clock.wait(minutes=1)
+        tutor.start_exam(learner, "s")
+    for learner in ("guest", "ada") * 2:
+        clock.wait(minutes=1)
+        answer(tutor, tutor.next(learner), correct=learner == "ada", learner=learner)
+    tutor.merge("guest", into="ada")
+    result = tutor.progress("ada").exam_results["s"]
+    assert (result.passed, result.score) == (True, 1)

@@ -68,6 +68,21 @@ def test_failed_exams(tutor, store, clock):
     assert listed(tutor) == []
 
 
+def test_a_learner_with_no_sitting_left_is_listed_while_the_limit_holds(store, clock):
+    def allowing(sittings):
+        section = {"id": "s", "sectionExam": {"questionCount": 2, "maxSittings": sittings}}
+        limited = course(taught("a", 4, section="s"), sections=[section])
+        return gk.Tutor(limited, store=store, clock=clock)
+
+    tutor = allowing(1)
+    practise(tutor, "a", "111")
+    tutor.record_exam("ada", "s", passed=False)
+    assert "No sitting" in tutor.next("ada").reason
+    assert listed(tutor) == [("a", "failed_exams")]
+    assert listed(allowing(2)) == []
+    assert listed(tutor) == [("a", "failed_exams")]
+
+
 @pytest.mark.parametrize(
     ("concept", "outcomes", "facts", "summary"),
     [
