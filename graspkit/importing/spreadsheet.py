@@ -85,11 +85,12 @@ def read_spreadsheet(path: Path, table: Table, chosen: ChosenColumns) -> Convers
         curriculum.read_links(rows, *ends)
     else:
         raise DataError(
-            f"{table.name} has no column of concepts. It has {listed(table.columns)}. Name them "
-            "'id', 'name' and 'prerequisites', or for a row for each link, 'from' and 'to'. Or "
-            f"give a column its role, as with {column_option('id', table.columns[0])}. If each "
-            "row is a question, name the columns with the roles 'question' and 'correct', as with "
-            f"{column_option('question', table.columns[0])}."
+            f"{table.name} has no column of concepts or questions with a known header. Its columns "
+            f"are {listed(table.columns)}. Rename them in the file:\n"
+            "- If each row is a question: 'question', 'answer' and 'topic'.\n"
+            "- If each row is a concept: 'id', 'name' and 'prerequisites'.\n"
+            "- If each row is a link between concepts: 'from' and 'to'.\n"
+            f"Or give each column its role, as with {column_option('question', 'NAME')}."
         )
     return curriculum.finish(path)
 

@@ -108,9 +108,21 @@ def test_a_decimal_comma_in_a_key_is_read_or_named(sheet, only_problem):
     assert "may be decimal" in notes[LEFT_OUT][0]
 
 
+@pytest.mark.parametrize(("answer", "advice"), [("Pizzas|Pizzen", "'accept'"), ("1,5", "'number'")])
+def test_an_answer_that_may_not_be_plain_text_is_named(sheet, only_problem, answer, advice):
+    problem, notes = only_problem(sheet(f"topic;question;answer\nt;Well?;{answer}"))
+    [heading] = notes
+    assert problem.steps[0].correct == answer and advice in heading
+
+
+def test_a_type_says_that_a_comma_is_decimal(sheet, only_problem):
+    problem, notes = only_problem(sheet("topic;question;answer;type\nt;Half of 3?;1,5;number"))
+    assert gk.grade(problem, "3/2").correct and not notes
+
+
 def test_a_bank_with_unknown_headers_is_told_how_to_name_them(sheet, imported):
     path = sheet("Front,Back\nperro,dog")
-    with pytest.raises(gk.DataError, match="--column question=Front"):
+    with pytest.raises(gk.DataError, match=r"(?s)'Front', 'Back'.*--column question=NAME"):
         gk.import_course(path)
     assert len(imported(path, columns={"question": "Front", "correct": "Back"})[0].problems) == 1
 

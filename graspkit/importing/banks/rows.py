@@ -54,6 +54,7 @@ _UNMARKED_TYPES = ("essay", "openended", "matching", "ordering", "poll", "fileup
 _TRUTHS = {"true": True, "false": False, "t": True, "f": False, "yes": True, "no": False}
 _BETWEEN_ITEMS = re.compile(r"[|\r\n\x1f]")
 _IS_PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?").fullmatch
+_HAS_COMMA_IN_DIGITS = re.compile(r"-?\d+,\d+").fullmatch
 _IS_HTML = re.compile(r"(?is)<(p|div)\b[^<>]*>.*</\1>").fullmatch
 _HAS_TAGS = re.compile(r"(?i)</[a-z]+>|<(br|img)\b").search
 
@@ -201,6 +202,15 @@ class _Sheet:
             within = float(abs(keys.number(tolerance or "0"))) or None
             answer = answer if kind == "expression" else self._with_point(answer)
             return filled({"type": kind or "number", "correct": answer, "tolerance": within})
+        if "|" in answer:  # It may list several answers, or be part of one, as in |x|.
+            question.losses.append(
+                "Answers with a |, kept as one answer (list others under 'accept' in the course)"
+            )
+        if not kind and _HAS_COMMA_IN_DIGITS(answer):  # It may be one number, or a list of two.
+            question.losses.append(
+                "Answers such as 1,5, marked as text (for a number, write 'number' in a column "
+                "'type')"
+            )
         return keys.typed([answer], case_sensitive=None)
 
     def _with_point(self, answer: str) -> str:
