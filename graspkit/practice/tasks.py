@@ -47,7 +47,7 @@ class Task(Value):
         next_review_at: Of `done`: when there is work again, if ever.
         expires_at: The deadline of a timed exam that has begun.
         wants_unaided: Give no help of your own: this is a test, or the learner had help on this
-            concept twice running.
+            concept twice in a row.
     """
 
     id: str
