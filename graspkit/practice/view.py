@@ -8,6 +8,7 @@ from graspkit.bits import flags
 from graspkit.course.indexes import ConceptSet
 from graspkit.course.model import Course, Problem
 from graspkit.course.policy import BktParameters
+from graspkit.knowledge import bkt
 from graspkit.knowledge.knowledge import LOGITS_PER_LEVEL, USUAL_LEVEL, Item
 from graspkit.knowledge.model import Model
 from graspkit.mastery import machine
@@ -107,6 +108,22 @@ class LearnerView:
         course's.
         """
         return self._tracer.knowledge.fitted[self._at[concept]]
+
+    def fitted_p_learned(self, concept: str) -> float:
+        """P(learned) under `fitted_parameters`. It is `p_learned` if those also judge mastery.
+
+        Otherwise it is an estimate from the answers that the learner's state keeps: the first 60
+        before mastery and the last 6 since. Each counts as right or as a miss, and a placement or
+        a teacher's grant does not count.
+        """
+        fitted = self.fitted_parameters(concept)
+        if fitted is self.parameters(concept):
+            return self.p_learned(concept)
+        record, odds = self._knowledge.record(self._at[concept]), bkt.to_odds(fitted.prior)
+        for mark in record.first_answers + record.later_answers:
+            weight = float(mark)
+            odds = bkt.update(odds, weight, fitted.learn, fitted.slip, fitted.guess, fitted.forget)
+        return bkt.to_probability(odds)
 
     def unlocks(self, concept: str) -> int:
         """How many concepts have this one among their prerequisites, at any depth."""

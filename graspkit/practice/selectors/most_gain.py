@@ -30,4 +30,4 @@ class MostGain:
 def expected_gain(learner: LearnerView, concept: str) -> float:
     """(1 − P) · pT · (1 − pS − pG): how much one answer raises the chance of a right one later."""
     bkt = learner.fitted_parameters(concept)
-    return (1.0 - learner.p_learned(concept)) * bkt.learn * (1.0 - bkt.slip - bkt.guess)
+    return (1.0 - learner.fitted_p_learned(concept)) * bkt.learn * (1.0 - bkt.slip - bkt.guess)
