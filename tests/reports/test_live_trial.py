@@ -113,6 +113,7 @@ def test_the_verdict_has_everyone_as_assigned(tutor, folder, capsys):
     # An answer teaches as much in either arm.
     assert effect["score"]["low"] < 0 < effect["score"]["high"]
     assert effect["answers"].keys() == {"value", "low", "high"}
+    assert not any("Keep the rule" in sentence for sentence in found["advice"])
     checks = [e for e in tutor.store.scan() if e.type == "answer" and e.kind == "check"]
     for name, arm in found["experiment"]["arms"].items():
         own = [check.correct for check in checks if check.profile == name]

@@ -133,7 +133,7 @@ def test_a_kept_promise_is_called_that_though_everyone_has_the_same_estimate():
     log, test = taught(300)
     study = validity(log, test)
     assert study.overall.not_mastered.scores == 0
-    assert study.verdict[0].startswith("The claim's promise was kept")
+    assert study.verdict[0].startswith("The claims held up")
     assert "says little here" in str(study) and "weakly" not in str(study)
     assert "promised too much" in validity(log, test.with_columns(pl.col("score") * 0.8)).verdict[0]
 

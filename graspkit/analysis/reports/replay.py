@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from graspkit.analysis.fitting.compiled import kernel
-from graspkit.analysis.fitting.rows import PRIOR, Floats, Integers, names, rows_of, unaided_right
+from graspkit.analysis.fitting.rows import Floats, Integers, names, rows_of, unaided_right
 from graspkit.analysis.logs.log import Log
 from graspkit.analysis.reports.statistics import Flags, Numbers, run_starts, stable_order
 from graspkit.course.policy import MasteryPolicy
@@ -235,19 +235,25 @@ def _replay(
     found: Replay,
 ) -> None:
     weights, accuracy, guesses, seems_known = evidence
-    ruling = 0
+    tables, policies, table_of_pair, row_of_entry, row_of_ruling = settings
+    ruling, count = 0, len(rulings.pair)
     for pair in range(len(starts)):
-        parameters = settings.parameters[settings.table_of_pair[pair]]
+        parameters = tables[table_of_pair[pair]]
         # The prior is that of the profile under which the pair's first event came.
-        row = settings.row_of_entry[starts[pair]]
-        if _is_at(rulings, ruling, pair, 0):
-            row = settings.row_of_ruling[ruling]
-        stage, odds, streak, misses = machine.UNSTARTED, bkt.to_odds(parameters[row, PRIOR]), 0, 0
+        row = row_of_entry[starts[pair]]
+        if ruling < count and rulings.pair[ruling] == pair and rulings.place[ruling] == 0:
+            row = row_of_ruling[ruling]
+        prior, learn, slip, guess, forget = parameters[row]
+        policy = policies[row]
+        stage, odds, streak, misses = machine.UNSTARTED, bkt.to_odds(prior), 0, 0
         granted, ratio, tested = False, 0.0, 0
         for place in range(lengths[pair] + 1):
-            while _is_at(rulings, ruling, pair, place):
-                row = settings.row_of_ruling[ruling]
-                prior, policy = parameters[row, PRIOR], settings.policies[row]
+            while (
+                ruling < count and rulings.pair[ruling] == pair and rulings.place[ruling] == place
+            ):
+                row = row_of_ruling[ruling]
+                prior, learn, slip, guess, forget = parameters[row]
+                policy = policies[row]
                 if rulings.kind[ruling] == _PLACEMENT:
                     estimate = rulings.estimate[ruling]
                     stage, odds, misses = machine.after_placement(
@@ -265,9 +271,10 @@ def _replay(
             if place == lengths[pair]:
                 break
             entry = starts[pair] + place
-            row = settings.row_of_entry[entry]
-            _, learn, slip, guess, forget = parameters[row]
-            policy = settings.policies[row]
+            if row_of_entry[entry] != row:  # this is rare, and a look-up for every entry is slow
+                row = row_of_entry[entry]
+                prior, learn, slip, guess, forget = parameters[row]
+                policy = policies[row]
             found.chance[entry] = bkt.p_correct(odds, slip, guess)
             if not np.isnan(guesses[entry]):
                 right, risk = seems_known[entry], policy[GUESS_RISK]
@@ -285,14 +292,6 @@ def _replay(
             if stage >= machine.SHAKY:
                 found.claimed[pair] = min(found.claimed[pair], place)
         found.final[pair], found.standing[pair] = bkt.to_probability(odds), stage >= machine.SHAKY
-
-
-@kernel
-def _is_at(rulings: Rulings, ruling: int, pair: int, place: int) -> bool:
-    """Whether this ruling exists, and comes just before this place in this pair."""
-    if ruling == len(rulings.pair):
-        return False
-    return bool(rulings.pair[ruling] == pair and rulings.place[ruling] == place)
 
 
 @kernel

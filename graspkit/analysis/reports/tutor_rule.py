@@ -89,14 +89,13 @@ class TutorRule:
     def _entry_rows(self) -> Integers:
         """Each entry's row in the tables: that of its concept, under the learner's profile then."""
         pairs = self.pairs
-        first_rows = self._first_rows(pairs.log.frame["profile"])
-        rows: Integers = pairs.spread(pairs.concept) + first_rows[pairs.opportunity]
+        rows: Integers = pairs.spread(pairs.concept).astype(np.intp)
+        if self.profiles:
+            rows += self._first_rows(pairs.log.frame["profile"])[pairs.opportunity]
         return rows
 
     def _first_rows(self, profiles: pl.Series) -> Integers:
         """The row at which the set of each of these profiles begins."""
-        if not self.profiles:
-            return np.zeros(len(profiles), np.intp)
         size = len(self.pairs.concepts)
         starts = {name: size * number for number, name in enumerate(self.profiles, 1)}
         found = profiles.cast(pl.String).replace_strict(starts, default=0)

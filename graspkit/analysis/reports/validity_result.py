@@ -295,7 +295,7 @@ def _verdict(study: ValidityStudy) -> Iterator[str]:
         which = "it had called mastered" if study.only_mastered else "that learners had begun"
         yield (
             "This evidence is internal: the tutor's own checks, on its own problems, of skills "
-            f"{which}. It is no outside test."
+            f"{which}. It is not an outside test."
         )
 
 
@@ -319,11 +319,11 @@ def _promise(study: ValidityStudy) -> str:
     if gap is None:
         return f"On average, {who} scored {figure(score, 'score')}."
     if _falls_short(study):
-        finding = "The claim promised too much"
+        finding = "The claims promised too much"
     elif gap.value <= _CLOSE_ENOUGH:
-        finding = "The claim's promise was kept"
+        finding = "The claims held up"
     else:
-        finding = "It is not clear whether the claim promised too much"
+        finding = "It is not clear whether the claims promised too much"
     return (
         f"{finding}: {who} scored {percent(score)}, where {percent(study.promised)} was expected."
     )
@@ -436,14 +436,14 @@ def _advice(study: ValidityStudy) -> Iterator[str]:
     if overall.mastered.score is None:
         yield 'Test again once more learners have reached "mastered".'
     elif study.promised is None:
-        yield "State the test's full marks, to see whether the claim promised too much."
+        yield "State the test's full marks, to see whether the claims promised too much."
     elif _falls_short(study):
         score = percent(overall.mastered.score)
         yield (
             f'Expect "mastered" to mean a score of about {score} on a test like this. Have '
             "learners review their skills before a test."
         )
-    else:
+    elif study.experiment is None:  # the arms of an experiment may each have their own rule
         yield "Keep the rule for mastery, and repeat this check when the course changes."
     if study.over_predicted:
         skills = joined(list(map(quoted, study.over_predicted[:3])))
