@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from graspkit.course.findings import quoted
+from graspkit.core import quoted
 from graspkit.errors import DataError
 from graspkit.tables import folded, listed
 

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import attrs
 
-from graspkit.course import Concept, Course, load_course
-from graspkit.course.findings import quoted
+from graspkit.core import Concept, Course, load_course, quoted
 from graspkit.errors import DataError, InputError, needs_extra, suggestion
 from graspkit.importing.conversion import Conversion, ImportNote, refuse_cycles
 from graspkit.importing.editing import set_prerequisites

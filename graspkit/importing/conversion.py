@@ -10,8 +10,7 @@ import attrs
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 from pydantic.alias_generators import to_camel
 
-from graspkit.course.findings import quoted
-from graspkit.course.ordering import cycles
+from graspkit.core import cycles, quoted
 from graspkit.errors import DataError
 from graspkit.values import Value
 

@@ -9,9 +9,7 @@ from typing import Any
 
 import yaml
 
-from graspkit.course.findings import quoted
-from graspkit.course.scalars import is_literal
-from graspkit.course.yaml_reader import read_bytes, read_text
+from graspkit.core import is_literal, quoted, read_bytes, read_text
 from graspkit.errors import InputError
 from graspkit.files import replacing
 from graspkit.importing.outputs import course_files, is_as_imported, stamped

@@ -8,10 +8,9 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from graspkit.course import Problem, ProblemType, Step
+from graspkit.core import Problem, ProblemType, Step, grade, readable
+from graspkit.core.marking import infer_marking
 from graspkit.errors import DataError, PluginError, UnreadableError
-from graspkit.grading import grade, readable
-from graspkit.grading.inference import infer_marking
 
 _FORMULA = re.compile(r"\$\$(.+?)\$\$", re.S)
 # What ends a sentence such as "The answer is 12." or "So we get 3x."

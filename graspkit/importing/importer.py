@@ -8,9 +8,7 @@ from typing import Literal, TypeAlias
 
 import attrs
 
-from graspkit.course import Course, CourseError, build_course, load_course
-from graspkit.course.objects import file_data
-from graspkit.course.writing import file_text
+from graspkit.core import Course, CourseError, build_course, file_data, file_text, load_course
 from graspkit.errors import DataError, InputError, needs_extra
 from graspkit.importing.case import read_case
 from graspkit.importing.conversion import IDENTIFIER, Conversion, ImportNote, filled

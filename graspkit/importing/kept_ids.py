@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from graspkit.course import Course, Problem
+from graspkit.core import Course, Problem
 from graspkit.importing.conversion import IDENTIFIER, FreeIds, filled
 
 T = TypeVar("T")

@@ -10,12 +10,14 @@ from urllib.parse import quote
 
 from pydantic import Field, TypeAdapter
 
-from graspkit.course import BktParameters
-from graspkit.course.findings import quoted
-from graspkit.course.inheritance import degeneracy
+from graspkit.core import BktParameters, degeneracy, quoted
+from graspkit.core.marking import (
+    differs_from_all,
+    disguise_word_answers,
+    expression_to_rewrite,
+    infer_marking,
+)
 from graspkit.errors import DataError, InputError
-from graspkit.grading.inference import differs_from_all, disguise_word_answers, infer_marking
-from graspkit.grading.questions import expression_to_rewrite
 from graspkit.importing.conversion import Conversion, FreeIds, SourceRecord, filled, read_json, slug
 from graspkit.importing.giveaways import StepAnswer
 from graspkit.importing.markdown import as_markdown

@@ -7,8 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from graspkit.course.loading import open_document
-from graspkit.course.sources import gather
+from graspkit.core import gather, open_document
 from graspkit.errors import InputError
 from graspkit.files import replacing
 from graspkit.importing.conversion import FreeIds, filled, slug

@@ -4,10 +4,9 @@ import re
 from pathlib import Path
 from typing import Any
 
-from graspkit.course.findings import quoted
+from graspkit.core import quoted
+from graspkit.core.marking import read_quantity, same_unit
 from graspkit.errors import DataError, UnreadableError, suggestion
-from graspkit.grading.numbers import read_quantity
-from graspkit.grading.units import same_unit
 from graspkit.importing.concept_names import NOTHING, ConceptNames, may_be_list, parts, spelling
 from graspkit.importing.conversion import Conversion, FreeIds, filled, refuse_cycles, slug
 from graspkit.tables import Row, Table, folded, listed

@@ -9,24 +9,27 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from graspkit.course.model import Course
-from graspkit.course.policy import PluginChoice
+from graspkit.core import (
+    Assignment,
+    Course,
+    Engine,
+    Event,
+    Fold,
+    Model,
+    PluginChoice,
+    Request,
+    as_model,
+    request_for,
+    write_export,
+)
 from graspkit.errors import InputError
-from graspkit.events.exports import write_export
-from graspkit.events.types import Event
 from graspkit.files import replacing
-from graspkit.knowledge.model import Model
-from graspkit.knowledge.model_file import as_model
-from graspkit.practice.engine import Engine
-from graspkit.practice.fold import Fold
-from graspkit.practice.request import Request
 from graspkit.simulation import results
 from graspkit.simulation.learners import BktLearners, check_number
 from graspkit.simulation.population import Population
 from graspkit.simulation.results import Comparison
 from graspkit.simulation.session import START, Classroom, Limits, Session
 from graspkit.simulation.workers import cores, in_order
-from graspkit.tutor.assignments import Assignment, request_for
 
 MAX_LEARNERS = 10_000_000
 MAX_WORKERS = 1024

@@ -8,12 +8,8 @@ from typing import Any
 
 import attrs
 
-from graspkit.course.model import Course
-from graspkit.course.policy import BktParameters
+from graspkit.core import Assistance, BktParameters, Course, logistic, logit, shifted
 from graspkit.errors import DataError, InputError, suggestion
-from graspkit.events.assistance import Assistance
-from graspkit.knowledge.bkt import shifted
-from graspkit.knowledge.extended import logistic, logit
 from graspkit.simulation.population import LearnerMaker, Question
 from graspkit.values import Value
 

@@ -4,10 +4,7 @@ from collections.abc import Callable, Mapping
 from random import Random
 from typing import NamedTuple, Protocol, runtime_checkable
 
-from graspkit.course.model import Course, Problem
-from graspkit.course.policy import BktParameters
-from graspkit.events.assistance import Assistance
-from graspkit.knowledge.knowledge import LOGITS_PER_LEVEL, USUAL_LEVEL
+from graspkit.core import LOGITS_PER_LEVEL, USUAL_LEVEL, Assistance, BktParameters, Course, Problem
 
 
 class Question(NamedTuple):

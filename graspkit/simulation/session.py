@@ -9,16 +9,22 @@ from statistics import fmean
 
 import attrs
 
-from graspkit.course.policy import BktParameters
+from graspkit.core import (
+    DAY,
+    MASTERED,
+    TESTS,
+    BktParameters,
+    Choice,
+    Engine,
+    Event,
+    Rehearsal,
+    Request,
+    TaskKind,
+    bkt,
+    is_mastered,
+    store_results,
+)
 from graspkit.errors import InputError
-from graspkit.events.types import TESTS, Event, TaskKind
-from graspkit.knowledge import bkt
-from graspkit.mastery.machine import MASTERED, is_mastered
-from graspkit.mastery.memory import DAY
-from graspkit.practice.engine import Engine
-from graspkit.practice.request import Request
-from graspkit.practice.step import Rehearsal, store_results
-from graspkit.practice.tasks import Choice
 from graspkit.simulation.learners import between
 from graspkit.simulation.population import LearnerMaker, Question, draw_answer
 from graspkit.simulation.results import Outcome, Totals

@@ -17,8 +17,7 @@ from graspkit.analysis.fitting.bounds import Bounds
 from graspkit.analysis.fitting.histories import Forest, Histories, forest_of
 from graspkit.analysis.fitting.likelihood import likelihood
 from graspkit.analysis.fitting.rows import Floats, Integers, Progress, parameter_table, rounded
-from graspkit.course.policy import BktParameters
-from graspkit.knowledge.model import ConceptFit
+from graspkit.core import BktParameters, ConceptFit
 
 # With fewer than either, a concept is flagged as thin.
 THIN_LEARNERS, THIN_OPPORTUNITIES = 20, 100

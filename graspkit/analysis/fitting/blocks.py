@@ -9,13 +9,16 @@ import attrs
 import yaml
 
 from graspkit.analysis.fitting.bounds import COURSE_KEYS
-from graspkit.course.findings import CourseError
-from graspkit.course.loading import open_document
-from graspkit.course.policy import BktParameters
-from graspkit.course.yaml_reader import read_text
+from graspkit.core import (
+    BktParameters,
+    CourseError,
+    Model,
+    as_model,
+    match_names,
+    open_document,
+    read_text,
+)
 from graspkit.errors import DataError
-from graspkit.knowledge.model import Model, match_names
-from graspkit.knowledge.model_file import as_model
 
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _ALIAS = re.compile(r"\s*:\s*\*[^\s,\]}]+")

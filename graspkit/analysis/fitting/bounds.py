@@ -17,7 +17,7 @@ import attrs
 import numpy as np
 
 from graspkit.analysis.fitting.rows import FORGET, GUESS, LEARN, PRIOR, SLIP, Floats
-from graspkit.course.policy import BktParameters
+from graspkit.core import BktParameters
 from graspkit.errors import InputError, suggestion
 
 FIELDS = tuple(attrs.fields_dict(BktParameters))

@@ -9,8 +9,7 @@ from typing import Any, TypeVar, cast
 from numba import njit
 from numba.extending import register_jitable
 
-from graspkit.knowledge import bkt, extended
-from graspkit.mastery import guessing, machine
+from graspkit.core import bkt, extended, guessing, machine
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 

@@ -32,8 +32,7 @@ from graspkit.analysis.fitting.replay import (
 )
 from graspkit.analysis.fitting.rows import Floats, Integers, Progress, names
 from graspkit.analysis.logs.log import Log
-from graspkit.knowledge.extended import CIRCUMSTANCES, FORGETTING, Extended, Predictor
-from graspkit.knowledge.model_file import built_in
+from graspkit.core import CIRCUMSTANCES, FORGETTING, Extended, Predictor, built_in
 
 # The priors' precisions, for the intercept and for the other weights. They were chosen by
 # cross-validation on public logs.

@@ -15,8 +15,8 @@ from graspkit.analysis.fitting.histories import histories_of
 from graspkit.analysis.fitting.rows import Evidence, Progress, by_answer, names, rows_of, tabulate
 from graspkit.analysis.logs.log import Log
 from graspkit.analysis.logs.reading import LogSource, read_log
+from graspkit.core import Model
 from graspkit.errors import DataError, InputError, suggestion
-from graspkit.knowledge.model import Model
 
 MODELS = ("extended", "bkt", "afm")
 _BKT_SHARE = 0.15  # of the time that an extended fit takes

@@ -11,7 +11,7 @@ import numpy as np
 from graspkit.analysis.fitting.compiled import kernel
 from graspkit.analysis.fitting.histories import Forest
 from graspkit.analysis.fitting.rows import FORGET, GUESS, LEARN, PRIOR, SLIP, Floats, Integers
-from graspkit.knowledge import bkt
+from graspkit.core import bkt
 
 # A parameter held at 0 could make an answer impossible, and the likelihood -inf.
 _LEAST = np.array([1e-9, 1e-9, 1e-9, 1e-9, 0.0])

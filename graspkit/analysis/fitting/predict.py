@@ -19,20 +19,23 @@ from graspkit.analysis.fitting.replay import (
 from graspkit.analysis.fitting.rows import Floats, names, rows_of
 from graspkit.analysis.logs.log import Log
 from graspkit.analysis.logs.reading import LogSource, read_log
-from graspkit.course.catalog import Catalog
-from graspkit.course.model import Course
-from graspkit.course.policy import BktParameters
-from graspkit.errors import DataError, InputError
-from graspkit.knowledge.extended import Extended, Predictor, logit
-from graspkit.knowledge.knowledge import (
+from graspkit.core import (
     LOGITS_PER_LEVEL,
     USUAL_LEVEL,
+    BktParameters,
+    Catalog,
+    Course,
+    Extended,
     Item,
     Knowledge,
+    Model,
+    Predictor,
+    as_model,
+    built_in,
+    logit,
     names_among,
 )
-from graspkit.knowledge.model import Model
-from graspkit.knowledge.model_file import as_model, built_in
+from graspkit.errors import DataError, InputError
 
 
 def predict(

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from graspkit.analysis.fitting.compiled import kernel
 from graspkit.analysis.fitting.rows import Floats, Integers
-from graspkit.knowledge.extended import logistic
+from graspkit.core import logistic
 
 _MAX_DIRECTIONS = 100
 _EXACTNESS = 0.01  # a step is solved until this share of its squared residual is left

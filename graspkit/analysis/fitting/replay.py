@@ -27,9 +27,7 @@ from graspkit.analysis.fitting.rows import (
     unaided_right,
 )
 from graspkit.analysis.logs.log import Log
-from graspkit.course.policy import BktParameters
-from graspkit.knowledge import bkt, extended
-from graspkit.knowledge.extended import EvidenceTable, Predictor
+from graspkit.core import BktParameters, EvidenceTable, Predictor, bkt, extended
 
 Flags = NDArray[np.bool_]
 NO_RESTARTS: Flags = np.empty(0, bool)

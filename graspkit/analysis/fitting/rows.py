@@ -10,12 +10,17 @@ import polars as pl
 from numpy.typing import NDArray
 
 from graspkit.analysis.logs.log import Log
-from graspkit.course.policy import BktParameters, PluginChoice
-from graspkit.events.assistance import ANSWER_LEVELS
-from graspkit.knowledge.extended import EvidenceTable
-from graspkit.mastery.evidence import EvidenceRule, Strict
-from graspkit.mastery.rules import checked_weights
-from graspkit.plugins import Group, build
+from graspkit.core import (
+    ANSWER_LEVELS,
+    BktParameters,
+    EvidenceRule,
+    EvidenceTable,
+    Group,
+    PluginChoice,
+    Strict,
+    build,
+    checked_weights,
+)
 
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]

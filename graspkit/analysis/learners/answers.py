@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from graspkit.analysis.fitting.rows import Floats, Integers, rows_of, unaided_right
 from graspkit.analysis.logs.log import Log
-from graspkit.knowledge.knowledge import LOGITS_PER_LEVEL, USUAL_LEVEL
-from graspkit.mastery.memory import DAY
+from graspkit.core import DAY, LOGITS_PER_LEVEL, USUAL_LEVEL
 
 # A problem's id, and its step's name or index if the log has one.
 StepKey = tuple[str, str | None]

@@ -40,7 +40,7 @@ from graspkit.analysis.learners.answers import (
 )
 from graspkit.analysis.learners.selection import Selection, workloads
 from graspkit.analysis.logs.log import Log
-from graspkit.course.policy import BktParameters
+from graspkit.core import BktParameters
 from graspkit.simulation.learners import share_kept
 
 Flags = NDArray[np.bool_]

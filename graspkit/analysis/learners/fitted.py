@@ -20,13 +20,8 @@ from graspkit.analysis.learners.realism import measure
 from graspkit.analysis.learners.selection import Selection, workloads
 from graspkit.analysis.logs.log import LEVEL, Log
 from graspkit.analysis.logs.reading import LogSource, read_log
-from graspkit.course.catalog import Catalog
-from graspkit.course.model import Course
-from graspkit.course.policy import BktParameters
+from graspkit.core import Assistance, BktParameters, Catalog, Course, names_among, shifted
 from graspkit.errors import DataError
-from graspkit.events.assistance import Assistance
-from graspkit.knowledge.bkt import shifted
-from graspkit.knowledge.knowledge import names_among
 from graspkit.simulation.learners import BktLearner, Traits, check_number
 from graspkit.simulation.population import Learner, LearnerMaker, Question, draw_answer
 from graspkit.simulation.results import Realism

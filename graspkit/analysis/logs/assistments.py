@@ -11,7 +11,7 @@ from graspkit.analysis.logs.log import CorrectMeans, Log, LogFormat
 from graspkit.analysis.logs.options import Options
 from graspkit.analysis.logs.plain import read_rows
 from graspkit.analysis.logs.tries import highest_level, level
-from graspkit.events.assistance import Assistance
+from graspkit.core import Assistance
 from graspkit.tables import Cells, Table
 from graspkit.tables.numbers import MISSING
 

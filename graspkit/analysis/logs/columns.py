@@ -9,8 +9,8 @@ from graspkit.analysis.logs.concepts import Tags
 from graspkit.analysis.logs.log import LEVEL
 from graspkit.analysis.logs.options import Options
 from graspkit.analysis.logs.tries import MAX_COUNT, Tries
+from graspkit.core import Assistance
 from graspkit.errors import DataError
-from graspkit.events.assistance import Assistance
 from graspkit.tables import Cells, Table, column_option, option
 from graspkit.tables.cells import as_enum
 from graspkit.tables.numbers import TRUTH

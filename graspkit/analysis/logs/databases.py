@@ -6,10 +6,8 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
+from graspkit.core.sql import SqlStore, StoreVersionError, read_url, shown
 from graspkit.errors import DataError, StoreError
-from graspkit.stores import SqlStore
-from graspkit.stores.failures import StoreVersionError
-from graspkit.stores.sql.database import read_url, shown
 
 
 @contextmanager

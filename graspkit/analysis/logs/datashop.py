@@ -13,8 +13,8 @@ from graspkit.analysis.logs.leaks import refuse_leaks
 from graspkit.analysis.logs.log import CorrectMeans, Log, LogFormat
 from graspkit.analysis.logs.options import Options
 from graspkit.analysis.logs.tries import NO_CONCEPT, NO_LEARNER, NO_OUTCOME, Tries, level
+from graspkit.core import Assistance
 from graspkit.errors import DataError
-from graspkit.events.assistance import Assistance
 from graspkit.tables import Cells, Roles, Table, column_option, folded, listed
 from graspkit.tables.roles import UsualHeaders
 from graspkit.tables.table import is_zone

@@ -7,8 +7,8 @@ import polars as pl
 from graspkit.analysis.logs.columns import counts
 from graspkit.analysis.logs.options import Options
 from graspkit.analysis.logs.tries import Tries
+from graspkit.core import Assistance
 from graspkit.errors import DataError
-from graspkit.events.assistance import Assistance
 from graspkit.tables import Cells, Roles, Table, column_option, folded, option
 from graspkit.tables.marks import words
 from graspkit.tables.table import ITEM_BREAK, as_text

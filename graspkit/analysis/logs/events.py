@@ -14,11 +14,16 @@ from graspkit.analysis.logs.concepts import Tags, split
 from graspkit.analysis.logs.log import ASSIGNED, KIND, LEVEL, RULINGS, Log, LogFormat
 from graspkit.analysis.logs.options import Options
 from graspkit.analysis.logs.tries import SKIPPED, Tries
-from graspkit.course.catalog import Catalog
-from graspkit.course.model import Course
+from graspkit.core import (
+    EVENT_VERSION,
+    EXPORT_FORMAT,
+    EXPORT_VERSION,
+    Catalog,
+    Course,
+    Event,
+    EventType,
+)
 from graspkit.errors import DataError
-from graspkit.events.exports import EXPORT_FORMAT, EXPORT_VERSION
-from graspkit.events.types import EVENT_VERSION, Event, EventType
 from graspkit.tables import Cells, Spelling, Table
 from graspkit.tables.cells import as_enum
 from graspkit.tables.frames import frame_table

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 import attrs
 import polars as pl
 
-from graspkit.events.assistance import ANSWER_LEVELS, Assistance
-from graspkit.events.types import TaskKind
+from graspkit.core import ANSWER_LEVELS, Assistance, TaskKind
 from graspkit.tables import Cells, Table
 from graspkit.tables.table import numbered
 from graspkit.values import Value, plain

@@ -29,8 +29,8 @@ from graspkit.analysis.logs.tries import (
     level,
     same_as_previous,
 )
+from graspkit.core import Assistance
 from graspkit.errors import DataError
-from graspkit.events.assistance import Assistance
 from graspkit.tables import Roles, Table, column_option, folded
 
 # The usual gap between a learner's rows, if the numbers in a `timestamp` column are seconds.

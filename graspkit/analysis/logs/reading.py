@@ -20,10 +20,7 @@ from graspkit.tables.table import check_choice
 from graspkit.tables.text import File, Progress
 
 if TYPE_CHECKING:
-    from graspkit.course import Course
-    from graspkit.events.types import Event
-    from graspkit.stores import Store
-    from graspkit.tutor import Tutor
+    from graspkit.core import Course, Event, Store, Tutor
 
 LogSource: TypeAlias = "TableSource | Store | Tutor | Iterable[Event] | Iterable[Mapping[str, Any]]"
 

@@ -11,16 +11,12 @@ from graspkit.analysis.logs.log import Log, LogFormat
 from graspkit.analysis.logs.options import Options
 from graspkit.analysis.logs.statements import is_statement
 from graspkit.analysis.logs.xapi import read_xapi
-from graspkit.course import Course, load_course
+from graspkit.core import SNAPSHOT_FORMAT, Course, Event, Store, Tutor, load_course, read_snapshot
 from graspkit.errors import DataError, InputError, needs_extra
-from graspkit.events.exports import SNAPSHOT_FORMAT, read_snapshot
-from graspkit.events.types import Event
-from graspkit.stores import Store
 from graspkit.tables import Spelling, Table
 from graspkit.tables.opening import SQLITE
 from graspkit.tables.records import Records, is_named_json, json_table, records_table
 from graspkit.tables.text import File, Progress
-from graspkit.tutor import Tutor
 
 
 def open_source(source: Any, spelling: Spelling, progress: Progress) -> Table | Records:

@@ -16,8 +16,8 @@ import polars as pl
 
 from graspkit.analysis.logs import xapi_export as terms
 from graspkit.analysis.logs.events import meta_text
+from graspkit.core import Assistance
 from graspkit.errors import DataError
-from graspkit.events.assistance import Assistance
 from graspkit.tables.cells import as_enum
 from graspkit.tables.records import Records, cause_of, field_of
 

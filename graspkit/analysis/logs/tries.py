@@ -8,9 +8,8 @@ import polars as pl
 
 from graspkit.analysis.logs.concepts import Tags
 from graspkit.analysis.logs.log import KIND, LEVEL, CorrectMeans, Dropped, Input, Log, LogFormat
+from graspkit.core import RETRY_WINDOW, Assistance
 from graspkit.errors import DataError
-from graspkit.events.assistance import Assistance
-from graspkit.events.opportunities import RETRY_WINDOW
 from graspkit.tables import Cells
 from graspkit.tables.times import TIME
 

@@ -21,8 +21,7 @@ from graspkit.analysis.logs.tries import (
     highest_level,
     level,
 )
-from graspkit.course.model import Course
-from graspkit.events.assistance import Assistance
+from graspkit.core import Assistance, Course
 from graspkit.tables import Cells, option
 from graspkit.tables.cells import as_enum
 from graspkit.tables.frames import frame_table

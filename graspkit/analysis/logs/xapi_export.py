@@ -8,9 +8,17 @@ from typing import Any
 from urllib.parse import quote
 from uuid import NAMESPACE_URL, uuid5
 
+from graspkit.core import (
+    Answer,
+    Event,
+    EventType,
+    Help,
+    StepSkip,
+    Void,
+    attempt_key,
+    opportunity_key,
+)
 from graspkit.errors import InputError
-from graspkit.events.opportunities import attempt_key, opportunity_key
-from graspkit.events.types import Answer, Event, EventType, Help, StepSkip, Void
 from graspkit.values import plain
 
 ANSWERED = "http://adlnet.gov/expapi/verbs/answered"

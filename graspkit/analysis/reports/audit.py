@@ -57,8 +57,7 @@ from graspkit.analysis.reports.tutor_rule import (
     cross_fit,
 )
 from graspkit.analysis.reports.wording import counted
-from graspkit.course.policy import BktParameters
-from graspkit.events.assistance import ANSWER_LEVELS, Assistance
+from graspkit.core import ANSWER_LEVELS, Assistance, BktParameters
 
 _HINTED = (Assistance.HINT, Assistance.EXAMPLE, Assistance.ANSWER)
 _CURVE_LENGTH = 20

@@ -12,7 +12,7 @@ from graspkit.analysis.reports.groups import MASTERY_RATE_WORDS, Breakdown, Meas
 from graspkit.analysis.reports.page import Line, ReportPage, chart
 from graspkit.analysis.reports.statistics import FEWEST_LEARNERS, Estimate, WithIntervals
 from graspkit.analysis.reports.wording import Words, counted, figure, percent
-from graspkit.events.assistance import ASSISTED
+from graspkit.core import ASSISTED
 from graspkit.values import Value
 
 AUDIT_VERSION = 2

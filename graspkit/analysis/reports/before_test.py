@@ -8,8 +8,8 @@ from graspkit.analysis.reports.posttest import (
     TestScores,
 )
 from graspkit.analysis.reports.replay import with_log_codes
+from graspkit.core import TaskKind
 from graspkit.errors import DataError, InputError
-from graspkit.events.types import TaskKind
 from graspkit.tables import listed
 
 _PAIR = ["learner", "concept"]

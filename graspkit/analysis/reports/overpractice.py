@@ -6,8 +6,7 @@ from graspkit.analysis.fitting.rows import unaided_right
 from graspkit.analysis.reports.audit_result import FastForwardFigures, Overpractice
 from graspkit.analysis.reports.replay import Pairs, Replay
 from graspkit.analysis.reports.statistics import Flags, run_starts
-from graspkit.events.types import TESTS, TaskKind
-from graspkit.mastery.machine import MASTERED
+from graspkit.core import MASTERED, TESTS, TaskKind
 
 
 def overpractice(

@@ -16,11 +16,16 @@ from graspkit.analysis.fitting.compiled import kernel
 from graspkit.analysis.fitting.rows import Floats, Integers, names, rows_of, unaided_right
 from graspkit.analysis.logs.log import Log
 from graspkit.analysis.reports.statistics import Flags, Numbers, run_starts, stable_order
-from graspkit.course.policy import MasteryPolicy
-from graspkit.events.assistance import ANSWER_LEVELS, Assistance
-from graspkit.events.types import EventType, TaskKind
-from graspkit.knowledge import bkt
-from graspkit.mastery import guessing, machine
+from graspkit.core import (
+    ANSWER_LEVELS,
+    Assistance,
+    EventType,
+    MasteryPolicy,
+    TaskKind,
+    bkt,
+    guessing,
+    machine,
+)
 
 # The columns of `policy_row`.
 THRESHOLD, STREAK, LAPSE, ACCURACY, PLACING, GUESS_RISK = range(6)

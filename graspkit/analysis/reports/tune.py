@@ -58,7 +58,7 @@ from graspkit.analysis.reports.tutor_rule import (
     sample_of,
 )
 from graspkit.analysis.reports.wording import counted
-from graspkit.course.policy import MasteryPolicy
+from graspkit.core import MasteryPolicy
 
 # The accuracies, streaks and thresholds to try. The simplest and strictest come first, to win ties.
 # A low threshold makes sense only beside an accuracy, and a long streak only without one.

@@ -21,7 +21,7 @@ from graspkit.analysis.reports.statistics import (
 )
 from graspkit.analysis.reports.tune_result import ANSWERS_AFTER
 from graspkit.analysis.reports.tutor_rule import TutorRule
-from graspkit.course.policy import MasteryPolicy
+from graspkit.core import MasteryPolicy
 from graspkit.errors import DataError
 
 # How many answers a studied pair must have room for. A log of short histories gets fewer.

@@ -11,7 +11,7 @@ from graspkit.analysis.reports.page import Line, ReportPage, chart
 from graspkit.analysis.reports.statistics import ENOUGH_LEARNERS, Estimate, WithIntervals
 from graspkit.analysis.reports.tutor_rule import policy_words
 from graspkit.analysis.reports.wording import Words, counted, figure, percent, points
-from graspkit.course.policy import MasteryPolicy
+from graspkit.core import MasteryPolicy
 from graspkit.simulation.results import Realism
 from graspkit.values import NOT_IN_JSON, Value
 

@@ -22,15 +22,19 @@ from graspkit.analysis.reports.statistics import Flags
 from graspkit.analysis.reports.tune_replay import quarters_by
 from graspkit.analysis.reports.tune_result import MOST_ANSWERS, SimulatedPractice
 from graspkit.analysis.reports.tutor_rule import Tutoring
-from graspkit.course.model import Concept, Course
-from graspkit.course.policy import MasteryPolicy
-from graspkit.events.assistance import Assistance
-from graspkit.events.types import MAX_ID_LENGTH
-from graspkit.knowledge.knowledge import LOGITS_PER_LEVEL, USUAL_LEVEL
-from graspkit.knowledge.model import Model
+from graspkit.core import (
+    LOGITS_PER_LEVEL,
+    MAX_ID_LENGTH,
+    USUAL_LEVEL,
+    Assistance,
+    Concept,
+    Course,
+    MasteryPolicy,
+    Model,
+    Tutor,
+)
 from graspkit.simulation.population import Question, draw_answer
 from graspkit.simulation.session import START, STEP_SECONDS
-from graspkit.tutor import Tutor
 
 _CONCEPTS_EACH = 8
 _SLOWEST_SHARE = 0.1

@@ -34,18 +34,23 @@ from graspkit.analysis.logs.reading import LogSource, read_log
 from graspkit.analysis.reports.replay import ACCURACY, Pairs, Replay, Settings, policy_row, replay
 from graspkit.analysis.reports.statistics import FOLDS, Figures, Jackknife, with_fit_error
 from graspkit.analysis.reports.wording import counted, joined, quoted
-from graspkit.course import Course, load_course
-from graspkit.course.catalog import Catalog
-from graspkit.course.policy import BktParameters, MasteryPolicy, Policy
-from graspkit.course.profiles import with_profile
+from graspkit.core import (
+    BktParameters,
+    Catalog,
+    Course,
+    Fold,
+    MasteryPolicy,
+    Model,
+    Policy,
+    TaskKind,
+    Tutor,
+    as_model,
+    load_course,
+    names_among,
+    with_profile,
+)
 from graspkit.errors import DataError, InputError
-from graspkit.events.types import TaskKind
-from graspkit.knowledge.knowledge import names_among
-from graspkit.knowledge.model import Model
-from graspkit.knowledge.model_file import as_model
-from graspkit.practice.fold import Fold
 from graspkit.tables import listed
-from graspkit.tutor import Tutor
 from graspkit.values import Value
 
 CourseSource = Course | str | os.PathLike[str]

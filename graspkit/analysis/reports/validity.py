@@ -45,8 +45,8 @@ from graspkit.analysis.reports.validity_result import (
     matching_notes,
 )
 from graspkit.analysis.reports.wording import counted
+from graspkit.core import TaskKind
 from graspkit.errors import DataError, InputError
-from graspkit.events.types import TaskKind
 from graspkit.tables import Spelling, TableSource, listed
 
 _PAIR = ["learner", "concept"]

@@ -34,7 +34,7 @@ from graspkit.analysis.reports.validity_result import (
     ScoreGroup,
     group_measures,
 )
-from graspkit.knowledge import bkt
+from graspkit.core import bkt
 
 _PRACTICE_BANDS = ("least", "middle", "most")
 # Where each band of delay begins, in days.

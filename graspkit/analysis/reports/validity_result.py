@@ -22,8 +22,8 @@ from graspkit.analysis.reports.wording import (
     quoted,
     ranged,
 )
+from graspkit.core import Model, Validity
 from graspkit.errors import DataError, InputError
-from graspkit.knowledge.model import Model, Validity
 from graspkit.values import NOT_IN_JSON, Value, plain
 
 VALIDITY_VERSION = 2

@@ -9,8 +9,7 @@ from graspkit.analysis.logs.reading import read_log
 from graspkit.analysis.reports.replay import Pairs
 from graspkit.analysis.reports.statistics import Flags
 from graspkit.analysis.reports.tutor_rule import ModelSource, Tutoring
-from graspkit.knowledge.model import Model
-from graspkit.knowledge.model_file import as_model
+from graspkit.core import Model, as_model
 from graspkit.values import Value
 
 _LEARNERS = 2000

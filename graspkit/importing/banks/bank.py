@@ -9,11 +9,9 @@ from typing import Any
 
 import attrs
 
-from graspkit.course import CourseError, build_course
-from graspkit.course.findings import quoted
+from graspkit.core import CourseError, build_course, quoted, validate
 from graspkit.importing.banks.keys import CannotHold, Keys
 from graspkit.importing.conversion import IDENTIFIER, Conversion, FreeIds, filled, slug
-from graspkit.validation import validate
 
 LEFT_OUT = "Questions that a course cannot hold, left out"
 MISSING_PICTURE = "Questions with a picture that the source does not hold"

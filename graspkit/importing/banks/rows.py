@@ -6,9 +6,9 @@ from itertools import chain
 from pathlib import Path
 from unicodedata import normalize
 
-from graspkit.course.findings import quoted
+from graspkit.core import quoted
+from graspkit.core.marking import read_quantity
 from graspkit.errors import DataError, UnreadableError
-from graspkit.grading.numbers import read_quantity
 from graspkit.importing.banks import keys, markup
 from graspkit.importing.banks.bank import MISSING_PICTURE, Bank, BankQuestion, Topic
 from graspkit.importing.banks.key_columns import Choices, KeyColumns
