@@ -77,7 +77,7 @@ def test_another_encoding_is_named_not_guessed(saved):
         (CLEAN + "cy,Area, circle,1\n", "line 5 has more cells"),
         (CLEAN + 'cy,"add,1\ndi,add,1\n', "line 5: the quote"),
         ("Title\n\n" + CLEAN + '\ncy,"a\nb",1\ncy,add,maybe\n', "line 10: 'maybe'"),
-        (gzip.compress(CLEAN.encode())[:-9], "Cannot read"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "Cannot read"),
         (b"\x89PNG\r\n\x00\x00", "not utf-8 text"),
         (b"PAR1 and no more", "Parquet"),
         (b"PK\x03\x04 and no more", "workbook"),
