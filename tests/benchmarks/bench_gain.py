@@ -29,6 +29,7 @@ CASES = (
     ("forget-se.csv", False),
     ("algebra05.tsv", True),
 )
+READING = {"forget-se.csv": {"pass_score": 1}}
 # Limits on a learner's answers, each a quarter above the last. The last is no limit.
 LIMITS = (0, *(round(5 * 1.25**n) for n in range(26)), None)
 
@@ -55,7 +56,7 @@ def course_of(log):
 
 
 def compare(name, for_mastery):
-    log = read_log(DATA / "logs" / name)
+    log = read_log(DATA / "logs" / name, **READING.get(name, {}))
     earlier, others = log.subset(log.learners[::2]), log.subset(log.learners[1::2])
     run = partial(
         curves,
