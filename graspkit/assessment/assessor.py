@@ -1,4 +1,4 @@
-"""The owner of a learner's `AssessmentState`. It follows tests, and writes their results."""
+"""Updates a learner's `AssessmentState` from their events, and stores the results of tests."""
 
 import hashlib
 from dataclasses import replace
@@ -56,7 +56,10 @@ class Assessor:
         concepts: tuple[int, ...],
         at: float,
     ) -> None:
-        """Mark an answer off against the diagnostic, exam, check or owed review that it serves."""
+        """Count an answer towards its diagnostic, exam or check, and towards any owed review.
+
+        A review is owed on each concept that was missed in a failed exam.
+        """
         if answer.kind in TESTS:
             if answer.kind is TaskKind.EXAM:
                 self.sittings.answer(state, self.sittings.reply(answer))
@@ -76,7 +79,11 @@ class Assessor:
             )
 
     def skip(self, state: AssessmentState, skip: TaskSkip, offer: OfferIndex | None) -> None:
-        """A skipped exam question is wrong. In a diagnostic it uses a turn, and never returns."""
+        """Apply a skip in a test.
+
+        In an exam, the question counts as wrong. In a diagnostic, it uses up one of the questions,
+        and is not asked again.
+        """
         if skip.kind is TaskKind.EXAM:
             self.sittings.answer(state, self.sittings.reply(skip))
         elif skip.kind is TaskKind.DIAGNOSTIC and (run := state.diagnostic):
@@ -88,7 +95,7 @@ class Assessor:
             )
 
     def stop_work_on(self, state: AssessmentState, concepts: tuple[int, ...]) -> None:
-        """A teacher's override on a concept settles the review that it owed."""
+        """After a teacher's override, these concepts need no review before a retake."""
         state.owed = tuple(concept for concept in state.owed if concept not in concepts)
 
     def schedule_checks(
@@ -141,7 +148,10 @@ class Assessor:
     def diagnostic_question(
         self, run: DiagnosticRun, avoided: int, last_resort: bool
     ) -> Question | None:
-        """None if the diagnostic is over, or if all is avoided, except as a `last_resort`."""
+        """The diagnostic's next question, or None if it is over.
+
+        It is also None if every question is in `avoided`, unless `last_resort` is true.
+        """
         if self._is_over(run):
             return None
         assessment = self._assess(run, avoided | mask_of(run.skipped))
@@ -153,7 +163,8 @@ class Assessor:
     def store_results(self, log: AssessmentLog, at: datetime, now: datetime) -> None:
         """Store the result of each test that is over by `at`, dated when it ended.
 
-        A slow device's times cannot tell that time is up, so there the clock's `now` counts too.
+        If an exam began on a device whose clock is slow, `at` may be too early to show that time is
+        up. So in that case the tutor's own time, `now`, is checked too.
         """
         run, exam = log.tests().diagnostic, log.tests().exam
         if run and self._is_over(run):
@@ -167,8 +178,8 @@ class Assessor:
     def voided_with(self, log: AssessmentLog, target: Event) -> list[str]:
         """The ids of the events that must be voided together with this one.
 
-        A test that was left without its result would only be marked again. And a sitting that
-        never began has no result.
+        Voiding a result also voids the test's start, or the test would just be marked again.
+        Voiding an exam's start also voids its results.
         """
         if isinstance(target, ExamStart | ExamResult):
             return self.marker.other_end(log, target)
@@ -217,7 +228,7 @@ class Assessor:
             asked = None if problem is None else catalog.problem_at[problem]
             return not avoided >> (catalog.offer(catalog.numbers([concept]), asked) or 0) & 1
 
-        # What is avoided seldom touches the best question, which is then at hand already.
+        # The best question is usually not avoided, and it is already in the cache. So try it first.
         if avoided:
             best = self._assess(run, 0)
             if best.question is None or allowed(*best.question):

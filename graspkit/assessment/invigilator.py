@@ -1,4 +1,4 @@
-"""Begins sittings, at a learner's first answer or on an invigilator's word, and extends them."""
+"""Begins exam sittings, at a learner's first answer or at `start_exam`, and extends them."""
 
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -18,7 +18,10 @@ PaperSetter = Callable[[int], list[int]]
 
 
 class Invigilator:
-    """Before each call, a sitting whose time has run out must have been given its result."""
+    """Begins and extends sittings.
+
+    Before each call, the caller must store the result of any sitting whose time has run out.
+    """
 
     def __init__(self, exams: Exams, papers: Papers, sittings: Sittings, marker: Marker) -> None:
         self._exams, self._papers, self._catalog = exams, papers, exams.catalog
@@ -75,7 +78,10 @@ class Invigilator:
         minutes: int | None,
         set_paper: PaperSetter,
     ) -> None:
-        """Begin a sitting whatever the limits on retakes, or set the time of the one under way."""
+        """Begin a sitting, ignoring the limits on retakes.
+
+        If a sitting of this exam is under way, set its time limit instead.
+        """
         named, tests = self._catalog.sections[section], log.tests()
         sitting = self._under_way(log, stamp)
         if sitting and sitting.section == section:
@@ -128,7 +134,10 @@ class Invigilator:
     def _extend(
         self, log: AssessmentLog, stamp: Stamp, sitting: Sitting, minutes: int | None
     ) -> None:
-        """The event is dated at the sitting's start, so that its limit holds for every answer."""
+        """Store a new time limit.
+
+        The event is dated at the sitting's start, so that the limit applies to every answer.
+        """
         limit = None if sitting.time_limit == inf else round(sitting.time_limit / 60)
         if minutes and limit and minutes < limit:
             raise InputError(

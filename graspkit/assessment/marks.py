@@ -99,7 +99,8 @@ class Marker:
             if sitting.started_at > until:
                 continue
             questions = {r.question: r.concepts for r in sitting.answers if r.id in ids}
-            for question in questions:  # this is what is left if the credit is ever voided
+            # If the credit is voided later, these strikes still remove the questions.
+            for question in questions:
                 self._append_strike(log, sitting, question, now)
             questions |= {r.question: r.concepts for r in replies if r.question in sitting.struck}
             if not _has_stand_ins(sitting):
@@ -110,7 +111,7 @@ class Marker:
         return gave_credit
 
     def other_end(self, log: AssessmentLog, event: ExamStart | ExamResult) -> list[str]:
-        """The id of a result's start, or those of a start's results."""
+        """For a result, the id of its sitting's start. For a start, the ids of its results."""
         for sitting, results in self._sittings.in_log(log.events()):
             if event in results:
                 return [sitting.id]
@@ -162,7 +163,7 @@ def _stands(result: ExamResult, sitting: Sitting) -> bool:
         return False
     if sitting.size and result.score == _score(sitting):
         return True
-    # Withdrawing a question takes no pass away.
+    # If removing a question would turn a pass into a fail, the pass is kept.
     lost_a_question = bool(sitting.struck or sitting.credited or not sitting.size)
     return result.passed and not _passes(sitting) and lost_a_question
 

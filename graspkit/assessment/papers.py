@@ -20,10 +20,11 @@ class Papers:
     def paper(
         self, state: AssessmentState, section: int, seen: int, helped: int, rng: Random
     ) -> list[int]:
-        """The blueprint's questions, then others spread evenly over the section's concepts.
+        """Choose the blueprint's questions, and then others spread evenly over the concepts.
 
-        The `helped` problems come last, as their next answer cannot count as unaided. Then those
-        that were not on the last paper are preferred, and then those not among `seen`.
+        Problems in `helped` are chosen last, because their next answer cannot count as unaided.
+        Among the rest, those that were not on the last paper are preferred, and then those that are
+        not in `seen`.
         """
         catalog, exam = self._catalog, self._exams.exam(section)
         pool = [catalog.problem_at[name] for name in exam.problems]
@@ -87,7 +88,10 @@ class Papers:
         answers: Sequence[Reply],
         gone: int,
     ) -> Question:
-        """The paper's next question, or a stand-in where that is avoided or unknown here."""
+        """The paper's next question.
+
+        If that must be avoided, or this course does not have it, another question replaces it.
+        """
         catalog, concepts_of = self._catalog, self._catalog.concepts_of
         problem = next((problem for problem in paper if not gone >> problem & 1), None)
         if problem is None:

@@ -42,7 +42,10 @@ def is_about_to_be_tested(
 
 
 def follow(state: AssessmentState, event: Event, replaced: Replaced, ability: History) -> None:
-    """Keep what a test's answers replace. `ability` is the learner's before this event."""
+    """Remember the records as they were before a test, to show until the test is over.
+
+    `ability` is the learner's ability before this event.
+    """
     kept = state.before_test
     if not (state.exam or state.diagnostic):
         state.before_test = None
@@ -50,7 +53,8 @@ def follow(state: AssessmentState, event: Event, replaced: Replaced, ability: Hi
         kept = kept or BeforeTest({}, ability)
         state.before_test = BeforeTest(replaced | kept.records, kept.ability)
     elif kept and replaced:
-        # Other work must still show, or a sitting that was left open would hide it for ever.
+        # Changes from work outside the test are shown. Otherwise a sitting that is never finished
+        # would hide them for ever.
         records = {c: record for c, record in kept.records.items() if c not in replaced}
         state.before_test = BeforeTest(records, kept.ability)
 

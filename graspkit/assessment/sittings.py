@@ -73,7 +73,8 @@ class Sittings:
     def answer(self, state: AssessmentState, reply: Reply) -> None:
         """Count the first answer to each question, if it is in time.
 
-        One that is not on the paper, but is on the section's concepts, stands in for one that is.
+        An answer to a question that is not on the paper also counts, if it is on the section's
+        concepts. It replaces one of the paper's questions.
         """
         if (sitting := state.exam) is None:
             state.hold(reply)
@@ -87,7 +88,7 @@ class Sittings:
     def end(
         self, state: AssessmentState, result: ExamResult, missed: Collection[ConceptIndex]
     ) -> None:
-        """`missed` are those of the result's concepts that can be reviewed."""
+        """Apply an exam result. `missed` are those of its concepts that can be reviewed."""
         if (section := self._exams.find(result.course, result.section)) is None:
             return
         running = state.exam if state.exam and state.exam.section == section else None
@@ -138,9 +139,9 @@ class Sittings:
         state.exam = sitting if sitting.size else None
 
     def in_log(self, events: Sequence[Event]) -> list[tuple[Sitting, list[ExamResult]]]:
-        """Each sitting in a learner's log, with the stored results that claim to be its own."""
+        """Each sitting in a learner's log, with the results that were stored for it."""
         standing = effective(events)
-        # These two hold from a sitting's start, even if they came after its result.
+        # Extensions and strikes apply from a sitting's start, even if they came after its result.
         extensions = [event for event in standing if isinstance(event, ExamExtension)]
         strikes = [event for event in standing if isinstance(event, ExamStrike)]
         strikes.sort(key=lambda strike: not strike.gives_credit)  # credit wins, whenever it came
@@ -151,7 +152,8 @@ class Sittings:
                 case ExamStart():
                     self.start(state, event)
                     if state.exam and state.exam.id == event.id:
-                        # One that loses every question is kept as this, so its result is voided.
+                        # If every question is struck, this empty sitting remains, so that its
+                        # result gets voided.
                         found[event.id] = replace(
                             state.exam, paper=(), own_questions=(), answers=()
                         )
@@ -194,7 +196,10 @@ class Sittings:
 
 
 def _sitting_ended_by(result: ExamResult, sitting: Sitting | None) -> str | None:
-    """A result of format version 1 does not name its sitting, but came just as that was over."""
+    """The id of the sitting that a result of format version 1 belongs to.
+
+    Such a result does not name its sitting, but it was stored at the moment when that ended.
+    """
     if result.version == 1 and sitting:
         is_complete = len(sitting.answers) >= sitting.size
         deadline = sitting.started_at + sitting.time_limit

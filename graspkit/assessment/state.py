@@ -1,4 +1,7 @@
-"""A learner's tests: under way, passed or owed. Concepts and sections are `Catalog` positions."""
+"""A learner's tests: those under way, their results, and the reviews and checks to come.
+
+Concepts and sections are `Catalog` positions.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -46,7 +49,7 @@ class DiagnosticRun:
 
 @dataclass(frozen=True, slots=True)
 class Sitting:
-    """One go at a section's exam."""
+    """One try at a section's exam."""
 
     id: str  # of the event that started it
     section: StoredSection
@@ -97,16 +100,19 @@ class Sitting:
         return any(reply.id == answer.id for reply in self.answers)
 
     def deadline(self, now: float) -> float:
-        """When time is up, on the clock that reads `now`.
+        """When time is up, on the clock that now reads `now`.
 
-        Two clocks may have dated the start. One that is still behind the later date must be the
-        clock that gave the earlier one.
+        The start may have two times, from a device's clock and a worker's. If `now` is still before
+        the later of them, it must come from the clock that gave the earlier one.
         """
         earlier, later = sorted((self.started_at, self.received_at))
         return (earlier if now < later else later) + self.time_limit - self.time_used
 
     def is_in_time(self, reply: Reply) -> bool:
-        """An answer that a device dated is timed from the start that the device dated."""
+        """Whether an answer came before the deadline.
+
+        If a device gave both its time and that of the start, it is measured on the device's clock.
+        """
         if reply.at_given and self.began_on_slow_device:
             return reply.at <= self.timed_out_at
         return reply.happened <= self.deadline(reply.happened)
@@ -146,7 +152,7 @@ class Outcome:
 
 @dataclass(frozen=True, slots=True)
 class BeforeTest:
-    """What the answers of a test under way have replaced. The learner is shown this instead."""
+    """The learner's records from before a test. They are shown until the test is over."""
 
     records: Replaced
     ability: History
@@ -169,11 +175,14 @@ class AssessmentState:
     before_test: BeforeTest | None = None
 
     def hold(self, reply: Reply) -> None:
-        """Keep an answer for a test whose start may yet come."""
+        """Keep an answer to a test that is not running, in case its start comes later."""
         self.early = (*self.early, reply)[-_MOST_EARLY:]
 
     def release(self, start: Event, kind: TaskKind) -> list[Reply]:
-        """The answers that arrived after a test's start, and that a slow device dated before it."""
+        """Take out the held answers that belong to this start.
+
+        They arrived after it, but a device with a slow clock dated them before it.
+        """
         early, self.early = self.early, tuple(r for r in self.early if r.kind is not kind)
         at, arrived = start.at.timestamp(), start.arrived_at.timestamp()
         return [r for r in early if r.kind is kind and r.at < at and r.arrived >= arrived]

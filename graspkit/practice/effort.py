@@ -26,10 +26,10 @@ from graspkit.practice.fold import LearnerState
 
 QUESTION_MINUTES = 1.5
 CONCEPT_MINUTES = 10.0  # where the course gives no estimatedMinutes
-MOST_ANSWERS = 150  # a learner who needs this many for one concept is taken never to earn it
+MOST_ANSWERS = 150  # we assume that a learner who needs this many answers never earns the concept
 
-# How many samples are drawn of the answers that one kind of learner needs for one concept. A kind
-# whose chance is below the last number gets fewer.
+# For each kind of learner and each concept, we sample the number of answers needed `_SAMPLES`
+# times. A kind whose chance is below `_RARE` gets only `_FEW_SAMPLES`.
 _SAMPLES, _FEW_SAMPLES, _RARE = 32, 8, 0.05
 _RECENT_CONCEPTS = 20
 _LEAST_WEIGHT = 0.002  # a kind of learner that is less likely than this is left out
@@ -135,7 +135,7 @@ class Effort:
         return _questions(self._engine, concept).right_chances(kind)[1]
 
     def answers(self, concept: ConceptIndex) -> dict[Kind, tuple[int, ...]]:
-        """For each kind of learner, equally likely numbers of answers until it is mastered."""
+        """For each kind of learner, samples of the number of answers until mastery."""
         record, questions = self._state.knowledge.record(concept), _questions(self._engine, concept)
         progress = _Progress(
             record.odds, record.streak, record.guessing_ratio, record.guessing_count
@@ -165,7 +165,7 @@ class Effort:
 
     @cached_property
     def _slowness(self) -> float:
-        """The learner's time for an answer, over the course's estimate for the same concepts."""
+        """The learner's time for an answer, divided by the course's estimate of it."""
         if not (self._recent and self._state.practice.pace.timed):
             return 1.0
         record = self._state.knowledge.record
@@ -184,13 +184,16 @@ class Effort:
         return minutes / _usual_answers(_questions(self._engine, concept), streak)
 
     def _towards_own_pace(self, minutes: float) -> float:
-        """An estimate for one answer, moved further to the learner's pace the more were timed."""
+        """Move an estimate of the minutes for one answer towards the learner's own pace.
+
+        The more of their answers were timed, the further it moves.
+        """
         pace = self._state.practice.pace
         own_share = pace.timed / (pace.timed + _COURSE_PACE_COUNTS)
         return minutes * exp(own_share * log(pace.seconds / 60 / minutes)) if own_share else minutes
 
     def _streak_for_accuracy(self, knowledge: KnowledgeState, concept: ConceptIndex) -> int:
-        """The run of right answers that stands in for the policy's `accuracy`, if it has one."""
+        """How many right answers in a row would reach the policy's `accuracy`, or 0 if none."""
         if not self._tracer.rules[concept].policy.mastery.accuracy:
             return 0
         needed = self._tracer.right_answers_needed(knowledge, concept, self._now)
@@ -202,7 +205,10 @@ def _mean(answers: dict[Kind, tuple[int, ...]], kinds: dict[Kind, float]) -> flo
 
 
 def _questions(engine: Engine, concept: ConceptIndex) -> _Questions:
-    """The difficulty is rounded, so that more concepts are alike."""
+    """Describe a concept's questions.
+
+    The difficulty is rounded, so that more concepts can share cached samples.
+    """
     knowledge, rules = engine.fold.knowledge, engine.fold.tracer.rules[concept]
     levels = [step.level for step in knowledge.steps(concept)] or [USUAL_LEVEL]
     guesses = sorted(step.guess for step in knowledge.steps(concept)) or [0.0]
@@ -252,7 +258,10 @@ def _answers_needed(
     least_streak: int,
     samples: int,
 ) -> tuple[int, ...]:
-    """Samples of the further answers that bring mastery, with a run of at least `least_streak`."""
+    """Samples of how many more answers are needed for mastery.
+
+    The answers must end with at least `least_streak` right ones in a row.
+    """
     rules, guesses = questions.rules, questions.guesses
     when_unknown, when_known = questions.right_chances(kind)
     learns, risk = shifted(questions.bkt.learn, kind.ability), rules.policy.mastery.guess_risk

@@ -1,7 +1,7 @@
 """The chance that a learner finishes a goal by a date, and the minutes that it will take.
 
-It plays the days ahead many times. Each run draws a kind of learner and a pace from `Effort`, and
-spends each day's minutes on reviews, new concepts and exams. Running the real engine that often
+It simulates the coming days many times. Each run draws a kind of learner and a pace from `Effort`,
+and spends each day's minutes on reviews, new concepts and exams. Running the real engine that often
 would take seconds, so a run only counts answers, and picks no problems.
 """
 
@@ -30,19 +30,19 @@ from graspkit.practice.request import Assigned, Request
 from graspkit.practice.study_plan import diagnostic_minutes, exam_minutes, in_order
 from graspkit.values import Value
 
-_LAST_DAY = 1000  # a run that has not finished by then never does
+_LAST_DAY = 1000  # a run that is not finished by this day counts as never finishing
 # A long run takes more time to play, so a large goal gets fewer runs.
 _FEWEST_RUNS, _MOST_RUNS, _STEPS_FOR_ALL_RUNS = 16, 256, 8_000
-# Before any review is seen, a learner is taken to remember this share of what they knew. That
-# counts as so many reviews.
+# Before a learner has done any review, we assume that they remember this share of what they knew.
+# That assumption has the weight of `_USUAL_COUNTS` real reviews.
 _USUALLY_REMEMBERED, _USUAL_COUNTS = 0.93, 8.0
 _MOST_SITTINGS = 20
-_REVIEWS_AHEAD = 8  # of one concept. Later ones have the same wait as the last of these
+_REVIEWS_AHEAD = 8  # how many waits are computed for a concept. Later reviews repeat the last wait
 
 
 @attrs.frozen
 class Forecast(Value):
-    """What is likely to come of a learner's work on a goal.
+    """A prediction of how a learner's work on a goal will go.
 
     Attributes:
         chance: That every concept is earned by the date, and every exam is passed. From 0 to 1.
@@ -57,7 +57,7 @@ class Forecast(Value):
 
 @attrs.frozen
 class ForecastRequest:
-    """What a forecast is asked.
+    """The arguments of a forecast.
 
     Attributes:
         name: The goal as the caller gave it.
@@ -88,7 +88,7 @@ class _Job(NamedTuple):
     rests_on: tuple[ConceptIndex, ...]  # if one of these is due, its review comes first
     answers: dict[Kind, tuple[int, ...]]  # empty for an exam
     minutes: float  # for one answer, or for the first sitting of the exam
-    gives_way_after: float = inf  # so many more answers make it wheel-spinning
+    gives_way_after: float = inf  # after this many more answers it is wheel-spinning
 
 
 def forecast(terms: ForecastRequest, engine: Engine, state: LearnerState, now: float) -> Forecast:
@@ -129,7 +129,8 @@ class _Ahead:
             for job in self.jobs
         )
 
-        # These are reviewed whenever they are due. Others are only when a job rests on them.
+        # These concepts are reviewed whenever they are due. Any other is reviewed only when a job
+        # needs it.
         self.reviewed = (
             learner.route.goal | terms.goal | (learner.route.concepts & learner.gates.claimed)
         )
@@ -142,7 +143,7 @@ class _Ahead:
         self.due |= {concept: -1.0 for concept in state.assessments.owed if concept in needed}
 
     def wait(self, concept: ConceptIndex, passed: int) -> float:
-        """The days until a concept's next review, after so many more have been passed on time."""
+        """The days until a concept's next review, after `passed` more are passed on time."""
         record, rules = self.state.knowledge.record(concept), self.engine.fold.tracer.rules[concept]
         waits = self._waits.get((rules, record.memory))
         if waits is None:
@@ -157,7 +158,7 @@ class _Ahead:
         return waits[min(passed, _REVIEWS_AHEAD - 1)]
 
     def _jobs_in_order(self) -> list[_Job]:
-        """The jobs of the assignments that are due first, as far as the goal's last job."""
+        """The jobs in the order of their assignments' due dates, up to the goal's last job."""
         jobs: dict[Milestone, _Job] = {}
         for assigned in _due_first(self.terms):
             opens = self._first_day(assigned.opens)
@@ -216,11 +217,12 @@ def _due_first(terms: ForecastRequest) -> list[Assigned]:
 
 
 class _Run:
-    """One way in which the days ahead may go."""
+    """One simulation of the coming days."""
 
     def __init__(self, ahead: _Ahead, number: int) -> None:
         self._ahead, self._random, effort = ahead, ahead.random, ahead.effort
-        # Steps of irrational length cover the kinds and the paces evenly, for any number of runs.
+        # Adding an irrational step, modulo 1, spreads the runs evenly over the kinds of learner and
+        # the paces, however many runs there are.
         self._kind = _at_quantile(effort.kinds, (0.5 + number * 0.7548776662) % 1)
         quantile = (0.5 + number * 0.5698402910) % 1
         self._slowness = exp(effort.pace_spread() * NormalDist().inv_cdf(quantile))
@@ -245,7 +247,7 @@ class _Run:
         self.finished_at, self.extra_minutes = inf, 0.0
 
     def play(self) -> int:
-        """Play until the goal is finished. Returns the number of steps that this took."""
+        """Simulate until the goal is finished, and return the number of steps taken."""
         ahead = self._ahead
         while self._day < _LAST_DAY and not self._is_hopeless:
             if self._left > 0:  # a learner finishes the question that they are on
@@ -268,7 +270,7 @@ class _Run:
         return self._steps
 
     def _next_job(self) -> _Job | None:
-        """The first that is open. Wheel-spinning concepts give way to the others."""
+        """The first open job. A wheel-spinning concept is chosen only if no other is open."""
         self._steps += 1
         first_spinning = None
         for job in self._jobs:
@@ -316,7 +318,10 @@ class _Run:
         return True
 
     def _sit(self, job: _Job, section: int) -> bool:
-        """Sit an exam until it is passed or must wait. Missed questions are reviewed between."""
+        """Sit an exam until it is passed or must wait, and return whether it was passed.
+
+        The missed questions are reviewed between sittings.
+        """
         exam, random = self._ahead.engine.exams.exam(section), self._random.random
         earlier = self._ahead.state.assessments.failed.count(section)
         while self._left > 0 and self._day >= self._retake_day.get(section, 0):
@@ -337,7 +342,7 @@ class _Run:
         return False
 
     def _give_up(self, job: _Job) -> None:
-        """The job will never be done. The goal may still be, if it does not need that job."""
+        """Drop a job that will never be done. The run fails if the job is part of the goal."""
         self._jobs.remove(job)
         self._is_hopeless |= job.milestone in self._ahead.wanted
 
@@ -348,7 +353,7 @@ class _Run:
                 self._review(concept)
 
     def _review(self, concept: ConceptIndex) -> None:
-        """A review goes on until an answer is right. Two misses need a second right one."""
+        """Review until an answer is right. After two misses, one more answer is needed."""
         misses = 0
         while self._random.random() > self._recall:
             misses += 1

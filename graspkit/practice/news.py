@@ -1,6 +1,7 @@
-"""What the feed announces: how a learner's claims and exams differ from those last announced.
+"""Works out the feed's entries: how a learner differs from what the feed last said.
 
-Every store calls these functions, whether a write, a late sync or a deploy made the difference.
+The difference may come from a write, a late sync or a deploy. Every store uses these functions for
+all three.
 """
 
 from collections.abc import Iterator, Mapping
@@ -100,7 +101,7 @@ def claims_of(fold: Fold, state: LearnerState) -> dict[str, Claim]:
 def transitions(
     learner: str, old: Mapping[str, Claim], new: Mapping[str, Claim], at: datetime
 ) -> tuple[Transition, ...]:
-    """The changes from old claims to new ones, with both as they stand at a time."""
+    """The transitions from the old claims to the new ones, comparing both at the time `at`."""
     unmet = Claim()
     return tuple(
         transition
@@ -132,7 +133,10 @@ def _concept_transitions(
 def exam_updates(
     fold: Fold, state: LearnerState, old: Mapping[str, ExamStanding], at: datetime
 ) -> tuple[ExamUpdate, ...]:
-    """The changes from old standings. Nothing is said of an exam that the course has dropped."""
+    """An update for each exam whose standing differs from `old`.
+
+    Exams that the course no longer has are left out.
+    """
     new = fold.assessor.exams.standings(state.assessments.outcomes)
     for section in old.keys() - new.keys():
         if fold.catalog.section_at.get(section) in fold.assessor.exams.sections:

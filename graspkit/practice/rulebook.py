@@ -63,7 +63,7 @@ class Changes(NamedTuple):
     """Which learners' concept states a course edit may have changed.
 
     Attributes:
-        everything: Anybody's.
+        everything: If true, any learner's states may have changed.
         concepts: Those of learners with a state on one of these, named by their earlier ids.
         problems: Those of learners with an answer of format version 1 or 2 to one of these, each
             a course and a local id. Such an answer does not carry the facts about its problem.
@@ -102,7 +102,10 @@ class Rulebook:
         return _digest(self.to_json())
 
     def to_json(self) -> str:
-        """The manifest, from which a later rulebook can tell what has changed."""
+        """The hashes of the rules, one by one. This text is called the manifest.
+
+        A store keeps it, so that a later rulebook can tell what has changed.
+        """
         return json.dumps(self._manifest, separators=(",", ":"), sort_keys=True)
 
     def changes_since(self, manifest: str) -> Changes:
@@ -129,11 +132,11 @@ class Rulebook:
         )
 
     def unknown(self, learner: _Learner) -> set[str]:
-        """The things that a learner's concept states depend on, but that are not stored in those
-        states.
+        """The names that a learner's stored rows depend on, but do not show.
 
-        That is their profiles, the concepts in their events that this course lacks, and the exams
-        that they have sat and not passed.
+        They are the learner's profiles, the concepts in their events that this course lacks, and
+        the exams that they have sat and not passed. A store keeps these names, to find the learners
+        whom an edit to one of them affects.
         """
         met, sections = learner.met, self._catalog.sections
         passed = {_full_name(sections[number]) for number in learner.assessments.passed}
@@ -163,7 +166,11 @@ class Rulebook:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Equal for rulebooks that give every learner the same state, with the same positions."""
+        """A hash of all the rules, and of the order of the course's contents.
+
+        Two rulebooks with the same fingerprint give every learner the same state, and number
+        concepts and problems in the same way.
+        """
         catalog = self._catalog
         facts = (
             self._whole,
@@ -234,8 +241,9 @@ class Rulebook:
         return self._concept(number), self._knowledge.concept_facts(number, needs_accuracy)
 
     def _snapshot_facts(self, number: int) -> object:
-        """The facts of `_concept_facts`, plus the prerequisites, which decide what an answer
-        remediates.
+        """The facts of `_concept_facts`, plus the concept's prerequisites.
+
+        The prerequisites decide whether an answer counts as remediation.
         """
         return self._concept_facts(number), self._catalog.concepts[number].prerequisites
 
@@ -281,8 +289,9 @@ def _differing(old: Mapping[str, str], new: Mapping[str, str]) -> set[str]:
 
 
 def _is_changed(old: Mapping[str, str] | None, new: Mapping[str, str] | None) -> bool:
-    """Whether a profile was added or removed, or has different rules for a concept that is in both
-    courses.
+    """Whether a profile was added or removed, or its rules have changed.
+
+    Only concepts that are in both versions of the course are compared.
     """
     return old is None or new is None or any(old[name] != new[name] for name in old.keys() & new)
 

@@ -9,15 +9,15 @@ from dataclasses import dataclass, field, replace
 from graspkit.course.indexes import ConceptIndex
 from graspkit.course.positions import StoredConceptKey
 
-# This many in a row are too many.
+# After this many misses or skips in a row, the learner is listed as stuck.
 TOO_MANY = 10
 
 
 @dataclass(frozen=True, slots=True)
 class Setbacks:
-    """A learner's current run of misses and skips, without tests.
+    """A learner's current run of misses and skips. Exams and diagnostics do not count.
 
-    It is immutable, because states share it.
+    It is immutable, because copies of a state share it.
 
     Attributes:
         misses: How many answers were missed since the last right one.
@@ -46,7 +46,10 @@ class Setbacks:
         return self.after_answer(concepts, is_right=True)
 
     def often_missed(self) -> Iterable[int]:
-        """The concepts of a long run of misses. On one concept alone, that is wheel-spinning."""
+        """The concepts of a long run of misses, if there are two or more.
+
+        A long run on one concept is reported as wheel-spinning instead.
+        """
         return self.missed if self.misses >= TOO_MANY and len(self.missed) > 1 else ()
 
     def often_skipped(self) -> Iterable[int]:

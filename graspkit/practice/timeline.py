@@ -1,9 +1,11 @@
-"""A learner's state, kept equal to an in-order replay while events arrive in any order.
+"""Keeps a learner's state correct when events arrive out of order.
 
-A timeline keeps the opportunities of about the last two days, and checkpoints of the state among
-them. A retry, a void or a late event that falls there is folded again from a checkpoint. One from
-further back needs the whole log. The timeline replayed from it keeps more, as a learner who had one
-such event is likely to have others.
+A timeline keeps the opportunities of about the last two days, and checkpoints: copies of the state
+at points among them. If a retry, a void or a late event falls in that period, the timeline goes
+back to a checkpoint and applies the later events again.
+
+An older one needs a replay of the whole log. The new timeline then keeps more opportunities,
+because a learner who had one such event is likely to have others.
 """
 
 from bisect import bisect_left, bisect_right
@@ -79,7 +81,10 @@ class _Body:
 
 
 class Timeline:
-    """At least the last `window` opportunities can be changed without the log."""
+    """A state with its recent events.
+
+    At least the last `window` opportunities can be changed without reading the log.
+    """
 
     def __init__(self, fold: Fold, state: LearnerState, window: int = WINDOW) -> None:
         self.fold, self.state, self.window = fold, state, window
@@ -167,10 +172,10 @@ class Timeline:
         return min(self.window * 8, _WIDEST)
 
     def add(self, event: Event, repeat: bool) -> Replaced | None:
-        """Fold in the event that arrived last, and return the records it replaced.
+        """Apply the event that has just arrived, and return the records that it replaced.
 
-        `repeat` says that an earlier event has the same `opportunity_key`. None means that this
-        timeline is of no more use, and the log must be replayed.
+        `repeat` says that an earlier event has the same `opportunity_key`. A result of None means
+        that this timeline cannot take the event. The caller must then drop it, and replay the log.
         """
         if not self.fold.concerns(event):
             return {}
@@ -257,7 +262,7 @@ class Timeline:
         return self.fold.apply(self.state, entry.event)
 
     def _thin_out(self, now: datetime) -> None:
-        """Drop the oldest entries that are no longer needed, and a checkpoint among the others."""
+        """Save memory: drop old entries that are not needed, and join two short segments."""
         segments = self._segments
         while len(segments) > 1:
             last_at = segments[0].entries[-1].event.at

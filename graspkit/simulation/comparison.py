@@ -131,7 +131,11 @@ def simulate(
 
 
 def default_step_limit(course: Course, days: int | None = None) -> int:
-    """Room to go through the whole pool 20 times, to struggle with each concept, and to review."""
+    """The default `max_steps`.
+
+    It allows 20 passes through all problems, `STEPS_PER_CONCEPT` more steps for each concept, and
+    one review of each concept on each day.
+    """
     pool = sum(len(problem.steps) for problem in course.problems.values())
     reviews = days if isinstance(days, int) and days > 0 else 0
     return max(1000, 20 * pool + (STEPS_PER_CONCEPT + reviews) * len(course.concepts))
@@ -153,7 +157,10 @@ def _for_days(request: Request, days: int | None) -> Request:
 
 
 def _labelled(given: object, default: PluginChoice) -> list[tuple[str, object]]:
-    """Each plugin with a label of its own. The course's own keeps its options when named."""
+    """Give each plugin a unique label.
+
+    If the course's own plugin is named, it keeps the options that the course gives it.
+    """
     if given is None:
         return [(default.name, default)]
     is_list = isinstance(given, Iterable) and not isinstance(given, str | Mapping)
@@ -182,7 +189,10 @@ def _name(plugin: object) -> str:
 
 
 def _options(plugin: object) -> str:
-    """What tells namesakes apart, as the command line writes it. Lists are too long to show."""
+    """A plugin's options as the command line writes them, for use in its label.
+
+    Lists are left out, because they are too long.
+    """
     options = plugin.options if isinstance(plugin, PluginChoice) else None
     options = plugin.get("options") if isinstance(plugin, Mapping) else options
     items = options.items() if isinstance(options, Mapping) else ()
@@ -197,7 +207,10 @@ def _teach(
     log: str | os.PathLike[str] | None,
     progress: Callable[[int, int], object] | None,
 ) -> list[results.Sums]:
-    """The sums of each run. Batches never depend on `workers`, so neither does any rounding."""
+    """Simulate all learners, and return the sums of each run.
+
+    The batches do not depend on `workers`, so rounding errors do not either.
+    """
     size = max(1, 500 // (len(rooms[0].engine.catalog.concepts) + 1))
     batches = [
         _Batch(run, range(first, min(first + size, learners + 1)))

@@ -86,7 +86,7 @@ def _legend(figure: Figure, bars: list[Any], labels: list[str]) -> None:
 
 
 def _label(text: str) -> str:
-    """Users' text, short, and never read as a formula."""
+    """Shorten a user's text for a label, and keep it from being read as a formula."""
     shown = "".join(char if char.isprintable() else " " for char in text)
     shown = shown if len(shown) <= _MAX_LABEL else shown[: _MAX_LABEL - 1] + "…"
     return shown.replace("$", r"\$")

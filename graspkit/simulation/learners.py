@@ -93,8 +93,8 @@ class AfmLearners(Traits):
     """Learners of the additive factors model, who get better with each opportunity.
 
     P(right) = logistic(ability + Σ (intercept + slope × earlier opportunities)), over the step's
-    concepts. One knows a concept whose step alone they would get right with chance `knows_at`.
-    The model has no term for a problem, so they do not feel its difficulty.
+    concepts. A learner knows a concept if their chance on a step with only that concept is at least
+    `knows_at`. The model has no term for a problem, so its difficulty has no effect.
     """
 
     coefficients: Mapping[str, tuple[float, float]] = attrs.field(
@@ -124,7 +124,7 @@ class AfmLearners(Traits):
 
 
 def share_kept(days: float, half_life: float, days_practised: int) -> float:
-    """0.5^(days ÷ (half-life × days practised)): what is practised on more days lasts longer."""
+    """The share that is remembered: 0.5^(days ÷ (half-life × days practised))."""
     kept: float = 0.5 ** (days / (half_life * days_practised))
     return kept
 
@@ -153,8 +153,9 @@ class BktLearner:
     ) -> None:
         self._truth, self._forgetting = truth, _Forgetting(traits.half_life_days)
         self._ability = ability
-        # Each concept has luck of its own, so the order of practice does not change when it is
-        # learned. Runs then differ by their plugins, and little by chance.
+        # Each concept has its own random numbers, so the order of practice does not change when it
+        # is learned. Differences between runs then come mostly from their plugins, and not from
+        # chance.
         self._luck = {concept: Random(rng.getrandbits(64)).random for concept in truth}
         self._known = {
             concept: self._luck[concept]() < shifted(bkt.prior, self._ability)

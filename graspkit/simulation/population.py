@@ -60,7 +60,10 @@ class Population(Protocol):
     """
 
     def for_course(self, course: Course, parameters: Mapping[str, BktParameters]) -> LearnerMaker:
-        """What makes learners for this course. `parameters` are those that the tutor assumes."""
+        """Return a function that makes learners for this course.
+
+        `parameters` are the BKT parameters that the tutor assumes.
+        """
 
 
 def draw_answer(chance: float, hint_rate: float, luck: float) -> tuple[bool, Assistance]:

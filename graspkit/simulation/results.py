@@ -1,4 +1,4 @@
-"""What a simulation reports, summed from each learner's outcome in memory that does not grow."""
+"""What a simulation reports. Only running sums are kept, so more learners take no more memory."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from math import fsum, sqrt
@@ -10,7 +10,7 @@ import attrs
 from graspkit.errors import NotFoundError
 from graspkit.values import Value
 
-# The 95% confidence interval of each mean, by name. None where one learner is all there is.
+# The 95% confidence interval of each mean, by name. It is None with fewer than two learners.
 Intervals = Mapping[str, tuple[float, float] | None]
 
 

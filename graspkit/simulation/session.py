@@ -81,8 +81,8 @@ class Session:
 
     def __init__(self, room: Classroom, number: int, log: list[Event] | None = None) -> None:
         self._room, self._engine = room, room.engine
-        # Every run meets the same learner, with the same luck on a concept whenever it comes up,
-        # so runs differ by their plugins and little by chance.
+        # Every run gets the same learner, with the same random numbers for each concept.
+        # Differences between runs then come mostly from their plugins, and not from chance.
         rng = Random(f"{room.engine.seed} {number}")
         self._luck = [Random(rng.getrandbits(64)).random for _ in room.engine.catalog.concepts]
         self._learner = room.make_learner(rng)
@@ -161,7 +161,7 @@ class Session:
         return chance
 
     def _sleep(self, began: float) -> None:
-        """Until the next morning."""
+        """Move the time on to the next day's session, and let the learner forget."""
         nights = (self._now - began) // DAY + 1
         self._now = began + nights * DAY
         self._learner.wait(nights)

@@ -20,14 +20,17 @@ _FAILED = b""
 
 
 def cores() -> int:
-    """Those that this process may use."""
+    """The number of cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def in_order(
     work: Callable[[Job], Any], jobs: Sequence[Job], workers: int
 ) -> Generator[Any, None, None]:
-    """`work(job)` for each job. Where processes cannot be forked, this one does it all."""
+    """Yield `work(job)` for each job, in order.
+
+    If processes cannot be forked, all the work is done in this process.
+    """
     workers = min(workers, len(jobs))
     if workers < 2 or not hasattr(os, "fork") or multiprocessing.current_process().daemon:
         yield from map(work, jobs)

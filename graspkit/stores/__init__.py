@@ -14,7 +14,7 @@ __all__ = ["Journal", "ListJournal", "MemoryStore", "SqlStore", "Store", "open_s
 
 
 def open_store(store: Any = None) -> Store:
-    """A store from a database URL or a SQLAlchemy engine; a new `MemoryStore` from None.
+    """Make a store from a database URL or a SQLAlchemy engine. None gives a `MemoryStore`.
 
     Args:
         store: Any of those, or a `Store`, which is returned as it is.

@@ -1,7 +1,8 @@
 """What every store provides.
 
-A store keeps each learner's events, of all courses, in order of arrival. States are a cache: a
-store may keep a `Timeline` for a fold's fingerprint, and must bring it up to date before use.
+A store keeps each learner's events, of all courses, in order of arrival. States are only a cache. A
+store may keep a `Timeline` for each `Fold.fingerprint`, but must apply any newer events before it
+uses one.
 """
 
 from abc import ABC, abstractmethod
@@ -37,8 +38,11 @@ class Store(ABC):
     ) -> AbstractContextManager[Mapping[str, Journal]]:
         """Lock these learners, and give a journal for each.
 
-        What the block appends is durable once it ends. If it fails, nothing is stored.
-        `ids` are the (learner, event id) pairs that `find` will be asked for. They may be ignored.
+        When the `with` block ends, the events that it appended must be durable. If it raises an
+        error, nothing may be stored.
+
+        `ids` are the (learner, event id) pairs that `Journal.find` will be asked for. A store may
+        fetch them in advance, or ignore them.
         """
 
     @abstractmethod
@@ -101,7 +105,7 @@ class Store(ABC):
         yield ListJournal(learner, fold, self.events(learner)).state()
 
     def states(self, learners: Sequence[str], fold: Fold) -> Iterator[LearnerState]:
-        """The states of many learners, in the order given. Each is the caller's own."""
+        """The states of many learners, in the order given. Each is a copy."""
         for learner in learners:
             with self.read(learner, fold) as state:
                 own = state.copy()
@@ -112,7 +116,11 @@ class Store(ABC):
         return ((learner, self.events(learner)) for learner in learners)
 
     def learners(self, courses: Collection[str], problem: str | None = None) -> Sequence[str]:
-        """Sorted: those with an event that bears on these courses, or on this problem of theirs."""
+        """The sorted ids of the learners who have an event in these courses.
+
+        An event of another course counts too, if it names one of their concepts. With `problem`,
+        only events on that problem count.
+        """
 
         def matches(event: Event) -> bool:
             if problem is None:
@@ -128,18 +136,19 @@ class Store(ABC):
             yield from query.rows(fold, state)
 
     def rebuild(self, fold: Fold, progress: Callable[[float], object] | None = None) -> int:
-        """Bring what is derived from the log up to date. Returns for how many learners."""
+        """Bring the stored states up to date, and return how many learners were replayed."""
         return 0
 
     def update_feed(self, fold: Fold, now: datetime) -> Sequence[str]:
-        """Before the feed is read, announce what a deploy has changed, if this fold is live.
+        """Bring the feed up to date before it is read.
 
-        Returns the learners whose exam has run out of time and has no result yet.
+        If this fold's version is live, announce what its deploy has changed. Returns the learners
+        whose exam has run out of time and has no result yet.
         """
         return ()
 
     def transitions(self, course: str, after: int, limit: int) -> TransitionPage:
-        """The next `limit` entries of the feed, of both kinds. The first cursor is 0."""
+        """The next `limit` transitions and exam results after a cursor. The first cursor is 0."""
         raise InputError(f"{type(self).__name__} keeps no feed of transitions.")
 
     def trim_transitions(self, course: str, through: int) -> int:
@@ -163,9 +172,9 @@ class Store(ABC):
 
 
 def feed_page(store: Store, course: str, after: int, limit: int) -> TransitionPage:
-    """A page on which only transitions count towards the limit.
+    """Read a page of the feed, counting only transitions towards the limit.
 
-    So a reader that ignores exam results can still take a short page for the end of the feed.
+    A reader that ignores exam results can then still treat a short page as the end of the feed.
     """
     page = TransitionPage((), after)
     while wanted := limit - len(page.transitions):

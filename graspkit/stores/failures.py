@@ -4,7 +4,7 @@ from graspkit.errors import StoreError
 
 
 class StoreLockedError(StoreError):
-    """Another transaction stood in the way. Worth trying again."""
+    """Another transaction held a lock for too long, or caused a deadlock. Try again."""
 
 
 class StoreUnreachableError(StoreError):

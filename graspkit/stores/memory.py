@@ -25,7 +25,10 @@ from graspkit.stores.cohorts import TransitionPage
 
 @dataclass(slots=True)
 class _Told:
-    """What a course's feed last said of a learner, and the state that it spoke of."""
+    """What a course's feed last said about a learner.
+
+    `fingerprint` and `length` say for which rules and how many events that was true.
+    """
 
     fingerprint: str = ""
     length: int = 0  # of the log
@@ -38,7 +41,7 @@ class _Told:
         return Announced(claims, self.exams)
 
     def note(self, journal: Journal, length: int) -> None:
-        """Take in a journal's announcements."""
+        """Remember what a journal has announced."""
         state, concepts = journal.state(), journal.fold.catalog.concepts
         if journal.last_announced is None:
             for number in journal.touched_concepts():
@@ -59,11 +62,12 @@ class _Log:
         self.events: list[Event] = []
         self.by_id: dict[str, Event] = {}
         self.first_try: dict[str, Event] = {}  # by opportunity key
-        self.timelines: dict[str, tuple[Timeline, int]] = {}  # by fold, with how much each holds
+        # By fingerprint, each with the number of events that it includes.
+        self.timelines: dict[str, tuple[Timeline, int]] = {}
         self.told = defaultdict[str, _Told](_Told)  # by course
 
     def open(self, learner: str, fold: Fold) -> Journal:
-        """A journal, which has the fold's timeline to itself until `close`."""
+        """Make a journal. It takes the cached timeline, and `close` puts that back."""
         timeline, folded = self.timelines.pop(fold.fingerprint, (None, 0))
         if timeline and folded < len(self.events):  # tutors with other folds have written since
             added = (timeline.add(event, self.is_repeat(event)) for event in self.events[folded:])
@@ -213,7 +217,10 @@ class MemoryStore(Store):
         return end
 
     def _lock(self, learner: str) -> _Log:
-        """Lock the learner's log. If it was erased or merged while this waited, a new one."""
+        """Lock the learner's log, and return it.
+
+        If it was erased or merged while this call waited, lock the learner's new log instead.
+        """
         while True:
             log = self._logs.get(learner) or self._logs.setdefault(learner, _Log())
             log.lock.acquire()

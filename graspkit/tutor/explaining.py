@@ -41,9 +41,10 @@ _STATE_WORDS = {
 
 @attrs.frozen
 class Evidence(Value):
-    """Opportunities by the help behind them. Tries at one step count once.
+    """Counts of a learner's opportunities, by the help that they had.
 
-    `partly_right` counts those of `unaided_wrong` that had a score above 0, but did not pass.
+    All the tries at one step count once. `partly_right` counts those of `unaided_wrong` that had a
+    score above 0, but did not pass.
     """
 
     unaided_right: int
@@ -55,7 +56,7 @@ class Evidence(Value):
 
 @attrs.frozen
 class Override(Value):
-    """The last `set_mastery` or `reset` of a concept: which, by whom, why and when."""
+    """The last `set_mastery` or `reset` of a concept, with who did it, why and when."""
 
     action: EventType
     by: str

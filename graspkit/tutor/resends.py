@@ -65,7 +65,7 @@ def require_same_request(catalog: Catalog, stored: Event, sent: WriteRequest) ->
 
 
 def _answer(catalog: Catalog, stored: Answer, sent: WriteRequest) -> dict[str, object]:
-    """The fields that a request states of an answer, with names spelt as they are stored."""
+    """The fields of an answer that the request gives, with ids written as they are stored."""
     names = ["score", "duration", "meta", "variant", "difficulty", "guess", "correct"]
     fields = {name: getattr(sent, name) for name in names}
     fields["opportunity"] = sent.task or sent.opportunity
@@ -94,8 +94,9 @@ def _answer(catalog: Catalog, stored: Answer, sent: WriteRequest) -> dict[str, o
 def _as_stored(
     catalog: Catalog, stored: Event, given: str | None, names: Iterable[str | None]
 ) -> str | None:
-    """Find the name in a stored event that the caller means, even if the concept has been
-    renamed.
+    """Find which of a stored event's names the caller means by `given`.
+
+    This also works if the concept has been renamed since.
     """
     for name in filter(None, names):
         renamed = catalog.find(catalog.concept_at, stored.course, name)

@@ -138,7 +138,8 @@ _CHECKS: dict[str, Callable[[str, Any], object]] = {
 }
 _ANY_ROW = {"learner", "task", "event_id", "at"}
 _ANSWER_ROW = _ANY_ROW | _CHECKS.keys() - {"passed", "by", "reason"}
-# By the `type` of a batch's row: the call that it stands for, its reader, and its keys.
+# For each `type` of row in a batch: the name of the matching `Tutor` call, the function that reads
+# the row, and the keys that the row may have.
 _ROWS: dict[str, tuple[str, Callable[..., WriteRequest], set[str]]] = {
     "answer": ("record", WriteRequest.answer, _ANSWER_ROW),
     "help": ("record_help", WriteRequest.help, _ANY_ROW | {"assistance"}),

@@ -61,7 +61,11 @@ def number_steps(asked: pl.DataFrame) -> tuple[list[StepKey], Integers]:
 
 
 def spacing(answers: AnswerArrays, day: Floats) -> tuple[Floats, Integers]:
-    """For each entry: the days since the concept's last, and on how many it was practised."""
+    """For each entry, two numbers about the learner's practice on its concept.
+
+    They are the days since the last answer, and the number of earlier days with practice (at least
+    1).
+    """
     waited = np.maximum(np.diff(day[answers.opportunity], prepend=0.0), 0.0) * (answers.place > 0)
     breaks = np.cumsum(waited > 0)
     since_first = breaks - breaks[np.arange(len(breaks)) - answers.place]

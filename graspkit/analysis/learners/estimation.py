@@ -59,7 +59,8 @@ _REACH, _USUAL_INFORMATION = 2.0, 0.15
 _NUDGE = 0.05
 # How far priors may be moved, in log-odds, to match the first answers.
 _PRIOR_SHIFTS = np.linspace(-1.0, 1.0, 41)
-# The half-lives to try, in days, and how often. Forgetting must raise the log likelihood this much.
+# The half-lives to try, in days, and the rounds between searches. Forgetting is used only if it
+# raises the log likelihood by `_CLEAR_GAIN`.
 _HALF_LIVES, _ROUNDS_PER_SEARCH, _CLEAR_GAIN = 2.0 ** np.arange(-1, 11, 0.5), 10, 5.0
 
 
@@ -85,7 +86,10 @@ class _Chances(NamedTuple):
 
 
 class _Effects:
-    """Abilities or eases: log-odds that are normal around 0, with a spread to be found."""
+    """The abilities of learners, or the ease of steps.
+
+    They are log-odds with a normal distribution around 0. Its standard deviation is fitted too.
+    """
 
     def __init__(self, owner: Integers) -> None:
         # Entries with no owner (-1) share the first value, which stays 0.
@@ -116,15 +120,16 @@ class _Effects:
         self._stretch(fit_of, np.where(accepted[self._owner], new_fit, fit).sum())
 
     def _stretch(self, fit_of: Callable[[Floats], Floats], same: float) -> None:
-        """Scale all values at once to what fits best. Without this the spread would only creep.
+        """Scale all values by the factor that fits best.
 
-        `same` is the log likelihood of the values as they are.
+        Without this, their spread would change very slowly. `same` is the log likelihood of the
+        values before scaling.
         """
         own = self.of_entries()
         less, more = (fit_of(own * scale).sum() for scale in (1 - _NUDGE, 1 + _NUDGE))
         if (bend := 2 * same - less - more) > 0:
             self.values *= 1 + np.clip(_NUDGE * (more - less) / (2 * bend), -0.2, 0.2)
-        # The concepts' own parameters hold the mean.
+        # Keep the mean at 0, because the concepts' own parameters already account for it.
         self.values[self.present] -= self.values[self.present].mean()
         self.sd = min(float(self.values[self.present].std(ddof=1)), _MOST_SD)
 

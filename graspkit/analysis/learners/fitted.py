@@ -1,4 +1,4 @@
-"""`fit_learners`: a log in, a population for the simulator out."""
+"""`fit_learners`, which fits a population of simulated learners to a log."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
@@ -58,7 +58,10 @@ class FittedLearners(Traits):
     realism: Realism | None = None
 
     def for_course(self, course: Course, parameters: Mapping[str, BktParameters]) -> LearnerMaker:
-        """What makes such learners for a course. Concepts are matched as a model's are."""
+        """Return a function that makes these learners for a course.
+
+        The course's concepts are matched to the log's in the same way as for a fitted model.
+        """
         in_log = dict(zip(course.order, names_among(self.concepts, Catalog(course)), strict=True))
         if in_log and not any(in_log.values()):
             raise DataError(
@@ -81,7 +84,10 @@ class FittedLearners(Traits):
         )
 
     def learner(self, concepts: Iterable[str], ability: float, rng: Random) -> Learner:
-        """One learner, for questions on the log's concepts that bring their whole difficulty."""
+        """One learner, for questions on the log's concepts.
+
+        The `difficulty` of each question must already include its `hidden_difficulty`.
+        """
         truth = {concept: self.concepts.get(concept, self.typical) for concept in concepts}
         return _FittedLearner(truth, self, None, ability, rng)
 
@@ -173,7 +179,8 @@ class _FittedLearner(BktLearner):
         lead = self._ability - question.difficulty
         if question.problem and self._hidden_difficulty:
             lead -= self._hidden_difficulty(question.problem.id, question.step)
-        # Each concept was fitted to the whole step's outcome, so each chance is the step's.
+        # Each concept was fitted to the outcomes of whole steps. So each of these chances already
+        # estimates the whole step, and we take their mean.
         chances = [shifted(self._usual_chance(concept), lead) for concept in question.concepts]
         return max(question.guess, sum(chances) / len(chances))
 

@@ -1,7 +1,8 @@
-"""Who was asked what: how a learner's ability goes with the amount that they practised.
+"""How a learner's ability is related to the amount that they practised.
 
-In a real log, strong learners often meet more concepts, and are let go sooner on each. A simulated
-learner who takes a real one's place must be alike in that, or the two logs cannot be compared.
+In a real log, strong learners often meet more concepts, and finish each one sooner. A simulated
+learner who takes a real one's place must follow the same pattern, or the two logs cannot be
+compared.
 """
 
 from random import Random
@@ -42,7 +43,11 @@ class Selection(NamedTuple):
         return cls(tuple(usual), tuple(slopes), float((ability - away @ slopes).std()))
 
     def draw_abilities(self, workload: Floats, rng: Random) -> Floats:
-        """One for each row. They are spread evenly, so that a small class is not able by luck."""
+        """Draw an ability for each row of `workload`.
+
+        The draws are evenly spaced quantiles, so that a small class is not strong or weak by
+        chance.
+        """
         count = len(workload)
         ranks = np.array(rng.sample(range(count), count))
         expected = (workload - self.usual_workload) @ self.slopes

@@ -1,8 +1,9 @@
-"""`tune`: what does a claim of mastery cost, and what is it worth?
+"""`tune` looks for a mastery policy that takes fewer answers and is as reliable.
 
 Each policy is replayed on the log (`tune_replay`), and on simulated learners (`tune_simulation`).
-The cheapest that is good enough on both is then tried through a real tutor, on new simulated
-learners. It is advised only if it holds there too, and if the log can tell it from a placebo.
+Of those that are good enough on both, the one with the fewest answers is tried with a real tutor,
+on new simulated learners. It is advised only if it is good enough there too. No change is advised
+if the log cannot tell a real rule from the `PLACEBO`.
 """
 
 from collections.abc import Iterator, Mapping
@@ -71,9 +72,10 @@ PLACEBO = MasteryPolicy(threshold=0.0, consecutive_correct=0, lapse_after=0, gue
 _PLACEBO_MARGIN = 0.03
 # A policy that claims less often than this has only picked out the very best.
 _FEWEST_CLAIMS = 0.1
-# A policy holds up as well if it is this close, which is well inside the noise of most logs.
+# A policy counts as equally good if it is this close. That is well within the noise of most logs.
 _TOLERANCE = 0.005
-# How far it may fall short on learners who did not choose it, where noise counts against it too.
+# How much worse it may be on the learners who were not used to choose it. This is larger, because
+# their figures are noisy too.
 _HELD_OUT_TOLERANCE = 0.02
 # The rise in false mastery that is allowed: among all policies, and then in the trial of one.
 _MORE_FALSE, _MORE_FALSE_IN_TRIAL = 0.01, 0.015
@@ -249,7 +251,7 @@ class _Study:
                 yield policy
 
     def held_out(self, candidates: list[MasteryPolicy], accuracy: float | None) -> _OnLog:
-        """How the choice does on the log when each fold gets the policy that the others chose."""
+        """The figures on the log when each fold uses the policy chosen on the other folds."""
         totals = self.totals[None].copy()
         for fold in range(FOLDS):
             others = np.delete(np.arange(FOLDS), fold)
@@ -258,7 +260,11 @@ class _Study:
         return _OnLog.of(totals)
 
     def frontier(self, best: MasteryPolicy | None) -> list[MasteryPolicy]:
-        """Evenly spaced policies that no cheaper one holds up as well as, and the chosen one."""
+        """The policies to show: the chosen one, and a sample of the best trade-offs.
+
+        A policy is among the best if its accuracy is higher than that of every policy that takes
+        fewer answers.
+        """
         unbeaten, worth = [], -1.0
         for policy in sorted(self.policies, key=lambda each: self.practice[each].answers):
             tried = self.logged(policy)
@@ -389,7 +395,8 @@ def _outcome(
     practice: SimulatedPractice, draws: Mapping[str, Draws], *, is_everyone: bool
 ) -> PolicyOutcome:
     found = {name: each.estimate() for name, each in draws.items()}
-    # Everyone's figure is given however few they are, and a quarter's only if it hides each one.
+    # The figure for all learners is always given. A quarter's is given only if it has enough
+    # learners to keep each one's answers private.
     if not is_everyone:
         found["accuracy_after"] = draws["accuracy_after"].shown()
     return PolicyOutcome.from_estimates(found, **attrs.asdict(practice))

@@ -26,7 +26,8 @@ from graspkit.errors import DataError
 
 # How many answers a studied pair must have room for. A log of short histories gets fewer.
 _HORIZONS = (7, 6, 5, 4, 3)
-# The studied pairs are no fair sample if they are claimed less than this often, beside all pairs.
+# The studied pairs are a biased sample if their share of claims is below this fraction of the share
+# among all pairs.
 _SKEWED_BELOW = 0.75
 
 
@@ -75,9 +76,11 @@ class LogReplay:
 
     @cached_property
     def _quarter(self) -> Integers:
-        """By the learner's lead over others on their other concepts, and their first answer here.
+        """Each studied pair's quarter by ability.
 
-        The answers that judge a claim must not also decide whose claim it is taken to be.
+        Ability is estimated from the learner's other concepts, and from their first answer on this
+        one. The answers that judge a claim are left out, because using them for both would bias the
+        result.
         """
         pairs, concept = self._pairs, self._pairs.spread(self._pairs.concept)
         lead = pairs.right - means(concept, pairs.right)[concept]
@@ -105,7 +108,10 @@ def long_enough(pairs: Pairs, horizon: int) -> Flags:
 
 
 def longest_horizon(pairs: Pairs) -> int:
-    """The longest that enough learners have room for, or else that any has."""
+    """The longest horizon for which enough learners have enough answers.
+
+    If there is none, it is the longest for which any learner has.
+    """
     learners = {
         horizon: len(np.unique(pairs.learner[long_enough(pairs, horizon)])) for horizon in _HORIZONS
     }
@@ -121,16 +127,21 @@ def longest_horizon(pairs: Pairs) -> int:
 
 
 def is_skewed(pairs: Pairs, claimed: Integers, horizon: int) -> bool:
-    """Whether the long pairs are mostly those that today's rule failed, as the others were let go.
+    """Whether the pairs with many answers are mostly those that today's rule did not master.
 
-    Any other policy would look good beside it on those.
+    That happens when the tutor stops practice at mastery. On such pairs, any other policy would
+    look better than today's.
     """
     in_time = (claimed >= 0) & (claimed < np.minimum(pairs.lengths, horizon))
     return bool(in_time[long_enough(pairs, horizon)].mean() < _SKEWED_BELOW * in_time.mean())
 
 
 def _room_for_claims(pairs: Pairs) -> Integers:
-    """Each pair's answers before any placement or teacher's word, less those that judge a claim."""
+    """For each pair, the number of answers at which a claim could be made.
+
+    Answers after a placement or an override are left out. So are the last three, which are needed
+    to judge a claim.
+    """
     lengths = pairs.lengths.copy()
     np.minimum.at(lengths, pairs.rulings.pair, pairs.rulings.place)
     return lengths - ANSWERS_AFTER

@@ -44,10 +44,10 @@ class SimulatedPractice(Value):
     """What a policy does to simulated learners, who practise a concept until it is mastered.
 
     Attributes:
-        answers: The mean until the claim, however long that takes.
+        answers: The mean number of answers until the claim.
         tail: The same for the slowest tenth.
         unfinished_share: Those with no claim after 100 answers, when the simulation stops.
-        false_mastery: The share of claims that were made of a concept not yet known.
+        false_mastery: The share of claims that were made before the concept was known.
     """
 
     answers: float
@@ -61,8 +61,8 @@ class PolicyOutcome(SimulatedPractice, WithIntervals):
     """What a policy does to simulated learners, and what it would have done on the log.
 
     Attributes:
-        answers_in_log: The mean until the claim. A pair that gets none counts with all that it
-            has room for, so this understates the cost.
+        answers_in_log: The mean number of answers until the claim. A pair with no claim counts
+            with all its answers but the last three, so this understates the cost.
         claimed_share: The share of pairs that are claimed, with three answers still to come.
         accuracy_after: The share of those three answers that was right and unaided.
     """
@@ -132,8 +132,8 @@ class Tuning(ReportPage):
         learners: Those with a pair that is long enough to study.
         pairs: The pairs that are long enough.
         pairs_left_out: The others.
-        left_after_claim: Those of the others that ended mastered, and so may have been let go.
-        is_skewed: Whether so many were let go that no policy can be judged on the rest.
+        left_after_claim: Those of the others that ended mastered, which may be why they stopped.
+        is_skewed: Whether so many stopped at mastery that the rest are a biased sample.
         realism: How close the simulated learners come to the log.
         recommended: The same as `current` where no change is advised. It was chosen on the
             learners that it is scored on, and neither its intervals nor `change` allow for that.
@@ -142,7 +142,7 @@ class Tuning(ReportPage):
         change: None where no change is advised.
         cross_check: The held-out outcome, which the verdict quotes. Its simulated figures are the
             trial's. On the log, each fold gets the policy that the other folds chose.
-        frontier: From cheap to dear, policies that no cheaper one beats, and the best candidate.
+        frontier: The best trade-offs and the best candidate, with the fewest answers first.
     """
 
     template = "tune.html"
@@ -277,7 +277,11 @@ def _in_trial(practice: SimulatedPractice) -> str:
 
 
 def _cost_and_worth(outcome: PolicyOutcome) -> str:
-    """With the share claimed, or a rule that picks only the strong would seem to cost nothing."""
+    """A policy's answers and accuracy, in words.
+
+    The share of claims is given too. Otherwise a rule that passes only strong learners would seem
+    to cost nothing.
+    """
     return (
         f"takes simulated learners {figure(outcome.answers, 'number')} answers, and in the log is "
         f"passed {percent(outcome.claimed_share)} of the time, with "

@@ -41,7 +41,11 @@ _SLOWEST_SHARE = 0.1
 
 
 class _Asked(NamedTuple):
-    """A question of the log, as a tutor is told of it and as a simulated learner feels it."""
+    """A question of the log.
+
+    The first three fields are what a tutor is told. `question` is what the simulated learner gets,
+    with its true difficulty.
+    """
 
     problem: str | None
     difficulty: float | None
@@ -79,7 +83,7 @@ class Results(NamedTuple):
 
 
 class Simulation:
-    """Learners fitted to a log, who answer its questions until a policy lets them go."""
+    """Learners fitted to a log, who answer its questions until a policy calls them mastered."""
 
     def __init__(self, tutoring: Tutoring, pairs: Pairs, seed: int) -> None:
         self._tutoring, self._rng = tutoring, Random(seed)
@@ -103,7 +107,7 @@ class Simulation:
             self._questions.setdefault(concept, []).append(_Asked(problem, level, guess, question))
 
     def new_pairs(self, count: int) -> list[_Pair]:
-        """About so many pairs. Each learner has some of the concepts that a real one had."""
+        """About `count` new pairs. Each learner has some of the concepts of a real one."""
         pairs, rng = list[_Pair](), self._rng
         real = list(self._concepts_of.values())
         while len(pairs) < count:
@@ -189,7 +193,7 @@ class Screening:
         self._knows, self._quarter = np.array(knows), _quarters(pairs)
 
     def results(self, claims: Integers) -> Results:
-        """Given the place of each pair's claim."""
+        """The results of a policy, given the answer at which it makes each pair's claim."""
         answers = np.minimum(claims + 1, MOST_ANSWERS)
         knows = self._knows[self.pairs.starts + answers - 1]
         return Results(answers, claims < MOST_ANSWERS, knows, self._quarter)

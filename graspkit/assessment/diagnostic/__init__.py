@@ -1,4 +1,4 @@
-"""The adaptive diagnostic: the answers so far in, the estimates and the next question out.
+"""The adaptive diagnostic. From the answers so far, it gives estimates and the next question.
 
 `questions` lists what can be asked. `belief` turns the answers into estimates, with samples that
 `sampling` draws from the `prior`. This module takes one turn, and decides when to stop.

@@ -1,8 +1,8 @@
-"""Which versions of a course a learner's concept rows are good for, and the queries on that.
+"""Records which versions of a course a learner's concept rows are valid for.
 
-A learner has one `Build` for each course or academy. It names the layer of rows that the feed has
-announced, and perhaps a spare layer that was built for another version. A learner is stale for a
-fold if it can use neither.
+A learner has one `Build` for each course or academy. It names the announced layer of rows, which is
+what the feed last reported. It may also name a spare layer that was built for another version. A
+learner is stale for a fold if the fold can use neither layer.
 """
 
 import json
@@ -25,7 +25,10 @@ from graspkit.stores.sql.versions import LIVE, OLD_ANSWERS, Usable, as_keys, sco
 
 
 class Build(NamedTuple):
-    """A version is None if its layer lacks some of the learner's events."""
+    """The versions that one learner's two layers of rows are valid for.
+
+    A version is None if its layer does not include all the learner's events.
+    """
 
     version: str | None = None
     layer: int = 0
@@ -48,13 +51,14 @@ class Build(NamedTuple):
 
 
 class Head(NamedTuple):
-    """What a writer needs to know of a learner first."""
+    """The facts about a learner that a write reads first."""
 
     end: End
     builds: dict[str, Build]  # by scope
     enrolled: set[str]  # courses
     live: str | None  # the live version
-    absent: set[str | bytes]  # those of the id and the digest asked about that the log lacks
+    # Event ids and opportunity digests that were looked for, and are not in the log.
+    absent: set[str | bytes]
 
     def matches(self, other: "Head") -> bool:
         """Whether nothing was stored for the learner between the two."""
@@ -77,7 +81,11 @@ def heads(
     event_id: str = "",
     opens: bytes = b"",
 ) -> dict[str, Head]:
-    """In the same round trip, look for an event id and an opportunity's digest, if given."""
+    """Read the `Head` of each learner.
+
+    To save a round trip, the same statement looks for `event_id` and for the opportunity digest
+    `opens`, if they are given.
+    """
     has_id = f"EXISTS (SELECT 1 {queries.OF_ASKED} AND id = :id)" if event_id else "FALSE"
     is_open = f"EXISTS (SELECT 1 {queries.OF_ASKED} AND opens = :opens)" if opens else "FALSE"
     sql = f"""SELECT key, {queries.END}, {has_id}, {is_open}, {LIVE}, (
@@ -110,16 +118,17 @@ def stale(
     *,
     or_unannounced: bool = False,
 ) -> list[str]:
-    """Of these learners, or of everyone, those who have no rows that the fold can use.
+    """The learners who have no rows that the fold can use.
 
-    `or_unannounced` adds those whose usable rows are not the ones that the feed has announced.
+    If `learners` is None, everyone is checked. `or_unannounced` adds those whose usable rows are
+    not the ones that the feed has announced.
     """
     is_good = f"{_LAYER} = layer" if or_unannounced else f"{_LAYER} IS NOT NULL"
     values = _values(fold, usable)
     if learners is None:
         rows = connection.run(f"SELECT DISTINCT learner {_stale(is_good)}", **values)
     else:
-        # A count is looked up for each learner. Given a join, PostgreSQL may scan everyone.
+        # This uses a subquery for each learner. With a join, PostgreSQL may scan the whole table.
         sql = f"""SELECT key FROM {{asked}}
             WHERE (SELECT count(*) {_ENROLLED} AND learner = asked.key) > 0
             AND NOT coalesce({_of_asked(is_good)}, FALSE)"""
@@ -158,10 +167,11 @@ def candidates(connection: Connection, fold: Fold, query: CohortQuery, usable: U
 def select(
     connection: Connection, fold: Fold, query: CohortQuery, usable: Usable, learners: Sequence[str]
 ) -> tuple[Iterator[ConceptRow], set[str]]:
-    """These learners' rows in order, and those learners who have no usable layer.
+    """Return these learners' rows in order, and the learners who have no usable layer.
 
-    One statement gives both, so that a write in between cannot hide a learner from it. The LIMIT
-    cuts nothing. It has each learner's layer looked up once, and not once for each row.
+    One statement gives both, so that a write between two statements cannot hide a learner. The
+    LIMIT removes no row. It makes the database look up the layer once for each learner, and not
+    once for each row.
     """
     is_shown = """CASE WHEN own.layer = chosen.layer THEN TRUE WHEN chosen.layer = 1 THEN (
         SELECT count(*) FROM {concept_rows} WHERE learner = own.learner AND scope = own.scope

@@ -2,7 +2,7 @@
 
 A learner's rows come in two layers, so that two versions of a course can be served side by side.
 Layer 0 is complete. Layer 1 holds only the rows that differ from it. A row with no facts says that
-the learner has not met the concept. `builds` says which version each layer is good for.
+the learner has not met the concept. `builds` says which version each layer is valid for.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
@@ -36,7 +36,8 @@ class Facts(NamedTuple):
     review_due_at: datetime | None
 
     def claim(self) -> Claim:
-        # A claim needs review after its `due`, and so from `review_due_at` on.
+        # `review_due_at` is the first moment at which a review is needed, and `due` is just before
+        # it.
         due = self.review_due_at.timestamp() - 0.001 if self.review_due_at else inf
         basis = Basis(self.basis) if self.basis else None
         return Claim(MasteryState(self.mastery_state), due, basis, bool(self.earned))
@@ -61,7 +62,11 @@ class Layers(NamedTuple):
         return {concept: facts.claim() for concept, facts in sorted(self.shown(layer).items())}
 
     def edits(self, layer: int, wanted: Rows, *, keep_other: bool) -> "Layers":
-        """The fewest rows to write so that a layer shows what is wanted."""
+        """The fewest rows to write so that `layer` shows the wanted rows.
+
+        With `keep_other`, a change to layer 0 first copies the old row to layer 1, so that layer 1
+        still shows what it showed before.
+        """
         changed = differences(self.shown(layer), wanted)
         if layer:
             return Layers({}, changed)

@@ -1,8 +1,8 @@
 """Runs the store's SQL on any driver, and turns the driver's errors into `StoreError`s.
 
 Statements are plain SQL with `:name` for a value and `{name}` for a table, or for the few words
-that SQLite and PostgreSQL spell differently. Nothing is ever left in a session, neither a setting
-nor a prepared statement, because behind a pooler the session is shared with other clients.
+that SQLite and PostgreSQL spell differently. No setting or prepared statement is left in a session,
+because a pooler such as PgBouncer shares the session with other clients.
 """
 
 import json
@@ -51,8 +51,8 @@ class Dialect:
 class Connection:
     """A driver's connection. Queued statements go to the database with the next one that is run.
 
-    If the driver takes `scripts` of several statements, they all cost one round trip. Without
-    that, recording an answer on PostgreSQL takes about half as long again.
+    If the driver accepts `scripts` of several statements, they are all sent in one round trip.
+    Without that, recording an answer on PostgreSQL takes about 50% longer.
     """
 
     def __init__(
@@ -91,7 +91,10 @@ class Connection:
             self._queued.append((text, list(map(tuple, rows))))
 
     def upsert(self, table: str, key: str, columns: str, rows: Sequence[Row]) -> None:
-        """As `insert`, but a row replaces any with its key. It holds the key's columns first."""
+        """Like `insert`, but a new row replaces an old one with the same key.
+
+        Each row has the values of the `key` columns first, and then those of `columns`.
+        """
         updates = ", ".join(f"{name} = excluded.{name}" for name in columns.split(", "))
         self.insert(
             table, f"{key}, {columns}", rows, f"ON CONFLICT ({key}) DO UPDATE SET {updates}"
@@ -208,14 +211,14 @@ _NO_CONNECTION_LEFT = (
     "has no connection left ({}). Nothing was stored. Try again. If it keeps happening, allow "
     "more connections, run fewer workers, or use a pooler such as PgBouncer."
 )
-# Drivers give no code for a connection that was refused, so the server's words are all there is.
+# Drivers give no error code for a refused connection, so we match the server's message.
 _TOO_MANY_CONNECTIONS = re.compile(
     "too many (clients|connections)|remaining connection slots|no more connections allowed"
 )
 
 
 def store_error(error: BaseException, database: str) -> StoreError:
-    """The error to raise for a driver's, or for SQLAlchemy's wrapping of one."""
+    """Turn an error of the driver or of SQLAlchemy into a `StoreError`."""
     cause = getattr(error, "orig", None) or error
     said = str(cause).strip().partition("\n")[0]
     kind = _kind_of(cause)
@@ -240,6 +243,6 @@ def _kind_of(cause: BaseException) -> type[StoreError]:
         return _KINDS.get(getattr(cause, "sqlite_errorcode", 0) & 0xFF, StoreError)
     if state := sql_state(cause):
         return _KINDS.get(state) or _KINDS.get(state[:2], StoreError)
-    # With no code, it was not the server that spoke.
+    # An error with no code comes from the driver, and not from the server.
     names = {kind.__name__ for kind in type(cause).__mro__}
     return StoreUnreachableError if names & {"OperationalError", "InterfaceError"} else StoreError

@@ -18,8 +18,8 @@ T = TypeVar("T")
 Work = Callable[[Connection], T]
 
 TIMEOUT = 15.0  # seconds
-# SQLite polls a lock ever more slowly, so a long wait loses to every newcomer. Short waits,
-# repeated, give each process a fair chance.
+# The longer SQLite waits for a lock, the less often it checks it. So a process that has just
+# arrived usually gets the lock first. Many short waits give each process a fair chance.
 _SQLITE_WAIT = 0.1
 _MAX_VACUUMED_BYTES = 32 * 2**20  # VACUUM holds up writers, for a fraction of a second at this size
 _EXAMPLES = "'sqlite:///tutor.db' or 'postgresql://user:password@host/database'"
@@ -51,7 +51,10 @@ class Database:
             return result
 
     def note_write(self, stands: Work[bool]) -> None:
-        """Take the test of whether the last write is still there, for `after_commit`."""
+        """Keep a function that tells whether the last write is still in the database.
+
+        `after_commit` uses it, because a savepoint may be rolled back before the commit.
+        """
 
     def after_commit(
         self, callback: Callable[[], object], stands: Work[bool] | None = None
@@ -60,14 +63,14 @@ class Database:
         callback()
 
     def wipe_deleted(self, tables: frozenset[str]) -> None:
-        """Remove from the files what they keep of deleted rows, as far as that is possible."""
+        """Remove old copies of deleted rows from the database's files, where possible."""
 
     def close(self) -> None:
         """Release connections."""
 
 
 class EngineDatabase(Database):
-    """Transactions of the store's own. An engine that it does not own is left as it is."""
+    """Runs the store's own transactions. It never changes or closes a caller's engine."""
 
     def __init__(self, engine: sa.Engine, dialect: Dialect, timeout: float, *, owned: bool) -> None:
         self._pool = pool_for(engine, timeout, owned=owned)
@@ -191,7 +194,7 @@ class EngineDatabase(Database):
                 try:
                     yield outer, connection
                 except BaseException:
-                    try:  # no lock may go back into the pool
+                    try:  # a connection must hold no lock when it returns to the pool
                         _roll_back(outer)
                     except errors:
                         outer.invalidate()
@@ -226,7 +229,11 @@ def _roll_back(connection: sa.Connection) -> None:
 
 
 def read_url(given: object) -> sa.URL:
-    """Errors never quote the URL, as one that cannot be parsed has no password to mask."""
+    """Parse a database URL.
+
+    Error messages never quote it, because the password cannot be hidden in a URL that cannot be
+    parsed.
+    """
     if not isinstance(given, str | sa.URL):
         raise InputError(
             f"A store is a database URL, such as {_EXAMPLES}, a SQLAlchemy Engine (not an async "
@@ -292,7 +299,7 @@ def _postgres_engine(url: sa.URL, timeout: float) -> sa.Engine:
     defaults = {
         "client_encoding": "utf8",
         "connect_timeout": str(math.ceil(timeout)),
-        # Without these, a server that vanishes is waited for as long as TCP likes: hours.
+        # Without these, a call could wait for hours on a server that has disappeared.
         "keepalives_idle": str(math.ceil(timeout)),
         "keepalives_interval": "5",
         "keepalives_count": "3",

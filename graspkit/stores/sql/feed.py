@@ -1,8 +1,9 @@
 """The feed of transitions and exam results, which are stored in the transaction that causes them.
 
-A cursor is a position. On SQLite writers take turns, so the order of insertion is that of commits.
-On PostgreSQL it is not: a reader could pass a row that commits later. So writers leave the position
-empty, and readers, one at a time, number the rows that have been committed.
+A cursor is a row's position. SQLite has one writer at a time, so rows are committed in the order of
+insertion. On PostgreSQL, an earlier row may be committed later, and a reader could miss it. So
+there writers leave the position empty. Readers, one at a time, give positions to the rows that have
+been committed.
 """
 
 import json
@@ -26,7 +27,7 @@ def add(connection: Connection, course: str, entries: Iterable[Transition | Exam
 def page(
     connection: Connection, course: str, after: int, limit: int, schema_version: int
 ) -> TransitionPage:
-    """On PostgreSQL, this needs a write transaction."""
+    """Read a page of the feed. On PostgreSQL, this needs a write transaction."""
     if not connection.is_sqlite:
         connection.queue(f"SELECT pg_advisory_xact_lock({crc32(f'graspkit {course}'.encode())})")
         # A sequence is not rolled back, so no position that a reader has seen is given again.

@@ -18,7 +18,7 @@ _GUARD = Lock()
 
 
 class JoinedDatabase(Database):
-    """It never commits or rolls back what the caller began."""
+    """Works inside the caller's transaction, and never commits it or rolls it back."""
 
     def __init__(self, own: Database, schema: str | None, given: Any) -> None:
         assert isinstance(own, EngineDatabase | JoinedDatabase)
@@ -42,7 +42,7 @@ class JoinedDatabase(Database):
     def transaction(
         self, start: Work[T], learner: str | None = None
     ) -> Iterator[tuple[Connection, T]]:
-        """A savepoint: a write that fails leaves the rest of the transaction as it was."""
+        """Write inside a savepoint, so that a failure keeps the rest of the transaction."""
         with self._connected() as (outer, connection):
             _begin(outer, connection)
             connection.queue("SAVEPOINT graspkit")
@@ -113,7 +113,7 @@ class WaitingCallbacks:
 
 
 class _WatchedCommit:
-    """Stands in for a dialect's `do_commit`, as SQLAlchemy's event comes only before a commit.
+    """Wraps a dialect's `do_commit`, because SQLAlchemy has no event after a commit.
 
     The commits of connections that graspkit has not joined pass straight through.
     """
@@ -168,7 +168,10 @@ def _begin(outer: sa.Connection, connection: Connection) -> None:
 
 
 def _differ(one: sa.URL, other: sa.URL) -> bool:
-    """Whether two URLs plainly name different databases. Hosts say nothing: one may be a pooler."""
+    """Whether two URLs clearly name different databases.
+
+    Hosts are not compared, because one of them may be a pooler for the other.
+    """
     if one.get_backend_name() != other.get_backend_name():
         return True
     if not one.database or not other.database or one.database == other.database:

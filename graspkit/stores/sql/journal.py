@@ -14,7 +14,8 @@ from graspkit.stores.sql.database import Work
 from graspkit.stores.sql.loader import SHORT_LOG, Folded, LongReplay
 from graspkit.stores.sql.queries import End, Stored
 
-#: Runs queries: in the write's transaction, or on any connection if the learner is not yet locked.
+#: A function that runs queries. It uses the write's transaction, or any connection if the learner
+#: is not locked yet.
 Ask = Callable[[Work[Any]], Any]
 
 _KEYS_PER_LOOKUP = 50  # one look-up costs about as much as reading the keys of this many events
@@ -62,7 +63,7 @@ class SqlJournal(Journal):
         return repeat
 
     def folded(self) -> Folded:
-        """Where the learner stands with all that was appended."""
+        """The learner's timeline, including all the events that were appended."""
         if not self.added:
             return self._loaded
         self.state()
@@ -71,7 +72,11 @@ class SqlJournal(Journal):
         return Folded(self.timeline, self.added[-1].end, saved)
 
     def _may_be_stored(self, key: str | bytes) -> bool:
-        """Ask key by key until that has cost as much as reading all keys, and then read them."""
+        """False if this event id or digest is certainly not in the log.
+
+        For the first few keys, this returns True and the caller looks each one up. Once those
+        look-ups have cost as much as reading all the learner's keys, it reads them all.
+        """
         if key in self.head.absent:
             return False
         self._lookups_left -= 1

@@ -1,8 +1,8 @@
 """Loads learners' states: from this worker's cache, from a snapshot, or from the whole log.
 
-Logs only grow, and each write leaves a random stamp on its events. So whatever was folded up to
-some event is good exactly if the log still has that event's stamp in that place. No roll-back,
-erasure or restored backup can make a stale state pass, and no cache has to be invalidated.
+Each write puts a random number, its stamp, on its events. A cached state remembers the number and
+the stamp of its last event, and is used only if the log still has both. So a roll-back, an erasure
+or a restored backup is always noticed, and no cache has to be told about it.
 """
 
 from collections import OrderedDict
@@ -31,7 +31,10 @@ _EVENTS_AT_ONCE = 10_000
 
 
 class LongReplay(Exception):
-    """A long log is needed while a lock is held. The store lets go, and starts again without it."""
+    """A long log must be replayed, but a lock is held.
+
+    The store catches this, releases the lock, and does the work again without it.
+    """
 
     def __init__(self, window: int = WINDOW) -> None:
         self.window = window  # for the timeline that is replayed
@@ -43,10 +46,14 @@ class Folded:
 
     timeline: Timeline
     end: End
-    saved: int = 0  # the number of the last snapshot known to lead here without a replay
+    # The event number of the last snapshot from which this state can be reached without a replay.
+    saved: int = 0
 
     def catch_up(self, tail: Sequence[Stored]) -> bool:
-        """Fold in the log from this one's end on. False if that cannot give the right state."""
+        """Apply the newer events. Return False if the whole log must be replayed instead.
+
+        `tail` must start with the last event that this timeline already includes.
+        """
         if not tail or tail[0].end != self.end:
             return False
         for event, _, opens in tail[1:]:
@@ -58,15 +65,21 @@ class Folded:
 
 
 class Loader:
-    """A caller has what it took to itself until it gives it back, so threads need no lock."""
+    """Loads timelines, and caches them.
+
+    `take` removes a timeline from the cache, and `give_back` returns it. Only one thread has it in
+    between, so no lock is needed.
+    """
 
     def __init__(self, cache_size: int) -> None:
         if type(cache_size) is not int or cache_size < 0:
             raise InputError(f"cache_size must be a whole number from 0: got {cache_size!r}.")
         self._cache_size = cache_size
-        # By learner and fingerprint, each with its bytes, the longest unused first.
+        # Keyed by learner and fingerprint. Each timeline is kept with its size in bytes. The least
+        # recently used comes first.
         self._cache: OrderedDict[tuple[str, str], tuple[Folded, int]] = OrderedDict()
-        self._uncounted = 0  # bytes added since the cache was last measured, less its headroom
+        # Bytes added since the cache was last measured, minus the room that was free.
+        self._uncounted = 0
 
     def take(
         self, connection: Connection, ends: Mapping[str, End], fold: Fold, *, is_quick: bool = False
@@ -144,7 +157,7 @@ def batches(sizes: Mapping[str, int]) -> Iterator[list[str]]:
 
 
 def save_snapshots(connection: Connection, fold: Fold, states: Mapping[str, Folded]) -> None:
-    """Snapshot those of these locked learners who would otherwise take long to load."""
+    """Save a snapshot for each of these locked learners who would otherwise load slowly."""
     due = {
         learner: folded
         for learner, folded in states.items()

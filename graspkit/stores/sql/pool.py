@@ -17,8 +17,8 @@ _WRITERS = 6  # fewer than the connections, so that writers who wait never keep 
 class FairSemaphore:
     """Lets a few threads in at a time, in the order they came.
 
-    Python's locks and SQLAlchemy's pool let a thread that leaves walk straight back in, so under
-    steady load some threads would wait until they time out.
+    With Python's locks and SQLAlchemy's pool, a thread that releases a place can take it again at
+    once. Under steady load, some other threads would then wait until they time out.
     """
 
     def __init__(self, places: int, timeout: float) -> None:
@@ -127,7 +127,7 @@ def pool_for(engine: sa.Engine, timeout: float, *, owned: bool) -> Pool:
 
 
 _SHARED = weakref.WeakValueDictionary[tuple[sa.URL, float], Pool]()
-# Python cannot take a fork hook back, so one pair of hooks serves every pool that is still alive.
+# Python cannot unregister a fork hook, so one pair of hooks serves all the pools that still exist.
 _ALIVE = weakref.WeakSet[Pool]()
 
 

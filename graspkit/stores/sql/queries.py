@@ -23,7 +23,8 @@ _NUMBER, _LEARNER = map(_COLUMNS.split(", ").index, ("number", "learner"))
 _SELECT = f"SELECT events.{_COLUMNS.replace(', ', ', events.')} FROM"
 _LOCK = "SELECT learner FROM {learners} WHERE learner IN (SELECT key FROM {asked}) FOR UPDATE"
 OF_ASKED = "FROM {events} WHERE learner = asked.key"
-# As one value, since each subquery takes PostgreSQL longer to plan than to run.
+# The number and the stamp are selected as one value, because PostgreSQL takes longer to plan a
+# subquery than to run it.
 END = f"(SELECT number || ' ' || stamp {OF_ASKED} ORDER BY number DESC LIMIT 1)"
 
 
@@ -40,7 +41,10 @@ class End(NamedTuple):
 
 
 class Stored(NamedTuple):
-    """An event in its place. `opens` is its opportunity's digest, if it is the first try."""
+    """An event with its position in the log.
+
+    `opens` is the digest of its opportunity if the event is a first try, and otherwise None.
+    """
 
     event: Event
     end: End
@@ -48,7 +52,7 @@ class Stored(NamedTuple):
 
 
 def digest(opportunity_key: str) -> bytes:
-    """Short enough to index, however long the key is."""
+    """A hash of the key, which is short enough to index however long the key is."""
     return blake2b(opportunity_key.encode(), digest_size=16).digest()
 
 
@@ -74,16 +78,19 @@ def _for_pairs(
 
 
 def unplanned(condition: str) -> str:
-    """A condition that a planner cannot weigh, so that it finds rows by their learner.
+    """Hide a condition from the query planner, so that it finds rows by their learner.
 
-    PostgreSQL's statistics know no new course or version. Expecting one row, it would compare each
-    row of the table with each learner who is asked about.
+    PostgreSQL's statistics do not include a new course or version. It would expect only one
+    matching row, and choose a plan that compares every row with every learner in the query.
     """
     return f"coalesce({condition}, FALSE)"
 
 
 def lock(connection: Connection, learners: Collection[str]) -> None:
-    """Hold learners until the transaction ends. All lock in one order, so none can deadlock."""
+    """Lock learners until the transaction ends.
+
+    All writers lock in sorted order, so that they cannot deadlock.
+    """
     # An update that never happens still locks the row, and leaves no dead one behind.
     conflict = "ON CONFLICT (learner) DO UPDATE SET learner = '' WHERE 1 = 0"
     rows = [(name, SCHEMA_VERSION) for name in sorted(learners)]
@@ -91,7 +98,7 @@ def lock(connection: Connection, learners: Collection[str]) -> None:
 
 
 def lock_idle(connection: Connection, learners: Collection[str]) -> Collection[str]:
-    """Hold those of these learners whom no writer holds, and return them."""
+    """Lock those of these learners who are not locked already, and return them."""
     if connection.is_sqlite:
         connection.queue("DELETE FROM {learners} WHERE 1 = 0")  # any write locks the file
         return learners
@@ -174,7 +181,7 @@ def enrolled(connection: Connection, courses: Collection[str]) -> list[str]:
 
 
 def learners(connection: Connection, courses: Collection[str], problem: str | None) -> list[str]:
-    """Those with an event in one of these courses, by the log alone."""
+    """The learners with an event in one of these courses. This does not use `enrolments`."""
     asked = "" if problem is None else "AND problem = :problem"
     sql = f"""SELECT learner FROM {{learners}} AS known WHERE EXISTS (
         SELECT 1 FROM {{events}} WHERE learner = known.learner {asked}
@@ -203,9 +210,10 @@ def save_snapshots(connection: Connection, rows: Sequence[Row]) -> None:
 
 
 def prune_snapshots(connection: Connection, learners: Iterable[str], course: str) -> None:
-    """Drop those that versions of a course long gone have left.
+    """Delete the snapshots that old versions of a course have left.
 
-    The snapshots of a learner who is away all end at one event. Of those, the current ones stay.
+    The latest few are kept. If a learner has been away, all their snapshots end at the same event.
+    Then the snapshots of their current versions are preferred.
     """
     is_current = """EXISTS (SELECT 1 FROM {builds} WHERE learner = old.learner
         AND kept.fingerprint IN (version, spare_version))"""
@@ -221,7 +229,7 @@ def prune_snapshots(connection: Connection, learners: Iterable[str], course: str
 def erase(connection: Connection, learner: str) -> int:
     """Delete a locked learner from every table, and return the number of events."""
     count = ends(connection, [learner])[learner].number
-    # SQLite is to zero what it deletes, and be left set as it was.
+    # Make SQLite overwrite the deleted rows with zeros, and restore its setting afterwards.
     setting = connection.is_sqlite and connection.run("PRAGMA secure_delete")[0][0]
     if connection.is_sqlite:
         connection.queue("PRAGMA secure_delete = ON")

@@ -1,7 +1,7 @@
-"""Stores all that follows from the events of locked learners: rows, builds and the feed.
+"""Stores what the events of locked learners have changed: rows, builds and the feed.
 
-The announced layer of a learner's rows is always what the feed last said. So whatever changes that
-layer, or takes its place, adds the difference to the feed in the same transaction.
+The announced layer of a learner's rows must always equal what the feed last said. So any code that
+changes or replaces that layer also adds the difference to the feed, in the same transaction.
 """
 
 import json
@@ -40,7 +40,10 @@ class Saving:
         feed.add(self._connection, self._scope, self._feed)
 
     def after_write(self, journal: SqlJournal) -> None:
-        """Make the writer's version the announced one. No other holds the new events."""
+        """Store the rows after a write, and make the writer's version the announced one.
+
+        The spare is dropped, because its rows do not include the new events.
+        """
         learner, head, state = journal.learner, journal.head, journal.state()
         old = head.builds.get(self._scope, Build())
         changed, layer = rows_of(self._fold, state, journal.changed_concepts()), old.layer
@@ -71,7 +74,8 @@ class Saving:
         for learner, state in states.items():
             old, layers = heads[learner].builds.get(self._scope, Build()), stored[learner]
             at, wanted = times[learner], rows_of(self._fold, state)
-            # With no build there is no announced layer to keep, and a learner must have one.
+            # Every learner must have an announced layer. So if they have no build yet, announce
+            # this one.
             announces = announce or self._scope not in heads[learner].builds
             if announces and old.version is None:
                 layer = old.layer
@@ -90,10 +94,11 @@ class Saving:
             self._builds[learner, self._scope] = self._noted(new, state, updates)
 
     def without_replay(self, heads: Mapping[str, Head], usable: Usable, known: Versions) -> None:
-        """Do for stale learners all that needs no replay.
+        """Update stale learners as far as is possible without a replay.
 
-        A spare that has gone live is announced, since it is about to be used for another version.
-        Then the announced rows are marked as good for this fold, if no change touches the learner.
+        First, if a learner's spare layer is for a version that has gone live, announce it.
+        Otherwise it could be overwritten for another version. Then, if no change to the course
+        affects the learner, mark their announced rows as valid for this fold too.
         """
         current = {n: h.builds[self._scope] for n, h in heads.items() if self._scope in h.builds}
         went_live = self._gone_live(current, usable)
@@ -124,7 +129,7 @@ class Saving:
                     self._builds[learner, self._scope] = marked
 
     def _gone_live(self, current: Mapping[str, Build], usable: Usable) -> dict[str, Build]:
-        """The builds whose spare is good for a version that was live after the announced one."""
+        """The builds whose spare layer is for a version that went live more recently."""
         deploys, found = versions.last_deploys(self._connection, self._fold), {}
         for learner, build in current.items():
             good = usable.same if build.unknown else usable.same + usable.grown
@@ -135,10 +140,10 @@ class Saving:
         return found
 
     def _layer_for(self, old: Build, layers: Layers, wanted: Rows, changed: Collection[str]) -> int:
-        """Where a write puts its rows, when the announced ones are another version's.
+        """The layer that a write should use, when the announced rows are another version's.
 
-        Two versions that disagree keep a layer each. Then taking turns costs each only the rows
-        that the other's answers have changed.
+        If two versions give different rows, each keeps its own layer. When they take turns to
+        write, each then has to update only the rows that the other's answers changed.
         """
         if old.spare_version == self._version:
             return old.spare_layer
@@ -146,7 +151,7 @@ class Saving:
         return old.layer if agrees or old.version is None else 1 - old.layer
 
     def _noted(self, build: Build, state: LearnerState, updates: tuple[ExamUpdate, ...]) -> Build:
-        """A build with what else it must say of a state."""
+        """Add the state's unknown names, exam standings and exam deadline to a build."""
         if unknown := self._fold.rulebook.unknown(state):
             build = build._replace(unknown=json.dumps(sorted(unknown | build.unknown_names())))
         if updates:

@@ -1,8 +1,9 @@
-"""The tables, as the migrations that make them.
+"""The migrations that create and upgrade the tables.
 
-A new database runs every migration and an old one runs those it lacks, so both end up alike. All
-of them run in one transaction, under a lock. SQLite and PostgreSQL both roll back changes to
-tables, so a worker that is killed midway leaves the database as it was. Never edit a released one.
+A new database runs every migration, and an old one runs those it lacks, so both end up the same.
+All of them run in one transaction, under a lock. SQLite and PostgreSQL both roll back changes to
+tables, so a worker that is killed midway leaves the database as it was. Never edit a migration that
+has been released.
 """
 
 import re
@@ -13,7 +14,7 @@ from graspkit.errors import InputError, StoreError
 from graspkit.stores.failures import StoreVersionError
 from graspkit.stores.sql.connection import Connection, Dialect
 
-#: Those with rows of a learner's, which `erase` must empty.
+#: The tables that have rows for a learner. `erase` must delete from all of them.
 LEARNER_TABLES = (
     "events", "snapshots", "enrolments", "builds", "concept_rows", "transitions", "learners"
 )  # fmt: skip
@@ -87,9 +88,9 @@ def _create_log(connection: Connection) -> None:
 
 
 def _add_states_and_feed(connection: Connection) -> None:
-    # A worker of version 1 would add events and leave the new tables behind, unnoticed. So the
-    # statement with which it locks a learner is made to fail. Coming first, this also waits for the
-    # writes that are under way.
+    # A worker of schema version 1 would add events without updating the new tables. So we make the
+    # statement fail with which it locks a learner. This step comes first, because it also waits for
+    # the writes that are under way.
     if connection.is_sqlite:
         connection.queue("ALTER TABLE {learners} ADD COLUMN schema_version INTEGER")
         connection.queue("""CREATE TRIGGER {prefix}refuse_old_workers BEFORE INSERT ON {learners}
@@ -217,8 +218,8 @@ def _add_versions(connection: Connection) -> None:
             stuck_reason TEXT,
             PRIMARY KEY (learner, scope, concept, layer)
         ) {clustered}""",
-        # The rows that were stored last count as announced. Those of an academy's concepts, whose
-        # ids hold a colon, do not name the academy. The feed does.
+        # The rows that were stored last count as announced. The old rows of an academy, whose
+        # concept ids contain a colon, do not name the academy. So its id is taken from the feed.
         f"""INSERT INTO {{concept_rows}} SELECT * FROM (
             SELECT learner, CASE WHEN concept NOT LIKE :has_colon THEN course ELSE (
                 SELECT max(course) FROM {{transitions}}
@@ -277,7 +278,7 @@ class Schema:
         self.tables = frozenset(prefix + table for table in _TABLES)
         self.view = prefix + _VIEW
         self.key: str | None = None  # for task ids; known once the tables are known to be current
-        # Version 1 has no key. This one serves until the upgrade, which stores it.
+        # Schema version 1 has no stored key. This one is used until the upgrade, which stores it.
         self.spare_key = secrets.token_hex(32)
         words = {word: spellings[not is_sqlite] for word, spellings in _WORDS.items()}
         start = (f'"{schema}".' if schema else "") + prefix

@@ -19,17 +19,17 @@ LIVE = "(SELECT version FROM {deploys} WHERE scope = :scope ORDER BY id DESC LIM
 #: Answers of event formats 1 and 2 to any of `:names`. Those formats lack the problem's facts.
 OLD_ANSWERS = """FROM {events} WHERE version < 3 AND problem IS NOT NULL
     AND problem IN (SELECT key FROM {names})"""
-# Each query compares its version with this many recent ones. The rows of an older version are
-# checked once, and marked as good.
+# Each query compares its own version with this many recent ones. The rows of an older version are
+# checked once, and then marked as valid for the new version.
 _RECENT = 10
 
 
 class Usable(NamedTuple):
     """The versions whose stored rows a fold can use as they are."""
 
-    same: list[str]  # for every learner
-    grown: list[str]  # for learners whose events name no concept that the version lacked
-    is_live: bool  # whether the fold's own version is
+    same: list[str]  # their rows are valid for every learner
+    grown: list[str]  # their rows are valid only for learners whose `Build.unknown` is empty
+    is_live: bool  # whether the fold's own version is the live one
 
 
 class Versions:
@@ -74,7 +74,7 @@ def as_keys(names: Collection[str]) -> str:
 
 
 def register(connection: Connection, fold: Fold) -> None:
-    """Keep the manifest of the fold's version, unless it is there."""
+    """Store the manifest of the fold's version, unless it is already stored."""
     scope, version = scope_of(fold), fold.rulebook.version
     sql = "SELECT 1 FROM {versions} WHERE scope = :scope AND version = :version"
     if not connection.run(sql, scope=scope, version=version):

@@ -23,7 +23,10 @@ _TRIES_WITHOUT_LOCK = 3
 
 
 class Write:
-    """`ids` are the (learner, event id) pairs that the journals will be asked for."""
+    """One write, for one or more learners.
+
+    `ids` are the (learner, event id) pairs that the journals will be asked for.
+    """
 
     def __init__(
         self, database: Database, loader: Loader, fold: Fold, ids: Collection[tuple[str, str]]
@@ -56,9 +59,10 @@ class Write:
     def lock_last(
         self, learners: Sequence[str], work: Callable[[Journal], T], window: int = WINDOW
     ) -> list[T]:
-        """Do the work with no lock held, so that its replays hold up nobody. Then lock and store.
+        """Do the work with no lock held, and then lock the learners and store it.
 
-        The work is done again for any learner whom someone else has written for in the meantime.
+        A long replay then delays no other writer. If someone else has written for a learner in the
+        meantime, the work is done again for that learner.
         """
         journals: dict[str, SqlJournal] = {}
         results: dict[str, T] = {}
@@ -119,7 +123,7 @@ class Write:
     def _open(
         self, connection: Connection, heads: Mapping[str, Head], ask: Ask, *, is_quick: bool = False
     ) -> dict[str, SqlJournal]:
-        """A journal for each learner, in sorted order, with all that it is known to need."""
+        """Open a journal for each learner, in sorted order, and fetch what it will need."""
         fold, scope = self._fold, versions.scope_of(self._fold)
         ends = {learner: head.end for learner, head in heads.items()}
         taken = self._loader.take(connection, ends, fold, is_quick=is_quick)
@@ -159,12 +163,12 @@ class Write:
         for name, folded in results.items():
             if not folded.end.number:  # locking made a row for someone with no events
                 queries.erase(connection, name)
-        # Cached before the commit, so that the next writer finds them. If the commit fails, the
-        # log lacks their stamp, and they are never used.
+        # Cache the states before the commit, so that the next writer finds them. If the commit
+        # fails, their stamp is not in the log, so they are never used.
         self._loader.give_back(results)
 
     def _note(self, journals: Mapping[str, SqlJournal]) -> None:
-        """Say how to tell if the write is still there. A savepoint's roll-back may take it."""
+        """Give the database a way to check that this write was not rolled back."""
         if ids := {n: [j.added[-1].event.id] for n, j in journals.items() if j.added}:
             stamp = self._stamp
             self._database.note_write(
