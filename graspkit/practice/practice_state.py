@@ -134,7 +134,7 @@ class PracticeKeeper:
             asked = concepts if problem is None else self._catalog.concepts_of[problem]
             unmastered = [each for each in asked if not machine.is_mastered(record(each), at)]
             for concept in unmastered or concepts:
-                _count_task(practice, concept, record(concept), at, is_setback=True)
+                _count_task(practice, concept, record(concept), at, is_setback=True, is_skip=True)
 
     def fast_forward(
         self, practice: PracticeState, skip: StepSkip, problem: ProblemIndex | None
@@ -235,10 +235,11 @@ def _count_task(
     before: machine.ConceptRecord,
     at: float,
     is_setback: bool,
+    is_skip: bool = False,
 ) -> None:
     """Count a task for the daily limit.
 
     Counting starts at the first setback, and includes the concept's earlier answers.
     """
     struggle = practice.struggles.get(concept) or Struggle(before.effort, at)
-    practice.struggles[concept] = struggle.after_task(at, is_setback)
+    practice.struggles[concept] = struggle.after_task(at, is_setback, is_skip)

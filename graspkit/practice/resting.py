@@ -30,6 +30,7 @@ class Struggle:
     tasks_today: int = 0
     setbacks_today: int = 0
     last_was_setback: bool = False
+    skips: int = 0  # how many of `tasks` were skipped
 
     @property
     def ends_at(self) -> float:
@@ -39,13 +40,20 @@ class Struggle:
         """
         return self.last_at + OVERNIGHT
 
-    def after_task(self, at: float, is_setback: bool) -> "Struggle":
+    @property
+    def is_long(self) -> bool:
+        """Whether the concept has had enough tasks to rest."""
+        return self.tasks >= _MOST_TASKS
+
+    def after_task(self, at: float, is_setback: bool, is_skip: bool = False) -> "Struggle":
         tasks, setbacks = (self.tasks_today, self.setbacks_today) if at < self.ends_at else (0, 0)
-        last_at = max(at, self.last_at)
-        return Struggle(self.tasks + 1, last_at, tasks + 1, setbacks + is_setback, is_setback)
+        last_at, skips = max(at, self.last_at), self.skips + is_skip
+        return Struggle(
+            self.tasks + 1, last_at, tasks + 1, setbacks + is_setback, is_setback, skips
+        )
 
     def is_resting(self, now: float) -> bool:
-        if self.tasks < _MOST_TASKS or self.setbacks_today < _FEWEST_SETBACKS:
+        if not self.is_long or self.setbacks_today < _FEWEST_SETBACKS:
             return False
         # A run of right answers may go on, as the learner may just have understood.
         enough = _TASKS_ON_LATER_DAYS if self.last_was_setback else _MOST_TASKS

@@ -6,6 +6,7 @@ from math import inf
 from graspkit.assessment.exams import SITTINGS_IN_A_TURN
 from graspkit.mastery import machine
 from graspkit.practice.fold import Fold, LearnerState
+from graspkit.practice.setbacks import TOO_MANY
 
 
 class StuckReason(StrEnum):
@@ -37,6 +38,10 @@ def wider_reasons(fold: Fold, state: LearnerState) -> dict[int, StuckReason]:
             concepts = catalog.numbers(catalog.sections[section].concepts)
             met = [concept for concept in concepts if concept in state.knowledge.records]
             reasons |= dict.fromkeys(met or concepts[:1], StuckReason.FAILED_EXAMS)
+    for concept, struggle in state.practice.struggles.items():
+        # An answer now and then ends each run of skips, but the concept still comes to rest.
+        if struggle.skips >= TOO_MANY and struggle.is_long:
+            reasons[concept] = StuckReason.REPEATED_SKIPS
     if setbacks.skipped:
         reasons |= dict.fromkeys(setbacks.often_skipped(), StuckReason.REPEATED_SKIPS)
     if setbacks.misses:

@@ -7,6 +7,7 @@ import attrs
 
 from graspkit.practice.fold import Fold, LearnerState
 from graspkit.practice.news import ExamUpdate, Transition
+from graspkit.practice.step import with_results
 from graspkit.practice.stuck import StuckReason, stuck_reason, wider_reasons
 from graspkit.values import Value
 
@@ -48,10 +49,13 @@ class CohortQuery:
     learners: Sequence[str] | None  # None for everyone in the course
     concepts: frozenset[str] | None  # None for all
     due_by: datetime | None
+    now: datetime  # a sitting whose time has run out by then counts as marked
 
     def rows(self, fold: Fold, state: LearnerState) -> list[ConceptRow]:
         """The answer for one learner, in order of concept id."""
         now = self.due_by.timestamp() if self.due_by else 0.0
+        if self.due_by is None:
+            state = with_results(fold, state, self.now)
         tracer, knowledge, wider = (
             fold.of(state).tracer,
             state.knowledge,

@@ -1054,7 +1054,7 @@ class Tutor:
         if goal is not None:
             concepts = frozenset(catalog.concepts[n].id for n in catalog.goal_concepts(goal))
         chosen = None if learners is None else self._chosen(learners)
-        return self.store.cohort(self._fold, CohortQuery(chosen, concepts, due_by))
+        return self.store.cohort(self._fold, CohortQuery(chosen, concepts, due_by, self._now()))
 
     def _read(self, learner: Person, at: Time | None, ask: Reading[T]) -> T:
         """Call `ask` with the engine of the learner's profile, their state, and the time."""

@@ -54,6 +54,32 @@ def test_skipping_one_concept_while_answering_others(tutor):
     assert listed(tutor) == [("b", "repeated_skips")]
 
 
+def test_a_concept_that_rests_after_skips_and_a_few_answers_is_listed(tutor):
+    tasks = 0
+    while (task := tutor.next("ada", goal="a")).kind != "done":
+        if tasks % 5:
+            tutor.skip("ada", task=task.id)
+        else:
+            answer(tutor, task, correct=tasks % 10 == 0)
+        tasks += 1
+    assert (task.concepts, listed(tutor)) == (("a",), [("a", "repeated_skips")])
+    practise(tutor, "a", "111")
+    assert listed(tutor) == []
+
+
+def test_a_last_sitting_that_runs_out_of_time_is_listed_with_no_write(store, clock):
+    exam = {"questionCount": 2, "maxSittings": 1, "timeLimitMinutes": 10}
+    timed = course(taught("a", 4, section="s"), "b", sections=[{"id": "s", "sectionExam": exam}])
+    tutor = gk.Tutor(timed, store=store, clock=clock)
+    tutor.start_exam("ada", "s")
+    tutor.start_exam("bo", "s")
+    practise(tutor, "b", "0" * 10, learner="bo")
+    assert listed(tutor) == [("b", "wheel_spinning")]
+    clock.wait(minutes=11)
+    assert listed(tutor, learners=["ada"]) == [("a", "failed_exams")]
+    assert listed(tutor) == [("a", "failed_exams"), ("a", "failed_exams"), ("b", "wheel_spinning")]
+
+
 def test_failed_exams(tutor, store, clock):
     practise(tutor, ["a", "b"], "1" * 20)
     sittings = 0

@@ -214,16 +214,22 @@ class SqlStore(Store):
             yield from super().cohort(fold, query)
             return
         usable, learners = self._usable(fold), query.learners
+        # A sitting that has run out of time may leave its learner stuck, which no row says yet.
+        out_of_time = partial(builds.out_of_time, fold=fold, now=query.now)
+        unmarked = set() if query.due_by else set(self._read(out_of_time))
         if learners is None:
-            learners = self._read(partial(builds.candidates, fold=fold, query=query, usable=usable))
+            candidates = partial(builds.candidates, fold=fold, query=query, usable=usable)
+            learners = list(unmarked.union(self._read(candidates)))
         for some in _pages(sorted(learners)):
             select = partial(builds.select, fold=fold, query=query, usable=usable, learners=some)
             rows, stale = self._read(select)
             if stale:
                 self._refresh(fold, sorted(stale))
                 rows, stale = self._read(select)
-            states = self._states(sorted(stale), fold)
+            states = self._states(sorted(stale | unmarked.intersection(some)), fold)
             replayed = [row for state in states for row in query.rows(fold, state)]
+            if unmarked:
+                rows = (row for row in rows if row.learner not in unmarked)
             yield from merge(rows, replayed, key=attrgetter("learner"))
 
     def rebuild(self, fold: Fold, progress: Callable[[float], object] | None = None) -> int:
