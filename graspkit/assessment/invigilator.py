@@ -89,8 +89,8 @@ class Invigilator:
             return
         if sitting or tests.exam:
             raise ConflictError(
-                f"The learner is sitting another exam then, so that of {named.id!r} cannot start. "
-                "Wait for its result, or void its start."
+                f"The learner is sitting another exam at that time, so the exam of {named.id!r} "
+                "cannot start. Wait for the other exam's result, or void its start."
             )
         if section in tests.passed:
             raise ConflictError(
@@ -141,8 +141,8 @@ class Invigilator:
         limit = None if sitting.time_limit == inf else round(sitting.time_limit / 60)
         if minutes and limit and minutes < limit:
             raise InputError(
-                f"This sitting already has {limit} minutes. minutes is its whole time, so to add "
-                f"{minutes}, pass {limit + minutes}."
+                f"This sitting already has {limit} minutes. The argument `minutes` is its whole "
+                f"time, so to add {minutes}, pass {limit + minutes}."
             )
         named = self._catalog.sections[sitting.section]
         dated = stamp.copy()

@@ -148,7 +148,7 @@ def test_learners_who_were_let_go_early_are_counted_and_explained():
     result = tune(log)
     assert result.pairs == sum(len(answers) == 10 for _, _, answers in histories(log))
     assert result.left_after_claim == result.pairs_left_out == 150 * 12 - result.pairs
-    assert "let go early" in str(result)
+    assert "stopped early" in str(result)
 
 
 def test_a_log_that_stops_at_mastery_supports_no_change():

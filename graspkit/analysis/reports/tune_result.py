@@ -217,7 +217,7 @@ def _finding(tuning: Tuning) -> str:
             )
         case TuningReason.SKEWED:
             return (
-                "This log cannot show whether another rule would be better. Learners were let go "
+                "This log cannot show whether another rule would be better. Learners stopped "
                 "soon after their claim, so those who practised on are mostly the ones who "
                 "struggled."
             )
@@ -333,7 +333,7 @@ def _support(tuning: Tuning) -> Iterator[str]:
             f"This rests on the {percent(tuning.pairs / whole)} of cases in which a learner gave "
             f"at least {tuning.horizon + ANSWERS_AFTER} answers on a skill. In "
             f"{percent(tuning.left_after_claim / whole)}, they stopped sooner with it mastered. A "
-            "log cannot show how those who were let go early would have gone on, so its figures "
+            "log cannot show how those who stopped early would have gone on, so its figures "
             "lean towards learners who needed longer."
         )
 
