@@ -1,4 +1,4 @@
-"""Who needs a person, on which concepts, and why."""
+"""Finds the concepts on which a learner needs a teacher's help, and the reason."""
 
 from enum import StrEnum
 from math import inf
@@ -21,7 +21,10 @@ class StuckReason(StrEnum):
 def stuck_reason(
     fold: Fold, state: LearnerState, concept: int, wider: dict[int, StuckReason]
 ) -> StuckReason | None:
-    """`wider` is what `wider_reasons` gave for this state."""
+    """Why the learner is stuck on a concept, or None if they are not.
+
+    `wider` is the result of `wider_reasons` for this state.
+    """
     rules = fold.of(state).tracer.rules[concept]
     if machine.is_wheel_spinning(state.knowledge.record(concept), rules):
         return StuckReason.WHEEL_SPINNING
@@ -29,7 +32,10 @@ def stuck_reason(
 
 
 def wider_reasons(fold: Fold, state: LearnerState) -> dict[int, StuckReason]:
-    """The reasons that come from more than one concept's own record, by concept."""
+    """By concept, the reasons that depend on more than that concept's own record.
+
+    They are failed exams, and runs of misses or skips.
+    """
     reasons: dict[int, StuckReason] = {}
     tests, setbacks, catalog = state.assessments, state.setbacks, fold.catalog
     for section in set(tests.failed) - tests.passed if tests.failed else ():

@@ -29,7 +29,7 @@ class ConceptRow(Value):
 
 @attrs.frozen
 class TransitionPage(Value):
-    """Part of the feed. Once you have dealt with all of it, keep `cursor` to read on from."""
+    """A page of the feed. After you have handled all of it, save `cursor` for the next read."""
 
     transitions: tuple[Transition, ...]
     cursor: int
@@ -44,7 +44,10 @@ class TransitionPage(Value):
 
 @attrs.frozen
 class CohortQuery:
-    """The reviews that are due by a time or, with no time, where learners are stuck."""
+    """A query for the reviews that are due by `due_by`.
+
+    If `due_by` is None, it asks where learners are stuck instead.
+    """
 
     learners: Sequence[str] | None  # None for everyone in the course
     concepts: frozenset[str] | None  # None for all

@@ -138,7 +138,10 @@ class SqlStore(Store):
         event_id: str | None = None,
         task: str | None = None,
     ) -> T:
-        """Most writes need no replay, so this locks first, and lets go if one turns out to."""
+        """Lock the learner first, because most writes need no replay.
+
+        If this one needs a long replay, release the lock and start again with `lock_last`.
+        """
         opens = queries.digest(attempt_key(task)) if task else b""
         is_quick = not self._database.is_joined
         try:
@@ -333,7 +336,7 @@ class SqlStore(Store):
         return self._read(partial(self._versions.usable, fold=fold))
 
     def _refresh(self, fold: Fold, learners: Sequence[str] | None) -> None:
-        """Rebuild on the way to an answer, if that can be done. The answer is right either way."""
+        """Rebuild stale learners before a read, if possible. The read is correct either way."""
         if not self._database.is_joined:  # there, learners would stay locked until the commit
             self._try_to_rebuild(fold, learners)
 
@@ -357,7 +360,7 @@ class SqlStore(Store):
         *,
         announce: bool,
     ) -> int:
-        """Give stale learners rows that the fold can use. Returns how many took a replay."""
+        """Give stale learners rows that the fold can use, and return how many were replayed."""
         stale_of = partial(builds.stale, fold=fold, usable=usable, or_unannounced=announce)
         stale = self._read(partial(stale_of, learners=learners))
         # Workers that rebuild at once take different orders, and skip what the others have done.
