@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 from graspkit.assessment.marks import bears_on_marks, is_in_open_sitting
 from graspkit.events.assistance import Assistance
-from graspkit.events.opportunities import attempt_key, voided_ids
+from graspkit.events.opportunities import RETRY_WINDOW, attempt_key, voided_ids
 from graspkit.events.types import (
     Answer,
     DiagnosticResult,
@@ -80,15 +80,23 @@ def take_out(journal: Journal, targets: Sequence[Event], reason: str | None, now
 def _earned_with(journal: Journal, targets: Sequence[Event]) -> list[Event]:
     """The `Earned` events, not yet voided, that may depend on these answers or overrides."""
     locate, events = journal.fold.catalog.locate, journal.events()
-    grounds = [each for each in targets if isinstance(each, Answer | SetMastery | DiagnosticResult)]
-    concepts = {c for each in grounds for c in locate(each.course, each.concepts, None)[0]}
+    grounds = [
+        (each.happened_at, set(locate(each.course, each.concepts, None)[0]))
+        for each in targets
+        if isinstance(each, SetMastery | DiagnosticResult)
+        or (isinstance(each, Answer) and each.correct)
+    ]
+
+    def may_depend_on_them(earned: Earned) -> bool:
+        concepts = locate(earned.course, earned.concepts, None)[0]
+        last_try_at = earned.at + RETRY_WINDOW  # an opportunity has the time of its first try
+        return any(at <= last_try_at and not own.isdisjoint(concepts) for at, own in grounds)
+
     voided = voided_ids(events)
     return [
         event
         for event in events
-        if isinstance(event, Earned)
-        and event.id not in voided
-        and not concepts.isdisjoint(locate(event.course, event.concepts, None)[0])
+        if isinstance(event, Earned) and event.id not in voided and may_depend_on_them(event)
     ]
 
 

@@ -35,6 +35,8 @@ def take_over(
 ) -> BatchResult:
     """Append another learner's events as this learner's own, with their times as they were."""
     now, own_courses = clock(), {event.course for event in journal.events()}
+    if own_courses.intersection(journal.fold.catalog.courses):
+        own_courses.update(journal.fold.catalog.courses)  # an academy's courses share one profile
     other = Timeline.replay(journal.fold, journal.learner, events).state
     # Read these now, because appending changes the learner's state in place.
     apart = (other, journal.state())

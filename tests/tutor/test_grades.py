@@ -1,5 +1,7 @@
 """What was earned stays earned."""
 
+from datetime import timedelta
+
 import pytest
 
 import graspkit as gk
@@ -67,3 +69,20 @@ def test_a_placement_counts_while_it_stands_and_for_good_once_confirmed(clock, r
     for outcome in reviews:
         practise(tutor, "c0", outcome)
     assert tutor.progress("ada", goal="c0").earned_share == expected
+
+
+@pytest.mark.parametrize("outcome", "01")
+def test_voiding_a_later_answer_leaves_a_grade_that_a_late_miss_could_not_lower(
+    store, clock, outcome
+):
+    tutor = gk.Tutor(course("a"), store=store, clock=clock)
+    for _ in range(3):
+        clock.wait(minutes=1)
+        third = practise(tutor, "a", "1")
+    practise(tutor, "a", "0", at=clock.now - timedelta(seconds=30))
+    clock.wait(days=3)
+    practise(tutor, "a", outcome, problem="bad-question")
+    tutor.void_problem("bad-question", credit=True)
+    assert tutor.progress("ada").earned_share == 1
+    tutor.void("ada", third.event_id)
+    assert tutor.progress("ada").earned_share == 0
