@@ -3,10 +3,15 @@ PYTHON ?= python3
 BIN := .venv/bin
 PLUGIN := $(dir $(wildcard examples/*/pyproject.toml))
 
-.PHONY: demo test lint docs bench installs
+.PHONY: demo quick test lint docs bench installs
 
 demo: .venv/.demo
 	$(BIN)/python examples/demo.py
+
+# The tests that do not simulate, compile or start servers. These folders hold only ones that do.
+SLOW := $(addprefix tests/,app fitting reports simulation test_docs.py) examples
+quick: .venv/.dev
+	$(BIN)/pytest -n auto -m "not slow" $(addprefix --ignore=,$(SLOW))
 
 test: .venv/.dev
 	$(BIN)/pytest -n auto

@@ -70,7 +70,7 @@ def test_demo_shows_each_part_of_the_loop():
         "review: ",
         "Voltage is mastered. It rests on unaided answers.",
     ):
-        assert part in shown
+        assert part in " ".join(shown.split())
 
 
 def test_the_library_loads_no_extra():

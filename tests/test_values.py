@@ -124,6 +124,7 @@ def test_a_value_class_is_imported_without_pydantic():
     assert not {"pydantic", "pydantic_core"} & set(loaded)
 
 
+@pytest.mark.slow
 def test_real_values_fit_their_schemas(tutor, tmp_path):
     task = tutor.next("ada")
     values = [task, task.problem, gk.present(task.problem, seed=1), tutor.course]

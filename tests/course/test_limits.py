@@ -44,6 +44,7 @@ for path in sys.argv[1:]:
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on address space")
 def test_files_past_a_limit_are_refused_under_a_memory_cap(tmp_path):
     paths = [tmp_path / name for name in PAST_A_LIMIT]
@@ -53,11 +54,13 @@ def test_files_past_a_limit_are_refused_under_a_memory_cap(tmp_path):
     assert printed.splitlines() == ["limit"] * len(paths)
 
 
+@pytest.mark.slow
 def test_faults_between_parts_stop_at_the_limit():
     found = faults(HEAD + f"concepts: [{{id: a, prerequisites: [{'z,' * 100_100}]}}]")
     assert [finding.rule for finding in found] == ["limit", *["dangling-reference"] * 100_000]
 
 
+@pytest.mark.slow
 def test_a_course_that_could_not_be_loaded_again_is_not_saved(tmp_path):
     for text in ("é" * 2**24, "a," * 2_000_001):
         course = build_course({"course": {"id": "c", "description": text}})

@@ -126,6 +126,7 @@ def test_anchors_and_merge_keys_read_as_if_written_out():
     assert merged.to_dict() == plain.to_dict()
 
 
+@pytest.mark.slow
 def test_a_long_chain_loads_and_one_edge_back_is_one_cycle():
     text = chain(6000)
     assert parse_course(text).order[-1] == "c5999"

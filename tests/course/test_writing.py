@@ -37,6 +37,7 @@ def test_every_key_is_written_back_and_none_added():
     assert yaml.safe_load(dump_course(parse_course(WHOLE))) == expected
 
 
+@pytest.mark.slow
 @given(texts.filter(str.strip), texts, free_data)
 def test_any_text_and_vendor_data_survive(name, text, data):
     concept = {"id": name, "name": text, "sourceRef": text, "tags": [text], "x-data": data}

@@ -121,6 +121,7 @@ def test_the_host_s_mpmath_is_left_alone():
     assert mpmath.mp.prec == 53
 
 
+@pytest.mark.slow
 @given(st.lists(st.fractions(-9, 9, max_denominator=6), min_size=1, max_size=4), st.data())
 def test_a_product_equals_its_expansion_and_no_other(roots, data):
     coefficients = [Fraction(1)]
@@ -146,6 +147,7 @@ PIECES = [
 JUMBLE = st.lists(st.sampled_from(PIECES), max_size=12).map("".join) | st.text(max_size=12)
 
 
+@pytest.mark.slow
 @settings(max_examples=500)
 @given(JUMBLE, st.sampled_from([None, "de"]), st.booleans())
 def test_any_text_gets_a_mark_or_is_unreadable(typed, locale, form):
@@ -154,6 +156,7 @@ def test_any_text_gets_a_mark_or_is_unreadable(typed, locale, form):
         assert mark(problem(kind, key, locale=locale, require_form=form), typed) in (1, 0, None)
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(JUMBLE.filter(lambda key: key.replace("$", "").replace("\\", "").strip()), JUMBLE)
 def test_an_inferred_step_accepts_its_key(key, question):

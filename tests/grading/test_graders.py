@@ -112,6 +112,7 @@ def test_a_key_of_no_use_is_never_the_learner_s_miss(kind, key):
         gk.grade(problem(kind, key), "5")
 
 
+@pytest.mark.slow
 def test_without_extras(course):
     path = course(
         "type: number, correct: 0.5",

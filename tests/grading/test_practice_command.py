@@ -104,6 +104,7 @@ def test_an_expert_finishes_and_the_next_session_knows_it(practise):
     assert "0 of 6" in practise(CIRCUITS, [], "--no-save")
 
 
+@pytest.mark.slow
 @needs_data
 @pytest.mark.parametrize("name", ["academy/academy.yaml", "ab-nfpa-1001-firefighter-i.yaml"])
 def test_an_expert_finishes_real_courses(practise, name):

@@ -64,6 +64,7 @@ def test_a_faulty_package_writes_nothing(saved, tmp_path, data, message):
     assert [file.name for file in tmp_path.iterdir()] == ["standards.txt"]
 
 
+@pytest.mark.slow
 def test_no_extra_is_needed(saved):
     program = "import sys, graspkit; graspkit.import_course(sys.argv[1]); print(*sys.modules)"
     loaded = subprocess.check_output(

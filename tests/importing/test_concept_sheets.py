@@ -66,8 +66,8 @@ def test_a_merge_changes_only_the_prerequisites(file, tmp_path, newline, encodin
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ("times,cont", "line 2: 'cont' is no concept.*Did you mean 'count'"),
-        ("1.1,count", "line 2: '1.1' is no concept"),
+        ("times,cont", "line 2: 'cont' is not a concept.*Did you mean 'count'"),
+        ("1.1,count", "line 2: '1.1' is not a concept"),
         ("count,times", "line 2: 'count' needs 'times'"),
         ("times,\ntimes,count", "line 3 is a second row"),
     ],

@@ -4,6 +4,7 @@ import csv
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import etree
@@ -82,6 +83,7 @@ def check(source):
         assert gk.validate(output).errors == ()
 
 
+@pytest.mark.slow
 @quick
 @given(st.data())
 def test_oatutor(data):
@@ -89,6 +91,7 @@ def test_oatutor(data):
         check(write(Path(folder, "source"), spoil(library(), data)))
 
 
+@pytest.mark.slow
 @quick
 @given(st.data())
 def test_case(data):
@@ -96,6 +99,7 @@ def test_case(data):
         check(write(Path(folder), {"p.json": spoil(package(*TREE), data)}) / "p.json")
 
 
+@pytest.mark.slow
 @quick
 @given(
     st.lists(st.sampled_from(HEADERS), min_size=3, max_size=3),
@@ -108,6 +112,7 @@ def test_spreadsheet(header, rows):
         check(path)
 
 
+@pytest.mark.slow
 @quick
 @given(
     st.lists(st.sampled_from(QUESTION_HEADERS), min_size=3, max_size=3),
@@ -120,6 +125,7 @@ def test_rows_of_questions(header, rows):
         check(path)
 
 
+@pytest.mark.slow
 @quick
 @given(st.sampled_from(XML_BANKS), st.data())
 def test_xml_banks(bank, data):

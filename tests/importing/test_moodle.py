@@ -89,6 +89,7 @@ ANSWERED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("source", "right", "wrong"), ANSWERED.values(), ids=ANSWERED)
 def test_each_type_marks_as_moodle_does(file, only_problem, source, right, wrong):
     problem, notes = only_problem(file(quiz(source)))
@@ -97,6 +98,7 @@ def test_each_type_marks_as_moodle_does(file, only_problem, source, right, wrong
     assert not any(is_right(problem, each) for each in wrong)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "reason"),
     [

@@ -126,6 +126,7 @@ def test_a_faulty_part_is_named_and_the_rest_is_kept(
     assert ("factor1" in course.problems, "del1" in course.problems) == (is_kept, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "inner",
     [

@@ -90,6 +90,7 @@ def test_harmless_marks_are_not_escaped_and_a_video_is_a_link(imported_step):
     assert made.hints == (text, "[Video](https://example.org/a_%28b%29)")
 
 
+@pytest.mark.slow
 def test_as_markdown_the_text_shows_every_character_of_the_source(imported_step):
     marks = [*"*_`\\[]()<>&-+=|:!.$a1 \n", "___", "~~", "# ", "1. ", "&lt;", "<b>", "<a@b.c>"]
     draw = random.Random(0)

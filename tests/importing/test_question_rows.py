@@ -13,6 +13,7 @@ def keys_of(course):
     return [step.options[int(step.correct)] for p in course.problems.values() for step in p.steps]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "text",
     [

@@ -15,6 +15,7 @@ def sheet(tmp_path):
     return save
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "text",
     [

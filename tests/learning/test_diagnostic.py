@@ -79,6 +79,7 @@ def test_samples_match_the_exact_posterior(evidence):
     assert [flags.bit_count() / SAMPLES for flags in samples] == pytest.approx(exact, abs=0.05)
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(st.lists(st.tuples(st.sampled_from(GENERATED.order), st.none(), st.booleans()), max_size=40))
 def test_no_concept_is_likelier_than_its_prerequisite(answers):
@@ -86,6 +87,7 @@ def test_no_concept_is_likelier_than_its_prerequisite(answers):
     assert all(0 < p[after] <= p[before] < 1 for before, after in GENERATED.graph.edges)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reached", [0, 9, 25, 40])
 @pytest.mark.parametrize("with_model", [False, True])
 def test_it_finds_the_place_in_a_chain(reached, with_model):
@@ -123,6 +125,7 @@ def test_it_repeats_no_problem_and_passes_over_what_is_mastered():
     assert tutor.state("ada", "voltage").basis == "unaided"
 
 
+@pytest.mark.slow
 def test_another_process_gives_the_same_assessment():
     answers = [("c3", None, True), ("c20", None, False)]
     script = (
@@ -134,6 +137,7 @@ def test_another_process_gives_the_same_assessment():
     assert printed.strip() == diagnostic_of(GENERATED).assess(answers, (), 9).to_json()
 
 
+@pytest.mark.slow
 def test_it_beats_graspfuls_method_on_a_generated_course():
     ours, theirs = compare(generated_course(40, seed=3), wanderer, learners=25)
     assert ours.questions <= theirs.questions / 2
@@ -235,6 +239,7 @@ def rasch_learners(eases, count):
     ]
 
 
+@pytest.mark.slow
 def test_with_a_model_it_ranks_unasked_concepts_by_ability_and_ease():
     eases = {f"i{n}": (n * 7 % 12) / 3 - 1.5 for n in range(12)}
     course = real_tests.course_of({item: set() for item in eases}, "items")
@@ -244,6 +249,7 @@ def test_with_a_model_it_ranks_unasked_concepts_by_ability_and_ease():
     assert learned > rasch - 0.01 > 0.7
 
 
+@pytest.mark.slow
 def test_ability_moves_a_concept_less_if_it_told_other_learners_apart_less():
     eases = {f"i{n}": 0.0 for n in range(8)}
     random, learners = Random(1), rasch_learners(eases, 400)
@@ -267,6 +273,7 @@ def test_a_right_answer_to_a_hard_problem_says_more():
     assert hard["a"] > easy["a"] + 0.2 and hard["b"] > easy["b"]
 
 
+@pytest.mark.slow
 @needs_data
 @pytest.mark.parametrize("layout", ["items", "linked items"])
 def test_on_real_answers_it_is_level_with_a_rasch_estimate(layout):
@@ -278,6 +285,7 @@ def test_on_real_answers_it_is_level_with_a_rasch_estimate(layout):
     assert min(predicted, learned) > rasch - 0.01
 
 
+@pytest.mark.slow
 @needs_data
 @pytest.mark.parametrize(
     "name", ["academy/academy.yaml", "ab-nfpa-1001-firefighter-i.yaml", "electrical-nec.yaml"]

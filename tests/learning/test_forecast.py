@@ -123,6 +123,7 @@ def test_a_profile_and_the_risk_of_guessing_count(clock):
     assert ahead(tutor, "a").minutes > 1.5 * ahead(tutor, "a", learner="bo").minutes
 
 
+@pytest.mark.slow
 def test_an_exam_must_be_passed_within_its_limits(clock):
     chances = {}
     for name, terms in {

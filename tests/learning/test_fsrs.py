@@ -30,6 +30,7 @@ def tutor_with(model):
     return gk.Tutor(parse_course(text), clock=lambda: START + 9999 * DAY)
 
 
+@pytest.mark.slow
 @given(st.lists(st.tuples(GAPS, st.booleans()), max_size=12), st.booleans())
 def test_any_history_in_whole_days_agrees_with_the_package(history, own_weights):
     model, package = (Fsrs(WEIGHTS), Scheduler(WEIGHTS)) if own_weights else (MODEL, Scheduler())

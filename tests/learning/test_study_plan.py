@@ -76,6 +76,7 @@ def test_a_running_diagnostic_comes_first():
     assert work(tutor.plan("ada", minutes=10)) == [("diagnostic", None, 6), ("learn", "a", 4)]
 
 
+@pytest.mark.slow
 @given(st.integers(0, 40), st.integers(0, 9), st.floats(0.1, 200))
 def test_a_plan_keeps_its_budget_and_foretells_the_tasks(answered, seed, minutes):
     tutor, random = tutor_for(CIRCUITS, seed=seed), Random(seed)

@@ -64,6 +64,7 @@ def test_an_unused_time_that_agrees_with_the_file_is_used(saved):
     assert (log.columns["time"], [at.day for at in column(log, "at")]) == ("wann", [2, 3])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("header", "value", "role", "level"),
     [
@@ -98,6 +99,7 @@ def test_numbers_joined_by_underscores_are_asked_about(saved):
     assert sections.concepts == ("1_1", "1_2", "2_1")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("content", "count"),
     [

@@ -44,6 +44,7 @@ def export_of(tutor):
     return tutor.export_events("bo") + tutor.export_events("ada")
 
 
+@pytest.mark.slow
 def test_every_source_of_events_gives_the_same_log(saved, tmp_path):
     tutor = practised()
     events = list(tutor.store.scan())
@@ -74,7 +75,7 @@ def test_every_source_of_events_gives_the_same_log(saved, tmp_path):
 def test_overlapping_exports_count_once(saved):
     export = export_of(practised())
     assert rows(read_log(saved(export * 2)), *FIELDS) == EXPECTED
-    assert "line 11 has an earlier event's id" in refusal(
+    assert "line 11 has the same id as an earlier event" in refusal(
         saved(export + export.replace("false", "true"))
     )
 
@@ -165,6 +166,7 @@ HELP = st.builds(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(BY_TASK, st.lists(BY_CONCEPT | BY_TASK | HELP, max_size=14), st.sets(st.integers(1, 14)))
 def test_the_log_holds_what_the_tutor_counts(first, others, voided):
@@ -206,6 +208,7 @@ def helped(**options):
     return tutor
 
 
+@pytest.mark.slow
 def test_help_and_a_vendors_questions_come_through_every_source(saved, tmp_path):
     url = f"sqlite:///{tmp_path}/tutor.db"
     helped(store=url).close()

@@ -36,6 +36,7 @@ def auc_of_the_previous_outcome(log):
     return (hit + 1 - alarm) / 2
 
 
+@pytest.mark.slow
 @settings(max_examples=30, deadline=None)
 @given(
     seed=st.integers(0, 9),
@@ -102,6 +103,7 @@ def test_many_learners_with_one_history_are_not_taken_for_a_leak():
     assert len(read_log(pl.DataFrame(rows, ["user", "skill", "correct"], orient="row"))) == 1400
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("marks", ["timestamp", "item", "order_id"])
 def test_a_fitted_model_cannot_predict_coin_flips(marks):
     frame = coin_flips(1, gap_ms=1, least=1)["user", "skill", "correct", marks]

@@ -21,11 +21,13 @@ def workbook(path, fill):
     return path
 
 
+@pytest.mark.slow
 def test_a_stray_cell_far_from_the_table_is_named(tmp_path):
     path = workbook(tmp_path / "a.xlsx", lambda _, sheet: sheet.write("XFD1048576", "x"))
     assert "reaches to XFD1048576" in refusal(path)
 
 
+@pytest.mark.slow
 def test_a_far_cell_that_is_only_formatted_does_no_harm(tmp_path):
     def fill(book, sheet):
         sheet.write_blank("XFD1048576", None, book.add_format({"bold": True}))
@@ -40,6 +42,7 @@ def test_a_long_text_that_many_cells_share(tmp_path):
     assert "unpacks to over" in refusal(workbook(tmp_path / "a.xlsx", fill))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("start", [b'{"learner": "', b"PAR1", CLEAN.encode()])
 def test_a_small_gzip_of_a_huge_file(saved, start):
     path = saved(gzip.compress(start) + gzip.compress(b"a" * (1 << 20)) * 250, "log.gz")
@@ -81,6 +84,7 @@ def test_a_workbook_of_another_kind_is_read(tmp_path):
     assert rows(read_log(open_document(tmp_path / "a.ods"))) == CLEAN_ROWS
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux caps the memory of the trial")
 def test_a_workbook_of_another_kind_that_repeats_a_cell_millions_of_times(tmp_path):
     huge = (

@@ -27,6 +27,7 @@ def unaided_right(log):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["assist09-train.tsv", "assist09-test.tsv", "algebra05.tsv"])
 def test_the_splits_keep_their_order(name):
     expected = [(r["user_id"], [r["skill_id"]], r["correct"] == "1") for r in lines(name)]
@@ -52,6 +53,7 @@ def test_assistments():
     assert len({(learner, *concepts) for learner, concepts, _ in rows(log)}) == 1218
 
 
+@pytest.mark.slow
 def test_kdd_cup():
     log = read_log(LOGS / "kdd-cup.tsv")
     tagged = [r for r in lines("kdd-cup.tsv") if r["KC(Default)"]]
@@ -79,6 +81,7 @@ def test_forget_se():
     assert rows(log) == [(r["user_id"], [r["sequence_id"]], r["correct"] == "1") for r in ordered]
 
 
+@pytest.mark.slow
 def test_open_edx():
     read = {}
     for path in (DATA / "xapi").iterdir():

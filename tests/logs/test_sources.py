@@ -56,6 +56,7 @@ def blocks(request, monkeypatch):
         monkeypatch.setattr(frames, "BLOCK_ROWS", 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", SAVED_AS)
 def test_each_form_gives_the_clean_result(saved, form, blocks):
     assert rows(read_log(saved(SAVED_AS[form]))) == CLEAN_ROWS
@@ -67,6 +68,7 @@ def test_another_encoding_is_named_not_guessed(saved):
     assert read_log(path, encoding="cp1252").learners == ("ada", "bo", "zoë")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("content", "says"),
     [
@@ -82,7 +84,7 @@ def test_another_encoding_is_named_not_guessed(saved):
         (b"PAR1 and no more", "Parquet"),
         (b"PK\x03\x04 and no more", "workbook"),
         ('{"learner": "a"}\n{"learner": oops}\n', "line 2 is not valid JSON"),
-        ('[{"learner": "a"},\n', "ends before"),
+        ('[{"learner": "a"},\n', "ends in the middle"),
         ('{"a": 1}\n{"a":' + "[" * 100_000 + "]" * 100_000 + "}\n", "nested too deeply"),
     ],
     ids=lambda value: str(value)[:20],
@@ -121,6 +123,7 @@ def test_tab_separated_quotes_are_text(saved, blocks):
 IDS = st.text('ab1.,;|"\n é', min_size=1, max_size=6).filter(lambda name: name == name.strip())
 
 
+@pytest.mark.slow
 @given(
     st.lists(st.tuples(IDS, st.booleans()), min_size=1), st.sampled_from(",;\t"), st.integers(5, 60)
 )
@@ -135,6 +138,7 @@ def test_what_the_csv_module_writes_reads_back(tmp_path_factory, answers, separa
     assert rows(log, "learner", "correct") == sorted(answers, key=lambda answer: answer[0])
 
 
+@pytest.mark.slow
 @given(st.text('ab01.,;\t"\n\r {}[]:-', max_size=40), st.sampled_from(["", CLEAN, '{"learner":']))
 def test_no_text_gives_a_traceback(tmp_path_factory, tail, start):
     path = tmp_path_factory.getbasetemp() / "any.csv"
@@ -180,6 +184,7 @@ def test_two_sheets_with_a_log_need_a_choice(tmp_path):
     assert "no sheet 'third'" in refusal(path, sheet="third")
 
 
+@pytest.mark.slow
 def test_frames_are_read_and_left_alone(tmp_path, blocks):
     columns = {
         "user_id": [2, 1, 1, 1],
@@ -265,6 +270,7 @@ def test_written_text_is_never_a_formula(tmp_path):
 NUMERALS = st.sampled_from(["0", "7", "07", "+7", "-7", "10", " 7", "99999999", "9" * 20])
 
 
+@pytest.mark.slow
 @given(st.lists(NUMERALS, min_size=1, max_size=5), st.integers(5, 60))
 def test_a_log_of_numbers_keeps_their_spelling(tmp_path_factory, skills, block):
     path = tmp_path_factory.getbasetemp() / "numbers.csv"

@@ -103,6 +103,7 @@ def rows_per_concept(same_outcome):
     return pl.DataFrame(answers)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "marks",
     ["problem", "timestamp", "problem timestamp", "ts", "order_id", "log_id", "opportunity"],

@@ -67,6 +67,7 @@ def test_numbers_take_their_decimal_mark_from_their_column():
         numbers("1", "inf")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "written",
     [
@@ -96,6 +97,7 @@ def test_each_spelling_of_one_moment(written):
     assert column(read_log(log_with(timestamp=[written] * 2)), "at") == [moment] * 2
 
 
+@pytest.mark.slow
 @given(
     st.lists(
         st.tuples(st.integers(0, 10**15), st.booleans(), st.sampled_from([0, 120, -330])),

@@ -226,6 +226,7 @@ def test_a_large_attempt_id_is_no_count(number, level):
     assert column(log, "assistance") == [level]
 
 
+@pytest.mark.slow
 def test_a_fault_late_in_a_file_is_named_by_its_line(saved):
     lines = [json.dumps(said(0, "answered", "p", True, timestamp=None, id=n)) for n in range(6000)]
     assert len(read_log(saved("\n".join([*lines, "", lines[0].replace("0}", "-1}")])))) == 6001

@@ -20,6 +20,7 @@ BUILT_IN = [(plugin.group, plugin.name) for plugin in installed() if plugin.pack
 CALLS, OWN_GENERATOR = itertools.count(), random.Random(0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("group", "name"), BUILT_IN)
 def test_every_built_in_conforms(group, name):
     if name == "fsrs":
@@ -42,6 +43,7 @@ def test_faulty_selectors_fail(select, message):
         testing.check_selector(Plugin(select=select))
 
 
+@pytest.mark.slow
 def test_a_check_on_ones_own_course_ends_even_if_no_learner_could():
     testing.check_selector(
         {"name": "fixed-order", "options": {"order": ["p"]}}, course_of({"p": "a"})

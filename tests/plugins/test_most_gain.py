@@ -57,6 +57,7 @@ def test_it_uses_a_models_rates_of_learning():
     assert tutor.next("ada").concepts == ("a",)
 
 
+@pytest.mark.slow
 def test_simulated_learners_with_little_time_learn_more_than_when_guided():
     selectors = ["guided", "most-gain"]
     guided, most_gain = simulate(
@@ -108,6 +109,7 @@ def test_the_fitted_chance_of_knowing_follows_the_answers(for_mastery):
     assert seen[-1] == pytest.approx(0.49375)
 
 
+@pytest.mark.slow
 def test_the_benchmarks_curves_are_what_simulate_gives_at_each_limit():
     course, limits = gk.parse_course(CONCEPTS), (5, 12, None)
     population, settings = BktLearners(half_life_days=9), {"learners": 20, "seed": 3}
@@ -126,6 +128,7 @@ def test_a_saving_is_the_share_of_answers_not_needed_for_the_same_score():
     assert saving(ours, guided, 1, A_WEEK_LATER) == pytest.approx(0)
 
 
+@pytest.mark.slow
 def test_with_a_quarter_of_the_time_it_needs_fewer_answers_than_a_random_order():
     course, limits = gk.parse_course(CONCEPTS), (0, 3, 6, 10, 15, 25, None)
     ours, placebo = (

@@ -53,6 +53,7 @@ def test_a_plugin_is_built_with_its_options(install):
     assert tutor.next("ada").problem.id == "third"
 
 
+@pytest.mark.slow
 def test_the_listing_has_package_and_options_and_is_clean_json(install, capsys):
     install("acme", "nth", GOOD)
     assert main(["plugins", "acme", "--format", "json"]) == 0
@@ -83,6 +84,7 @@ def test_bad_options_and_names_are_refused(name, options, message):
         build(Group.FAST_FORWARD, name, options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "message"),
     [

@@ -57,6 +57,7 @@ def test_difficulty_is_the_mean_over_all_opportunities_and_ties_go_to_file_order
     assert tutor_of(course, "aaab", selector="mastery-hard").next("ada").problem.id == "both"
 
 
+@pytest.mark.slow
 def test_focused_practice_draws_by_p_and_then_by_share():
     course = course_of({"a": "a", "b": "b", "mixed": "a b"})
     tutor, picks = tutor_of(course, selector="focused-practice"), Counter()
@@ -102,6 +103,7 @@ def test_least_overpractice_knows_what_will_be_skipped(fast_forward, best):
     assert tutor.next("ada").problem.id == best
 
 
+@pytest.mark.slow
 def test_least_overpractice_beats_the_others_on_the_equations_course():
     course = gk.load_course(EXAMPLES / "courses" / "equations.yaml")
     ours, *others = simulate(course, selectors=["least-overpractice", *OTHERS], learners=150).runs
@@ -116,6 +118,7 @@ def test_one_selector_object_serves_two_courses():
     assert [each.next("ada").problem.id for each in (first, second, first)] == ["a", "b", "a"]
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(
     st.sampled_from(["least-overpractice", *OTHERS[1:]]),

@@ -30,6 +30,7 @@ def test_a_strategy_can_ask_for_more_than_mastery_and_never_less(strategy):
     assert skipped("a b", strategy, threshold=0.1, **always) == ()
 
 
+@pytest.mark.slow
 def test_sometimes_skips_at_its_probability_and_the_same_way_each_time():
     def sample():
         return [skipped("b a", "sometimes", str(n), probability=0.25) for n in range(150)]

@@ -179,6 +179,7 @@ def test_text_at_the_limits_is_rendered():
     assert Page(to_html("<div>" * 50 + "<p>a" * 100, "html")).text == "a" * 100
 
 
+@pytest.mark.slow
 def test_the_extra_is_loaded_only_to_render_and_is_named_if_absent():
     program = """
 import sys

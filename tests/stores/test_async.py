@@ -79,6 +79,7 @@ def test_a_cancelled_record_finishes_and_its_async_hook_is_awaited():
     asyncio.run(main())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("driver", ["psycopg", "asyncpg"])
 @pytest.mark.parametrize("kind", ["connection", "session"])
 def test_it_joins_an_async_transaction(pgbouncer_url, kind, driver):

@@ -106,6 +106,7 @@ def test_who_is_due_and_who_is_stuck(store):
         tutor.due(goal="nowhere")  # at the call, before any row is asked for
 
 
+@pytest.mark.slow
 @settings(max_examples=4, suppress_health_check=list(HealthCheck))
 @given(seed=st.integers(0, 2**32))
 def test_no_answer_is_stale_whichever_version_wrote(store, academy, seed):
@@ -181,6 +182,7 @@ def test_a_rebuild_is_done_once_and_not_in_every_worker(url, replays, ask):
     assert sorted(replays) == ["ada", "bob"]
 
 
+@pytest.mark.slow
 def test_a_learner_who_is_away_is_rebuilt_once_for_each_of_many_versions(url, replays):
     fill(worker(url, course()), 70)
     versions = [course(percent / 100) for percent in range(70, 80)]
@@ -218,6 +220,7 @@ def test_a_class_in_a_diagnostic_is_viewed_without_assessing_anyone(sqlite_url, 
     assert list(worker(sqlite_url, tutor.course).class_view().learners) == ["ada"]
 
 
+@pytest.mark.slow
 def test_a_rebuild_can_be_resumed_and_shared(url):
     teach(worker(url, course()), 2500)
 
@@ -257,6 +260,7 @@ def test_an_answer_during_a_rebuild_is_neither_held_up_nor_overwritten(url, monk
     assert pairs(new.due(before=LATER)) == [("l0000", "a")]
 
 
+@pytest.mark.slow
 def test_a_write_by_another_version_hides_nobody_from_a_query_under_way(url):
     old, new = worker(url, course()), worker(url, course(0.6))
     everyone = teach(new, 1001)

@@ -11,20 +11,24 @@ from graspkit.testing import ConformanceError, check_store
 from tests.stores.builders import COURSE
 
 
+@pytest.mark.slow
 def test_memory():
     check_store(MemoryStore)
 
 
+@pytest.mark.slow
 def test_sqlite_in_memory():
     check_store(lambda: SqlStore("sqlite://"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cache_size", [0, 2000])
 def test_a_database_from_its_url(url, cache_size):
     numbers = count()
     check_store(lambda: SqlStore(url, prefix=f"t{next(numbers)}_", cache_size=cache_size))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("url", ["sqlite", "pgbouncer"], indirect=True)
 @pytest.mark.parametrize("level", [None, "AUTOCOMMIT", "SERIALIZABLE"])
 def test_the_vendors_engine_in_any_mode(engine, level):
@@ -86,6 +90,7 @@ class ListStore(Store):
         return len(self.kept.pop(learner, ()))
 
 
+@pytest.mark.slow
 def test_a_store_with_a_journal_of_its_own():
     check_store(ListStore)
     with pytest.raises(gk.InputError, match="ListStore keeps no feed"):

@@ -36,6 +36,7 @@ def sessions(owner, role):
     return set(execute(owner, sql))
 
 
+@pytest.mark.slow
 def test_two_hundred_courses_share_eight_connections(owner, role):
     execute(owner, f"ALTER ROLE {role.username} CONNECTION LIMIT 8")
     courses = [gk.parse_course(COURSE_TEXT.replace("id: c", f"id: c{n}")) for n in range(200)]
@@ -62,6 +63,7 @@ def test_a_server_with_no_connection_left_says_so(owner, role):
     assert "Check the URL" not in str(caught.value)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("count", [60, 5100])
 def test_a_large_write_under_row_level_security(owner, role, count):
     for table in sa.inspect(owner).get_table_names():

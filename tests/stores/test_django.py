@@ -9,6 +9,7 @@ import pytest
 from tests.support import ROOT
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("url", "use_tz"), [("sqlite", True), ("postgres", False)], indirect=["url"]
 )

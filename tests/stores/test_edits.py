@@ -198,6 +198,7 @@ def edit_at_random(made, rng, number):
             concept["encompassing"] = [{"concept": concepts[-1]["id"], "weight": 0.5}]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_after_random_edits_stored_states_and_the_feed_equal_a_replay(url, engine, seed):
     rng, made, names = Random(seed), document(), ["ada", "bob", "cy", "dee"]

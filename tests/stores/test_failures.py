@@ -41,6 +41,7 @@ def test_a_learner_locked_by_another_transaction(url, engine):
     assert attempts(tutor) == 2
 
 
+@pytest.mark.slow
 def test_postgres_locks_one_learner_and_waits_no_longer_on_a_vendors_engine(postgres_url):
     engine = engine_for(postgres_url, poolclass=sa.NullPool)
     tutor = worker(engine, timeout=0.2)
@@ -71,6 +72,7 @@ def test_sqlite_is_full(sqlite_url):
     assert attempts(tutor) == 501
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("table", "size"), [("events", 1), ("events", 99), ("snapshots", 99)])
 def test_postgres_is_full(postgres_url, table, size):
     """A trigger raises the server's error for a full disk, early or late in the write."""
@@ -109,6 +111,7 @@ def test_a_file_that_is_no_database_is_left_alone(tmp_path, sqlite_url):
     assert (tmp_path / "tutor.db").read_text() == "notes " * 100
 
 
+@pytest.mark.slow
 def test_a_server_that_goes_down_and_comes_back(cluster):
     tutor, idle = worker(cluster.url), worker(cluster.url)
     tutor.record("ada", **RIGHT)
@@ -239,6 +242,7 @@ def test_a_missing_driver_that_no_extra_brings(monkeypatch):
         worker("postgresql+psycopg2:///tutor")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("driver", ["psycopg2", "pg8000"])
 def test_a_lock_timeout_through_another_driver(pgbouncer_url, driver):
     address = sa.make_url(pgbouncer_url).set(drivername=f"postgresql+{driver}")
@@ -252,6 +256,7 @@ def test_a_lock_timeout_through_another_driver(pgbouncer_url, driver):
     assert attempts(worker(engine)) == 70
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("locked", [["ada"] * 8, [f"l{number}" for number in range(8)]])
 def test_writes_that_wait_for_locks_leave_connections_for_others(postgres_url, locked):
     tutor, engine = worker(postgres_url), engine_for(postgres_url, poolclass=sa.NullPool)

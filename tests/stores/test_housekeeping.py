@@ -61,6 +61,7 @@ def test_erase_leaves_no_trace_in_any_table(engine):
     assert contents(engine) == before
 
 
+@pytest.mark.slow
 def test_erase_leaves_no_trace_in_sqlites_files(tmp_path, sqlite_url):
     """Interleaved writes split many pages, and that scatters copies of rows."""
     tutor, rng = worker(sqlite_url), Random(0)
@@ -95,6 +96,7 @@ def test_erase_does_not_renumber_the_vendors_rows(sqlite_url):
     assert execute(engine, "SELECT rowid FROM notes") == [(2,)]
 
 
+@pytest.mark.slow
 def test_a_scan_crosses_its_pages(url):
     tutor = worker(url)
     sent = [(f"l{n // 3500}", str(n)) for n in range(10_500)]

@@ -37,6 +37,7 @@ def version(engine):
     return execute(engine, "SELECT version FROM graspkit_schema_version")
 
 
+@pytest.mark.slow
 def test_many_workers_start_at_once(old, engine):
     def record(number):
         worker(old, KEPT_COURSE).record("zoë", event_id=f"new-{number}", **RIGHT)

@@ -61,6 +61,7 @@ def test_a_joined_connection_prepares_only_its_owners_statements(pgbouncer_url):
         assert connection.connection.driver_connection.prepare_threshold == 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("driver", ["psycopg", "asyncpg"])
 def test_an_async_transaction(pgbouncer_url, other_client, driver):
     async def main():

@@ -150,6 +150,7 @@ def behind(request, postgres_url):
         yield tutor, joined, connection
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [1, 20])
 @pytest.mark.parametrize("erased", [False, True])
 def test_a_transaction_that_is_behind_is_told_to_try_again(behind, size, erased):

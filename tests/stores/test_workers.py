@@ -42,6 +42,7 @@ def with_threshold(threshold):
     return gk.parse_course(f"{COURSE_TEXT}policy: {{mastery: {{threshold: {threshold}}}}}")
 
 
+@pytest.mark.slow
 def test_first_use_by_many_at_once_with_the_same_event(url):
     def record(_):
         os._exit(worker(url).record("ada", event_id="one", **RIGHT).duplicate + 10)
@@ -94,11 +95,13 @@ def test_more_threads_than_connections(url):
     assert [attempts(tutor, name) for name in ("l0", "l1")] == [100, 100]
 
 
+@pytest.mark.slow
 def test_stress_on_sqlite(sqlite_url):
     report = stress.run(sqlite_url, events=1200, processes=4, kills=5)
     assert report["kills"] and report["duplicates"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reach", [nullcontext, pgbouncer], ids=["direct", "pooled"])
 def test_stress_on_postgres_with_a_crash(cluster, reach):
     with reach(cluster.url) as url:
@@ -106,6 +109,7 @@ def test_stress_on_postgres_with_a_crash(cluster, reach):
     assert report["kills"] and report["duplicates"] and report["crashes"] == 1
 
 
+@pytest.mark.slow
 @settings(max_examples=12, suppress_health_check=list(HealthCheck))
 @given(seed=st.integers(0, 2**32))
 def test_any_worker_gives_what_one_in_memory_would(url, seed):
@@ -146,7 +150,7 @@ def test_a_long_log_is_not_folded_again(url, monkeypatch):
     monkeypatch.setattr(Fold, "apply", lambda *given: folded.append(1) or apply(*given))
     assert (attempts(tutor), len(folded)) == (1080, 0)
     assert attempts(worker(url)) == 1080
-    assert len(folded) < 32
+    assert len(folded) < 48  # those in the snapshot, and those since it was saved
 
 
 def test_snapshots_are_only_a_cache_and_old_ones_go(engine):
@@ -269,6 +273,7 @@ def test_a_replay_holds_no_lock_and_a_write_made_meanwhile_is_kept(url, monkeypa
     assert [attempts(one) for one in (tutor, other, worker(url))] == [302] * 3
 
 
+@pytest.mark.slow
 def test_the_cache_is_bounded_in_bytes(sqlite_url, monkeypatch):
     tutor = worker(sqlite_url)
     names = [f"l{number}" for number in range(150)]

@@ -110,6 +110,7 @@ def test_a_concept_can_ask_for_its_own_accuracy():
     assert plain == 3 < strict
 
 
+@pytest.mark.slow
 def test_blind_guessers_are_seldom_mastered_and_learners_are():
     assert mastered(options=4, learn=0.0, learners=200) <= 8
     assert mastered(options=4, learn=0.2, learners=200) >= 95
@@ -144,6 +145,7 @@ def test_a_learner_who_cannot_reach_it_is_flagged_and_gets_other_work(rate):
     assert tutor.state("ada", "b").mastery_state == "mastered"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("selector", SELECTORS)
 def test_a_run_shows_an_accuracy_that_predictions_level_off_below(selector):
     taught = demanding(0.95, "a", {"id": "b", "prerequisites": ["a"]}).course

@@ -27,6 +27,7 @@ def timed_exam(**exam):
 
 
 # A device that is far behind is only found out by a review that seems due, so it costs that one.
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("slow_by", "tasks"),
     [(timedelta(), 24), (timedelta(minutes=16), 24), (HOUR, 24), (DAY, 25), (365 * DAY, 25)],

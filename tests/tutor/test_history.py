@@ -56,6 +56,7 @@ def act(tutor, clock, action, rng, served):
         tutor.start_diagnostic("ada", max_questions=3)
 
 
+@pytest.mark.slow
 @SHARING_A_STORE
 @given(
     name=st.sampled_from(["circuits", "equations"]),
@@ -85,6 +86,7 @@ def test_live_state_equals_replay(store, name, actions, seed):
     }
 
 
+@pytest.mark.slow
 @SHARING_A_STORE
 @given(st.permutations(range(40)), st.lists(st.booleans(), min_size=40, max_size=40))
 def test_any_order_of_arrival_gives_the_state_of_the_right_order(store, order, outcomes):
@@ -265,6 +267,7 @@ def test_a_class_view_agrees_with_each_learner(tutor):
     assert list(tutor.class_view(["new"], ["b"]).learners["new"]) == ["b"]
 
 
+@pytest.mark.slow
 @settings(max_examples=15)
 @given(st.lists(st.sampled_from(ACTIONS), min_size=70, max_size=120), st.integers(0, 2**32))
 def test_a_stored_state_holds_all_that_the_live_one_does(actions, seed):

@@ -102,6 +102,7 @@ def test_more_time_holds_for_a_slow_device(ready, clock):
     assert standing(tutor) == Standing(True, 1.0, 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("feed_is_read", [False, True])
 def test_three_hours_on_the_first_question(ready, clock, feed_is_read):
     tutor = ready()
@@ -126,6 +127,7 @@ def test_the_question_on_the_screen_counts_once_the_clock_is_started(ready):
     assert standing(tutor) == Standing(True, 1.0, 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("waits", "expected"),
     [(4, Standing(True, 1.0, 1)), (7, Standing(False, 0.5, 1)), (180, Standing(False, 0.0, 1))],

@@ -78,6 +78,7 @@ def hundredths(low, high):
     return st.integers(low, high).map(lambda n: Fraction(n, 100))
 
 
+@pytest.mark.slow
 @given(
     answers=st.lists(
         st.tuples(

@@ -71,6 +71,7 @@ def test_no_problem_returns_until_the_pool_is_used_up(clock):
     assert len({task.id for task in served}) == 30
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("selector", SELECTORS)
 @pytest.mark.parametrize("name", ["circuits", "equations"])
 def test_a_perfect_learner_finishes_under_every_selector(clock, name, selector):
@@ -80,6 +81,7 @@ def test_a_perfect_learner_finishes_under_every_selector(clock, name, selector):
     assert tutor.progress("ada").mastered_share == 1
 
 
+@pytest.mark.slow
 def test_the_same_history_gives_the_same_task_in_any_process():
     program = f"""
 import graspkit as gk

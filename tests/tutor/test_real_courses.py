@@ -36,6 +36,7 @@ def test_a_learner_who_is_always_right_finishes_in_order(tutor):
     assert list(progress.exams.values()) == [True for s in tutor.course.sections.values() if s.exam]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("selector", SELECTORS)
 def test_every_concept_is_reached_as_a_goal_without_a_detour(tutor, clock, selector):
     loaded, rng = tutor.course, Random(selector)
@@ -44,18 +45,28 @@ def test_every_concept_is_reached_as_a_goal_without_a_detour(tutor, clock, selec
         assert strays(gk.Tutor(loaded, selector=selector, clock=clock), goal, excluded) == []
 
 
-def test_a_learner_who_always_takes_a_hint_masters_nothing(tutor):
-    for _ in range(300):
-        answer(tutor, tutor.next("ada"), True, "hint")
+def tasks_over_days(tutor, clock):
+    """Each next task, for a learner who comes back the next day when they are stuck."""
+    while (task := tutor.next("ada")).kind != "done" or task.concepts:
+        if task.kind == "done":
+            clock.wait(days=1)
+        else:
+            yield task
+
+
+def test_a_learner_who_always_takes_a_hint_masters_nothing(tutor, clock):
+    for task in islice(tasks_over_days(tutor, clock), 300):
+        answer(tutor, task, True, "hint")
     assert not any(state.basis for state in states(tutor).values())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_a_learner_who_errs_takes_hints_and_vanishes_still_finishes(tutor, clock, seed):
     rng = Random(seed)
     if seed % 2:
         tutor.start_diagnostic("ada", max_questions=10)
-    for count, task in enumerate(islice(tasks(tutor), 8000)):
+    for count, task in enumerate(islice(tasks_over_days(tutor, clock), 8000)):
         answer(tutor, task, rng.random() < 0.85, "hint" if rng.random() < 0.1 else "none")
         clock.wait(seconds=20, days=rng.randint(30, 200) if count in (9, 40, 150, 320) else 0)
     progress = tutor.progress("ada")

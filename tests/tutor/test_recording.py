@@ -203,6 +203,7 @@ def test_returned_values_are_immutable_and_turn_into_json(tutor):
             setattr(value, next(iter(fields)), None)
 
 
+@pytest.mark.slow
 def test_threads_lose_nothing_and_count_nothing_twice(tutor):
     def send(number):
         tutor.next("ada")

@@ -93,6 +93,7 @@ def until_done(tutor, respond, **steering):
     return served, task
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("selector", SELECTORS)
 @pytest.mark.parametrize("problems", [(), (1,), (40,)])
 def test_a_concept_that_is_always_missed_rests_until_tomorrow(clock, selector, problems):

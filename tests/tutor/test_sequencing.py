@@ -17,6 +17,7 @@ def test_a_concept_that_runs_out_of_problems_soon_returns(clock):
     assert [n for n, task in enumerate(served, 1) if task.concepts == ("first",)] == [1, 2, 5]
 
 
+@pytest.mark.slow
 @given(
     st.lists(st.integers(1, 3), min_size=3, max_size=12),
     st.sampled_from(["guided", "fixed-order", "mastery-easy", "least-overpractice"]),
@@ -38,6 +39,7 @@ def test_used_up_concepts_wait_five_tasks_at_most_and_no_problem_comes_twice(siz
         asked.setdefault(concept, set()).add(task.problem)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("selector", SELECTORS)
 def test_a_used_up_concept_keeps_returning_until_it_is_mastered(clock, selector):
     loaded = course(*(taught(f"c{n}", 9) for n in range(60)), taught("short", 2))
@@ -57,6 +59,7 @@ def test_a_long_problem_does_not_keep_a_used_up_concept_waiting(clock):
     assert max(later - earlier for earlier, later in pairwise(places)) <= 6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("selector", SELECTORS)
 def test_work_left_yesterday_comes_first_under_any_selector(clock, selector):
     tutor = gk.Tutor(

@@ -95,6 +95,7 @@ def test_a_snapshot_outlives_an_edit_to_what_the_learner_has_not_met(edit):
     assert loaded.state == fresh.state
 
 
+@pytest.mark.slow
 @settings(max_examples=20, phases=[Phase.generate])
 @given(st.lists(st.sampled_from(ACTIONS), min_size=10, max_size=90), st.integers(0, 2**32))
 def test_a_snapshot_that_is_accepted_equals_a_fresh_replay(actions, seed):

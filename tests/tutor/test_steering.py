@@ -135,6 +135,7 @@ def test_bad_steering_is_refused(steering, says):
         gk.Tutor(LESSONS).next("ada", **steering)
 
 
+@pytest.mark.slow
 @given(st.sets(st.sampled_from(list(EXAMINED.problems))), st.sampled_from(SELECTORS), st.booleans())
 def test_no_kind_of_task_serves_an_excluded_problem(excluded, selector, diagnose):
     clock = Clock()

@@ -292,6 +292,7 @@ def test_a_worker_on_a_changed_course_agrees_with_a_replay(store, clock):
 STEPS = st.lists(st.sampled_from(["a", "b", "c", "d", "ab", "cd", "e"]), min_size=1, max_size=4)
 
 
+@pytest.mark.slow
 @given(
     st.lists(STEPS, min_size=2, max_size=10),
     st.sampled_from(["guided", "random", "mastery-hard", "least-overpractice"]),

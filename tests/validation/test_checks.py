@@ -52,6 +52,7 @@ def test_redundant_edges_are_those_outside_the_transitive_reduction(needs):
     assert sorted(flagged) == sorted(graph.edges - nx.transitive_reduction(graph).edges)
 
 
+@pytest.mark.slow
 def test_redundant_edges_are_found_across_a_long_course():
     needs = [[f"c{n - 1}", "aside"] if n else [] for n in range(9000)]
     concepts = [{"id": f"c{n}", "prerequisites": needed} for n, needed in enumerate(needs)]
@@ -61,6 +62,7 @@ def test_redundant_edges_are_found_across_a_long_course():
     assert {f.message.split("'")[3] for f in findings if "'last'" in f.message} == {"c0", "c8998"}
 
 
+@pytest.mark.slow
 @given(
     prerequisites(), st.lists(st.integers(0, 3), min_size=7, max_size=7), st.sets(st.integers(0, 2))
 )

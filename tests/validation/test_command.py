@@ -54,6 +54,7 @@ def test_validate_takes_paths_and_courses(targets):
         validate(*targets)
 
 
+@pytest.mark.slow
 def test_a_folder_passes_over_other_yaml(project):
     write(project, OTHER_YAML)
     assert levels(".") == [("no-course", "error")]

@@ -127,6 +127,7 @@ reusing_the_folder = settings(
 )
 
 
+@pytest.mark.slow
 @reusing_the_folder
 @given(st.lists(edits, min_size=1, max_size=4))
 def test_any_edit_of_the_text_gives_findings_within_the_file(check, changes):
@@ -139,6 +140,7 @@ def test_any_edit_of_the_text_gives_findings_within_the_file(check, changes):
         assert found.column >= 1
 
 
+@pytest.mark.slow
 @reusing_the_folder
 @given(st.data())
 def test_any_change_of_values_gives_the_same_faults_in_text_and_in_objects(check, draw):

@@ -47,6 +47,7 @@ def has_right_shape(path):
     return True
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "text"), [("course", WHOLE), ("academy", ACADEMY["academy.yaml"])]
 )
@@ -66,6 +67,7 @@ def test_schema_and_loader_agree_on_every_small_change(tmp_path, kind, text):
     assert disagreements == []
 
 
+@pytest.mark.slow
 @needs_data
 def test_real_files_fit_the_schemas():
     paths = list((DATA / "courses").rglob("*.yaml"))
