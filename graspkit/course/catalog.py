@@ -66,6 +66,7 @@ class Catalog:
         self.locate = lru_cache(maxsize=65536)(self._locate)
         self.stored_concepts = cache(self._stored_concepts)
         self.difficulty_and_guess = cache(self._difficulty_and_guess)
+        self.lesson_masks = lru_cache(maxsize=16384)(self._lesson_masks)
         self.problem_mask = lru_cache(maxsize=16384)(lambda c: mask_of(self.problems_of[c]))
         self.neighbours = lru_cache(maxsize=4096)(self._neighbours)
         self.ancestors = lru_cache(maxsize=4096)(self._ancestors)
@@ -183,6 +184,13 @@ class Catalog:
         return (
             tuple(dict.fromkeys(number for number in numbers if number is not None)),
             self.find(self.problem_at, course, problem) if problem else None,
+        )
+
+    def _lesson_masks(self, concept: int) -> tuple[int, ...]:
+        """The problems of each of a concept's knowledge points, as masks."""
+        points = self.concepts[concept].knowledge_points
+        return tuple(
+            mask_of(self.problem_at[each.id] for each in point.problems) for point in points
         )
 
     def _neighbours(self, concept: int) -> int:

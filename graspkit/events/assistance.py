@@ -18,7 +18,7 @@ class Assistance(StrEnum):
 ANSWER_LEVELS: tuple[Assistance, ...] = tuple(Assistance)[:-1]
 HELP_LEVELS = (Assistance.HINT, Assistance.EXAMPLE, Assistance.ANSWER)
 ASSISTED = frozenset({Assistance.RETRY, *HELP_LEVELS})
-_RANKS = {level: rank for rank, level in enumerate(Assistance)}
+_rank = {level: rank for rank, level in enumerate(Assistance)}.__getitem__
 
 
 def is_unaided_right(correct: bool, assistance: Assistance) -> bool:
@@ -30,7 +30,7 @@ def is_unaided_right(correct: bool, assistance: Assistance) -> bool:
 
 
 def most_help(*levels: Assistance) -> Assistance:
-    return max(levels, key=_RANKS.__getitem__)
+    return max(levels, key=_rank)
 
 
 def after_failed_try(so_far: Assistance, this_try: Assistance) -> Assistance:

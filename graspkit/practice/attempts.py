@@ -13,6 +13,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from hashlib import blake2b
 from string import digits
+from typing import NamedTuple
 
 from graspkit.events.assistance import Assistance, most_help
 from graspkit.events.opportunities import RETRY_WINDOW, attempt_key
@@ -35,8 +36,7 @@ class GivenHelp:
     carried_by: str | None = None  # the id of the first answer that recorded this help
 
 
-@dataclass(frozen=True, slots=True)
-class Tried:
+class Tried(NamedTuple):
     """An attempt that was tried or skipped."""
 
     tries: int
@@ -47,8 +47,7 @@ class Tried:
     help: tuple[GivenHelp, ...] = ()  # the help that its tries recorded
 
 
-@dataclass(frozen=True, slots=True)
-class LastTask:
+class LastTask(NamedTuple):
     """The last task whose time came from a worker's clock, and not from the caller."""
 
     at: float
@@ -144,7 +143,8 @@ class Attempts:
 
     def _try(self, event: Answer | TaskSkip, key: str, carried: Sequence[GivenHelp]) -> None:
         at, (number, slot) = event.at.timestamp(), _parts(key)
-        old = self.recent.pop(key, None) or Tried(0, at, at, is_closed=not self.is_new(key))
+        next_number = self.numbers.get(slot, 0)
+        old = self.recent.pop(key, None) or Tried(0, at, at, is_closed=number < next_number)
         tries, level, ends = old.tries, old.assistance, True
         if isinstance(event, Answer):
             tries, level = tries + 1, most_help(level, event.assistance)
@@ -159,7 +159,7 @@ class Attempts:
         )
         if len(self.recent) > _KEPT_OPEN:
             del self.recent[next(iter(self.recent))]
-        self.numbers[slot] = max(self.numbers.get(slot, 0), number + 1)
+        self.numbers[slot] = max(next_number, number + 1)
         if not event.at_given:
             self.last_task = LastTask(at, event.concepts, event.problem)
             if event.stated_at:
@@ -196,7 +196,7 @@ class Attempts:
             self._stop_waiting(help)
         for key, tried in list(self.recent.items()):
             kept = tuple(help for help in tried.help if help.id != target)
-            self.recent[key] = replace(tried, help=kept)
+            self.recent[key] = tried._replace(help=kept)
             for help in kept:
                 if help.carried_by == target:
                     self._wait(replace(help, carried_by=None))

@@ -21,7 +21,7 @@ from graspkit.mastery.tracer import Tracer
 
 # Raise this when the same events would fold to another state, or a part of the state changes its
 # fields. Stored states are then rebuilt.
-FOLD_VERSION = 16
+FOLD_VERSION = 17
 # Prefixes that keep the names of profiles and exams different from the names of concepts.
 _PROFILE, _EXAM = "profile ", "exam "
 

@@ -179,12 +179,13 @@ class Situation:
 
     def unseen_lessons(self) -> OfferSet:
         """The problems of the unseen knowledge points of the concepts that were just mastered."""
-        concepts = self.catalog.concepts
-        mastered = (
-            concepts[each].id for each in self.practice.focus if each in self.gates.mastered
-        )
-        lessons = (each for concept in mastered for each in self.view().unseen_lessons(concept))
-        return self.offers.of_problems(lessons)
+        lessons = 0
+        for concept in self.practice.focus:
+            for mask in (
+                self.catalog.lesson_masks(concept) if concept in self.gates.mastered else ()
+            ):
+                lessons |= 0 if mask & self.practice.seen else mask
+        return OfferSet(lessons)
 
     def frontier(self) -> tuple[str, ...]:
         """The ids of the unmastered concepts on the route whose prerequisites are mastered."""

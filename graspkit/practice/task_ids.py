@@ -22,6 +22,7 @@ Keys = Sequence[bytes]
 DONE_ID = "done"
 MAX_TASK_ID_LENGTH = 16_384
 _LAST_SECOND = 253_402_214_400  # in the year 9999
+_compact = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False).encode
 
 
 class TaskPayload(NamedTuple):
@@ -84,13 +85,13 @@ def _signature(learner: str, body: str, key: bytes) -> str:
 
 def _encoded(payload: TaskPayload) -> str:
     fields = payload if payload.not_before else payload[:-1]
-    text = json.dumps(fields, separators=(",", ":"), ensure_ascii=False)
+    text = _compact(fields)
     return base64.urlsafe_b64encode(text.encode()).decode().rstrip("=")
 
 
 @lru_cache(maxsize=4096)
 def _decoded(text: str) -> TaskPayload:
-    kind, course, concepts, *rest = json.loads(base64.urlsafe_b64decode(text + "=="))
+    kind, course, concepts, *rest = json.loads(base64.urlsafe_b64decode(text + "==").decode())
     payload = TaskPayload(TaskKind(kind), course, tuple(concepts), *rest)
     optional = (name for name in (payload.problem, payload.opens_exam) if name is not None)
     names, step = (course, *concepts, *optional), payload.step

@@ -154,9 +154,10 @@ class LearnerView:
 
     def unseen_lessons(self, concept: str) -> list[Problem]:
         """The problems of those knowledge points from which the learner has answered nothing."""
-        points = self._catalog.concepts[self._at[concept]].knowledge_points
-        unseen = (point for point in points if not any(map(self.has_seen, point.problems)))
-        return [problem for point in unseen for problem in point.problems]
+        number, seen = self._at[concept], self._state.practice.seen
+        points = self._catalog.concepts[number].knowledge_points
+        lessons = zip(points, self._catalog.lesson_masks(number), strict=True)
+        return [problem for point, mask in lessons if not mask & seen for problem in point.problems]
 
     def predict(
         self, concepts: Sequence[str], problem: Problem | None = None, step: int = 0

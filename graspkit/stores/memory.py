@@ -155,6 +155,10 @@ class MemoryStore(Store):
             yield fold.start(learner)
             return
         with log.lock:
+            timeline, folded = log.timelines.get(fold.fingerprint, (None, 0))
+            if timeline and folded == len(log.events):
+                yield timeline.state
+                return
             journal = log.open(learner, fold)
             try:
                 yield journal.state()

@@ -36,11 +36,10 @@ class _Group:
 
     def easiest(self, offered: OfferSet) -> _Ranked:
         """The easiest of those that are offered. There must be one."""
-        return next(
-            _Ranked(difficulty, steps, (places & offered).lowest())
-            for difficulty, steps, places in self._by_ease
-            if places.overlaps(offered)
-        )
+        for difficulty, steps, places in self._by_ease:
+            if places.overlaps(offered):
+                return _Ranked(difficulty, steps, (places & offered).lowest())
+        raise AssertionError("None of the group's problems is offered.")
 
 
 # By the id of the knowledge point, in order. None is for the problems that are in none.
