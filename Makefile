@@ -9,9 +9,9 @@ demo: .venv/.demo
 	$(BIN)/python examples/demo.py
 
 # The tests that do not simulate, compile or start servers. These folders hold only ones that do.
-SLOW := $(addprefix tests/,app fitting reports simulation test_docs.py) examples
+SLOW := $(addprefix tests/,app fitting reports simulation test_docs.py)
 quick: .venv/.dev
-	$(BIN)/pytest -n auto -m "not slow" $(addprefix --ignore=,$(SLOW))
+	$(BIN)/pytest tests -n auto -m "not slow" $(addprefix --ignore=,$(SLOW))
 
 test: .venv/.dev
 	$(BIN)/pytest -n auto

@@ -214,6 +214,7 @@ def test_what_is_allowed_changes_only_the_question():
     assert free.p_learned == some.p_learned == none.p_learned
 
 
+@pytest.mark.slow
 def test_a_models_slip_and_guess_count_as_the_policys_do():
     text = "course: {id: c}\nconcepts: [{id: a}, {id: b, prerequisites: [a]}]\n"
     course, fixed = gk.parse_course(text), {"prior": 0.1, "learn": 0.2, "slip": 0.3, "guess": 0.6}
@@ -263,6 +264,7 @@ def test_ability_moves_a_concept_less_if_it_told_other_learners_apart_less():
     assert strong["luck"] - weak["luck"] < 0.75 * (strong["i7"] - weak["i7"])
 
 
+@pytest.mark.slow
 def test_a_right_answer_to_a_hard_problem_says_more():
     course = with_problems("ab", {"q-easy": ["a"], "q-hard": ["a"], "q-other": ["b"]})
     learners = rasch_learners({"easy": 2, "hard": -2, "other": 0}, 100)

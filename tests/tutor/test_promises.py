@@ -9,6 +9,7 @@ grade never falls unasked, and a gradebook that is kept from the feed alone equa
 from contextlib import suppress
 from datetime import timedelta
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
@@ -350,3 +351,4 @@ class School(RuleBasedStateMachine):
 
 TestSchool = School.TestCase
 TestSchool.settings = settings(max_examples=40, stateful_step_count=40)
+pytestmark = pytest.mark.slow
