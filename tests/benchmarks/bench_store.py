@@ -100,14 +100,16 @@ def submitting(url):
     asked = {"type": "true_false", "question": "?", "correct": "true"}
     problems = [{"id": f"p{number}", **asked} for number in range(50)]
     concept = {"id": "a", "knowledgePoints": [{"id": "k", "problems": problems}]}
-    tutor = gk.Tutor(course(concept, id="quiz"), store=url)
+    # Every answer is right, so the concept never rests, and this rule keeps it from being mastered.
+    policy = {"mastery": {"consecutiveCorrect": 400}}
+    tutor = gk.Tutor(course(concept, id="quiz", policy=policy), store=url)
     turns, turn = cycle(names("submits", 20)), {}
 
     def ask():
         turn["learner"] = next(turns)
         turn["task"] = tutor.next(turn["learner"]).id
 
-    return ask, lambda: tutor.submit(turn["learner"], task=turn["task"], answer=False)
+    return ask, lambda: tutor.submit(turn["learner"], task=turn["task"], answer=True)
 
 
 def live(label, url, engine):

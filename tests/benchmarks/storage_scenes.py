@@ -95,7 +95,7 @@ def edits(url, learners):
 
 
 def late(url, _):
-    """Each event is its learner's first late one. Later ones find a wider window in the cache."""
+    """Each event is its learner's first late one. The worker has the learner in its cache."""
     tutor, names = make_tutor(url), ["ada", "bob", "cy"]
     tutor.record_many(one for name in names for one in answers(name, 10_000, days=100))
     answer = {"concept": "c0", "correct": True, "assistance": "none", "at": NOW - timedelta(days=1)}
