@@ -189,6 +189,13 @@ def test_a_model_file_of_version_2_predicts_as_it_did():
     assert chances == pytest.approx([0.8677443, 0.729112, 0.6868749, 0.7680682], abs=1e-6)
 
 
+def test_a_model_file_of_version_3_predicts_as_it_did():
+    """The file was written by graspkit 0.3.0."""
+    tutor = gk.Tutor(course(), model=FIXTURE.with_name("model-version-3.json"))
+    assert tutor.predict("ada", "a") == pytest.approx(0.4301621, abs=1e-6)
+    assert tutor.state("ada", "a").p_learned == pytest.approx(0.1)  # the course's, not the fit's
+
+
 def test_a_model_of_version_1_predicts_a_log_as_it_serves_and_survives_saving(tmp_path):
     gk.load_model(FIXTURE).save(tmp_path / "again.json")
     assert gk.load_model(tmp_path / "again.json") == gk.load_model(FIXTURE)

@@ -11,7 +11,9 @@ from tests.support import START
 
 TYPES = {1: "answer skip void diagnostic_start diagnostic_result exam_start exam_result"}
 TYPES[2] = f"{TYPES[1]} task_skip set_mastery reset exam_strike"
+TYPES[3] = f"{TYPES[2]} help earned set_profile exam_extension"
 LEARNERS = {1: ("ada", "bob", "zoë"), 2: ("ada", "bob", "cy", "zoë")}
+LEARNERS[3] = ("ada", "bob", "cy", "eve", "zoë")
 
 
 def imported(version):

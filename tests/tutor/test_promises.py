@@ -10,6 +10,7 @@ from contextlib import suppress
 from datetime import timedelta
 
 import pytest
+import sqlalchemy as sa
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
@@ -58,19 +59,23 @@ class School(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.clock = Clock()
-        store = SqlStore("sqlite://")
-        # The second worker's clock is a little slow.
-        clocks = self.clock, lambda: self.clock.now - timedelta(seconds=40)
-        self.versions = [
-            [gk.Tutor(each, store=store, clock=clock) for clock in clocks] for each in VERSIONS
-        ]
-        self.workers = self.versions[0]
-        self.tutor = self.workers[0]
+        self.engine = sa.create_engine("sqlite://", poolclass=sa.StaticPool)
+        self.start_workers(version=0)
         self.earned = set()  # the concepts that must stay earned
         self.cursor, self.book_concepts, self.book_exam = None, set(), gk.ExamStanding()
         self.served = []
         self.helped = {}  # by step: the most help that no answer has carried yet
         self.submitted = {}  # by task id: how many tries `submit` has stored
+
+    def start_workers(self, version):
+        """With empty caches. The second worker's clock is a little slow."""
+        store = SqlStore(self.engine)
+        clocks = self.clock, lambda: self.clock.now - timedelta(seconds=40)
+        self.versions = [
+            [gk.Tutor(each, store=store, clock=clock) for clock in clocks] for each in VERSIONS
+        ]
+        self.workers = self.versions[version]
+        self.tutor = self.workers[0]
 
     def pick(self, back):
         return self.served[max(-1 - back, -len(self.served))]
@@ -258,6 +263,17 @@ class School(RuleBasedStateMachine):
             self.tutor = self.workers[0]
             self.by_concept(concept, correct, None)  # a version is live once it stores an event
 
+    @rule(concept=st.sampled_from(list(COURSE.concepts)), correct=st.booleans())
+    def kill(self, concept, correct):
+        """A worker dies before it commits a write, and all workers start again."""
+        stored = self.tutor.events("ada")
+        with self.engine.connect() as connection:
+            dying = self.tutor.within(connection)
+            dying.record("ada", concept=concept, correct=correct, assistance="none")
+            connection.rollback()
+        self.start_workers(self.versions.index(self.workers))
+        assert self.tutor.events("ada") == stored
+
     @rule(
         worker=workers,
         minutes=st.sampled_from([None, 15, 30, 240]),
@@ -346,7 +362,7 @@ class School(RuleBasedStateMachine):
                 break
         progress = self.tutor.progress("ada")
         assert (task.kind, progress.earned_share, progress.exams) == ("done", 1, {"one": True})
-        self.tutor.store.close()
+        self.engine.dispose()
 
 
 TestSchool = School.TestCase
