@@ -34,7 +34,7 @@ from graspkit.events.types import (
 from graspkit.practice.engine import Engine
 from graspkit.practice.journal import Journal
 from graspkit.practice.news import Transition
-from graspkit.practice.step import keep_earned, store_results, take_out
+from graspkit.practice.step import store_earned, store_results, take_out
 from graspkit.practice.task_ids import MAX_TASK_ID_LENGTH
 from graspkit.stores.base import Store
 from graspkit.tutor import arguments as check
@@ -127,12 +127,23 @@ class Writer:
             new = {event.id for event in added}
             if any(isinstance(e, ExamStart) and e.id not in new for e in journal.events()):
                 self._fold.assessor.marker.correct(journal, now)
-        if not any(isinstance(event, Void | Reset | SetProfile) for event in added):
-            keep_earned(journal, now)
+        for concept, earned_at in journal.no_longer_earned().items():
+            if not any(self._may_take_back(event, concept, earned_at) for event in added):
+                store_earned(journal, concept, earned_at, now)
         result = batch_result(journal, len(added), len(events) - len(added), now)
         if not announce:
             journal.announced, journal.announced_exams = (), ()
         return result
+
+    def _may_take_back(self, event: Event, concept: int, earned_at: float) -> bool:
+        """Whether an event is a reset, a void or a change of rules for what was earned."""
+        if isinstance(event, SetProfile):
+            return event.at.timestamp() <= earned_at
+        if not isinstance(event, Void | Reset):
+            return False
+        # A void with no concepts may be of a profile.
+        named, _ = self._catalog.locate(event.course, event.concepts, None)
+        return concept in named or not event.concepts
 
     def end_exam(self, journal: Journal) -> None:
         """Store the result of a sitting whose time has run out."""

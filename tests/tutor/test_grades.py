@@ -86,3 +86,16 @@ def test_voiding_a_later_answer_leaves_a_grade_that_a_late_miss_could_not_lower(
     assert tutor.progress("ada").earned_share == 1
     tutor.void("ada", third.event_id)
     assert tutor.progress("ada").earned_share == 0
+
+
+def test_an_import_lowers_the_grade_only_where_it_resets(store, clock):
+    tutor = gk.Tutor(course("a", "b"), store=store, clock=clock)
+    tablet = gk.Tutor(tutor.course, clock=clock)
+    practise(tutor, ["a", "b"], "11")
+    clock.wait(hours=1)
+    practise(tablet, "a", "0")
+    clock.wait(hours=1)
+    practise(tutor, ["a", "b"], "1")
+    tablet.reset("ada", "b", by="teacher-7")
+    tutor.import_events(tablet.export_events("ada"))
+    assert [tutor.progress("ada", goal=name).earned_share for name in "ab"] == [1, 0]
