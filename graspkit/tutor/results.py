@@ -30,7 +30,7 @@ class RecordResult(Value):
     exam_results: tuple[ExamUpdate, ...] = ()
 
 
-@attrs.frozen(kw_only=True)
+@attrs.frozen
 class SubmitResult(RecordResult):
     """What `submit` did. It may be sent to the learner as it is.
 
@@ -41,9 +41,10 @@ class SubmitResult(RecordResult):
         can_retry: The answer was wrong, and the same task takes another.
     """
 
-    grade: Grade | None
-    assistance: Assistance
-    can_retry: bool
+    # Each says so itself. On the class, older attrs would make the inherited fields keywords too.
+    grade: Grade | None = attrs.field(kw_only=True)
+    assistance: Assistance = attrs.field(kw_only=True)
+    can_retry: bool = attrs.field(kw_only=True)
 
 
 @attrs.frozen
