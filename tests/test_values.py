@@ -214,7 +214,7 @@ def test_a_new_subclass_is_typed_and_described_with_no_more_work():
         mood: Mood
         grade: "gk.Grade | None" = None
 
-    assert_fits(Cheer("e", mood=Mood.GLAD, grade=gk.Grade(True, "4", None)))
+    assert_fits(Cheer(event_id="e", mood=Mood.GLAD, grade=gk.Grade(True, "4", None)))
     schema = component(Cheer)
     fields = schema["properties"]
     assert schema["description"] == "A result with a mood."
